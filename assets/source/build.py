@@ -1,4 +1,4 @@
-"""Rebuilds the assets: blender -b --factory-startup -P build.py [-- village cast ...]"""
+"""Rebuilds the assets: blender -b --factory-startup --python-exit-code 1 -P build.py [-- village cast ...]"""
 
 import importlib
 import sys

@@ -60,15 +60,15 @@ def head(m, skin, iris, eye_height, nose):
     face = Surface(bare)
     m.bone = "head"
     m.loft(rings, complexion, True)
-    m.ball(face.point(0, -0.033), nose, skin.lerp(blush, 0.5), 8, 4)
+    m.ball(face.point(0, -0.033), nose, skin.lerp(blush, 0.5), 10, 6)
     for _, sign in SIDES:
         with m.at(scale=(sign, 1, 1)):
             m.bone = "head"
-            m.ball((0.118, -0.015, 0.002), (0.018, 0.03, 0.018), skin.lerp(blush, 0.4), 6, 4)
+            m.ball((0.118, -0.015, 0.002), (0.018, 0.03, 0.018), skin.lerp(blush, 0.4), 7, 5)
             m.bone = "blink"
-            face.oval(m, EYE_X, 0, 0.0235, eye_height, 0.002, WHITE, 12)
-            face.oval(m, EYE_X - 0.003, 0, 0.0155, eye_height * 0.86, 0.0035, iris, 12)
-            face.oval(m, EYE_X - 0.003, 0.001, 0.0095, eye_height * 0.54, 0.005, INK)
+            face.oval(m, EYE_X, 0, 0.0235, eye_height, 0.002, WHITE, 14)
+            face.oval(m, EYE_X - 0.003, 0, 0.017, eye_height * 0.92, 0.0035, iris, 12)
+            face.oval(m, EYE_X - 0.003, 0.001, 0.0105, eye_height * 0.54, 0.005, INK)
             lid = [(EYE_X - 0.0245 * cos(pi * i / 6), eye_height * sin(pi * i / 6)) for i in range(7)]
             face.stroke(m, lid, [0.003, 0.006, 0.006, 0.006, 0.007, 0.009, 0.007], 0.006, INK)
         face.oval(m, sign * (EYE_X - 0.003) - 0.005, eye_height * 0.35, 0.004, 0.004, 0.007, WHITE, 6)
@@ -86,18 +86,26 @@ def smile(m, face, y, width):
     m.bone = "head"
 
 
-def hair(m, colour, hairline, grow, top=90):
-    """A shell from the hairline, given as a latitude every 20 degrees from the front to the back, up to `top`."""
+def hair(m, colour, hairline, grow):
+    """A shell from the hairline, given as a latitude every 20 degrees from the front to the back."""
     edge = hairline + hairline[-2:0:-1]
-    m.loft([[skull(20 * i, low + (top - low) * t, out) for i, low in enumerate(edge)]
-            for t, out in ((0, -0.006), (0.04, grow), (0.3, grow * 1.3), (0.65, grow * 1.2), (1, grow))[:5 - (top < 90)]],
+    layers = ((0, -0.4), (0.04, 1), (0.25, 1.3), (0.48, 1.3), (0.7, 1.3), (0.88, 1.3), (1, 1.3))
+    m.loft([[skull(20 * i, low + (90 - low) * t, grow * out) for i, low in enumerate(edge)] for t, out in layers],
            colour, True)
 
 
 def torso(m, frame, profile, colour):
     """Lofts (y, rx, rz, z) sections and returns the surface."""
-    rings = [ring(y, rx, rz, 12, z) for y, rx, rz, z in profile]
-    m.bone = chain(["hips", "spine", "chest"], [frame.waist, frame.chest], 0.07)
+    rings = [ring(y, rx, rz, 16, z) for y, rx, rz, z in profile]
+    spine = chain(["hips", "spine", "chest"], [frame.waist, frame.chest], 0.07)
+
+    def weights(p):
+        """The hem follows the thighs, so that they stay inside it."""
+        hem = round(48 * ramp(p.y, frame.hip[1] + 0.07, frame.hip[1] - 0.1)) / 64
+        left = round(8 * ramp(p.x, -0.06, 0.06)) / 8
+        return {"hips": 1 - hem, "thigh_L": hem * left, "thigh_R": hem * (1 - left)} if hem else spine(p)
+
+    m.bone = weights
     m.loft(rings, colour, True, (True, False))
     bare = Mesh()
     bare.loft(rings, WHITE)
@@ -110,13 +118,14 @@ def arms(m, frame, girth, sleeve, cuff, skin):
         with m.at(scale=(sign, 1, 1)):
             m.bone = chain([f"forearm_{side}", f"upper_arm_{side}"], [elbow.y], 0.05)
             path = [(wrist, 0), (wrist, 0.044), (wrist.lerp(elbow, 0.2), 0.047), (wrist.lerp(elbow, 0.22), 0.039),
-                    (wrist.lerp(elbow, 0.8), 0.044), (elbow.lerp(shoulder, 0.15), 0.047), (shoulder, 0.054),
-                    (shoulder + Vector((-0.016, 0.04, 0)), 0.036), (shoulder + Vector((-0.03, 0.05, 0)), 0)]
+                    (wrist.lerp(elbow, 0.8), 0.044), (elbow.lerp(shoulder, 0.15), 0.047),
+                    (shoulder.lerp(elbow, 0.12), 0.052), (shoulder + Vector((-0.018, 0.014, 0)) * girth, 0.043),
+                    (shoulder + Vector((-0.05, 0.036, 0)) * girth, 0)]
             m.loft([[p + q for q in ring(0, r * girth, r * girth, 8)] for p, r in path],
                    [cuff] * 3 + [sleeve] * 5, True)
             m.bone = f"hand_{side}"
             with m.at(wrist, scale=girth):
-                m.ball((0, -0.048, 0), (0.024, 0.064, 0.039), skin, 6, 5)
+                m.ball((0, -0.048, 0), (0.024, 0.064, 0.039), skin, 8, 5)
                 m.tube([(-0.004, -0.02, 0.016), (-0.012, -0.05, 0.048), (-0.014, -0.07, 0.054)], [0.016, 0.013, 0],
                        skin, 5)
 

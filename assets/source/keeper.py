@@ -18,12 +18,13 @@ def beard(m):
     top = [-29, -26, -19, -8, 4, 0, -40, -55, -60, -60]
     top += top[-2:0:-1]
     rings = []
-    for t, grow in ((1, 0.02), (0.72, 0.03), (0.4, 0.032), (0.12, 0.019), (0, -0.005)):
+    for t, grow in ((1, 0.02), (0.88, 0.028), (0.68, 0.034), (0.4, 0.032), (0.12, 0.019), (0, -0.005)):
         points = []
         for i, latitude in enumerate(top):
             forward = ramp(abs(i - 9), 2, 8)
             p = skull(20 * i, latitude + (-90 - latitude) * t, grow * (0.2 + 0.8 * forward))
-            points.append(p + Vector((0, -0.055, 0.05)) * t * (1 if t == 1 else forward) * (1 - 0.25 * (i % 2) * (t < 1)))
+            jut = 1 if t == 1 else t * forward * (1 - 0.25 * (i % 2))
+            points.append(p + Vector((0, -0.055, 0.05)) * jut)
         rings.append(points)
     m.loft(rings, fade(GREY * 0.75, GREY, -0.2, -0.05), True)
     bare = Mesh()
@@ -33,7 +34,7 @@ def beard(m):
 
 def cap(m):
     with m.at((0, 0.066, -0.004), pitch=-7):
-        m.loft([ring(y, r, r * 1.04, 14, z) for r, y, z in
+        m.loft([ring(y, r, r * 1.04, 18, z) for r, y, z in
                 ((0.11, -0.002, 0), (0.124, 0, 0), (0.124, 0.035, 0), (0.15, 0.06, 0.01), (0.138, 0.08, 0.01),
                  (0, 0.092, 0))], [NAVY, NAVY, WHITE, WHITE, WHITE], True)
         steps = range(-75, 76, 25)
@@ -48,14 +49,14 @@ def cap(m):
 def head(m):
     human.head(m, SKIN, rgb("4b86b8"), 0.017, (0.027, 0.024, 0.028))
     human.smile(m, beard(m), -0.086, 0.027)
-    m.loft([[skull(20 * i, latitude, grow * ramp(abs(i - 9), 7, 5) - 0.004) for i in range(18)]
-            for latitude, grow in ((-42, 0), (-12, 0.014), (32, 0.014))], GREY * 0.85, True)
+    m.loft([[skull(20 * i, latitude, grow if abs(i - 9) < 6 else -0.03) for i in range(18)]
+            for latitude, grow in ((-42, -0.004), (-12, 0.01), (10, 0.01), (32, 0.008))], GREY * 0.85, True)
     for _, sign in SIDES:
         with m.at(scale=(sign, 1, 1)):
             m.tube([skull(9, 14, 0.002), skull(16, 16, 0.004), skull(31, 17, 0.005), skull(47, 10, 0.006)],
                    [0, 0.009, 0.011, 0], GREY, 5)
             m.tube([(-0.002, -0.056, 0.126), (0.028, -0.061, 0.132), (0.06, -0.07, 0.122), (0.09, -0.052, 0.106)],
-                   [0.01, 0.018, 0.015, 0], WHITE, 6)
+                   [0.01, 0.018, 0.015, 0], WHITE, 8)
     cap(m)
 
 
@@ -70,9 +71,11 @@ def body(m):
         with m.at(scale=(sign, 1, 1)):
             for y in (0.98, 1.11, 1.24):
                 m.ball(front.point(0.065, y), (0.017, 0.017, 0.012), GOLD, 6, 2)
-            front.stroke(m, [(0.115, 0.89), (0.19, 0.89)], [0.04, 0.04], 0.008, NAVY)
-            front.patch(m, [(0.003, 1.3), (0.14, 1.41), (0.1, 1.48), (0.06, 1.42)], 0.016, NAVY)
-    front.patch(m, [(0, 1.3), (0.075, 1.42), (0.07, 1.48), (-0.07, 1.48), (-0.075, 1.42)], 0.009, CREAM)
+            front.stroke(m, [(0.115, 0.97), (0.19, 0.97)], [0.04, 0.04], 0.012, NAVY)
+            front.patch(m, [(0, 1.29), (0.15, 1.42), (0.075, 1.42)], 0.016, NAVY)
+            front.patch(m, [(0.075, 1.42), (0.15, 1.42), (0.1, 1.508), (0.07, 1.508)], 0.016, NAVY)
+            front.patch(m, [(0, 1.3), (0.08, 1.42), (0, 1.42)], 0.009, CREAM)
+            front.patch(m, [(0, 1.42), (0.08, 1.42), (0.08, 1.508), (0, 1.508)], 0.009, CREAM)
     m.bone = "chest"
     m.lathe([(0.11, 1.47), (0.115, 1.54), (0.08, 1.6)], CREAM, 10, True)
     human.arms(m, FRAME, 1.36, COAT, NAVY, SKIN)

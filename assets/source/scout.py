@@ -32,8 +32,8 @@ def head(m):
         m.tube([skull(root, 66, 0.002), skull((root + middle) / 2, 50, 0.008), skull(middle, 36, 0.005),
                 skull(tip, low, 0.005)], [0.016, 0.03, 0.025, 0], locks, 6)
     m.tube([(0, 0.07, -0.11), (0, 0.088, -0.148)], 0.03, SCARF, 6, caps=(False, True))
-    m.tube([(0, 0.08, -0.13), (0, 0.09, -0.19), (0, 0.02, -0.225), (0, -0.07, -0.205), (0, -0.15, -0.215)],
-           [0.018, 0.042, 0.048, 0.032, 0], locks)
+    m.tube([(0, 0.08, -0.13), (0, 0.098, -0.17), (0, 0.075, -0.208), (0, 0.015, -0.222), (0, -0.06, -0.204),
+            (0, -0.11, -0.203), (0, -0.155, -0.225)], [0.018, 0.034, 0.044, 0.048, 0.036, 0.02, 0], locks, 8)
 
 
 def body(m):
@@ -45,11 +45,11 @@ def body(m):
     for y in (0.88, 1.04, 1.2):
         front.oval(m, 0, y, 0.01, 0.01, 0.004, TIMBER, 6)
     strap = []
-    for i in range(12):
-        outward = Vector((sin(tau * i / 12), 0, cos(tau * i / 12)))
-        centre = Vector((0, 1.1 - 0.19 * outward.x, 0))
-        strap.append([front.tree.ray_cast(centre + Vector((0, dy, 0)), outward)[0] + outward * 0.009
-                      for dy in (-0.022, 0.022)])
+    for i in range(32):
+        outward = Vector((sin(tau * i / 32), 0, cos(tau * i / 32)))
+        centre = Vector((0, 1.11 - 0.18 * outward.x, 0))
+        lift = outward * 0.009 + Vector((0, 0.005, 0))
+        strap.append([front.tree.ray_cast(centre + Vector((0, dy, 0)), outward)[0] + lift for dy in (-0.018, 0.018)])
     m.loft(list(zip(*strap)), TIMBER * 1.3, True)
     m.bone = "hips"
     with m.at((0.135, 0.84, -0.098), 128):
@@ -58,7 +58,7 @@ def body(m):
         m.box((0, 0.005, 0.046), (0.03, 0.04, 0.01), GOLD, "z")
     m.bone = "chest"
     m.lathe([(0.042, 1.33), (0.042, 1.42)], SKIN * 0.8, 6, True)
-    m.loft([ring(y, r, r, 10, 0.005) for r, y in ((0.075, 1.275), (0.112, 1.305), (0.1, 1.335), (0.086, 1.34),
+    m.loft([ring(y, r, r, 12, 0.005) for r, y in ((0.075, 1.275), (0.112, 1.305), (0.1, 1.335), (0.086, 1.34),
                                                   (0.082, 1.365), (0.04, 1.37))],
            fade(SCARF * 0.7, SCARF, 1.28, 1.33), True)
     for x, lean, length in ((0.05, 8, 0.17), (0.055, 32, 0.12)):

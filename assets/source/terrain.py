@@ -86,7 +86,7 @@ def pier(rng):
         m.box((0, -0.05, (i + 0.5) * 0.4 - length / 2), (rng.uniform(3.9, 4.1), 0.1, 0.37),
               WOOD * rng.uniform(0.8, 1.25), "y")
     m.box((0, -0.22, 0), (3.6, 0.22, length - 0.1), TIMBER * 0.7)
-    for x in (-2.1, 2.1):
+    for x in (-2.17, 2.17):
         for z in (-4.6, -1.4, 1.8, 5):
             with m.at((x, 0, z)):
                 m.lathe([(0.16, -1.7), (0.15, 0.3), (0.16, 0.45), (0.14, 0.7)],
@@ -114,9 +114,9 @@ def far_islands():
                                               (22, 210, 30, 12)):
         centre = polar(bearing, distance, SEA_LEVEL)
         rings = []
-        for r, y in ((1, -0.03), (0.9, 0.08), (0.6, 0.42), (0.3, 0.85), (0, 1)):
+        for r, y in ((1, -0.03), (0.9, 0.08), (0.58, 0.36), (0.28, 0.74), (0, 1.1)):
             points = [polar(36 * i, r * radius, y * height) for i in range(10)]
-            rings.append([p * (1 + 0.35 * mottle(p + centre, 14)) for p in points])
+            rings.append([p * (1 + 0.55 * mottle(p + centre, 11)) for p in points])
         with m.at(centre, bearing, scale=(1, 1, 0.65)):
             m.loft(rings, [SAND.lerp(haze, 0.4), LEAF.lerp(haze, 0.4), GRASS.lerp(haze, 0.45),
                            fade(GRASS.lerp(haze, 0.45), STONE.lerp(haze, 0.5), height * 0.7, height * 1.3)])
