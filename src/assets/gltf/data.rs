@@ -1,0 +1,137 @@
+//! A glTF file's bytes: buffers, views and accessors.
+
+use std::cell::Cell;
+
+use base64::Engine;
+use gltf::json::accessor::ComponentType;
+use gltf::json::{self, Index};
+
+use super::{get, valid};
+use crate::assets::{Assets, beside};
+use crate::error::{Result, ensure, invalid, shorten};
+use crate::limits;
+
+pub struct File<'a> {
+    pub assets: &'a Assets,
+    pub name: &'a str,
+    pub root: &'a json::Root,
+    buffers: Vec<Vec<u8>>,
+    /// Numbers that may still be read. A small file can name one large accessor any number of times.
+    allowance: Cell<u64>,
+}
+
+pub enum Uri {
+    Bytes(Vec<u8>),
+    File(String),
+}
+
+impl<'a> File<'a> {
+    pub fn open(assets: &'a Assets, name: &'a str, root: &'a json::Root, mut binary: Option<Vec<u8>>) -> Result<Self> {
+        let mut file = File { assets, name, root, buffers: Vec::new(), allowance: Cell::new(0) };
+        let mut held = 0;
+        for (index, buffer) in root.buffers.iter().enumerate() {
+            let bytes = match buffer.uri.as_deref().map(|uri| file.uri(uri)).transpose()? {
+                Some(Uri::Bytes(bytes)) => bytes,
+                Some(Uri::File(name)) => assets.bytes(&name)?,
+                None => binary.take().ok_or_else(|| invalid!("buffer {index} has no data"))?,
+            };
+            ensure!(bytes.len() as u64 >= buffer.byte_length.0, "buffer {index} is cut short");
+            held += bytes.len() as u64;
+            ensure!(held <= limits::FILE_BYTES, "its buffers are over the limit of {} MiB", limits::FILE_BYTES >> 20);
+            file.buffers.push(bytes);
+        }
+        file.allowance.set((16 << 20) + (16 * held).min(12 * limits::VERTICES as u64));
+        Ok(file)
+    }
+
+    pub fn uri(&self, uri: &str) -> Result<Uri> {
+        if let Some(data) = uri.strip_prefix("data:") {
+            let (_, text) = data.split_once(";base64,").ok_or_else(|| invalid!("a data URI is not base64"))?;
+            let decoded = base64::engine::general_purpose::STANDARD_NO_PAD.decode(text.trim_end_matches('='));
+            return decoded.map(Uri::Bytes).map_err(|error| invalid!("a data URI is damaged: {error}"));
+        }
+        let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+        // Two leading slashes name a network share on Windows.
+        let remote = path.contains("://") || path.starts_with("//");
+        ensure!(!remote, "it refers to '{}', and nothing is fetched from a network", shorten(uri));
+        Ok(Uri::File(beside(self.name, &path)))
+    }
+
+    pub fn view(&self, index: Index<json::buffer::View>) -> Result<&[u8]> {
+        let view = get(&self.root.buffer_views, index.value(), "buffer view")?;
+        let buffer = get(&self.buffers, view.buffer.value(), "buffer")?;
+        let start = view.byte_offset.map_or(0, |offset| offset.0) as usize;
+        let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize));
+        bytes.ok_or_else(|| invalid!("buffer view {index} runs past its buffer's end"))
+    }
+
+    /// An accessor's numbers, and how many make one element.
+    pub fn numbers(&self, index: Index<json::Accessor>) -> Result<(Vec<f64>, usize)> {
+        let accessor = get(&self.root.accessors, index.value(), "accessor")?;
+        self.read(accessor).map_err(|error| error.within(format_args!("accessor {index}")))
+    }
+
+    pub fn floats<const N: usize>(&self, index: Index<json::Accessor>) -> Result<Vec<[f32; N]>> {
+        let (numbers, width) = self.numbers(index)?;
+        ensure!(width == N, "accessor {index} has {width} numbers an element where {N} are needed");
+        Ok(numbers.as_chunks::<N>().0.iter().map(|element| element.map(|number| number as f32)).collect())
+    }
+
+    fn read(&self, accessor: &json::Accessor) -> Result<(Vec<f64>, usize)> {
+        let component = valid(&accessor.component_type, "component type")?.0;
+        let width = valid(&accessor.type_, "element type")?.multiplicity();
+        let layout = Layout { component, width, normalized: accessor.normalized };
+        let left = self.allowance.get().checked_sub(accessor.count.0.saturating_mul(width as u64));
+        self.allowance.set(left.ok_or_else(|| invalid!("it claims far more data than the file holds"))?);
+        let count = accessor.count.0 as usize;
+        let mut numbers = match accessor.buffer_view {
+            Some(view) => self.elements(view, accessor.byte_offset.map_or(0, |offset| offset.0), count, layout)?,
+            None => vec![0.0; count * width],
+        };
+        if let Some(sparse) = &accessor.sparse {
+            ensure!(sparse.count.0 <= accessor.count.0, "it has more sparse elements than elements");
+            let (count, component) = (sparse.count.0 as usize, valid(&sparse.indices.component_type, "index type")?.0);
+            let plain = Layout { component, width: 1, normalized: false };
+            let places = self.elements(sparse.indices.buffer_view, sparse.indices.byte_offset.0, count, plain)?;
+            let values = self.elements(sparse.values.buffer_view, sparse.values.byte_offset.0, count, layout)?;
+            for (place, value) in places.iter().zip(values.chunks_exact(width)) {
+                let element = numbers.chunks_exact_mut(width).nth(*place as usize);
+                element.ok_or_else(|| invalid!("sparse index {place} is out of range"))?.copy_from_slice(value);
+            }
+        }
+        ensure!(numbers.iter().all(|number| number.abs() <= limits::MAGNITUDE), "it holds NaN or a vast number");
+        Ok((numbers, width))
+    }
+
+    fn elements(&self, view: Index<json::buffer::View>, offset: u64, count: usize, layout: Layout) -> Result<Vec<f64>> {
+        let bytes = self.view(view)?.get(offset as usize..).unwrap_or_default();
+        let size = layout.component.size();
+        let length = size * layout.width;
+        let stride = self.root.buffer_views[view.value()].byte_stride.map_or(length, |stride| stride.0.max(length));
+        let needed = count.checked_sub(1).map_or(0, |gaps| gaps.saturating_mul(stride).saturating_add(length));
+        ensure!(needed <= bytes.len(), "it runs past the end of buffer view {view}");
+        let components = bytes.chunks(stride).take(count).flat_map(|element| element[..length].chunks_exact(size));
+        Ok(components.map(|component| layout.number(component)).collect())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    component: ComponentType,
+    width: usize,
+    normalized: bool,
+}
+
+impl Layout {
+    fn number(self, b: &[u8]) -> f64 {
+        let (number, largest) = match self.component {
+            ComponentType::I8 => (f64::from(b[0] as i8), 127.0),
+            ComponentType::U8 => (f64::from(b[0]), 255.0),
+            ComponentType::I16 => (f64::from(i16::from_le_bytes([b[0], b[1]])), 32767.0),
+            ComponentType::U16 => (f64::from(u16::from_le_bytes([b[0], b[1]])), 65535.0),
+            ComponentType::U32 => return f64::from(u32::from_le_bytes([b[0], b[1], b[2], b[3]])),
+            ComponentType::F32 => return f64::from(f32::from_le_bytes([b[0], b[1], b[2], b[3]])),
+        };
+        if self.normalized { (number / largest).max(-1.0) } else { number }
+    }
+}

@@ -1,0 +1,55 @@
+//! Exponential damping. A damping is the seconds needed to close 99% of a gap.
+
+use glam::DVec3;
+
+const LN_100: f64 = 2.0 * std::f64::consts::LN_10;
+
+/// The share of a gap that is left after `dt`.
+pub fn remaining(damping: f64, dt: f64) -> f64 {
+    if damping > 0.0 { (-LN_100 * dt / damping).exp() } else { 0.0 }
+}
+
+/// The new lag (goal less follower) after a step in which the goal `moved` at a steady speed.
+///
+/// This solves the motion within the step, so a steady goal is trailed by speed × damping / ln 100 at any `dt`.
+pub fn trail(lag: f64, moved: f64, damping: f64, dt: f64) -> f64 {
+    if damping <= 0.0 {
+        return 0.0;
+    }
+    if dt <= 0.0 {
+        return lag + moved;
+    }
+    let rate = LN_100 * dt / damping;
+    let closed = -(-rate).exp_m1();
+    lag * (1.0 - closed) + moved * closed / rate
+}
+
+/// [`trail`] with a damping for each axis.
+pub fn trail_axes(lag: DVec3, moved: DVec3, damping: DVec3, dt: f64) -> DVec3 {
+    if damping == DVec3::splat(damping.x) {
+        return lag * remaining(damping.x, dt) + moved * trail(0.0, 1.0, damping.x, dt);
+    }
+    DVec3::from_array([0, 1, 2].map(|axis| trail(lag[axis], moved[axis], damping[axis], dt)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::Random;
+
+    #[test]
+    fn the_lag_behind_a_steady_goal_does_not_depend_on_the_step() {
+        let mut random = Random::new(1);
+        for _ in 0..200 {
+            let (speed, damping) = (random.between(-50.0, 50.0), random.between(0.05, 3.0));
+            let dt = random.between(0.002, 0.2);
+            let lag = (0..(8.0 * damping / dt) as usize + 1).fold(0.0, |lag, _| trail(lag, speed * dt, damping, dt));
+            assert!((lag - speed * damping / 100f64.ln()).abs() < 1e-9);
+        }
+    }
+
+    #[test]
+    fn one_damping_leaves_a_hundredth() {
+        assert!((remaining(0.7, 0.7) - 0.01).abs() < 1e-15);
+    }
+}

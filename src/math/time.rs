@@ -1,0 +1,154 @@
+//! Time counted in integers, so that sums never drift.
+
+use std::ops::{Add, AddAssign, Sub};
+use std::str::FromStr;
+
+/// The length of a tick in seconds.
+pub const DT: f64 = 1.0 / 120.0;
+
+/// Divisible by the tick rate, by every usual frame rate (NTSC too) and by 1000.
+const PER_SECOND: i64 = 705_600_000;
+
+/// A moment or a length, in 705,600,000ths of a second.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time(i64);
+
+impl Time {
+    pub const ZERO: Time = Time(0);
+    pub const TICK: Time = Time(PER_SECOND / 120);
+
+    pub fn from_seconds(seconds: f64) -> Time {
+        Time((seconds * PER_SECOND as f64).round() as i64)
+    }
+
+    pub fn of_tick(tick: u64) -> Time {
+        Time((tick as i64).saturating_mul(Self::TICK.0))
+    }
+
+    pub fn seconds(self) -> f64 {
+        self.0 as f64 / PER_SECOND as f64
+    }
+
+    /// The first tick at or after this moment.
+    pub fn tick(self) -> u64 {
+        (self.0.max(0) as u64).div_ceil(Self::TICK.0 as u64)
+    }
+
+    /// How far this moment lies from the tick before it toward [`Time::tick`]: above 0, and 1 on a tick.
+    pub fn share_of_tick(self) -> f64 {
+        1.0 - (Time::of_tick(self.tick()).0 - self.0) as f64 / Self::TICK.0 as f64
+    }
+
+    /// This length as a share of `whole`, at most 1. Any length is all of an empty whole.
+    pub fn share_of(self, whole: Time) -> f64 {
+        if self >= whole { 1.0 } else { self.0 as f64 / whole.0 as f64 }
+    }
+}
+
+impl Add for Time {
+    type Output = Time;
+    fn add(self, other: Time) -> Time {
+        Time(self.0.saturating_add(other.0))
+    }
+}
+
+impl AddAssign for Time {
+    fn add_assign(&mut self, other: Time) {
+        *self = *self + other;
+    }
+}
+
+impl Sub for Time {
+    type Output = Time;
+    fn sub(self, other: Time) -> Time {
+        Time(self.0.saturating_sub(other.0))
+    }
+}
+
+/// A frame rate, as an exact fraction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Rate {
+    pub frames: u64,
+    pub seconds: u64,
+}
+
+impl Rate {
+    pub fn per_second(self) -> f64 {
+        self.frames as f64 / self.seconds as f64
+    }
+
+    pub fn seconds_at(self, frame: u64) -> f64 {
+        frame as f64 * self.seconds as f64 / self.frames as f64
+    }
+
+    pub fn time_at(self, frame: u64) -> Time {
+        let scaled = u128::from(frame) * u128::from(self.seconds) * PER_SECOND as u128;
+        let frames = u128::from(self.frames);
+        Time(i64::try_from((scaled + frames / 2) / frames).unwrap_or(i64::MAX))
+    }
+
+    /// The last frame at or before `time`.
+    pub fn frame_at(self, time: Time) -> u64 {
+        let guess = (time.seconds() * self.per_second()).round() as u64;
+        if self.time_at(guess) > time { guess.saturating_sub(1) } else { guess }
+    }
+
+    /// The first frame at or after `time`.
+    pub fn frame_from(self, time: Time) -> u64 {
+        let frame = self.frame_at(time);
+        frame + u64::from(self.time_at(frame) < time)
+    }
+}
+
+impl FromStr for Rate {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Rate, String> {
+        let ntsc = |whole: u64| Some(Rate { frames: whole * 1000, seconds: 1001 });
+        let rate = match text.split_once('/') {
+            Some((frames, seconds)) => {
+                let whole = |part: &str| part.trim().parse::<u32>().ok().map(u64::from);
+                whole(frames).zip(whole(seconds)).map(|(frames, seconds)| Rate { frames, seconds })
+            }
+            None => match text.trim() {
+                "23.976" | "23.98" => ntsc(24),
+                "29.97" => ntsc(30),
+                "59.94" => ntsc(60),
+                other => other.parse::<f64>().ok().map(|n| Rate { frames: (n * 1e3).round() as u64, seconds: 1000 }),
+            },
+        };
+        rate.filter(|rate| (0.001..=1000.0).contains(&rate.per_second()))
+            .ok_or_else(|| "expected a rate from 0.001 to 1000, such as 24, 23.976 or 30000/1001".to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_is_found_again_from_its_time() {
+        for text in ["24", "23.976", "30000/1001", "144", "11", "0.5"] {
+            let rate: Rate = text.parse().unwrap();
+            for frame in (0..1_000_000).step_by(997) {
+                let time = rate.time_at(frame);
+                assert_eq!((rate.frame_at(time), rate.frame_from(time)), (frame, frame), "{text}");
+                assert_eq!(rate.frame_from(time + Time(1)), frame + 1);
+            }
+        }
+    }
+
+    #[test]
+    fn rates_that_are_no_rates_are_refused() {
+        for text in ["0", "-1", "24/0", "0/0", "nan", "inf", "fast", "1e9"] {
+            assert!(text.parse::<Rate>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_moment_between_ticks_belongs_to_the_later_one() {
+        let time = Time::from_seconds(1.25 * DT);
+        assert_eq!((time.tick(), time.share_of_tick()), (2, 0.25));
+        assert_eq!((Time::ZERO.tick(), Time::ZERO.share_of_tick()), (0, 1.0));
+    }
+}

@@ -1,0 +1,4 @@
+//! What the commands write.
+
+#[cfg(feature = "graphics")]
+pub mod film;

@@ -1,0 +1,201 @@
+//! The closed set of values that cross between the world and Lua, input files, tweens and reloads.
+
+mod ids;
+mod kind;
+mod plain;
+
+use std::fmt;
+use std::rc::Rc;
+
+use glam::{DMat4, DQuat, DVec3};
+
+use crate::error::{Error, Result, ensure, shorten};
+use crate::limits;
+use crate::math::{lerp, rotation};
+pub use ids::{ActionId, NodeId, Object, StageId, TextureId, ViewId};
+pub use kind::{Kind, Range};
+pub(crate) use plain::choice;
+pub use plain::{Color, Plain, Target};
+
+pub type Text = Rc<str>;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Value {
+    #[default]
+    Nil,
+    Bool(bool),
+    Integer(i64),
+    Number(f64),
+    Text(Text),
+    Vec3(DVec3),
+    Quat(DQuat),
+    Mat4(Rc<DMat4>),
+    Object(Object),
+    List(Vec<Value>),
+    /// Sorted by key.
+    Record(Vec<(Text, Value)>),
+    /// Something that cannot leave Lua, by its type's name.
+    Opaque(&'static str),
+}
+
+impl Value {
+    pub fn record<const N: usize>(fields: [(&str, Value); N]) -> Value {
+        let mut fields: Vec<_> = fields.into_iter().map(|(key, value)| (Text::from(key), value)).collect();
+        fields.sort_by(|a, b| a.0.cmp(&b.0));
+        Value::Record(fields)
+    }
+
+    pub fn is_nil(&self) -> bool {
+        matches!(self, Value::Nil)
+    }
+
+    pub fn to<T: Plain>(&self) -> Result<T> {
+        T::parse(self)
+    }
+
+    pub fn mismatch(&self, expected: impl Into<String>) -> Error {
+        Error::Mismatch { expected: expected.into(), got: shorten(&self.to_string()) }
+    }
+
+    pub fn items(&self) -> Result<&[Value]> {
+        match self {
+            Value::List(items) => Ok(items),
+            other => Err(other.mismatch("a list")),
+        }
+    }
+
+    /// The fields of a table of options. Nil and `{}` have none.
+    pub fn fields(&self) -> Result<&[(Text, Value)]> {
+        match self {
+            Value::Record(fields) => Ok(fields),
+            Value::Nil => Ok(&[]),
+            Value::List(items) if items.is_empty() => Ok(&[]),
+            other => Err(other.mismatch("a table of named options")),
+        }
+    }
+
+    pub fn field(&self, name: &str) -> &Value {
+        let found = self.fields().ok().and_then(|fields| fields.iter().find(|(key, _)| **key == *name));
+        found.map_or(const { &Value::Nil }, |(_, value)| value)
+    }
+
+    /// The field `name` as a `T`, with its name in any error.
+    pub fn option<T: Plain>(&self, name: &str) -> Result<Option<T>> {
+        self.field(name).to().map_err(|error| error.within(name))
+    }
+
+    /// Refuses any option but those `known`.
+    pub fn only(&self, known: &[&str]) -> Result<()> {
+        match self.fields()?.iter().find(|(key, _)| !known.contains(&&**key)) {
+            Some((key, _)) => Err(Error::unknown("option", key, known)),
+            None => Ok(()),
+        }
+    }
+
+    /// A copy with each object replaced, or None if one of them has no replacement.
+    pub fn map_objects(&self, map: &mut impl FnMut(Object) -> Option<Object>) -> Option<Value> {
+        Some(match self {
+            Value::Object(object) => Value::Object(map(*object)?),
+            Value::List(items) => Value::List(items.iter().map(|item| item.map_objects(map)).collect::<Option<_>>()?),
+            Value::Record(fields) => {
+                let mapped = fields.iter().map(|(key, value)| Some((key.clone(), value.map_objects(map)?)));
+                Value::Record(mapped.collect::<Option<_>>()?)
+            }
+            other => other.clone(),
+        })
+    }
+
+    /// The value `u` of the way to `other`, or None if there is nothing between the two.
+    pub fn mix(&self, other: &Value, u: f64) -> Option<Value> {
+        Some(match (self, other) {
+            (Value::Vec3(a), Value::Vec3(b)) => Value::Vec3(a.lerp(*b, u)),
+            (Value::Quat(a), Value::Quat(b)) => Value::Quat(rotation::slerp(*a, *b, u)),
+            (Value::Mat4(a), Value::Mat4(b)) => Value::Mat4(Rc::new(**a * (1.0 - u) + **b * u)),
+            (Value::List(a), Value::List(b)) if a.len() == b.len() => {
+                Value::List(a.iter().zip(b).map(|(a, b)| a.mix(b, u)).collect::<Option<_>>()?)
+            }
+            _ => Value::Number(lerp(self.as_number()?, other.as_number()?, u)),
+        })
+    }
+
+    pub fn as_number(&self) -> Option<f64> {
+        match *self {
+            Value::Number(number) => Some(number),
+            Value::Integer(integer) => Some(integer as f64),
+            _ => None,
+        }
+    }
+
+    pub fn from_json(json: &serde_json::Value) -> Value {
+        use serde_json::Value as Json;
+        match json {
+            Json::Null => Value::Nil,
+            Json::Bool(flag) => Value::Bool(*flag),
+            Json::Number(n) => n.as_i64().map_or_else(|| Value::Number(n.as_f64().unwrap_or(0.0)), Value::Integer),
+            Json::String(text) => Value::Text(text.as_str().into()),
+            Json::Array(items) => Value::List(items.iter().map(Value::from_json).collect()),
+            Json::Object(fields) => {
+                Value::Record(fields.iter().map(|(key, v)| (key.as_str().into(), Value::from_json(v))).collect())
+            }
+        }
+    }
+
+    /// Vectors and quaternions become lists of numbers, which are taken wherever they are.
+    pub fn to_json(&self) -> Result<serde_json::Value> {
+        Ok(match self {
+            Value::Nil => serde_json::Value::Null,
+            Value::Bool(flag) => (*flag).into(),
+            Value::Integer(integer) => (*integer).into(),
+            Value::Number(number) => {
+                ensure!(number.is_finite(), "JSON cannot hold {number}");
+                (*number).into()
+            }
+            Value::Text(text) => (**text).into(),
+            Value::Vec3(v) => v.to_array().as_slice().into(),
+            Value::Quat(q) => q.to_array().as_slice().into(),
+            Value::Mat4(m) => m.transpose().to_cols_array_2d().iter().map(|row| row.to_vec()).collect(),
+            Value::List(items) => items.iter().map(Value::to_json).collect::<Result<_>>()?,
+            Value::Record(fields) => {
+                let each = fields.iter().map(|(key, v)| Ok((key.to_string(), v.to_json().map_err(|e| e.within(key))?)));
+                serde_json::Value::Object(each.collect::<Result<_>>()?)
+            }
+            other => return Err(other.mismatch("numbers, text, booleans and tables of them")),
+        })
+    }
+}
+
+/// Refuses NaN, infinity and numbers so large that arithmetic on them would overflow.
+pub fn finite(number: f64) -> Result<f64> {
+    if number.abs() <= limits::MAGNITUDE {
+        return Ok(number);
+    }
+    Err(Value::Number(number).mismatch(if number.is_finite() { "a number within ±1e12" } else { "a finite number" }))
+}
+
+/// As Lua source, as far as that is possible.
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let table =
+            |parts: Vec<String>| if parts.is_empty() { "{}".into() } else { format!("{{ {} }}", parts.join(", ")) };
+        match self {
+            Value::Nil => write!(out, "nil"),
+            Value::Bool(flag) => write!(out, "{flag}"),
+            Value::Integer(integer) => write!(out, "{integer}"),
+            Value::Number(number) if number.abs() >= 1e15 => write!(out, "{number:e}"),
+            Value::Number(number) => write!(out, "{number}"),
+            Value::Text(text) => write!(out, "{text:?}"),
+            Value::Vec3(v) => write!(out, "vec3({}, {}, {})", v.x, v.y, v.z),
+            Value::Quat(q) => write!(out, "quat({}, {}, {}, {})", q.x, q.y, q.z, q.w),
+            Value::Mat4(m) => {
+                let rows = (0..4).map(|row| m.row(row).to_array().value().to_string());
+                write!(out, "mat4 {}", table(rows.collect()))
+            }
+            Value::Object(object) => write!(out, "{}", object.described()),
+            Value::List(items) => write!(out, "{}", table(items.iter().map(Value::to_string).collect())),
+            Value::Record(fields) => {
+                write!(out, "{}", table(fields.iter().map(|(key, value)| format!("{key} = {value}")).collect()))
+            }
+            Value::Opaque(name) => write!(out, "a {name}"),
+        }
+    }
+}
