@@ -2,6 +2,7 @@ mod assets;
 mod camera;
 mod director;
 mod error;
+mod files;
 mod limits;
 mod math;
 mod output;

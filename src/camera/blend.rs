@@ -105,7 +105,7 @@ fn frame(state: &CameraState, subject: DVec3, screen: DVec2, roll: f64, steep: f
     // Under an orthographic lens the direction of a screen point depends on its depth, which a few rounds settle.
     let rounds = if state.optics.base == 0.0 { 1 } else { 8 };
     let seen = (0..rounds).fold(DVec3::NEG_Z, |seen: DVec3, _| {
-        state.optics.from_screen(screen, -seen.z * reach.length()).normalize_or(DVec3::NEG_Z)
+        state.optics.unproject(screen, -seen.z * reach.length()).normalize_or(DVec3::NEG_Z)
     });
     let tilt = DQuat::from_rotation_z(roll.to_radians());
     let level = rotation::level_onto(direction, tilt * seen, state.rotation) * tilt;

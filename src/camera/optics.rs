@@ -73,7 +73,7 @@ impl Optics {
     }
 
     /// The point in the camera's space that shows at `screen` and lies `depth` ahead.
-    pub fn from_screen(&self, screen: DVec2, depth: f64) -> DVec3 {
+    pub fn unproject(&self, screen: DVec2, depth: f64) -> DVec3 {
         let clip = screen * 2.0 - 1.0;
         let Some(matrix) = &self.custom else {
             return ((clip + self.shift) * DVec2::new(self.aspect, 1.0) * self.half_height(depth)).extend(-depth);
@@ -133,7 +133,7 @@ mod tests {
             let screen = plain.to_screen(point);
             assert!(custom.to_screen(point).abs_diff_eq(screen, 1e-9));
             for optics in [plain, custom] {
-                assert!(optics.from_screen(screen.truncate(), screen.z).abs_diff_eq(point, 1e-8));
+                assert!(optics.unproject(screen.truncate(), screen.z).abs_diff_eq(point, 1e-8));
             }
         }
     }

@@ -52,7 +52,7 @@ impl CameraState {
 
     /// The world point that shows at `screen` and lies `depth` ahead.
     pub fn point_at(&self, screen: DVec2, depth: f64) -> DVec3 {
-        self.position + self.rotation * self.optics.from_screen(screen, depth)
+        self.position + self.rotation * self.optics.unproject(screen, depth)
     }
 
     /// The origin and direction of what shows at `screen`.

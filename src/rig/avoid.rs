@@ -73,7 +73,7 @@ impl Avoid {
                 None => rig.rotation(),
             };
             let corners = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)]
-                .map(|corner| facing * optics.from_screen(corner.into(), optics.near) * 1.02);
+                .map(|corner| facing * optics.unproject(corner.into(), optics.near) * 1.02);
             let cuts = |at: f64| scene.cut_by(corners.map(|corner| pivot + back * at + corner), filter).is_some();
             // Where even the closest place is cut, as for a target that lies on the floor, moving in would not help.
             let closest = optics.near * 1.05;

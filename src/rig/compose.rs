@@ -43,7 +43,7 @@ impl Compose {
         let (centre, last) = (rig.on_screen(self.screen), rig.rotation());
         let (dead, limit) = (self.dead_zone.min(self.limit) * rig.safe / 2.0, self.limit * rig.safe / 2.0);
         let aim = |reach: DVec3, spot: DVec2| {
-            let seen = optics.from_screen(centre + spot, reach.length()).normalize_or(DVec3::NEG_Z);
+            let seen = optics.unproject(centre + spot, reach.length()).normalize_or(DVec3::NEG_Z);
             rotation::level_onto(reach.normalize(), seen, last)
         };
         // What is behind the camera counts as far off to its side.

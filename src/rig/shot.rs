@@ -130,7 +130,7 @@ impl Shot {
         let eyes = steady_eyes(rig, actor, &mut memory.lag);
         let point = if centring > 0.0 { eyes.lerp(rig.scene.rest_centre(actor), centring) } else { eyes };
         let usual = DVec2::new(0.5, crate::math::lerp(2.0 / 3.0, 0.5, centring));
-        let seen = rig.optics().from_screen(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
+        let seen = rig.optics().unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
         (memory.goal, memory.seen) = (point, point);
         // The angles place the camera; it then tilts and pans to put the point where it belongs.
         let toward = rotation::yaw_of(rig.scene.heading(actor)) * self.bearing();
@@ -158,7 +158,7 @@ impl Shot {
             [a, b] => [a, b],
             _ => self.usual_spots(rig, left, right),
         };
-        let seen = spots.map(|spot| optics.from_screen(rig.on_screen(spot), 1.0));
+        let seen = spots.map(|spot| optics.unproject(rig.on_screen(spot), 1.0));
         (memory.goal, memory.seen) = ((left + right) / 2.0, left);
         match two_shot::solve(left, right, seen, self.azimuth) {
             Some(found) => Ok(found),
@@ -232,7 +232,7 @@ impl Shot {
         // It looks along the eyeline, a little flattened, as an operator's shoulder would have it.
         let back = swing * (near - far).with_y((near.y - far.y) * 0.75).normalize();
         let usual = DVec2::new(0.5 + sign * 0.14, crate::math::lerp(2.0 / 3.0, 0.6, self.size.centring()));
-        let seen = optics.from_screen(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
+        let seen = optics.unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
         let turn = rotation::level_onto(-back, seen.normalize(), rig.rotation());
         (memory.goal, memory.seen) = (far, near);
         Ok((far - turn * seen, turn))
