@@ -1,18 +1,25 @@
-"""Skins and animates the cast: models/scout.glb, keeper.glb and robot.glb."""
+"""Skins and animates the cast: models/explorer.glb, keeper.glb and raptor.glb."""
 
+import explorer
 import keeper
+import raptor
+import raptor_rig
 import rig
-import robot
-import scout
 from glb import Glb
 
 
+def skinned(character, bones, eyes):
+    glb = Glb()
+    glb.skinned(character.__name__, character.model(), bones)
+    glb.node("eyes", position=eyes - bones["head"][1], parent="head")
+    return glb
+
+
 def build():
-    for character in (scout, keeper, robot):
-        name, frame = character.__name__, character.FRAME
-        bones = rig.bones(frame)
-        glb = Glb(glow=(0.25, 0.9, 0.85))
-        glb.skinned(name, character.model(), bones)
-        glb.node("eyes", position=frame.eyes - bones["head"][1], parent="head")
-        rig.add_clips(glb, frame)
-        glb.save(f"models/{name}.glb")
+    for person in (explorer, keeper):
+        glb = skinned(person, rig.bones(person.FRAME), person.FRAME.eyes)
+        rig.add_clips(glb, person.FRAME)
+        glb.save(f"models/{person.__name__}.glb")
+    glb = skinned(raptor, raptor_rig.BONES, raptor_rig.EYES)
+    raptor_rig.add_clips(glb)
+    glb.save("models/raptor.glb")

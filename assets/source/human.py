@@ -1,4 +1,4 @@
-"""The parts that the scout and the keeper share: head, face, hair and limbs."""
+"""The parts that the explorer and the keeper share: head, face, hair and limbs."""
 
 from math import cos, pi, radians, sin, tau
 

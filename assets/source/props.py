@@ -10,7 +10,8 @@ CROWNS = {"oak": (LEAF * 0.7, MEADOW), "maple": (rgb("c25a30"), rgb("f5b748")),
 
 
 def tree(m, rng, kind):
-    m.tube([(0, -0.1, 0), (0.03, 0.5, 0), (0.1, 2.6, 0)], [0.36, 0.21, 0.14], fade(TIMBER * 0.7, TIMBER * 1.4, 0, 2))
+    m.tube([(0, -0.1, 0), (0.03, 0.5, 0), (0.1, 2.6, 0)], [0.36, 0.21, 0.14], fade(TIMBER * 0.7, TIMBER * 1.4, 0, 2),
+           caps=(True, True))
     if kind == "pine":
         for i in range(4):
             y, r = 1.3 + 1.1 * i, 1.65 - 0.33 * i
@@ -36,7 +37,7 @@ def flowers(m, rng):
     petals = rng.choice([WHITE, BUTTER, ROSE, RED, rgb("b79ad9")])
     for i in range(3):
         with m.at(polar(120 * i + rng.uniform(0, 60), rng.uniform(0.15, 0.6)), scale=rng.uniform(0.8, 1.3)):
-            m.lathe([(0.04, 0), (0, 0.26)], LEAF, 3, True)
+            m.lathe([(0.04, -0.02), (0, 0.26)], LEAF, 3, True, (True, False))
             m.ball((0, 0.26, 0), (0.09, 0.045, 0.09), petals, 5, 2)
 
 

@@ -1,4 +1,4 @@
-"""The biped skeleton that the cast shares, and its looping clips. The left side is +X."""
+"""The skeleton that the explorer and the keeper share, and its looping clips. The left side is +X."""
 
 from collections import namedtuple
 from math import acos, atan2, cos, degrees, pi, sin, tau

@@ -1,4 +1,4 @@
-"""The scout: a young explorer with a ponytail, a scarf and a satchel."""
+"""The explorer: a young woman with a ponytail, a scarf and a satchel."""
 
 from math import cos, sin, tau
 
