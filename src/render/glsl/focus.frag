@@ -1,0 +1,94 @@
+// Depth of field in four passes. A blur is a radius, as a share of the widest; it is negative in front of the focus.
+
+in vec2 share;
+out vec4 pixel;
+
+uniform sampler2D picture, depths, halved, reach, blurred;
+// Where the view lies in the picture: its corner and its size, as shares.
+uniform vec4 window;
+// From clip space to the camera's own.
+uniform mat4 unproject;
+// The depth that is sharp, and the blur of what is infinitely far.
+uniform float focus, far_blur;
+// The widest blur, in pixels of the halved picture.
+uniform float widest;
+
+float blur_at(vec2 at) {
+    float depth = textureLod(depths, window.xy + at * window.zw, 0.0).r;
+    vec4 seen = unproject * vec4(vec3(at, depth) * 2.0 - 1.0, 1.0);
+    float nearness = depth < 1.0 ? focus * seen.w / min(seen.z, -1e-9) : 0.0;
+    return clamp(far_blur * (1.0 + nearness), -1.0, 1.0);
+}
+
+// Eight bits hold a blur by its root, so that the small ones keep their precision.
+float packed_blur(float blur) {
+    return (128.0 + 127.0 * sign(blur) * sqrt(abs(blur))) / 255.0;
+}
+
+float unpacked_blur(float bits) {
+    float root = (bits * 255.0 - 128.0) / 127.0;
+    return root * abs(root);
+}
+
+vec4 halved_at(vec2 pixels) {
+    return texelFetch(halved, clamp(ivec2(pixels), ivec2(0), textureSize(halved, 0) - 1), 0);
+}
+
+#if PASS == 0
+// Halves the picture, and keeps each pixel's blur beside it. The nearest of the four decides, so that no colour of a
+// sharp edge is taken for background and smeared.
+void main() {
+    vec2 step = 0.25 * vec2(dFdx(share.x), dFdy(share.y)), turned = vec2(step.x, -step.y);
+    float blur = min(min(blur_at(share - step), blur_at(share + step)), min(blur_at(share - turned), blur_at(share + turned)));
+    pixel = vec4(textureLod(picture, window.xy + share * window.zw, 0.0).rgb, packed_blur(blur));
+}
+
+#elif PASS == 1
+// For each tile, the widest blur of a foreground that can spread into it.
+void main() {
+    vec2 centre = share * vec2(textureSize(halved, 0));
+    float near = 0.0;
+    for (int n = 0; n < 225; n++) {
+        vec2 offset = vec2(n % 15 - 7, n / 15 - 7) / 7.0 * (widest + 8.0);
+        float blur = -unpacked_blur(halved_at(centre + offset).a);
+        near = blur * widest + 12.0 > length(offset) ? max(near, blur) : near;
+    }
+    pixel = vec4(sqrt(near));
+}
+
+#elif PASS == 2
+// Gathers, along a spiral, the pixels whose own discs cover this one. Alpha is how much of it a foreground covers.
+void main() {
+    vec4 centre = halved_at(gl_FragCoord.xy);
+    float own = unpacked_blur(centre.a) * widest, near = textureLod(reach, share, 0.0).r;
+    float radius = max(max(abs(own), near * near * widest), 0.5);
+    // A small disc needs few taps, and a software rasteriser then leaves the loop early.
+    float taps = clamp(ceil(radius * radius * 1.5), 4.0, float(TAPS));
+    float angle = grain() * 6.28318531;
+    vec2 way = vec2(cos(angle), sin(angle));
+    // Squared colours stand in for linear light, so that highlights stay bright.
+    vec3 sum = centre.rgb * centre.rgb;
+    float covered = 0.0;
+    for (float tap = 1.0; tap <= taps; tap++) {
+        float range = radius * sqrt((tap - 0.5) / taps);
+        way = mat2(-0.73736888, 0.67549029, -0.67549029, -0.73736888) * way;
+        vec4 other = halved_at(gl_FragCoord.xy + way * range);
+        float blur = unpacked_blur(other.a) * widest;
+        // What lies behind cannot spread over what is sharper.
+        float size = blur > own ? min(abs(blur), abs(own) * 2.0) : abs(blur);
+        float weight = clamp(size - range + 0.75, 0.0, 1.0);
+        sum += mix(sum / tap, other.rgb * other.rgb, weight);
+        covered += blur < min(own - 0.5, -0.5) ? weight : 0.0;
+    }
+    pixel = vec4(sqrt(sum / (taps + 1.0)), min(covered / taps * 6.0, 1.0));
+}
+
+#else
+// Lays the blurred picture over the sharp one, wherever the blur is wider than a pixel.
+void main() {
+    vec2 step = 0.6 / vec2(textureSize(blurred, 0)), turned = vec2(step.x, -step.y);
+    vec4 soft = 0.25 * (textureLod(blurred, share - step, 0.0) + textureLod(blurred, share + step, 0.0)
+        + textureLod(blurred, share - turned, 0.0) + textureLod(blurred, share + turned, 0.0));
+    pixel = vec4(dithered(soft.rgb), max(smoothstep(0.25, 1.5, abs(blur_at(share)) * widest), soft.a));
+}
+#endif

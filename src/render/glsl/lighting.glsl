@@ -1,0 +1,172 @@
+// The light that a surface sends to the camera. Points count from the camera, along the world's axes.
+
+// The way to the viewer from a point is viewer.xyz - point * viewer.w.
+uniform vec4 viewer;
+uniform vec3 forward;
+
+vec3 unit(vec3 v) {
+    return v * inversesqrt(max(dot(v, v), 1e-36));
+}
+
+#if LIT
+uniform vec3 ambient_above, ambient_below, ambient_axis;
+uniform vec3 to_sun, sun_color;
+
+struct Surface {
+    vec3 point;
+    // Without and with the normal map.
+    vec3 facing, normal;
+    vec3 color;
+    float metallic, roughness;
+    // The share of ambient light that reaches it.
+    float open;
+};
+
+#if LEVELS || SHADOWED_LAMPS
+// The share of light at a point of a map, softened over `spread` of the map's width.
+float filtered(sampler2DArrayShadow maps, vec3 at, float layer, float spread) {
+    vec4 centre = vec4(at.xy, layer, min(at.z, 0.99999));
+#if FINAL
+    vec4 a = vec4(0.75, 0.3, 0.0, 0.0) * spread, b = vec4(-0.3, 0.75, 0.0, 0.0) * spread;
+    float lit = 0.25 * (texture(maps, centre + a) + texture(maps, centre - a)
+        + texture(maps, centre + b) + texture(maps, centre - b));
+#else
+    float lit = texture(maps, centre);
+#endif
+    return max(abs(at.x - 0.5), abs(at.y - 0.5)) < 0.5 ? lit : 1.0;
+}
+
+// How far off its surface a point is looked up, in texels, so that the filter never meets the surface itself.
+const float LIFT = FINAL == 1 ? 1.1 : 0.6;
+#endif
+
+#if LEVELS
+uniform sampler2DArrayShadow sun_maps;
+uniform mat3 sun_axes;
+// The scale across and in depth, a texel in metres, and the layer.
+uniform vec4 level_shape[LEVELS];
+// The camera's place on the map, and the depth up to which the level is used.
+uniform vec4 level_place[LEVELS];
+// A pixel in metres at the camera, and what it gains with each metre of depth.
+uniform vec2 pixel_size;
+
+float on_level(Surface surface, float depth, vec4 shape, vec4 place) {
+    // Where texels are finer than pixels, the filter widens to keep edges smooth.
+    float spread = FINAL == 1 ? max(shape.z, 0.5 * (pixel_size.x + pixel_size.y * depth)) : shape.z;
+    vec3 at = sun_axes * (surface.point + surface.facing * spread * LIFT) * shape.xxy + place.xyz;
+    return filtered(sun_maps, at, shape.w, spread * shape.x);
+}
+
+float sun_shadow(Surface surface) {
+    float depth = dot(surface.point, forward);
+#if LEVELS == 1
+    return on_level(surface, depth, level_shape[0], level_place[0]);
+#else
+    float lit = 0.0, left = 1.0, pick = depth;
+    // A loop, because a software rasteriser runs both sides of a branch but leaves a loop once all its pixels are done.
+    do {
+        vec4 shape = level_shape[0], place = level_place[0];
+        for (int next = 1; next < LEVELS; next++) {
+            bool beyond = pick >= level_place[next - 1].w;
+            shape = beyond ? level_shape[next] : shape;
+            place = beyond ? level_place[next] : place;
+        }
+        float share = FINAL == 1 && pick == depth ? clamp((1.0 - depth / place.w) / (1.0 - 0.85), 0.0, 1.0) : left;
+        lit += share * on_level(surface, depth, shape, place);
+        left -= share;
+        pick = place.w;
+    } while (FINAL == 1 && left > 0.0 && pick > depth);
+    return lit;
+#endif
+}
+#endif
+
+// What a light of strength 1 from that way adds. A matte white surface that faces it gives 1.
+vec3 response(Surface surface, vec3 to_light) {
+    float cosine = max(dot(surface.normal, to_light), 0.0);
+#if GLOSSY
+    // GGX, with Kelemen's visibility and Schlick's Fresnel term.
+    vec3 between = unit(to_light + unit(viewer.xyz - surface.point * viewer.w));
+    float width = max(surface.roughness * surface.roughness, 0.01);
+    float aligned = dot(surface.normal, between), along = max(dot(to_light, between), 0.1);
+    float lobe = width / (aligned * aligned * (width * width - 1.0) + 1.0);
+    float grazing = 1.0 - along, squared = grazing * grazing;
+    vec3 mirror = mix(mix(vec3(0.04), surface.color, surface.metallic), vec3(1.0), squared * squared * grazing);
+    // One bounce loses most of a rough metal's light, and the matte term gives that back.
+    float matte = 1.0 - surface.metallic * (1.0 - 0.6 * width);
+    return (surface.color * matte + mirror * lobe * lobe / (4.0 * max(along * along, 0.25))) * cosine;
+#else
+    return surface.color * cosine;
+#endif
+}
+
+#if LAMPS
+// A position and 1, or the way to a sun and 0.
+uniform vec4 lamp_place[LAMPS];
+uniform vec3 lamp_color[LAMPS];
+uniform vec4 lamp_cone[LAMPS];
+
+#if SHADOWED_LAMPS
+uniform sampler2DArrayShadow lamp_maps;
+uniform mat4 lamp_projection[SHADOWED_LAMPS];
+uniform vec3 lamp_layers[2 * SHADOWED_LAMPS];
+uniform vec2 lamp_texel[SHADOWED_LAMPS];
+
+float lamp_shadow(Surface surface, int n, float range) {
+    vec3 at = surface.point + surface.facing * LIFT * (lamp_texel[n].x + lamp_texel[n].y * range);
+    float layer = lamp_layers[2 * n].x;
+    if (n < SHADOWED_POINTS) {
+        vec3 way = at - lamp_place[n].xyz, size = abs(way);
+        vec3 layers = mix(lamp_layers[2 * n + 1], lamp_layers[2 * n], step(0.0, way));
+        vec4 face = size.x >= max(size.y, size.z) ? vec4(way.yz, -size.x, layers.x)
+            : size.y >= size.z ? vec4(way.zx, -size.y, layers.y) : vec4(way.xy, -size.z, layers.z);
+        at = face.xyz;
+        layer = face.w;
+    }
+    vec4 seen = lamp_projection[n] * vec4(at, 1.0);
+    return filtered(lamp_maps, seen.xyz / max(seen.w, 1e-6), layer, 1.0 / float(textureSize(lamp_maps, 0).x));
+}
+#endif
+
+vec3 lamp(Surface surface, int n) {
+    vec3 way = lamp_place[n].xyz - surface.point * lamp_place[n].w, to_light = unit(way);
+    float cone = clamp(dot(lamp_cone[n], vec4(-to_light, 1.0)), 0.0, 1.0);
+    float strength = cone * cone * (3.0 - 2.0 * cone) / (1.0 + dot(way, way) * lamp_place[n].w);
+#if SHADOWED_LAMPS
+    if (n < SHADOWED_LAMPS) strength *= lamp_shadow(surface, min(n, SHADOWED_LAMPS - 1), length(way));
+#endif
+    return response(surface, to_light) * lamp_color[n] * strength;
+}
+
+// Written out, so that each index is a constant and each lamp's branches are settled when this is compiled.
+#define LAMP(n) if (n < LAMPS) light += lamp(surface, min(n, LAMPS - 1));
+#define FOUR_LAMPS(n) LAMP(n) LAMP(n + 1) LAMP(n + 2) LAMP(n + 3)
+#endif
+
+vec3 ambient(vec3 way) {
+    return mix(ambient_below, ambient_above, 0.5 + dot(way, ambient_axis));
+}
+
+vec3 reflected(Surface surface) {
+    vec3 light = surface.color * ambient(surface.normal);
+#if GLOSSY
+    // What a shiny surface mirrors is the ambient light, with a sky brighter than its average and a horizon.
+    vec3 to_viewer = unit(viewer.xyz - surface.point * viewer.w), bounced = reflect(-to_viewer, surface.normal);
+    float sheen = 1.0 - surface.roughness, grazing = 1.0 - clamp(dot(surface.normal, to_viewer), 0.0, 1.0);
+    float sky = clamp(0.5 + bounced.y * (0.5 + 3.0 * sheen * sheen), 0.0, 1.0);
+    vec3 mirror = mix(vec3(0.04), surface.color, surface.metallic);
+    mirror = mix(mirror, vec3(1.0), grazing * grazing * grazing * grazing * sheen * sheen);
+    light = light * (1.0 - surface.metallic) + mirror * mix(ambient_below, ambient_above * (1.0 + sheen), sky);
+#endif
+    light *= surface.open;
+#if LEVELS
+    light += response(surface, to_sun) * sun_color * sun_shadow(surface);
+#else
+    light += response(surface, to_sun) * sun_color;
+#endif
+#if LAMPS
+    FOUR_LAMPS(0) FOUR_LAMPS(4) FOUR_LAMPS(8) FOUR_LAMPS(12)
+#endif
+    return light;
+}
+#endif
