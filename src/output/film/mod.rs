@@ -1,1 +1,157 @@
-//! Pictures as files.
+//! Writing pictures as a PNG, numbered PNGs, a GIF or a video, on a thread beside the one that draws them.
+//!
+//! Each file takes its place only once it is whole, so a render that fails or is dropped damages nothing.
+
+mod gif;
+mod palette;
+mod stills;
+mod storyboard;
+mod video;
+
+use std::path::Path;
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::thread::JoinHandle;
+
+use glam::UVec2;
+use image::RgbImage;
+
+use crate::error::{Error, Result, ensure, invalid};
+use crate::math::Rate;
+use stills::Pattern;
+pub use storyboard::{Panel, panel_size, storyboard};
+
+/// Pictures that may wait for the encoder.
+const QUEUE: usize = 2;
+
+enum Format {
+    Stills(Pattern),
+    Gif,
+    Video(video::Container),
+}
+
+impl Format {
+    fn of(path: &Path) -> Result<Format> {
+        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "png" => Pattern::new(path).map(Format::Stills),
+            "gif" => Ok(Format::Gif),
+            "mp4" => Ok(Format::Video(video::Container::Mp4)),
+            "webm" => Ok(Format::Video(video::Container::WebM)),
+            _ => Err(invalid!("'{}' must end in .png, .gif, .mp4 or .webm", path.display())),
+        }
+    }
+}
+
+/// Refuses a name that says no format. That is wrong usage, unlike the faults of [`Film::create`].
+pub fn check_name(path: &Path) -> Result<()> {
+    Format::of(path).map(drop)
+}
+
+/// Whether the name is that of one PNG, with no place for a frame's number.
+pub fn is_single(path: &Path) -> bool {
+    matches!(Format::of(path), Ok(Format::Stills(pattern)) if pattern.is_single())
+}
+
+trait Encoder: Send {
+    fn add(&mut self, frame: u64, picture: &RgbImage) -> Result<()>;
+    /// Dropping it without this leaves no trace of what is unfinished.
+    fn finish(self: Box<Self>) -> Result<()>;
+}
+
+enum Job {
+    Add(u64, RgbImage),
+    Finish,
+}
+
+pub struct Film {
+    size: UVec2,
+    worker: Option<(SyncSender<Job>, JoinHandle<Result<()>>)>,
+}
+
+impl Film {
+    pub fn create(path: &Path, size: UVec2, rate: Rate) -> Result<Film> {
+        let format = Format::of(path)?;
+        if path.is_dir() {
+            return Err(Error::file(path.display(), "cannot write: it is a folder"));
+        }
+        let mut encoder: Box<dyn Encoder> = match format {
+            Format::Stills(pattern) => Box::new(pattern),
+            Format::Gif => Box::new(gif::Gif::create(path, size, rate)?),
+            Format::Video(container) => Box::new(video::Video::create(path, container, size, rate)?),
+        };
+        let (jobs, queue) = sync_channel(QUEUE);
+        let work = move || {
+            for job in queue {
+                match job {
+                    Job::Add(frame, picture) => encoder.add(frame, &picture)?,
+                    Job::Finish => return encoder.finish(),
+                }
+            }
+            Ok(())
+        };
+        let thread = std::thread::Builder::new().name("film".into()).spawn(work);
+        Ok(Film { size, worker: Some((jobs, thread.map_err(|cause| invalid!("cannot start a thread: {cause}"))?)) })
+    }
+
+    /// An error may be that of an earlier frame, which was being written meanwhile.
+    pub fn push(&mut self, frame: u64, picture: RgbImage) -> Result<()> {
+        ensure!(UVec2::from(picture.dimensions()) == self.size, "a picture is not of the film's size");
+        self.send(Job::Add(frame, picture))
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.send(Job::Finish)?;
+        self.join()
+    }
+
+    fn send(&mut self, job: Job) -> Result<()> {
+        if self.worker.as_ref().is_some_and(|(jobs, _)| jobs.send(job).is_ok()) {
+            return Ok(());
+        }
+        self.join()?;
+        Err(invalid!("the film cannot be written after an error"))
+    }
+
+    fn join(&mut self) -> Result<()> {
+        let Some((jobs, thread)) = self.worker.take() else { return Ok(()) };
+        drop(jobs);
+        thread.join().unwrap_or_else(|_| Err(invalid!("the encoder stopped")))
+    }
+}
+
+impl Drop for Film {
+    /// Waits until the encoder has cleared up. Whatever made the caller give up is the error worth reporting.
+    fn drop(&mut self) {
+        let _ = self.join();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn film(path: &Path, frames: u64) -> Film {
+        let mut film = Film::create(path, UVec2::new(5, 3), "24".parse().unwrap()).unwrap();
+        (0..frames).for_each(|frame| film.push(frame, RgbImage::from_pixel(5, 3, [frame as u8, 9, 9].into())).unwrap());
+        film
+    }
+
+    #[test]
+    fn a_dropped_film_leaves_the_folder_as_it_was() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.gif");
+        std::fs::write(&path, "earlier").unwrap();
+        drop(film(&path, 3));
+        assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
+        assert_eq!(std::fs::read(&path).unwrap(), b"earlier");
+    }
+
+    #[test]
+    fn a_gif_lasts_as_long_as_its_frames() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("new/a.gif");
+        film(&path, 48).finish().unwrap();
+        let frames = ::gif::Decoder::new(std::fs::File::open(&path).unwrap()).unwrap().into_iter();
+        let delays: Vec<u16> = frames.map(|frame| frame.unwrap().delay).collect();
+        assert_eq!((delays.len(), delays.iter().sum()), (48, 200));
+    }
+}

@@ -1,0 +1,104 @@
+//! MP4 and WebM, through a pipe to ffmpeg.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use glam::UVec2;
+use image::RgbImage;
+
+use super::Encoder;
+use crate::error::{Error, Result};
+use crate::files::{Draft, cannot_write};
+use crate::math::Rate;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Container {
+    Mp4,
+    WebM,
+}
+
+pub struct Video {
+    ffmpeg: Running,
+    /// What ffmpeg says. In a pipe that nobody reads, enough of it would stall ffmpeg.
+    log: File,
+    draft: Draft,
+    path: PathBuf,
+}
+
+/// Declared before the draft, so that ffmpeg has gone by the time its file is removed.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+impl Video {
+    pub fn create(path: &Path, container: Container, size: UVec2, rate: Rate) -> Result<Video> {
+        let draft = Draft::create(path)?;
+        // Away from the video if that can be, so that a full disk there can still be reported.
+        let log = tempfile::tempfile().or_else(|_| tempfile::tempfile_in(draft.path().with_file_name("")));
+        let log = log.map_err(|cause| cannot_write(path, cause))?;
+        // H.264 halves the resolution of colour, which it can do only at even sizes. Fewer players take the full one.
+        let is_odd = container == Container::Mp4 && (size % 2 != UVec2::ZERO);
+        let pixels = if is_odd { "yuv444p" } else { "yuv420p" };
+        let codec = match container {
+            Container::Mp4 => "-c:v libx264 -preset fast -crf 17 -movflags +faststart -f mp4",
+            Container::WebM => "-c:v libvpx-vp9 -b:v 0 -crf 24 -deadline good -cpu-used 5 -row-mt 1 -f webm",
+        };
+        let words = format!(
+            "-v error -xerror -y -f rawvideo -pixel_format rgb24 -video_size {}x{} -framerate {}/{} -i pipe:0 \
+             -vf scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd+full_chroma_inp,format={pixels},\
+             setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv \
+             -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv {codec}",
+            size.x, size.y, rate.frames, rate.seconds
+        );
+        // With the protocol named, no path can be taken for an option or an address.
+        let mut output = std::ffi::OsString::from("file:");
+        output.push(draft.path());
+        let mut command = Command::new("ffmpeg");
+        command.args(words.split_whitespace()).arg(output).stdin(Stdio::piped()).stdout(Stdio::null());
+        // Ctrl-C is then for this program alone to handle. If this one is killed, ffmpeg sees its input end.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let started = log.try_clone().and_then(|log| command.stderr(log).spawn()).map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound => Error::file(
+                path.display(),
+                "video needs ffmpeg, and there is none on the PATH; install it, or write .gif or .png",
+            ),
+            _ => Error::file(path.display(), format!("cannot start ffmpeg: {cause}")),
+        });
+        Ok(Video { ffmpeg: Running(started?), log, draft, path: path.to_owned() })
+    }
+
+    /// Ends ffmpeg's input, and waits for its verdict.
+    fn end(&mut self, took_all: bool) -> Result<()> {
+        let status = self.ffmpeg.0.wait().map_err(|cause| cannot_write(&self.path, cause))?;
+        let mut said = Vec::new();
+        let _ = self.log.rewind().and_then(|()| (&self.log).take(1 << 16).read_to_end(&mut said));
+        let said = String::from_utf8_lossy(&said);
+        // Some versions report a full disk while closing the file, and still exit with 0.
+        let is_empty = self.draft.file().metadata().is_ok_and(|file| file.len() == 0);
+        if status.success() && took_all && !is_empty && !said.contains("Error ") {
+            return Ok(());
+        }
+        let words: String = said.lines().take(6).map(|line| format!("\n  {line}")).collect();
+        Err(cannot_write(&self.path, format_args!("ffmpeg stopped before the video was whole ({status}){words}")))
+    }
+}
+
+impl Encoder for Video {
+    fn add(&mut self, _: u64, picture: &RgbImage) -> Result<()> {
+        let sent = self.ffmpeg.0.stdin.as_mut().is_some_and(|pipe| pipe.write_all(picture).is_ok());
+        if sent { Ok(()) } else { self.end(false) }
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        self.end(true)?;
+        self.draft.file().sync_data().map_err(|cause| cannot_write(&self.path, cause))?;
+        self.draft.commit()
+    }
+}
