@@ -1,5 +1,7 @@
 //! Depth of field: blurs a drawn view by its depths, as a thin lens would.
 
+use std::rc::Rc;
+
 use glam::{DVec2, DVec4, UVec2};
 use three_d::core::{Blend, RenderStates};
 
@@ -7,7 +9,6 @@ use super::cache::Recent;
 use super::eye::Eye;
 use super::gl::{Area, COVER, Gpu, Source, Target};
 use crate::error::Result;
-use std::rc::Rc;
 
 const SHADER: Source = Source {
     name: "focus",
@@ -48,9 +49,9 @@ pub fn blur(gpu: &Gpu, sheets: &mut Sheets, target: &Target, eye: &Eye) -> Resul
         (target, &[("blurred", &blurred.color), ("depths", &target.depth)]),
     ];
     for (pass, (output, inputs)) in passes.into_iter().enumerate() {
-        let taps = gpu.quality.pick(20, 56);
+        let full = gpu.quality.pick(0, 1);
         let shader =
-            gpu.shader(&SHADER, &[("PASS", pass), ("TAPS", taps), ("DITHER", 1), ("DEVELOP", 0), ("LIT", 0)])?;
+            gpu.shader(&SHADER, &[("PASS", pass), ("FINAL", full), ("DITHER", 1), ("DEVELOP", 0), ("LIT", 0)])?;
         shader.set("window", DVec4::from((corner, size)));
         shader.set("unproject", eye.projection.inverse());
         shader.set("focus", state.focus);

@@ -1,6 +1,6 @@
 //! The light in one view: which lamps count, their shadows, the ambient light, the fog and the exposure.
 
-use glam::{DMat4, DVec3, DVec4};
+use glam::{DVec3, DVec4};
 
 use super::eye::Eye;
 use super::gl::Shader;
@@ -30,10 +30,10 @@ impl Light {
         Light { lamp: lamp.clone(), position, direction: direction.normalize_or(DVec3::NEG_Y) }
     }
 
-    /// For a scene with no light: a sun over the right shoulder of a camera that looks down -Z.
+    /// For a scene with no light: a sun over the left shoulder of a camera that looks down -Z.
     pub fn daylight() -> Light {
         let lamp = Lamp { intensity: 0.9, shadows: true, ..Lamp::default() };
-        Light::new(&lamp, DVec3::ZERO, DVec3::new(-0.45, -0.8, -0.55))
+        Light::new(&lamp, DVec3::ZERO, DVec3::new(0.4, -0.75, -0.62))
     }
 
     fn color(&self) -> DVec3 {
@@ -165,8 +165,7 @@ impl Lighting<'_> {
         shader.set_all("lamp_cone", lamps.iter().map(|light| light.cone()));
 
         let shadows = &self.lamp_shadows;
-        let matrix = |shadow: &LampShadow| -> DMat4 { shadow.matrix(camera) };
-        shader.set_all("lamp_projection", shadows.iter().map(matrix));
+        shader.set_all("lamp_projection", shadows.iter().map(|shadow| shadow.matrix(camera)));
         shader.set_all("lamp_layers", shadows.iter().flat_map(|shadow| shadow.layers));
         shader.set_all("lamp_texel", shadows.iter().map(|shadow| shadow.texel));
         self.shadows.bind(shader);

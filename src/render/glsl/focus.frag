@@ -38,8 +38,8 @@ vec4 halved_at(vec2 pixels) {
 // Halves the picture, and keeps each pixel's blur beside it. The nearest of the four decides, so that no colour of a
 // sharp edge is taken for background and smeared.
 void main() {
-    vec2 step = 0.25 * vec2(dFdx(share.x), dFdy(share.y)), turned = vec2(step.x, -step.y);
-    float blur = min(min(blur_at(share - step), blur_at(share + step)), min(blur_at(share - turned), blur_at(share + turned)));
+    vec2 nudge = 0.25 * vec2(dFdx(share.x), dFdy(share.y)), turned = vec2(nudge.x, -nudge.y);
+    float blur = min(min(blur_at(share - nudge), blur_at(share + nudge)), min(blur_at(share - turned), blur_at(share + turned)));
     pixel = vec4(textureLod(picture, window.xy + share * window.zw, 0.0).rgb, packed_blur(blur));
 }
 
@@ -63,7 +63,7 @@ void main() {
     float own = unpacked_blur(centre.a) * widest, near = textureLod(reach, share, 0.0).r;
     float radius = max(max(abs(own), near * near * widest), 0.5);
     // A small disc needs few taps, and a software rasteriser then leaves the loop early.
-    float taps = clamp(ceil(radius * radius * 1.5), 4.0, float(TAPS));
+    float taps = clamp(ceil(radius * radius * 1.5), 4.0, FINAL == 1 ? 56.0 : 20.0);
     float angle = grain() * 6.28318531;
     vec2 way = vec2(cos(angle), sin(angle));
     // Squared colours stand in for linear light, so that highlights stay bright.
@@ -84,11 +84,22 @@ void main() {
 }
 
 #else
+float softness(vec2 at) {
+    return smoothstep(0.25, 1.5, abs(blur_at(at)) * widest);
+}
+
 // Lays the blurred picture over the sharp one, wherever the blur is wider than a pixel.
 void main() {
-    vec2 step = 0.6 / vec2(textureSize(blurred, 0)), turned = vec2(step.x, -step.y);
-    vec4 soft = 0.25 * (textureLod(blurred, share - step, 0.0) + textureLod(blurred, share + step, 0.0)
+    vec2 nudge = 0.6 / vec2(textureSize(blurred, 0)), turned = vec2(nudge.x, -nudge.y);
+    vec4 soft = 0.25 * (textureLod(blurred, share - nudge, 0.0) + textureLod(blurred, share + nudge, 0.0)
         + textureLod(blurred, share - turned, 0.0) + textureLod(blurred, share + turned, 0.0));
-    pixel = vec4(dithered(soft.rgb), max(smoothstep(0.25, 1.5, abs(blur_at(share)) * widest), soft.a));
+    float blurry = softness(share);
+#if FINAL
+    // Depth has one sample a pixel. Keeping some of the sharp picture just outside an edge keeps that edge smooth.
+    vec2 across = vec2(dFdx(share.x), 0.0), up = vec2(0.0, dFdy(share.y));
+    float around = softness(share - across) + softness(share + across) + softness(share - up) + softness(share + up);
+    blurry = max(blurry - max(blurry - around / 4.0, 0.0) * 2.5, 0.0);
+#endif
+    pixel = vec4(dithered(soft.rgb), max(blurry, soft.a));
 }
 #endif
