@@ -24,9 +24,11 @@ struct Reader {
     normals: Vec<Vec3>,
     materials: HashMap<String, Rc<Material>>,
     material: String,
-    /// Each object's name, and its corners by material and by whether they make lines.
-    objects: Vec<(String, BTreeMap<(String, bool), Vec<Corner>>)>,
+    objects: Vec<(String, Batches)>,
 }
+
+/// An object's corners, by material and by whether they make lines.
+type Batches = BTreeMap<(String, bool), Vec<Corner>>;
 
 pub fn read(assets: &Assets, name: &str, bytes: &[u8]) -> Result<Model> {
     let mut reader = Reader { objects: vec![("object".into(), BTreeMap::new())], ..Reader::default() };

@@ -2,3 +2,4 @@
 
 #[cfg(feature = "graphics")]
 pub mod film;
+pub mod trace;

@@ -27,9 +27,9 @@ impl Default for Avoid {
 
 impl Avoid {
     pub(super) fn run(&self, rig: &mut Rig, target: Option<Target>, memory: &mut Memory) {
-        let Some(target) = target.or(rig.subject) else { return };
+        let Some((target, offset)) = target.map(|own| (own, DVec3::ZERO)).or(rig.subject) else { return };
         let (scene, camera) = (&*rig.scene, rig.body());
-        let pivot = scene.locate_offset(target, self.offset);
+        let pivot = scene.locate_offset(target, offset + self.offset);
         let moved = if camera.correction.0 == scene.epoch() { camera.correction.1.position } else { DVec3::ZERO };
         let wanted = rig.position() + moved;
         let Some(back) = (wanted - pivot).try_normalize() else { return };

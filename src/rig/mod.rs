@@ -28,6 +28,8 @@ pub struct Stage {
     pub target: Option<Target>,
     pub options: Options,
     pub memory: Memory,
+    /// The camera whose rig it was last put in.
+    pub owner: Option<NodeId>,
 }
 
 #[derive(Debug, Clone)]
@@ -70,6 +72,8 @@ pub struct Scripted {
     /// Sorted by name.
     pub declared: Rc<[(Text, Kind)]>,
     pub values: Vec<Value>,
+    /// Which of them is the way from the target to what the shot is of.
+    pub subject_offset: Option<usize>,
 }
 
 /// What a native stage carries from one tick to the next. It holds no ids, so a reload can copy it whole.
@@ -89,7 +93,7 @@ pub struct Memory {
 
 impl Stage {
     pub fn new(options: Options) -> Stage {
-        Stage { target: None, options, memory: Memory::default() }
+        Stage { target: None, options, memory: Memory::default(), owner: None }
     }
 
     pub fn kind(&self) -> &str {
@@ -114,6 +118,18 @@ impl Stage {
             Options::Confine(_) | Options::DollyZoom(_) | Options::Mix(_) | Options::Handheld(_) => false,
             Options::Scripted(scripted) => scripted.name.is_some(),
             _ => true,
+        }
+    }
+
+    /// The way from its target to what the shot is of, in the target's own axes.
+    pub fn subject_offset(&self) -> DVec3 {
+        match &self.options {
+            Options::Compose(compose) => compose.offset,
+            Options::Avoid(avoid) => avoid.offset,
+            Options::Scripted(Scripted { values, subject_offset: Some(index), .. }) => {
+                values[*index].to().unwrap_or_default()
+            }
+            _ => DVec3::ZERO,
         }
     }
 
@@ -164,8 +180,8 @@ pub struct Rig<'a> {
     pub dt: f64,
     /// Whether damping must be skipped.
     pub snap: bool,
-    /// What the camera's shot is of.
-    pub subject: Option<Target>,
+    /// What the camera's shot is of, and an offset from that in its own axes.
+    pub subject: Option<(Target, DVec3)>,
     /// The line of action's two ends, as the audience sees them from left to right.
     pub line: Option<[Target; 2]>,
 }

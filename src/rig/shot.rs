@@ -62,8 +62,6 @@ pub struct Shot {
     pub screen: Vec<DVec2>,
     pub side: Option<Side>,
     pub fill: f64,
-    /// Whether the near plane is still the shot's to choose.
-    pub picks_near: bool,
 }
 
 /// Eyes that follow an actor's travel exactly, and a clip's nodding and bobbing hardly at all.
@@ -85,7 +83,7 @@ impl Shot {
     pub fn new(framing: Framing) -> Shot {
         let (size, elevation) = (ShotSize::MEDIUM, if framing == Framing::Group { 8.0 } else { 0.0 });
         let (actors, screen) = Default::default();
-        Shot { framing, actors, size, azimuth: 0.0, elevation, screen, side: None, fill: 0.8, picks_near: true }
+        Shot { framing, actors, size, azimuth: 0.0, elevation, screen, side: None, fill: 0.8 }
     }
 
     /// The point that the shot is of.
@@ -104,7 +102,7 @@ impl Shot {
             Framing::Group => Ok(self.group(rig, memory)),
         }?;
         rig.place(position, turn);
-        if self.picks_near {
+        if rig.body().picks_near {
             let eyes = [memory.goal, memory.seen].map(|eyes| position.distance(eyes));
             rig.body_mut().lens.near = (0.2 * eyes[0].min(eyes[1])).clamp(1e-4, 0.3);
         }

@@ -57,6 +57,11 @@ impl<T: Clone> Arena<T> {
         self.initial[first as usize..].clone_from_slice(&self.now[first as usize..]);
     }
 
+    /// Whether neither of two copies has changed the item since they parted.
+    pub fn shares(&self, other: &Arena<T>, index: u32) -> bool {
+        self.get(index).zip(other.get(index)).is_some_and(|(a, b)| std::ptr::eq(a, b))
+    }
+
     pub fn initial(&self, index: u32) -> Option<&T> {
         self.initial.get(index as usize)?.as_deref()
     }

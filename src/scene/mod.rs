@@ -83,6 +83,11 @@ impl Scene {
         self.nodes.iter().map(|(index, node)| (NodeId(index), node))
     }
 
+    /// Whether the node is untouched in both of two copies of a scene.
+    pub fn shares(&self, other: &Scene, id: NodeId) -> bool {
+        self.nodes.shares(&other.nodes, id.0)
+    }
+
     pub fn len(&self) -> usize {
         self.nodes.alive()
     }

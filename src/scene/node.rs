@@ -213,6 +213,8 @@ pub struct Camera {
     pub priority: f64,
     /// The framing that `shots` gave it, which runs before its rig.
     pub shot: Option<StageId>,
+    /// Whether the near plane is still its shot's to choose.
+    pub picks_near: bool,
     pub rig: Vec<StageId>,
     pub roll: f64,
     pub subject: Option<Target>,
@@ -222,6 +224,15 @@ pub struct Camera {
     pub rigged: Option<(Time, u32)>,
     pub player: Option<ChanPlayer>,
     pub fps: f64,
+    /// The `file:line` that made it.
+    pub source: Text,
+}
+
+impl Camera {
+    /// In the order that they run.
+    pub fn stages(&self) -> impl Iterator<Item = StageId> {
+        self.shot.into_iter().chain(self.rig.iter().copied())
+    }
 }
 
 impl Default for Camera {
@@ -236,6 +247,7 @@ impl Default for Camera {
             turned_on: 0,
             priority: 0.0,
             shot: None,
+            picks_near: false,
             rig: Vec::new(),
             roll: 0.0,
             subject: None,
@@ -243,6 +255,7 @@ impl Default for Camera {
             rigged: None,
             player: None,
             fps: 24.0,
+            source: Text::default(),
         }
     }
 }

@@ -42,6 +42,13 @@ pub enum PathSource {
 }
 
 impl PathSource {
+    /// The nodes that it depends on.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        let points = if let PathSource::Points(points) = self { &points[..] } else { &[] };
+        let root = if let PathSource::Root(root) = self { Some(*root) } else { None };
+        points.iter().filter_map(|point| point.at.node()).chain(root)
+    }
+
     /// The path in a model: the one mesh that it has, or the one named `object`.
     pub fn from_model(file: Text, model: &Model, object: Option<Text>) -> Result<PathSource> {
         let meshes: Vec<usize> = (0..model.nodes.len()).filter(|node| !model.nodes[*node].mesh.is_empty()).collect();

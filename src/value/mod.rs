@@ -118,6 +118,16 @@ impl Value {
         })
     }
 
+    /// Whether it is all data, with nothing in it that had to stay in Lua.
+    pub fn is_plain(&self) -> bool {
+        match self {
+            Value::Opaque(_) => false,
+            Value::List(items) => items.iter().all(Value::is_plain),
+            Value::Record(fields) => fields.iter().all(|(_, field)| field.is_plain()),
+            _ => true,
+        }
+    }
+
     pub fn as_number(&self) -> Option<f64> {
         match *self {
             Value::Number(number) => Some(number),
@@ -126,7 +136,14 @@ impl Value {
         }
     }
 
-    pub fn from_json(json: &serde_json::Value) -> Value {
+    /// The JSON in `text`, which began at `first_line` of `file`.
+    pub fn parse_json(file: &str, first_line: usize, text: &str) -> Result<Value> {
+        serde_json::from_str(text)
+            .map(|json| Value::from_json(&json))
+            .map_err(|error| Error::json(file, first_line, &error))
+    }
+
+    fn from_json(json: &serde_json::Value) -> Value {
         use serde_json::Value as Json;
         match json {
             Json::Null => Value::Nil,

@@ -90,7 +90,8 @@ plain!(DQuat, |it| Value::Quat(*it), |value| {
 });
 
 plain!(DMat4, |it| Value::Mat4(Rc::new(*it)), |value| match value {
-    Value::Mat4(matrix) => Ok(**matrix),
+    Value::Mat4(matrix) =>
+        matrix.to_cols_array().into_iter().try_for_each(|entry| finite(entry).map(drop)).map(|()| **matrix),
     Value::List(rows) if rows.len() == 4 => Ok(DMat4::from_cols_array_2d(&value.to()?).transpose()),
     other => Err(other.mismatch("a mat4, or four rows of four numbers")),
 });

@@ -1,0 +1,102 @@
+//! The command line: its arguments, and its exit status.
+
+mod options;
+mod trace;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::error::Error;
+use crate::script::Fault;
+
+const EXAMPLES: &str = "Examples:
+  shotcaller                                  open the demo
+  shotcaller new film                         start a project in the folder 'film'
+  shotcaller film/main.lua                    run it, and see each save
+  shotcaller render film/main.lua -o a.mp4    render its cutscene, with no display
+  shotcaller check film/main.lua              have its shots checked
+
+Exit status: 0; 1 for a fault in a script or a file; 2 for wrong usage; 3 when check has findings.";
+
+/// A camera director for games, previs and cutscenes.
+#[derive(Parser)]
+#[command(name = "shotcaller", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print one line of JSON for each frame
+    Trace(trace::Trace),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Why a command ends early.
+enum Stop {
+    Fault(Fault),
+    Usage(String),
+    Findings,
+    /// Whoever was reading the output has had enough.
+    ClosedPipe,
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Stop {
+        Stop::Fault(fault)
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Stop {
+        Stop::Fault(error.into())
+    }
+}
+
+/// An error in writing to standard output.
+impl From<std::io::Error> for Stop {
+    fn from(error: std::io::Error) -> Stop {
+        match error.kind() {
+            std::io::ErrorKind::BrokenPipe => Stop::ClosedPipe,
+            _ => Error::file("standard output", format!("cannot write: {error}")).into(),
+        }
+    }
+}
+
+/// Writes a line to standard error. If that is closed, there is nobody to tell.
+fn say(line: impl std::fmt::Display) {
+    std::io::stderr().write_all(format!("{line}\n").as_bytes()).ok();
+}
+
+fn complain(fault: &Fault) {
+    say(format_args!("error: {}", fault.report()));
+}
+
+/// Runs the `shotcaller` program on this process's arguments.
+pub fn command_line() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Some(Command::Trace(trace)) => trace.run(),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "shotcaller", &mut script);
+            std::io::stdout().write_all(&script).map_err(Stop::from)
+        }
+        None => Ok(()),
+    };
+    ExitCode::from(match result {
+        Ok(()) | Err(Stop::ClosedPipe) => 0,
+        Err(Stop::Fault(fault)) => {
+            complain(&fault);
+            1
+        }
+        Err(Stop::Usage(words)) => {
+            say(format_args!("error: {words}"));
+            2
+        }
+        Err(Stop::Findings) => 3,
+    })
+}

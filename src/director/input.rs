@@ -1,0 +1,188 @@
+//! The keys, the mouse and the GUI, as one tick sees them.
+
+use glam::DVec2;
+
+use crate::error::{Error, Result};
+use crate::value::{Plain, Text, Value, choice};
+
+/// The keys by their places on a US keyboard. The F keys are the host's.
+const KEYS: [&str; 81] = [
+    "a",
+    "b",
+    "c",
+    "d",
+    "e",
+    "f",
+    "g",
+    "h",
+    "i",
+    "j",
+    "k",
+    "l",
+    "m",
+    "n",
+    "o",
+    "p",
+    "q",
+    "r",
+    "s",
+    "t",
+    "u",
+    "v",
+    "w",
+    "x",
+    "y",
+    "z",
+    "0",
+    "1",
+    "2",
+    "3",
+    "4",
+    "5",
+    "6",
+    "7",
+    "8",
+    "9",
+    "-",
+    "=",
+    "[",
+    "]",
+    "\\",
+    ";",
+    "'",
+    ",",
+    ".",
+    "/",
+    "`",
+    "space",
+    "enter",
+    "escape",
+    "tab",
+    "backspace",
+    "delete",
+    "insert",
+    "home",
+    "end",
+    "page_up",
+    "page_down",
+    "up",
+    "down",
+    "left",
+    "right",
+    "shift",
+    "ctrl",
+    "alt",
+    "super",
+    "caps_lock",
+    "numpad_0",
+    "numpad_1",
+    "numpad_2",
+    "numpad_3",
+    "numpad_4",
+    "numpad_5",
+    "numpad_6",
+    "numpad_7",
+    "numpad_8",
+    "numpad_9",
+    "numpad_add",
+    "numpad_subtract",
+    "numpad_multiply",
+    "numpad_divide",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key(u8);
+
+impl Key {
+    pub fn named(name: &str) -> Result<Key> {
+        let found = KEYS.iter().position(|known| known.eq_ignore_ascii_case(name));
+        found.map(|index| Key(index as u8)).ok_or_else(|| Error::unknown("key", name, KEYS))
+    }
+}
+
+impl Plain for Key {
+    fn value(&self) -> Value {
+        Value::Text(KEYS[usize::from(self.0)].into())
+    }
+
+    fn parse(value: &Value) -> Result<Key> {
+        Key::named(&value.to::<Text>()?)
+    }
+}
+
+choice!(Button { Left = "left", Right = "right", Middle = "middle" });
+
+/// A bit for each key, then for each mouse button.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Switch(u128);
+
+impl From<Key> for Switch {
+    fn from(key: Key) -> Switch {
+        Switch(1 << key.0)
+    }
+}
+
+impl From<Button> for Switch {
+    fn from(button: Button) -> Switch {
+        Switch(1 << (KEYS.len() + button as usize))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Input {
+    held: u128,
+    pressed: u128,
+    released: u128,
+    pub delta: DVec2,
+    pub pointer: DVec2,
+    pub scroll: f64,
+    /// Widgets' keys, each with nil for a click or else its new value.
+    pub widgets: Vec<(Text, Value)>,
+    pub grab: bool,
+    /// Set while the rig of a camera that is not live runs.
+    pub muted: bool,
+}
+
+impl Default for Input {
+    fn default() -> Input {
+        let (held, pressed, released, delta, scroll, widgets, grab, muted) = Default::default();
+        Input { held, pressed, released, delta, pointer: DVec2::splat(0.5), scroll, widgets, grab, muted }
+    }
+}
+
+impl Input {
+    pub(super) fn begin_tick(&mut self) {
+        (self.pressed, self.released, self.delta, self.scroll) = Default::default();
+        self.widgets.clear();
+    }
+
+    pub(super) fn set(&mut self, Switch(bit): Switch, down: bool) {
+        if down != (self.held & bit != 0) {
+            self.held ^= bit;
+            *(if down { &mut self.pressed } else { &mut self.released }) |= bit;
+        }
+    }
+
+    /// A tap that begins and ends between two ticks counts as down for one.
+    pub fn down(&self, switch: impl Into<Switch>) -> bool {
+        !self.muted && (self.held | self.pressed) & switch.into().0 != 0
+    }
+
+    pub fn pressed(&self, switch: impl Into<Switch>) -> bool {
+        !self.muted && self.pressed & switch.into().0 != 0
+    }
+
+    pub fn released(&self, switch: impl Into<Switch>) -> bool {
+        !self.muted && self.released & switch.into().0 != 0
+    }
+
+    pub fn held_keys(&self) -> impl Iterator<Item = Key> {
+        (0..KEYS.len() as u8).map(Key).filter(|key| self.held & Switch::from(*key).0 != 0)
+    }
+
+    pub fn held_buttons(&self) -> impl Iterator<Item = Button> {
+        [Button::Left, Button::Right, Button::Middle]
+            .into_iter()
+            .filter(|button| self.held & Switch::from(*button).0 != 0)
+    }
+}

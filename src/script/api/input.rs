@@ -1,0 +1,28 @@
+//! `input`.
+
+use super::Api;
+use crate::director::{Button, Input, Key};
+use crate::error::Result;
+
+pub fn install(api: &Api) -> Result<()> {
+    let keys: [fn(&Input, Key) -> bool; 3] = [Input::down, Input::pressed, Input::released];
+    let buttons: [fn(&Input, Button) -> bool; 3] = [Input::down, Input::pressed, Input::released];
+    for ((name, of_key), of_button) in ["down", "pressed", "released"].into_iter().zip(keys).zip(buttons) {
+        api.function(&format!("input.{name}"), move |call| {
+            call.value(0)?.to().map(|key| of_key(&call.world().input, key))
+        })?;
+        api.function(&format!("input.mouse_{name}"), move |call| {
+            call.get(0, "button").map(|it| of_button(&call.world().input, it))
+        })?;
+    }
+    let heard = |input: &Input| f64::from(!input.muted);
+    api.function("input.mouse_delta", move |call| {
+        Ok((call.host.world().input.delta * heard(&call.host.world().input) + 0.0).extend(0.0))
+    })?;
+    api.function("input.scroll", move |call| {
+        Ok(call.host.world().input.scroll * heard(&call.host.world().input) + 0.0)
+    })?;
+    api.function("input.mouse_position", |call| Ok(call.world().input.pointer.extend(0.0)))?;
+    api.function("input.grab", |call| call.get(0, "on").map(|on| call.world().input.grab = on))?;
+    api.seal("input", "input").map(drop)
+}

@@ -1,0 +1,175 @@
+//! The Lua API, one file for each namespace. Each function converts its arguments, borrows the world, and lets go.
+
+mod director;
+mod handles;
+mod input;
+mod math;
+mod matrix;
+mod rigs;
+mod scene;
+mod ui;
+mod vector;
+
+use std::cell::RefMut;
+use std::rc::Rc;
+
+use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Table, Value as LuaValue};
+
+use super::fault::{self, raise};
+use super::host::Host;
+use crate::director::World;
+use crate::error::{Error, Result};
+use crate::value::{Plain, Text, Value};
+
+/// What a call into Rust costs, in Lua instructions.
+const CALL_COST: i64 = 40;
+/// The same, for one that searches the scene.
+const SEARCH_COST: i64 = 1000;
+
+pub fn install(lua: &Lua, host: &Rc<Host>) -> Result<()> {
+    let api = Api { lua, host };
+    let namespaces =
+        [vector::install, matrix::install, math::install, scene::install, director::install, input::install];
+    namespaces
+        .into_iter()
+        .chain([ui::install, rigs::install, handles::install, super::sandbox::install])
+        .try_for_each(|install| install(&api))
+}
+
+pub struct Api<'a> {
+    pub lua: &'a Lua,
+    pub host: &'a Rc<Host>,
+}
+
+impl Api<'_> {
+    /// The table at a dotted path, made if need be. A path that begins with `glue` is hidden from scripts.
+    pub fn table(&self, path: &str) -> Result<Table> {
+        path.split('.').filter(|name| !name.is_empty()).try_fold(self.lua.globals(), |holder, name| {
+            if name == "glue" {
+                return Ok(self.host.glue.clone());
+            }
+            let table = holder.raw_get::<Option<Table>>(name)?.map_or_else(|| self.lua.create_table(), Ok)?;
+            holder.raw_set(name, &table)?;
+            Ok(table)
+        })
+    }
+
+    /// A function whose errors name it as `name`.
+    pub fn closure<R: IntoLuaMulti>(
+        &self,
+        name: &str,
+        body: impl Fn(&Call) -> Result<R> + 'static,
+    ) -> Result<Function> {
+        let (host, name) = (Rc::clone(self.host), name.to_owned());
+        Ok(self.lua.create_function(move |lua, arguments: MultiValue| {
+            let result = host.charge(CALL_COST).and_then(|()| body(&Call { lua, host: &host, arguments }));
+            let result = result.and_then(|result| host.catch_up(lua).map(|()| result));
+            result.map_err(|error| raise(lua, if name.is_empty() { error } else { error.within(&name) }))
+        })?)
+    }
+
+    /// Adds a function that returns Lua values.
+    pub fn raw<R: IntoLuaMulti>(&self, path: &str, body: impl Fn(&Call) -> Result<R> + 'static) -> Result<()> {
+        let (holder, name) = path.rsplit_once('.').unwrap_or(("", path));
+        let shown = match path.strip_prefix("glue.") {
+            None => path.to_owned(),
+            Some(hidden) => match hidden.split('.').collect::<Vec<_>>()[..] {
+                ["methods", kind, name] => format!("{kind}:{name}"),
+                ["native", module, name] => format!("{module}.{name}"),
+                _ => String::new(),
+            },
+        };
+        Ok(self.table(holder)?.raw_set(name, self.closure(&shown, body)?)?)
+    }
+
+    /// Adds a function that returns one of the world's values.
+    pub fn function<R: Plain>(&self, path: &str, body: impl Fn(&Call) -> Result<R> + 'static) -> Result<()> {
+        self.raw(path, move |call| call.give(body(call)?))
+    }
+
+    /// Makes a misspelt name in a namespace an error that offers the nearest one.
+    pub fn seal(&self, path: &str, shown: &'static str) -> Result<Table> {
+        let meta = self.lua.create_table()?;
+        meta.raw_set(
+            "__index",
+            self.closure("", move |call| Err::<(), _>(unknown_in(&call.table(0, "")?, shown, call.raw(1))))?,
+        )?;
+        self.table(path)?.set_metatable(Some(meta.clone()))?;
+        Ok(meta)
+    }
+}
+
+fn names_in(table: &Table) -> Vec<String> {
+    let mut names: Vec<String> = table.pairs::<String, LuaValue>().flatten().map(|(name, _)| name).collect();
+    names.sort();
+    names
+}
+
+fn unknown_in(table: &Table, shown: &str, key: &LuaValue) -> Error {
+    Error::unknown(format_args!("name in {shown}"), &key_text(key), names_in(table))
+}
+
+/// A key, for a message.
+fn key_text(key: &LuaValue) -> String {
+    match super::convert::simple(key) {
+        Some(Value::Text(text)) => text.to_string(),
+        other => other.unwrap_or(Value::Opaque(key.type_name())).to_string(),
+    }
+}
+
+/// One call from Lua. Arguments count from 0.
+pub struct Call<'a> {
+    pub lua: &'a Lua,
+    pub host: &'a Host,
+    pub arguments: MultiValue,
+}
+
+impl Call<'_> {
+    pub fn raw(&self, index: usize) -> &LuaValue {
+        self.arguments.get(index).unwrap_or(const { &LuaValue::Nil })
+    }
+
+    pub fn value(&self, index: usize) -> Result<Value> {
+        self.host.value(self.raw(index))
+    }
+
+    /// An argument, with its name in any error.
+    pub fn get<T: Plain>(&self, index: usize, name: &str) -> Result<T> {
+        self.value(index).and_then(|value| value.to()).map_err(|error| error.within(name))
+    }
+
+    /// The object that a method was called on.
+    pub fn this<T: Plain>(&self) -> Result<T> {
+        self.value(0)?.to().map_err(|error| Error::Invalid(format!("{error}; call a method with a colon, not a dot")))
+    }
+
+    fn wrong(&self, index: usize, name: &str, expected: &str) -> Error {
+        self.value(index).map_or_else(|error| error, |value| value.mismatch(expected)).within(name)
+    }
+
+    pub fn function(&self, index: usize, name: &str) -> Result<Function> {
+        self.raw(index).as_function().cloned().ok_or_else(|| self.wrong(index, name, "a function"))
+    }
+
+    pub fn table(&self, index: usize, name: &str) -> Result<Table> {
+        self.raw(index).as_table().cloned().ok_or_else(|| self.wrong(index, name, "a table"))
+    }
+
+    pub fn give(&self, value: impl Plain) -> Result<LuaValue> {
+        self.host.lua_value(self.lua, &value.value())
+    }
+
+    /// Convert every argument before this is called: converting borrows the world too.
+    pub fn world(&self) -> RefMut<'_, World> {
+        self.host.world_mut()
+    }
+
+    pub fn source(&self) -> Text {
+        fault::caller(self.lua).unwrap_or_default().into()
+    }
+
+    /// Notes the caller's line, for a call that makes a camera or begins a shot.
+    pub fn sign(&self) {
+        self.world().caller.source = self.source();
+    }
+}

@@ -1,0 +1,133 @@
+//! An error as the user sees it: a file, a line, a cause, and how the script got there.
+
+use mlua::{Function, Lua, Thread};
+
+use super::host::Host;
+use crate::error::Error;
+use crate::limits;
+
+/// Built-in modules are compiled under names that begin with this.
+pub const BUILT_IN: &str = "=[built-in] ";
+
+/// A fault in a script or in one of its files. Its text is `file:line: cause`.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Fault {
+    message: String,
+    place: Option<(String, usize)>,
+    excerpt: Option<String>,
+    traceback: Vec<String>,
+}
+
+impl Fault {
+    /// The file at fault, relative to the main script's folder, and the line in it.
+    pub fn place(&self) -> Option<(&str, usize)> {
+        self.place.as_ref().map(|(file, line)| (file.as_str(), *line))
+    }
+
+    /// The text of that line.
+    pub fn excerpt(&self) -> Option<&str> {
+        self.excerpt.as_deref()
+    }
+
+    /// The calls that led there, innermost first.
+    pub fn traceback(&self) -> &[String] {
+        &self.traceback
+    }
+
+    /// The message, the line's text and the traceback, for a terminal.
+    pub(crate) fn report(&self) -> String {
+        let excerpt = self.place.iter().zip(&self.excerpt).map(|((_, line), text)| format!("{line:>6} | {text}"));
+        let calls = self.traceback.iter().filter(|_| self.traceback.len() > 1).map(|call| format!("    at {call}"));
+        [self.message.clone()].into_iter().chain(excerpt).chain(calls).collect::<Vec<_>>().join("\n")
+    }
+
+    fn new(message: String) -> Fault {
+        Fault { place: leading_place(&message), message, excerpt: None, traceback: Vec::new() }
+    }
+}
+
+fn leading_place(message: &str) -> Option<(String, usize)> {
+    let (place, _) = message.split_once(": ")?;
+    let (file, line) = place.rsplit_once(':')?;
+    Some((file.to_owned(), line.parse().ok()?))
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Fault {
+        Fault::new(error.to_string())
+    }
+}
+
+impl From<mlua::Error> for Fault {
+    fn from(error: mlua::Error) -> Fault {
+        Fault::new(words(&error))
+    }
+}
+
+impl From<mlua::Error> for Error {
+    fn from(error: mlua::Error) -> Error {
+        Error::Invalid(words(&error))
+    }
+}
+
+/// An error's own words, without what mlua wraps them in.
+pub fn words(error: &mlua::Error) -> String {
+    match error {
+        mlua::Error::CallbackError { cause, .. } => words(cause),
+        mlua::Error::MemoryError(_) => {
+            format!("the script is over its limit of {} MiB of memory", limits::LUA_BYTES >> 20)
+        }
+        mlua::Error::RuntimeError(text) | mlua::Error::SyntaxError { message: text, .. } => {
+            text.split("\nstack traceback:").next().unwrap_or_default().chars().take(2000).collect()
+        }
+        other => other.to_string(),
+    }
+}
+
+/// The `file:line` of the innermost running function that the user wrote.
+pub fn caller(lua: &Lua) -> Option<String> {
+    let frames = (0..200).map_while(|level| {
+        lua.inspect_stack(level, |frame| {
+            Some(format!("{}:{}", frame.source().source?.strip_prefix('@')?, frame.current_line()?))
+        })
+    });
+    frames.flatten().next()
+}
+
+/// Raises an error in Lua, with the line that led to it.
+pub fn raise(lua: &Lua, error: impl std::fmt::Display) -> mlua::Error {
+    mlua::Error::RuntimeError(caller(lua).map_or_else(|| error.to_string(), |place| format!("{place}: {error}")))
+}
+
+impl Host {
+    /// Describes an error, from the stack of the thread that it stopped.
+    pub fn fault(&self, lua: &Lua, thread: Option<&Thread>, error: &mlua::Error) -> Fault {
+        // Looking at the stack takes a little of both, and either may be what ran out.
+        lua.set_memory_limit(0).ok();
+        self.refill();
+        let frames = |thread: &Thread| self.glue.get::<Function>("frames")?.call::<Vec<[String; 3]>>(thread);
+        let frames = thread.and_then(|thread| frames(thread).ok()).unwrap_or_default();
+        lua.set_memory_limit(limits::LUA_BYTES).ok();
+
+        let own = frames.iter().find_map(|[source, line, _]| Some(format!("{}:{line}", source.strip_prefix('@')?)));
+        let said = words(error);
+        let in_library = said.starts_with(&BUILT_IN[1..]);
+        let mut fault = Fault::new(match own {
+            Some(own) if in_library => format!("{own}: {}", said.split_once(": ").map_or(&*said, |(_, cause)| cause)),
+            // Lua shortens a long file name in its own messages.
+            Some(own) if leading_place(&said).is_none() || said.starts_with("...") => format!("{own}: {said}"),
+            _ => said,
+        });
+        fault.traceback = frames.iter().map(|[source, line, name]| format!("{}:{line} {name}", &source[1..])).collect();
+        self.with_excerpt(fault)
+    }
+
+    pub fn with_excerpt(&self, mut fault: Fault) -> Fault {
+        fault.excerpt = fault.place.as_ref().filter(|(file, _)| !file.starts_with('[')).and_then(|(file, line)| {
+            let text = self.world().assets.text_if_present(file).ok()??;
+            Some(text.lines().nth(line.checked_sub(1)?)?.trim().chars().take(200).collect())
+        });
+        fault
+    }
+}

@@ -1,0 +1,202 @@
+-- The parts of the host that must be Lua, because they yield or call back into a script.
+-- `glue` holds what Rust provides, and gets what Rust calls. Scripts never see it.
+---@type table
+local glue = ...
+
+local getinfo = debug.getinfo
+local create, resume, running, yield = coroutine.create, coroutine.resume, coroutine.running, coroutine.yield
+local close, error, next, pcall, setmetatable, type = coroutine.close, error, next, pcall, setmetatable, type
+local getmetatable, rawset, xpcall = getmetatable, rawset, xpcall
+local charge, words = glue.charge, glue.words
+_G.debug, _G.dofile, _G.loadfile, _G.warn, string.dump = nil, nil, nil, nil, nil
+
+local WEAK_KEYS = { __mode = "k" }
+local WAITING = {}
+local hosted = setmetatable({}, WEAK_KEYS)
+glue.function_stages, glue.in_task = {}, false
+
+---A coroutine that the host resumes, and that a script cannot.
+---@param body function
+---@return thread
+function glue.task(body)
+  local thread = create(body)
+  hosted[thread] = true
+  return thread
+end
+
+---A coroutine that calls each function that it is resumed with, and yields the results.
+---@return thread
+function glue.driver()
+  local function drive(call, ...)
+    return drive(yield(call(...)))
+  end
+  return glue.task(drive)
+end
+
+---The source, line and name of each Lua function on a stopped thread's stack.
+---@param thread thread
+---@return string[][]
+function glue.frames(thread)
+  local frames = {}
+  for level = 0, 40 do
+    local frame = getinfo(thread, level, "Sln")
+    if not frame then break end
+    if frame.currentline > 0 and frame.source ~= getinfo(1, "S").source then
+      local name = frame.name and "in " .. frame.name or frame.what == "main" and "at the top level" or ""
+      frames[#frames + 1] = { frame.source, "" .. frame.currentline, name }
+    end
+  end
+  return frames
+end
+
+---@param ... number|table|function
+function wait(...)
+  if glue.ask_to_wait(...) then yield(WAITING) end
+end
+
+---Passes on a protected call's results, unless the budget is spent: catching that would let a loop run for ever.
+---@param ok boolean
+local function caught(ok, ...)
+  if ok then return true, ... end
+  charge(200)
+  return false, words((...)) or ...
+end
+
+function _G.pcall(...)
+  return caught(pcall(...))
+end
+
+function _G.xpcall(body, handler, ...)
+  -- The handler runs once the stack has unwound: where an error is raised, nothing counts its instructions.
+  local function handled(ok, ...)
+    if ok then return true, ... end
+    return false, (select(2, caught(pcall(handler, ...))))
+  end
+  return handled(caught(xpcall(body, function(fault) return fault end, ...)))
+end
+
+---A `wait` inside a script's own coroutine passes up through it to the task.
+---@param thread thread
+local function relay(thread, ok, first, ...)
+  if first == WAITING then
+    yield(WAITING)
+    return relay(thread, resume(thread))
+  end
+  return caught(ok, first, ...)
+end
+
+function coroutine.resume(thread, ...)
+  if hosted[thread] then return false, "cannot resume a task or a sequence" end
+  return relay(thread, resume(thread, ...))
+end
+
+function coroutine.close(thread)
+  if hosted[thread] then error("cannot close a task or a sequence; cancel its action", 2) end
+  return caught(close(thread))
+end
+
+function coroutine.wrap(body)
+  local thread = create(body)
+  local function unwrap(ok, ...)
+    if not ok then error((...), 0) end
+    return ...
+  end
+  return function(...) return unwrap(relay(thread, resume(thread, ...))) end
+end
+
+function coroutine.yield(...)
+  if hosted[running()] then error("attempt to yield from outside a coroutine; in a sequence or a task, use wait()", 2) end
+  return yield(...)
+end
+
+function coroutine.isyieldable(thread)
+  return not hosted[thread or running()]
+end
+
+local loaded, LOADING = glue.modules, {}
+
+---@param name string
+function require(name)
+  if loaded[name] == LOADING then error("module '" .. name .. "' requires itself, directly or through another", 2) end
+  if loaded[name] == nil then
+    local chunk, fault = glue.module(name)
+    if not chunk then error(fault, 0) end
+    loaded[name] = LOADING
+    local _ <close> = setmetatable({}, {
+      __close = function()
+        if loaded[name] == LOADING then loaded[name] = nil end
+      end,
+    })
+    local module = chunk(name)
+    loaded[name] = module == nil or module
+  end
+  return loaded[name]
+end
+
+---@param open fun(options: any)
+---@return fun(options: any, body?: function)
+local function container(open)
+  return function(options, body)
+    if type(options) == "function" then options, body = body, options end
+    open(options, body)
+    local _ <close> = glue.closer
+    body()
+  end
+end
+
+glue.closer = setmetatable({}, { __close = glue.close_widget })
+ui.panel, ui.row = container(glue.open_panel), container(glue.open_row)
+
+local function copy(value, copies)
+  if type(value) ~= "table" or getmetatable(value) == false then return value end
+  if not copies[value] then
+    copies[value] = setmetatable({}, getmetatable(value))
+    for key, item in next, value do
+      rawset(copies[value], key, copy(item, copies))
+    end
+  end
+  return copies[value]
+end
+
+---The handle of a defined stage. Its options and its state are read without leaving Lua.
+---@param stage userdata The world's own handle, which checks whatever is written to an option.
+---@param definition table
+---@param given? table The constructor's options.
+---@return table handle, table options, table state
+function glue.bind_stage(stage, definition, given)
+  local handle, options, state, is_state = {}, copy(definition.options or {}, {}), copy(definition.state or {}, {}), {}
+  for key in next, state do
+    is_state[key] = true
+  end
+  for key, value in next, given or {} do
+    options[key] = value
+  end
+  local extras = { options = handle, state = handle, run = definition.update and glue.run_defined(definition) }
+  setmetatable(options, { __index = state })
+  setmetatable(state, {
+    __index = function(_, key)
+      if not is_state[key] then return extras[key] or glue.read_option(stage, key, is_state) end
+    end,
+  })
+  setmetatable(handle, {
+    stage = stage,
+    inherit = definition.inherit,
+    __index = options,
+    __newindex = function(_, key, value)
+      if is_state[key] then
+        state[key] = value
+      elseif not glue.write_option(stage, key, value, is_state) then
+        options[key] = value
+      end
+    end,
+    __tostring = function() return tostring(stage) end,
+    __metatable = false,
+  })
+  return handle, options, state
+end
+
+---@param definition table
+---@return fun(stage: table, camera: userdata, snap?: boolean)
+function glue.run_defined(definition)
+  return function(stage, camera, snap) definition.update(stage, camera, 1 / 120, snap or false) end
+end

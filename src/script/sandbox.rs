@@ -1,0 +1,142 @@
+//! Standard Lua, less whatever reaches outside, never ends, or differs from run to run.
+
+use std::io::Write;
+use std::rc::Rc;
+
+use mlua::chunk::ChunkMode;
+use mlua::{Function, HookTriggers, Lua, LuaOptions, StdLib, Value as LuaValue, VmState};
+
+use super::Mode;
+use super::api::{Api, Call};
+use super::convert::simple;
+use super::data::key_order;
+use super::fault::{self, BUILT_IN};
+use crate::assets::embedded_text;
+use crate::error::{Error, Result, ensure};
+use crate::limits;
+use crate::value::{Text, Value};
+
+/// Instructions between two looks at the budget.
+const STRIDE: u32 = 250;
+
+pub fn open() -> Result<Lua> {
+    let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH | StdLib::DEBUG;
+    // SAFETY: mlua counts the debug library as unsafe because it can tamper with userdata. `lua/glue.lua` takes its
+    // `getinfo` and removes it before any script runs.
+    let lua = unsafe { Lua::unsafe_new_with(libraries, LuaOptions::default()) };
+    lua.set_memory_limit(limits::LUA_BYTES)?;
+    Ok(lua)
+}
+
+pub fn compile(lua: &Lua, name: &str, text: &str) -> mlua::Result<Function> {
+    // As the standalone interpreter does, it passes over a `#!` line.
+    let text = if text.starts_with("#!") { &text[text.find('\n').unwrap_or(text.len())..] } else { text };
+    lua.load(text).set_name(name).set_mode(ChunkMode::Text).into_function()
+}
+
+/// Gives the Lua half of the sandbox what it needs from Rust, and runs it.
+pub fn install(api: &Api) -> Result<()> {
+    let (lua, host) = (api.lua, Rc::clone(api.host));
+    lua.set_global_hook(HookTriggers::new().every_nth_instruction(STRIDE), move |lua, _| {
+        host.charge(STRIDE.into()).map(|()| VmState::Continue).map_err(|error| fault::raise(lua, error))
+    })?;
+    api.raw("glue.charge", |call| {
+        call.host.charge(call.raw(0).as_number().or(call.raw(0).as_integer().map(|n| n as f64)).unwrap_or(0.0) as i64)
+    })?;
+    api.raw("glue.charge_heap", |call| call.host.charge(call.lua.used_memory() as i64 / 16))?;
+    api.raw("glue.charge_pattern", charge_pattern)?;
+    api.raw("glue.words", |call| {
+        Ok(if let LuaValue::Error(error) = call.raw(0) { Some(fault::words(error)) } else { None })
+    })?;
+    api.raw("glue.sorted_keys", sorted_keys)?;
+    api.raw("glue.module", module)?;
+    api.raw("glue.print", |call| {
+        let line = call.raw(0).as_string().map(|line| line.as_bytes().to_vec()).unwrap_or_default();
+        call.host.charge(500 + line.len() as i64)?;
+        if call.host.mode.get() != Mode::Replay {
+            // With stderr closed there is nobody to tell.
+            std::io::stderr().write_all(&line).ok();
+        }
+        Ok(())
+    })?;
+    let parts = [
+        ("glue", include_str!("lua/glue.lua")),
+        ("order", include_str!("lua/order.lua")),
+        ("guards", include_str!("lua/guards.lua")),
+    ];
+    parts
+        .into_iter()
+        .try_for_each(|(name, text)| Ok(compile(lua, &format!("{BUILT_IN}{name}"), text)?.call(&api.host.glue)?))
+}
+
+/// Takes the name of a string function that searches, and then its arguments.
+fn charge_pattern(call: &Call) -> Result<()> {
+    let (Some(name), Some(text), Some(pattern)) =
+        (call.raw(0).as_string(), call.raw(1).as_string(), call.raw(2).as_string())
+    else {
+        return Ok(());
+    };
+    let (text, pattern) = (text.as_bytes(), pattern.as_bytes());
+    if name == "find" && !matches!(call.raw(4), LuaValue::Nil | LuaValue::Boolean(false)) {
+        return call.host.charge((text.len() * (1 + pattern.len() / 32) / 32) as i64);
+    }
+    let start = call.raw(3).as_integer().filter(|_| name != "gsub").unwrap_or(1);
+    let start =
+        if start < 0 { text.len().saturating_sub(start.unsigned_abs() as usize) } else { (start.max(1) - 1) as usize };
+    // In `gmatch` a leading ^ is an ordinary character.
+    let pattern =
+        if name == "gmatch" && pattern.starts_with(b"^") { [b"%", &*pattern].concat() } else { pattern.to_vec() };
+    call.host.charge(super::pattern::steps(
+        &text,
+        &pattern,
+        start,
+        name == "gsub" || name == "gmatch",
+        limits::INSTRUCTIONS as u64,
+    ) as i64)
+}
+
+/// A table's keys in their fixed order, with the second argument among them.
+fn sorted_keys(call: &Call) -> Result<mlua::Table> {
+    let table = call.table(0, "table")?;
+    let extra = Some(call.raw(1))
+        .filter(|key| !key.is_nil() && table.raw_get(*key).is_ok_and(|value: LuaValue| value.is_nil()));
+    // Kept in a Lua table while they are sorted, since Rust can hold only so many Lua values at once.
+    let (found, mut order) = (call.lua.create_table()?, Vec::new());
+    for key in table.pairs::<LuaValue, LuaValue>().map(|pair| pair.map(|pair| pair.0)).chain(extra.cloned().map(Ok)) {
+        let key = key?;
+        call.host.charge(30)?;
+        let bytes = key
+            .as_string()
+            .map(|bytes| Value::Text(bytes.as_bytes().iter().map(|byte| char::from(*byte)).collect::<String>().into()));
+        order.push((bytes.or_else(|| simple(&key)).unwrap_or_default(), order.len() + 1));
+        found.raw_seti(order.len(), key)?;
+    }
+    if order.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_le()) {
+        return Ok(found);
+    }
+    order.sort_by(|a, b| key_order(&a.0, &b.0));
+    let sorted = call.lua.create_table_with_capacity(order.len(), 0)?;
+    (1..).zip(order).try_for_each(|(place, (_, index))| sorted.raw_seti(place, found.raw_get::<LuaValue>(index)?))?;
+    Ok(sorted)
+}
+
+/// A module's chunk, from the script's folder or else the built-in library; or nil and its syntax error.
+fn module(call: &Call) -> Result<(Option<Function>, Option<String>)> {
+    let name: Text = call.get(0, "module")?;
+    ensure!(!name.ends_with(".lua"), "write require(\"{}\"), without .lua", name.trim_end_matches(".lua"));
+    let (path, assets) = (name.replace('.', "/").trim_start_matches('/').to_owned(), call.host.world().assets.clone());
+    let file = format!("{path}.lua");
+    let compiled = match (assets.text_if_present(&file)?, embedded_text(&format!("scripts/lib/{file}"))) {
+        (Some(text), _) => compile(call.lua, &format!("@{file}"), &text),
+        (None, Some(text)) => compile(call.lua, &format!("{BUILT_IN}{file}"), text),
+        (None, None) => {
+            let library = crate::assets::embedded_folder("lib").filter_map(|(file, _)| file.strip_suffix(".lua"));
+            let alike = library.filter(|known| strsim::damerau_levenshtein(known, &name) <= 2);
+            return Err(match Error::unknown("module", &name, alike) {
+                Error::Unknown { nearest: None, .. } => assets.missing(&file),
+                unknown => unknown,
+            });
+        }
+    };
+    Ok(compiled.map_or_else(|error| (None, Some(fault::words(&error))), |chunk| (Some(chunk), None)))
+}
