@@ -90,3 +90,92 @@ fn draw(painter: &Painter, mut ui: Option<&mut Ui>, sheet: &Sheet, scroll: f32, 
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, pos2};
+
+    use super::*;
+    use crate::director::Anchor;
+
+    const PICTURE: Rect = Rect { min: Pos2::ZERO, max: pos2(800.0, 600.0) };
+
+    fn widget(label: &str, control: Control, children: Vec<Widget>) -> Widget {
+        Widget { key: label.into(), label: label.into(), rect: None, height: None, control, children }
+    }
+
+    fn panel(title: &str, anchor: Anchor, children: Vec<Widget>) -> Widget {
+        widget(title, Control::Panel { anchor, at: None, size: None }, children)
+    }
+
+    fn pass(egui: &egui::Context, widgets: &[Widget], events: Vec<Event>) -> Vec<(Text, Value)> {
+        let mut used = Vec::new();
+        let input = RawInput { screen_rect: Some(PICTURE), events, ..RawInput::default() };
+        let _ = egui.run_ui(input, |ui| used.extend(show(ui.ctx(), PICTURE, widgets)));
+        used
+    }
+
+    /// The place of each sheet, and of each control in it.
+    fn places(widgets: &[Widget]) -> Vec<(Rect, Vec<Rect>)> {
+        let egui = egui::Context::default();
+        pass(&egui, widgets, Vec::new());
+        let sheets = layout::sheets(&egui.debug_painter(), PICTURE, widgets);
+        sheets.iter().map(|sheet| (sheet.rect, sheet.controls.iter().map(|(_, rect)| *rect).collect())).collect()
+    }
+
+    fn click(widgets: &[Widget], pos: Pos2) -> Vec<(Text, Value)> {
+        let (egui, modifiers) = (egui::Context::default(), Modifiers::NONE);
+        let button = |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers };
+        let key = |key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+        let moved = Event::PointerMoved(pos);
+        let events = [moved.clone(), moved, button(true), button(false), key(Key::Tab), key(Key::Space)];
+        let mut used: Vec<_> = events.into_iter().flat_map(|event| pass(&egui, widgets, vec![event])).collect();
+        assert_eq!(egui.memory(|memory| memory.focused()), None);
+        used.dedup();
+        used
+    }
+
+    #[test]
+    fn each_control_answers_a_click_and_none_takes_the_keyboard() {
+        let controls = vec![
+            widget("Go", Control::Button, Vec::new()),
+            widget("On", Control::Checkbox(false), Vec::new()),
+            widget("Zoom", Control::Slider { value: 20.0, min: 10.0, max: 90.0 }, Vec::new()),
+            widget("Mode", Control::Choice { chosen: "a".into(), choices: vec!["a".into(), "b".into()] }, Vec::new()),
+        ];
+        let answers = [Value::Nil, Value::Bool(true), Value::Number(90.0), Value::Text("b".into())];
+        for widgets in [vec![panel("Panel", Anchor::BottomRight, controls.clone())], controls.clone()] {
+            let rects = places(&widgets).into_iter().flat_map(|(_, controls)| controls);
+            for ((rect, control), answer) in rects.zip(&controls).zip(&answers) {
+                let used = click(&widgets, rect.right_bottom() - vec2(4.0, 6.0));
+                assert_eq!(used, [(control.key.clone(), answer.clone())]);
+            }
+        }
+    }
+
+    #[test]
+    fn panels_with_one_anchor_stack_within_the_picture() {
+        for anchor in Anchor::NAMES.iter().map(|name| Anchor::named(name).unwrap()) {
+            let panels = ["One", ""].map(|title| panel(title, anchor, vec![widget("Go", Control::Button, Vec::new())]));
+            let [(first, _), (second, _)] = places(&panels)[..] else { panic!("there are two") };
+            assert!(!first.intersects(second) && PICTURE.contains_rect(first.union(second)), "{anchor:?}");
+            assert!(second.height() < first.height(), "a panel with no title has no room for one");
+        }
+    }
+
+    #[test]
+    fn no_size_is_too_odd() {
+        for size in [-1e12, -1.0, 0.0, 1.0, 1e12] {
+            let slider = Control::Slider { value: size, min: size, max: -size };
+            let controls = [Control::Button, Control::Label, Control::Row, Control::Checkbox(true), slider];
+            let mut widgets: Vec<_> = controls.map(|control| widget("x", control, Vec::new())).into();
+            widgets.push(widget("x", Control::Choice { chosen: "".into(), choices: Vec::new() }, Vec::new()));
+            widgets.push(panel("Panel", Anchor::Center, widgets.clone()));
+            for (rect, height) in [(Some([size; 4]), None), (Some([9.0, 9.0, size, size]), None), (None, Some(size))] {
+                let odd = |widget: &Widget| Widget { rect, height, ..widget.clone() };
+                let all: Vec<_> = widgets.iter().map(odd).collect();
+                click(&[all.clone(), vec![panel("Holder", Anchor::Top, all)]].concat(), pos2(20.0, 20.0));
+            }
+        }
+    }
+}
