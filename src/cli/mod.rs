@@ -1,6 +1,11 @@
 //! The command line: its arguments, and its exit status.
 
+mod check;
+mod export;
+mod new;
 mod options;
+#[cfg(feature = "graphics")]
+mod render;
 mod trace;
 
 use std::io::Write;
@@ -30,8 +35,17 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Draw frames to PNG, GIF or video, with no display
+    #[cfg(feature = "graphics")]
+    Render(render::Render),
     /// Print one line of JSON for each frame
     Trace(trace::Trace),
+    /// Write the main view as an animated camera, for other tools
+    Export(export::Export),
+    /// Report faults in the shots
+    Check(check::Check),
+    /// Start a project, set up for the Lua language server
+    New(new::New),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -41,8 +55,15 @@ enum Stop {
     Fault(Fault),
     Usage(String),
     Findings,
+    Interrupted,
     /// Whoever was reading the output has had enough.
     ClosedPipe,
+}
+
+impl Stop {
+    fn usage(words: impl std::fmt::Display) -> Stop {
+        Stop::Usage(words.to_string())
+    }
 }
 
 impl From<Fault> for Stop {
@@ -80,6 +101,11 @@ fn complain(fault: &Fault) {
 pub fn command_line() -> ExitCode {
     let result = match Arguments::parse().command {
         Some(Command::Trace(trace)) => trace.run(),
+        #[cfg(feature = "graphics")]
+        Some(Command::Render(render)) => render.run(),
+        Some(Command::Export(export)) => export.run(),
+        Some(Command::Check(check)) => check.run(),
+        Some(Command::New(new)) => new.run(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "shotcaller", &mut script);
@@ -98,5 +124,6 @@ pub fn command_line() -> ExitCode {
             2
         }
         Err(Stop::Findings) => 3,
+        Err(Stop::Interrupted) => 130,
     })
 }

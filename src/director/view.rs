@@ -125,6 +125,16 @@ impl World {
         &self.views[id.index()].entrance
     }
 
+    /// Whether the view's picture has jumped to another camera in this tick.
+    pub fn view_has_cut(&self, id: ViewId) -> bool {
+        self.views[id.index()].cut
+    }
+
+    /// Whether a blend or a dissolve is under way.
+    pub fn is_blending(&self, id: ViewId) -> bool {
+        self.views[id.index()].layers.len() > 1
+    }
+
     pub fn allow(&mut self, rule: Rule) {
         let allowed = &mut self.views[0].entrance.allowed;
         allowed.extend((!allowed.contains(&rule)).then_some(rule));

@@ -29,6 +29,12 @@ impl Time {
         self.0 as f64 / PER_SECOND as f64
     }
 
+    /// As minutes, seconds and hundredths: `1:07.25`.
+    pub fn clock(self) -> String {
+        let hundredths = (self.seconds() * 100.0).round() as u64;
+        format!("{}:{:02}.{:02}", hundredths / 6000, hundredths / 100 % 60, hundredths % 100)
+    }
+
     /// The first tick at or after this moment.
     pub fn tick(self) -> u64 {
         (self.0.max(0) as u64).div_ceil(Self::TICK.0 as u64)

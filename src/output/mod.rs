@@ -1,5 +1,6 @@
 //! What the commands write.
 
+pub mod export;
 #[cfg(feature = "graphics")]
 pub mod film;
 pub mod trace;

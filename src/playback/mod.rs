@@ -2,6 +2,7 @@
 
 mod inputs;
 mod run;
+mod timeline;
 
 use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use crate::math::Time;
 use crate::script::{Fault, Launch, Mode, Runtime};
 pub use inputs::Inputs;
 pub use run::Run;
+pub use timeline::Timeline;
 
 pub struct Playback {
     launch: Launch,

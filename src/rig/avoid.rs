@@ -35,12 +35,7 @@ impl Avoid {
         let Some(back) = (wanted - pivot).try_normalize() else { return };
         let arm = wanted.distance(pivot);
 
-        // A target such as `hero.eyes` belongs to an actor, and none of that actor is in the way.
-        let actor = target.node().map(|id| match (&scene[id].part, scene[id].parent()) {
-            (Some(part), _) if !scene[id].has_surface() => part.model,
-            (_, Some(parent)) if &**scene[id].name() == "eyes" => parent,
-            _ => id,
-        });
+        let actor = target.node().map(|id| scene.actor_of(id));
         let ignore = [actor.unwrap_or(rig.camera), rig.camera];
         let filter = Filter { layers: self.layers, ignore: &ignore };
         let reach = |to: DVec3, radius: f64| scene.cast(pivot, to, radius, filter);

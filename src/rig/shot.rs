@@ -257,6 +257,11 @@ impl Shot {
         (centre + turn * DVec3::Z * fit.distance(if slope > 0.0 { slope } else { 0.3 }, 0.5), turn)
     }
 
+    /// Whether it is a shot of faces rather than of whole bodies.
+    pub fn is_close(&self) -> bool {
+        self.framing != Framing::Group && self.size.centring() == 0.0
+    }
+
     /// The nodes that `check` expects to see.
     pub fn subjects(&self) -> impl Iterator<Item = Target> {
         let count = if self.framing == Framing::OverShoulder { 1 } else { self.actors.len() };

@@ -1,6 +1,7 @@
 //! Ray casts, sphere casts and overlap tests against whatever is solid and visible.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use glam::{DAffine3, DVec3};
 use parry3d_f64::bounding_volume::Aabb;
@@ -38,8 +39,12 @@ pub(super) struct Cache(RefCell<Option<Index>>);
 
 struct Index {
     tree: Bvh,
-    /// What the tree holds for each node. A mover's box has room to spare, so that most ticks leave the tree alone.
+    /// A box that holds each node, with room to spare, so that most ticks leave a mover's alone.
     boxes: Vec<Bounds>,
+    /// The nodes whose boxes have changed since the tree was built. They are searched one by one.
+    strays: BTreeSet<NodeId>,
+    /// How many such looks there have been. Once they have cost as much as a new tree would, one is built.
+    looks: usize,
     touched: Vec<NodeId>,
     is_touched: Vec<bool>,
 }
@@ -112,10 +117,17 @@ impl Scene {
     }
 
     fn build_index(&self) -> Index {
-        let boxes: Vec<Bounds> = (0..self.nodes.end()).map(|id| self.cast_bounds(NodeId(id))).collect();
+        let boxes: Vec<Bounds> = (0..self.nodes.end()).map(|id| self.cast_bounds(NodeId(id)).grown(0.05)).collect();
         let leaves = boxes.iter().enumerate().filter(|(_, bounds)| !bounds.is_empty()).map(|(id, b)| (id, aabb(*b)));
         let tree = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
-        Index { tree, is_touched: vec![false; boxes.len()], boxes, touched: Vec::new() }
+        Index {
+            tree,
+            is_touched: vec![false; boxes.len()],
+            boxes,
+            strays: BTreeSet::new(),
+            looks: 0,
+            touched: Vec::new(),
+        }
     }
 
     fn update_index(&self, index: &mut Index) {
@@ -136,16 +148,15 @@ impl Scene {
                 if if bounds.is_empty() { held.is_empty() } else { held.contains(&bounds) } {
                     continue;
                 }
-                if !held.is_empty() {
-                    index.tree.remove(id.0);
-                }
                 *held = bounds.grown(0.5);
-                if !bounds.is_empty() {
-                    index.tree.insert(aabb(*held), id.0);
-                }
+                index.strays.insert(id);
             }
         }
         index.touched = touched;
+        index.looks += index.strays.len().saturating_sub(16);
+        if index.looks > 100 * index.boxes.len() {
+            *index = self.build_index();
+        }
     }
 
     fn is_solid(&self, node: &Node) -> bool {
@@ -161,7 +172,11 @@ impl Scene {
         let mut cache = self.casts.0.borrow_mut();
         let index = cache.get_or_insert_with(|| self.build_index());
         self.update_index(index);
+        let meets = |bounds: Bounds| !bounds.is_empty() && sweep.meets(&BvhNode::leaf(aabb(bounds), 0));
+        let strays = index.strays.iter().copied().filter(|id| meets(index.boxes[id.index()]));
         let mut found: Vec<NodeId> = (index.tree.leaves(|node| sweep.meets(node)).map(NodeId))
+            .filter(|id| !index.strays.contains(id))
+            .chain(strays)
             .filter(|id| !filter.ignore.iter().any(|ignored| self.is_within(*id, *ignored)))
             .filter(|id| self.is_solid(&self[*id]) && self.is_visible(*id) && filter.layers & 1 << self.layer(*id) != 0)
             .filter(|id| !self.is_waypoint(*id))

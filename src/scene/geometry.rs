@@ -107,6 +107,21 @@ impl Scene {
         !self[id].has_surface() && self[id].model().is_none() && self[id].part.is_none()
     }
 
+    /// The actor that a node such as `hero.eyes` stands for. None of that actor is in the way of seeing it.
+    pub fn actor_of(&self, id: NodeId) -> NodeId {
+        match (&self[id].part, self[id].parent) {
+            _ if self[id].has_surface() || self[id].model().is_some() => id,
+            (Some(part), _) => part.model,
+            (_, Some(parent))
+                if &*self[id].name == "eyes" || self[parent].has_surface() || self[parent].model().is_some() =>
+            {
+                self.actor_of(parent)
+            }
+            (_, Some(parent)) if &*self[parent].name == "eyes" => self.actor_of(parent),
+            _ => id,
+        }
+    }
+
     /// The node at its eyes, which is made if the actor has none.
     pub fn eyes(&mut self, id: NodeId) -> Result<NodeId> {
         let eyes = match self.own_eyes(id) {

@@ -27,7 +27,8 @@ return rigs.define("fly", {
   update = function(self, camera, dt, snap)
     local moved = input.mouse_delta()
     if
-      (moved.x ~= 0 or moved.y ~= 0) and (
+      (moved.x ~= 0 or moved.y ~= 0)
+      and (
         not self.button or input.mouse_down(self.button --[[@as MouseButton]])
       )
     then

@@ -53,7 +53,15 @@ pub fn install(api: &Api) -> Result<()> {
         super::handles::write(call.lua, call.host, stage, call.raw(1), call.raw(2)).map(|value| value.is_plain())
     })?;
 
+    api.raw("glue.options.check", |call| {
+        let (name, known) = (call.get::<Text>(0, "name")?, call.get::<Vec<Text>>(2, "known")?);
+        let given = if call.raw(1).is_nil() { Vec::new() } else { names_in(&call.table(1, &name)?) };
+        let stray = given.into_iter().find(|option| !known.iter().any(|it| **it == **option));
+        stray.map_or(Ok(()), |stray| Err(Error::unknown("option", &stray, &known).within(name)))
+    })?;
+
     let modules = api.table("glue.modules")?;
+    modules.raw_set("options", api.table("glue.options")?)?;
     for name in ["rigs", "shots"] {
         api.seal(&format!("glue.native.{name}"), name)?;
         modules.raw_set(format!("{name}.native"), api.table(&format!("glue.native.{name}"))?)?;

@@ -72,7 +72,9 @@ function _G.xpcall(body, handler, ...)
     if ok then return true, ... end
     return false, (select(2, caught(pcall(handler, ...))))
   end
-  return handled(caught(xpcall(body, function(fault) return fault end, ...)))
+  return handled(caught(xpcall(body, function(fault)
+    return fault
+  end, ...)))
 end
 
 ---A `wait` inside a script's own coroutine passes up through it to the task.
@@ -101,11 +103,15 @@ function coroutine.wrap(body)
     if not ok then error((...), 0) end
     return ...
   end
-  return function(...) return unwrap(relay(thread, resume(thread, ...))) end
+  return function(...)
+    return unwrap(relay(thread, resume(thread, ...)))
+  end
 end
 
 function coroutine.yield(...)
-  if hosted[running()] then error("attempt to yield from outside a coroutine; in a sequence or a task, use wait()", 2) end
+  if hosted[running()] then
+    error("attempt to yield from outside a coroutine; in a sequence or a task, use wait()", 2)
+  end
   return yield(...)
 end
 
@@ -113,38 +119,44 @@ function coroutine.isyieldable(thread)
   return not hosted[thread or running()]
 end
 
-local loaded, LOADING = glue.modules, {}
+local loaded, chunks = glue.modules, {}
+
+---@param chunk function?
+---@return boolean
+local function is_running(chunk)
+  for level = 1, math.huge do
+    local frame = getinfo(level, "f")
+    if not frame or frame.func == chunk then return frame ~= nil end
+  end
+  return false
+end
 
 ---@param name string
 function require(name)
-  if loaded[name] == LOADING then error("module '" .. name .. "' requires itself, directly or through another", 2) end
   if loaded[name] == nil then
+    if is_running(chunks[name]) then error("module '" .. name .. "' requires itself, perhaps through another", 2) end
     local chunk, fault = glue.module(name)
     if not chunk then error(fault, 0) end
-    loaded[name] = LOADING
-    local _ <close> = setmetatable({}, {
-      __close = function()
-        if loaded[name] == LOADING then loaded[name] = nil end
-      end,
-    })
+    chunks[name] = chunk
     local module = chunk(name)
     loaded[name] = module == nil or module
   end
   return loaded[name]
 end
 
----@param open fun(options: any)
+---@param open fun(options: any, body: any)
 ---@return fun(options: any, body?: function)
 local function container(open)
   return function(options, body)
-    if type(options) == "function" then options, body = body, options end
+    if type(options) == "function" then
+      options, body = body, options
+    end
     open(options, body)
-    local _ <close> = glue.closer
     body()
+    glue.close_widget()
   end
 end
 
-glue.closer = setmetatable({}, { __close = glue.close_widget })
 ui.panel, ui.row = container(glue.open_panel), container(glue.open_row)
 
 local function copy(value, copies)
@@ -189,7 +201,9 @@ function glue.bind_stage(stage, definition, given)
         options[key] = value
       end
     end,
-    __tostring = function() return tostring(stage) end,
+    __tostring = function()
+      return tostring(stage)
+    end,
     __metatable = false,
   })
   return handle, options, state
@@ -198,5 +212,7 @@ end
 ---@param definition table
 ---@return fun(stage: table, camera: userdata, snap?: boolean)
 function glue.run_defined(definition)
-  return function(stage, camera, snap) definition.update(stage, camera, 1 / 120, snap or false) end
+  return function(stage, camera, snap)
+    definition.update(stage, camera, 1 / 120, snap or false)
+  end
 end
