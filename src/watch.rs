@@ -51,15 +51,13 @@ impl Watcher {
                 continue;
             };
             for name in paths.iter().filter_map(|path| path.file_name()) {
-                match kind {
-                    EventKind::Access(AccessKind::Close(AccessMode::Write)) | EventKind::Remove(_) => {
-                        drop(self.open.remove(name))
-                    }
+                let is_closed =
+                    matches!(kind, EventKind::Access(AccessKind::Close(AccessMode::Write)) | EventKind::Remove(_));
+                if is_closed {
+                    self.open.remove(name);
+                } else if matches!(kind, EventKind::Modify(ModifyKind::Data(_))) && cfg!(target_os = "linux") {
                     // Only Linux tells of the close.
-                    EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
-                        drop(self.open.insert(name.into()))
-                    }
-                    _ => {}
+                    self.open.insert(name.into());
                 }
             }
             prompted |= !kind.is_access();

@@ -39,6 +39,8 @@ pub(super) struct Cache(RefCell<Option<Index>>);
 
 struct Index {
     tree: Bvh,
+    /// The node for each of the tree's leaves, which parry needs numbered without gaps.
+    leaves: Vec<NodeId>,
     /// A box that holds each node, with room to spare, so that most ticks leave a mover's alone.
     boxes: Vec<Bounds>,
     /// The nodes whose boxes have changed since the tree was built. They are searched one by one.
@@ -118,8 +120,10 @@ impl Scene {
 
     fn build_index(&self) -> Index {
         let boxes: Vec<Bounds> = (0..self.nodes.end()).map(|id| self.cast_bounds(NodeId(id)).grown(0.05)).collect();
-        let leaves = boxes.iter().enumerate().filter(|(_, bounds)| !bounds.is_empty()).map(|(id, b)| (id, aabb(*b)));
-        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
+        let leaves: Vec<NodeId> =
+            (0..self.nodes.end()).map(NodeId).filter(|id| !boxes[id.index()].is_empty()).collect();
+        let tree =
+            Bvh::from_iter(BvhBuildStrategy::Binned, leaves.iter().map(|id| aabb(boxes[id.index()])).enumerate());
         Index {
             tree,
             is_touched: vec![false; boxes.len()],
@@ -174,13 +178,16 @@ impl Scene {
         self.update_index(index);
         let meets = |bounds: Bounds| !bounds.is_empty() && sweep.meets(&BvhNode::leaf(aabb(bounds), 0));
         let strays = index.strays.iter().copied().filter(|id| meets(index.boxes[id.index()]));
-        let mut found: Vec<NodeId> = (index.tree.leaves(|node| sweep.meets(node)).map(NodeId))
-            .filter(|id| !index.strays.contains(id))
-            .chain(strays)
-            .filter(|id| !filter.ignore.iter().any(|ignored| self.is_within(*id, *ignored)))
-            .filter(|id| self.is_solid(&self[*id]) && self.is_visible(*id) && filter.layers & 1 << self.layer(*id) != 0)
-            .filter(|id| !self.is_waypoint(*id))
-            .collect();
+        let mut found: Vec<NodeId> = (index
+            .tree
+            .leaves(|node| sweep.meets(node))
+            .map(|leaf| index.leaves[leaf as usize]))
+        .filter(|id| !index.strays.contains(id))
+        .chain(strays)
+        .filter(|id| !filter.ignore.iter().any(|ignored| self.is_within(*id, *ignored)))
+        .filter(|id| self.is_solid(&self[*id]) && self.is_visible(*id) && filter.layers & 1 << self.layer(*id) != 0)
+        .filter(|id| !self.is_waypoint(*id))
+        .collect();
         found.sort();
         found
     }

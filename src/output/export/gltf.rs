@@ -12,6 +12,9 @@ const POINTER: &str = "KHR_animation_pointer";
 /// Seconds before a cut at which the outgoing picture is keyed once more, so that nothing glides across the cut.
 const CUT_EDGE: f64 = 0.0005;
 
+/// A number in a glTF camera, and its value in a frame.
+type LensProperty<'a> = (&'a str, &'a dyn Fn(&Key) -> f64);
+
 #[derive(Default)]
 struct Writer {
     bytes: Vec<u8>,
@@ -74,7 +77,7 @@ pub fn write(frames: &[Key], rate: Rate, binary: bool) -> Result<Vec<u8>> {
         "znear": frames.iter().map(|key| key.state.optics.near).fold(f64::MAX, f64::min),
         "zfar": frames.iter().map(|key| key.state.optics.far).fold(0.0, f64::max),
     });
-    let zooms: &[(&str, &dyn Fn(&Key) -> f64)] = if flat {
+    let zooms: &[LensProperty] = if flat {
         &[("ymag", &Key::half_height), ("xmag", &|key| key.half_height() * aspect)]
     } else {
         &[("yfov", &Key::fov), ("aspectRatio", &|_| aspect)]
