@@ -126,6 +126,7 @@ impl Scene {
             Bvh::from_iter(BvhBuildStrategy::Binned, leaves.iter().map(|id| aabb(boxes[id.index()])).enumerate());
         Index {
             tree,
+            leaves,
             is_touched: vec![false; boxes.len()],
             boxes,
             strays: BTreeSet::new(),
