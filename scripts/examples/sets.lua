@@ -1,0 +1,60 @@
+-- The sets and the cast that the examples share: a model, its light, its sky and its haze in one call.
+local sets = {}
+
+local ASSETS = "../../assets/"
+
+---Sandstone ruins in a valley, late in the afternoon. The plaza is at the origin.
+---@return Model
+function sets.ruins()
+  scene.environment {
+    sky = ASSETS .. "sky/sunset.jpg",
+    ambient = "#9a9cc0",
+    fog = { color = "#f6cfa8", near = 25, far = 260 },
+  }
+  scene.light {
+    name = "sun",
+    kind = "sun",
+    direction = { 0.75, -0.5, -0.6 },
+    color = "#ffe0b0",
+    intensity = 1.25,
+    shadows = true,
+  }
+  return scene.model { name = "ruins", file = ASSETS .. "models/ruins.glb" }
+end
+
+---An island village on a clear morning. The square is at the origin.
+---@return Model
+function sets.village()
+  scene.environment {
+    sky = { top = "#3f86d6", horizon = "#d9ecf5", bottom = "#d9ecf5" },
+    ambient = "#9eabc6",
+    fog = { near = 45, far = 280 },
+  }
+  scene.light {
+    name = "sun",
+    kind = "sun",
+    direction = { -0.6, -0.75, -0.55 },
+    color = "#fff0d4",
+    intensity = 0.95,
+    shadows = true,
+  }
+  return scene.model { name = "village", file = ASSETS .. "models/village.glb" }
+end
+
+---One of assets/models, named after its file unless `options` says otherwise, and idling if it can.
+---@param name "raptor"|"explorer"|"keeper"|"car"|"helicopter"|"lantern"
+---@param options? table Any of `scene.model`'s options.
+---@return Model
+function sets.actor(name, options)
+  local merged = { name = name, file = ASSETS .. "models/" .. name .. ".glb" }
+  for key, value in pairs(options or {}) do
+    merged[key] = value
+  end
+  local actor = scene.model(merged)
+  for _, clip in ipairs(actor.clips) do
+    if clip == "idle" then actor:play("idle", { loop = true }) end
+  end
+  return actor
+end
+
+return sets
