@@ -8,17 +8,18 @@ local ASSETS = "../../assets/"
 function sets.ruins()
   scene.environment {
     sky = ASSETS .. "sky/sunset.jpg",
-    ambient = "#9a9cc0",
-    fog = { color = "#f6cfa8", near = 25, far = 260 },
+    ambient = "#939bc4",
+    fog = { color = "#f6cfa8", near = 40, far = 300 },
   }
   scene.light {
     name = "sun",
     kind = "sun",
     direction = { 0.75, -0.5, -0.6 },
-    color = "#ffe0b0",
-    intensity = 1.25,
+    color = "#ffe6bd",
+    intensity = 1.15,
     shadows = true,
   }
+  scene.light { name = "fill", kind = "sun", direction = { -0.8, -0.2, 0.3 }, color = "#ffd9d0", intensity = 0.38 }
   return scene.model { name = "ruins", file = ASSETS .. "models/ruins.glb" }
 end
 
