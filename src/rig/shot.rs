@@ -126,12 +126,16 @@ impl Shot {
         let actor = self.actors[0];
         let (depth, centring) = (self.depth(rig, actor)?, self.size.centring());
         let eyes = steady_eyes(rig, actor, &mut memory.lag);
-        let point = if centring > 0.0 { eyes.lerp(rig.scene.rest_centre(actor), centring) } else { eyes };
+        let toward = rotation::yaw_of(rig.scene.heading(actor)) * self.bearing();
+        let body = if centring > 0.0 { eyes.lerp(rig.scene.rest_centre(actor), centring) } else { eyes };
+        // A frame too narrow for a long body gives up the tail, not the face.
+        let (right, room) = (toward * DVec3::X, 0.4 * rig.optics().half_height(depth) * rig.aspect * rig.safe.x);
+        let reach = (eyes - body).dot(right);
+        let point = body + right * reach.signum() * (reach.abs() - room).max(0.0);
         let usual = DVec2::new(0.5, crate::math::lerp(2.0 / 3.0, 0.5, centring));
         let seen = rig.optics().unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
         (memory.goal, memory.seen) = (point, point);
         // The angles place the camera; it then tilts and pans to put the point where it belongs.
-        let toward = rotation::yaw_of(rig.scene.heading(actor)) * self.bearing();
         let turn = match rig.optics().slope > 0.0 {
             true => rotation::level_onto(toward * DVec3::NEG_Z, seen.normalize(), toward),
             false => toward,
@@ -184,8 +188,8 @@ impl Shot {
         let share = if shape < 1.0 { 0.5 } else { 0.4 };
         let shown = (apart * cos / (share * shape)).max(0.7 * tallest + 1.5 * span.y.abs()).max(1e-6);
         let (optics, depth) = (rig.optics(), shown / 2.0 / rig.safe.y / rig.optics().slope);
-        // The higher eyes go on the upper third, or lower in a shot wide enough to hold whole bodies.
-        let lift = (shown / 5.0).min(tallest * 0.45) - span.y.abs() / 2.0;
+        // The higher eyes go a quarter of the way down, or lower in a shot wide enough to hold whole bodies.
+        let lift = (shown / 4.0).min(tallest * 0.45) - span.y.abs() / 2.0;
         let tilt = DQuat::from_rotation_x((lift / depth).atan());
         [-0.5, 0.5].map(|side| {
             let point = DVec3::new(side * apart * cos, side * span.y, side * apart * sin - depth.max(apart));
@@ -207,9 +211,12 @@ impl Shot {
             (None, Some(side)) => side.dot(to_right).signum(),
             _ => 1.0,
         };
-        let (build, gap) = (rig.scene.height(self.actors[1]), far.distance(near));
+        // A crouching animal takes up more room than its height says.
+        let (height, bounds) = (rig.scene.height(self.actors[1]), rig.scene.rest_bounds(self.actors[1]));
+        let bulk = if bounds.is_empty() { 1.0 } else { (bounds.size().max_element() / bounds.size().y).min(1.5) };
+        let (build, gap) = (height * bulk, far.distance(near));
         // Far enough back to clear the near actor; the lens then lengthens to keep the size.
-        let (natural, least) = (self.depth(rig, self.actors[0])?, gap + 0.7 * build);
+        let (natural, least) = (self.depth(rig, self.actors[0])?, gap + 0.7 * build * bulk);
         let depth = natural.max(least);
         let half = rig.optics().half_height(natural);
         if depth > natural && rig.optics().slope > 0.0 {
@@ -227,8 +234,9 @@ impl Shot {
         let width = 2.0 * optics.half_height(depth - gap) * rig.aspect * rig.safe.x;
         let aside = (0.42 * width).max(0.19 * build);
         let swing = DQuat::from_rotation_y(sign * (aside / gap).min(0.7).asin());
-        // It looks along the eyeline, a little flattened, as an operator's shoulder would have it.
-        let back = swing * (near - far).with_y((near.y - far.y) * 0.75).normalize();
+        // It looks along the eyeline, flattened as an operator's shoulder would have it, and more so from below.
+        let rise = near.y - far.y;
+        let back = swing * (near - far).with_y(rise * if rise < 0.0 { 0.55 } else { 0.75 }).normalize();
         let usual = DVec2::new(0.5 + sign * 0.14, crate::math::lerp(2.0 / 3.0, 0.6, self.size.centring()));
         let seen = optics.unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
         let turn = rotation::level_onto(-back, seen.normalize(), rig.rotation());
