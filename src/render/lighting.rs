@@ -13,8 +13,8 @@ const LAMPS: usize = 16;
 const SHADOWED_LAMPS: usize = 4;
 
 /// The tint of ambient light from the sky, and from the ground.
-const ABOVE: DVec3 = DVec3::new(0.9, 1.0, 1.2);
-const BELOW: DVec3 = DVec3::new(0.62, 0.54, 0.46);
+const ABOVE: DVec3 = DVec3::new(0.92, 1.1, 1.42);
+const BELOW: DVec3 = DVec3::new(0.72, 0.62, 0.52);
 
 /// A lamp, placed in the world.
 #[derive(Debug, Clone)]

@@ -80,7 +80,7 @@ void main() {
         sum += mix(sum / tap, other.rgb * other.rgb, weight);
         covered += blur < min(own - 0.5, -0.5) ? weight : 0.0;
     }
-    pixel = vec4(sqrt(sum / (taps + 1.0)), min(covered / taps * 6.0, 1.0));
+    pixel = vec4(sqrt(sum / (taps + 1.0)), max(min(covered / taps * 6.0, 1.0), smoothstep(0.5, 1.5, -own)));
 }
 
 #else
