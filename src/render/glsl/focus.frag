@@ -59,28 +59,42 @@ void main() {
 #elif PASS == 2
 // Gathers, along a spiral, the pixels whose own discs cover this one. Alpha is how much of it a foreground covers.
 void main() {
-    vec4 centre = halved_at(gl_FragCoord.xy);
+    vec2 here = gl_FragCoord.xy;
+    vec4 centre = halved_at(here);
+    // What is sharp is not taken from this picture, so its rim holds the background beside it, and casts no halo.
+    bool is_sharp = abs(unpacked_blur(centre.a)) * widest < 0.4;
+    for (int side = 0; side < 4; side++) {
+        vec2 beside = gl_FragCoord.xy + vec2(side < 2 ? 2.0 : -2.0, side % 2 == 0 ? 2.0 : -2.0);
+        vec4 other = halved_at(beside);
+        if (is_sharp && (unpacked_blur(other.a) - unpacked_blur(centre.a)) * widest > 1.0) {
+            here = beside;
+            centre = other;
+        }
+    }
     float own = unpacked_blur(centre.a) * widest, near = textureLod(reach, share, 0.0).r;
     float radius = max(max(abs(own), near * near * widest), 0.5);
     // A small disc needs few taps, and a software rasteriser then leaves the loop early.
     float taps = clamp(ceil(radius * radius * 1.5), 4.0, FINAL == 1 ? 56.0 : 20.0);
     float angle = grain() * 6.28318531;
     vec2 way = vec2(cos(angle), sin(angle));
+    // Sums of colour and weight: for this pixel's own disc, and for what lies in front and spreads over it.
     // Squared colours stand in for linear light, so that highlights stay bright.
-    vec3 sum = centre.rgb * centre.rgb;
-    float covered = 0.0;
+    vec4 disc = vec4(centre.rgb * centre.rgb, 1.0), front = vec4(0.0);
     for (float tap = 1.0; tap <= taps; tap++) {
         float range = radius * sqrt((tap - 0.5) / taps);
         way = mat2(-0.73736888, 0.67549029, -0.67549029, -0.73736888) * way;
-        vec4 other = halved_at(gl_FragCoord.xy + way * range);
+        vec4 other = halved_at(here + way * range);
         float blur = unpacked_blur(other.a) * widest;
-        // What lies behind cannot spread over what is sharper.
-        float size = blur > own ? min(abs(blur), abs(own) * 2.0) : abs(blur);
-        float weight = clamp(size - range + 0.75, 0.0, 1.0);
-        sum += mix(sum / tap, other.rgb * other.rgb, weight);
-        covered += blur < min(own - 0.5, -0.5) ? weight : 0.0;
+        bool in_front = blur < min(own - 1.0, -0.5);
+        // A background takes nothing from a sharper edge before it, but a foreground is seen through at its own edge.
+        float size = in_front ? -blur : own < 0.0 ? -own : min(abs(blur), own * 2.0);
+        vec4 light = vec4(other.rgb * other.rgb, 1.0) * clamp(size - range + 0.75, 0.0, 1.0);
+        front += in_front ? light * min(radius * radius / (size * size), 4.0) : vec4(0.0);
+        disc += in_front ? vec4(0.0) : light;
     }
-    pixel = vec4(sqrt(sum / (taps + 1.0)), max(min(covered / taps * 6.0, 1.0), smoothstep(0.5, 1.5, -own)));
+    float covered = min(front.a / taps, 1.0);
+    vec3 light = mix(disc.rgb / disc.a, front.rgb / max(front.a, 1e-6), covered);
+    pixel = vec4(sqrt(light), max(min(covered * 8.0, 1.0), smoothstep(0.5, 1.5, -own)));
 }
 
 #else
