@@ -160,8 +160,8 @@ fn fog_thickens_with_distance() {
 
 #[test]
 fn a_light_of_intensity_one_lights_white_to_white() {
-    let wall =
-        r##"scene.environment { ambient = 0 } scene.sprite { position = { 0, 0, -3 }, size = 20, color = "#808080" }"##;
+    let wall = r##"scene.environment { ambient = 0 }
+        scene.sprite { position = { 0, 0, -3 }, size = 20, color = "#808080" }"##;
     for kind in ["sun", "point", "spot"] {
         let light = format!(r#"scene.light {{ kind = "{kind}", direction = {{ 0, 0, -1 }}, shadows = true }}"#);
         let picture = staged(&format!("{wall} {light}")).render("");
@@ -291,7 +291,8 @@ fn gltf(primitive: serde_json::Value, material: serde_json::Value) -> Project {
         [1.0, 0.0, 0.0].repeat(4),
     ];
     project.write("a.bin", floats.concat().iter().flat_map(|float| float.to_le_bytes()).collect::<Vec<_>>());
-    let accessor = |offset, kind| json!({ "bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 4, "type": kind });
+    let accessor =
+        |at, kind| json!({ "bufferView": 0, "byteOffset": at, "componentType": 5126, "count": 4, "type": kind });
     let mut positions = accessor(0, "VEC3");
     (positions["min"], positions["max"]) = (json!([-1, -1, -3]), json!([1, 1, -3]));
     let mut whole = json!({ "mode": 5, "material": 0, "attributes": { "POSITION": 0, "TEXCOORD_0": 1 } });
@@ -351,7 +352,8 @@ fn a_frame_is_the_same_whatever_was_drawn_before_it() {
         scene.light {{ direction = {{ 1, -2, -1 }}, shadows = true }}
         scene.light {{ kind = "point", position = {{ 0, 2, 8 }}, shadows = true }}
         local near = scene.camera {{ position = {{ 2, 2, 11 }}, aim = hero, depth_of_field = true, aperture = 1 }}
-        director.view {{ camera = scene.camera {{ position = {{ 0, 9, 14 }}, aim = hero }}, rect = {{ 0, 0.6, 0.4, 0.4 }} }}
+        local high = scene.camera {{ position = {{ 0, 9, 14 }}, aim = hero }}
+        director.view {{ camera = high, rect = {{ 0, 0.6, 0.4, 0.4 }} }}
         director.sequence("s", function()
           director.cut(near)
           director.tween(near, {{ position = {{ 3, 2, 10 }} }}, 2)

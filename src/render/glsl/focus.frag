@@ -39,7 +39,8 @@ vec4 halved_at(vec2 pixels) {
 // sharp edge is taken for background and smeared.
 void main() {
     vec2 nudge = 0.25 * vec2(dFdx(share.x), dFdy(share.y)), turned = vec2(nudge.x, -nudge.y);
-    float blur = min(min(blur_at(share - nudge), blur_at(share + nudge)), min(blur_at(share - turned), blur_at(share + turned)));
+    float blur = min(blur_at(share - nudge), blur_at(share + nudge));
+    blur = min(blur, min(blur_at(share - turned), blur_at(share + turned)));
     pixel = vec4(textureLod(picture, window.xy + share * window.zw, 0.0).rgb, packed_blur(blur));
 }
 

@@ -96,7 +96,7 @@ impl Easel {
         kit.egui.begin_pass(RawInput { screen_rect: Some(picture), max_texture_side, ..RawInput::default() });
         paint(&Painter::new(kit.egui.clone(), LayerId::background(), picture), picture);
         let mut output = kit.egui.end_pass();
-        // Where a letter lies in the atlas depends on earlier frames, and filtering would let that show in its last bit.
+        // Where a letter lies in the atlas depends on earlier frames, and filtering would let that show.
         output.textures_delta.set.iter_mut().for_each(|(_, delta)| delta.options = TextureOptions::NEAREST);
         let meshes = kit.egui.tessellate(output.shapes, 1.0);
         unsafe { gl.active_texture(raw::TEXTURE0) };
