@@ -1,0 +1,220 @@
+-- A character that W A S D turn and move relative to the view, with its idle, walk and run clips.
+local body, expect, options = require("character.body"), require("expect"), require("options")
+
+---Walks a node with the keyboard.
+---@class character
+local character = {}
+
+local NAME = "character.control"
+local UP, STILL = vec3(0, 1, 0), vec3(0, 0, 0)
+local GAITS = { "idle", "walk", "run" }
+local FADE = 0.2 -- Seconds from one clip to the next.
+local START_TIME = 0.25 -- The damping of its velocity.
+
+---@alias Gait "idle"|"walk"|"run"
+
+---@class CharacterOptions
+---@field node Node What to move: a model, a shape or an empty.
+---@field speed? number Metres a second at a walk. At 0, the default, it only turns.
+---@field run_speed? number Metres a second while Shift is held. Default three times `speed`.
+---@field turn_time? number The damping of its turns, in seconds. Default 0.4.
+---@field clips? table<Gait, string|integer>|false The clip for each gait. By default, those with the gaits' names.
+---@field clip_speeds? table<Gait, number> The ground speeds that the clips were made for. Default 1.5 and 4.5.
+---@field radius? number How near it comes to a wall. By default it is measured from the node.
+---@field step? number The highest step that it climbs. Default a quarter of its height.
+---@field max_slope? number The steepest ground that it climbs, in degrees. Default 50.
+---@field layers? string[]|integer The layers that it stands on and bumps into. Default all.
+---@field view? View The view that the keys are relative to. Default the main one.
+---@field enabled? boolean Whether it takes the keys. Default true.
+
+---A controlled character. Its fields come under the reload rule.
+---@class Character
+---@field speed number
+---@field run_speed number
+---@field turn_time number
+---@field enabled boolean While false, the node is left alone, as during a sequence.
+---@field gait Gait What it is doing now. Read-only.
+---@field ground_speed number Metres a second, after walls have had their say. Read-only.
+
+---@class (private) CharacterMotion
+---@field velocity vec3
+---@field fall number
+---@field heading number|false The yaw that it is still turning to.
+---@field clip Action|false The clip that it last played,
+---@field clip_name string|integer|false and what that is called.
+---@field away number Seconds for which it has left the node alone.
+
+---The clip for each gait that has one. A model with no run clip hurries its walk.
+---@param node Node
+---@param given table<Gait, string|integer>|false|nil
+---@return table<Gait, string|integer>
+local function choose_clips(node, given)
+  if given == false then return {} end
+  local is_model = expect.has(node, "clips")
+  expect.that(is_model or given == nil, NAME .. ": node", "a model, since `clips` is given", node)
+  options.check(NAME .. ": clips", given, GAITS)
+  local names, known, clips = is_model and node --[[@as Model]].clips or {}, {}, {}
+  for number, name in ipairs(names) do
+    known[number], known[name] = true, true
+  end
+  for _, gait in ipairs(GAITS) do
+    local clip = given and given[gait]
+    local wanted = "one of the model's clips (" .. table.concat(names, ", ") .. ")"
+    expect.that(clip == nil or known[clip], NAME .. ": clips." .. gait, wanted, clip)
+    clips[gait] = clip or known[gait] and gait or nil
+  end
+  return clips
+end
+
+---@param name string
+---@param value any
+---@param default number?
+---@return number?
+local function positive(name, value, default)
+  if value == nil then return default end
+  return expect.that(type(value) == "number" and value > 0 and value < math.huge, name, "a number above 0", value)
+end
+
+---The level direction that the keys point in, or nil.
+---@param view View
+---@return vec3?
+local function wanted_way(view)
+  local across = (input.down("d") and 1 or 0) - (input.down("a") and 1 or 0)
+  local along = (input.down("w") and 1 or 0) - (input.down("s") and 1 or 0)
+  if across == 0 and along == 0 then return nil end
+  -- Seen from straight above, "away" is the top of the screen.
+  local forward = view.forward
+  local ahead = body.level(math.abs(forward.y) < 0.999 and forward or view.up * -forward.y):normalized()
+  return (ahead * along + ahead:cross(UP) * across):normalized()
+end
+
+---@param way vec3
+---@return number
+local function yaw_of(way)
+  return math.deg(math.atan(-way.x, -way.z))
+end
+
+---Turns the node the short way toward its heading. Working from `forward` suits a model with any `front`.
+---@param node Node
+---@param motion CharacterMotion
+---@param turn_time number
+---@param dt number
+local function turn(node, motion, turn_time, dt)
+  if not motion.heading then return end
+  local gap = math.wrap_angle(motion.heading - yaw_of(node.forward))
+  if math.abs(gap) < 0.01 then
+    motion.heading = false
+  else
+    gap = math.damp(0, gap, turn_time, dt)
+  end
+  node.world_rotation = quat.axis_angle(UP, gap) * node.world_rotation
+end
+
+---The gait for how fast it really moves. It stops at a lower speed than it starts at, so a wall causes no flicker.
+---@param self Character
+---@param hurried boolean
+---@return Gait
+local function choose_gait(self, hurried)
+  if self.ground_speed <= self.speed * (self.gait == "idle" and 0.25 or 0.15) then return "idle" end
+  return hurried and self.ground_speed > self.speed * (self.gait == "run" and 0.8 or 1.1) and "run" or "walk"
+end
+
+---Makes W A S D turn a node relative to the view: W away, S toward, A and D to the sides. With a `speed`, they also
+---move it over the ground and along walls, and Shift makes it run. It is idle during a sequence.
+---@param given CharacterOptions
+---@return Character
+function character.control(given)
+  -- stylua: ignore
+  options.check(NAME, given, {
+    "node", "speed", "run_speed", "turn_time", "clips", "clip_speeds", "radius", "step", "max_slope", "layers", "view",
+    "enabled",
+  })
+  given = given or {}
+  local node = expect.that(expect.has(given.node, "world_position"), NAME .. ": node", "a node", given.node)
+  local view, clips = expect.view(NAME .. ": view", given.view), choose_clips(node, given.clips)
+
+  options.check(NAME .. ": clip_speeds", given.clip_speeds, { "walk", "run" })
+  local clip_speeds = {
+    walk = positive(NAME .. ": clip_speeds.walk", given.clip_speeds and given.clip_speeds.walk, 1.5),
+    run = positive(NAME .. ": clip_speeds.run", given.clip_speeds and given.clip_speeds.run, 4.5),
+  }
+  local max_slope = expect.amount(NAME .. ": max_slope", given.max_slope, 50)
+  local shape = body.new(node, {
+    radius = positive(NAME .. ": radius", given.radius),
+    step = positive(NAME .. ": step", given.step),
+    max_slope = expect.that(max_slope <= 90, NAME .. ": max_slope", "at most 90 degrees", max_slope),
+    layers = given.layers and layers.mask(given.layers),
+  })
+
+  local speed = expect.amount(NAME .. ": speed", given.speed, 0)
+  ---@type Character
+  local self = keep("character " .. node.name, {
+    speed = speed,
+    run_speed = expect.amount(NAME .. ": run_speed", given.run_speed, 3 * speed),
+    turn_time = expect.amount(NAME .. ": turn_time", given.turn_time, 0.4),
+    enabled = expect.flag(NAME .. ": enabled", given.enabled, true),
+    gait = "idle",
+    ground_speed = 0,
+  })
+  ---@type CharacterMotion
+  local motion = keep(
+    "character motion " .. node.name,
+    { velocity = STILL, fall = 0, heading = false, clip = false, clip_name = false, away = 0 }
+  )
+
+  ---Plays the gait's clip when that changes, so one that the script plays meanwhile is left to run.
+  local function animate()
+    local gait = self.gait == "run" and not clips.run and "walk" or self.gait
+    local name, clip = clips[gait], motion.clip
+    if name and (name ~= motion.clip_name or not clip) then
+      clip = node --[[@as Model]]:play(name, { loop = true, fade = time.now > 0 and FADE or 0 })
+      motion.clip, motion.clip_name = clip, name
+    end
+    if not clip or clip.done then return end
+    if not name then
+      clip.speed = 0
+    else
+      clip.speed = gait == "idle" and 1 or math.clamp(self.ground_speed / clip_speeds[gait], 0.5, 3)
+    end
+  end
+
+  ---@param dt number
+  local function stand_by(dt)
+    self.gait, self.ground_speed = "idle", 0
+    motion.velocity, motion.fall, motion.heading, motion.away = STILL, 0, false, motion.away + dt
+    if motion.away > 0.5 and motion.clip and not motion.clip.done then animate() end
+  end
+
+  local handler
+  handler = director.on("update", function(dt)
+    if node.destroyed then return handler:cancel() end
+    if director.playing or not self.enabled then return stand_by(dt) end
+    if motion.away > 0 then
+      motion.away, motion.clip_name = 0, false
+    end
+
+    local way, hurried = wanted_way(view), input.down("shift")
+    if way then motion.heading = yaw_of(way) end
+    turn(node, motion, self.turn_time, dt)
+
+    local covered = 0
+    if self.speed > 0 then
+      local wanted = way and way * (hurried and self.run_speed or self.speed) or STILL
+      motion.velocity = math.damp(motion.velocity, wanted, START_TIME, dt)
+      if not way and motion.velocity:length() < 1e-3 then motion.velocity = STILL end
+      covered, motion.fall = body.move(shape, motion.velocity * dt, motion.fall, dt)
+    end
+    self.ground_speed = covered / dt
+    self.gait = choose_gait(self, hurried)
+    animate()
+  end)
+
+  ---@param _ Character
+  ---@param name string
+  local function unknown(_, name)
+    options.check("character", { [name] = true }, { "speed", "run_speed", "turn_time", "enabled", "gait" })
+  end
+  return setmetatable(self, { __index = unknown, __newindex = unknown })
+end
+
+return character

@@ -1,0 +1,86 @@
+-- The points that a follower passes, counted in steps from 0 in the order that it passes them.
+local course = {}
+
+---@class (private) Course
+---@field follower Follower
+---@field count integer The path's points.
+---@field closed boolean
+---@field from integer The point at step 0.
+---@field direction integer 1 or -1.
+---@field steps integer The step at which a pass ends.
+
+---@param follower Follower
+---@return Course
+function course.of(follower)
+  local count, closed = #follower.path.points, follower.path.closed
+  local first, last = follower.first or 1, follower.last or (closed and count + 1 or count)
+  first, last = first < 0 and count + 1 + first or first, last < 0 and count + 1 + last or last
+  if closed and last <= first then last = last + count end
+  if follower.reverse then
+    first, last = last, first
+  end
+  return {
+    follower = follower,
+    count = count,
+    closed = closed,
+    from = first,
+    direction = last < first and -1 or 1,
+    steps = math.abs(last - first),
+  }
+end
+
+---The number of the point at a step, or nil beyond the end of an open path.
+---@param self Course
+---@param step integer
+---@return integer?
+function course.point(self, step)
+  local point = self.from + self.direction * step
+  if self.closed then return (point - 1) % self.count + 1 end
+  return point >= 1 and point <= self.count and point or nil
+end
+
+---The fractional step at which the follower is.
+---@param self Course
+---@return number
+function course.position(self)
+  local step = (self.follower.point - self.from) * self.direction
+  local nearest = math.floor(step + 0.5)
+  if math.abs(step - nearest) < 1e-5 then step = nearest end
+  if not self.closed then return step end
+  -- Once round is the same place as the start.
+  step = step % self.count
+  return step == 0 and self.follower.done and self.steps or step
+end
+
+---Whether the follower has ended a pass on its way between two positions.
+---@param self Course
+---@param before number
+---@param now number
+---@return boolean
+function course.has_ended(self, before, now)
+  local wrap = self.follower.wrap
+  if wrap == "loop" then return before - now > self.steps / 2 end
+  if wrap == "ping_pong" then return now < before and self.follower.rate > 0 end
+  return self.follower.done
+end
+
+---The step nearest to `step` that has a point of its own. A whole closed path wraps round.
+---@param self Course
+---@param step integer
+---@return integer
+function course.limit(self, step)
+  if self.closed and self.steps == self.count then return step % self.count end
+  return math.max(0, math.min(step, self.steps))
+end
+
+---Puts the follower at a step.
+---@param self Course
+---@param step integer
+function course.go_to(self, step)
+  -- The very end of a loop is its start, so stop just short of it.
+  local short = step == self.steps and self.follower.wrap == "loop" and 1e-6 or 0
+  local point = self.from + self.direction * (step - short)
+  self.follower.point = point > self.count + 1 and point - self.count or point
+end
+
+return course

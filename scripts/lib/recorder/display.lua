@@ -1,0 +1,43 @@
+-- What the recorder shows on the screen.
+local controls, course = require("recorder.controls"), require("recorder.course")
+
+local display = {}
+
+local NOTICE_TIME = 3
+
+---@param state SessionState
+---@return string
+local function mode(state)
+  if state.editing then return "Edit" end
+  local rotation, zoom = state.recording.rotation, state.recording.fov
+  if rotation and zoom then return "Recording rotation and zoom" end
+  return rotation and "Recording rotation" or zoom and "Recording zoom" or "Playing"
+end
+
+---@param self Session
+---@param help boolean Whether to list the keys.
+function display.draw(self, help)
+  local state, position = self.state, course.position(self.course)
+  local point = course.point(self.course, state.editing or math.floor(position + 0.5))
+  local percent = math.floor(100 * position / math.max(self.course.steps, 1) + 0.5)
+
+  ui.panel({ id = "recorder place", anchor = "top_left" }, function()
+    ui.label(("Point %s of %d (%d%%)"):format(point, self.course.count, percent), { id = "recorder point" })
+    ui.label(("Speed %g"):format(self.follower.paused and 0 or self.follower.rate), { id = "recorder speed" })
+    for _, line in ipairs(help and controls.HELP or { "H: keys" }) do
+      ui.label(line)
+    end
+  end)
+  ui.panel({ id = "recorder mode", anchor = "bottom_right" }, function()
+    if state.saved_at and time.now - state.saved_at < NOTICE_TIME then ui.label("Saved " .. self.file) end
+    ui.label(mode(state) .. (state.unsaved and not next(state.recording) and " (unsaved)" or ""))
+  end)
+
+  -- Seen from outside, a line shows where the node is pointing.
+  if not (self.camera and self.camera.live) then
+    local node = self.follower.node
+    gizmo.line(node, node.world_position + node.forward * math.max(2 * node.height, 2))
+  end
+end
+
+return display

@@ -1,0 +1,236 @@
+-- A take in the making. A channel is either live, steered by hand and written down at each point, or played by the
+-- follower. Those being recorded are live, and while a point is edited they all are.
+local course = require("recorder.course")
+
+local session = {}
+
+local LEVEL = vec3(0, 0, 0)
+
+---@alias (private) Channels { rotation: boolean?, fov: boolean? }
+
+---What outlives a save of the script.
+---@class (private) SessionState
+---@field take Take|false Every channel has an entry for every point.
+---@field loaded Take|false The take that the script last gave the follower.
+---@field recording Channels
+---@field angles vec3 The live pitch, yaw and roll. The live zoom is the camera's own `fov`.
+---@field reached integer The furthest step that has been recorded.
+---@field editing integer|false The step being edited,
+---@field rate number and the rate to go on at afterwards.
+---@field unsaved boolean
+---@field saved_at number|false
+
+---@class (private) Sample
+---@field position number
+---@field angles vec3
+---@field fov number?
+
+---@class (private) Session
+---@field state SessionState
+---@field follower Follower
+---@field camera Camera? The follower's node, if it is one.
+---@field course Course
+---@field file string
+---@field channels Channels Those that can be steered on this node.
+---@field own_offset quat The script's `rotation_offset`, which stays on top of the take.
+---@field own_fov number?
+---@field last Sample What the tick before last showed.
+
+---@param a any
+---@param b any
+---@return boolean
+local function same(a, b)
+  if type(a) ~= "table" or type(b) ~= "table" then return a == b end
+  for key, value in pairs(a) do
+    if not same(value, b[key]) then return false end
+  end
+  for key in pairs(b) do
+    if a[key] == nil then return false end
+  end
+  return true
+end
+
+---@param number number
+---@return number
+local function rounded(number)
+  return math.floor(number * 1000 + 0.5) / 1000
+end
+
+---@param self Session
+---@return Channels
+function session.live(self)
+  return self.state.editing and self.channels or self.state.recording
+end
+
+---@param self Session
+---@return Sample
+local function sample(self)
+  return { position = course.position(self.course), angles = self.state.angles, fov = self.camera and self.camera.fov }
+end
+
+---@param self Session
+---@param channels Channels
+---@param step integer
+---@param angles vec3
+---@param fov number?
+local function write(self, channels, step, angles, fov)
+  local take, point = self.state.take, course.point(self.course, step)
+  if not (take and point) then return end
+  if channels.rotation then take.rotation[point] = { rounded(angles.x), rounded(angles.y), rounded(angles.z) } end
+  if channels.fov and fov then take.fov[point] = rounded(fov) end
+end
+
+---Gives the steps that recording has not reached, up to `step`, the present view.
+---@param self Session
+---@param step integer
+local function hold_until(self, step)
+  local state, now = self.state, sample(self)
+  for ahead = state.reached + 1, math.min(step, self.course.count - 1) do
+    write(self, state.recording, ahead, now.angles, now.fov)
+  end
+end
+
+---@param self Session
+local function show_angles(self)
+  local angles = session.live(self).rotation and self.state.angles or LEVEL
+  self.follower.rotation_offset = quat.euler(angles.x, angles.y, angles.z) * self.own_offset
+end
+
+---Gives the follower the channels that are not live.
+---@param self Session
+local function hand_over(self)
+  local take, live = self.state.take or {}, session.live(self)
+  self.follower.take = { rotation = not live.rotation and take.rotation or nil, fov = not live.fov and take.fov or nil }
+  show_angles(self)
+  self.last = sample(self)
+end
+
+---Starts on a take, with the channels that it lacks to be recorded.
+---@param self Session
+---@param take Take
+local function begin(self, take)
+  local state, recording = self.state, {}
+  take = { format = 1, rotation = take.rotation, fov = take.fov }
+  for channel in pairs(self.channels) do
+    if not take[channel] then
+      recording[channel], take[channel] = true, {}
+    end
+  end
+  if state.editing then self.follower.rate = state.rate end
+  state.take, state.recording, state.angles = take, recording, LEVEL
+  state.reached, state.editing, state.unsaved = -1, false, false
+  for point = 1, self.course.count do
+    if recording.rotation then take.rotation[point] = { 0, 0, 0 } end
+    if recording.fov then take.fov[point] = self.own_fov end
+  end
+end
+
+---Takes up the work from before a save, unless there is none to lose and the script now gives another take.
+---@param self Session
+---@param loaded Take The follower's take, as the script gave it.
+---@param fresh Take A second copy, to work on.
+function session.open(self, loaded, fresh)
+  local state = self.state
+  if state.take and (state.unsaved or same(loaded, state.loaded) or same(loaded, state.take)) then
+    -- The follower resamples it if the path has gained or lost points.
+    local before = #(state.take.rotation or state.take.fov or {})
+    self.follower.take = state.take
+    state.take = self.follower.take
+    if before ~= self.course.count then state.reached = math.floor(course.position(self.course)) end
+    for channel in pairs(state.recording) do
+      state.recording[channel] = self.channels[channel]
+    end
+    for channel in pairs(self.channels) do
+      if not state.take[channel] then begin(self, state.take) end
+    end
+    if state.editing then session.edit(self, state.editing) end
+  else
+    begin(self, fresh)
+  end
+  state.loaded = loaded
+  hand_over(self)
+end
+
+---Writes the take to its file. Points that are still to be recorded hold the present view.
+---@param self Session
+function session.save(self)
+  local state = self.state
+  if next(state.recording) then hold_until(self, self.course.count) end
+  storage.save(self.file, state.take --[[@as Take]])
+  state.unsaved, state.saved_at = false, time.now
+end
+
+---Records each point passed since the last tick, as the view was on passing it, and saves at the end of the path.
+---@param self Session
+function session.travel(self)
+  local state, before, now = self.state, self.last, sample(self)
+  local ended = course.has_ended(self.course, before.position, now.position)
+  self.last = now
+  if next(state.recording) then
+    local position = ended and self.course.steps or now.position
+    -- Once round a closed path, the first point keeps what it was given at the start.
+    for step = math.ceil(before.position), math.min(math.floor(position), self.course.count - 1) do
+      local share = position > before.position and (step - before.position) / (position - before.position) or 1
+      local fov = now.fov and before.fov + (now.fov - before.fov) * share
+      write(self, state.recording, step, before.angles:lerp(now.angles, share), fov)
+      state.reached = math.max(state.reached, step)
+      state.unsaved = true
+    end
+    if ended then
+      session.save(self)
+      state.recording = {}
+      hand_over(self)
+    end
+  elseif ended and state.unsaved then
+    session.save(self)
+  end
+end
+
+---Sets the live channels.
+---@param self Session
+---@param angles vec3
+---@param fov number?
+function session.steer(self, angles, fov)
+  local state, live, changed = self.state, session.live(self), {}
+  if live.rotation and angles ~= state.angles then
+    state.angles, changed.rotation = angles, true
+    show_angles(self)
+  end
+  if live.fov and self.camera and fov and fov ~= self.camera.fov then
+    self.camera.fov, changed.fov = fov, true
+  end
+  if state.editing and next(changed) then
+    write(self, changed, state.editing, angles, fov)
+    state.unsaved = true
+  end
+end
+
+---Stops at a step, and makes its point's values live.
+---@param self Session
+---@param step integer
+function session.edit(self, step)
+  local state, follower = self.state, self.follower
+  step = course.limit(self.course, step)
+  hold_until(self, step)
+  if not state.editing then state.rate = follower.rate end
+  state.editing, state.reached, follower.rate = step, math.max(state.reached, step), 0
+  course.go_to(self.course, step)
+
+  local take, point = state.take or {}, course.point(self.course, step)
+  if self.channels.rotation then state.angles = vec3(table.unpack(take.rotation[point])) end
+  hand_over(self)
+  if self.camera then self.camera.fov = take.fov[point] end
+end
+
+---Leaves editing, and travels on.
+---@param self Session
+---@param rate number
+function session.go(self, rate)
+  local state, follower = self.state, self.follower
+  if follower.done and rate > 0 and not next(state.recording) then course.go_to(self.course, 0) end
+  state.editing, follower.rate = false, rate
+  follower:resume()
+  hand_over(self)
+end
+
+return session
