@@ -232,7 +232,7 @@ impl Shot {
         }
         // The near head sits well to one side, but never so close to the sight line that it hides the far face.
         let width = 2.0 * optics.half_height(depth - gap) * rig.aspect * rig.safe.x;
-        let aside = (0.42 * width).max(0.19 * build);
+        let aside = (0.48 * width).max(0.13 * build);
         let swing = DQuat::from_rotation_y(sign * (aside / gap).min(0.7).asin());
         // It looks along the eyeline, flattened as an operator's shoulder would have it, and more so from below.
         let rise = near.y - far.y;
