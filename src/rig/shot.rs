@@ -156,13 +156,15 @@ impl Shot {
         let [left, right] = self.pair(rig, memory);
         let optics = rig.optics();
         ensure!(optics.slope > 0.0, "a two-shot needs a perspective lens");
-        let spots = match self.screen[..] {
-            [a, b] => [a, b],
-            _ => self.usual_spots(rig, left, right),
-        };
-        let seen = spots.map(|spot| optics.unproject(rig.on_screen(spot), 1.0));
         (memory.goal, memory.seen) = ((left + right) / 2.0, left);
-        match two_shot::solve(left, right, seen, self.azimuth) {
+        let found = match self.screen[..] {
+            [a, b] => {
+                let seen = [a, b].map(|spot| optics.unproject(rig.on_screen(spot), 1.0));
+                two_shot::solve(left, right, seen, self.azimuth)
+            }
+            _ => self.at_eye_level(rig, left, right),
+        };
+        match found {
             Some(found) => Ok(found),
             // Actors who pass through each other leave the camera where it was for that moment.
             None if !rig.snap => Ok((rig.position(), rig.rotation())),
@@ -172,29 +174,29 @@ impl Shot {
                 rig.scene[self.actors[1]].name(),
                 match () {
                     () if (left - right).with_y(0.0).length() < 1e-6 => "they stand in the same place",
-                    () if spots[0] == spots[1] => "the two points are the same",
+                    () if self.screen.first() == self.screen.last() => "the two points are the same",
                     () => "their heights differ too much for that; move the points up or down to match",
                 }
             )),
         }
     }
 
-    /// Where a camera at eye level would see the two, on the thirds or closer in if that would crop their bodies.
-    fn usual_spots(&self, rig: &Rig, left: DVec3, right: DVec3) -> [DVec2; 2] {
+    /// A camera at eye level that sees the two on the thirds, or closer in if that would crop their bodies.
+    fn at_eye_level(&self, rig: &Rig, left: DVec3, right: DVec3) -> Option<(DVec3, DQuat)> {
         let (span, shape) = (right - left, rig.aspect * rig.safe.x / rig.safe.y);
         let tallest = rig.scene.height(self.actors[0]).max(rig.scene.height(self.actors[1]));
-        let (sin, cos) = self.azimuth.clamp(-75.0, 75.0).to_radians().sin_cos();
-        let apart = span.with_y(0.0).length();
+        let azimuth = self.azimuth.clamp(-75.0, 75.0).to_radians();
+        let (across, apart) = span.with_y(0.0).normalize_and_length();
+        if apart < 1e-6 {
+            return None;
+        }
         let share = if shape < 1.0 { 0.5 } else { 0.4 };
-        let shown = (apart * cos / (share * shape)).max(0.7 * tallest + 1.5 * span.y.abs()).max(1e-6);
-        let (optics, depth) = (rig.optics(), shown / 2.0 / rig.safe.y / rig.optics().slope);
+        let shown = (apart * azimuth.cos() / (share * shape)).max(0.7 * tallest + 1.5 * span.y.abs());
+        let depth = (shown / 2.0 / rig.safe.y / rig.optics().slope).max(apart);
         // The higher eyes go a quarter of the way down, or lower in a shot wide enough to hold whole bodies.
         let lift = (shown / 4.0).min(tallest * 0.45) - span.y.abs() / 2.0;
-        let tilt = DQuat::from_rotation_x((lift / depth).atan());
-        [-0.5, 0.5].map(|side| {
-            let point = DVec3::new(side * apart * cos, side * span.y, side * apart * sin - depth.max(apart));
-            (optics.to_screen(tilt * point).truncate() - 0.5) / rig.safe + 0.5
-        })
+        let pan = rotation::from_axes(across, across.cross(DVec3::Y)) * DQuat::from_rotation_y(azimuth);
+        Some((left.midpoint(right) + pan * DVec3::Z * depth, pan * DQuat::from_rotation_x(-(lift / depth).atan())))
     }
 
     fn over_shoulder(&self, rig: &mut Rig, memory: &mut Memory) -> Result<(DVec3, DQuat)> {
