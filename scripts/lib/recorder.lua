@@ -47,7 +47,7 @@ function recorder.attach(follower, given)
   local camera = expect.has(node, "focal_length") and node --[[@as Camera]] or nil
   if node.aim and not camera then error(("%s: %s has `aim`, which leaves nothing to record"):format(NAME, node), 0) end
 
-  local file = given.file == nil and "takes/" .. node.name .. ".json" or given.file
+  local file = given.file or "takes/" .. node.name .. ".json"
   expect.that(type(file) == "string", NAME .. ": file", "a file's name", file)
   storage.load(file) -- A file that is out of reach fails now, and not after the performance.
   ---@type Feel
@@ -65,6 +65,7 @@ function recorder.attach(follower, given)
       loaded = false,
       recording = {},
       angles = vec3(0, 0, 0),
+      fov = false,
       reached = -1,
       editing = false,
       rate = 1,
@@ -80,7 +81,8 @@ function recorder.attach(follower, given)
     own_fov = camera and camera.fov,
     last = { position = 0, angles = vec3(0, 0, 0) },
   }
-  local loaded, fresh, opened = follower.take, follower.take, false
+  local loaded = follower.take --[[@as Take]]
+  local opened = false
 
   local handler
   handler = director.on("gui", function()
@@ -93,7 +95,7 @@ function recorder.attach(follower, given)
       return handler:cancel()
     end
     -- Kept state is restored after the top level has run, so it is first read here.
-    if not opened then session.open(self, loaded, fresh) end
+    if not opened then session.open(self, loaded) end
     opened = true
 
     -- The follower moves after the handlers, so this sees the place and the view that the last tick showed.

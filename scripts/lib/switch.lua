@@ -30,8 +30,8 @@ local made = 0
 ---@param defaults T
 ---@return T
 local function remember(defaults)
-	made = made + 1
-	return keep("switch " .. made, defaults)
+  made = made + 1
+  return keep("switch " .. made, defaults)
 end
 
 ---Reads the options that every switch takes, and returns a function that goes to a camera.
@@ -39,63 +39,55 @@ end
 ---@param given SwitchOptions
 ---@return fun(camera: Camera, at_once?: boolean)
 local function switcher(name, given)
-	local view, seconds = expect.view(name .. ": view", given.view), expect.amount(name .. ": blend", given.blend, 0)
-	return function(camera, at_once)
-		if camera.destroyed then
-			return
-		end
-		if seconds > 0 and not at_once then
-			view:blend(camera, seconds)
-		else
-			view:cut(camera)
-		end
-	end
+  local view, seconds = expect.view(name .. ": view", given.view), expect.amount(name .. ": blend", given.blend, 0)
+  return function(camera, at_once)
+    if camera.destroyed then return end
+    if seconds > 0 and not at_once then
+      view:blend(camera, seconds)
+    else
+      view:cut(camera)
+    end
+  end
 end
 
 ---@param name string
 ---@param map SwitchMap
 ---@return table<any, Camera>
 local function cameras_in(name, map)
-	expect.that(type(map) == "table", name, "a table of cameras", map)
-	local cameras = {}
-	for key, camera in pairs(map) do
-		if key ~= "blend" and key ~= "view" then
-			if type(key) == "string" and type(camera) == "number" then
-				options.check(name, { [key] = 0 }, { "blend" })
-			end
-			cameras[key] = expect.camera(name .. ": " .. tostring(key), camera)
-		end
-	end
-	return cameras
+  expect.that(type(map) == "table", name, "a table of cameras", map)
+  local cameras = {}
+  for key, camera in pairs(map) do
+    if key ~= "blend" and key ~= "view" then
+      if type(key) == "string" and type(camera) == "number" then options.check(name, { [key] = 0 }, { "blend" }) end
+      cameras[key] = expect.camera(name .. ": " .. tostring(key), camera)
+    end
+  end
+  return cameras
 end
 
 ---@param update fun(dt: number)
 ---@return Action
 local function outside_sequences(update)
-	return director.on("update", function(dt)
-		if not director.playing then
-			update(dt)
-		end
-	end)
+  return director.on("update", function(dt)
+    if not director.playing then update(dt) end
+  end)
 end
 
 ---Goes to a camera when its key is pressed: `switch.keys { ["1"] = wide, ["2"] = close, blend = 1 }`.
 ---@param map SwitchMap
 ---@return Action # Pause it or cancel it to turn the switch off.
 function switch.keys(map)
-	local cameras = cameras_in("switch.keys", map)
-	local go = switcher("switch.keys", map)
-	for key in pairs(cameras) do
-		expect.that(type(key) == "string", "switch.keys", 'a key\'s name, as in ["1"] = camera', key)
-		input.down(key) -- A misspelt key fails here, on the caller's line.
-	end
-	return outside_sequences(function()
-		for key, camera in pairs(cameras) do
-			if input.pressed(key) then
-				go(camera)
-			end
-		end
-	end)
+  local cameras = cameras_in("switch.keys", map)
+  local go = switcher("switch.keys", map)
+  for key in pairs(cameras) do
+    expect.that(type(key) == "string", "switch.keys", 'a key\'s name, as in ["1"] = camera', key)
+    input.down(key) -- A misspelt key fails here, on the caller's line.
+  end
+  return outside_sequences(function()
+    for key, camera in pairs(cameras) do
+      if input.pressed(key) then go(camera) end
+    end
+  end)
 end
 
 ---Goes to a state's camera whenever `state` returns a new one. A state with no camera leaves the view as it is.
@@ -103,78 +95,73 @@ end
 ---@param map SwitchMap
 ---@return Action # Pause it or cancel it to turn the switch off.
 function switch.by_state(state, map)
-	expect.that(type(state) == "function", "switch.by_state", "a function that returns the state", state)
-	local cameras = cameras_in("switch.by_state", map)
-	local go, last = switcher("switch.by_state", map), remember({ camera = false })
-	return outside_sequences(function()
-		local camera = cameras[state()]
-		if camera and camera ~= last.camera then
-			go(camera, time.now == 0)
-			last.camera = camera
-		end
-	end)
+  expect.that(type(state) == "function", "switch.by_state", "a function that returns the state", state)
+  local cameras = cameras_in("switch.by_state", map)
+  local go, last = switcher("switch.by_state", map), remember { camera = false }
+  return outside_sequences(function()
+    local camera = cameras[state()]
+    if camera and camera ~= last.camera then
+      go(camera, time.now == 0)
+      last.camera = camera
+    end
+  end)
 end
 
 ---Shows the camera with the clearest view of the subject and, of those that are equally clear, the closest.
 ---@param given BestOptions
 ---@return Action # Pause it or cancel it to turn the switch off.
 function switch.best(given)
-	local name = "switch.best"
-	options.check(name, given, { "cameras", "min_duration", "subject", "blend", "view" })
-	given = given or {}
-	local cameras, subject = given.cameras, given.subject
-	expect.that(type(cameras) == "table" and #cameras > 0, name .. ": cameras", "a list of cameras", cameras)
-	expect.that(subject == nil or pcall(scene.position_of, subject), name .. ": subject", "a node or a point", subject)
-	for number, camera in ipairs(cameras) do
-		expect.camera(("%s: cameras[%d]"):format(name, number), camera)
-		if not (subject or camera.subject) then
-			error(("%s: %s has no subject; give it `aim` or `subject`"):format(name, camera), 0)
-		end
-	end
-	local go, min_duration = switcher(name, given), expect.amount(name .. ": min_duration", given.min_duration, 2)
-	local last = remember({ camera = false, since = 0, looked = 0, unbeaten = 0, places = {} })
+  local name = "switch.best"
+  options.check(name, given, { "cameras", "min_duration", "subject", "blend", "view" })
+  given = given or {}
+  local cameras, subject = given.cameras, given.subject
+  expect.that(type(cameras) == "table" and #cameras > 0, name .. ": cameras", "a list of cameras", cameras)
+  expect.that(subject == nil or pcall(scene.position_of, subject), name .. ": subject", "a node or a point", subject)
+  for number, camera in ipairs(cameras) do
+    expect.camera(("%s: cameras[%d]"):format(name, number), camera)
+    if not (subject or camera.subject) then
+      error(("%s: %s has no subject; give it `aim` or `subject`"):format(name, camera), 0)
+    end
+  end
+  local go, min_duration = switcher(name, given), expect.amount(name .. ": min_duration", given.min_duration, 2)
+  local last = remember { camera = false, since = 0, looked = 0, unbeaten = 0, places = {} }
 
-	---@param camera Camera
-	---@param elapsed number Seconds since the last judgement.
-	---@return number?
-	local function judge(camera, elapsed)
-		local target = not camera.destroyed and camera.enabled and (subject or camera.subject)
-		if not target or (type(target) == "userdata" and target.destroyed) then
-			return nil
-		end
-		local place = scene.position_of(target)
-		local moved = place - (last.places[camera] or place)
-		last.places[camera] = place
-		return score.of(camera, target, moved * (LOOK_AHEAD / math.max(elapsed, LOOK_EVERY)))
-	end
+  ---@param camera Camera
+  ---@param elapsed number Seconds since the last judgement.
+  ---@return number?
+  local function judge(camera, elapsed)
+    local target = not camera.destroyed and camera.enabled and (subject or camera.subject)
+    local node = target and score.node_of(target)
+    if not target or (node and node.destroyed) then return nil end
+    local place = scene.position_of(target)
+    local moved = place - (last.places[camera] or place)
+    last.places[camera] = place
+    return score.of(camera, target, moved * (LOOK_AHEAD / math.max(elapsed, LOOK_EVERY)))
+  end
 
-	return outside_sequences(function()
-		local now = time.now
-		local elapsed = now - last.looked
-		if last.camera and elapsed < LOOK_EVERY - 1e-9 then
-			return
-		end
-		last.looked = now
-		local best, top, present = nil, -1, nil
-		for _, camera in ipairs(cameras) do
-			local value = judge(camera, elapsed)
-			if camera == last.camera then
-				present = value
-			end
-			if value and value > top then
-				best, top = camera, value
-			end
-		end
-		if not best or (present and top <= present + LEAD) then
-			last.unbeaten = now
-			return
-		end
-		local outdone = present and (top > 2 * present or now - last.unbeaten >= PATIENCE)
-		if not present or (outdone and now - last.since >= min_duration) then
-			go(best, now == 0)
-			last.camera, last.since, last.unbeaten = best, now, now
-		end
-	end)
+  return outside_sequences(function()
+    local now = time.now
+    local elapsed = now - last.looked
+    if last.camera and elapsed < LOOK_EVERY - 1e-9 then return end
+    last.looked = now
+    local best, top, present = nil, -1, nil
+    for _, camera in ipairs(cameras) do
+      local value = judge(camera, elapsed)
+      if camera == last.camera then present = value end
+      if value and value > top then
+        best, top = camera, value
+      end
+    end
+    if not best or (present and top <= present + LEAD) then
+      last.unbeaten = now
+      return
+    end
+    local outdone = present and (top > 2 * present or now - last.unbeaten >= PATIENCE)
+    if not present or (outdone and now - last.since >= min_duration) then
+      go(best, now == 0)
+      last.camera, last.since, last.unbeaten = best, now, now
+    end
+  end)
 end
 
 return switch

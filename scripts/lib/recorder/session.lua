@@ -13,7 +13,8 @@ local LEVEL = vec3(0, 0, 0)
 ---@field take Take|false Every channel has an entry for every point.
 ---@field loaded Take|false The take that the script last gave the follower.
 ---@field recording Channels
----@field angles vec3 The live pitch, yaw and roll. The live zoom is the camera's own `fov`.
+---@field angles vec3 The live pitch, yaw and roll.
+---@field fov number|false The camera's, as the last tick left it.
 ---@field reached integer The furthest step that has been recorded.
 ---@field editing integer|false The step being edited,
 ---@field rate number and the rate to go on at afterwards.
@@ -128,14 +129,13 @@ end
 ---Takes up the work from before a save, unless there is none to lose and the script now gives another take.
 ---@param self Session
 ---@param loaded Take The follower's take, as the script gave it.
----@param fresh Take A second copy, to work on.
-function session.open(self, loaded, fresh)
+function session.open(self, loaded)
   local state = self.state
   if state.take and (state.unsaved or same(loaded, state.loaded) or same(loaded, state.take)) then
     -- The follower resamples it if the path has gained or lost points.
     local before = #(state.take.rotation or state.take.fov or {})
     self.follower.take = state.take
-    state.take = self.follower.take
+    state.take = self.follower.take --[[@as Take]]
     if before ~= self.course.count then state.reached = math.floor(course.position(self.course)) end
     for channel in pairs(state.recording) do
       state.recording[channel] = self.channels[channel]
@@ -143,9 +143,11 @@ function session.open(self, loaded, fresh)
     for channel in pairs(self.channels) do
       if not state.take[channel] then begin(self, state.take) end
     end
+    if self.camera and state.recording.fov and state.fov then self.camera.fov = state.fov end
     if state.editing then session.edit(self, state.editing) end
   else
-    begin(self, fresh)
+    self.follower.take = loaded
+    begin(self, self.follower.take --[[@as Take]]) -- Reading it back gives a copy to work on.
   end
   state.loaded = loaded
   hand_over(self)
@@ -155,7 +157,7 @@ end
 ---@param self Session
 function session.save(self)
   local state = self.state
-  if next(state.recording) then hold_until(self, self.course.count) end
+  if next(state.recording) then hold_until(self, self.course.steps + 1) end
   storage.save(self.file, state.take --[[@as Take]])
   state.unsaved, state.saved_at = false, time.now
 end
@@ -170,9 +172,14 @@ function session.travel(self)
     local position = ended and self.course.steps or now.position
     -- Once round a closed path, the first point keeps what it was given at the start.
     for step = math.ceil(before.position), math.min(math.floor(position), self.course.count - 1) do
-      local share = position > before.position and (step - before.position) / (position - before.position) or 1
+      local share = ended and 0 or 1 -- For a follower that stands on the point.
+      if position > before.position then share = (step - before.position) / (position - before.position) end
       local fov = now.fov and before.fov + (now.fov - before.fov) * share
       write(self, state.recording, step, before.angles:lerp(now.angles, share), fov)
+      -- A pass over part of a path is also shaped by the point before its first.
+      if step == 0 and self.course.steps < self.course.count - 1 then
+        write(self, state.recording, -1, before.angles, before.fov)
+      end
       state.reached = math.max(state.reached, step)
       state.unsaved = true
     end
@@ -199,6 +206,7 @@ function session.steer(self, angles, fov)
   if live.fov and self.camera and fov and fov ~= self.camera.fov then
     self.camera.fov, changed.fov = fov, true
   end
+  state.fov = self.camera and self.camera.fov or false
   if state.editing and next(changed) then
     write(self, changed, state.editing, angles, fov)
     state.unsaved = true
