@@ -18,18 +18,18 @@ raptor:follow(lap, { speed = 4.5, wrap = "loop" })
 ---@param position number[]
 ---@return Camera
 local function tripod(name, position)
-	local pan = rigs.compose({ target = raptor, offset = { 0, 0.9, 0 }, damping = 0.3 })
-	return scene.camera({ name = name, position = position, fov = 32, rig = { pan } })
+  local pan = rigs.compose { target = raptor, offset = { 0, 0.9, 0 }, damping = 0.3 }
+  return scene.camera { name = name, position = position, fov = 32, rig = { pan } }
 end
 
-switch.best({
-	min_duration = 1.5,
-	cameras = {
-		tripod("plaza", { -3.5, 1.2, -5 }),
-		tripod("first bend", { -2, 1.6, -25 }),
-		tripod("second bend", { 24, 2, -30 }),
-		tripod("passage", { 29.5, 1.2, 3 }),
-		tripod("meadow", { 17, 1.6, 27 }),
-		tripod("gate", { -1.8, 1.2, 6 }),
-	},
-})
+switch.best {
+  min_duration = 1.5,
+  cameras = {
+    tripod("plaza", { -3.5, 1.2, -5 }),
+    tripod("first bend", { -2, 1.6, -25 }),
+    tripod("second bend", { 24, 2, -30 }),
+    tripod("passage", { 31, 1.3, 7 }),
+    tripod("meadow", { 17, 1.6, 27 }),
+    tripod("gate", { -1.8, 1.2, 6 }),
+  },
+}

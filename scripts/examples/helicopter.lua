@@ -11,11 +11,11 @@ sets.village()
 ---@param start number The first point's bearing, in degrees from +Z.
 ---@return Path
 local function ring(radius, height, count, start)
-	local points = {}
-	for number = 1, count do
-		points[number] = quat.euler(0, start + 360 * (number - 1) / count, 0) * vec3(0, height, radius)
-	end
-	return scene.path({ points = points, closed = true })
+  local points = {}
+  for number = 1, count do
+    points[number] = quat.euler(0, start + 360 * (number - 1) / count, 0) * vec3(0, height, radius)
+  end
+  return scene.path { points = points, closed = true }
 end
 
 local LAP = 24
@@ -23,7 +23,7 @@ local car = sets.actor("car")
 car:follow(ring(26, 0, 24, -10), { duration = LAP, wrap = "loop" })
 
 -- The take has one entry for each point, so more points record finer movements.
-local camera = scene.camera({ name = "helicopter", fov = 32, subject = car })
+local camera = scene.camera { name = "helicopter", fov = 32, subject = car }
 local route = ring(37, 17, 96, 24)
 route.position, route.rotation = { 0, 0, 3 }, { 7, 0, 0 }
 camera:follow(route, { duration = LAP, wrap = "loop", orient = "none", take = "takes/helicopter.json" })

@@ -4,21 +4,17 @@ local character, rigs, sets = require("character"), require("rigs"), require("se
 
 sets.ruins()
 local explorer = sets.actor("explorer", { position = { 0, 0, 2 }, rotation = { 0, 180, 0 } })
-character.control({ node = explorer, speed = 1.8 })
+character.control { node = explorer, speed = 1.8 }
 
-scene.camera({
-	name = "player",
-	fov = 55,
-	near = 0.1,
-	rig = { rigs.third_person({ target = explorer, distance = 3.4, elevation = 8, shoulder = 0.5 }) },
-})
+scene.camera {
+  name = "player",
+  fov = 55,
+  near = 0.1,
+  rig = { rigs.third_person { target = explorer, distance = 3.4, elevation = 8, shoulder = 0.5 } },
+}
 
 input.grab(true)
 director.on("update", function()
-	if input.pressed("escape") then
-		input.grab(false)
-	end
-	if input.mouse_pressed("left") then
-		input.grab(true)
-	end
+  if input.pressed("escape") then input.grab(false) end
+  if input.mouse_pressed("left") then input.grab(true) end
 end)
