@@ -3,16 +3,22 @@
 local character, rigs = require("character"), require("rigs")
 local raptor = require("showreel").raptor
 
-character.control { node = raptor, speed = 2, run_speed = 5.5 }
+character.control { node = raptor, speed = 2, run_speed = 5.5, radius = 0.8 }
 local CHEST = { 0, 0.9, 0 }
+
+---Keeps a camera out of walls. One that they squeeze ends up above the raptor's head, and not inside it.
+---@return AvoidStage
+local function avoid()
+  return rigs.avoid { offset = { 0, 0.55, 0 }, hold = 0.2 }
+end
 
 local behind = rigs.third_person {
   target = raptor,
-  offset = { 0, 1.15, 0 },
+  offset = { 0, 1.4, 0 },
   distance = 4.6,
   max_distance = 9,
-  azimuth = 128,
-  elevation = 7,
+  azimuth = 132,
+  elevation = 4,
   button = "left",
 }
 local orbit = rigs.orbit {
@@ -30,7 +36,7 @@ local orbit = rigs.orbit {
 local close = rigs.orbit {
   target = raptor,
   offset = { 0, 0.95, 0.1 },
-  distance = 2.9,
+  distance = 3.2,
   min_distance = 1.5,
   max_distance = 5,
   elevation = 3,
@@ -42,7 +48,7 @@ local close = rigs.orbit {
 -- In the order of their keys. The view starts on the first.
 local cameras = {
   scene.camera { name = "Third person", fov = 50, near = 0.1, rig = { behind } },
-  scene.camera { name = "Orbit", fov = 45, rig = { orbit, rigs.avoid {} } },
+  scene.camera { name = "Orbit", fov = 45, near = 0.1, rig = { orbit, avoid() } },
   scene.camera {
     name = "Hand-held",
     focal_length = 32,
@@ -53,16 +59,17 @@ local cameras = {
     rig = {
       rigs.follow { target = raptor, offset = { 3.4, 0.7, -0.6 }, damping = 1.2 },
       rigs.handheld {},
-      rigs.avoid {},
+      avoid(),
     },
   },
   scene.camera {
     name = "Portrait",
     focal_length = 50,
+    near = 0.1,
     depth_of_field = true,
     aperture = 2,
     focus = raptor.eyes,
-    rig = { close, rigs.avoid {} },
+    rig = { close, avoid() },
   },
   scene.camera {
     name = "Watchtower",
@@ -97,7 +104,7 @@ end
 ---@param camera Camera
 local function go_to(camera)
   if camera.name == "Portrait" and not camera.live then
-    close.azimuth = math.deg(math.atan(raptor.forward.x, raptor.forward.z)) - 40 -- A three-quarter view of its face.
+    close.azimuth = math.deg(math.atan(raptor.forward.x, raptor.forward.z)) - 28 -- A three-quarter view of its face.
   end
   director.blend(camera, settings.blend, { arc = "cylindrical" })
 end
