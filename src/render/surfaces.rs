@@ -18,9 +18,10 @@ use crate::scene::Stencil;
 
 const SHADER: Source = Source {
     name: "surface",
-    vertex: include_str!("glsl/surface.vert"),
+    vertex: concat!(include_str!("glsl/sun.glsl"), include_str!("glsl/surface.vert")),
     fragment: &[
         include_str!("glsl/develop.glsl"),
+        include_str!("glsl/sun.glsl"),
         include_str!("glsl/lighting.glsl"),
         include_str!("glsl/surface.frag"),
     ],

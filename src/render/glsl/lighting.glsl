@@ -2,15 +2,13 @@
 
 // The way to the viewer from a point is viewer.xyz - point * viewer.w.
 uniform vec4 viewer;
-uniform vec3 forward;
 
 vec3 unit(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-36));
 }
 
 #if LIT
-uniform vec3 ambient_above, ambient_below, ambient_axis;
-uniform vec3 to_sun, sun_color;
+uniform vec3 ambient_above, ambient_below, sun_color;
 
 struct Surface {
     vec3 point;
@@ -23,46 +21,41 @@ struct Surface {
 };
 
 #if LEVELS || SHADOWED_LAMPS
-// The share of light at a point of a map, softened over `spread` of the map's width.
-float filtered(sampler2DArrayShadow maps, vec3 at, float layer, float spread) {
+// The share of light at a point of a map, softened over `at.w` of the map's width.
+float filtered(sampler2DArrayShadow maps, vec4 at, float layer) {
     vec4 centre = vec4(at.xy, layer, min(at.z, 0.99999));
 #if FINAL
-    vec4 a = vec4(0.75, 0.3, 0.0, 0.0) * spread, b = vec4(-0.3, 0.75, 0.0, 0.0) * spread;
-    float lit = 0.25 * (texture(maps, centre + a) + texture(maps, centre - a)
+    vec4 a = vec4(0.75, 0.3, 0.0, 0.0) * at.w, b = vec4(-0.3, 0.75, 0.0, 0.0) * at.w;
+    return 0.25 * (texture(maps, centre + a) + texture(maps, centre - a)
         + texture(maps, centre + b) + texture(maps, centre - b));
 #else
-    float lit = texture(maps, centre);
+    return texture(maps, centre);
 #endif
-    return max(abs(at.x - 0.5), abs(at.y - 0.5)) < 0.5 ? lit : 1.0;
 }
 
-// How far off its surface a point is looked up, in texels, so that the filter never meets the surface itself.
-const float LIFT = FINAL == 1 ? 1.1 : 0.6;
+float off_map(vec4 at) {
+    return step(0.5, max(abs(at.x - 0.5), abs(at.y - 0.5)));
+}
 #endif
 
 #if LEVELS
 uniform sampler2DArrayShadow sun_maps;
-uniform mat3 sun_axes;
-// The scale across and in depth, a texel in metres, and the layer.
-uniform vec4 level_shape[LEVELS];
-// The camera's place on the map, and the depth up to which the level is used.
-uniform vec4 level_place[LEVELS];
-// A pixel in metres at the camera, and what it gains with each metre of depth.
-uniform vec2 pixel_size;
-
-float on_level(Surface surface, float depth, vec4 shape, vec4 place) {
-    // Where texels are finer than pixels, the filter widens to keep edges smooth.
-    float spread = FINAL == 1 ? max(shape.z, 0.5 * (pixel_size.x + pixel_size.y * depth)) : shape.z;
-    vec3 at = sun_axes * (surface.point + surface.facing * spread * LIFT) * shape.xxy + place.xyz;
-    return filtered(sun_maps, at, shape.w, spread * shape.x);
-}
+in vec4 sun_point;
+#if NORMALS
+in vec3 sun_facing;
+in vec4 map_point;
+#endif
 
 float sun_shadow(Surface surface) {
-    float depth = dot(surface.point, forward);
+#if !NORMALS
+    vec3 sun_facing = sun_axes * surface.facing;
+    vec4 map_point = on_map(sun_point, sun_facing, level_shape[0], level_place[0]);
+#endif
 #if LEVELS == 1
-    return on_level(surface, depth, level_shape[0], level_place[0]);
+    // One level holds every caster, with an empty rim.
+    return filtered(sun_maps, map_point, level_shape[0].w);
 #else
-    float lit = 0.0, left = 1.0, pick = depth;
+    float lit = 0.0, left = 1.0, depth = sun_point.w, pick = depth;
     // A loop, because a software rasteriser runs both sides of a branch but leaves a loop once all its pixels are done.
     do {
         vec4 shape = level_shape[0], place = level_place[0];
@@ -72,7 +65,8 @@ float sun_shadow(Surface surface) {
             place = beyond ? level_place[next] : place;
         }
         float share = FINAL == 1 && pick == depth ? clamp((1.0 - depth / place.w) / (1.0 - 0.85), 0.0, 1.0) : left;
-        lit += share * on_level(surface, depth, shape, place);
+        vec4 at = on_map(sun_point, sun_facing, shape, place);
+        lit += share * max(filtered(sun_maps, at, shape.w), off_map(at));
         left -= share;
         pick = place.w;
     } while (FINAL == 1 && left > 0.0 && pick > depth);
@@ -124,7 +118,8 @@ float lamp_shadow(Surface surface, int n, float range) {
         layer = face.w;
     }
     vec4 seen = lamp_projection[n] * vec4(at, 1.0);
-    return filtered(lamp_maps, seen.xyz / max(seen.w, 1e-6), layer, 1.0 / float(textureSize(lamp_maps, 0).x));
+    seen = vec4(seen.xyz / max(seen.w, 1e-6), 1.0 / float(textureSize(lamp_maps, 0).x));
+    return max(filtered(lamp_maps, seen, layer), off_map(seen));
 }
 #endif
 
@@ -143,12 +138,20 @@ vec3 lamp(Surface surface, int n) {
 #define FOUR_LAMPS(n) LAMP(n) LAMP(n + 1) LAMP(n + 2) LAMP(n + 3)
 #endif
 
-vec3 ambient(vec3 way) {
-    return mix(ambient_below, ambient_above, 0.5 + dot(way, ambient_axis));
-}
+#if NORMALS
+in vec2 leanings;
+#endif
 
 vec3 reflected(Surface surface) {
-    vec3 light = surface.color * ambient(surface.normal);
+#if NORMALS && !NORMAL_MAP && !GLOSSY
+    // On a matte surface the vertices' own values will do.
+    vec2 leaning = TWO_SIDED == 0 || gl_FrontFacing ? leanings : -leanings;
+    vec3 sun = surface.color * max(leaning.x, 0.0);
+#else
+    vec2 leaning = vec2(0.0, dot(surface.normal, ambient_axis));
+    vec3 sun = response(surface, to_sun);
+#endif
+    vec3 light = surface.color * mix(ambient_below, ambient_above, 0.5 + leaning.y);
 #if GLOSSY
     // What a shiny surface mirrors is the ambient light, with a sky brighter than its average and a horizon.
     vec3 to_viewer = unit(viewer.xyz - surface.point * viewer.w), bounced = reflect(-to_viewer, surface.normal);
@@ -160,10 +163,9 @@ vec3 reflected(Surface surface) {
 #endif
     light *= surface.open;
 #if LEVELS
-    light += response(surface, to_sun) * sun_color * sun_shadow(surface);
-#else
-    light += response(surface, to_sun) * sun_color;
+    sun *= sun_shadow(surface);
 #endif
+    light += sun * sun_color;
 #if LAMPS
     FOUR_LAMPS(0) FOUR_LAMPS(4) FOUR_LAMPS(8) FOUR_LAMPS(12)
 #endif

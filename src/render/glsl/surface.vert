@@ -16,6 +16,16 @@ flat out vec4 paint;
 #if NORMALS
 in vec3 normal;
 out vec3 facing;
+// How far the normal leans toward the sun, and toward the ambient light's axis.
+out vec2 leanings;
+#endif
+
+#if LEVELS
+// Along the sun's axes: the point with its depth in the view, and the normal.
+out vec4 sun_point;
+out vec3 sun_facing;
+// Its place on the first level's map.
+out vec4 map_point;
 #endif
 
 #if COLOR_MAP || EMISSION_MAP || METAL_MAP || NORMAL_MAP || OCCLUSION_MAP
@@ -39,6 +49,15 @@ void main() {
     vec3 x = place_x.xyz, y = place_y.xyz, z = place_z.xyz;
     vec3 turned = vec3(dot(cross(y, z), normal), dot(cross(z, x), normal), dot(cross(x, y), normal));
     facing = turned * inversesqrt(max(dot(turned, turned), 1e-36)) * (dot(x, cross(y, z)) < 0.0 ? -1.0 : 1.0);
+    leanings = vec2(dot(facing, to_sun), dot(facing, ambient_axis));
+#endif
+#if LEVELS
+    sun_point = vec4(sun_axes * point, dot(point, forward));
+#endif
+#if LEVELS && NORMALS
+    // Of two sides, only the one toward the sun can be shaded.
+    sun_facing = sun_axes * (TWO_SIDED == 1 && leanings.x < 0.0 ? -facing : facing);
+    map_point = on_map(sun_point, sun_facing, level_shape[0], level_place[0]);
 #endif
 #if COLOR_MAP || EMISSION_MAP || METAL_MAP || NORMAL_MAP || OCCLUSION_MAP
     uvs = vec4(uv, second_uv);
