@@ -7,46 +7,46 @@ local explorer = sets.actor("explorer", { position = { -0.8, 0, 3.4 }, rotation 
 local keeper = sets.actor("keeper", { position = { 0.8, 0, 3.2 }, rotation = { 0, -85, 0 } })
 local raptor = sets.actor("raptor", { position = { -3.5, 0, -0.4 }, rotation = { 0, 15, 0 }, visible = false })
 
-local both = shots.two({ name = "both", left = explorer, right = keeper })
+local both = shots.two { name = "both", left = explorer, right = keeper }
 local on_keeper =
-	shots.over_shoulder({ name = "on_keeper", from = explorer, on = keeper, depth_of_field = true, aperture = 4 })
+  shots.over_shoulder { name = "on_keeper", from = explorer, on = keeper, depth_of_field = true, aperture = 4 }
 local on_explorer =
-	shots.over_shoulder({ name = "on_explorer", from = keeper, on = explorer, depth_of_field = true, aperture = 4 })
-local reveal = shots.single({
-	name = "reveal",
-	on = explorer,
-	size = 0.62,
-	azimuth = -50,
-	screen = { 0.36, 0.68 },
-	focal_length = 70,
-	depth_of_field = true,
-	aperture = 1.4,
-})
+  shots.over_shoulder { name = "on_explorer", from = keeper, on = explorer, depth_of_field = true, aperture = 4 }
+local reveal = shots.single {
+  name = "reveal",
+  on = explorer,
+  size = 0.62,
+  azimuth = -50,
+  screen = { 0.36, 0.68 },
+  focal_length = 70,
+  depth_of_field = true,
+  aperture = 1.4,
+}
 
 ---@param actor Model
 ---@param line string
 local function say(actor, line)
-	actor:play("talk", { loop = true, fade = 0.25 })
-	wait(director.subtitle(line, 2.5))
-	actor:play("idle", { loop = true, fade = 0.25 })
+  actor:play("talk", { loop = true, fade = 0.25 })
+  wait(director.subtitle(line, 2.5))
+  actor:play("idle", { loop = true, fade = 0.25 })
 end
 
 director.sequence("dialogue", function()
-	director.line(explorer, keeper) -- every shot stays on the side from which the explorer is on the left
+  director.line(explorer, keeper) -- every shot stays on the side from which the explorer is on the left
 
-	director.cut(both)
-	say(keeper, "Back from the ruins already?")
-	director.cut(on_explorer)
-	say(explorer, "There was nothing there but stones.")
-	director.cut(on_keeper)
-	say(keeper, "And nothing followed you home?")
+  director.cut(both)
+  say(keeper, "Back from the ruins already?")
+  director.cut(on_explorer)
+  say(explorer, "There was nothing there but stones.")
+  director.cut(on_keeper)
+  say(keeper, "And nothing followed you home?")
 
-	director.cut(reveal)
-	reveal.focus, raptor.visible = explorer.eyes, true
-	say(explorer, "Of course not. Why?")
-	raptor:play("talk", { loop = true, fade = 0.25 })
-	wait(director.tween(reveal, { focus = raptor.eyes }, 1))
-	wait(director.subtitle("Rrrp!", 2.5))
+  director.cut(reveal)
+  reveal.focus, raptor.visible = explorer.eyes, true
+  say(explorer, "Of course not. Why?")
+  raptor:play("talk", { loop = true, fade = 0.25 })
+  wait(director.tween(reveal, { focus = raptor.eyes }, 1))
+  wait(director.subtitle("Rrrp!", 2.5))
 end)
 
 director.play("dialogue")

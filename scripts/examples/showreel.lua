@@ -5,100 +5,100 @@ local rigs, sets, shots = require("rigs"), require("sets"), require("shots")
 -- The set and the cast, on the marks where the film leaves them.
 
 sets.ruins()
-local sun, fill, environment = scene.find("sun"), scene.find("fill"), scene.environment({})
+local sun, fill, environment = scene.find("sun"), scene.find("fill"), scene.environment {}
 local raptor = sets.actor("raptor", { rotation = { 0, 38, 0 } })
 local explorer = sets.actor("explorer", { position = { 1.5, 0, 1.9 }, rotation = { 0, -142, 0 } })
 local lantern =
-	sets.actor("lantern", { position = { 0.85, 0.02, 1.1 }, rotation = { 0, 100, 0 }, scale = 1.5, solid = false })
-local flame = scene.light({
-	name = "flame",
-	kind = "point",
-	parent = lantern,
-	position = { 0, 0.35, 0.1 },
-	color = "#ffb347",
-	intensity = 0.25,
-})
+  sets.actor("lantern", { position = { 0.85, 0.02, 1.1 }, rotation = { 0, 100, 0 }, scale = 1.5, solid = false })
+local flame = scene.light {
+  name = "flame",
+  kind = "point",
+  parent = lantern,
+  position = { 0, 0.35, 0.1 },
+  color = "#ffb347",
+  intensity = 0.25,
+}
 
 local DAY = {
-	sun = { color = sun.color, intensity = sun.intensity },
-	fill = fill.intensity,
-	ambient = environment.ambient,
-	flame = flame.intensity,
+  sun = { color = sun.color, intensity = sun.intensity },
+  fill = fill.intensity,
+  ambient = environment.ambient,
+  flame = flame.intensity,
 }
 local DUSK =
-	{ sun = { color = "#ff8a55", intensity = 0.55 }, fill = 0.04, ambient = { 0.36, 0.36, 0.6, 1 }, flame = 1.6 }
+  { sun = { color = "#ff8a55", intensity = 0.55 }, fill = 0.04, ambient = { 0.36, 0.36, 0.6, 1 }, flame = 1.6 }
 
-local way_in = scene.path({ name = "way_in", points = { { 0, 0, -11 }, { 0.1, 0, -6 }, { 0.7, 0, -1.2 } } })
-local raid = scene.path({ name = "raid", points = { { -6, 0, 2.2 }, { 0.4, 0, 1.1 }, { 7, 0, -0.3 } } })
-local trail = scene.path({
-	name = "trail",
-	points = {
-		{ 6, 0, -26 },
-		{ 14, 0, -28 },
-		{ 22, 0, -26 },
-		{ 27, 0, -20 },
-		{ 28, 0, -12 },
-		{ 28, 0, -5 },
-		{ 28, 0, 1 },
-	},
-})
+local way_in = scene.path { name = "way_in", points = { { 0, 0, -11 }, { 0.1, 0, -6 }, { 0.7, 0, -1.2 } } }
+local raid = scene.path { name = "raid", points = { { -6, 0, 2.2 }, { 0.4, 0, 1.1 }, { 7, 0, -0.3 } } }
+local trail = scene.path {
+  name = "trail",
+  points = {
+    { 6, 0, -26 },
+    { 14, 0, -28 },
+    { 22, 0, -26 },
+    { 27, 0, -20 },
+    { 28, 0, -12 },
+    { 28, 0, -5 },
+    { 28, 0, 1 },
+  },
+}
 
 -- The cameras.
 
 local cameras = {
-	crane = scene.camera({ position = { 12, 9, 19 }, aim = { -6, 8, -10 }, focal_length = 24 }),
-	prize = scene.camera({
-		position = { 1.5, 0.25, 2.5 },
-		aim = { 0.75, 0.5, 0.7 },
-		focal_length = 24,
-		subject = explorer,
-	}),
-	cry = shots.single({ on = explorer, size = 0.4, azimuth = -30 }),
-	pursuit = scene.camera({
-		focal_length = 30,
-		aim = raptor.eyes,
-		aim_damping = 0.5,
-		rig = {
-			rigs.follow({ target = explorer, offset = { 1.2, 1.3, 2.4 }, frame = "yaw", damping = 0.4 }),
-			rigs.handheld({ preset = "run" }),
-		},
-	}),
-	flight = scene.camera({
-		focal_length = 26,
-		aim = raptor,
-		aim_offset = { 0, 0.9, 0 },
-		rig = {
-			rigs.follow({ target = raptor, offset = { -1.3, 0.7, -3.2 }, frame = "yaw", damping = 0.3 }),
-			rigs.handheld({ preset = "run", seed = 2 }),
-		},
-	}),
-	standoff = shots.two({
-		left = raptor,
-		right = explorer,
-		azimuth = -25,
-		focal_length = 35,
-		screen = { { 0.36, 0.62 }, { 0.66, 0.8 } },
-	}),
-	plea = shots.over_shoulder({ from = explorer, on = raptor, size = 0.65, depth_of_field = true, aperture = 2.8 }),
-	vertigo = scene.camera({
-		position = { 29.4, 1.5, 5 },
-		aim = explorer.eyes,
-		aim_offset = { 0, -0.12, 0 },
-		rig = { rigs.dolly_zoom({ target = explorer.eyes, height = 1 }) },
-	}),
-	nerves = shots.single({
-		on = raptor,
-		size = 0.6,
-		azimuth = -30,
-		screen = { 0.42, 0.6 },
-		depth_of_field = true,
-		aperture = 2,
-	}),
-	truce = scene.camera({ position = { 32.4, 0.9, -0.6 }, aim = { 28, 0.85, 0 }, focal_length = 30 }),
-	sunset = scene.camera({ position = { 3.9, 0.7, -1.5 }, aim = { 0.75, 1.05, 0.95 }, focal_length = 24 }),
+  crane = scene.camera { position = { 12, 9, 19 }, aim = { -6, 8, -10 }, focal_length = 24 },
+  prize = scene.camera {
+    position = { 1.5, 0.25, 2.5 },
+    aim = { 0.75, 0.5, 0.7 },
+    focal_length = 24,
+    subject = explorer,
+  },
+  cry = shots.single { on = explorer, size = 0.4, azimuth = -30 },
+  pursuit = scene.camera {
+    focal_length = 30,
+    aim = raptor.eyes,
+    aim_damping = 0.5,
+    rig = {
+      rigs.follow { target = explorer, offset = { 1.2, 1.3, 2.4 }, frame = "yaw", damping = 0.4 },
+      rigs.handheld { preset = "run" },
+    },
+  },
+  flight = scene.camera {
+    focal_length = 26,
+    aim = raptor,
+    aim_offset = { 0, 0.9, 0 },
+    rig = {
+      rigs.follow { target = raptor, offset = { -1.3, 0.7, -3.2 }, frame = "yaw", damping = 0.3 },
+      rigs.handheld { preset = "run", seed = 2 },
+    },
+  },
+  standoff = shots.two {
+    left = raptor,
+    right = explorer,
+    azimuth = -25,
+    focal_length = 35,
+    screen = { { 0.36, 0.62 }, { 0.66, 0.8 } },
+  },
+  plea = shots.over_shoulder { from = explorer, on = raptor, size = 0.65, depth_of_field = true, aperture = 2.8 },
+  vertigo = scene.camera {
+    position = { 29.4, 1.5, 5 },
+    aim = explorer.eyes,
+    aim_offset = { 0, -0.12, 0 },
+    rig = { rigs.dolly_zoom { target = explorer.eyes, height = 1 } },
+  },
+  nerves = shots.single {
+    on = raptor,
+    size = 0.6,
+    azimuth = -30,
+    screen = { 0.42, 0.6 },
+    depth_of_field = true,
+    aperture = 2,
+  },
+  truce = scene.camera { position = { 32.4, 0.9, -0.6 }, aim = { 28, 0.85, 0 }, focal_length = 30 },
+  sunset = scene.camera { position = { 3.9, 0.7, -1.5 }, aim = { 0.75, 1.05, 0.95 }, focal_length = 24 },
 }
 for name, camera in pairs(cameras) do
-	camera.name, camera.enabled = name, false
+  camera.name, camera.enabled = name, false
 end
 
 -- Stage directions.
@@ -106,7 +106,7 @@ end
 ---@param actor Model
 ---@param clip string
 local function act(actor, clip)
-	actor:play(clip, { loop = true, fade = 0.25 })
+  actor:play(clip, { loop = true, fade = 0.25 })
 end
 
 ---Has the actor speak a line, and waits until it is said.
@@ -114,121 +114,119 @@ end
 ---@param line string
 ---@param seconds number
 local function say(actor, line, seconds)
-	act(actor, "talk")
-	wait(director.subtitle(line, seconds))
-	act(actor, "idle")
+  act(actor, "talk")
+  wait(director.subtitle(line, seconds))
+  act(actor, "idle")
 end
 
 ---@param hour table DAY or DUSK.
 ---@param seconds number
 local function light(hour, seconds)
-	director.tween(sun, hour.sun, seconds)
-	director.tween(fill, { intensity = hour.fill }, seconds)
-	director.tween(environment, { ambient = hour.ambient }, seconds)
-	director.tween(flame, { intensity = hour.flame }, seconds)
+  director.tween(sun, hour.sun, seconds)
+  director.tween(fill, { intensity = hour.fill }, seconds)
+  director.tween(environment, { ambient = hour.ambient }, seconds)
+  director.tween(flame, { intensity = hour.flame }, seconds)
 end
 
 local function take_marks()
-	for _, node in ipairs({ raptor, explorer, lantern }) do
-		node:reset()
-	end
+  for _, node in ipairs { raptor, explorer, lantern } do
+    node:reset()
+  end
 end
 
 -- The film.
 
 director.sequence("showreel", function()
-	for _, camera in pairs(cameras) do
-		camera:reset()
-	end
-	take_marks()
-	raptor:teleport({ -16, 0, 4.5 })
-	director.letterbox(2.2, 0)
+  for _, camera in pairs(cameras) do
+    camera:reset()
+  end
+  take_marks()
+  raptor:teleport { -16, 0, 4.5 }
+  director.letterbox(2.2, 0)
 
-	director.marker("arrival")
-	director.cut(cameras.crane)
-	director.title("The Lantern Thief", 4)
-	director.tween(cameras.crane, { position = { 4.6, 1.6, 4.4 }, aim = { 0.4, 1.6, -1.2 } }, 7)
-	act(explorer, "walk")
-	wait(explorer:follow(way_in, { duration = 7, ease_out = 0.6 }))
+  director.marker("arrival")
+  director.cut(cameras.crane)
+  director.title("The Lantern Thief", 4)
+  director.tween(cameras.crane, { position = { 4.6, 1.6, 4.4 }, aim = { 0.4, 1.6, -1.2 } }, 7)
+  act(explorer, "walk")
+  wait(explorer:follow(way_in, { duration = 7, ease_out = 0.6 }))
 
-	director.cut(cameras.prize)
-	say(explorer, "The lost lantern. At last!", 2.2)
-	act(raptor, "run")
-	local dash = raptor:follow(raid, { speed = 7 })
-	wait(0.55)
-	wait(director.tween(dash, { rotation_offset = { -40, 0, 0 } }, 0.3))
-	director.tween(dash, { rotation_offset = { 0, 0, 0 } }, 0.3)
-	lantern.parent, lantern.position, lantern.rotation = raptor:find("jaw"), { 0.05, 0.02, 0.24 }, { 0, 0, 160 }
-	director.impulse({ strength = 0.4 })
-	wait(dash)
+  director.cut(cameras.prize)
+  say(explorer, "The lost lantern. At last!", 2.2)
+  act(raptor, "run")
+  local dash = raptor:follow(raid, { speed = 7 })
+  wait(0.55)
+  wait(director.tween(dash, { rotation_offset = { -40, 0, 0 } }, 0.3))
+  director.tween(dash, { rotation_offset = { 0, 0, 0 } }, 0.3)
+  lantern.parent, lantern.position, lantern.rotation = raptor:find("jaw"), { 0.05, 0.02, 0.24 }, { 0, 0, 160 }
+  director.impulse { strength = 0.4 }
+  wait(dash)
 
-	director.cut(cameras.cry)
-	director.tween(explorer, { rotation = { 0, 50, 0 } }, 0.4)
-	say(explorer, "Hey!", 1.2)
+  director.cut(cameras.cry)
+  director.tween(explorer, { rotation = { 0, 50, 0 } }, 0.4)
+  say(explorer, "Hey!", 1.2)
 
-	director.marker("chase")
-	act(explorer, "run")
-	local thief, chaser = raptor:follow(trail, { speed = 5.1 }), explorer:follow(trail, { speed = 5 })
-	thief.progress = 0.06
-	director.cut(cameras.pursuit)
-	wait(3.2)
-	director.cut(cameras.flight)
-	wait(4.3)
-	thief:cancel()
-	chaser:cancel()
+  director.marker("chase")
+  act(explorer, "run")
+  local thief, chaser = raptor:follow(trail, { speed = 5.1 }), explorer:follow(trail, { speed = 5 })
+  thief.progress = 0.06
+  director.cut(cameras.pursuit)
+  wait(3.2)
+  director.cut(cameras.flight)
+  wait(4.3)
+  thief:cancel()
+  chaser:cancel()
 
-	director.marker("standoff")
-	explorer:teleport({ 28, 0, -1.5 })
-	raptor:teleport({ 28, 0, 1 })
-	explorer.rotation, raptor.rotation = { 0, 0, 0 }, { 0, 180, 0 }
-	lantern.parent, lantern.position, lantern.rotation = nil, { 28.2, 0, -0.3 }, { 0, 60, 0 }
-	act(raptor, "idle")
-	director.line(raptor, explorer)
-	director.cut(cameras.standoff)
-	say(explorer, "Got you. Hand it over.", 2.4)
+  director.marker("standoff")
+  explorer:teleport { 28, 0, -1.5 }
+  raptor:teleport { 28, 0, 1 }
+  explorer.rotation, raptor.rotation = { 0, 0, 0 }, { 0, 180, 0 }
+  lantern.parent, lantern.position, lantern.rotation = nil, { 28.2, 0, -0.3 }, { 0, 60, 0 }
+  act(raptor, "idle")
+  director.line(raptor, explorer)
+  director.cut(cameras.standoff)
+  say(explorer, "Got you. Hand it over.", 2.4)
 
-	director.cut(cameras.plea)
-	say(raptor, "Please. I'm afraid of the dark.", 3.1)
+  director.cut(cameras.plea)
+  say(raptor, "Please. I'm afraid of the dark.", 3.1)
 
-	director.cut(cameras.vertigo)
-	wait(director.tween(cameras.vertigo, { position = { 28.1, 1.45, -0.6 } }, 2.6))
-	say(explorer, "You can talk?", 1.6)
+  director.cut(cameras.vertigo)
+  wait(director.tween(cameras.vertigo, { position = { 28.1, 1.45, -0.6 } }, 2.6))
+  say(explorer, "You can talk?", 1.6)
 
-	director.cut(cameras.nerves)
-	say(raptor, "Only when I'm nervous.", 2.4)
+  director.cut(cameras.nerves)
+  say(raptor, "Only when I'm nervous.", 2.4)
 
-	director.cut(cameras.truce)
-	say(explorer, "Well... it's bright enough for two.", 2.6)
+  director.cut(cameras.truce)
+  say(explorer, "Well... it's bright enough for two.", 2.6)
 
-	director.marker("dusk")
-	wait(director.tween(cameras.truce, { aim = { 28, 4, 1.6 } }, 1.8))
-	director.line()
-	take_marks()
-	light(DUSK, 1.5)
-	director.tween(cameras.sunset, { position = { 6.4, 1.1, -3.5 }, aim = { 0.75, 2.4, 0.95 } }, 7.5)
-	wait(director.dissolve(cameras.sunset, 1.5))
-	act(explorer, "wave")
-	wait(2)
-	act(explorer, "idle")
-	wait(director.title("shotcaller", 3))
+  director.marker("dusk")
+  wait(director.tween(cameras.truce, { aim = { 28, 4, 1.6 } }, 1.8))
+  director.line()
+  take_marks()
+  light(DUSK, 1.5)
+  director.tween(cameras.sunset, { position = { 6.4, 1.1, -3.5 }, aim = { 0.75, 2.4, 0.95 } }, 7.5)
+  wait(director.dissolve(cameras.sunset, 1.5))
+  act(explorer, "wave")
+  wait(2)
+  act(explorer, "idle")
+  wait(director.title("shotcaller", 3))
 
-	light(DAY, 2)
-	wait(director.letterbox(nil, 2), director.release(2))
+  light(DAY, 2)
+  wait(director.letterbox(nil, 2), director.release(2))
 end)
 
 -- A film that is stopped halfway must not leave the set at dusk.
 director.on("end", function(name)
-	if name == "showreel" then
-		light(DAY, 0)
-	end
+  if name == "showreel" then light(DAY, 0) end
 end)
 
 if not ... then
-	scene.camera({
-		name = "play",
-		rig = { rigs.orbit({ target = raptor, offset = { 0, 1, 0 }, distance = 5, azimuth = 100, elevation = 15 }) },
-	})
-	director.play("showreel")
+  scene.camera {
+    name = "play",
+    rig = { rigs.orbit { target = raptor, offset = { 0, 1, 0 }, distance = 5, azimuth = 100, elevation = 15 } },
+  }
+  director.play("showreel")
 end
 
 return { raptor = raptor, explorer = explorer }
