@@ -1,0 +1,32 @@
+-- What scripts see is Lua 5.4 without `io`, `os`, `debug` and `package`, and with the API in scripts/types.
+-- The language server checks the API's fields and types, so here its namespaces are only named.
+std = "lua54"
+max_line_length = 120
+include_files = { "scripts/**/*.lua", "src/**/*.lua", "tests/**/*.lua", ".luacheckrc" }
+
+stds.shotcaller = {
+  read_globals = {
+    "gizmo", "input", "keep", "layers", "mat4", "quat", "scene", "storage", "time", "ui", "vec3", "wait",
+    director = { other_fields = true, fields = { main = { other_fields = true, read_only = false } } },
+    math = { fields = { "clamp", "damp", "lerp", "noise", "trail", "wrap_angle" } },
+  },
+}
+
+files["scripts"] = {
+  std = "+shotcaller",
+  not_globals = { "debug", "dofile", "io", "loadfile", "os", "package", "warn", "string.dump" },
+}
+
+-- Definitions declare the globals, have no bodies to use their arguments in, and give a field one line however long.
+files["scripts/types"] = {
+  ignore = { "111", "112", "121", "122", "142", "211", "212", "241" },
+  max_comment_line_length = false,
+}
+
+-- The sandbox replaces parts of the standard library.
+files["src/script/lua"] = {
+  globals = {
+    "collectgarbage", "coroutine", "load", "next", "pairs", "print", "require", "setmetatable", "string", "table",
+    "tostring", "ui", "wait",
+  },
+}

@@ -1,0 +1,166 @@
+---@meta
+-- Changes of camera, sequences, tweens, overlays and events. Only `wait` blocks: whatever takes time starts at once and
+-- returns an action.
+
+---@class director
+---@field main View Read-only. The view that is always there.
+---@field playing string? Read-only. The name of the sequence that is playing.
+director = {}
+
+---Adds a view, such as a minimap or one half of a split screen.
+---```lua
+---local above = scene.camera { position = { 0, 30, 0 }, rotation = { -90, 0, 0 }, orthographic = true }
+---director.view { name = "map", camera = above, rect = { 0.75, 0.7, 0.23, 0.28 } }
+---```
+---@param options? ViewOptions
+---@return View
+function director.view(options) end
+
+---`View:cut` on the main view.
+---@param camera Camera
+---@return Action
+function director.cut(camera) end
+
+---`View:blend` on the main view.
+---@param camera Camera
+---@param seconds number
+---@param options? BlendOptions
+---@return Action
+function director.blend(camera, seconds, options) end
+
+---`View:dissolve` on the main view.
+---@param camera Camera
+---@param seconds number
+---@return Action
+function director.dissolve(camera, seconds) end
+
+---`View:release` on the main view.
+---@param seconds? number
+---@return Action
+function director.release(seconds) end
+
+---Declares a cutscene. It ends when `body` has returned and the finite actions that it began are done.
+---```lua
+---local wide = scene.camera { position = { 8, 4, 8 }, aim = { 0, 0, 0 }, enabled = false }
+---director.sequence("opening", function()
+---  director.cut(wide)
+---  wait(director.title("The Valley", 2))
+---  director.release(1)
+---end)
+---director.play("opening")
+---```
+---@param name string
+---@param body fun(arguments: any)
+function director.sequence(name, body) end
+
+---Starts a sequence in the next sequences phase, in place of any that is playing.
+---@param name string
+---@param arguments? table Given to its body. It holds what `keep` holds.
+function director.play(name, arguments) end
+
+---Stops the sequence in the next sequences phase, and cancels its actions and overlays.
+function director.stop() end
+
+---Runs the rest of the sequence unseen, so that it leaves what a full play leaves. `time.now` jumps.
+function director.skip() end
+
+---Starts a task beside the caller, which can `wait`. A sequence's tasks end when its body returns.
+---@param task fun()
+---@return Action
+function director.spawn(task) end
+
+---Changes properties smoothly: numbers, vectors, rotations, colours and targets.
+---```lua
+---local camera = scene.camera { position = { 0, 2, 8 } }
+---director.tween(camera, { fov = 25, position = { 0, 1, 4 } }, 3, "cubic_out")
+---```
+---@param object table|userdata Anything with properties, or a plain table.
+---@param properties table The values to reach.
+---@param seconds number
+---@param ease? Ease Default `"in_out"`.
+---@return Action
+function director.tween(object, properties, seconds, ease) end
+
+---Adds a handler, until its action is cancelled. `"update"` gets `dt` and `"gui"` gets nothing, every tick; `"cut"` gets
+---the camera and the view; `"marker"` and `"end"` get the name of a marker or a sequence.
+---@param event Event
+---@param handler function
+---@return Action
+---@overload fun(event: "update", handler: fun(dt: number)): Action
+---@overload fun(event: "cut", handler: fun(camera: Camera, view: View)): Action
+---@overload fun(event: "marker"|"end", handler: fun(name: string)): Action
+function director.on(event, handler) end
+
+---Fades the picture toward a colour, or back.
+---@param opacity number 1 hides the picture, and 0 clears the fade.
+---@param seconds? number Default 0.
+---@param color? Color By default the one that shows, or else black.
+---@return Action
+function director.fade(opacity, seconds, color) end
+
+---Slides bars in. Framing and `check` keep to the part that they leave.
+---@param aspect number? Width over height, such as 2.39. Nil takes the bars away.
+---@param seconds? number Default 0.
+---@return Action
+function director.letterbox(aspect, seconds) end
+
+---Shows a line of dialogue at the foot of the picture.
+---@param text string|number
+---@param seconds number
+---@return Action
+function director.subtitle(text, seconds) end
+
+---Shows large text in the middle of the picture, fading in and out.
+---@param text string|number
+---@param seconds number
+---@return Action
+function director.title(text, seconds) end
+
+---Names this moment on the timeline, and tells the `"marker"` handlers.
+---@param name string
+function director.marker(name) end
+
+---Shakes every camera, less with time and with distance.
+---@param options? ImpulseOptions
+---@return Action
+function director.impulse(options) end
+
+---Sets the line of action, for `check` and for shots. Seen from the cameras' side, `a` is on the left.
+---@param a Target? Nil clears the line.
+---@param b Target?
+function director.line(a, b) end
+
+---Tells `check` that the present shot breaks a rule on purpose.
+---@param rule Rule
+function director.allow(rule) end
+
+---@class ImpulseOptions
+---@field position? Target Where it comes from. With none, it is as strong everywhere.
+---@field strength? number Default 1.
+---@field duration? number Seconds; default 0.6.
+---@field radius? number Metres at which it is half as strong; default 10.
+
+---Something under way. It has run for 0 s in the tick that starts it.
+---@class Action
+---@field done boolean Read-only. Whether it has ended or been cancelled. Default `false`.
+---@field paused boolean Read-only. Default `false`.
+local Action = {}
+
+---Holds it where it is.
+function Action:pause() end
+
+---Lets it go on.
+function Action:resume() end
+
+---Ends it where it is.
+function Action:cancel() end
+
+---Ends it at once, as it would have ended.
+function Action:finish() end
+
+---What a handler can hear of.
+---@alias Event "update"|"gui"|"cut"|"marker"|"end"
+
+---What `check` looks for.
+---@alias Rule
+---| ("subject_off_screen"|"subject_hidden"|"inside_geometry"|"pop"|"jump_cut"|"crossed_line"|"short_shot")

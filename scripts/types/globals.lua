@@ -1,0 +1,33 @@
+---@meta
+-- Waiting, the clock, and state that outlasts a save.
+
+---Blocks the sequence or task that calls it until all that it is given are over, or for one tick if it is given nothing.
+---Waits add up exactly, and never drift. Anywhere else it is an error.
+---```lua
+---director.spawn(function()
+---  wait(director.fade(1, 0.5), 1) -- the fade and the second, side by side
+---  wait(function() return input.pressed("space") end)
+---end)
+---```
+---@param ... number|Action|Action[]|(fun(): any) Seconds, actions, or a function that turns true.
+function wait(...) end
+
+---A table for the script's own state, whose fields keep their running values across a save unless you edit their
+---defaults. It holds plain data, maths values and nodes.
+---```lua
+---local state = keep("game", { jumps = 0 })
+---director.on("update", function()
+---  if input.pressed("space") then state.jumps = state.jumps + 1 end
+---end)
+---```
+---@generic T: table
+---@param name string
+---@param defaults? T
+---@return T
+function keep(name, defaults) end
+
+---The simulation's clock.
+---@class time
+---@field now number Read-only. Seconds since the first tick.
+---@field dt number Read-only. The length of a tick: 1/120 s.
+time = {}

@@ -1,0 +1,82 @@
+---@meta
+-- A view is a rectangle of the screen or of a texture, which shows one camera at a time.
+
+---@class ViewProperties
+---@field name string What the trace and a save know it by.
+---@field enabled boolean Whether it is drawn. Default `true`.
+---@field camera Camera? The live camera. Setting it cuts, and nil releases.
+---@field rect number[] x, y, width and height, in 0..1 from the bottom left. Default `{ 0, 0, 1, 1 }`.
+---@field order number Lower ones are drawn first, and ties as declared. Default `0`.
+---@field target Texture? A texture to draw into, before the views that see it.
+---@field clear "sky"|"color"|"image"|"depth"|"none" What lies behind. `"depth"` keeps earlier views' colour, and `"none"` their depth too. Default `"sky"`.
+---@field color Color The background, when `clear` is `"color"`. Default `{ 0, 0, 0, 1 }`.
+---@field image string|Texture|nil The background, when `clear` is `"image"`.
+---@field clear_depth number The depth that it starts from, in 0..1. Default `1`.
+---@field clear_stencil integer The stencil mark that it starts from, in 0..255. Default `0`.
+---@field default_blend number Seconds that it takes to reach a camera of its own choice. Default `0`.
+
+---@class (partial) ViewOptions: ViewProperties
+
+---@class View: ViewProperties
+---@field size integer[] Read-only. Width and height in pixels.
+---@field aspect number Read-only. Width over height.
+---@field position vec3 Read-only. Where it sees from, with blends and shake.
+---@field rotation quat Read-only. How it is turned, with blends and shake.
+---@field forward vec3 Read-only. Its line of sight.
+---@field right vec3 Read-only. The way to the picture's right, in the world.
+---@field up vec3 Read-only. The way to the picture's top, in the world.
+---@field fov number Read-only. Vertical, in degrees.
+local View = {}
+
+---Shows a camera at once. It holds it until the next cut, blend, dissolve or release, or until it is disabled.
+---@param camera Camera
+---@return Action
+function View:cut(camera) end
+
+---Moves from what it shows now to a camera, and holds that.
+---@param camera Camera
+---@param seconds number
+---@param options? BlendOptions
+---@return Action
+function View:blend(camera, seconds, options) end
+
+---Cross-fades the picture to a camera's, and holds that.
+---@param camera Camera
+---@param seconds number
+---@return Action
+function View:dissolve(camera, seconds) end
+
+---Ends the hold, so that the view chooses by `priority` again. In a sequence, it goes back to the hold from before.
+---@param seconds? number Default `default_blend`.
+---@return Action
+function View:release(seconds) end
+
+---Where it shows a target: x and y in 0..1 from the bottom left, and z as depth in metres.
+---@param target Target
+---@return vec3
+function View:to_screen(target) end
+
+---The ray into the scene through a point of the view.
+---```lua
+---director.on("update", function()
+---  if input.mouse_pressed("left") then
+---    local origin, direction = director.main:ray(input.mouse_position())
+---    local hit = scene.raycast(origin, origin + direction * 100)
+---    print(hit and hit.node.name)
+---  end
+---end)
+---```
+---@param x number
+---@param y number
+---@return vec3 origin
+---@return vec3 direction
+---@overload fun(self: View, point: vec3|number[]): vec3, vec3
+function View:ray(x, y) end
+
+---@class BlendOptions
+---@field ease? Ease Default `"in_out"`.
+---@field arc? Arc The way that it travels. Default `"straight"`.
+---@field inherit? boolean Starts an orbit on the side where the view is now. Default `false`.
+
+---A straight line, or a swing round the subject: over a sphere, or about the upright through it.
+---@alias Arc "straight"|"spherical"|"cylindrical"
