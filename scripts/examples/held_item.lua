@@ -24,21 +24,15 @@ eye:follow(stroll, { speed = 1.5, wrap = "loop" })
 local hands = scene.camera { name = "hands", parent = eye, fov = 40, near = 0.05, far = 5, layers = { "held" } }
 director.view { name = "held", order = 1, clear = "depth", camera = hands }
 
-local lantern = sets.actor("lantern", { parent = hands, layer = "held", rotation = { 0, 205, 0 }, solid = false })
-scene.sphere {
-  parent = lantern,
-  position = { 0, 0.06, -0.1 },
-  size = { 0.075, 0.085, 0.085 },
-  color = "#8a5a3b",
-  solid = false,
-}
+local lantern = sets.actor("lantern", { parent = hands, layer = "held", rotation = { 0, 205, 0 } })
+-- Children share the layer: a glove and a sleeve.
+scene.sphere { parent = lantern, position = { 0, 0.06, -0.1 }, size = { 0.075, 0.085, 0.085 }, color = "#8a5a3b" }
 scene.capsule {
   parent = lantern,
   position = { 0, -0.02, -0.23 },
   rotation = { 58, 0, 0 },
   size = { 0.085, 0.3, 0.085 },
   color = "#eab02e",
-  solid = false,
 }
 
 director.on("update", function()

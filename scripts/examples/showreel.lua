@@ -25,8 +25,7 @@ local DAY = {
   ambient = environment.ambient,
   flame = flame.intensity,
 }
-local DUSK =
-  { sun = { color = "#ff8a55", intensity = 0.55 }, fill = 0.04, ambient = { 0.36, 0.36, 0.6, 1 }, flame = 1.6 }
+local DUSK = { sun = { color = "#ff8a55", intensity = 0.55 }, fill = 0.04, ambient = "#5c5c99", flame = 1.6 }
 
 local way_in = scene.path { name = "way_in", points = { { 0, 0, -11 }, { 0.1, 0, -6 }, { 0.7, 0, -1.2 } } }
 local raid = scene.path { name = "raid", points = { { -6, 0, 2.2 }, { 0.4, 0, 1.1 }, { 7, 0, -0.3 } } }
@@ -53,7 +52,14 @@ local cameras = {
     focal_length = 24,
     subject = explorer,
   },
-  cry = shots.single { on = explorer, size = 0.4, azimuth = -30 },
+  cry = shots.single {
+    on = explorer,
+    size = 0.4,
+    azimuth = -35,
+    screen = { 0.42, 0.66 },
+    depth_of_field = true,
+    aperture = 2,
+  },
   pursuit = scene.camera {
     focal_length = 30,
     aim = raptor.eyes,
@@ -76,8 +82,8 @@ local cameras = {
     left = raptor,
     right = explorer,
     azimuth = -25,
-    focal_length = 35,
-    screen = { { 0.36, 0.62 }, { 0.66, 0.8 } },
+    focal_length = 30,
+    screen = { { 0.36, 0.6 }, { 0.67, 0.79 } },
   },
   plea = shots.over_shoulder { from = explorer, on = raptor, size = 0.65, depth_of_field = true, aperture = 2.8 },
   vertigo = scene.camera {
@@ -132,15 +138,21 @@ local function take_marks()
   for _, node in ipairs { raptor, explorer, lantern } do
     node:reset()
   end
+  act(raptor, "idle")
+  act(explorer, "idle")
 end
 
 -- The film.
 
+local finished = false
+
 director.sequence("showreel", function()
+  finished = false
   for _, camera in pairs(cameras) do
     camera:reset()
   end
   take_marks()
+  light(DAY, 0)
   raptor:teleport { -16, 0, 4.5 }
   director.letterbox(2.2, 0)
 
@@ -181,7 +193,7 @@ director.sequence("showreel", function()
   explorer:teleport { 28, 0, -1.5 }
   raptor:teleport { 28, 0, 1 }
   explorer.rotation, raptor.rotation = { 0, 0, 0 }, { 0, 180, 0 }
-  lantern.parent, lantern.position, lantern.rotation = nil, { 28.2, 0, -0.3 }, { 0, 60, 0 }
+  lantern.parent, lantern.position, lantern.rotation = nil, { 28.2, 0, -0.3 }, { 0, -10, 0 }
   act(raptor, "idle")
   director.line(raptor, explorer)
   director.cut(cameras.standoff)
@@ -205,20 +217,23 @@ director.sequence("showreel", function()
   director.line()
   take_marks()
   light(DUSK, 1.5)
-  director.tween(cameras.sunset, { position = { 6.4, 1.1, -3.5 }, aim = { 0.75, 2.4, 0.95 } }, 7.5)
+  director.tween(cameras.sunset, { position = { 7.2, 1.1, -4.1 }, aim = { 0.75, 2.5, 0.95 } }, 5.5)
   wait(director.dissolve(cameras.sunset, 1.5))
   act(explorer, "wave")
-  wait(2)
+  wait(2.2)
   act(explorer, "idle")
   wait(director.title("shotcaller", 3))
 
   light(DAY, 2)
   wait(director.letterbox(nil, 2), director.release(2))
+  finished = true
 end)
 
--- A film that is stopped halfway must not leave the set at dusk.
 director.on("end", function(name)
-  if name == "showreel" then light(DAY, 0) end
+  if name ~= "showreel" or finished or director.playing then return end
+  -- It was stopped halfway, perhaps at dusk or in mid-chase.
+  take_marks()
+  light(DAY, 0)
 end)
 
 if not ... then

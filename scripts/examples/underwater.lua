@@ -32,8 +32,8 @@ local camera =
 
 director.on("update", function(dt)
   local t, lens = time.now, camera:lens_matrix()
-  camera.projection =
-    lens:with(1, 2, lens:get(1, 2) + 0.1 * math.sin(1.2 * t)):with(2, 1, lens:get(2, 1) + 0.1 * math.sin(1.5 * t))
+  local sheared = lens:with(1, 2, lens:get(1, 2) + 0.1 * math.sin(1.2 * t))
+  camera.projection = sheared:with(2, 1, lens:get(2, 1) + 0.1 * math.sin(1.5 * t))
 
   for _, bubble in ipairs(bubbles) do
     local at = bubble.position
