@@ -44,16 +44,22 @@ impl Inputs {
         }
         self.recorded.truncate(future);
         let time = Time::of_tick(step);
-        let mut present =
+        let present =
             self.recorded.iter_mut().rev().take_while(|timed| timed.time == time).map(|timed| &mut timed.event);
         // A fast mouse, or a long pause, must not swell one step's events.
-        let merged = present.any(|earlier| match (earlier, &event) {
+        let merged = present.zip(0..).any(|(earlier, age)| match (earlier, &event) {
             (Event::Mouse(sum), Event::Mouse(more)) => {
                 *sum += *more;
                 true
             }
             (earlier @ Event::Pointer(_), Event::Pointer(_)) | (earlier @ Event::Size(_), Event::Size(_)) => {
                 *earlier = event.clone();
+                true
+            }
+            (Event::Set { owner, property, value }, Event::Set { owner: of, property: named, value: newer })
+                if age == 0 && (&*owner, &*property) == (of, named) =>
+            {
+                value.clone_from(newer);
                 true
             }
             _ => false,

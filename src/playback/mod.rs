@@ -104,6 +104,22 @@ impl Playback {
         self.inputs.borrow_mut().record(step, event)
     }
 
+    /// Whether the present step can be run again cheaply, which it can inside a sequence.
+    pub fn can_amend(&self) -> bool {
+        let step = self.goal().unwrap_or(self.run.present());
+        // The step in which a later sequence began is replayed only from its middle, after the input.
+        self.world().playing().is_some() && self.run.checkpoint().is_some_and(|it| it.step < step || it.step == 0)
+    }
+
+    /// Gives an event to the present step, and begins to replay up to it, so that an edit shows while time stands.
+    pub fn amend(&mut self, event: Event) -> Result<(), Fault> {
+        let (goal, saved) = self.pending.take().map_or((self.run.present(), None), |it| (it.goal, it.saved));
+        self.inputs.borrow_mut().record(goal, event);
+        let run = Run::from(saved.as_ref().unwrap_or(&self.launch), Mode::Replay, &self.inputs, self.run.checkpoint())?;
+        self.pending = Some(Pending { run: Some(run), goal, saved });
+        Ok(())
+    }
+
     /// Steps on until the world shows `step`.
     pub fn advance(&mut self, step: u64) -> Result<(), Fault> {
         while self.stuck.is_none() && self.run.done <= step {
