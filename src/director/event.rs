@@ -29,11 +29,12 @@ pub enum Event {
     Teleport(Text, glam::DVec3),
 }
 
-/// A node or a view, by name.
+/// A node or a view by name, or a stage by its camera's name and its place in the rig, from 1.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Owner {
     Node(Text),
     View(Text),
+    Stage(Text, u8),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -42,8 +43,8 @@ pub struct Timed {
     pub event: Event,
 }
 
-const FIELDS: [&str; 14] = [
-    "t", "key", "button", "down", "mouse", "pointer", "scroll", "ui", "value", "size", "node", "view", "set",
+const FIELDS: [&str; 15] = [
+    "t", "key", "button", "down", "mouse", "pointer", "scroll", "ui", "value", "size", "node", "view", "stage", "set",
     "teleport",
 ];
 
@@ -89,9 +90,11 @@ impl Timed {
             }
             "teleport" => Event::Teleport(needed(line, "node")?, needed(line, kind)?),
             _ => {
-                let owner = line
-                    .option("view")?
-                    .map_or_else(|| needed(line, "node").map(Owner::Node), |view| Ok(Owner::View(view)))?;
+                let owner = match (line.option("view")?, line.option("stage")?) {
+                    (Some(view), _) => Owner::View(view),
+                    (None, Some(stage)) => Owner::Stage(needed(line, "node")?, stage),
+                    (None, None) => Owner::Node(needed(line, "node")?),
+                };
                 Event::Set { owner, property: needed(line, kind)?, value: line.field("value").clone() }
             }
         };
@@ -110,9 +113,12 @@ impl Timed {
             Event::Size(size) => vec![("size", size.to_array().map(i64::from).value())],
             Event::Teleport(node, position) => vec![("node", node.value()), ("teleport", position.value())],
             Event::Set { owner, property, value } => {
-                let (Owner::Node(name) | Owner::View(name)) = owner;
-                let owner = if matches!(owner, Owner::Node(_)) { "node" } else { "view" };
-                vec![(owner, name.value()), ("set", property.value()), ("value", value.clone())]
+                let owner = match owner {
+                    Owner::Node(name) => vec![("node", name.value())],
+                    Owner::View(name) => vec![("view", name.value())],
+                    Owner::Stage(name, place) => vec![("node", name.value()), ("stage", i64::from(*place).value())],
+                };
+                [owner, vec![("set", property.value()), ("value", value.clone())]].concat()
             }
         };
         let each = [("t", self.time.value())].into_iter().chain(fields).filter(|(_, value)| !value.is_nil());
@@ -144,6 +150,11 @@ impl World {
     pub fn owner(&self, owner: &Owner) -> Result<Object> {
         match owner {
             Owner::Node(name) => self.scene.require(name).map(Object::Node),
+            Owner::Stage(name, place) => {
+                let rig = self.scene.camera(self.scene.require(name)?).map_or(&[][..], |camera| &camera.rig);
+                let stage = usize::from(*place).checked_sub(1).and_then(|index| rig.get(index));
+                stage.map(|id| Object::Stage(*id)).ok_or_else(|| invalid!("'{name}' has no rig stage {place}"))
+            }
             Owner::View(name) => (self.view_ids().find(|id| self.views[id.index()].name == *name).map(Object::View))
                 .ok_or_else(|| Error::unknown("view", name, self.views.iter().map(|view| &view.name))),
         }
