@@ -49,6 +49,23 @@ impl Draft {
     }
 }
 
+/// Writes to the first of `numbered(1)`, `numbered(2)`... that does not exist, and never over a file.
+pub fn write_numbered(numbered: impl Fn(u64) -> PathBuf, bytes: &[u8]) -> Result<PathBuf> {
+    let mut number = 1;
+    loop {
+        let path = numbered(number);
+        match File::create_new(&path) {
+            Err(cause) if cause.kind() == std::io::ErrorKind::AlreadyExists => number += 1,
+            Err(cause) => return Err(cannot_write(&path, cause)),
+            // The empty file has claimed the name.
+            Ok(_) => {
+                let written = Draft::holding(&path, bytes).and_then(Draft::commit);
+                return written.inspect_err(|_| drop(std::fs::remove_file(&path))).map(|()| path);
+            }
+        }
+    }
+}
+
 pub fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::file(path.display(), format!("cannot write: {cause}"))
 }

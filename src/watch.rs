@@ -29,6 +29,8 @@ pub struct Watcher {
     open: BTreeSet<std::ffi::OsString>,
     /// The files that differ, and since when they have been as they are.
     changed: Option<(Stamps, Instant)>,
+    /// When they began to differ.
+    stirred: Option<Instant>,
     /// The difference last reported. A save that failed goes on differing, and must not be tried again and again.
     reported: Stamps,
 }
@@ -38,8 +40,8 @@ impl Watcher {
         let (sender, events) = mpsc::channel();
         let watcher =
             notify::recommended_watcher(sender).map_err(|cause| invalid!("cannot watch for saves: {cause}"))?;
-        let (files, folders, open, changed, reported) = Default::default();
-        Ok(Watcher { watcher, events, files, folders, open, changed, reported })
+        let (files, folders, open, changed, stirred, reported) = Default::default();
+        Ok(Watcher { watcher, events, files, folders, open, changed, stirred, reported })
     }
 
     /// Whether there has been a save of any of these files, which are given as they were when read. It never blocks.
@@ -76,6 +78,9 @@ impl Watcher {
             (self.changed, self.reported) = (None, differing);
             return false;
         }
+        if self.changed.is_none() {
+            self.stirred = Some(Instant::now());
+        }
         let since =
             self.changed.take().filter(|(known, _)| *known == differing).map_or_else(Instant::now, |(_, since)| since);
         let unfinished = differing
@@ -88,6 +93,12 @@ impl Watcher {
         self.open.clear();
         self.reported = differing;
         true
+    }
+
+    /// Whether a file has changed so lately that [`Watcher::poll`] may be about to tell of it.
+    pub fn is_settling(&self) -> bool {
+        // A file that never stops changing is no reason to wait.
+        self.changed.is_some() && self.stirred.is_some_and(|stirred| stirred.elapsed() < 2 * SETTLE)
     }
 
     /// Watches each file's folder, or the nearest that exists; and for a link, its target's too.

@@ -72,7 +72,7 @@ impl Headless {
     }
 }
 
-fn core_context(config: &Config, window: Option<RawWindowHandle>) -> glutin::error::Result<NotCurrentContext> {
+pub fn core_context(config: &Config, window: Option<RawWindowHandle>) -> glutin::error::Result<NotCurrentContext> {
     let api = ContextApi::OpenGl(Some(Version::new(3, 3)));
     let attributes = ContextAttributesBuilder::new().with_context_api(api).with_profile(GlProfile::Core).build(window);
     unsafe { config.display().create_context(config, &attributes) }

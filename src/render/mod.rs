@@ -22,7 +22,7 @@ pub mod widgets;
 
 use crate::director::Gizmo;
 use crate::value::choice;
-pub use headless::Headless;
+pub use headless::{Headless, core_context};
 pub use paint::{Caption, Fonts, theme};
 pub use renderer::Renderer;
 

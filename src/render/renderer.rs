@@ -29,6 +29,7 @@ pub struct Renderer {
     studio: Studio,
     easel: Easel,
     screen: Option<Target>,
+    thumbnail: Option<Target>,
     textures: Recent<(TextureId, UVec2), Result<Rc<Target>>>,
     /// Shown for a texture that no view has drawn yet in this frame.
     black: Target,
@@ -50,8 +51,8 @@ impl Renderer {
         let black = Target::new(&gpu.context, UVec2::ONE, false)?;
         black.clear(Area::whole(UVec2::ONE), Some(DVec3::ZERO), 1.0, 0);
         black.color.make_mipmaps();
-        let (screen, textures) = Default::default();
-        Ok(Renderer { studio: Studio::new(&gpu), easel: Easel::default(), gpu, screen, textures, black })
+        let (screen, thumbnail, textures) = Default::default();
+        Ok(Renderer { studio: Studio::new(&gpu), easel: Easel::default(), gpu, screen, thumbnail, textures, black })
     }
 
     /// The context, for `egui_glow`.
@@ -118,6 +119,14 @@ impl Renderer {
         screen.resolve(Area::whole(size));
         screen.bind_resolved();
         self.easel.overlay(gl, frame, size, extras)
+    }
+
+    /// A second picture, which leaves the last one as it is.
+    pub fn thumbnail(&mut self, frame: &Frame, size: UVec2) -> Result<RgbImage> {
+        std::mem::swap(&mut self.screen, &mut self.thumbnail);
+        let picture = self.draw(frame, size, &Extras::default()).map(|()| self.read());
+        std::mem::swap(&mut self.screen, &mut self.thumbnail);
+        picture
     }
 
     /// Draws lettering on a plain ground, in place of a frame.
