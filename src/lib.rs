@@ -53,6 +53,8 @@ mod scene;
 mod script;
 mod value;
 mod watch;
+#[cfg(feature = "graphics")]
+mod window;
 
 pub use cli::command_line;
 pub use embed::{Camera, Director, Input, Pose, Settings};

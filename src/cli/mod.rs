@@ -6,6 +6,8 @@ mod new;
 mod options;
 #[cfg(feature = "graphics")]
 mod render;
+#[cfg(feature = "graphics")]
+mod run;
 mod trace;
 
 use std::io::Write;
@@ -31,10 +33,17 @@ Exit status: 0; 1 for a fault in a script or a file; 2 for wrong usage; 3 when c
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
+    #[cfg(feature = "graphics")]
+    #[command(flatten)]
+    run: run::Run,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open a window, and show each save in it (the default)
+    #[cfg(feature = "graphics")]
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::Run),
     /// Draw frames to PNG, GIF or video, with no display
     #[cfg(feature = "graphics")]
     Render(render::Render),
@@ -99,7 +108,10 @@ fn complain(fault: &Fault) {
 
 /// Runs the `shotcaller` program on this process's arguments.
 pub fn command_line() -> ExitCode {
-    let result = match Arguments::parse().command {
+    let arguments = Arguments::parse();
+    let result = match arguments.command {
+        #[cfg(feature = "graphics")]
+        Some(Command::Run(run)) => run.run(),
         Some(Command::Trace(trace)) => trace.run(),
         #[cfg(feature = "graphics")]
         Some(Command::Render(render)) => render.run(),
@@ -111,7 +123,10 @@ pub fn command_line() -> ExitCode {
             clap_complete::generate(shell, &mut Arguments::command(), "shotcaller", &mut script);
             std::io::stdout().write_all(&script).map_err(Stop::from)
         }
-        None => Ok(()),
+        #[cfg(feature = "graphics")]
+        None => arguments.run.run(),
+        #[cfg(not(feature = "graphics"))]
+        None => Err(Stop::usage("this build has no window, since it lacks the `graphics` feature; see --help")),
     };
     ExitCode::from(match result {
         Ok(()) | Err(Stop::ClosedPipe) => 0,

@@ -1,0 +1,58 @@
+//! `shotcaller run`, which is also what `shotcaller` alone does.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::Stop;
+use super::options::Shared;
+use crate::error::invalid;
+use crate::render::Quality;
+use crate::window::{self, Settings};
+
+#[derive(clap::Args)]
+pub struct Run {
+    /// A Lua file, or a folder with a main.lua [default: the built-in demo]
+    script: Option<PathBuf>,
+    /// Write all that reaches the script to this file, for --input
+    #[arg(long, value_name = "FILE")]
+    record_input: Option<PathBuf>,
+    /// draft or final [default: final, or draft where OpenGL runs in software]
+    #[arg(long, value_parser = |name: &str| Quality::named(name).map_err(|e| e.to_string()))]
+    quality: Option<Quality>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub const EXAMPLES: &str =
+    "In the window, --at starts paused, --from starts playing, --to loops, and F1 lists the keys.
+
+Examples:
+  shotcaller run main.lua --sequence arrival
+  shotcaller run main.lua --record-input take.jsonl";
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+impl Run {
+    pub fn run(self) -> Result<(), Stop> {
+        let Run { script, record_input: record, quality, shared } = self;
+        let from = shared.at.or(shared.from).unwrap_or_default();
+        if shared.to.is_some_and(|to| to <= from) {
+            return Err(Stop::usage("--to must be later than --from"));
+        }
+        let (launch, events) = (shared.launch(script.as_deref(), true)?, shared.events()?);
+        // Any other fault in it is shown in the window, where a save can mend it.
+        if script.is_some() && launch.assets.text_if_present(&launch.main).is_ok_and(|text| text.is_none()) {
+            return Err(launch.assets.missing(&launch.main).into());
+        }
+        // A signal closes the window, so that the recording is whole. A second one does not wait.
+        let interrupt = || {
+            if INTERRUPTED.swap(true, Ordering::SeqCst) {
+                std::process::exit(130);
+            }
+        };
+        ctrlc::set_handler(interrupt).map_err(|cause| invalid!("cannot listen for signals: {cause}"))?;
+        let settings = Settings { rate: shared.fps, quality, from, to: shared.to, paused: shared.at.is_some(), record };
+        window::open(launch, events, &settings, &INTERRUPTED)?;
+        if INTERRUPTED.load(Ordering::SeqCst) { Err(Stop::Interrupted) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,126 @@
+//! One turn of the window: when a picture is due, and the order in which the work for it is done.
+
+use std::time::{Duration, Instant};
+
+use winit::event_loop::ActiveEventLoop;
+
+use super::input::Devices;
+use super::panels::Panels;
+use super::picture::Picture;
+use super::player::Player;
+use super::screen::Screen;
+use crate::error::{Result, invalid};
+use crate::render::{Quality, widgets};
+
+/// How often saves are looked for.
+const POLL: Duration = Duration::from_millis(8);
+/// How long live ticks, and a replay, may keep the window from answering.
+const SLICE: Duration = Duration::from_millis(40);
+/// The same for running ahead, which matters less than either.
+const SURVEY_SLICE: Duration = Duration::from_millis(8);
+
+const ADVICE: &str = "It needs OpenGL 3.3. On Debian and Ubuntu: \
+    apt install libgl1 libgl1-mesa-dri libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0";
+
+pub struct App {
+    pub player: Player,
+    pub devices: Devices,
+    pub panels: Panels,
+    pub picture: Picture,
+    pub screen: Screen,
+    period: Duration,
+    /// When the last turn began, and whether the clock or the outside view was moving when it ended.
+    last: (Instant, bool),
+    /// When the GUI next needs a turn, if it does.
+    due: Option<Instant>,
+}
+
+impl App {
+    pub fn open(events: &ActiveEventLoop, mut player: Player, quality: Option<Quality>) -> Result<App> {
+        let launch = player.playback.launch();
+        let screen = Screen::open(events, &format!("{} - shotcaller", launch.main), launch.size, quality)
+            .map_err(|cause| invalid!("cannot open a window ({cause}). {ADVICE}"))?;
+        player.notices.show("F1 lists the keys");
+        let (devices, panels, picture) = Default::default();
+        let (period, now) = (screen.period(), Instant::now());
+        let mut app = App { player, devices, panels, picture, screen, period, last: (now, false), due: Some(now) };
+        app.resized();
+        Ok(app)
+    }
+
+    pub fn resized(&mut self) {
+        self.screen.resized();
+        self.period = self.screen.period();
+        self.screen.points().into_iter().for_each(|size| self.player.resize(size));
+        self.repaint();
+    }
+
+    pub fn repaint(&mut self) {
+        self.due = Some(self.last.0);
+    }
+
+    fn is_moving(&self) -> bool {
+        self.player.is_running() || self.picture.outside.as_ref().is_some_and(|outside| outside.is_moving())
+    }
+
+    /// The work between pictures. Returns when to come back.
+    pub fn idle(&mut self) -> Instant {
+        if self.player.watch() | self.player.look_ahead(Instant::now() + SURVEY_SLICE) {
+            self.repaint();
+        }
+        let now = Instant::now();
+        if self.player.expects_save() {
+            return now + POLL / 4;
+        }
+        let due = match self.due {
+            _ if self.player.is_busy() => Some(now),
+            _ if self.is_moving() => Some(self.last.0 + self.period),
+            due => due.map(|due| due.max(self.last.0 + self.period)),
+        };
+        match due {
+            Some(due) if due <= now => {
+                self.screen.window.request_redraw();
+                now + POLL
+            }
+            _ if self.player.is_looking_ahead() => now,
+            due => due.map_or(now + POLL, |due| due.min(now + POLL)),
+        }
+    }
+
+    pub fn redraw(&mut self) -> Result<()> {
+        let now = Instant::now();
+        let elapsed = if self.last.1 { now - self.last.0 } else { Duration::ZERO };
+        let was_busy = self.player.is_busy();
+        self.player.work(now + SLICE);
+        // A save's first picture is of the very frame that it was made on.
+        if !was_busy {
+            self.player.play(elapsed, now + SLICE);
+        }
+        if let Some(outside) = &mut self.picture.outside {
+            outside.fly(elapsed.as_secs_f64().min(0.25), self.devices.holds_shift());
+        }
+        self.due = None;
+        if self.screen.points().is_some() {
+            self.paint(now + SLICE)?;
+        }
+        self.settle_grab();
+        self.last = (now, self.is_moving());
+        Ok(())
+    }
+
+    fn paint(&mut self, deadline: Instant) -> Result<()> {
+        let (world, revision) = (self.player.playback.world(), self.player.revision);
+        let input = self.screen.input(&world.fonts, widgets::texts(&world.gui.widgets));
+        drop(world);
+        let is_outside = self.picture.outside.is_some();
+        let output = self.screen.egui.run_ui(input, |ui| self.panels.show(ui, &mut self.player, is_outside));
+        // A short seek that the panels have just begun is in this same picture.
+        if Instant::now() < deadline {
+            self.player.work(deadline);
+        }
+        self.picture.show(&mut self.screen, &mut self.player, self.panels.picture);
+        let wait = self.screen.finish(output).map_err(|cause| invalid!("cannot draw in the window: {cause}"))?;
+        self.due = Instant::now().checked_add(if revision == self.player.revision { wait } else { Duration::ZERO });
+        Ok(())
+    }
+}

@@ -1,0 +1,298 @@
+//! A script being played by hand: its saves, its errors and the user's input. It knows nothing of the display.
+
+mod clock;
+mod recording;
+mod survey;
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use glam::UVec2;
+
+use super::Settings;
+use super::notices::{Notices, say};
+use crate::director::{Button, Event, Key, Timed};
+use crate::math::{Rate, Time};
+use crate::playback::{Outcome, Playback};
+use crate::script::{Fault, Launch};
+use crate::watch::Watcher;
+use recording::Recording;
+pub use survey::{Ending, Outline};
+
+pub struct Player {
+    pub playback: Playback,
+    pub notices: Notices,
+    /// Why the last save failed, while the last good version plays on.
+    pub refused: Option<Fault>,
+    /// Whether the user has put that error out of sight.
+    pub dismissed: bool,
+    /// Rises whenever the world may look different.
+    pub revision: u64,
+    pub rate: Rate,
+    pub speed: f64,
+    pub looping: bool,
+    /// What loops. Without it, that is the whole sequence.
+    pub range: Option<std::ops::Range<Time>>,
+    /// Set while the playhead is in the user's hand.
+    pub scrubbing: bool,
+    paused: bool,
+    /// The moment shown, or the one that a seek is on its way to.
+    time: Time,
+    survey: survey::Survey,
+    watcher: Watcher,
+    /// Whether a save is being replayed.
+    saving: bool,
+    /// How many deadlines have passed on the way to the present goal.
+    overruns: u32,
+    /// The error at which the clock was last said to have stopped.
+    told: Option<Fault>,
+    scripted: Vec<Timed>,
+    recording: Option<Recording>,
+    hands: Hands,
+}
+
+/// How things stand outside, which after a seek or a pause may not be how the world has them.
+#[derive(Default)]
+struct Hands {
+    keys: BTreeSet<Key>,
+    buttons: BTreeSet<Button>,
+    differ: bool,
+    /// The window's size, once it has been other than the one asked for.
+    size: Option<UVec2>,
+}
+
+impl Player {
+    pub fn new(launch: Launch, scripted: Vec<Timed>, settings: &Settings) -> Result<Player, Fault> {
+        let mut player = Player {
+            playback: Playback::start(launch, scripted.clone())?,
+            notices: Notices::default(),
+            refused: None,
+            dismissed: false,
+            revision: 0,
+            rate: settings.rate,
+            speed: 1.0,
+            looping: settings.to.is_some(),
+            range: settings.to.map(|to| settings.from..to),
+            scrubbing: false,
+            paused: settings.paused,
+            time: settings.from,
+            survey: Default::default(),
+            watcher: Watcher::new()?,
+            saving: false,
+            overruns: 0,
+            told: None,
+            scripted,
+            recording: settings.record.clone().map(Recording::new),
+            hands: Hands::default(),
+        };
+        player.begin();
+        if let Some(recording) = &mut player.recording {
+            recording.write(&player.playback.inputs())?;
+        }
+        Ok(player)
+    }
+
+    fn begin(&mut self) {
+        // So that a recording replays in the right shape without its `--size`.
+        if !self.scripted.iter().any(|timed| matches!(timed.event, Event::Size(_))) {
+            self.playback.send(Event::Size(self.hands.size.unwrap_or(self.playback.launch().size)));
+        }
+        self.playback.advance(0).ok();
+        self.catch_up();
+        self.moved();
+    }
+
+    /// Starts the last good version again from time 0.
+    pub fn restart(&mut self) {
+        let launch = Launch { storage: Default::default(), ..self.playback.launch().clone() };
+        let fresh = match Playback::start(launch, self.scripted.clone()) {
+            Ok(fresh) => fresh,
+            Err(fault) => return self.refuse(fault),
+        };
+        let earlier = std::mem::replace(&mut self.playback, fresh);
+        match self.recording.as_ref().map(|recording| recording.set_aside(&earlier.inputs())) {
+            Some(Ok(path)) => self.notices.note(format!("the input before the restart is kept in {}", path.display())),
+            Some(Err(error)) => self.notices.error(error),
+            None => self.notices.show("Restarted"),
+        }
+        self.paused &= !self.rests();
+        (self.time, self.told, self.survey, self.hands.differ) = (Time::ZERO, None, Default::default(), true);
+        self.begin();
+        if self.saving || self.refused.is_some() {
+            self.reload();
+        }
+    }
+
+    /// Looks for a save. Returns whether there is anything new to show.
+    pub fn watch(&mut self) -> bool {
+        let saved = self.watcher.poll(&self.playback.files());
+        if saved {
+            self.reload();
+        }
+        let failed = self.recording.as_mut().and_then(|recording| recording.keep_up(&self.playback.inputs()).err());
+        saved | failed.map(|error| self.notices.error(error)).is_some()
+    }
+
+    /// Whether a save is about to be ready, so that a picture begun now would only delay it.
+    pub fn expects_save(&self) -> bool {
+        self.watcher.is_settling()
+    }
+
+    fn reload(&mut self) {
+        self.saving = true;
+        if let Err(fault) = self.playback.begin_reload() {
+            self.refuse(fault);
+            self.catch_up();
+        }
+    }
+
+    fn refuse(&mut self, fault: Fault) {
+        say(format_args!("error: {}", fault.report()));
+        (self.refused, self.dismissed, self.saving) = (Some(fault), false, false);
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.playback.goal().is_some()
+    }
+
+    /// Whether a save or a seek has been long enough on its way to be worth a word.
+    pub fn is_slow(&self) -> bool {
+        self.overruns > 4
+    }
+
+    /// Works on a save or a seek until the deadline.
+    pub fn work(&mut self, deadline: Instant) {
+        let outcome = self.playback.work(Some(deadline));
+        self.overruns = if self.is_busy() { self.overruns.saturating_add(1) } else { 0 };
+        match outcome {
+            None => return,
+            Some(Outcome::Sought) => {}
+            Some(Outcome::Refused(fault)) => {
+                self.refuse(fault);
+                self.catch_up();
+            }
+            Some(Outcome::Reloaded) => {
+                (self.refused, self.told, self.saving) = (None, None, false);
+                say("reloaded");
+                self.notices.show("Reloaded");
+                self.survey.redo();
+                if self.time.tick() != self.present() {
+                    self.catch_up();
+                } else if self.playback.world().playing().is_none() && self.present() > 0 {
+                    // Nothing was replayed, so the new rigs and GUI have yet to run.
+                    self.tick();
+                }
+            }
+        }
+        self.moved();
+    }
+
+    /// Takes stock after the world has changed.
+    fn moved(&mut self) {
+        self.revision += 1;
+        self.playback.take_notes().into_iter().for_each(|note| self.notices.note(note));
+        let stuck = self.playback.stuck();
+        if stuck.is_some() && !self.is_busy() && self.playback.world().started() {
+            self.time = Time::of_tick(self.present());
+        }
+        if stuck != self.told.as_ref() {
+            stuck.inspect(|fault| say(format_args!("error: {}", fault.report())));
+            self.told = stuck.cloned();
+        }
+    }
+
+    pub fn outline(&self) -> Option<&Outline> {
+        self.survey.outline()
+    }
+
+    /// Runs ahead until the deadline. Returns whether the outline has changed.
+    pub fn look_ahead(&mut self, deadline: Instant) -> bool {
+        let changed = !self.is_busy() && self.survey.work(&self.playback, deadline);
+        if changed {
+            self.fit_outline();
+        }
+        changed
+    }
+
+    pub fn is_looking_ahead(&self) -> bool {
+        self.survey.is_running()
+    }
+
+    /// A key, a button or the mouse. While the clock stands, only what is let go reaches the script.
+    pub fn input(&mut self, event: Event) {
+        fn hold<T: Ord>(held: &mut BTreeSet<T>, which: T, down: bool) -> bool {
+            if down { held.insert(which) } else { held.remove(&which) }
+        }
+        let is_news = match event {
+            Event::Key(key, down) => hold(&mut self.hands.keys, key, down),
+            Event::Button(button, down) => hold(&mut self.hands.buttons, button, down),
+            _ => true,
+        };
+        match event {
+            _ if !is_news => {}
+            Event::Key(_, true) | Event::Button(_, true) if !self.is_running() => self.hands.differ = true,
+            Event::Mouse(_) | Event::Pointer(_) | Event::Scroll(_) if !self.is_running() => {}
+            event => self.send(event),
+        }
+    }
+
+    pub fn holds_a_button(&self) -> bool {
+        !self.hands.buttons.is_empty()
+    }
+
+    pub fn release_all(&mut self) {
+        let keys = self.hands.keys.iter().map(|key| Event::Key(*key, false));
+        let all: Vec<_> = keys.chain(self.hands.buttons.iter().map(|button| Event::Button(*button, false))).collect();
+        all.into_iter().for_each(|event| self.input(event));
+    }
+
+    pub fn resize(&mut self, size: UVec2) {
+        if self.hands.size.is_some() || size != self.playback.launch().size {
+            self.hands.size = Some(size);
+        }
+    }
+
+    /// A use of the script's GUI, or an edit in the inspector. It shows at once, even while paused.
+    pub fn act(&mut self, event: Event) {
+        if self.playback.stuck().is_some() {
+            return;
+        }
+        if !self.is_running() && matches!(event, Event::Set { .. }) && self.playback.can_amend() {
+            self.survey.doubt();
+            return self.playback.amend(event).unwrap_or_else(|fault| self.refuse(fault));
+        }
+        self.send(event);
+        if !self.is_running() && !self.is_busy() {
+            self.tick();
+            self.moved();
+        }
+    }
+
+    fn send(&mut self, event: Event) {
+        if self.playback.send(event) || self.playback.world().playing().is_some() {
+            self.survey.doubt();
+        }
+    }
+
+    /// Tells the world how things stand outside, unless input from earlier is still being played.
+    fn join_hands(&mut self) {
+        if self.playback.inputs().has_any_from(self.present() + 2) {
+            return;
+        }
+        let (world, Hands { keys, buttons, differ, size }) = (self.playback.world(), &mut self.hands);
+        let mut events: Vec<Event> = size.filter(|size| *size != world.size).map(Event::Size).into_iter().collect();
+        if std::mem::take(differ) {
+            let (had_keys, had_buttons) = (world.input.held_keys().collect(), world.input.held_buttons().collect());
+            events.extend(keys.symmetric_difference(&had_keys).map(|key| Event::Key(*key, keys.contains(key))));
+            events
+                .extend(buttons.symmetric_difference(&had_buttons).map(|it| Event::Button(*it, buttons.contains(it))));
+        }
+        drop(world);
+        events.into_iter().for_each(|event| self.send(event));
+    }
+
+    /// Writes what is left of the recording.
+    pub fn close(&mut self) -> crate::error::Result<()> {
+        self.recording.as_mut().map_or(Ok(()), |recording| recording.write(&self.playback.inputs()))
+    }
+}

@@ -1,0 +1,158 @@
+//! Finds all that the last sequence holds, by running ahead of the clock in slices.
+
+use std::time::{Duration, Instant};
+
+use crate::check::{Checker, Finding};
+use crate::limits;
+use crate::math::{Rate, Time};
+use crate::playback::{Playback, Run, Timeline};
+use crate::script::Fault;
+use crate::value::Text;
+
+/// Seconds for which a sequence may wait on a function before it is taken to be waiting for the user.
+const PATIENCE: f64 = 60.0;
+/// The least rest between two surveys that input has called for, so that a moving mouse does not cost a core.
+const REST: Duration = Duration::from_millis(400);
+
+pub struct Outline {
+    pub name: Text,
+    pub start: Time,
+    /// As far as is known.
+    pub end: Time,
+    pub ending: Ending,
+    pub timeline: Timeline,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Ending {
+    /// The run ahead is still under way.
+    Unknown,
+    Ends,
+    AwaitsInput,
+    TooLong,
+    Fails(Fault),
+}
+
+impl Outline {
+    /// The last tick in which the sequence plays.
+    pub fn last_tick(&self) -> Time {
+        Time::of_tick(self.end.tick().saturating_sub(1)).max(self.start)
+    }
+
+    pub fn last_frame(&self, rate: Rate) -> Time {
+        self.start + rate.time_at(rate.frame_at(self.last_tick() - self.start))
+    }
+}
+
+#[derive(Default)]
+pub struct Survey {
+    /// The sequence that it is of, and the step in which that began.
+    of: Option<(Text, u64)>,
+    /// The last one found stays on show until the next is whole.
+    outline: Option<Outline>,
+    scout: Option<Scout>,
+    /// Whether input has come that the outline may not allow for.
+    doubted: bool,
+    rested: Option<Instant>,
+}
+
+struct Scout {
+    run: Run,
+    checker: Checker,
+    next: u64,
+    /// The step since which the sequence has waited on a function.
+    waiting: Option<u64>,
+    spent: Duration,
+}
+
+impl Survey {
+    pub fn outline(&self) -> Option<&Outline> {
+        self.outline.as_ref()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.scout.is_some()
+    }
+
+    pub fn is_sure(&self) -> bool {
+        !self.doubted && self.scout.is_none()
+    }
+
+    pub fn doubt(&mut self) {
+        self.doubted = true;
+    }
+
+    /// For a new version of the script.
+    pub fn redo(&mut self) {
+        (self.scout, self.doubted, self.rested) = (None, true, None);
+    }
+
+    /// Returns whether the outline has changed.
+    pub fn work(&mut self, playback: &Playback, deadline: Instant) -> bool {
+        let (began, had) = (Instant::now(), self.outline.is_some());
+        let last = playback.run().checkpoint().map(|checkpoint| (checkpoint.sequence.clone(), checkpoint.step));
+        if last != self.of {
+            *self = Survey { of: last, doubted: true, ..Survey::default() };
+        }
+        let Some((name, first)) = self.of.clone() else { return had };
+        let outline = |checker: &Checker, end: Time, ending: Ending| Outline {
+            name,
+            start: Time::of_tick(first),
+            end,
+            timeline: checker.timeline.clone(),
+            findings: checker.findings(ending == Ending::Ends),
+            ending,
+        };
+        if self.scout.is_none() && self.doubted && self.rested.is_none_or(|rested| began >= rested) {
+            self.doubted = false;
+            let checker = Checker::default();
+            match playback.rehearsal() {
+                Ok(run) => self.scout = Some(Scout { run, checker, next: first, waiting: None, spent: Duration::ZERO }),
+                Err(fault) => {
+                    self.outline = Some(outline(&checker, Time::of_tick(first), Ending::Fails(fault)));
+                    return true;
+                }
+            }
+        }
+        let Some(scout) = &mut self.scout else { return false };
+        let found = scout.go(first, deadline);
+        scout.spent += began.elapsed();
+        match found {
+            Some((end, ending)) => {
+                self.outline = Some(outline(&scout.checker, end, ending));
+                (self.rested, self.scout) = (Some(Instant::now() + REST.max(4 * scout.spent)), None);
+            }
+            None if self.outline.as_ref().is_some_and(|outline| outline.ending != Ending::Unknown) => return false,
+            None => self.outline = Some(outline(&scout.checker, Time::of_tick(scout.next), Ending::Unknown)),
+        }
+        true
+    }
+}
+
+impl Scout {
+    /// Steps on until the deadline, or until it can tell how the sequence that began in step `first` ends.
+    fn go(&mut self, first: u64, deadline: Instant) -> Option<(Time, Ending)> {
+        loop {
+            let time = Time::of_tick(self.next);
+            if let Err(fault) = self.run.step() {
+                return Some((time, Ending::Fails(fault)));
+            }
+            if self.run.world().playing().is_none() || self.run.checkpoint().is_none_or(|it| it.step != first) {
+                return Some((self.run.sequence_end().unwrap_or(time), Ending::Ends));
+            }
+            self.checker.observe(&self.run.world(), time);
+            self.waiting = self.run.may_await_input().then(|| self.waiting.unwrap_or(self.next));
+            self.next += 1;
+            if let Some(since) = self.waiting.map(Time::of_tick).filter(|since| (time - *since).seconds() > PATIENCE) {
+                return Some((since, Ending::AwaitsInput));
+            }
+            if (time - Time::of_tick(first)).seconds() > limits::SEARCH_SECONDS as f64 {
+                return Some((time, Ending::TooLong));
+            }
+            if self.next.is_multiple_of(8) && Instant::now() >= deadline {
+                return None;
+            }
+        }
+    }
+}
