@@ -1,5 +1,5 @@
 ---@meta
--- Waiting, the clock, and state that outlasts a save.
+-- Waiting, and state that outlasts a save.
 
 ---Blocks the sequence or task that calls it until all that it is given are over, or for one tick if it is given nothing.
 ---Waits add up exactly, and never drift. Anywhere else it is an error.
@@ -25,9 +25,3 @@ function wait(...) end
 ---@param defaults? T
 ---@return T
 function keep(name, defaults) end
-
----The simulation's clock.
----@class time
----@field now number Read-only. Seconds since the first tick.
----@field dt number Read-only. The length of a tick: 1/120 s.
-time = {}

@@ -7,6 +7,8 @@ mod math;
 mod matrix;
 mod rigs;
 mod scene;
+#[cfg(test)]
+mod tests;
 mod ui;
 mod vector;
 
