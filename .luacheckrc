@@ -2,7 +2,7 @@
 -- The language server checks the API's fields and types, so here its namespaces are only named.
 std = "lua54"
 max_line_length = 120
-include_files = { "scripts/**/*.lua", "src/**/*.lua", "tests/**/*.lua", ".luacheckrc" }
+exclude_files = { "target" }
 
 stds.shotcaller = {
   read_globals = {
@@ -16,6 +16,7 @@ files["scripts"] = {
   std = "+shotcaller",
   not_globals = { "debug", "dofile", "io", "loadfile", "os", "package", "warn", "string.dump" },
 }
+files["docs"], files["tests"] = files["scripts"], files["scripts"]
 
 -- Definitions declare the globals, have no bodies to use their arguments in, and give a field one line however long.
 files["scripts/types"] = {
