@@ -4,6 +4,8 @@ mod api;
 mod convert;
 mod data;
 mod fault;
+#[cfg(test)]
+mod fuzz;
 mod host;
 mod pattern;
 mod sandbox;

@@ -1,10 +1,22 @@
 //! Behaviour through the command line and the library. One binary, so that it is linked once.
 
+mod cameras;
+mod check;
 mod docs;
+mod exchange;
+mod extremes;
+mod faults;
+mod files;
 #[cfg(feature = "graphics")]
 mod films;
 mod harness;
+mod language;
 mod layout;
+mod paths;
 #[cfg(feature = "graphics")]
 mod pictures;
 mod reference;
+mod reload;
+mod replay;
+mod sequences;
+mod watching;

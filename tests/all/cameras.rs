@@ -1,0 +1,218 @@
+//! Lenses, a view's choice, blends, native rig stages, shots and casts.
+
+use serde_json::json;
+
+use crate::harness::{Project, near, numbers, press, repository, view};
+
+const HERO: &str = "local rigs, shots, hero = require('rigs'), require('shots'), scene.empty { name = 'hero' }
+    local function at(t, act) director.spawn(function() wait(t) act() end) end\n";
+
+fn project(script: &str) -> Project {
+    Project::new(&format!("{HERO}{script}"))
+}
+
+fn track(project: &Project, options: &str) -> Vec<Vec<f64>> {
+    project.trace(options).iter().map(|line| numbers(&view(line)["position"])).collect()
+}
+
+#[test]
+fn a_physical_lens_fits_its_sensor_to_the_longer_side() {
+    let camera = project("scene.camera { focal_length = 18, shift = { 0.25, 0 } }");
+    near(&view(&camera.at("0 --size 200x100"))["projection"][0], &[1.0, 0.0, 0.5, 0.0], 1e-12);
+    near(&view(&camera.at("0 --size 100x200"))["fov"], &[90.0], 1e-9);
+}
+
+#[test]
+fn the_view_chooses_by_priority_then_by_turning_on_then_by_order() {
+    let script = "local a, b, c = scene.camera { name = 'a' }, scene.camera { name = 'b', enabled = false }, scene.camera { name = 'c' }
+        at(1, function() b.enabled = true end) at(2, function() c.priority = 1 end) at(3, function() director.view { camera = c } end)
+        at(4, function() director.cut(a) end) at(5, function() a.enabled = false end) at(6, function() b:destroy() end)";
+    let chosen: Vec<_> =
+        project(script).trace("--fps 1 --to 7").iter().map(|line| view(line)["camera"].clone()).collect();
+    assert_eq!(json!(chosen), json!(["a", "b", "c", "b", "a", "b", null]));
+}
+
+#[test]
+fn textures_are_drawn_before_the_views_that_see_them() {
+    let script = "layers.define('wall') local near, far = scene.texture {}, scene.texture {} scene.sprite { texture = far, layer = 'wall' }
+        director.view { name = 'sees', target = near, camera = scene.camera {}, order = -5 }
+        director.view { name = 'seen', target = far, camera = scene.camera { layers = { 'default' } }, order = 9 }
+        director.view { name = 'under', order = -1 }";
+    let order: Vec<_> =
+        project(script).at("0")["views"].as_array().unwrap().iter().map(|view| view["name"].clone()).collect();
+    assert_eq!(order, ["seen", "sees", "under", "main"]);
+}
+
+#[test]
+fn reset_puts_back_the_pose_the_rig_and_the_follower() {
+    let script = "local orbit = rigs.orbit { target = hero, distance = 4 } local camera = scene.camera { rig = { orbit }, fov = 30 }
+        hero:follow(scene.path { points = { { 0, 0, 0 }, { 10, 0, 0 } } })
+        at(1, function() orbit.azimuth, camera.fov, camera.rig = 70, 90, {} end) at(3, function() camera:reset() hero:reset() end)";
+    let line = project(script).at("4");
+    near(&json!([view(&line)["position"], view(&line)["fov"]]), &[1.0, 0.0, 4.0, 30.0], 1e-9);
+}
+
+#[test]
+fn damping_lags_by_speed_times_damping_over_ln_100_in_native_and_lua_stages() {
+    for stage in ["follow", "orbit", "third_person"] {
+        let script = format!(
+            "scene.camera {{ rig = {{ rigs.{stage} {{ target = hero, damping = 1 }} }} }}
+            director.on('update', function() hero.position = {{ 10 * time.now, 0, 0 }} end)"
+        );
+        near(&view(&project(&script).at("8"))["position"][0], &[80.0 - 10.0 / 100f64.ln()], 1e-6);
+    }
+}
+
+#[test]
+fn a_rig_that_wakes_is_not_trailing() {
+    let script = "scene.camera {} local late = scene.camera { enabled = false, rig = { rigs.follow { target = hero, damping = 5 } } }
+        at(0.5, function() hero.position = { 50, 0, 0 } end) at(1, function() director.cut(late) end)";
+    near(&view(&project(script).at("1"))["position"], &[50.0, 0.0, 0.0], 0.0);
+}
+
+#[test]
+fn a_rig_hears_input_only_while_its_camera_is_live() {
+    let script = "local function counter(name) return function() if input.pressed('a') then print(name) end end end
+        scene.camera { rig = { counter('live') } } scene.camera { rig = { counter('waiting') } }";
+    assert_eq!(Project::with_input(script, &press(0.1, "a", 0.1)).printed(1.0), ["live"]);
+}
+
+#[test]
+fn any_number_of_interruptions_leaves_a_smooth_track() {
+    let script = "local cameras = {} for i = 1, 5 do cameras[i] = scene.camera { position = { 10 * math.sin(i), i, 10 * math.cos(i) } } end
+        director.spawn(function() for i = 1, 200 do wait(0.05) director.blend(cameras[i % 5 + 1], 3) end end)";
+    let track = track(&project(script), "--fps 120 --to 14");
+    let jerk = track
+        .windows(3)
+        .flat_map(|w| (0..3).map(|axis| (w[0][axis] - 2.0 * w[1][axis] + w[2][axis]).abs()))
+        .fold(0.0, f64::max);
+    assert!(jerk < 0.005, "{jerk}");
+    assert_eq!(track[track.len() - 1][1], 1.0);
+}
+
+#[test]
+fn a_reversed_blend_takes_only_the_share_that_it_had_covered() {
+    let script = "scene.camera {} local b = scene.camera { position = { 10, 0, 0 } } director.main.default_blend = 4
+        at(1, function() b.priority = 1 end) at(2, function() b.priority = -1 end)";
+    assert!(view(&project(script).at("2.95"))["blend"].is_object());
+    assert!(view(&project(script).at("3.05"))["blend"].is_null());
+}
+
+#[test]
+fn perspective_blends_to_orthographic_without_a_pop() {
+    let script =
+        "scene.empty { name = 'top', position = { 0, 1, 0 } } scene.camera { position = { 0, 0, 10 }, aim = hero }
+        director.blend(scene.camera { position = { 0, 0, 10 }, aim = hero, orthographic = true, ortho_size = 2 }, 1)";
+    let heights: Vec<f64> = project(script)
+        .trace("--fps 120 --to 1.2 --node top")
+        .iter()
+        .map(|line| numbers(&line["nodes"]["top"]["screen"])[1])
+        .collect();
+    assert!(heights.windows(2).all(|pair| (0.0..0.005).contains(&(pair[1] - pair[0] + 1e-12))));
+    assert_eq!(heights[heights.len() - 1], 0.75);
+}
+
+#[test]
+fn avoid_keeps_the_target_in_sight_in_every_tick() {
+    let script = "for i = 1, 12 do scene.cylinder { position = { 3 * math.sin(i), 0, 3 * math.cos(i) }, size = { 0.6, 9, 0.6 } } end
+        local orbit = rigs.orbit { target = hero, distance = 7 } scene.camera { rig = { orbit, rigs.avoid {} } }
+        director.on('update', function()
+          assert(time.now == 0 or not scene.spherecast(hero, director.main.position, 0.19)) orbit.azimuth = 100 * time.now end)";
+    let distances: Vec<f64> = track(&project(script), "--to 4").iter().map(|at| at[0].hypot(at[2])).collect();
+    assert!(distances.iter().any(|it| *it < 3.0) && distances.iter().any(|it| *it > 5.0));
+}
+
+#[test]
+fn track_confine_and_mix_place_the_camera() {
+    let position = |stages: &str| {
+        view(
+            &project(&format!("hero.position = {{ 3, 0, 9 }} scene.camera {{ priority = 1, rig = {{ {stages} }} }}"))
+                .at("0"),
+        )["position"]
+            .clone()
+    };
+    near(
+        &position(
+            "rigs.track { target = hero, lead = 2, path = scene.path { points = { { 0, 1, 0 }, { 10, 1, 0 } } } }",
+        ),
+        &[5.0, 1.0, 0.0],
+        1e-6,
+    );
+    near(
+        &position("rigs.follow { target = hero }, rigs.confine { min = { -1, 2, -1 }, max = { 1, 3, 20 } }"),
+        &[1.0, 2.0, 9.0],
+        0.0,
+    );
+    near(
+        &position(
+            "rigs.mix { cameras = { scene.camera {}, scene.camera { position = { 8, 0, 0 } } }, weights = { 3, 1 } }",
+        ),
+        &[2.0, 0.0, 0.0],
+        1e-12,
+    );
+}
+
+#[test]
+fn an_impulse_fades_with_distance_and_leaves_nothing_behind() {
+    let sway = |distance: u32| {
+        let track = track(
+            &project(&format!(
+                "scene.camera {{}} director.impulse {{ position = {{ {distance}, 0, 0 }}, duration = 1 }}"
+            )),
+            "--to 1.1",
+        );
+        assert_eq!(track[track.len() - 1], [0.0; 3]);
+        track.iter().map(|at| at[1].abs()).fold(0.0, f64::max)
+    };
+    assert!(sway(1) > 10.0 * sway(50) && sway(50) > 0.0);
+}
+
+#[test]
+fn a_shot_frames_inside_the_letterbox_and_ignores_a_bobbing_head() {
+    let model = repository().join("assets/models/explorer.glb");
+    let script = format!("local actor = scene.model {{ file = {model:?} }} actor:play('walk', {{ loop = true }})
+        scene.empty {{ name = 'mark', position = actor.eyes.world_position }} director.letterbox(2, 0) shots.single {{ on = actor, size = 'close_up' }}");
+    let lines = project(&script).trace("--to 2 --size 1000x1000 --node mark --node eyes");
+    let heights = |node: &str| lines.iter().map(|line| numbers(&line["nodes"][node]["screen"])[1]).collect::<Vec<_>>();
+    let spread = |heights: Vec<f64>| heights.iter().fold(0.0, |most: f64, it| most.max((it - heights[0]).abs()));
+    near(&json!(heights("mark")[0]), &[0.5 + 0.5 / 6.0], 0.01);
+    assert!(spread(heights("mark")) < 0.1 * spread(heights("eyes")));
+}
+
+#[test]
+fn a_framing_that_cannot_be_had_says_why() {
+    let said = project("shots.two { left = scene.box {}, right = scene.box {} }").fails("trace main.lua --at 0");
+    assert!(said.contains("main.lua:3") && said.contains("same place"), "{said}");
+}
+
+#[test]
+fn casts_respect_layers_visibility_ignoring_and_movement() {
+    let script = "layers.define('far') local near = scene.box { name = 'near', parent = hero, position = { 0, 0, -3 } }
+        local far = scene.sphere { name = 'far', position = { 0, 0, -9 }, size = 2, layer = 'far' }
+        local function cast(options) local hit = scene.raycast({ 0, 0, 0 }, { 0, 0, -20 }, options) print(hit and hit.node.name, hit and hit.distance) end
+        cast() cast { ignore = hero } cast { layers = { 'far' } } hero.visible = false far.position = { 0, 0, -15 } cast() far.solid = false cast()
+        hero.visible = true print(('%.3f'):format(scene.spherecast({ 0, 0, 0 }, { 0, 0, -20 }, 0.5).distance))";
+    assert_eq!(project(script).printed(0.0), ["near\t2.5", "far\t8.0", "far\t8.0", "far\t14.0", "nil\tnil", "2.000"]);
+}
+
+#[test]
+fn a_clip_fades_into_the_next_without_a_jump() {
+    let model = repository().join("assets/models/explorer.glb");
+    let script = |fade: f64| {
+        format!(
+            "local actor = scene.model {{ file = {model:?} }} actor:play('idle', {{ loop = true }})
+        at(1, function() actor:play('wave', {{ loop = true, fade = {fade}, time = 0.7 }}) end)"
+        )
+    };
+    let hands = |fade| {
+        project(&script(fade))
+            .trace("--fps 120 --to 2 --node hand_R")
+            .iter()
+            .map(|line| numbers(&line["nodes"]["hand_R"]["position"])[1])
+            .collect::<Vec<_>>()
+    };
+    let leap = |hands: &[f64]| hands.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f64::max);
+    let (cut, faded) = (hands(0.0), hands(0.5));
+    assert!(leap(&faded) < leap(&cut) / 5.0);
+    assert_eq!(cut[200..], faded[200..]);
+}

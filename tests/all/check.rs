@@ -1,0 +1,73 @@
+//! `check`.
+
+use serde_json::Value as Json;
+
+use crate::harness::{Project, near};
+
+/// Its body is on line 5, and begins two seconds into a shot that began on line 4.
+fn findings(body: &str, options: &str) -> Vec<Json> {
+    let script = format!(
+        "local function actor(name, x) return scene.capsule {{ name = name, position = {{ x, 0.9, 0 }}, size = {{ 0.5, 1.8, 0.5 }} }} end
+        local left, right = actor('left', -1), actor('right', 1) local c = scene.camera {{ name = 'c', position = {{ 0, 1, 6 }}, aim = left }}
+        local function from(x, z, fov) return scene.camera {{ position = {{ x, 1, z }}, aim = left, fov = fov }} end
+        director.sequence('s', function() director.line(left, right) director.cut(c) wait(2)
+        {body} wait(2) end) director.play('s')"
+    );
+    let done = Project::new(&script).run(&format!("check main.lua --format json {options}"));
+    let findings =
+        serde_json::from_str::<Json>(&done.stdout).expect(&done.stderr)["findings"].as_array().unwrap().clone();
+    assert_eq!(done.status, if findings.is_empty() { 0 } else { 3 });
+    findings
+}
+
+#[test]
+fn each_fault_is_one_finding_with_its_time_its_line_and_its_cause() {
+    let cases = [
+        ("scene.box { name = 'wall', position = { 0, 1, 3 }, size = { 9, 9, 0.2 } }", "subject_hidden", 4, "'wall'"),
+        ("c.aim, c.subject = nil, left left.position = { 50, 1, 0 }", "subject_off_screen", 4, "'left'"),
+        (
+            "scene.sphere { name = 'lamp', position = { 0.25, 1, 5.7 }, size = 0.2 }",
+            "inside_geometry",
+            4,
+            "near plane cuts 'lamp'",
+        ),
+        ("scene.box { position = c.position, size = 3 }", "inside_geometry", 4, "is inside"),
+        ("c.position = { 1, 1, 6 }", "pop", 4, "jumps 1.00 m"),
+        ("c.roll = 10", "pop", 4, "turns 10.0"),
+        ("c.fov = 50", "pop", 4, "zooms"),
+        ("director.cut(from(1, 6))", "jump_cut", 5, "degrees"),
+        ("director.cut(from(0, -6))", "crossed_line", 5, "line of action"),
+        ("director.cut(from(5, 3)) wait(0.3) director.cut(c)", "short_shot", 5, "0.30 s"),
+    ];
+    for (body, rule, line, words) in cases {
+        let [finding] = &findings(body, "")[..] else { panic!("{body}: {:?}", findings(body, "")) };
+        assert!(finding["rule"] == rule && finding["source"] == format!("main.lua:{line}"), "{finding}");
+        assert!(finding["message"].as_str().unwrap().contains(words), "{finding}");
+        near(&finding["from"], &[2.0], 0.04);
+    }
+}
+
+#[test]
+fn sound_camera_work_raises_no_alarm() {
+    let bodies = [
+        "wait(director.tween(c, { position = { 40, 9, 30 }, fov = 10 }, 0.2, 'linear'))",
+        "wait(director.blend(from(0, -6), 0.3, { arc = 'cylindrical' })) wait(1) director.cut(from(-6, -3))",
+        "director.cut(from(0.5, 6, 20))",
+        "director.impulse { strength = 3 } c.rig = { require('rigs').handheld { preset = 'run', amount = 0 } } director.tween(c.rig[1], { amount = 2 }, 1)",
+        "scene.box { position = { 0, 1, 3 }, size = { 9, 9, 0.2 }, opacity = 0.3 }",
+        "director.tween(scene.box { position = { -9, 1, 3 }, size = { 0.6, 9, 0.2 } }, { position = { 9, 1, 3 } }, 1, 'linear')",
+        "wait(director.fade(1, 0.5)) c.position = { 0, 1, -6 } wait(director.fade(0, 0.5))",
+        "director.cut(from(1, 6)) director.allow('jump_cut')",
+    ];
+    for body in bodies {
+        assert_eq!(findings(body, ""), [] as [Json; 0], "{body}");
+    }
+}
+
+#[test]
+fn the_pictures_shape_and_the_letterbox_decide_what_is_off_screen() {
+    let aside = "c.aim, c.subject = nil, left left.position = { -4, 1, 0 }";
+    assert!(findings(aside, "--size 1600x900").is_empty());
+    assert_eq!(findings(aside, "--size 900x1600").len(), 1);
+    assert_eq!(findings(&format!("{aside} director.letterbox(0.5, 0)"), "--size 1600x900").len(), 1);
+}

@@ -1,0 +1,67 @@
+//! `export`, and reading back what it writes.
+
+use serde_json::json;
+
+use crate::harness::{Project, near, numbers, view};
+
+const FILM: &str = "local a = scene.camera { position = { 0, 2, 9 }, aim = { 0, 0, 0 }, fov = 30, rig = { require('rigs').handheld {} } }
+    local b = scene.camera { position = { -70, 4, -3 } }
+    director.sequence('s', function()
+      wait(director.tween(a, { position = { 6, 5, -4 }, fov = 50 }, 1)) director.cut(b)
+      for _ = 1, 6 do wait(director.tween(b, { rotation = b.rotation * quat.euler(0, 120, 0) }, 0.25, 'linear')) end
+    end) director.play('s')";
+
+#[test]
+fn each_format_plays_back_as_it_was_traced() {
+    let model = |file: &str| {
+        format!("local model = scene.model {{ file = '{file}' }} model:play() director.cut(model.cameras[1])")
+    };
+    let chan = |order: &str| format!("scene.camera {{ file = 'out.chan', rotation_order = '{order}' }}");
+    let cases = [
+        ("out.glb", model("out.glb")),
+        ("out.gltf", model("out.gltf")),
+        ("out.chan", chan("zxy")),
+        ("out.chan --rotation-order xyz", chan("xyz")),
+    ];
+    for (output, reader) in cases {
+        let project = Project::new(FILM);
+        let traced = project.trace("");
+        assert_eq!(project.succeeds(&format!("export main.lua -o {output}")).stderr, "");
+        project.write("main.lua", reader);
+        for (ours, back) in traced.iter().map(view).zip(project.trace("--to 2.5").iter().map(view)) {
+            near(&json!([back["position"], back["fov"]]), &numbers(&json!([ours["position"], ours["fov"]])), 1e-3);
+            let alike: f64 =
+                numbers(&ours["rotation"]).iter().zip(numbers(&back["rotation"])).map(|(a, b)| a * b).sum();
+            assert!(alike.abs() > 1.0 - 1e-8, "{output}");
+        }
+        if output.contains(".gl") {
+            let xs = project.trace("--fps 144 --to 2").into_iter().map(|line| numbers(&view(&line)["position"])[0]);
+            assert!(xs.into_iter().all(|x| !(-69.9..-1.0).contains(&x)), "the cut is smeared");
+        }
+    }
+}
+
+#[test]
+fn chan_frames_count_from_one_and_angles_stay_continuous() {
+    let project = Project::new(FILM);
+    project.succeeds("export main.lua -o out.chan --from 1");
+    let rows: Vec<Vec<f64>> =
+        project.read("out.chan").lines().map(|line| line.split('\t').map(|it| it.parse().unwrap()).collect()).collect();
+    assert!(
+        (1..)
+            .zip(&rows)
+            .all(|(frame, row)| row[0] == f64::from(frame) && (row[5] - 20.0 * f64::from(frame - 1)).abs() < 1e-4)
+    );
+    assert_eq!(rows.len(), 36);
+}
+
+#[test]
+fn what_a_format_cannot_hold_is_said() {
+    let project = Project::new(
+        "scene.camera { projection = mat4.identity() } director.dissolve(scene.camera { orthographic = true }, 1)",
+    );
+    let said = project.succeeds("export main.lua -o out.chan --to 1").stderr;
+    assert!(said.contains("dissolve") && said.contains("orthographic"), "{said}");
+    project.write("main.lua", "scene.camera { projection = mat4.identity() }");
+    assert!(project.succeeds("export main.lua -o out.glb --to 1").stderr.contains("custom projection"));
+}

@@ -1,0 +1,84 @@
+//! Saves, as editors really make them.
+
+use std::fs;
+use std::io::Write;
+
+use crate::harness::{Project, view};
+
+fn lens(fov: u32) -> String {
+    format!("scene.camera {{ fov = {fov} }}")
+}
+
+#[test]
+fn each_way_of_saving_is_one_reload() {
+    let project = Project::new(&lens(10));
+    let (watch, main) = (project.watch(""), project.path("main.lua"));
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(60));
+    let saves: [&dyn Fn(&str); 4] = [
+        &|text| project.write("main.lua", text),
+        &|text| {
+            project.write(".main.tmp", text);
+            fs::rename(project.path(".main.tmp"), &main).unwrap();
+        },
+        &|text| {
+            fs::remove_file(&main).unwrap();
+            pause();
+            project.write("main.lua", text);
+        },
+        &|text| {
+            let mut file = fs::File::create(&main).unwrap();
+            pause();
+            file.write_all(text.as_bytes()).unwrap();
+        },
+    ];
+    watch.until(|_| true);
+    for (count, save) in (1..).zip(saves) {
+        save(&lens(10 + count));
+        let line = watch.until(|line| view(line)["fov"] != f64::from(9 + count));
+        assert!(line["reloads"] == count && view(&line)["fov"] == f64::from(10 + count), "{line}");
+    }
+}
+
+#[test]
+fn a_file_that_was_missing_is_loaded_when_it_comes_even_in_a_new_folder() {
+    let project =
+        Project::new("scene.camera {}:follow(scene.path { file = 'sets/one/path.obj' }, { autostart = false })");
+    let watch = project.watch("");
+    watch.until_said("sets/one/path.obj: no such file");
+    for x in [3, 4] {
+        project.write("sets/one/path.obj", format!("v {x} 0 0\nv 9 0 0\nl 1 2\n"));
+        watch.until(|line| view(line)["position"][0] == f64::from(x));
+    }
+}
+
+#[test]
+fn a_broken_save_is_told_of_and_the_last_good_version_plays_on() {
+    let project = Project::new(&lens(10));
+    let watch = project.watch("");
+    watch.until(|_| true);
+    project.write("main.lua", "\nscene.camera {");
+    watch.until_said("main.lua:2");
+    assert_eq!(view(&watch.until(|line| line["time"].as_f64().unwrap() > 1.0))["fov"], 10.0);
+    project.write("main.lua", lens(20));
+    assert_eq!(watch.until(|line| view(line)["fov"] == 20.0)["reloads"], 1);
+}
+
+#[test]
+fn storing_a_take_causes_no_reload() {
+    let project = Project::new(
+        "scene.camera {}:follow(scene.path { points = { { 0, 0, 0 }, { 1, 0, 0 } } }, { take = 'take.json' })
+        director.spawn(function() wait(0.2) storage.save('take.json', { fov = { 20, 20 } }) end)",
+    );
+    assert_eq!(project.watch("").until(|line| line["time"].as_f64().unwrap() > 1.5)["reloads"], 0);
+    assert!(project.path("take.json").exists());
+}
+
+#[test]
+fn watching_one_moment_traces_it_again_on_each_save() {
+    let project = Project::new(&lens(10));
+    let watch = project.watch("--at 500");
+    watch.until(|_| true);
+    project.write("main.lua", lens(20));
+    let line = watch.until(|_| true);
+    assert!(line["time"] == 500.0 && line["reloads"] == 1 && view(&line)["fov"] == 20.0, "{line}");
+}
