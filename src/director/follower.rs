@@ -46,6 +46,8 @@ pub struct Follower {
     pub take: Rc<Take>,
     /// The heading that `orient = "none"` turns a take from.
     pub base: DQuat,
+    /// Whether it has turned the node from there, and so must turn it back.
+    pub turned: bool,
     /// The share of a pass's time that has gone; from 1 to 2 on the way back.
     pub phase: f64,
     /// Seconds travelled, for a loop's one easing in.
@@ -188,7 +190,7 @@ impl Follower {
         self.place(scene, &curve);
     }
 
-    pub(super) fn place(&self, scene: &mut Scene, curve: &Curve) {
+    pub(super) fn place(&mut self, scene: &mut Scene, curve: &Curve) {
         let point = self.point(curve);
         let frame = curve.rotation(point);
         scene.set_position(self.node, curve.position(point) + frame * self.offset);
@@ -197,11 +199,13 @@ impl Follower {
             camera.lens.zoom = crate::camera::Zoom::Fov(fov);
         }
         let recorded = self.take.rotation_at(share, curve.closed);
+        let was_turned =
+            std::mem::replace(&mut self.turned, recorded.is_some() || self.rotation_offset != DQuat::IDENTITY);
         let heading = match self.orient {
             _ if scene.living(scene[self.node].aim.target()).is_some() => return,
             Orient::Tangent => frame,
             Orient::Waypoints => curve.waypoint_rotation(point),
-            Orient::None if recorded.is_none() && self.rotation_offset == DQuat::IDENTITY => return,
+            Orient::None if !self.turned && !was_turned => return,
             Orient::None => self.base,
         };
         let heading = if self.bank == 0.0 { heading } else { heading * self.lean(curve, heading) };
@@ -250,6 +254,7 @@ impl World {
             autostart: true,
             take,
             base: self.scene.heading(node),
+            turned: false,
             phase: 0.0,
             age: 0.0,
         };
@@ -264,7 +269,7 @@ impl World {
 
     /// Puts a follower's node where its options now say.
     pub(super) fn replace_follower(&mut self, id: ActionId) {
-        if let Some(Work::Follow(follower)) = self.actions.all.get(&id).map(|action| &action.work)
+        if let Some(Work::Follow(follower)) = self.actions.all.get_mut(&id).map(|action| &mut action.work)
             && let Some(curve) = self.scene.curve(follower.path)
         {
             follower.place(&mut self.scene, &curve);

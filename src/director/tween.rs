@@ -8,7 +8,6 @@ use super::action::{Slot, Work};
 use super::{News, World};
 use crate::error::{Result, ensure, invalid};
 use crate::math::{Ease, Time};
-use crate::rig::ShotSize;
 use crate::value::{ActionId, Kind, Object, Plain, Target, Text, Value};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -36,25 +35,25 @@ impl Tween {
 
 impl World {
     pub fn tween(&mut self, object: Object, goals: &Value, length: Time, ease: Ease) -> Result<ActionId> {
-        let channel = |(name, goal): &(Text, Value)| {
-            let (kind, from) = (self.writable(object, name)?.required(), self.get(object, name)?);
-            let checked = || {
-                let to = match (kind, &**name, goal) {
-                    (Kind::Other, "size", Value::Text(_)) => goal.to::<ShotSize>()?.value(),
-                    (Kind::Other, ..) => like(&from, goal)?,
-                    _ => kind.coerce(goal)?,
-                };
-                let channel = Channel { key: name.value(), kind, from: from.clone(), to };
-                ensure!(
-                    self.between(object, &channel, 0.5).is_some(),
-                    "there is nothing between {from} and {goal} to tween through"
-                );
-                Ok(channel)
-            };
-            checked().map_err(|error: crate::error::Error| error.within(name))
-        };
-        let channels = goals.fields()?.iter().map(channel).collect::<Result<_>>()?;
+        let channels =
+            goals.fields()?.iter().map(|(name, goal)| self.channel(object, name, goal)).collect::<Result<_>>()?;
         self.start(Work::Tween(Tween { object: Some(object), channels, ease }), Some(length))
+    }
+
+    fn channel(&mut self, object: Object, name: &Text, goal: &Value) -> Result<Channel> {
+        let (kind, from) = (self.writable(object, name)?.required(), self.get(object, name)?);
+        let to = if kind == Kind::Other {
+            // Only its setter knows its spellings, so the goal is written, read back, and taken out again.
+            self.set(object, name, goal)?;
+            let to = self.get(object, name)?;
+            self.set(object, name, &from).map(|()| to)?
+        } else {
+            kind.coerce(goal).map_err(|error| error.within(name))?
+        };
+        let channel = Channel { key: name.value(), kind, from, to };
+        let has_way = self.between(object, &channel, 0.5).is_some();
+        ensure!(has_way, "{name}: there is nothing between {} and {goal} to tween through", channel.from);
+        Ok(channel)
     }
 
     /// Each field is a key, its present value and its goal. The new values come back as [`News::Write`].

@@ -252,7 +252,7 @@ mod tests {
             Knot::at(place)
         });
         let kind = CurveKind::named(CurveKind::NAMES[case % 5]).unwrap();
-        Curve::new(knots.collect(), kind, case % 2 == 0)
+        Curve::new(knots.collect(), kind, case.is_multiple_of(2))
     }
 
     #[test]

@@ -114,6 +114,12 @@ impl Value {
             (Value::List(a), Value::List(b)) if a.len() == b.len() => {
                 Value::List(a.iter().zip(b).map(|(a, b)| a.mix(b, u)).collect::<Option<_>>()?)
             }
+            (Value::Record(a), Value::Record(b)) if a.iter().map(|it| &it.0).eq(b.iter().map(|it| &it.0)) => {
+                let field = |((name, a), (_, b)): (&(Text, Value), &(Text, Value))| {
+                    Some((name.clone(), if a == b { a.clone() } else { a.mix(b, u)? }))
+                };
+                Value::Record(a.iter().zip(b).map(field).collect::<Option<_>>()?)
+            }
             _ => Value::Number(lerp(self.as_number()?, other.as_number()?, u)),
         })
     }
