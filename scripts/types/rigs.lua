@@ -21,6 +21,11 @@ local rigs = {}
 ---@return FollowStage
 function rigs.follow(options) end
 
+---Holds the camera on an arm about a target, looking along it. It reads no input: `orbit` and `third_person` steer one.
+---@param options? ArmOptions
+---@return ArmStage
+function rigs.arm(options) end
+
 ---Circles a target while a mouse button is held, and zooms with the wheel.
 ---@param options? OrbitOptions
 ---@return OrbitStage
@@ -122,6 +127,18 @@ function Stage:run(camera, snap) end
 
 ---@class (partial) FollowOptions: FollowStage
 ---@field target Target
+
+---@class ArmStage: Stage
+---@field target? Target What it swings about. With none it leaves the camera alone.
+---@field offset vec3 From the target to the pivot, in the target's axes. Default `{ 0, 0, 0 }`.
+---@field distance number Metres from the pivot. Default `5`.
+---@field azimuth number Degrees round from the world's +Z side. Default `0`.
+---@field elevation number Degrees above the pivot. Default `0`.
+---@field shoulder number Metres to the camera's right. Default `0`.
+---@field damping Damping Of the pivot and the distance, never of the angles. Default `0`.
+---@field avoid boolean Whether it keeps the pivot in sight, as `rigs.avoid` does. Default `false`.
+
+---@class (partial) ArmOptions: ArmStage
 
 ---@class OrbitStage: Stage
 ---@field target Target What it circles; by default the origin.

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
 
 use crate::error::{Error, Result};
-pub use chan::{Chan, ChanFrame, RotationOrder};
+pub use chan::{Chan, RotationOrder};
 pub use clip::{Channel, Clip, Interpolation, Track};
 pub use font::{Font, font_covers};
 pub use image::{Image, Pixels};

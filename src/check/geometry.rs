@@ -7,7 +7,8 @@ use crate::value::NodeId;
 
 /// A node's name, and its model's if it is a part of one.
 pub fn name(scene: &Scene, id: NodeId) -> String {
-    let model = scene[id].part.as_ref().and_then(|part| scene.get(part.model));
+    let model =
+        scene[id].part.as_ref().and_then(|part| scene.get(part.model)).filter(|model| model.name() != scene[id].name());
     format!("'{}'{}", scene[id].name(), model.map(|model| format!(" of '{}'", model.name())).unwrap_or_default())
 }
 

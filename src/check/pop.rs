@@ -29,7 +29,10 @@ impl Motion {
         // A model's own camera holds its cuts as keys, and a mouse moves in jolts that the player means.
         let keyed_cut = world.scene.has_jumped() && sight.camera.is_some_and(|id| world.scene[id].part.is_some());
         let steered = world.input.delta != glam::DVec2::ZERO || world.input.scroll != 0.0;
-        if world.view_has_cut(ViewId::MAIN) || keyed_cut || steered {
+        // `avoid` moves in at once by design: the other choice is a hidden subject.
+        let dodged =
+            sight.camera.and_then(|id| world.scene.camera(id)).is_some_and(|it| it.dodged == world.scene.epoch());
+        if world.view_has_cut(ViewId::MAIN) || keyed_cut || steered || dodged {
             *self = Motion::default();
         }
         let depth = state.subject.map_or(USUAL_DISTANCE, |subject| subject.distance(state.position).max(1.0));

@@ -59,11 +59,13 @@ impl Render {
             }
             _ => {}
         }
-        // A signal lets the frame in hand end, so that unfinished files are cleared away. A second one does not wait.
+        // A signal lets the frame in hand end, so that unfinished files are cleared away. If that stalls, it waits no more.
         let interrupt = || {
-            if INTERRUPTED.swap(true, Ordering::SeqCst) || !WRITING.load(Ordering::SeqCst) {
-                std::process::exit(130);
+            INTERRUPTED.store(true, Ordering::SeqCst);
+            if WRITING.load(Ordering::SeqCst) {
+                std::thread::sleep(std::time::Duration::from_secs(10));
             }
+            std::process::exit(130);
         };
         ctrlc::set_handler(interrupt).map_err(|cause| invalid!("cannot listen for signals: {cause}"))?;
         let (mut playback, mut headless) = (self.shared.start(&self.script, false)?, None);

@@ -137,12 +137,13 @@ impl World {
     }
 
     /// The words that follow `rigs.` for the stages written in Rust.
-    pub const STAGE_KINDS: [&str; 9] =
-        ["follow", "track", "compose", "group", "avoid", "confine", "dolly_zoom", "mix", "handheld"];
+    pub const STAGE_KINDS: [&str; 10] =
+        ["follow", "arm", "track", "compose", "group", "avoid", "confine", "dolly_zoom", "mix", "handheld"];
 
     pub fn add_native_stage(&mut self, kind: &str, options: &Value) -> Result<StageId> {
         let (made, needed): (_, &[&str]) = match kind {
             "follow" => (Options::Follow(Default::default()), &["target"]),
+            "arm" => (Options::Arm(Default::default()), &[]),
             "track" => (Options::Track(Default::default()), &["path", "target"]),
             "compose" => (Options::Compose(Default::default()), &["target"]),
             "group" => (Options::Group(Default::default()), &["targets"]),

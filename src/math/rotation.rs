@@ -28,7 +28,8 @@ pub fn yaw_of(rotation: DQuat) -> DQuat {
 
 /// From a unit right and a unit back axis that are square to each other.
 pub fn from_axes(right: DVec3, back: DVec3) -> DQuat {
-    DQuat::from_rotation_axes(right, back.cross(right), back).normalize()
+    let turn = DQuat::from_rotation_axes(right, back.cross(right), back);
+    turn * turn.length_recip().copysign(turn.w)
 }
 
 /// Faces -Z along `direction`, with its top toward `up`.

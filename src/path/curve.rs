@@ -148,6 +148,9 @@ impl Curve {
     }
 
     pub fn distance_at(&self, point: f64) -> f64 {
+        if point >= self.segments() {
+            return self.length();
+        }
         let (step, t) = self.locate(point);
         let start = (step % STEPS) as f64 / STEPS as f64;
         self.distances[step] + if t > start { self.pieces[step / STEPS].length(start, t) } else { 0.0 }
@@ -167,14 +170,16 @@ impl Curve {
         let (mut low, mut high) = (start, start + 1.0 / STEPS as f64);
         let mut t = start + wanted / span / STEPS as f64;
         // Newton's method, kept within the step: near a standstill it would leap out.
-        for _ in 0..20 {
+        for _ in 0..40 {
             let over = piece.length(start, t) - wanted;
             let next = t - over / piece.velocity(t).length();
             *(if over > 0.0 { &mut high } else { &mut low }) = t;
-            t = if (low..=high).contains(&next) { next } else { (low + high) / 2.0 };
-            if over.abs() < 1e-4 * span {
+            // A step this short leaves an error of about its own square.
+            if (next - t).abs() < 1e-4 || over.abs() < 1e-9 * span {
+                t = if (low..=high).contains(&next) { next } else { t };
                 break;
             }
+            t = if (low..=high).contains(&next) { next } else { (low + high) / 2.0 };
         }
         ((step / STEPS) as f64 + t) / self.split
     }

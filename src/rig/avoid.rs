@@ -38,7 +38,11 @@ impl Avoid {
         let actor = target.node().map(|id| scene.actor_of(id));
         let ignore = [actor.unwrap_or(rig.camera), rig.camera];
         let filter = Filter { layers: self.layers, ignore: &ignore };
-        let reach = |to: DVec3, radius: f64| scene.cast(pivot, to, radius, filter);
+        let optics = rig.optics();
+        let corner = DVec2::new(rig.aspect, 1.0).length() * optics.half_height(optics.near);
+        // In the open, one broad look spares all the exact ones.
+        let in_the_open = !scene.has_any_near(pivot, wanted, self.radius.max(1.1 * (corner + optics.near)), filter);
+        let reach = |to: DVec3, radius: f64| if in_the_open { None } else { scene.cast(pivot, to, radius, filter) };
         let mut clear = match reach(wanted, self.radius) {
             // The target is itself nearer to something than the radius, so only the line of sight can count.
             Some(hit) if hit.distance < 1e-6 => {
@@ -60,9 +64,7 @@ impl Avoid {
         clear = clear.min(arm - *inward).max(arm.min(1e-3));
 
         // The near plane can be wider than the sphere, so its corners must be in the clear too.
-        let optics = rig.optics();
-        let half = optics.half_height(optics.near);
-        if optics.slope > 0.0 && DVec2::new(half * rig.aspect, half).length() > self.radius {
+        if !in_the_open && optics.slope > 0.0 && corner > self.radius {
             let facing = match scene.living(scene[rig.camera].aim.target()) {
                 Some(aim) => crate::math::rotation::look(scene.locate(aim) - wanted, DVec3::Y, rig.rotation()),
                 None => rig.rotation(),
@@ -81,6 +83,7 @@ impl Avoid {
         }
         if arm - clear > *inward + 1e-12 {
             (*inward, *eased) = (arm - clear, arm - clear);
+            rig.body_mut().dodged = rig.scene.epoch();
         }
         if clear < arm {
             rig.correct(Correction { position: back * (clear - arm), ..Correction::NONE });

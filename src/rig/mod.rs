@@ -1,5 +1,6 @@
 //! The native rig stages and the shot solvers. Each moves one camera by one tick.
 
+mod arm;
 mod avoid;
 mod compose;
 mod follow;
@@ -16,12 +17,13 @@ use crate::camera::{CameraState, Correction, Optics};
 use crate::error::Result;
 use crate::scene::{Camera, Scene};
 use crate::value::{Kind, NodeId, Target, Text, Value};
+pub use arm::Arm;
 pub use avoid::Avoid;
 pub use compose::Compose;
 pub use follow::{Follow, FollowFrame, Track};
 pub use group::{Adjust, Group};
 pub use handheld::{Handheld, Preset};
-pub use shot::{Framing, Shot, ShotSize, Side};
+pub use shot::{Framing, Shot, Side};
 
 #[derive(Debug, Clone)]
 pub struct Stage {
@@ -35,6 +37,7 @@ pub struct Stage {
 #[derive(Debug, Clone)]
 pub enum Options {
     Follow(Follow),
+    Arm(Arm),
     Track(Track),
     Compose(Compose),
     Group(Group),
@@ -99,6 +102,7 @@ impl Stage {
     pub fn kind(&self) -> &str {
         match &self.options {
             Options::Follow(_) => "follow",
+            Options::Arm(_) => "arm",
             Options::Track(_) => "track",
             Options::Compose(_) => "compose",
             Options::Group(_) => "group",
@@ -125,6 +129,7 @@ impl Stage {
     pub fn subject_offset(&self) -> DVec3 {
         match &self.options {
             Options::Compose(compose) => compose.offset,
+            Options::Arm(arm) => arm.offset,
             Options::Avoid(avoid) => avoid.offset,
             Options::Scripted(Scripted { values, subject_offset: Some(index), .. }) => {
                 values[*index].to().unwrap_or_default()
@@ -149,6 +154,7 @@ impl Stage {
         rig.snap |= !std::mem::replace(&mut memory.warm, true);
         match (&self.options, rig.scene.living(self.target)) {
             (Options::Follow(follow), Some(target)) => follow.run(rig, target, memory),
+            (Options::Arm(arm), Some(target)) => arm.run(rig, target, memory),
             (Options::Track(track), Some(target)) => track.run(rig, target, memory),
             (Options::Compose(compose), Some(target)) => compose.run(rig, target, memory),
             (Options::Avoid(avoid), target) => avoid.run(rig, target, memory),

@@ -160,7 +160,9 @@ impl Shot {
         let found = match self.screen[..] {
             [a, b] => {
                 let seen = [a, b].map(|spot| optics.unproject(rig.on_screen(spot), 1.0));
-                two_shot::solve(left, right, seen, self.azimuth)
+                let mut last = Some(memory.amount).filter(|_| !rig.snap);
+                two_shot::solve(left, right, seen, self.azimuth, &mut last)
+                    .inspect(|_| memory.amount = last.unwrap_or_default())
             }
             _ => self.at_eye_level(rig, left, right),
         };

@@ -14,7 +14,15 @@ use crate::math::rotation;
 const STEEPEST: f64 = 25.0;
 
 /// `seen` holds the two sight lines in the camera's space. `azimuth` is in degrees from square on, toward `right`.
-pub fn solve(left: DVec3, right: DVec3, seen: [DVec3; 2], azimuth: f64) -> Option<(DVec3, DQuat)> {
+///
+/// `last` is the azimuth that was taken in the last tick, and gets this one's.
+pub fn solve(
+    left: DVec3,
+    right: DVec3,
+    seen: [DVec3; 2],
+    azimuth: f64,
+    last: &mut Option<f64>,
+) -> Option<(DVec3, DQuat)> {
     let span = right - left;
     let [a, b] = seen.map(DVec3::normalize);
     let apart = a.angle_between(b);
@@ -46,11 +54,18 @@ pub fn solve(left: DVec3, right: DVec3, seen: [DVec3; 2], azimuth: f64) -> Optio
         let turn = DQuat::from_rotation_y(from.cross(to).y.atan2(from.dot(to))) * tilt;
         pitch.is_finite().then(|| (pitch, left - turn * a * distance, turn))
     };
-    let wanted = azimuth.clamp(-widest, widest);
-    let (_, position, turn) = at(wanted).filter(|found| found.0.abs() <= STEEPEST).or_else(|| {
-        let angle = nearest_with_pitch(span, [a, b], wanted, widest)?;
-        at(angle)
-    })?;
+    let is_gentle = |azimuth: f64| at(azimuth).is_some_and(|found| found.0.abs() <= STEEPEST);
+    let mut wanted = azimuth.clamp(-widest, widest);
+    // It never leaps over azimuths that cannot be had, but waits at their edge.
+    if let Some(from) = last.filter(|from| *from != wanted).map(|from| from.clamp(-widest, widest)) {
+        let steps = ((wanted - from).abs() * 2.0).ceil().max(1.0);
+        let mut way = (1..=steps as u32).map(|step| crate::math::lerp(from, wanted, f64::from(step) / steps));
+        wanted = way.find(|azimuth| !is_gentle(*azimuth)).map_or(wanted, |_| from);
+    }
+    let edge = || nearest_with_pitch(span, [a, b], wanted, widest);
+    let taken = if wanted == azimuth.clamp(-widest, widest) && is_gentle(wanted) { wanted } else { edge()? };
+    let (_, position, turn) = at(taken)?;
+    *last = Some(taken);
     let level = (turn * DVec3::X).y.abs() < 1e-6;
     level.then(|| (position, rotation::from_euler(rotation::to_euler(turn).with_z(0.0))))
 }
@@ -86,7 +101,7 @@ mod tests {
                 [DVec3::new(any(-0.3, -0.05), any(-0.1, 0.1), -1.0), DVec3::new(any(0.05, 0.3), any(-0.1, 0.1), -1.0)];
             let points = [turn * seen[0] * any(4.0, 6.0), turn * seen[1] * any(4.0, 6.0)];
             let (position, found) =
-                solve(points[0], points[1], seen, any(-60.0, 60.0)).unwrap_or_else(|| panic!("case {case}"));
+                solve(points[0], points[1], seen, any(-60.0, 60.0), &mut None).unwrap_or_else(|| panic!("case {case}"));
             for (point, line) in points.into_iter().zip(seen) {
                 assert!(
                     (found.inverse() * (point - position)).normalize().abs_diff_eq(line.normalize(), 1e-6),

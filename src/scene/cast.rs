@@ -251,6 +251,11 @@ impl Scene {
         best
     }
 
+    /// Whether the box of any solid lies within `radius` of a line.
+    pub fn has_any_near(&self, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool {
+        !self.candidates(Sweep { from, motion: to - from, radius: DVec3::splat(radius) }, filter).is_empty()
+    }
+
     /// The first solid that a flat four-sided sheet cuts or lies within.
     pub fn cut_by(&self, corners: [DVec3; 4], filter: Filter) -> Option<NodeId> {
         let bounds = Bounds::around(corners);

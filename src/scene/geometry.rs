@@ -96,7 +96,7 @@ impl Scene {
 
     /// The descendant named `eyes`. Another node's stand-in does not count.
     fn own_eyes(&self, id: NodeId) -> Option<NodeId> {
-        self.names.get("eyes")?;
+        self[id].children.first()?;
         let named = || self.subtree(id).skip(1).filter(|below| &*self[*below].name == "eyes");
         named()
             .find(|eyes| !self[*eyes].stands_for_eyes)

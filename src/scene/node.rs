@@ -222,6 +222,8 @@ pub struct Camera {
     pub correction: (u64, Correction),
     /// The last time that its rig ran, and the count of teleports that it had seen by then.
     pub rigged: Option<(Time, u32)>,
+    /// The last epoch in which `avoid` pulled it in.
+    pub dodged: u64,
     pub player: Option<ChanPlayer>,
     pub fps: f64,
     /// The `file:line` that made it.
@@ -253,6 +255,7 @@ impl Default for Camera {
             subject: None,
             correction: (0, Correction::NONE),
             rigged: None,
+            dodged: 0,
             player: None,
             fps: 24.0,
             source: Text::default(),

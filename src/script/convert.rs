@@ -1,5 +1,6 @@
 //! Lua values to the world's, and back. Tables are read raw, so converting never runs a script's code.
 
+use std::any::TypeId;
 use std::rc::Rc;
 
 use glam::{DMat4, DQuat, DVec3};
@@ -35,11 +36,13 @@ pub fn simple(value: &LuaValue) -> Option<Value> {
         LuaValue::Integer(integer) => Value::Integer(*integer),
         LuaValue::Number(number) => Value::Number(*number),
         LuaValue::String(text) => Value::Text((*text.to_str().ok()?).into()),
-        LuaValue::UserData(data) => (data.borrow_scoped(|it: &DVec3| Value::Vec3(*it)))
-            .or_else(|_| data.borrow_scoped(|it: &Handle| Value::Object(it.0)))
-            .or_else(|_| data.borrow_scoped(|it: &DQuat| Value::Quat(*it)))
-            .or_else(|_| data.borrow_scoped(|it: &DMat4| Value::Mat4(Rc::new(*it))))
-            .ok()?,
+        LuaValue::UserData(data) => match data.type_id()? {
+            kind if kind == TypeId::of::<DVec3>() => data.borrow_scoped(|it| Value::Vec3(*it)),
+            kind if kind == TypeId::of::<DQuat>() => data.borrow_scoped(|it| Value::Quat(*it)),
+            kind if kind == TypeId::of::<DMat4>() => data.borrow_scoped(|it| Value::Mat4(Rc::new(*it))),
+            _ => data.borrow_scoped(|it: &Handle| Value::Object(it.0)),
+        }
+        .ok()?,
         // A Lua stage's handle is a table, whose metatable holds the real one.
         LuaValue::Table(table) => return simple(&LuaValue::UserData(table.metatable()?.raw_get("stage").ok()?)),
         _ => return None,

@@ -78,6 +78,8 @@ pub fn words(error: &mlua::Error) -> String {
         mlua::Error::MemoryError(_) => {
             format!("the script is over its limit of {} MiB of memory", limits::LUA_BYTES >> 20)
         }
+        // The budget's hook needs a little stack, and so is what meets the end of it.
+        mlua::Error::RuntimeError(text) if text.starts_with("error in error handling") => "stack overflow".into(),
         mlua::Error::RuntimeError(text) | mlua::Error::SyntaxError { message: text, .. } => {
             text.split("\nstack traceback:").next().unwrap_or_default().chars().take(2000).collect()
         }
@@ -119,7 +121,11 @@ impl Host {
             Some(own) if leading_place(&said).is_none() || said.starts_with("...") => format!("{own}: {said}"),
             _ => said,
         });
-        fault.traceback = frames.iter().map(|[source, line, name]| format!("{}:{line} {name}", &source[1..])).collect();
+        fault.traceback = frames
+            .iter()
+            .map(|[source, line, name]| format!("{}:{line} {name}", &source[1..]).trim_end().to_owned())
+            .collect();
+        fault.traceback.dedup();
         self.with_excerpt(fault)
     }
 

@@ -4,7 +4,11 @@ macro_rules! ids {
     ($($name:ident)*) => {$(
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub u32);
+    )*};
+}
 
+macro_rules! indices {
+    ($($name:ident)*) => {$(
         impl $name {
             pub fn index(self) -> usize {
                 self.0 as usize
@@ -14,6 +18,7 @@ macro_rules! ids {
 }
 
 ids!(NodeId ViewId StageId TextureId);
+indices!(NodeId ViewId TextureId);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActionId(pub u64);

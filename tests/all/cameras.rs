@@ -216,3 +216,19 @@ fn a_clip_fades_into_the_next_without_a_jump() {
     assert!(leap(&faded) < leap(&cut) / 5.0);
     assert_eq!(cut[200..], faded[200..]);
 }
+
+#[test]
+fn a_two_shot_never_leaps_over_azimuths_that_cannot_be_had() {
+    let script = "local function actor(x, height) return scene.capsule { position = { x, height / 2, 0 }, size = { 0.5, height, 0.5 } } end
+        local two = shots.two { left = actor(-1, 1.6), right = actor(1, 1.8), screen = { { 0.3, 0.6 }, { 0.7, 0.66 } }, azimuth = -30 }
+        director.tween(two, { azimuth = 30 }, 4)";
+    project(script).succeeds("check main.lua --to 4");
+}
+
+#[test]
+fn the_environment_tweens_in_any_spelling() {
+    let script = "local air = scene.environment { ambient = '#000000', fog = { color = '#000000', far = 10 } }
+        director.tween(air, { ambient = '#ffffff', fog = { color = '#ffffff', far = 30 } }, 2)
+        at(1.001, function() print(air.ambient[1], air.fog.color[1], air.fog.far) end)";
+    assert_eq!(project(script).printed(2.0), ["0.5\t0.5\t20.0"]);
+}

@@ -74,7 +74,8 @@ end
 local function attempt()
   local kind = math.random(4)
   if kind == 1 then
-    local made = call(pick(FUNCTIONS), table.unpack({ any(0), any(0), any(0), any(0), any(0), any(0) }, 1, math.random(6)))
+    local made =
+      call(pick(FUNCTIONS), table.unpack({ any(0), any(0), any(0), any(0), any(0), any(0) }, 1, math.random(6)))
     things[#things + 1] = type(made) == "userdata" and made or nil
   elseif kind == 2 then
     director.tween(pick(things), { [pick(FIELDS)] = any(0) }, 0.1, pick { "back_in_out", "linear" })

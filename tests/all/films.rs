@@ -25,10 +25,8 @@ fn frames_are_numbered_in_folders_that_are_made() {
 }
 
 #[test]
+#[ignore = "needs ffmpeg"]
 fn video_keeps_its_frames_its_size_and_its_colours() {
-    if Command::new("ffmpeg").arg("-version").output().is_err() {
-        return eprintln!("skipped: there is no ffmpeg on the PATH");
-    }
     let project = Project::new(ORANGE);
     for (name, width, height) in [("-a:b.mp4", 33, 17), ("a.mp4", 32, 18), ("a.webm", 33, 17), ("a.gif", 33, 17)] {
         project.succeeds(&format!("render main.lua --output={name} --size {width}x{height} --to 0.5"));

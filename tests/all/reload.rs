@@ -137,10 +137,10 @@ fn a_table_first_kept_in_a_handler_survives_saves_before_it_is_asked_for_again()
 
 #[test]
 fn later_nodes_go_unless_a_kept_table_reaches_them() {
-    let script = "$ local state, post = keep('state', {}), scene.empty { name = 'post', position = { 0, 0, 9 } }
+    let script = "$ local rigs = require('rigs') local state, post = keep('state', {}), scene.empty { name = 'post', position = { 0, 0, 9 } }
         on_g(function()
           scene.box { name = 'loose' }
-          state.camera = scene.camera { name = 'kept', rig = { require('rigs').orbit { target = post, distance = 3, azimuth = 90 } } }
+          state.camera = scene.camera { name = 'kept', rig = { rigs.orbit { target = post, distance = 3, azimuth = 90 } } }
           scene.box { name = 'child', parent = state.camera }
         end)
         director.on('update', function() post.position = { 0, time.now, 9 } end)";

@@ -34,7 +34,7 @@ fn line(random: &mut Rng) -> String {
         3 => format!("director.dissolve(cameras[{camera}], {seconds})"),
         4 => format!("hero:follow(road, {{ duration = 4 * {seconds}, ease_out = 0.2, bank = 1 }})"),
         5 => format!(
-            "wait(director.tween(cameras[{camera}], {{ fov = 30 + 9 * state.turns + 20 * math.random() }}, {seconds}))"
+            "wait(director.tween(cameras[{camera}], {{ fov = 30 + 9 * (state.turns % 9) + 20 * math.random() }}, {seconds}))"
         ),
         6 => format!("director.impulse {{ position = hero, duration = {seconds} }}"),
         7 => format!(

@@ -3,12 +3,12 @@ local rigs, turntable = require("rigs.native"), require("rigs.turntable")
 
 return rigs.define("orbit", {
   options = turntable.options {},
-  state = { idle = 0, goal = false, pivot = false, arm = false },
+  state = { idle = 0, arm = false, told = {} },
   subject_offset = "offset",
 
   ---@param self Turntable
   init = function(self)
-    self.target = self.target or vec3(0, 0, 0)
+    self.target, self.arm = self.target or vec3(0, 0, 0), rigs.arm {}
   end,
 
   ---@param self Turntable
@@ -17,7 +17,7 @@ return rigs.define("orbit", {
   ---@param snap boolean
   update = function(self, camera, dt, snap)
     turntable.steer(self, camera, dt, 0)
-    turntable.place(self, camera, dt, snap, 0, 0)
+    turntable.place(self, camera, snap, 0, 0, false)
   end,
 
   ---@param self Turntable

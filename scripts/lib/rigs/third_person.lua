@@ -5,7 +5,6 @@ local rigs, turntable = require("rigs.native"), require("rigs.turntable")
 ---@field shoulder number
 ---@field avoid boolean
 ---@field zero number|false The way that was behind the target in the first tick, which `azimuth` counts from.
----@field avoider AvoidStage
 
 return rigs.define("third_person", {
   options = turntable.options {
@@ -20,12 +19,13 @@ return rigs.define("third_person", {
     shoulder = 0,
     avoid = true,
   },
-  state = { idle = 0, goal = false, pivot = false, arm = false, zero = false, avoider = false },
+  state = { idle = 0, arm = false, told = {}, zero = false },
   subject_offset = "offset",
 
   ---@param self ThirdPersonState
   init = function(self)
-    self.avoider = rigs.avoid {}
+    if not self.target then error("it needs `target`", 0) end
+    self.arm = rigs.arm {}
   end,
 
   ---@param self ThirdPersonState
@@ -33,19 +33,13 @@ return rigs.define("third_person", {
   ---@param dt number
   ---@param snap boolean
   update = function(self, camera, dt, snap)
-    if not self.target then error("rigs.third_person needs `target`", 0) end
     local zero = self.zero
     if not zero then
       zero = turntable.behind(self.target)
       self.zero = zero
     end
     turntable.steer(self, camera, dt, zero)
-    turntable.place(self, camera, dt, snap, zero, self.shoulder)
-    if self.avoid then
-      local avoider = self.avoider
-      avoider.target, avoider.offset = self.target, self.offset
-      avoider:run(camera, snap)
-    end
+    turntable.place(self, camera, snap, zero, self.shoulder, self.avoid)
   end,
 
   ---@param self ThirdPersonState

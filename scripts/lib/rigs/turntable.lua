@@ -17,9 +17,8 @@ local turntable = {}
 ---@field recenter number|boolean
 ---@field damping number|vec3
 ---@field idle number Seconds since the mouse last swung it.
----@field goal vec3|false The point that it turned about in the last tick,
----@field pivot vec3|false and where its damped copy of that point was.
----@field arm number|false The damped distance.
+---@field arm ArmStage The native stage that does the arithmetic,
+---@field told table and the options that it was last given.
 
 ---The options of both stages, with `overrides` in place of the usual defaults.
 ---@param overrides table
@@ -85,30 +84,38 @@ function turntable.steer(self, camera, dt, zero)
   end
 end
 
----Puts the camera at the end of its arm. Only the pivot and the arm's length are damped, so however the target
----moves, the camera keeps its angles and stays within its limits.
+---@param value number
+---@param low number
+---@param high number
+---@return number
+local function within(value, low, high)
+  return value < low and low or value > high and high or value
+end
+
+---Puts the camera at the end of its arm. The arm is told only what has changed, which keeps a tick cheap.
 ---@param self Turntable
 ---@param camera Camera
----@param dt number
 ---@param snap boolean
 ---@param zero number
----@param aside number Metres to the camera's right.
-function turntable.place(self, camera, dt, snap, zero, aside)
-  local goal = scene.position_of(self.target, self.offset)
-  local distance = math.max(self.min_distance, math.min(self.distance, self.max_distance))
-  local elevation = math.max(self.min_elevation, math.min(self.elevation, self.max_elevation))
-  local pivot, damping = goal, self.damping
-  if not snap and self.pivot and damping ~= 0 then
-    pivot = math.trail(self.pivot --[[@as vec3]], self.goal --[[@as vec3]], goal, damping, dt)
-    if self.arm ~= distance then
-      distance = math.damp(self.arm --[[@as number]], distance, damping, dt)
-    end
+---@param shoulder number
+---@param avoid boolean
+function turntable.place(self, camera, snap, zero, shoulder, avoid)
+  local arm, told = self.arm, self.told
+  local target, offset, damping, azimuth = self.target, self.offset, self.damping, zero + self.azimuth
+  local distance = within(self.distance, self.min_distance, self.max_distance)
+  local elevation = within(self.elevation, self.min_elevation, self.max_elevation)
+  if azimuth ~= told.azimuth or elevation ~= told.elevation or distance ~= told.distance then
+    arm.azimuth, arm.elevation, arm.distance = azimuth, elevation, distance
+    told.azimuth, told.elevation, told.distance = azimuth, elevation, distance
   end
-  self.goal, self.pivot, self.arm = goal, pivot, distance
-
-  local rotation = quat.euler(-elevation, zero + self.azimuth, 0)
-  camera.world_rotation = rotation
-  camera.world_position = pivot + rotation * vec3(aside, 0, distance)
+  if target ~= told.target or offset ~= told.offset or damping ~= told.damping then
+    arm.target, arm.offset, arm.damping = target, offset, damping
+  end
+  if shoulder ~= told.shoulder or avoid ~= told.avoid then
+    arm.shoulder, arm.avoid, told.shoulder, told.avoid = shoulder, avoid, shoulder, avoid
+  end
+  told.target, told.offset, told.damping = target, offset, damping
+  arm:run(camera, snap)
 end
 
 ---Turns the arm toward `position`, for a blend with `inherit`.

@@ -187,7 +187,7 @@ impl World {
             (_, Some((owner, property))) => {
                 (property.role != Role::Hidden).then(|| self.without_dead((property.get)(self, owner)))
             }
-            (_, None) => self.get(object, name).ok(),
+            (_, None) => self.has_property(object, name).then(|| self.get(object, name)).transpose()?,
         })
     }
 

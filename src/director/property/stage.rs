@@ -7,8 +7,8 @@ use super::{Holder, Property, Role, Table, field, holder, property};
 use crate::director::World;
 use crate::error::{Result, ensure};
 use crate::rig::{
-    Adjust, Avoid, Compose, Confine, DollyZoom, Follow, FollowFrame, Framing, Group, Handheld, Mix, Options, Preset,
-    Scripted, Shot, Side, Stage, Track,
+    Adjust, Arm, Avoid, Compose, Confine, DollyZoom, Follow, FollowFrame, Framing, Group, Handheld, Mix, Options,
+    Preset, Scripted, Shot, Side, Stage, Track,
 };
 use crate::value::{Kind, NodeId, Object, Plain, Range, StageId, Value};
 
@@ -29,11 +29,12 @@ macro_rules! options {
     )*};
 }
 
-options!(Follow Track Compose Group Avoid Confine DollyZoom Mix Handheld Shot Scripted);
+options!(Follow Arm Track Compose Group Avoid Confine DollyZoom Mix Handheld Shot Scripted);
 
 pub fn tables(options: &Options) -> (Table, Table) {
     match options {
         Options::Follow(_) => (TARGET, FOLLOW),
+        Options::Arm(_) => (TARGET, ARM),
         Options::Track(_) => (TARGET, TRACK),
         Options::Compose(_) => (TARGET, COMPOSE),
         Options::Avoid(_) => (TARGET, AVOID),
@@ -61,6 +62,16 @@ static FOLLOW: Table = &[
     field!(Follow, "offset", Kind::Vec3, offset),
     field!(Follow, "damping", Kind::DAMPING, damping),
     field!(Follow, "frame", Kind::Choice(FollowFrame::NAMES), frame),
+];
+
+static ARM: Table = &[
+    field!(Arm, "offset", Kind::Vec3, offset),
+    field!(Arm, "distance", Kind::NOT_NEGATIVE, distance),
+    field!(Arm, "azimuth", Kind::NUMBER, azimuth),
+    field!(Arm, "elevation", Kind::Number(Range::ELEVATION), elevation),
+    field!(Arm, "shoulder", Kind::NUMBER, shoulder),
+    field!(Arm, "damping", Kind::DAMPING, damping),
+    field!(Arm, "avoid", Kind::Bool, avoid),
 ];
 
 static TRACK: Table = &[

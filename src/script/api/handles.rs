@@ -28,6 +28,10 @@ impl Methods {
 
 fn read(lua: &Lua, host: &Host, methods: Option<&Table>, object: Object, key: &LuaValue) -> Result<LuaValue> {
     host.charge(CALL_COST)?;
+    if let Some(method) = methods.map(|methods| methods.raw_get::<LuaValue>(key)).transpose()?.filter(|it| !it.is_nil())
+    {
+        return Ok(method);
+    }
     if let Some(name) = key.as_string().and_then(|name| name.to_str().ok()) {
         let value = host.world_mut().read(object, &name)?;
         if let Some(value) = value {
@@ -37,10 +41,6 @@ fn read(lua: &Lua, host: &Host, methods: Option<&Table>, object: Object, key: &L
         if let (Object::Node(_), "destroyed") = (object, &*name) {
             return Ok(LuaValue::Boolean(!host.world().is_alive(object)));
         }
-    }
-    if let Some(method) = methods.map(|methods| methods.raw_get::<LuaValue>(key)).transpose()?.filter(|it| !it.is_nil())
-    {
-        return Ok(method);
     }
     check_alive(host, object)?;
     let methods = methods.map(names_in).unwrap_or_default();

@@ -38,6 +38,8 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> Result<()> {
         .try_for_each(|install| install(&api))
 }
 
+type Body<R> = Box<dyn Fn(&Call) -> Result<R>>;
+
 pub struct Api<'a> {
     pub lua: &'a Lua,
     pub host: &'a Rc<Host>,
@@ -57,11 +59,16 @@ impl Api<'_> {
     }
 
     /// A function whose errors name it as `name`.
-    pub fn closure<R: IntoLuaMulti>(
+    pub fn closure<R: IntoLuaMulti + 'static>(
         &self,
         name: &str,
         body: impl Fn(&Call) -> Result<R> + 'static,
     ) -> Result<Function> {
+        self.boxed(name, Box::new(body))
+    }
+
+    /// Boxed, so that mlua's plumbing is compiled once for each type of result rather than for each function.
+    fn boxed<R: IntoLuaMulti + 'static>(&self, name: &str, body: Body<R>) -> Result<Function> {
         let (host, name) = (Rc::clone(self.host), name.to_owned());
         Ok(self.lua.create_function(move |lua, arguments: MultiValue| {
             let result = host.charge(CALL_COST).and_then(|()| body(&Call { lua, host: &host, arguments }));
@@ -71,17 +78,17 @@ impl Api<'_> {
     }
 
     /// Adds a function that returns Lua values.
-    pub fn raw<R: IntoLuaMulti>(&self, path: &str, body: impl Fn(&Call) -> Result<R> + 'static) -> Result<()> {
+    pub fn raw<R: IntoLuaMulti + 'static>(
+        &self,
+        path: &str,
+        body: impl Fn(&Call) -> Result<R> + 'static,
+    ) -> Result<()> {
+        self.put(path, self.boxed(&shown_name(path), Box::new(body))?)
+    }
+
+    fn put(&self, path: &str, function: Function) -> Result<()> {
         let (holder, name) = path.rsplit_once('.').unwrap_or(("", path));
-        let shown = match path.strip_prefix("glue.") {
-            None => path.to_owned(),
-            Some(hidden) => match hidden.split('.').collect::<Vec<_>>()[..] {
-                ["methods", kind, name] => format!("{kind}:{name}"),
-                ["native", module, name] => format!("{module}.{name}"),
-                _ => String::new(),
-            },
-        };
-        Ok(self.table(holder)?.raw_set(name, self.closure(&shown, body)?)?)
+        Ok(self.table(holder)?.raw_set(name, function)?)
     }
 
     /// Adds a function that returns one of the world's values.
@@ -98,6 +105,16 @@ impl Api<'_> {
         )?;
         self.table(path)?.set_metatable(Some(meta.clone()))?;
         Ok(meta)
+    }
+}
+
+/// The name by which scripts know the function at a path.
+fn shown_name(path: &str) -> String {
+    match path.split('.').collect::<Vec<_>>()[..] {
+        ["glue", "methods", kind, name] => format!("{kind}:{name}"),
+        ["glue", "native", module, name] => format!("{module}.{name}"),
+        ["glue", ..] => String::new(),
+        _ => path.to_owned(),
     }
 }
 
