@@ -1,8 +1,6 @@
 -- A character that W A S D turn and move relative to the view, with its idle, walk and run clips.
 local body, expect, options = require("character.body"), require("expect"), require("options")
 
----Walks a node with the keyboard.
----@class character
 local character = {}
 
 local NAME = "character.control"
@@ -11,38 +9,18 @@ local GAITS = { "idle", "walk", "run" }
 local FADE = 0.2 -- Seconds from one clip to the next.
 local START_TIME = 0.25 -- The damping of its velocity.
 
----@alias Gait "idle"|"walk"|"run"
-
----@class CharacterOptions
----@field node Node What to move: a model, a shape or an empty.
----@field speed? number Metres a second at a walk. At 0, the default, it only turns.
----@field run_speed? number Metres a second while Shift is held. Default three times `speed`.
----@field turn_time? number The damping of its turns, in seconds. Default 0.4.
----@field clips? table<Gait, string|integer>|false The clip for each gait. By default, those with the gaits' names.
----@field clip_speeds? table<Gait, number> The ground speeds that the clips were made for. Default 1.5 and 4.5.
----@field radius? number How near it comes to a wall. By default it is measured from the node.
----@field step? number The highest step that it climbs. Default a quarter of its height.
----@field max_slope? number The steepest ground that it climbs, in degrees. Default 50.
----@field layers? string[]|integer The layers that it stands on and bumps into. Default all.
----@field view? View The view that the keys are relative to. Default the main one.
----@field enabled? boolean Whether it takes the keys. Default true.
-
----A controlled character. Its fields come under the reload rule.
----@class Character
----@field speed number
----@field run_speed number
----@field turn_time number
----@field enabled boolean While false, the node is left alone, as during a sequence.
----@field gait Gait What it is doing now. Read-only.
----@field ground_speed number Metres a second, after walls have had their say. Read-only.
-
----@class (private) CharacterMotion
+---@class CharacterMotion
 ---@field velocity vec3
 ---@field fall number
 ---@field heading number|false The yaw that it is still turning to.
----@field clip Action|false The clip that it last played,
+---@field clip Clip|false The clip that it last played,
 ---@field clip_name string|integer|false and what that is called.
----@field away number Seconds for which it has left the node alone.
+---@field away boolean Whether it left the node alone in the last tick.
+
+---@class ClipPlayer
+---@field model Model
+---@field clips table<Gait, string|integer>
+---@field speeds table<Gait, number> The ground speeds that the clips were made for.
 
 ---The clip for each gait that has one. A model with no run clip hurries its walk.
 ---@param node Node
@@ -119,6 +97,37 @@ local function choose_gait(self, hurried)
   return hurried and self.ground_speed > self.speed * (self.gait == "run" and 0.8 or 1.1) and "run" or "walk"
 end
 
+---Plays the gait's clip. One that the script plays meanwhile runs until it ends or the gait changes.
+---@param self Character
+---@param motion CharacterMotion
+---@param player ClipPlayer
+local function animate(self, motion, player)
+  if not next(player.clips) then return end
+  local gait = self.gait == "run" and not player.clips.run and "walk" or self.gait
+  local name, playing = player.clips[gait], player.model.playing
+  local lost = not playing or playing.done or not motion.clip or (motion.away and playing ~= motion.clip)
+  if name and (lost or name ~= motion.clip_name) then
+    playing = player.model:play(name, { loop = true, fade = time.now > 0 and FADE or 0 })
+    motion.clip, motion.clip_name = playing, name
+  end
+  if not playing or playing ~= motion.clip then return end
+  if gait == "idle" then
+    playing.speed = name and 1 or 0
+  else
+    playing.speed = name and math.clamp(self.ground_speed / player.speeds[gait], 0.5, 3) or 1
+  end
+end
+
+---Comes to rest, and goes idle unless something else has taken over the model's clips.
+---@param self Character
+---@param motion CharacterMotion
+---@param player ClipPlayer
+local function stand_by(self, motion, player)
+  self.gait, self.ground_speed = "idle", 0
+  motion.velocity, motion.fall, motion.heading, motion.away = STILL, 0, false, true
+  if motion.clip and player.model.playing == motion.clip then animate(self, motion, player) end
+end
+
 ---Makes W A S D turn a node relative to the view: W away, S toward, A and D to the sides. With a `speed`, they also
 ---move it over the ground and along walls, and Shift makes it run. It is idle during a sequence.
 ---@param given CharacterOptions
@@ -131,12 +140,18 @@ function character.control(given)
   })
   given = given or {}
   local node = expect.that(expect.has(given.node, "world_position"), NAME .. ": node", "a node", given.node)
-  local view, clips = expect.view(NAME .. ": view", given.view), choose_clips(node, given.clips)
+  local view = expect.view(NAME .. ": view", given.view)
 
   options.check(NAME .. ": clip_speeds", given.clip_speeds, { "walk", "run" })
   local clip_speeds = {
     walk = positive(NAME .. ": clip_speeds.walk", given.clip_speeds and given.clip_speeds.walk, 1.5),
     run = positive(NAME .. ": clip_speeds.run", given.clip_speeds and given.clip_speeds.run, 4.5),
+  }
+  ---@type ClipPlayer
+  local player = {
+    model = node --[[@as Model]],
+    clips = choose_clips(node, given.clips),
+    speeds = clip_speeds,
   }
   local max_slope = expect.amount(NAME .. ": max_slope", given.max_slope, 50)
   local shape = body.new(node, {
@@ -159,39 +174,13 @@ function character.control(given)
   ---@type CharacterMotion
   local motion = keep(
     "character motion " .. node.name,
-    { velocity = STILL, fall = 0, heading = false, clip = false, clip_name = false, away = 0 }
+    { velocity = STILL, fall = 0, heading = false, clip = false, clip_name = false, away = false }
   )
-
-  ---Plays the gait's clip when that changes, so one that the script plays meanwhile is left to run.
-  local function animate()
-    local gait = self.gait == "run" and not clips.run and "walk" or self.gait
-    local name, clip = clips[gait], motion.clip
-    if name and (name ~= motion.clip_name or not clip) then
-      clip = node --[[@as Model]]:play(name, { loop = true, fade = time.now > 0 and FADE or 0 })
-      motion.clip, motion.clip_name = clip, name
-    end
-    if not clip or clip.done then return end
-    if not name then
-      clip.speed = 0
-    else
-      clip.speed = gait == "idle" and 1 or math.clamp(self.ground_speed / clip_speeds[gait], 0.5, 3)
-    end
-  end
-
-  ---@param dt number
-  local function stand_by(dt)
-    self.gait, self.ground_speed = "idle", 0
-    motion.velocity, motion.fall, motion.heading, motion.away = STILL, 0, false, motion.away + dt
-    if motion.away > 0.5 and motion.clip and not motion.clip.done then animate() end
-  end
 
   local handler
   handler = director.on("update", function(dt)
     if node.destroyed then return handler:cancel() end
-    if director.playing or not self.enabled then return stand_by(dt) end
-    if motion.away > 0 then
-      motion.away, motion.clip_name = 0, false
-    end
+    if director.playing or not self.enabled then return stand_by(self, motion, player) end
 
     local way, hurried = wanted_way(view), input.down("shift")
     if way then motion.heading = yaw_of(way) end
@@ -206,7 +195,8 @@ function character.control(given)
     end
     self.ground_speed = covered / dt
     self.gait = choose_gait(self, hurried)
-    animate()
+    animate(self, motion, player)
+    motion.away = false
   end)
 
   ---@param _ Character

@@ -3,18 +3,10 @@ local controls, course = require("recorder.controls"), require("recorder.course"
 local display, session = require("recorder.display"), require("recorder.session")
 local expect, options = require("expect"), require("options")
 
----Makes takes for followers.
----@class recorder
 local recorder = {}
 
 local NAME = "recorder.attach"
 local MAX_RATE = 100
-
----@class RecorderOptions
----@field file? string Where to save, inside the script's folder. Default "takes/NAME.json", after the node.
----@field sensitivity? number Degrees for each pixel that the mouse moves. Default 0.1.
----@field key_sensitivity? number Degrees a second while a key is held. It scales the zoom too. Default 30.
----@field invert_y? boolean Swaps up and down, for the mouse and the keys. Default false.
 
 ---The keys that choose the point, the speed and the mode.
 ---@param self Session
@@ -47,7 +39,7 @@ function recorder.attach(follower, given)
   local camera = expect.has(node, "focal_length") and node --[[@as Camera]] or nil
   if node.aim and not camera then error(("%s: %s has `aim`, which leaves nothing to record"):format(NAME, node), 0) end
 
-  local file = given.file or "takes/" .. node.name .. ".json"
+  local file = given.file or ("takes/%s.json"):format(node.name)
   expect.that(type(file) == "string", NAME .. ": file", "a file's name", file)
   storage.load(file) -- A file that is out of reach fails now, and not after the performance.
   ---@type Feel

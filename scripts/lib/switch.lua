@@ -1,27 +1,12 @@
--- Three ways to choose the camera: by key, by the game's state, and by the best view.
+-- Three ways to choose the camera: by key, by the game's state, and by the best view. All are idle during a sequence.
 local expect, options, score = require("expect"), require("options"), require("switch.score")
 
----Chooses a view's camera. Every switch is idle during a sequence.
----@class switch
 local switch = {}
 
 local LOOK_EVERY = 0.1 -- Seconds between two judgements by `best`.
 local LOOK_AHEAD = 0.6 -- How far it foresees the subject's movement, in seconds.
 local LEAD = 0.08 -- The score by which another camera must be better,
 local PATIENCE = 0.6 -- and for how many seconds, unless it is twice as good.
-
----@class SwitchOptions
----@field blend? number Seconds to blend for. At 0, the default, it cuts.
----@field view? View The view to switch. Default the main one.
-
----A camera for each key or state, beside the options.
----@class SwitchMap: SwitchOptions
----@field [any] Camera
-
----@class BestOptions: SwitchOptions
----@field cameras Camera[] Those to choose from. A disabled one is passed over.
----@field min_duration? number The fewest seconds that a shot lasts. Default 2.
----@field subject? Target What to look for. By default, each camera's own `subject`.
 
 local made = 0
 

@@ -7,7 +7,7 @@ local DEEPEST_DROP = 1000
 local SKIN = 0.005 -- The gap left before a wall, in metres.
 local CLIMB_SPEED = 2.5 -- How fast it rises onto a step, in metres a second.
 
----@class (private) CharacterBody
+---@class CharacterBody
 ---@field node Node
 ---@field origin vec3 From the feet to the node's origin.
 ---@field radius number

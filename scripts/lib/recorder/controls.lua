@@ -21,7 +21,7 @@ controls.HELP = {
   "H: hide these keys",
 }
 
----@class (private) Feel
+---@class Feel
 ---@field sensitivity number
 ---@field key_sensitivity number
 ---@field invert_y boolean

@@ -1,7 +1,7 @@
 -- The points that a follower passes, counted in steps from 0 in the order that it passes them.
 local course = {}
 
----@class (private) Course
+---@class Course
 ---@field follower Follower
 ---@field count integer The path's points.
 ---@field closed boolean

@@ -6,10 +6,10 @@ local session = {}
 
 local LEVEL = vec3(0, 0, 0)
 
----@alias (private) Channels { rotation: boolean?, fov: boolean? }
+---@alias Channels { rotation: boolean?, fov: boolean? }
 
 ---What outlives a save of the script.
----@class (private) SessionState
+---@class SessionState
 ---@field take Take|false Every channel has an entry for every point.
 ---@field loaded Take|false The take that the script last gave the follower.
 ---@field recording Channels
@@ -21,12 +21,12 @@ local LEVEL = vec3(0, 0, 0)
 ---@field unsaved boolean
 ---@field saved_at number|false
 
----@class (private) Sample
+---@class Sample
 ---@field position number
 ---@field angles vec3
 ---@field fov number?
 
----@class (private) Session
+---@class Session
 ---@field state SessionState
 ---@field follower Follower
 ---@field camera Camera? The follower's node, if it is one.
