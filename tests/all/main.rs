@@ -13,6 +13,7 @@ mod harness;
 mod language;
 mod layout;
 mod paths;
+mod library;
 #[cfg(feature = "graphics")]
 mod pictures;
 mod reference;
