@@ -12,8 +12,8 @@ mod films;
 mod harness;
 mod language;
 mod layout;
-mod paths;
 mod library;
+mod paths;
 #[cfg(feature = "graphics")]
 mod pictures;
 mod reference;
