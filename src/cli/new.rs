@@ -25,7 +25,7 @@ impl New {
         let drafts = files.iter().map(|(path, text)| Draft::holding(path, text.as_bytes()));
         drafts.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Draft::commit)?;
         say(format_args!(
-            "Made {0}. Run it, and keep it running while you edit:\n\n  shotcaller {0:?}",
+            "Made {0}. Run it, and keep it running while you edit:\n\n  shotcaller \"{0}\"",
             self.folder.join("main.lua").display()
         ));
         Ok(())

@@ -147,6 +147,14 @@ impl World {
             .extend(edited.err().map(|error| News::Note(format!("an edit in the input was passed over: {error}"))));
     }
 
+    /// Tells of GUI events that no widget has taken in this tick.
+    pub fn note_unheard_widgets(&mut self) {
+        for (name, _) in self.input.widgets.drain(..) {
+            let error = Error::unknown("widget", &name, self.gui.keys());
+            self.news.push(News::Note(format!("an event in the input was passed over: {error}")));
+        }
+    }
+
     pub fn owner(&self, owner: &Owner) -> Result<Object> {
         match owner {
             Owner::Node(name) => self.scene.require(name).map(Object::Node),

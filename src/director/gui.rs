@@ -81,6 +81,11 @@ impl Gui {
         if *uses == 1 { name } else { format!("{name}#{uses}").into() }
     }
 
+    /// The names that have been used in this tick, in order.
+    pub fn keys(&self) -> std::collections::BTreeSet<&Text> {
+        self.uses.keys().collect()
+    }
+
     /// Adds a widget. A panel or a row holds all that follow, until [`Gui::close`].
     pub fn add(&mut self, widget: Widget) -> Result<()> {
         self.count += 1;

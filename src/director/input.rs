@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::value::{Plain, Text, Value, choice};
 
 /// The keys by their places on a US keyboard. The F keys are the host's.
@@ -95,6 +95,8 @@ pub struct Key(u8);
 
 impl Key {
     pub fn named(name: &str) -> Result<Key> {
+        let is_function_key = name.strip_prefix(['f', 'F']).is_some_and(|number| number.parse::<u8>().is_ok());
+        ensure!(!is_function_key, "'{name}' is no key for a script: the F keys belong to the window");
         let found = KEYS.iter().position(|known| known.eq_ignore_ascii_case(name));
         found.map(|index| Key(index as u8)).ok_or_else(|| Error::unknown("key", name, KEYS))
     }

@@ -42,7 +42,15 @@ impl World {
 
     fn channel(&mut self, object: Object, name: &Text, goal: &Value) -> Result<Channel> {
         let (kind, from) = (self.writable(object, name)?.required(), self.get(object, name)?);
-        let to = if kind == Kind::Other {
+        let from = match from {
+            Value::Nil if &**name == "screen" => self.framed_at(object).unwrap_or_default(),
+            // A Lua stage's damping is a number or a vec3, and stays a number while both ends are.
+            from if matches!(kind, Kind::Axes(_)) && goal.as_number().is_none() => kind.coerce(&from)?,
+            from => from,
+        };
+        let to = if from.as_number().is_some() && matches!(kind, Kind::Axes(_)) {
+            kind.coerce(goal).map(|_| goal.clone()).map_err(|error| error.within(name))?
+        } else if kind == Kind::Other {
             // Only its setter knows its spellings, so the goal is written, read back, and taken out again.
             self.set(object, name, goal)?;
             let to = self.get(object, name)?;
@@ -54,6 +62,15 @@ impl World {
         let has_way = self.between(object, &channel, 0.5).is_some();
         ensure!(has_way, "{name}: there is nothing between {} and {goal} to tween through", channel.from);
         Ok(channel)
+    }
+
+    /// Where a shot that has no `screen` of its own puts its actors.
+    fn framed_at(&self, object: Object) -> Option<Value> {
+        let Object::Node(id) = object else { return None };
+        let (stage, state) = (self.stage(self.scene.camera(id)?.shot?)?, self.state_of(id)?);
+        let spot = |point: DVec3| (state.to_screen(point).truncate() - 0.5) / self.safe() + 0.5;
+        let (middle, left) = (stage.memory.goal, stage.memory.seen);
+        Some(if stage.kind() == "two" { [spot(left), spot(2.0 * middle - left)].value() } else { spot(middle).value() })
     }
 
     /// Each field is a key, its present value and its goal. The new values come back as [`News::Write`].

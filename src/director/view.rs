@@ -243,6 +243,9 @@ impl World {
         }
         let action =
             if length > Time::ZERO { self.start(Work::Transition(id), Some(length))? } else { self.actions.fresh_id() };
+        // A shot that no line of the user's began is put down to the line that made its camera.
+        let made_at = camera.and_then(|camera| self.scene.camera(camera)).map(|camera| camera.source.clone());
+        let source = made_at.filter(|_| source.is_empty()).unwrap_or(source);
         let layer = self.layer(camera, Some(action).filter(|_| length > Time::ZERO), transition);
         let view = &mut self.views[id.index()];
         if length == Time::ZERO {
@@ -280,8 +283,7 @@ impl World {
         }
         let first = view.layers.is_empty();
         let allowed = if first { view.entrance.allowed.clone() } else { Vec::new() };
-        let source = wanted.and_then(|camera| self.scene.camera(camera)).map(|camera| camera.source.clone());
-        self.go_to(id, wanted, Transition { length, ..Transition::default() }, source.unwrap_or_default())?;
+        self.go_to(id, wanted, Transition { length, ..Transition::default() }, Text::default())?;
         let view = &mut self.views[id.index()];
         view.entrance.allowed = allowed;
         if first {

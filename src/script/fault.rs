@@ -42,6 +42,14 @@ impl Fault {
         [self.message.clone()].into_iter().chain(excerpt).chain(calls).collect::<Vec<_>>().join("\n")
     }
 
+    /// Gives a fault that arose in none of the user's own lines the `file:line` that led to it.
+    pub(super) fn placed_at(self, source: &str) -> Fault {
+        if source.is_empty() || self.place.as_ref().is_some_and(|(file, _)| !file.starts_with(&BUILT_IN[1..])) {
+            return self;
+        }
+        Fault { traceback: self.traceback, ..Fault::new(format!("{source}: {}", self.message)) }
+    }
+
     fn new(message: String) -> Fault {
         Fault { place: leading_place(&message), message, excerpt: None, traceback: Vec::new() }
     }

@@ -56,6 +56,7 @@ impl Runtime {
         self.host.in_gui.set(true);
         let drawn = self.notify(Topic::Gui, |function| (function,));
         self.host.in_gui.set(false);
+        self.host.world_mut().note_unheard_widgets();
         drawn
     }
 
@@ -123,7 +124,7 @@ impl Runtime {
                 None => host.call(lua, (update, camera, DT)),
             };
             host.world_mut().input.muted = false;
-            ran?;
+            ran.map_err(|fault| host.with_excerpt(fault.placed_at(&made_at())))?;
         }
     }
 

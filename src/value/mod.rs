@@ -200,15 +200,19 @@ impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let table =
             |parts: Vec<String>| if parts.is_empty() { "{}".into() } else { format!("{{ {} }}", parts.join(", ")) };
+        let numbers = |numbers: &[f64]| numbers.iter().map(|it| it.value().to_string()).collect::<Vec<_>>().join(", ");
         match self {
             Value::Nil => write!(out, "nil"),
             Value::Bool(flag) => write!(out, "{flag}"),
             Value::Integer(integer) => write!(out, "{integer}"),
-            Value::Number(number) if number.abs() >= 1e15 => write!(out, "{number:e}"),
-            Value::Number(number) => write!(out, "{number}"),
+            // To 14 digits, as Lua shows its own.
+            Value::Number(number) => match format!("{number:.13e}").parse().unwrap_or(*number) + 0.0 {
+                plain if plain == 0.0 || (1e-4..1e15).contains(&plain.abs()) => write!(out, "{plain}"),
+                extreme => write!(out, "{extreme:e}"),
+            },
             Value::Text(text) => write!(out, "{text:?}"),
-            Value::Vec3(v) => write!(out, "vec3({}, {}, {})", v.x, v.y, v.z),
-            Value::Quat(q) => write!(out, "quat({}, {}, {}, {})", q.x, q.y, q.z, q.w),
+            Value::Vec3(v) => write!(out, "vec3({})", numbers(&v.to_array())),
+            Value::Quat(q) => write!(out, "quat({})", numbers(&q.to_array())),
             Value::Mat4(m) => {
                 let rows = (0..4).map(|row| m.row(row).to_array().value().to_string());
                 write!(out, "mat4 {}", table(rows.collect()))

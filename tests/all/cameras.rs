@@ -232,3 +232,11 @@ fn the_environment_tweens_in_any_spelling() {
         at(1.001, function() print(air.ambient[1], air.fog.color[1], air.fog.far) end)";
     assert_eq!(project(script).printed(2.0), ["0.5\t0.5\t20.0"]);
 }
+
+#[test]
+fn a_shots_screen_point_tweens_from_the_usual_one() {
+    let script =
+        "local actor = scene.capsule { name = 'actor' } local shot = shots.single { on = actor, size = 'full' }
+        director.tween(shot, { screen = { 0.3, 0.5 } }, 2)";
+    near(&project(script).at("1 --node actor")["nodes"]["actor"]["screen"][0], &[0.4], 1e-6);
+}

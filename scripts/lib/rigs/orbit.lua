@@ -8,7 +8,8 @@ return rigs.define("orbit", {
 
   ---@param self Turntable
   init = function(self)
-    self.target, self.arm = self.target or vec3(0, 0, 0), rigs.arm {}
+    self.target = self.target or vec3(0, 0, 0)
+    turntable.init(self)
   end,
 
   ---@param self Turntable

@@ -25,7 +25,7 @@ return rigs.define("third_person", {
   ---@param self ThirdPersonState
   init = function(self)
     if not self.target then error("it needs `target`", 0) end
-    self.arm = rigs.arm {}
+    turntable.init(self)
   end,
 
   ---@param self ThirdPersonState

@@ -1,4 +1,6 @@
 -- What `orbit` and `third_person` share: a camera on an arm, swung by the mouse and zoomed by the wheel.
+local rigs = require("rigs.native")
+
 local turntable = {}
 
 ---@class Turntable
@@ -43,6 +45,16 @@ function turntable.options(overrides)
     options[name] = value
   end
   return options
+end
+
+---Checks the options whose defaults do not say their kind, and makes the arm.
+---@param self Turntable
+function turntable.init(self)
+  if self.button then input.mouse_down(self.button) end
+  if type(self.recenter) ~= "number" and type(self.recenter) ~= "boolean" then
+    error("recenter: expected seconds, true or false", 0)
+  end
+  self.arm = rigs.arm {}
 end
 
 ---The azimuth that is straight behind a target.

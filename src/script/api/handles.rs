@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use mlua::{Lua, Table, UserDataMethods, Value as LuaValue};
+use mlua::{Lua, Table, UserDataFields, UserDataMethods, Value as LuaValue};
 
 use super::{Api, CALL_COST, SEARCH_COST, key_text, names_in};
 use crate::error::{Result, ensure, invalid};
@@ -105,6 +105,7 @@ pub fn install(api: &Api) -> Result<()> {
         handle.add_meta_method("__newindex", move |lua, this, (key, value): (LuaValue, LuaValue)| {
             write(lua, &writer, this.0, &key, &value).map(drop).map_err(|error| raise(lua, error))
         });
+        handle.add_meta_field("__name", "scene object");
         handle.add_meta_method("__tostring", move |_, this, ()| Ok(describe(&teller, this.0)));
     })?)
 }

@@ -99,6 +99,8 @@ fn declare(call: &Call, name: &Text, definition: &Table) -> Result<Scripted> {
     let kind = |name: &str, default: &Value| match default {
         Value::Integer(_) | Value::Number(_) if name == "damping" => Kind::DAMPING,
         Value::Integer(_) | Value::Number(_) => Kind::Number(Range::ANY),
+        // False may stand for "none", so only true says that an option is a switch.
+        Value::Bool(true) => Kind::Bool,
         Value::Vec3(_) => Kind::Vec3,
         Value::List(_) if default.to::<[f64; 3]>().is_ok() => Kind::Vec3,
         Value::Quat(_) => Kind::Rotation,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glam::{DQuat, DVec3};
-use mlua::{UserDataMethods, Value as LuaValue};
+use mlua::{UserDataFields, UserDataMethods, Value as LuaValue};
 
 use super::{Api, Call, key_text, names_in};
 use crate::error::{Error, Result, ensure, invalid};
@@ -58,6 +58,7 @@ pub fn value_type<T: Plain + PartialEq + 'static>(
             };
             Err::<(), _>(raise(lua, format_args!("a {name} cannot be changed; assign a new one, as in {example}")))
         });
+        data.add_meta_field("__name", name);
         data.add_meta_method("__tostring", |_, this, ()| Ok(this.value().to_string()));
         data.add_meta_function("__eq", |_, (a, b): (LuaValue, LuaValue)| Ok(simple(&a) == simple(&b)));
         data.add_meta_function("__concat", |lua, (a, b): (LuaValue, LuaValue)| {
