@@ -25,6 +25,8 @@ pub struct Devices {
     grabbed: bool,
     /// Whether the user has taken the pointer back from a script that wants it.
     freed: bool,
+    /// The last motion, while its repeat is still to come.
+    echo: Option<DVec2>,
 }
 
 impl Devices {
@@ -121,7 +123,10 @@ impl App {
             KeyCode::F2 => self.panels.inspector.open ^= true,
             KeyCode::F3 => self.picture.gizmos ^= true,
             KeyCode::F4 => self.picture.toggle_outside(&self.player.playback.world()),
-            KeyCode::F5 => self.player.restart(),
+            KeyCode::F5 => {
+                self.player.restart();
+                self.panels.inspector.forget_edits();
+            }
             KeyCode::F6 => self.player.toggle_pause(),
             KeyCode::F7 | KeyCode::F8 if self.devices.holds_shift() => self.player.step_shot(code == KeyCode::F8),
             KeyCode::F7 | KeyCode::F8 => self.player.step_frame(code == KeyCode::F8),
@@ -169,6 +174,13 @@ impl App {
     pub fn mouse_moved(&mut self, delta: DVec2) {
         if self.devices.unfocused || !delta.is_finite() {
             return;
+        }
+        // Under a grab, an X server sends each motion twice: once for the grab, and once as it always does.
+        if self.devices.grabbed && self.screen.is_x11() {
+            self.devices.echo = Some(delta).filter(|delta| self.devices.echo != Some(*delta));
+            if self.devices.echo.is_none() {
+                return;
+            }
         }
         let on_way_to_gui = self.devices.freed && self.player.playback.world().input.grab;
         if let Some(outside) = self.picture.outside.as_mut().filter(|outside| outside.is_steered()) {

@@ -36,10 +36,14 @@ impl Notices {
         self.add(error.to_string(), BAD);
     }
 
+    pub fn withdraw(&mut self, text: &str) {
+        self.0.retain(|(known, ..)| known != text);
+    }
+
     fn add(&mut self, text: String, color: Color32) {
         // Long enough to read.
         let until = Instant::now() + Duration::from_millis(1200 + 60 * text.len().min(120) as u64);
-        self.0.retain(|(known, ..)| *known != text);
+        self.withdraw(&text);
         self.0.push((text, color, until));
         self.0.drain(..self.0.len().saturating_sub(MOST));
     }

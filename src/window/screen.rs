@@ -16,7 +16,7 @@ use glutin::surface::{Surface, SwapInterval, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
-use winit::raw_window_handle::HasWindowHandle;
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{Fullscreen, Window};
 
 use crate::assets::Font;
@@ -92,6 +92,11 @@ impl Screen {
         // Shrunk as a whole, so that a window past the limit keeps its shape.
         let excess = (f64::from(points.max_element()) / f64::from(limits::PICTURE_SIDE)).max(1.0);
         Some((points.as_dvec2() / excess).as_uvec2()).filter(|points| points.min_element() > 0)
+    }
+
+    pub fn is_x11(&self) -> bool {
+        let handle = self.window.window_handle().map(|handle| handle.as_raw());
+        matches!(handle, Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)))
     }
 
     pub fn resized(&self) {

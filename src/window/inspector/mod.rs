@@ -112,6 +112,10 @@ impl Inspector {
         }
     }
 
+    pub fn forget_edits(&mut self) {
+        self.edited.clear();
+    }
+
     fn sheet(&self, ui: &mut Ui, world: &World, chosen: &Chosen, wishes: &mut Wishes) {
         let (object, owner) = (chosen.object, chosen.owner());
         // An edit names its node, so it can reach only the first of that name.
@@ -137,7 +141,6 @@ impl Inspector {
                 // A two-shot's `right` is an actor.
                 is_node && MINOR.contains(&&**name) && !(&**name == "right" && *writable)
             });
-            self.rows(ui, world, (object, owner.as_ref()), &major, wishes);
             let rig = if let Object::Node(id) = object { world.scene.camera(id).map(|it| &it.rig[..]) } else { None };
             for (place, id) in (1..=u8::MAX).zip(rig.unwrap_or_default()) {
                 let Some(stage) = world.stage(*id) else { continue };
@@ -146,11 +149,16 @@ impl Inspector {
                 let header = CollapsingHeader::new(format!("Rig stage {place}: {}", stage.kind())).default_open(true);
                 header.show_unindented(ui, |ui| {
                     self.rows(ui, world, (stage_object, stage_owner), &self::listing(world, stage_object), wishes);
-                    if ui.button("Copy as Lua").clicked() {
+                    if ui.button("Copy the stage as Lua").clicked() {
                         wishes.copy = Some(lua::options(world, stage_object, &self.edited_of(stage_owner)));
                     }
                 });
             }
+            // After the rig, which has the last word on most of these.
+            if rig.is_some_and(|rig| !rig.is_empty()) {
+                ui.separator();
+            }
+            self.rows(ui, world, (object, owner.as_ref()), &major, wishes);
             if is_node {
                 let rows = |ui: &mut Ui| self.rows(ui, world, (object, owner.as_ref()), &minor, wishes);
                 CollapsingHeader::new("More").show_unindented(ui, rows);

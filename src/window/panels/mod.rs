@@ -36,8 +36,8 @@ impl Default for Panels {
 
 impl Panels {
     pub fn show(&mut self, ui: &mut Ui, player: &mut Player, is_outside: bool) {
-        self.timeline.show(ui, player);
         self.inspector.show(ui, player);
+        self.timeline.show(ui, player);
         let (egui, world) = (ui.ctx().clone(), player.playback.world());
         // The picture's size is an input to the script, so a dock scales it and never reshapes it.
         let (stage, size) = (ui.available_rect_before_wrap(), egui::Vec2::from(world.size.as_vec2().to_array()));

@@ -19,6 +19,8 @@ use crate::watch::Watcher;
 use recording::Recording;
 pub use survey::{Ending, Outline};
 
+const RELOADED: &str = "Reloaded";
+
 pub struct Player {
     pub playback: Playback,
     pub notices: Notices,
@@ -148,6 +150,7 @@ impl Player {
 
     fn refuse(&mut self, fault: Fault) {
         say(format_args!("error: {}", fault.report()));
+        self.notices.withdraw(RELOADED);
         (self.refused, self.dismissed, self.saving) = (Some(fault), false, false);
     }
 
@@ -174,17 +177,22 @@ impl Player {
             Some(Outcome::Reloaded) => {
                 (self.refused, self.told, self.saving) = (None, None, false);
                 say("reloaded");
-                self.notices.show("Reloaded");
+                self.notices.show(RELOADED);
                 self.survey.redo();
                 if self.time.tick() != self.present() {
                     self.catch_up();
-                } else if self.playback.world().playing().is_none() && self.present() > 0 {
+                } else if !self.is_inside_sequence() {
                     // Nothing was replayed, so the new rigs and GUI have yet to run.
                     self.tick();
                 }
             }
         }
         self.moved();
+    }
+
+    fn is_inside_sequence(&self) -> bool {
+        let world = self.playback.world();
+        world.playing().is_some() && world.sequence.request.is_none()
     }
 
     /// Takes stock after the world has changed.

@@ -134,15 +134,23 @@ impl Ruler {
             ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal);
         }
         let Some(at) = response.interact_pointer_pos() else { return self.anchor = None };
-        let (origin, pressed) =
-            ui.input(|input| (input.pointer.press_origin().unwrap_or(at), input.pointer.any_pressed()));
+        // Between two slow pictures, the pointer may have gone far from where its button went down or up.
+        let place_of = |down: bool| {
+            ui.input(|input| {
+                input.events.iter().find_map(|event| match event {
+                    egui::Event::PointerButton { pos, pressed, .. } if *pressed == down => Some(*pos),
+                    _ => None,
+                })
+            })
+        };
+        let (origin, at) = (place_of(true), place_of(false).unwrap_or(at));
         let is_right =
             ui.input(|input| input.pointer.secondary_down()) || response.drag_stopped_by(PointerButton::Secondary);
         if response.secondary_clicked() {
             (player.range, self.anchor) = (None, None);
             return;
         }
-        if pressed {
+        if let Some(origin) = origin {
             self.anchor = if is_right { Some(nearest_frame(origin.x)) } else { other_end(origin) };
         }
         match (self.anchor, nearest_frame(at.x)) {
