@@ -140,6 +140,13 @@ impl Watch {
         panic!("it never came; the last line was {last}; then {:?}", self.stderr.try_iter().collect::<Vec<_>>());
     }
 
+    /// Sends it Ctrl-C, and returns its exit status.
+    #[cfg(all(feature = "graphics", target_os = "linux"))]
+    pub fn interrupt(mut self) -> Option<i32> {
+        Command::new("sh").args(["-c", &format!("kill -INT {}", self.child.id())]).status().unwrap();
+        self.child.wait().unwrap().code()
+    }
+
     /// The next trace line for which something holds.
     #[track_caller]
     pub fn until(&self, holds: impl Fn(&Json) -> bool) -> Json {

@@ -21,3 +21,5 @@ mod reload;
 mod replay;
 mod sequences;
 mod watching;
+#[cfg(all(feature = "graphics", target_os = "linux"))]
+mod window;

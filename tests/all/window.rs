@@ -1,0 +1,253 @@
+//! The real window, on a display of its own, driven by the keyboard and the mouse.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::harness::{PATIENCE, Project, Watch};
+
+const RED: [u8; 3] = [255, 0, 0];
+const GREEN: [u8; 3] = [0, 255, 0];
+const BLUE: [u8; 3] = [0, 0, 255];
+
+/// A wall that fills the picture. Once the window has drawn a few times, it says so.
+const WALL: &str = r##"
+local wall = scene.box { name = "wall", size = { 100, 100, 1 }, position = { 0, 0, -5 }, color = "#ff0000", unlit = true }
+local eye = scene.camera { name = "eye" }
+director.spawn(function() wait(1) print("ready") end)
+"##;
+
+const PLAY: &str = r#"
+local state = keep("state", { count = 0 })
+director.on("gui", function()
+  if ui.button("Count", { rect = { 20, 20, 120, 40 } }) then
+    state.count = state.count + 1
+    print("count " .. state.count)
+  end
+  if input.mouse_pressed("left") then print("picture clicked") end
+  for _, key in ipairs { "1", "[", "shift", "tab" } do
+    if input.pressed(key) then print("down " .. key) end
+    if input.released(key) then print("up " .. key) end
+  end
+end)
+"#;
+
+/// Red for two seconds and green for two, but for a last frame in blue; then white.
+const CUTSCENE: &str = r##"
+director.sequence("scene", function()
+  wait(2)
+  wall.color = "#00ff00"
+  wait(1.95)
+  wall.color = "#0000ff"
+  wait(0.05)
+  wall.color = "#ffffff"
+end)
+"##;
+
+struct Display(Child, String);
+
+impl Drop for Display {
+    /// Asked rather than killed, so that it removes its socket.
+    fn drop(&mut self) {
+        Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().ok();
+        self.0.wait().ok();
+    }
+}
+
+impl Display {
+    fn new() -> Display {
+        let mut command = Command::new("Xvfb");
+        command.args(["-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp", "-noreset"]);
+        let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed");
+        let mut number = String::new();
+        BufReader::new(server.stdout.take().unwrap()).read_line(&mut number).unwrap();
+        assert!(!number.trim().is_empty(), "Xvfb did not start");
+        Display(server, format!(":{}", number.trim()))
+    }
+
+    /// The words are xdotool's, split at spaces.
+    fn act(&self, words: &str) -> bool {
+        let output = Command::new("xdotool").env("DISPLAY", &self.1).args(words.split_whitespace()).output();
+        output.expect("xdotool is installed").status.success()
+    }
+}
+
+/// With no window manager, the window lies at the display's top left.
+struct Window {
+    program: Watch,
+    display: Display,
+    project: Project,
+}
+
+#[track_caller]
+fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !holds() {
+        assert!(Instant::now() < deadline, "it never came: {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+impl Window {
+    fn open(script: &str, options: &str) -> Window {
+        let (project, display) = (Project::new(script), Display::new());
+        let mut command = project.command(&format!("main.lua --size 800x450 {options}"));
+        let program = Watch::new(command.env("DISPLAY", &display.1).env("WINIT_X11_SCALE_FACTOR", "1"));
+        eventually("the window", || display.act("search --onlyvisible --name shotcaller windowfocus --sync"));
+        Window { program, display, project }
+    }
+
+    #[track_caller]
+    fn act(&self, words: &str) {
+        assert!(self.display.act(words), "xdotool {words}");
+    }
+
+    /// Does something, and returns the next line that the program says.
+    #[track_caller]
+    fn answer(&self, words: &str) -> String {
+        self.act(words);
+        self.program.until_said("")
+    }
+
+    fn edit(&self, from: &str, to: &str) {
+        let script = self.project.read("main.lua");
+        assert!(script.contains(from), "{from}");
+        self.project.write("main.lua", script.replace(from, to));
+    }
+
+    fn screenshot(&self) -> image::RgbImage {
+        self.act("key F12");
+        let said = self.program.until_said("saved screenshot");
+        image::open(self.project.path(said.rsplit(' ').next().unwrap())).unwrap().to_rgb8()
+    }
+
+    fn color(&self) -> [u8; 3] {
+        let picture = self.screenshot();
+        picture.get_pixel(picture.width() / 2, picture.height() / 2).0
+    }
+
+    #[track_caller]
+    fn turns(&self, color: [u8; 3]) {
+        eventually(&format!("{color:?}"), || self.color() == color);
+    }
+}
+
+#[test]
+fn with_no_display_it_names_render() {
+    for words in ["", "main.lua", "run main.lua"] {
+        let said = Project::new("").fails(words);
+        assert!(said.contains("no display") && said.contains("shotcaller render"), "{said}");
+    }
+}
+
+#[test]
+fn a_script_that_is_not_there_is_an_error() {
+    assert!(Project::new("").fails("run mian.lua").contains("mian.lua"));
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn clicks_and_keys_reach_the_script_and_a_save_keeps_its_state() {
+    let window = Window::open(&[WALL, PLAY].concat(), "");
+    window.program.until_said("ready");
+    assert_eq!(window.answer("mousemove 80 40 click 1"), "count 1");
+    assert_eq!(window.answer("mousemove 400 300 click 1"), "picture clicked");
+    // By their codes, the two Shifts are one key, and 1 stays 1 under them.
+    assert_eq!(window.answer("keydown 50 keydown 62 keyup 50"), "down shift");
+    assert_eq!(window.answer("keydown 10"), "down 1");
+    assert_eq!(window.answer("keyup 10"), "up 1");
+    assert_eq!(window.answer("keyup 62"), "up shift");
+    assert_eq!(window.answer("keydown Tab"), "down tab");
+    assert_eq!(window.answer("search --maxdepth 0 --name .* windowfocus"), "up tab", "losing the focus lets go");
+    window.act("keyup Tab search --name shotcaller windowfocus --sync");
+    assert_eq!(window.color(), RED);
+
+    window.edit("#ff0000", "#00ff00");
+    window.program.until_said("reloaded");
+    assert_eq!(window.color(), GREEN);
+    window.act("mousemove 80 40 click 1");
+    assert_eq!(window.program.until_said("count"), "count 2");
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn the_last_good_version_plays_on_after_a_broken_save() {
+    let window = Window::open(&[WALL, PLAY].concat(), "");
+    window.program.until_said("ready");
+    window.edit("color = \"#ff0000\"", "colour = \"#0000ff\"");
+    assert!(window.program.until_said("error").contains("main.lua:2"));
+    window.act("key bracketleft");
+    window.program.until_said("down [");
+    assert_eq!(window.color(), RED);
+    window.edit("colour", "color");
+    window.program.until_said("reloaded");
+    assert_eq!(window.color(), BLUE);
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_script_that_starts_broken_runs_once_it_is_mended() {
+    let window = Window::open(&format!("{WALL} = 1"), "");
+    window.program.until_said("error: main.lua:5");
+    window.project.write("main.lua", WALL);
+    window.program.until_said("ready");
+    assert_eq!(window.color(), RED);
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_rehearsal_rests_on_its_last_frame_and_a_save_stays_on_the_frame_dragged_to() {
+    let window = Window::open(&[WALL, CUTSCENE].concat(), "--sequence scene --from 3.5");
+    window.turns(BLUE);
+    window.edit("#0000ff", "#ff00ff");
+    window.program.until_said("reloaded");
+    assert_eq!(window.color(), [255, 0, 255]);
+    window.act("key F7");
+    window.turns(GREEN);
+
+    window.act("mousemove 700 400 mousedown 1 sleep 0.2 mousemove 200 400 sleep 0.2 mouseup 1");
+    window.turns(RED);
+    window.edit("wait(2)", "wait(2) )");
+    window.program.until_said("error");
+    window.edit("wait(2) )", "wait(0.9) wall.color = '#ffff00' wait(0.2) wall.color = '#00ffff' wait(0.9)");
+    window.program.until_said("reloaded");
+    assert_eq!(window.color(), [255, 255, 0], "it is still paused, about a second in");
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_screenshot_never_replaces_a_file() {
+    let window = Window::open(WALL, "--at 0");
+    window.project.write("screenshot_0001.png", "mine");
+    assert_eq!(window.screenshot().dimensions(), (800, 450));
+    assert_eq!(window.project.read("screenshot_0001.png"), "mine");
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn recorded_input_replays_to_the_same_run() {
+    let script = r#"
+        local sum, moved = 0, 0
+        director.on("gui", function()
+          local pointer, size = input.mouse_position(), director.main.size
+          moved = moved + input.mouse_delta().x
+          sum = sum + moved + pointer.x + pointer.y + size[1] + input.scroll() + (input.down("w") and 1 or 0)
+          if ui.button("Add", { rect = { 20, 20, 120, 40 } }) then sum = sum + 1000 print("added") end
+          if input.pressed("g") then input.grab(true) moved = 0 director.spawn(function() wait(1) print("held") end) end
+          if input.pressed("p") then print("result", size[1], moved, time.now, sum) end
+        end)
+    "#;
+    let window = Window::open(&[WALL, script].concat(), "--record-input take.jsonl");
+    window.program.until_said("ready");
+    assert_eq!(window.answer("mousemove 80 40 click 1"), "added");
+    window.act("mousemove 300 200 keydown w mousemove_relative 9 4 click 4 sleep 0.1 keyup w");
+    window.act("search --name shotcaller windowsize --sync 640 400");
+    assert_eq!(window.answer("key g"), "held");
+    let live = window.answer("mousemove_relative 7 0 mousemove_relative 7 0 key p");
+    let fields: Vec<f64> = live.split('\t').skip(1).map(|field| field.parse().unwrap()).collect();
+    assert_eq!(fields[..2], [640.0, 14.0], "{live}");
+
+    assert_eq!(window.program.interrupt(), Some(130));
+    let replayed = window.project.succeeds(&format!("trace main.lua --input take.jsonl --at {}", fields[2] + 0.1));
+    assert_eq!(replayed.stderr.lines().last(), Some(&*live));
+}
