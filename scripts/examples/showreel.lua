@@ -225,6 +225,7 @@ director.sequence("showreel", function()
   wait(director.title("shotcaller", 3))
 
   light(DAY, 2)
+  director.tween(cameras.sunset, { position = { 8, 5, -2 }, aim = raptor.eyes }, 2) -- up and over the actors
   wait(director.letterbox(nil, 2), director.release(2))
   finished = true
 end)

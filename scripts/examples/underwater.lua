@@ -10,7 +10,7 @@ scene.environment {
 }
 local sun = scene.find("sun")
 sun.direction, sun.color = { 0.3, -1, -0.7 }, "#b0e6d8"
-scene.light { name = "torch", kind = "point", position = { 1, 2.4, -0.8 }, color = "#ffc08a", intensity = 4 }
+scene.light { name = "torch", kind = "point", position = { 1, 2.4, -0.8 }, color = "#ffc08a", intensity = 2.2 }
 
 local diver = sets.actor("explorer", { position = { -1.2, 1.3, -2.6 }, rotation = { 50, 60, 0 } })
 diver:play("walk", { loop = true, speed = 0.4 })
