@@ -96,6 +96,7 @@ function Node:destroy() end
 ---@class Model: Node, ModelProperties
 ---@field cameras Camera[] Read-only. The cameras in the file, which start disabled.
 ---@field clips string[] Read-only. The names of its animations.
+---@field playing Clip? Read-only. The clip that it was last told to play.
 local Model = {}
 
 ---Plays an animation, in place of the one that plays now.

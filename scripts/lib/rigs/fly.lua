@@ -1,12 +1,7 @@
 -- A free camera: W A S D move it, E and Q lift and lower it, Shift hurries it, and the mouse turns it.
 local rigs = require("rigs.native")
 
----@class FlyState
----@field speed number
----@field boost number
----@field sensitivity number
----@field button MouseButton|false
----@field damping number
+---@class FlyState: FlyStage
 ---@field velocity vec3
 
 ---@param positive Key

@@ -1,9 +1,7 @@
 -- An orbit that starts behind a character, eases after it, and keeps it in sight.
 local rigs, turntable = require("rigs.native"), require("rigs.turntable")
 
----@class ThirdPersonState: Turntable
----@field shoulder number
----@field avoid boolean
+---@class ThirdPersonState: Turntable, ThirdPersonStage
 ---@field zero number|false The way that was behind the target in the first tick, which `azimuth` counts from.
 
 return rigs.define("third_person", {

@@ -3,21 +3,7 @@ local rigs = require("rigs.native")
 
 local turntable = {}
 
----@class Turntable
----@field target Target
----@field offset vec3
----@field distance number
----@field min_distance number
----@field max_distance number
----@field azimuth number
----@field elevation number
----@field min_elevation number
----@field max_elevation number
----@field button MouseButton|false
----@field sensitivity number
----@field zoom_speed number
----@field recenter number|boolean
----@field damping number|vec3
+---@class Turntable: OrbitStage
 ---@field idle number Seconds since the mouse last swung it.
 ---@field arm ArmStage The native stage that does the arithmetic,
 ---@field told table and the options that it was last given.

@@ -30,7 +30,7 @@ const SAMPLES: &str = r#"
         ComposeStage = rigs.compose { target = a }, GroupStage = rigs.group { targets = { a } },
         AvoidStage = rigs.avoid {}, ConfineStage = rigs.confine {}, DollyZoomStage = rigs.dolly_zoom { target = a },
         MixStage = rigs.mix { cameras = { camera } }, HandheldStage = rigs.handheld {}, OrbitStage = rigs.orbit {},
-        ThirdPersonStage = rigs.third_person { target = a }, FlyStage = rigs.fly {},
+        ThirdPersonStage = rigs.third_person { target = a }, FlyStage = rigs.fly {}, ArmStage = rigs.arm {},
         SingleShot = shots.single { on = a }, TwoShot = shots.two { left = a, right = b },
         OverShoulderShot = shots.over_shoulder { on = a, from = b }, GroupShot = shots.group { on = { a, b } },
     }
