@@ -44,7 +44,11 @@ impl Error {
     pub fn json(file: impl Display, first_line: usize, error: &serde_json::Error) -> Self {
         let said = error.to_string();
         let cause = said.rsplit_once(" at line ").map_or(&*said, |(cause, _)| cause);
-        Error::line(file, first_line + error.line().saturating_sub(1), cause)
+        Error::line(
+            file,
+            first_line + error.line().saturating_sub(1),
+            format!("this is not valid JSON at column {}: {cause}", error.column()),
+        )
     }
 
     /// Names the property, option or argument at fault.

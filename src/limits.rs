@@ -34,3 +34,19 @@ pub const INSTRUCTIONS: i64 = 200_000_000;
 pub const LUA_BYTES: usize = 256 << 20;
 /// Seconds that a search for a sequence's end simulates before it gives up.
 pub const SEARCH_SECONDS: u64 = 30 * 60;
+/// Tables that `keep` holds.
+pub const KEPT: usize = 10_000;
+
+thread_local! {
+    static EFFORT: std::cell::Cell<u64> = const { std::cell::Cell::new(0) };
+}
+
+/// Counts work whose size the caller cannot foresee, such as skinning for a cast, in Lua instructions' worth.
+pub fn exert(effort: usize) {
+    EFFORT.set(EFFORT.get().saturating_add(effort as u64));
+}
+
+/// The work counted since the last call.
+pub fn take_effort() -> i64 {
+    EFFORT.take().min(INSTRUCTIONS as u64) as i64
+}

@@ -120,7 +120,12 @@ impl Assets {
             return Ok(asset);
         }
         self.0.reading.borrow_mut().push(Vec::new());
-        let decoded = self.bytes(name).and_then(decode);
+        // The first reading is free, since whether it happens depends on what an earlier version left behind.
+        let again = self.0.stamps.borrow().contains_key(&key.0);
+        let decoded = self
+            .bytes(name)
+            .inspect(|bytes| crate::limits::exert(if again { 5000 + bytes.len() } else { 0 }))
+            .and_then(decode);
         let files = self.0.reading.borrow_mut().pop().unwrap_or_default();
         let asset = Rc::new(decoded?);
         self.0.decoded.borrow_mut().insert(key, Decoded { asset: Rc::downgrade(&asset) as Weak<dyn Any>, files });
@@ -162,10 +167,14 @@ pub fn decode_text<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
     })
 }
 
+/// Each line with its number, whether lines end in LF, CRLF or CR.
+pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}
+
 /// Each line's number and its words, for the lines that have any before a `#`.
 fn worded_lines(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
-    let lines = (1..).zip(text.lines());
-    lines
+    numbered_lines(text)
         .map(|(number, line)| (number, line.split_whitespace().take_while(|word| !word.starts_with('#')).collect()))
         .filter(|(_, words): &(usize, Vec<&str>)| !words.is_empty())
 }

@@ -237,6 +237,7 @@ impl Primitive {
         weights: &'a [f64],
     ) -> impl Iterator<Item = (DVec3, DVec3)> + 'a {
         let at = |list: &[Vec3], vertex: usize| list.get(vertex).map_or(DVec3::ZERO, |v| v.as_dvec3());
+        crate::limits::exert(4 * self.positions.len());
         let normal_place = place.matrix3.inverse().transpose();
         (0..self.positions.len()).map(move |vertex| {
             let (mut position, mut normal) = (at(&self.positions, vertex), at(&self.normals, vertex));

@@ -1,6 +1,6 @@
 //! Whatever takes time. Each action counts from the exact moment that began it, so waits never drift.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use super::World;
@@ -13,6 +13,8 @@ use crate::error::{Result, ensure};
 use crate::limits;
 use crate::math::Time;
 use crate::value::{ActionId, NodeId, Object, Text, ViewId};
+
+const RETIRED: usize = 256;
 
 #[derive(Debug, Clone)]
 pub struct Action {
@@ -76,6 +78,8 @@ pub struct Actions {
     pub slots: BTreeMap<Slot, ActionId>,
     /// Those that the next tick must visit, oldest first.
     pub active: Vec<ActionId>,
+    /// The last followers and clips to be replaced, so that a script which holds one can still read it.
+    retired: VecDeque<(ActionId, Action)>,
     /// As the top level left them.
     initial: Rc<BTreeMap<ActionId, Action>>,
     next: u64,
@@ -98,11 +102,30 @@ impl Actions {
     }
 
     pub fn remove(&mut self, id: ActionId) {
-        for slot in self.all.remove(&id).map(|action| action.work.slots()).unwrap_or_default() {
+        let Some(action) = self.all.remove(&id) else { return };
+        for slot in action.work.slots() {
             if self.slots.get(&slot) == Some(&id) {
                 self.slots.remove(&slot);
             }
         }
+        if matches!(action.work, Work::Follow(_) | Work::Clip(_)) {
+            self.retired.truncate(RETIRED - 1);
+            self.retired.push_front((id, action));
+        }
+    }
+
+    /// Removes it and forgets it, so that it holds no model in memory.
+    fn discard(&mut self, id: ActionId) {
+        self.remove(id);
+        self.retired.pop_front_if(|retired| retired.0 == id);
+    }
+
+    pub fn recall(&self, id: ActionId) -> Option<&Action> {
+        self.all.get(&id).or_else(|| self.retired.iter().find(|it| it.0 == id).map(|it| &it.1))
+    }
+
+    pub fn recall_mut(&mut self, id: ActionId) -> Option<&mut Action> {
+        self.all.get_mut(&id).or_else(|| self.retired.iter_mut().find(|it| it.0 == id).map(|it| &mut it.1))
     }
 }
 
@@ -139,7 +162,7 @@ impl World {
             // A tween yields one property at a time, and a clip fades out, so neither is ended here.
             let replaces = matches!(slot, Slot::Follow(_) | Slot::Overlay(_));
             if let Some(old) = self.actions.slots.insert(slot, id).filter(|old| replaces && *old != id) {
-                self.actions.all.remove(&old);
+                self.actions.remove(old);
             }
         }
         if !matches!(action.work, Work::Script) {
@@ -304,7 +327,7 @@ impl World {
 
     pub(super) fn drop_actions_of(&mut self, node: NodeId) {
         let fading: Vec<ActionId> = self.clip_stack(node).collect();
-        self.slots_of(node).into_iter().map(|(_, id)| id).chain(fading).for_each(|id| self.actions.remove(id));
+        self.slots_of(node).into_iter().map(|(_, id)| id).chain(fading).for_each(|id| self.actions.discard(id));
     }
 
     /// Gives a node the actions that the top level gave it, from their beginning.

@@ -51,7 +51,7 @@ const FIELDS: [&str; 15] = [
 impl Timed {
     /// An input file's events, in order of time.
     pub fn read_all(file: &str, text: &str) -> Result<Vec<Timed>> {
-        let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+        let lines = crate::assets::numbered_lines(text).filter(|(_, line)| !line.trim().is_empty());
         let each = lines.map(|(number, line)| {
             Timed::parse(&Value::parse_json(file, number, line)?).map_err(|cause| Error::line(file, number, cause))
         });

@@ -130,6 +130,11 @@ impl World {
         self.views[id.index()].cut
     }
 
+    /// Declares that nothing in this tick's picture follows from the last one that was seen.
+    pub fn cut_all(&mut self) {
+        self.views.iter_mut().for_each(|view| view.cut = true);
+    }
+
     /// Whether a blend or a dissolve is under way.
     pub fn is_blending(&self, id: ViewId) -> bool {
         self.views[id.index()].layers.len() > 1

@@ -71,6 +71,7 @@ pub struct Curve {
 
 impl Curve {
     pub fn new(mut knots: Vec<Knot>, kind: CurveKind, mut closed: bool) -> Curve {
+        crate::limits::exert(300 * knots.len());
         let same = |a: &Knot, b: &Knot| a.position.distance_squared(b.position) < 1e-16;
         knots.dedup_by(|a, b| same(a, b));
         if closed && knots.len() > 1 && same(&knots[0], &knots[knots.len() - 1]) {
@@ -172,10 +173,12 @@ impl Curve {
         // Newton's method, kept within the step: near a standstill it would leap out.
         for _ in 0..40 {
             let over = piece.length(start, t) - wanted;
-            let next = t - over / piece.velocity(t).length();
+            let speed = piece.velocity(t).length();
+            let next = t - over / speed;
             *(if over > 0.0 { &mut high } else { &mut low }) = t;
-            // A step this short leaves an error of about its own square.
-            if (next - t).abs() < 1e-4 || over.abs() < 1e-9 * span {
+            // Where the speed is steady, a step this short leaves an error of about its own square.
+            let is_steady = (speed / STEPS as f64 - span).abs() < 0.05 * span;
+            if (is_steady && (next - t).abs() < 1e-4) || over.abs() < 1e-9 * span {
                 t = if (low..=high).contains(&next) { next } else { t };
                 break;
             }

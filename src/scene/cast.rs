@@ -190,6 +190,7 @@ impl Scene {
         .filter(|id| !self.is_waypoint(*id))
         .collect();
         found.sort();
+        crate::limits::exert(100 * found.len() + index.strays.len());
         found
     }
 
@@ -198,6 +199,7 @@ impl Scene {
         let Some(part) = &self[id].part else { return };
         let (place, joints) = (self.place(id), self.joints(part, |joint| self.place(joint)));
         let mut visit = |[a, b, c]: [DVec3; 3]| {
+            crate::limits::exert(20);
             if (b - a).cross(c - a).length_squared().is_normal() {
                 visit(Triangle::new(a, b, c));
             }

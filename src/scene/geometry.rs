@@ -45,12 +45,6 @@ impl Scene {
         if all.is_empty() { Bounds::around([self.position(id)]) } else { all }
     }
 
-    /// A measure of the work in [`Scene::bounds`].
-    pub fn vertex_count(&self, id: NodeId) -> usize {
-        let meshes = |id: NodeId| self[id].part.iter().flat_map(|part| part.source().mesh.iter());
-        self.subtree(id).map(|below| 8 + meshes(below).map(|mesh| mesh.positions.len()).sum::<usize>()).sum()
-    }
-
     /// Everything that shows.
     pub fn visible_bounds(&self) -> Bounds {
         let showing = self.iter().filter(|(id, node)| node.has_surface() && self.is_visible(*id));

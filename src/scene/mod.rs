@@ -237,6 +237,7 @@ impl Scene {
         let (mut next, mut stack) = (Some(id), Vec::new());
         std::iter::from_fn(move || {
             let id = next.take().or_else(|| stack.pop())?;
+            limits::exert(4);
             stack.extend(self.get(id)?.children.iter().rev());
             Some(id)
         })

@@ -117,7 +117,10 @@ impl PathBody {
 impl Scene {
     fn knots(&self, id: NodeId, path: &PathBody) -> Vec<Knot> {
         let (place, turn) = self.placed_between(id, 1.0);
-        let of_node = |id: NodeId| Knot { rotation: self.heading(id), ..Knot::at(self.position(id)) };
+        let of_node = |id: NodeId| {
+            crate::limits::exert(10);
+            Knot { rotation: self.heading(id), ..Knot::at(self.position(id)) }
+        };
         match &path.source {
             PathSource::File { outline, .. } => outline.knots.iter().map(|knot| knot.placed(&place, turn)).collect(),
             PathSource::Root(root) => {

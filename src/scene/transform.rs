@@ -33,11 +33,6 @@ impl Scene {
     pub fn mark_jump(&mut self, id: NodeId) {
         let node = self.edit(id);
         node.jumps = node.jumps.wrapping_add(1);
-        self.mark_cut();
-    }
-
-    /// Declares that no frame falls within this tick.
-    pub fn mark_cut(&mut self) {
         self.jumped = self.epoch;
     }
 

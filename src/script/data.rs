@@ -75,6 +75,7 @@ impl Data {
             };
             let entries = table.pairs().map(|pair| pair.map(|(key, value)| (item(key), item(value))));
             let mut entries = entries.collect::<mlua::Result<Vec<_>>>()?;
+            host.charge(200 + 20 * entries.len() as i64)?;
             entries.sort_by(|a, b| match (&a.0, &b.0) {
                 (Item::Plain(a), Item::Plain(b)) => key_order(a, b),
                 (a, b) => matches!(b, Item::Plain(_)).cmp(&matches!(a, Item::Plain(_))),

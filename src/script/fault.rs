@@ -87,7 +87,9 @@ pub fn words(error: &mlua::Error) -> String {
             format!("the script is over its limit of {} MiB of memory", limits::LUA_BYTES >> 20)
         }
         // The budget's hook needs a little stack, and so is what meets the end of it.
-        mlua::Error::RuntimeError(text) if text.starts_with("error in error handling") => "stack overflow".into(),
+        mlua::Error::RuntimeError(text) if text.starts_with("error in error handling") => {
+            "stack overflow; does a function call itself without end?".into()
+        }
         mlua::Error::RuntimeError(text) | mlua::Error::SyntaxError { message: text, .. } => {
             text.split("\nstack traceback:").next().unwrap_or_default().chars().take(2000).collect()
         }
@@ -107,6 +109,8 @@ pub fn caller(lua: &Lua) -> Option<String> {
 
 /// Raises an error in Lua, with the line that led to it.
 pub fn raise(lua: &Lua, error: impl std::fmt::Display) -> mlua::Error {
+    // Wording an error is slow, and a script can catch it.
+    limits::exert(2000);
     mlua::Error::RuntimeError(caller(lua).map_or_else(|| error.to_string(), |place| format!("{place}: {error}")))
 }
 

@@ -97,19 +97,22 @@ impl Host {
     }
 
     pub fn refill(&self) {
+        limits::take_effort();
         self.budget.set(limits::INSTRUCTIONS);
     }
 
     /// Counts work against the tick's budget, in Lua instructions or their worth. Once spent, it stays spent.
     #[inline]
     pub fn charge(&self, cost: i64) -> Result<()> {
-        self.budget.set(self.budget.get().saturating_sub(cost));
+        self.budget.set(self.budget.get().saturating_sub(cost).saturating_sub(limits::take_effort()));
         ensure!(self.budget.get() > 0, "the script ran too long in one tick; is this an endless loop?");
         Ok(())
     }
 
     /// Calls a function, given first, with the arguments that follow it.
     pub fn call<R: FromLuaMulti>(&self, lua: &Lua, call: impl IntoLuaMulti) -> Result<R, Fault> {
+        // What the tick has done by itself is not the script's doing.
+        limits::take_effort();
         let driver = match self.driver.take() {
             Some(driver) => driver,
             None => self.glue.get::<Function>("driver")?.call(())?,

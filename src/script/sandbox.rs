@@ -104,7 +104,7 @@ fn sorted_keys(call: &Call) -> Result<mlua::Table> {
     let (found, mut order) = (call.lua.create_table()?, Vec::new());
     for key in table.pairs::<LuaValue, LuaValue>().map(|pair| pair.map(|pair| pair.0)).chain(extra.cloned().map(Ok)) {
         let key = key?;
-        call.host.charge(30)?;
+        call.host.charge(if key.is_integer() { 30 } else { 120 })?;
         let bytes = key
             .as_string()
             .map(|bytes| Value::Text(bytes.as_bytes().iter().map(|byte| char::from(*byte)).collect::<String>().into()));

@@ -9,7 +9,8 @@ use super::data::{Data, Edit};
 use super::host::Host;
 use super::{Fault, Runtime};
 use crate::director::{Merge, Request, World};
-use crate::error::Result;
+use crate::error::{Result, ensure};
+use crate::limits::KEPT;
 use crate::rig::Options;
 use crate::value::{StageId, Text};
 
@@ -51,6 +52,7 @@ impl Host {
         if let Some(table) = self.kept.borrow().tables.get(&name) {
             return Ok(table.clone());
         }
+        ensure!(self.kept.borrow().tables.len() < KEPT, "over the limit of {KEPT} kept tables");
         let table = lua.create_table()?;
         defaults.map_or(Ok(()), |defaults| {
             defaults.for_each(|key: mlua::Value, value: mlua::Value| table.raw_set(key, value))

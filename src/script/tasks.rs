@@ -188,6 +188,7 @@ impl Host {
             (world.caller.clock, world.caller.in_sequence) =
                 (clock, world.action(id).is_some_and(|action| action.in_sequence));
         }
+        crate::limits::take_effort();
         self.glue.raw_set("in_task", true)?;
         let resumed = thread.resume::<()>(argument);
         self.glue.raw_set("in_task", false)?;

@@ -31,7 +31,7 @@ impl Runtime {
             skipped = true;
         }
         if skipped {
-            self.world_mut().scene.mark_cut();
+            self.world_mut().cut_all();
         }
         Ok(())
     }

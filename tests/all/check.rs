@@ -53,6 +53,7 @@ fn sound_camera_work_raises_no_alarm() {
         "wait(director.tween(c, { position = { 40, 9, 30 }, fov = 10 }, 0.2, 'linear'))",
         "wait(director.blend(from(0, -6), 0.3, { arc = 'cylindrical' })) wait(1) director.cut(from(-6, -3))",
         "director.cut(from(0.5, 6, 20))",
+        "director.skip() wait(director.tween(c, { position = { 9, 1, 6 } }, 5))",
         "director.impulse { strength = 3 } c.rig = { require('rigs').handheld { preset = 'run', amount = 0 } } director.tween(c.rig[1], { amount = 2 }, 1)",
         "scene.box { position = { 0, 1, 3 }, size = { 9, 9, 0.2 }, opacity = 0.3 }",
         "director.tween(scene.box { position = { -9, 1, 3 }, size = { 0.6, 9, 0.2 } }, { position = { 9, 1, 3 } }, 1, 'linear')",

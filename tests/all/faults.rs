@@ -30,6 +30,7 @@ fn a_mistake_is_named_with_its_line_and_the_nearest_name() {
         ("require('rigs').orbit { button = 'rihgt' }", "did you mean 'right'?"),
         ("scene.camera { rig = { require('rigs').orbit } }", "named options"),
         ("input.down('f1')", "belong to the window"),
+        ("local a = scene.box {} a:destroy() print(a.eyes)", "destroyed"),
         ("director.play('nothing')", "unknown sequence"),
         ("director.cut(scene.box {})", "not a camera"),
         ("director.tween(scene.box {}, { visible = false }, 1)", "nothing between"),
@@ -70,6 +71,7 @@ fn the_standard_librarys_own_loops_are_stopped_too() {
         "local t = {} while true do table.insert(t, 1, 0) end",
         "local s = ('x'):rep(1e7) while true do local _ = s .. 'y' end",
         "while true do collectgarbage() end",
+        "local s = ('x'):rep(1e6) while true do utf8.len(s) end",
     ];
     scripts.into_iter().for_each(|script| refused(&format!(";{script}"), "too long"));
 }

@@ -13,11 +13,12 @@ const READER: &str =
 
 #[test]
 fn byte_order_marks_line_ends_and_spacing_change_nothing() {
-    let habits: [fn(&str) -> String; 5] = [
+    let habits: [fn(&str) -> String; 6] = [
         str::to_owned,
         |text| format!("\u{feff}{text}"),
         |text| text.replace('\n', "\r\n"),
         |text| format!("\n\n{}", text.replace('\n', "  \n\n").replace('\t', "   ")),
+        |text| text.replace('\n', "\r"),
         |text| text.trim_end().to_owned(),
     ];
     let results = habits.map(|habit| {

@@ -87,3 +87,12 @@ fn a_mesh_that_is_no_path_says_why() {
     let said = project.fails("trace main.lua --at 0");
     assert!(said.contains("main.lua:1") && said.contains("fork.obj") && said.contains("no path"), "{said}");
 }
+
+#[test]
+fn a_follower_that_was_replaced_can_still_be_read() {
+    let script = format!(
+        "local node, path = scene.empty {{}}, {LINE} local old = node:follow(path, {{ progress = 0.5 }})
+        node:follow(path) old.rate = 2 print(old.done, old.progress, node.position)"
+    );
+    assert_eq!(Project::new(&script).printed(0.0), ["true\t0.5\tvec3(0, 0, 0)"]);
+}

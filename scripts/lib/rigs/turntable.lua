@@ -99,6 +99,10 @@ end
 ---@param avoid boolean
 function turntable.place(self, camera, snap, zero, shoulder, avoid)
   local arm, told = self.arm, self.told
+  if told.arm ~= arm then -- A save can bring a new one.
+    told = { arm = arm }
+    self.told = told
+  end
   local target, offset, damping, azimuth = self.target, self.offset, self.damping, zero + self.azimuth
   local distance = within(self.distance, self.min_distance, self.max_distance)
   local elevation = within(self.elevation, self.min_elevation, self.max_elevation)

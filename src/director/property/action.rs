@@ -18,8 +18,8 @@ fn id(object: Object) -> ActionId {
 
 holder!(
     Follower,
-    |w, o| if let Work::Follow(follower) = &w.action(id(o))?.work { Some(&**follower) } else { None },
-    w.actions.all.get_mut(&id(o)).and_then(|action| if let Work::Follow(it) = &mut action.work {
+    |w, o| if let Work::Follow(follower) = &w.actions.recall(id(o))?.work { Some(&**follower) } else { None },
+    w.actions.recall_mut(id(o)).and_then(|action| if let Work::Follow(it) = &mut action.work {
         Some(&mut **it)
     } else {
         None
@@ -27,12 +27,8 @@ holder!(
 );
 holder!(
     Playback,
-    |w, o| if let Work::Clip(playback) = &w.action(id(o))?.work { Some(playback) } else { None },
-    w.actions.all.get_mut(&id(o)).and_then(|action| if let Work::Clip(it) = &mut action.work {
-        Some(it)
-    } else {
-        None
-    })
+    |w, o| if let Work::Clip(playback) = &w.actions.recall(id(o))?.work { Some(playback) } else { None },
+    w.actions.recall_mut(id(o)).and_then(|action| if let Work::Clip(it) = &mut action.work { Some(it) } else { None })
 );
 
 pub static ACTION: Table = &[

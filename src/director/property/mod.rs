@@ -122,7 +122,7 @@ impl World {
             Object::Texture(_) => (view::TEXTURE, &[][..]),
             Object::Environment => (view::ENVIRONMENT, &[][..]),
             Object::Stage(id) => self.stage(id).map_or((&[][..], &[][..]), |stage| stage::tables(&stage.options)),
-            Object::Action(id) => match self.action(id).map(|action| &action.work) {
+            Object::Action(id) => match self.actions.recall(id).map(|action| &action.work) {
                 Some(Work::Follow(_)) => (action::ACTION, action::FOLLOWER),
                 Some(Work::Clip(_)) => (action::ACTION, action::CLIP),
                 _ => (action::ACTION, &[][..]),
@@ -183,7 +183,7 @@ impl World {
     pub fn read(&mut self, object: Object, name: &str) -> Result<Option<Value>> {
         Ok(match (object, self.find(object, name)) {
             // The one reading that can change the world: it makes eyes for an actor that has none.
-            (Object::Node(id), _) if name == "eyes" => Some(Value::Object(Object::Node(self.scene.eyes(id)?))),
+            (Object::Node(id), Some(_)) if name == "eyes" => Some(Value::Object(Object::Node(self.scene.eyes(id)?))),
             (_, Some((owner, property))) => {
                 (property.role != Role::Hidden).then(|| self.without_dead((property.get)(self, owner)))
             }

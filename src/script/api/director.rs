@@ -43,6 +43,7 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
     api.function("director.on", |call| {
         let (topic, function) = (call.get::<Topic>(0, "event")?, call.function(1, "handler")?);
+        call.host.charge(super::SEARCH_COST)?;
         let id = call.world().start(Work::Script, None)?;
         call.host.handlers.borrow_mut().push((topic, id, function));
         Ok(id)

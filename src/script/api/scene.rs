@@ -111,8 +111,8 @@ fn node_methods(api: &Api) -> Result<()> {
     })?;
     api.raw("glue.methods.node.bounds", |call| {
         let id = call.this()?;
-        let (bounds, work) = (call.host.world().scene.bounds(id), call.host.world().scene.vertex_count(id));
-        call.host.charge(work as i64)?;
+        let bounds = call.host.world().scene.bounds(id);
+        call.host.charge(SEARCH_COST)?;
         Ok((call.give(bounds.min)?, call.give(bounds.max)?))
     })?;
     api.function("glue.methods.node.follow", |call| {
@@ -124,6 +124,7 @@ fn node_methods(api: &Api) -> Result<()> {
         if options.is_nil() && clip.fields().is_ok() {
             std::mem::swap(&mut clip, &mut options);
         }
+        call.host.charge(SEARCH_COST)?;
         call.world().play_clip(id, &clip, &options)
     })?;
     api.raw("glue.methods.node.at", |call| {

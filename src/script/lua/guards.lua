@@ -15,6 +15,7 @@ function setmetatable(subject, meta)
 end
 
 function load(chunk, name, _, ...)
+  charge(500 + (type(chunk) == "string" and 10 * #chunk or 0))
   return raw_load(chunk, "=[" .. (type(name) == "string" and name or "load") .. "]", "t", ...)
 end
 
@@ -61,6 +62,14 @@ end
 function table.concat(list, separator, first, last)
   if type(list) == "table" then charge(4 * span(first, last or #list)) end
   return concat(list, separator, first, last)
+end
+
+for _, name in ipairs { "len", "offset" } do
+  local scan = utf8[name]
+  utf8[name] = function(text, ...)
+    if type(text) == "string" and #text > 100 then charge(#text / 4) end
+    return scan(text, ...)
+  end
 end
 
 for _, name in ipairs { "find", "match", "gmatch", "gsub" } do
