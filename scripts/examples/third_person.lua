@@ -14,7 +14,3 @@ scene.camera {
 }
 
 input.grab(true)
-director.on("update", function()
-  if input.pressed("escape") then input.grab(false) end
-  if input.mouse_pressed("left") then input.grab(true) end
-end)
