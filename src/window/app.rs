@@ -14,10 +14,10 @@ use crate::render::{Quality, widgets};
 
 /// How often saves are looked for.
 const POLL: Duration = Duration::from_millis(8);
-/// How long live ticks, and a replay, may keep the window from answering.
-const SLICE: Duration = Duration::from_millis(40);
+/// The least and the most time that live ticks, or a replay, get between two pictures.
+const SLICE: [Duration; 2] = [Duration::from_millis(25), Duration::from_millis(120)];
 /// The same for running ahead, which matters less than either.
-const SURVEY_SLICE: Duration = Duration::from_millis(8);
+const SURVEY_SLICE: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(80)];
 
 const ADVICE: &str = "It needs OpenGL 3.3. On Debian and Ubuntu: \
     apt install libgl1 libgl1-mesa-dri libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0";
@@ -31,6 +31,8 @@ pub struct App {
     period: Duration,
     /// When the last turn began, and whether the clock or the outside view was moving when it ended.
     last: (Instant, bool),
+    /// What the last picture took. Where pictures are slow, other work needs longer slices to get its share.
+    cost: Duration,
     /// When the GUI next needs a turn, if it does.
     due: Option<Instant>,
 }
@@ -43,7 +45,17 @@ impl App {
         player.notices.show("F1 lists the keys");
         let (devices, panels, picture) = Default::default();
         let (period, now) = (screen.period(), Instant::now());
-        let mut app = App { player, devices, panels, picture, screen, period, last: (now, false), due: Some(now) };
+        let mut app = App {
+            player,
+            devices,
+            panels,
+            picture,
+            screen,
+            period,
+            cost: Duration::ZERO,
+            last: (now, false),
+            due: Some(now),
+        };
         app.resized();
         Ok(app)
     }
@@ -65,7 +77,10 @@ impl App {
 
     /// The work between pictures. Returns when to come back.
     pub fn idle(&mut self) -> Instant {
-        if self.player.watch() | self.player.look_ahead(Instant::now() + SURVEY_SLICE) {
+        // Only a running clock has pictures to compete with.
+        let share = if self.player.is_running() { self.cost / 2 } else { Duration::ZERO };
+        let slice = share.clamp(SURVEY_SLICE[0], SURVEY_SLICE[1]);
+        if self.player.watch() | self.player.look_ahead(Instant::now() + slice) {
             self.repaint();
         }
         let now = Instant::now();
@@ -91,17 +106,18 @@ impl App {
         let now = Instant::now();
         let elapsed = if self.last.1 { now - self.last.0 } else { Duration::ZERO };
         let was_busy = self.player.is_busy();
-        self.player.work(now + SLICE);
+        let deadline = now + (4 * self.cost).clamp(SLICE[0], SLICE[1]);
+        self.player.work(deadline);
         // A save's first picture is of the very frame that it was made on.
         if !was_busy {
-            self.player.play(elapsed, now + SLICE);
+            self.player.play(elapsed, deadline);
         }
         if let Some(outside) = &mut self.picture.outside {
             outside.fly(elapsed.as_secs_f64().min(0.25), self.devices.holds_shift());
         }
         self.due = None;
         if self.screen.points().is_some() {
-            self.paint(now + SLICE)?;
+            self.paint(deadline)?;
         }
         self.settle_grab();
         self.last = (now, self.is_moving());
@@ -118,8 +134,10 @@ impl App {
         if Instant::now() < deadline {
             self.player.work(deadline);
         }
+        let began = Instant::now();
         self.picture.show(&mut self.screen, &mut self.player, self.panels.picture);
         let wait = self.screen.finish(output).map_err(|cause| invalid!("cannot draw in the window: {cause}"))?;
+        self.cost = began.elapsed();
         self.due = Instant::now().checked_add(if revision == self.player.revision { wait } else { Duration::ZERO });
         Ok(())
     }

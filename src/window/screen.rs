@@ -37,6 +37,17 @@ pub struct Screen {
     pub window: Window,
 }
 
+/// A window that is too large for the display is shrunk as a whole, before a window manager can change its shape.
+fn fitted(events: &ActiveEventLoop, size: UVec2) -> UVec2 {
+    let Some(monitor) = events.primary_monitor().or_else(|| events.available_monitors().next()) else { return size };
+    let room = UVec2::from_array(monitor.size().into()).as_dvec2() / monitor.scale_factor();
+    match (room / size.as_dvec2()).min_element() {
+        // The rest is left for its frame and the desktop's bars.
+        share if share > 0.0 && share < 1.0 => (size.as_dvec2() * share * 0.9).round().as_uvec2().max(UVec2::ONE),
+        _ => size,
+    }
+}
+
 impl Drop for Screen {
     fn drop(&mut self) {
         self.painter.destroy();
@@ -51,6 +62,7 @@ impl Screen {
         size: UVec2,
         quality: Option<Quality>,
     ) -> Result<Screen, Box<dyn Error>> {
+        let size = fitted(events, size);
         let attributes =
             Window::default_attributes().with_title(title).with_inner_size(LogicalSize::new(size.x, size.y));
         let template = ConfigTemplateBuilder::new().with_api(Api::OPENGL).with_depth_size(0).with_stencil_size(0);

@@ -43,7 +43,8 @@ pub fn show(egui: &egui::Context) -> bool {
     let ((area, frame), mut open) = (card("help"), true);
     area.anchor(Align2::CENTER_CENTER, Vec2::ZERO).show(egui, |ui| {
         frame.inner_margin(20).show(ui, |ui| {
-            ui.set_width(460.0);
+            let width = (egui.content_rect().width() - 60.0).clamp(200.0, 460.0);
+            ui.set_width(width);
             ui.horizontal(|ui| {
                 ui.label(RichText::new("shotcaller").size(20.0));
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| open = !ui.button("Close").clicked());
@@ -54,13 +55,16 @@ pub fn show(egui: &egui::Context) -> bool {
                 for (title, rows) in SECTIONS {
                     ui.add_space(8.0);
                     ui.label(RichText::new(title).size(14.0).color(theme::ACCENT));
-                    Grid::new(title).min_col_width(110.0).spacing(vec2(12.0, 3.0)).show(ui, |ui| {
-                        for (keys, effect) in rows {
-                            ui.label(RichText::new(*keys).monospace().color(theme::DIM_TEXT));
-                            ui.label(*effect);
-                            ui.end_row();
-                        }
-                    });
+                    Grid::new(title).min_col_width(110.0).max_col_width(width - 122.0).spacing(vec2(12.0, 3.0)).show(
+                        ui,
+                        |ui| {
+                            for (keys, effect) in rows {
+                                ui.label(RichText::new(*keys).monospace().color(theme::DIM_TEXT));
+                                ui.label(*effect);
+                                ui.end_row();
+                            }
+                        },
+                    );
                 }
             });
         });

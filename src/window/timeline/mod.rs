@@ -14,6 +14,8 @@ use icons::{Icon, button};
 
 const CONTROLS: f32 = 26.0;
 const MARGIN: Margin = Margin { left: 14, right: 14, top: 6, bottom: 6 };
+/// The points that the row of controls needs to show the sequence's length and name as well.
+const WIDE: f32 = 560.0;
 const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 
 #[derive(Default)]
@@ -42,6 +44,7 @@ impl Timeline {
     }
 
     fn controls(&mut self, ui: &mut Ui, player: &mut Player) {
+        let is_wide = ui.available_width() >= WIDE;
         ui.spacing_mut().item_spacing.x = 2.0;
         let (icon, verb) = if player.is_paused() { (Icon::Play, "Play (F6)") } else { (Icon::Pause, "Pause (F6)") };
         let buttons: [(_, _, fn(&mut Player)); 5] = [
@@ -66,7 +69,9 @@ impl Timeline {
             Ending::Ends => time_code(outline.end - outline.start, player.rate),
             _ => "?".into(),
         };
-        ui.label(RichText::new(format!("/ {length}")).monospace().color(theme::DIM_TEXT));
+        if is_wide {
+            ui.label(RichText::new(format!("/ {length}")).monospace().color(theme::DIM_TEXT));
+        }
 
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             self.folded ^= button(ui, Icon::Fold { up: self.folded }, false, "Fold the timeline (F9)");
@@ -79,7 +84,7 @@ impl Timeline {
                 }
             });
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                player.outline().inspect(|outline| status(ui, outline, player));
+                player.outline().filter(|_| is_wide).inspect(|outline| status(ui, outline, player));
             });
         });
     }
