@@ -39,6 +39,10 @@ impl Run {
         if shared.to.is_some_and(|to| to <= from) {
             return Err(Stop::usage("--to must be later than --from"));
         }
+        // As in `shotcaller --record-input main.lua`, which would write over the script.
+        if record.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("lua")) {
+            return Err(Stop::usage("--record-input writes a file such as take.jsonl, and never a Lua file"));
+        }
         let (launch, events) = (shared.launch(script.as_deref(), true)?, shared.events()?);
         // Any other fault in it is shown in the window, where a save can mend it.
         if script.is_some() && launch.assets.text_if_present(&launch.main).is_ok_and(|text| text.is_none()) {

@@ -29,6 +29,8 @@ pub struct Screen {
     pub painter: egui_glow::Painter,
     pub egui: egui::Context,
     pub bridge: egui_winit::State,
+    /// Kept, since X11 answers each asking with a round trip, and winit panics if the display has gone meanwhile.
+    pixels: UVec2,
     fonts: Fonts,
     /// Each letter beyond ASCII that has been shown. It only grows, so that a system font is read once.
     letters: BTreeSet<char>,
@@ -90,12 +92,12 @@ impl Screen {
         });
         let (scale, side) = (window.scale_factor() as f32, painter.max_texture_side());
         let bridge = egui_winit::State::new(egui.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(side));
-        let (fonts, letters) = Default::default();
-        Ok(Screen { renderer, painter, egui, bridge, fonts, letters, surface, context, window })
+        let (pixels, fonts, letters) = Default::default();
+        Ok(Screen { renderer, painter, egui, bridge, pixels, fonts, letters, surface, context, window })
     }
 
     pub fn pixels(&self) -> UVec2 {
-        UVec2::from_array(self.window.inner_size().into())
+        self.pixels
     }
 
     /// The size that the script is told of. It is None while the window has no area.
@@ -111,7 +113,8 @@ impl Screen {
         matches!(handle, Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)))
     }
 
-    pub fn resized(&self) {
+    pub fn resized(&mut self) {
+        self.pixels = UVec2::from_array(self.window.inner_size().into());
         self.window.resize_surface(&self.surface, &self.context);
     }
 

@@ -146,6 +146,11 @@ fn a_script_that_is_not_there_is_an_error() {
 }
 
 #[test]
+fn input_is_never_recorded_over_a_script() {
+    assert_eq!(Project::new("").run("--record-input main.lua").status, 2);
+}
+
+#[test]
 #[ignore = "needs Xvfb and xdotool"]
 fn clicks_and_keys_reach_the_script_and_a_save_keeps_its_state() {
     let window = Window::open(&[WALL, PLAY].concat(), "");

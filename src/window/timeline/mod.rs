@@ -14,8 +14,8 @@ use icons::{Icon, button};
 
 const CONTROLS: f32 = 26.0;
 const MARGIN: Margin = Margin { left: 14, right: 14, top: 6, bottom: 6 };
-/// The points that the row of controls needs to show the sequence's length and name as well.
-const WIDE: f32 = 560.0;
+/// The points that the row of controls needs to show the speed, and the sequence's length and name as well.
+const WIDTHS: [f32; 2] = [410.0, 560.0];
 const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ impl Timeline {
     }
 
     fn controls(&mut self, ui: &mut Ui, player: &mut Player) {
-        let is_wide = ui.available_width() >= WIDE;
+        let [has_speed, is_wide] = WIDTHS.map(|least| ui.available_width() >= least);
         ui.spacing_mut().item_spacing.x = 2.0;
         let (icon, verb) = if player.is_paused() { (Icon::Play, "Play (F6)") } else { (Icon::Pause, "Pause (F6)") };
         let buttons: [(_, _, fn(&mut Player)); 5] = [
@@ -78,11 +78,16 @@ impl Timeline {
             if button(ui, Icon::Loop, player.looping, "Loop (F10). A right drag on the timeline chooses the range.") {
                 player.toggle_loop();
             }
-            ComboBox::from_id_salt("speed").width(58.0).selected_text(format!("{}×", player.speed)).show_ui(ui, |ui| {
-                for speed in SPEEDS {
-                    ui.selectable_value(&mut player.speed, speed, format!("{speed}×"));
-                }
-            });
+            if has_speed {
+                ComboBox::from_id_salt("speed").width(58.0).selected_text(format!("{}×", player.speed)).show_ui(
+                    ui,
+                    |ui| {
+                        for speed in SPEEDS {
+                            ui.selectable_value(&mut player.speed, speed, format!("{speed}×"));
+                        }
+                    },
+                );
+            }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 player.outline().filter(|_| is_wide).inspect(|outline| status(ui, outline, player));
             });
