@@ -269,7 +269,7 @@ mod tests {
         for case in 0..60 {
             let curve = wandering(&mut random, case);
             let count = 4000;
-            let at = |n: usize| curve.length() * n as f64 / count as f64;
+            let at = |n: usize| curve.length() * (n as f64 / count as f64);
             let mut walked = 0.0;
             for n in 1..=count {
                 let point = curve.point_at(at(n));
