@@ -28,6 +28,6 @@ files["scripts/types"] = {
 files["src/script/lua"] = {
   globals = {
     "collectgarbage", "coroutine", "load", "next", "pairs", "print", "require", "setmetatable", "string", "table",
-    "tostring", "ui", "wait",
+    "tostring", "ui", "utf8", "wait",
   },
 }

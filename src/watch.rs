@@ -17,7 +17,7 @@ use crate::error::{Result, invalid};
 type Stamps = BTreeMap<PathBuf, Stamp>;
 
 /// How long files must stay the same; and how long when one is empty, absent or still open for writing.
-const SETTLE: Duration = Duration::from_millis(25);
+const SETTLE: Duration = Duration::from_millis(12);
 const SETTLE_UNFINISHED: Duration = Duration::from_millis(700);
 
 pub struct Watcher {

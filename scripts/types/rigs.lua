@@ -100,10 +100,11 @@ function rigs.handheld(options) end
 function rigs.define(name, definition) end
 
 ---@class StageDefinition
----@field update fun(self: any, camera: Camera, dt: number, snap: boolean) Runs every tick. `snap` is true when damping must be skipped: in the first tick, after a teleport, and on waking.
+---@field update fun(self: any, camera: Camera, dt: number, snap: boolean, steered: boolean) Runs every tick. `snap` is true when damping must be skipped: in the first tick, after a teleport, and on waking. `steered` is false when there is no mouse or wheel movement to read.
 ---@field options? table Each option's default. Every stage also takes `target`, which becomes the subject.
 ---@field state? table The first value of each field that it keeps from tick to tick.
 ---@field init? fun(self: any) Runs once, when a stage is made.
+---@field changed? fun(self: any) Runs before the first `update`, and before the next one whenever an option has been written.
 ---@field inherit? fun(self: any, camera: Camera, position: vec3) Runs when a blend with `inherit` sets out from `position`.
 ---@field subject_offset? string The name of the option that leads from the target to what the shot is of.
 

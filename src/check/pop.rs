@@ -28,7 +28,7 @@ impl Motion {
         let state = &sight.state;
         // A model's own camera holds its cuts as keys, and a mouse moves in jolts that the player means.
         let keyed_cut = world.scene.has_jumped() && sight.camera.is_some_and(|id| world.scene[id].part.is_some());
-        let steered = world.input.delta != glam::DVec2::ZERO || world.input.scroll != 0.0;
+        let steered = world.input.is_steered();
         // `avoid` moves in at once by design: the other choice is a hidden subject.
         let dodged =
             sight.camera.and_then(|id| world.scene.camera(id)).is_some_and(|it| it.dodged == world.scene.epoch());

@@ -165,6 +165,11 @@ impl Input {
         }
     }
 
+    /// Whether the mouse or its wheel has moved in this tick.
+    pub fn is_steered(&self) -> bool {
+        self.delta != DVec2::ZERO || self.scroll != 0.0
+    }
+
     /// A tap that begins and ends between two ticks counts as down for one.
     pub fn down(&self, switch: impl Into<Switch>) -> bool {
         !self.muted && (self.held | self.pressed) & switch.into().0 != 0

@@ -148,7 +148,9 @@ impl Scene {
             if node.and_then(|node| node.part.as_ref()).is_some_and(|part| self.is_within(id, part.model)) {
                 continue;
             }
-            for id in std::iter::once(id).chain(self.subtree(id).skip(1)) {
+            let below =
+                node.filter(|node| !node.children().is_empty()).into_iter().flat_map(|_| self.subtree(id).skip(1));
+            for id in std::iter::once(id).chain(below) {
                 let (bounds, held) = (self.cast_bounds(id), &mut index.boxes[id.index()]);
                 if if bounds.is_empty() { held.is_empty() } else { held.contains(&bounds) } {
                     continue;

@@ -158,6 +158,7 @@ impl Host {
     pub fn copy_options(&self, lua: &Lua, id: StageId, options: &Table) -> Result<()> {
         let Some(stage) = self.world().stage(id).cloned() else { return Ok(()) };
         let Options::Scripted(scripted) = &stage.options else { return Ok(()) };
+        options.raw_set(true, true)?;
         options.raw_set("target", self.lua_value(lua, &crate::value::Plain::value(&stage.target))?)?;
         for ((name, _), value) in scripted.declared.iter().zip(&scripted.values).filter(|(_, value)| value.is_plain()) {
             options.raw_set(&**name, self.lua_value(lua, value)?)?;

@@ -118,9 +118,10 @@ impl Runtime {
             };
             let live = host.world().is_live(camera);
             host.world_mut().input.muted = !live;
+            let steered = live && host.world().input.is_steered();
             let camera = host.handle(lua, Object::Node(camera))?;
             let ran = match handle {
-                Some(handle) => host.call::<()>(lua, (update, handle, camera, DT, snap)),
+                Some(handle) => host.call::<()>(lua, (update, handle, camera, DT, snap, steered)),
                 None => host.call(lua, (update, camera, DT)),
             };
             host.world_mut().input.muted = false;

@@ -3,7 +3,7 @@ local rigs, turntable = require("rigs.native"), require("rigs.turntable")
 
 return rigs.define("orbit", {
   options = turntable.options {},
-  state = { idle = 0, arm = false, told = {} },
+  state = { idle = 0, zero = 0, arm = false },
   subject_offset = "offset",
 
   ---@param self Turntable
@@ -12,19 +12,7 @@ return rigs.define("orbit", {
     turntable.init(self)
   end,
 
-  ---@param self Turntable
-  ---@param camera Camera
-  ---@param dt number
-  ---@param snap boolean
-  update = function(self, camera, dt, snap)
-    turntable.steer(self, camera, dt, 0)
-    turntable.place(self, camera, snap, 0, 0, false)
-  end,
-
-  ---@param self Turntable
-  ---@param _ Camera
-  ---@param position vec3
-  inherit = function(self, _, position)
-    turntable.face(self, position, 0)
-  end,
+  changed = turntable.set_arm,
+  update = turntable.update,
+  inherit = turntable.inherit,
 })

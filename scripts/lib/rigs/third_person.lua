@@ -2,7 +2,15 @@
 local rigs, turntable = require("rigs.native"), require("rigs.turntable")
 
 ---@class ThirdPersonState: Turntable, ThirdPersonStage
----@field zero number|false The way that was behind the target in the first tick, which `azimuth` counts from.
+---@field started boolean
+
+---Its azimuth counts from the way that is behind the target when the stage is first used.
+---@param self ThirdPersonState
+local function start(self)
+  if not self.started then
+    self.started, self.zero = true, turntable.behind(self.target)
+  end
+end
 
 return rigs.define("third_person", {
   options = turntable.options {
@@ -17,7 +25,7 @@ return rigs.define("third_person", {
     shoulder = 0,
     avoid = true,
   },
-  state = { idle = 0, arm = false, told = {}, zero = false },
+  state = { idle = 0, zero = 0, started = false, arm = false },
   subject_offset = "offset",
 
   ---@param self ThirdPersonState
@@ -27,24 +35,19 @@ return rigs.define("third_person", {
   end,
 
   ---@param self ThirdPersonState
-  ---@param camera Camera
-  ---@param dt number
-  ---@param snap boolean
-  update = function(self, camera, dt, snap)
-    local zero = self.zero
-    if not zero then
-      zero = turntable.behind(self.target)
-      self.zero = zero
-    end
-    turntable.steer(self, camera, dt, zero)
-    turntable.place(self, camera, snap, zero, self.shoulder, self.avoid)
+  changed = function(self)
+    start(self)
+    turntable.set_arm(self)
+    self.arm.shoulder, self.arm.avoid = self.shoulder, self.avoid
   end,
 
+  update = turntable.update,
+
   ---@param self ThirdPersonState
-  ---@param _ Camera
+  ---@param camera Camera
   ---@param position vec3
-  inherit = function(self, _, position)
-    self.zero = self.zero or turntable.behind(self.target)
-    turntable.face(self, position, self.zero --[[@as number]])
+  inherit = function(self, camera, position)
+    start(self)
+    turntable.inherit(self, camera, position)
   end,
 })

@@ -5,8 +5,8 @@ local turntable = {}
 
 ---@class Turntable: OrbitStage
 ---@field idle number Seconds since the mouse last swung it.
----@field arm ArmStage The native stage that does the arithmetic,
----@field told table and the options that it was last given.
+---@field zero number The azimuth in the world that the stage's own counts from.
+---@field arm ArmStage The native stage that does the arithmetic.
 
 ---The options of both stages, with `overrides` in place of the usual defaults.
 ---@param overrides table
@@ -51,83 +51,64 @@ function turntable.behind(target)
   return math.deg(math.atan(back.x, back.z))
 end
 
----Applies this tick's mouse and wheel, and after `recenter` idle seconds swings back behind the target.
+---Gives the arm the stage's options. Only the arm runs in every tick, which keeps a tick cheap.
+---@param self Turntable
+function turntable.set_arm(self)
+  local arm = self.arm
+  arm.target, arm.offset, arm.damping = self.target, self.offset, self.damping
+  arm.azimuth = self.zero + self.azimuth
+  arm.elevation = math.max(self.min_elevation, -90, math.min(self.elevation, self.max_elevation, 90))
+  arm.distance = math.max(self.min_distance, math.min(self.distance, self.max_distance))
+end
+
+---Applies this tick's mouse and wheel.
+---@param self Turntable
+function turntable.steer(self)
+  local moved, notches, button = input.mouse_delta(), input.scroll(), self.button
+  if moved:length() > 0 and (not button or input.mouse_down(button)) then
+    self.azimuth = math.wrap_angle(self.azimuth - moved.x * self.sensitivity)
+    self.elevation = math.clamp(self.elevation + moved.y * self.sensitivity, self.min_elevation, self.max_elevation)
+    self.idle = 0
+  end
+  if notches ~= 0 then
+    local distance = self.distance * math.exp(-notches * self.zoom_speed)
+    self.distance = math.clamp(distance, self.min_distance, self.max_distance)
+  end
+  turntable.set_arm(self)
+end
+
+---Swings back behind the target, once the mouse has been idle for `recenter` seconds.
+---@param self Turntable
+---@param dt number
+function turntable.recenter(self, dt)
+  self.idle = self.idle + dt
+  if self.idle > (self.recenter == true and 1 or self.recenter) then
+    local gap = math.wrap_angle(turntable.behind(self.target) - self.zero - self.azimuth)
+    self.azimuth = math.wrap_angle(self.azimuth + math.damp(0, gap, 2.5, dt))
+    turntable.set_arm(self)
+  end
+end
+
+---One tick.
 ---@param self Turntable
 ---@param camera Camera
 ---@param dt number
----@param zero number The azimuth in the world that the stage's own counts from.
-function turntable.steer(self, camera, dt, zero)
-  local swung = false
-  if camera.live then
-    local moved, notches = input.mouse_delta(), input.scroll()
-    swung = (moved.x ~= 0 or moved.y ~= 0)
-      and (
-        not self.button or input.mouse_down(self.button --[[@as MouseButton]])
-      )
-    if swung then
-      self.azimuth = math.wrap_angle(self.azimuth - moved.x * self.sensitivity)
-      self.elevation = math.clamp(self.elevation + moved.y * self.sensitivity, self.min_elevation, self.max_elevation)
-    end
-    if notches ~= 0 then
-      local distance = self.distance * math.exp(-notches * self.zoom_speed)
-      self.distance = math.clamp(distance, self.min_distance, self.max_distance)
-    end
-  end
-  if self.recenter then
-    self.idle = swung and 0 or self.idle + dt
-    if self.idle > (self.recenter == true and 1 or self.recenter) then
-      local gap = math.wrap_angle(turntable.behind(self.target) - zero - self.azimuth)
-      self.azimuth = math.wrap_angle(self.azimuth + math.damp(0, gap, 2.5, dt))
-    end
-  end
-end
-
----@param value number
----@param low number
----@param high number
----@return number
-local function within(value, low, high)
-  return value < low and low or value > high and high or value
-end
-
----Puts the camera at the end of its arm. The arm is told only what has changed, which keeps a tick cheap.
----@param self Turntable
----@param camera Camera
 ---@param snap boolean
----@param zero number
----@param shoulder number
----@param avoid boolean
-function turntable.place(self, camera, snap, zero, shoulder, avoid)
-  local arm, told = self.arm, self.told
-  if told.arm ~= arm then -- A save can bring a new one.
-    told = { arm = arm }
-    self.told = told
-  end
-  local target, offset, damping, azimuth = self.target, self.offset, self.damping, zero + self.azimuth
-  local distance = within(self.distance, self.min_distance, self.max_distance)
-  local elevation = within(self.elevation, self.min_elevation, self.max_elevation)
-  if azimuth ~= told.azimuth or elevation ~= told.elevation or distance ~= told.distance then
-    arm.azimuth, arm.elevation, arm.distance = azimuth, elevation, distance
-    told.azimuth, told.elevation, told.distance = azimuth, elevation, distance
-  end
-  if target ~= told.target or offset ~= told.offset or damping ~= told.damping then
-    arm.target, arm.offset, arm.damping = target, offset, damping
-  end
-  if shoulder ~= told.shoulder or avoid ~= told.avoid then
-    arm.shoulder, arm.avoid, told.shoulder, told.avoid = shoulder, avoid, shoulder, avoid
-  end
-  told.target, told.offset, told.damping = target, offset, damping
-  arm:run(camera, snap)
+---@param steered boolean
+function turntable.update(self, camera, dt, snap, steered)
+  if steered then turntable.steer(self) end
+  if self.recenter then turntable.recenter(self, dt) end
+  self.arm:run(camera, snap)
 end
 
 ---Turns the arm toward `position`, for a blend with `inherit`.
 ---@param self Turntable
+---@param _ Camera
 ---@param position vec3
----@param zero number
-function turntable.face(self, position, zero)
+function turntable.inherit(self, _, position)
   local arm = position - scene.position_of(self.target, self.offset)
   local elevation = math.deg(math.atan(arm.y, math.sqrt(arm.x * arm.x + arm.z * arm.z)))
-  self.azimuth = math.wrap_angle(math.deg(math.atan(arm.x, arm.z)) - zero)
+  self.azimuth = math.wrap_angle(math.deg(math.atan(arm.x, arm.z)) - self.zero)
   self.elevation = math.clamp(elevation, self.min_elevation, self.max_elevation)
 end
 

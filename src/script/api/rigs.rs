@@ -80,11 +80,13 @@ fn known_option(call: &Call, state: usize) -> Result<(Object, String)> {
 
 /// A definition's options, each taking values of its default's kind.
 fn declare(call: &Call, name: &Text, definition: &Table) -> Result<Scripted> {
-    const PARTS: [&str; 6] = ["options", "state", "update", "init", "inherit", "subject_offset"];
+    const PARTS: [&str; 7] = ["options", "state", "update", "init", "changed", "inherit", "subject_offset"];
     if let Some(stray) = names_in(definition).into_iter().find(|part| !PARTS.contains(&&**part)) {
         return Err(Error::unknown("option", &stray, PARTS));
     }
-    for (part, expected) in PARTS.into_iter().zip(["table", "table", "function", "function", "function", "string"]) {
+    for (part, expected) in
+        PARTS.into_iter().zip(["table", "table", "function", "function", "function", "function", "string"])
+    {
         let got = definition.raw_get::<LuaValue>(part)?.type_name();
         ensure!(got == expected || (got == "nil" && part != "update"), "{part}: expected a {expected}, got {got}");
     }
@@ -132,11 +134,10 @@ impl Host {
     pub fn bind_stage(&self, lua: &Lua, id: StageId, definition: &Table, given: Option<&Table>) -> Result<Table> {
         self.charge(SEARCH_COST)?;
         let own = lua.create_any_userdata(Handle(Object::Stage(id)))?;
-        let (handle, options, state): (Table, Table, Table) =
+        let (handle, options, state, update): (Table, Table, Table, Function) =
             self.glue.get::<Function>("bind_stage")?.call((own, definition, given))?;
         self.copy_options(lua, id, &options)?;
         let mut tables = StageTables { handle: handle.clone(), options, state, initial: Data::default() };
-        let update: Function = definition.raw_get("update")?;
         self.stages.borrow_mut().insert(id, LuaStage { update: update.clone(), tables: Some(tables.clone()) });
         definition.raw_get::<Option<Function>>("init")?.map_or(Ok(()), |init| init.call(&handle))?;
         tables.initial = Data::capture(self, &tables.state)?;

@@ -174,7 +174,7 @@ end
 ---@param stage userdata The world's own handle, which checks whatever is written to an option.
 ---@param definition table
 ---@param given? table The constructor's options.
----@return table handle, table options, table state
+---@return table handle, table options, table state, function step
 function glue.bind_stage(stage, definition, given)
   local handle, options, state, is_state = {}, copy(definition.options or {}, {}), copy(definition.state or {}, {}), {}
   for key in next, state do
@@ -183,7 +183,19 @@ function glue.bind_stage(stage, definition, given)
   for key, value in next, given or {} do
     options[key] = value
   end
-  local extras = { options = handle, state = handle, run = definition.update and glue.run_defined(definition) }
+  local update, changed = definition.update, definition.changed
+  -- The key `true`, which no option can have, is set whenever the options are written.
+  local function step(...)
+    if changed and options[true] then
+      options[true] = false
+      changed(handle)
+    end
+    return update(...)
+  end
+  local extras = { options = handle, state = handle }
+  function extras.run(_, camera, snap)
+    step(handle, camera, 1 / 120, snap or false, true)
+  end
   setmetatable(options, { __index = state })
   setmetatable(state, {
     __index = function(_, key)
@@ -206,13 +218,5 @@ function glue.bind_stage(stage, definition, given)
     end,
     __metatable = false,
   })
-  return handle, options, state
-end
-
----@param definition table
----@return fun(stage: table, camera: userdata, snap?: boolean)
-function glue.run_defined(definition)
-  return function(stage, camera, snap)
-    definition.update(stage, camera, 1 / 120, snap or false)
-  end
+  return handle, options, state, step
 end
