@@ -22,7 +22,8 @@ const SETTLE_UNFINISHED: Duration = Duration::from_millis(700);
 
 pub struct Watcher {
     watcher: RecommendedWatcher,
-    events: Receiver<notify::Result<notify::Event>>,
+    /// Each with when it came, which may be a whole picture before the next poll.
+    events: Receiver<(Instant, notify::Result<notify::Event>)>,
     files: BTreeSet<PathBuf>,
     folders: BTreeSet<PathBuf>,
     /// The names of files that have been written to and not yet closed.
@@ -38,18 +39,18 @@ pub struct Watcher {
 impl Watcher {
     pub fn new() -> Result<Watcher> {
         let (sender, events) = mpsc::channel();
-        let watcher =
-            notify::recommended_watcher(sender).map_err(|cause| invalid!("cannot watch for saves: {cause}"))?;
+        let watcher = notify::recommended_watcher(move |event| drop(sender.send((Instant::now(), event))))
+            .map_err(|cause| invalid!("cannot watch for saves: {cause}"))?;
         let (files, folders, open, changed, stirred, reported) = Default::default();
         Ok(Watcher { watcher, events, files, folders, open, changed, stirred, reported })
     }
 
     /// Whether there has been a save of any of these files, which are given as they were when read. It never blocks.
     pub fn poll(&mut self, read: &Stamps) -> bool {
-        let mut prompted = !read.keys().eq(&self.files);
-        for event in self.events.try_iter() {
+        let mut prompted = None;
+        for (when, event) in self.events.try_iter() {
             let Ok(notify::Event { kind, paths, .. }) = event else {
-                prompted = true;
+                prompted = Some(when);
                 continue;
             };
             for name in paths.iter().filter_map(|path| path.file_name()) {
@@ -62,9 +63,14 @@ impl Watcher {
                     self.open.insert(name.into());
                 }
             }
-            prompted |= !kind.is_access();
+            if !kind.is_access() {
+                prompted = Some(when);
+            }
         }
-        if prompted {
+        if !read.keys().eq(&self.files) {
+            prompted = Some(Instant::now());
+        }
+        if prompted.is_some() {
             self.watch_folders(read);
         } else if self.changed.is_none() {
             return false;
@@ -73,7 +79,8 @@ impl Watcher {
         let differing: Stamps =
             now.filter(|(_, read, now)| *read != now).map(|(path, _, now)| (path.clone(), now)).collect();
         if differing == self.reported
-            || (differing.is_empty() && self.reported.keys().all(|path| read.get(path) == self.reported.get(path)))
+            || (differing.is_empty()
+                && self.reported.keys().all(|path| read.get(path).is_none_or(|read| *read == self.reported[path])))
         {
             (self.changed, self.reported) = (None, differing);
             return false;
@@ -81,17 +88,19 @@ impl Watcher {
         if self.changed.is_none() {
             self.stirred = Some(Instant::now());
         }
-        let since =
-            self.changed.take().filter(|(known, _)| *known == differing).map_or_else(Instant::now, |(_, since)| since);
+        let Some((_, since)) = self.changed.as_ref().filter(|(known, _)| *known == differing) else {
+            // It is looked at once more however old it is, since word of a further write may be on its way.
+            self.changed = Some((differing, prompted.unwrap_or_else(Instant::now)));
+            return false;
+        };
         let unfinished = differing
             .iter()
             .any(|(path, stamp)| stamp.is_hollow() || path.file_name().is_some_and(|it| self.open.contains(it)));
         if since.elapsed() < if unfinished { SETTLE_UNFINISHED } else { SETTLE } {
-            self.changed = Some((differing, since));
             return false;
         }
         self.open.clear();
-        self.reported = differing;
+        (self.changed, self.reported) = (None, differing);
         true
     }
 

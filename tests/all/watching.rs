@@ -82,3 +82,14 @@ fn watching_one_moment_traces_it_again_on_each_save() {
     let line = watch.until(|_| true);
     assert!(line["time"] == 500.0 && line["reloads"] == 1 && view(&line)["fov"] == 20.0, "{line}");
 }
+
+#[test]
+fn a_module_that_only_a_handler_required_reloads_once() {
+    let project = Project::new("director.on('update', function() if time.now == 0 then require('late') end end)");
+    project.write("late.lua", "return 1");
+    let watch = project.watch("");
+    watch.until(|_| true);
+    project.write("late.lua", "return 22");
+    let then = watch.until(|line| line["reloads"] == 1)["time"].as_f64().unwrap();
+    assert_eq!(watch.until(|line| line["time"].as_f64().unwrap() > then + 1.0)["reloads"], 1);
+}
