@@ -2,6 +2,8 @@
 
 mod cameras;
 mod check;
+#[cfg(all(feature = "graphics", target_os = "linux"))]
+mod display;
 mod docs;
 mod exchange;
 mod extremes;

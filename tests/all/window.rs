@@ -1,9 +1,8 @@
 //! The real window, on a display of its own, driven by the keyboard and the mouse.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::display::Display;
 use crate::harness::{PATIENCE, Project, Watch};
 
 const RED: [u8; 3] = [255, 0, 0];
@@ -44,34 +43,6 @@ director.sequence("scene", function()
 end)
 "##;
 
-struct Display(Child, String);
-
-impl Drop for Display {
-    /// Asked rather than killed, so that it removes its socket.
-    fn drop(&mut self) {
-        Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().ok();
-        self.0.wait().ok();
-    }
-}
-
-impl Display {
-    fn new() -> Display {
-        let mut command = Command::new("Xvfb");
-        command.args(["-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp", "-noreset"]);
-        let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed");
-        let mut number = String::new();
-        BufReader::new(server.stdout.take().unwrap()).read_line(&mut number).unwrap();
-        assert!(!number.trim().is_empty(), "Xvfb did not start");
-        Display(server, format!(":{}", number.trim()))
-    }
-
-    /// The words are xdotool's, split at spaces.
-    fn act(&self, words: &str) -> bool {
-        let output = Command::new("xdotool").env("DISPLAY", &self.1).args(words.split_whitespace()).output();
-        output.expect("xdotool is installed").status.success()
-    }
-}
-
 /// With no window manager, the window lies at the display's top left.
 struct Window {
     program: Watch,
@@ -90,9 +61,10 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 
 impl Window {
     fn open(script: &str, options: &str) -> Window {
-        let (project, display) = (Project::new(script), Display::new());
+        let (project, display) =
+            (Project::new(script), Display::new(&["-screen", "0", "800x600x24"]).expect("Xvfb is installed"));
         let mut command = project.command(&format!("main.lua --size 800x450 {options}"));
-        let program = Watch::new(command.env("DISPLAY", &display.1).env("WINIT_X11_SCALE_FACTOR", "1"));
+        let program = Watch::new(display.show(&mut command));
         eventually("the window", || display.act("search --onlyvisible --name shotcaller windowfocus --sync"));
         Window { program, display, project }
     }

@@ -1,5 +1,9 @@
 //! The figures in docs/performance.md. `cargo bench` prints them; `cargo bench -- WORD` only those with that word.
 
+#[path = "../all/display.rs"]
+mod display;
+mod window;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -9,15 +13,18 @@ use shotcaller::{Director, Input, Settings};
 const FILM: &str = include_str!("film.lua");
 const CITY: &str = include_str!("city.lua");
 
+fn middle(times: impl Iterator<Item = Duration>) -> Duration {
+    let mut times: Vec<Duration> = times.collect();
+    times.sort();
+    times[times.len() / 2]
+}
+
 fn median(runs: usize, mut job: impl FnMut()) -> Duration {
-    let time = |_| {
+    middle((0..runs).map(|_| {
         let start = Instant::now();
         job();
         start.elapsed()
-    };
-    let mut times: Vec<Duration> = (0..runs).map(time).collect();
-    times.sort();
-    times[runs / 2]
+    }))
 }
 
 fn load(folder: &Path, script: &str) -> Director {
@@ -25,9 +32,9 @@ fn load(folder: &Path, script: &str) -> Director {
     Director::load(folder.join("main.lua"), Settings::default()).unwrap()
 }
 
-/// This process's resident memory, where the system tells it.
-fn memory() -> String {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+/// A process's resident memory, where the system tells it.
+fn memory(process: u32) -> String {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
     let kilobytes =
         status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
     kilobytes.map_or("unknown".into(), |kilobytes| format!("{:.1} MB", kilobytes / 1000.0))
@@ -64,14 +71,14 @@ fn demo(_: &Path) {
         }
         println!(
             "demo, after {until} min of play: {} held, a reload takes {:.1?}",
-            memory(),
+            memory(std::process::id()),
             median(9, || director.reload().unwrap())
         );
     }
     for _ in 0..1000 {
         director.reload().and_then(|()| director.advance(0.05)).unwrap();
     }
-    println!("demo, after 1,000 more reloads: {} held", memory());
+    println!("demo, after 1,000 more reloads: {} held", memory(std::process::id()));
 }
 
 fn render(folder: &Path) {
@@ -88,7 +95,13 @@ fn render(folder: &Path) {
 
 fn main() {
     let (folder, word) = (tempfile::tempdir().unwrap(), std::env::args().skip(1).find(|word| !word.starts_with('-')));
-    for (name, bench) in [("demo", demo as fn(&Path)), ("simulate", simulate), ("replay", replay), ("render", render)] {
+    for (name, bench) in [
+        ("demo", demo as fn(&Path)),
+        ("simulate", simulate),
+        ("replay", replay),
+        ("render", render),
+        ("window", window::measure),
+    ] {
         if word.as_ref().is_none_or(|word| name.contains(word)) {
             bench(folder.path());
         }

@@ -1,0 +1,130 @@
+//! How soon the real window answers, timed up to the change of a pixel in Xvfb's own memory.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use crate::display::Display;
+use crate::{FILM, memory, middle};
+
+/// A small patch of colour in the middle of the picture's top edge. Each save changes its `TINT`.
+const LAMP: &str = "
+    local lamp = director.view { rect = { 0.49, 0.96, 0.02, 0.04 }, order = 9, clear = 'color', color = { 1, 0, TINT } }";
+/// Gives each moment of the film's last ten seconds a colour of its own.
+const DIMMER: &str = "
+    director.spawn(function() wait(170) director.tween(lamp, { color = { 0, 1, TINT } }, 10, 'linear') end)";
+
+struct Window {
+    program: Child,
+    display: Display,
+    /// The screen as an XWD image, which ends with its rows, at four bytes a pixel.
+    screen: File,
+    main: PathBuf,
+    script: String,
+}
+
+impl Window {
+    fn open(main: PathBuf, script: String, options: &[&str]) -> std::io::Result<Window> {
+        let folder = main.parent().unwrap();
+        let display = Display::new(&["-screen", "0", "1280x720x24", "-fbdir", folder.to_str().unwrap()])?;
+        let screen = File::open(folder.join("Xvfb_screen0"))?;
+        std::fs::write(&main, script.replace("TINT", "0"))?;
+        let mut command = Command::new(env!("CARGO_BIN_EXE_shotcaller"));
+        let program = display.show(&mut command).arg(&main).args(options).stderr(Stdio::null()).spawn()?;
+        let window = Window { program, display, screen, main, script };
+        window.answer(|| {});
+        // Time for a seek to its start, and for the timeline to run ahead.
+        sleep(Duration::from_secs(10));
+        assert!(window.display.act("search --name shotcaller windowfocus --sync"));
+        Ok(window)
+    }
+
+    fn lamp(&self) -> [u8; 3] {
+        let (mut screen, mut pixel) = (&self.screen, [0; 3]);
+        screen.seek(SeekFrom::End(-4 * (1280 * (720 - 8) - 640))).and_then(|_| screen.read_exact(&mut pixel)).unwrap();
+        pixel
+    }
+
+    /// From an act that changes the lamp's colour to the picture that shows it.
+    fn answer(&self, act: impl FnOnce()) -> Duration {
+        let (before, start) = (self.lamp(), Instant::now());
+        act();
+        while self.lamp() == before {
+            assert!(start.elapsed() < Duration::from_secs(120), "the picture never changed");
+            sleep(Duration::from_millis(1));
+        }
+        start.elapsed()
+    }
+
+    /// The median of 20 answers. The rests between them differ, so that they fall in every part of a frame.
+    fn answers(&self, act: impl Fn(u64)) -> Duration {
+        middle((0..20).map(|round| {
+            sleep(Duration::from_millis(1000 + 13 * round));
+            self.answer(|| act(round))
+        }))
+    }
+
+    /// An even count of rounds leaves the script as it was.
+    fn save(&self, round: u64) {
+        std::fs::write(&self.main, self.script.replace("TINT", ["1", "0"][round as usize % 2])).unwrap();
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        self.program.kill().ok();
+        self.program.wait().ok();
+    }
+}
+
+/// Copies the demo and what it loads, and returns its main file.
+fn copy_demo(folder: &Path) -> std::io::Result<PathBuf> {
+    for part in ["scripts/examples", "assets/models", "assets/sky"] {
+        std::fs::create_dir_all(folder.join(part))?;
+        for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join(part).read_dir()? {
+            let entry = entry?;
+            if entry.file_type()?.is_file() {
+                std::fs::copy(entry.path(), folder.join(part).join(entry.file_name()))?;
+            }
+        }
+    }
+    Ok(folder.join("scripts/examples/demo.lua"))
+}
+
+fn demo(folder: &Path) -> std::io::Result<()> {
+    let main = copy_demo(folder)?;
+    let script = std::fs::read_to_string(&main)? + LAMP;
+    for (minutes, from) in [(60, "3600"), (1, "60")] {
+        let window = Window::open(main.clone(), script.clone(), &["--from", from])?;
+        let playing = window.answers(|round| window.save(round));
+        window.display.act("key F6");
+        let paused = window.answers(|round| window.save(round));
+        let held = memory(window.program.id());
+        println!(
+            "window, a save in the demo after {minutes} min: {playing:.0?} playing, {paused:.0?} paused; {held} held"
+        );
+        if minutes == 1 {
+            (0..1000).for_each(|round| _ = window.answer(|| window.save(round)));
+            println!("window, the demo after 1,000 more saves: {} held", memory(window.program.id()));
+        }
+    }
+    Ok(())
+}
+
+fn film(folder: &Path) -> std::io::Result<()> {
+    let window = Window::open(folder.join("main.lua"), FILM.to_owned() + LAMP + DIMMER, &["--at", "179"])?;
+    println!("window, a save at 179 s of the film: {:.0?}", window.answers(|round| window.save(round)));
+    window.display.act("mousemove 1255 670 sleep 0.2 mousedown 1");
+    let drag = window.answers(|round| _ = window.display.act(&format!("mousemove {} 670", 1253 - 2 * round)));
+    println!("window, a drag backward near the film's end: {drag:.0?}");
+    Ok(())
+}
+
+pub fn measure(folder: &Path) {
+    if let Err(cause) = demo(folder).and_then(|()| film(folder)) {
+        println!("window: not measured, since it needs Xvfb and xdotool ({cause})");
+    }
+}
