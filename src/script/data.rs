@@ -9,7 +9,7 @@ use mlua::{Function, Lua, Table, Value as LuaValue};
 use super::convert::{serial, simple};
 use super::host::Host;
 use crate::error::Result;
-use crate::value::{NodeId, Object, Value};
+use crate::value::{Object, Value};
 
 #[derive(Debug, Clone, PartialEq)]
 enum Item {
@@ -89,9 +89,9 @@ impl Data {
         self.0.is_empty()
     }
 
-    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+    pub fn objects(&self) -> impl Iterator<Item = Object> {
         let items = self.0.iter().flat_map(|table| &table.entries).flat_map(|(key, value)| [key, value]);
-        items.filter_map(|item| if let Item::Plain(Value::Object(Object::Node(id))) = item { Some(*id) } else { None })
+        items.filter_map(|item| if let Item::Plain(Value::Object(object)) = item { Some(*object) } else { None })
     }
 
     /// The same data in another world's terms. A field whose object is gone takes the new script's value.

@@ -12,7 +12,7 @@ use crate::director::{Merge, Request, World};
 use crate::error::{Result, ensure};
 use crate::limits::KEPT;
 use crate::rig::Options;
-use crate::value::{StageId, Text};
+use crate::value::{Object, StageId, Text};
 
 /// The tables that `keep` has returned.
 #[derive(Default)]
@@ -22,6 +22,12 @@ pub struct Kept {
     later: BTreeMap<Text, Data>,
     /// Those of an earlier version that this one has yet to ask for: how each began, and how it was left.
     dormant: BTreeMap<Text, (Data, Data)>,
+}
+
+impl Kept {
+    pub fn holds(&self, table: &Table) -> bool {
+        self.tables.values().any(|kept| kept == table)
+    }
 }
 
 pub struct State {
@@ -120,9 +126,10 @@ impl Runtime {
             world
         });
         let reached = running.kept.values().chain(snapshot.later.values().map(|it| &it.1)).chain([&running.arguments]);
+        let inner = running.stages.values().flat_map(Data::objects).filter(|object| matches!(object, Object::Stage(_)));
         let define = |name: &str| host.definitions.borrow().get(name).map(|definition| definition.0.clone());
         let worlds = [&old.world, &new.world, stopped.as_ref().unwrap_or(&running.world)];
-        let mut merge = Merge::new(worlds, reached.flat_map(Data::nodes), &define);
+        let mut merge = Merge::new(worlds, &reached.flat_map(Data::objects).chain(inner).collect::<Vec<_>>(), &define);
         std::mem::swap(&mut *host.world_mut(), &mut merge.result);
         host.refill();
         let carried = |data: &Data| data.carried(&|object| merge.object(object));

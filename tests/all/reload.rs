@@ -269,3 +269,20 @@ fn a_replay_loads_what_the_first_run_loaded_and_writes_nothing() {
     assert_eq!(session.project.read("plays.json"), "{\n  \"n\": 1\n}\n");
     assert!(!session.project.path("plays.1.json").exists());
 }
+
+#[test]
+fn a_tween_of_a_kept_table_goes_on_and_is_not_run_again() {
+    let script = "$ local a, state = scene.box { name = 'a' }, keep('state', { x = 0 }) director.tween(state, { x = 4 }, 4, 'linear')
+        director.on('update', function() a.position = { state.x, 0, 0 } end)";
+    let session = Session::new(script, "").save("", 1.0).expect("a", [3.0 - 1.0 / 120.0, 0.0, 0.0]);
+    session.save("", 2.0).save("", 0.5).expect("a", [4.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_kept_cameras_damping_goes_on() {
+    let script = format!("$ {ROAD} a:follow(road) local rigs, state = require('rigs'), keep('state', {{}})
+        on_g(function() state.camera = scene.camera {{ rig = {{ rigs.third_person {{ target = a, damping = 3 }} }} }} end)");
+    let (mut straight, saved) = (Session::new(&script, ""), Session::new(&script, "").save("", 0.1));
+    straight.director.advance(0.1).unwrap();
+    assert_eq!(saved.director.camera(), straight.director.camera());
+}

@@ -17,10 +17,7 @@ impl Merge<'_> {
             let Some(work) = self.carry_work(&old.work) else { continue };
             let twin = match work.slots().first() {
                 Some(slot) => self.new.actions.slots.get(slot).copied(),
-                None => unmatched
-                    .iter()
-                    .copied()
-                    .find(|id| matches!(work, Work::Impulse(_)) && is_same(&work, &self.new.actions.all[id].work)),
+                None => unmatched.iter().copied().find(|id| is_same(&work, &self.new.actions.all[id].work)),
             };
             let Some((to, new)) = twin.filter(|id| unmatched.contains(id)).map(|id| (id, &self.new.actions.all[&id]))
             else {
@@ -96,7 +93,9 @@ impl Merge<'_> {
                 let channel =
                     |it: &Channel| Some(Channel { from: self.carry(&it.from)?, to: self.carry(&it.to)?, ..it.clone() });
                 tween.channels = tween.channels.iter().filter_map(channel).collect();
-                tween.object = Some(self.object(tween.object?)?);
+                if !tween.kept {
+                    tween.object = Some(self.object(tween.object?)?);
+                }
             }
             Work::Transition(view) => *view = self.id(*view)?,
             Work::Overlay(_) | Work::Impulse(_) => {}
@@ -113,6 +112,8 @@ impl Merge<'_> {
                     |channel: &&Channel| channel.key.to::<crate::value::Text>().is_ok_and(|name| !edited(&name));
                 *channels = channels.iter().filter(stays).cloned().collect();
             }
+            // Only the top level's own tweens have a table in the new Lua state.
+            (_, Work::Tween(_)) => return None,
             (_, Work::Follow(follower)) => drop(self.result.scene.get(follower.path)?.path()?),
             _ => {}
         }

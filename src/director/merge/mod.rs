@@ -25,10 +25,10 @@ pub struct Merge<'a> {
 const POSE: [&str; 4] = ["parent", "position", "rotation", "scale"];
 
 impl<'a> Merge<'a> {
-    /// `kept` are the nodes that `keep` tables reach. `define` gives a Lua stage's defaults in the new script.
+    /// `kept` is what the script's own state refers to. `define` gives a Lua stage's defaults in the new script.
     pub fn new(
         [old, new, running]: [&'a World; 3],
-        kept: impl Iterator<Item = NodeId>,
+        kept: &[Object],
         define: &dyn Fn(&str) -> Option<Scripted>,
     ) -> Merge<'a> {
         let mut merge = Merge { old, new, running, result: new.clone(), pairs: BTreeMap::new() };

@@ -6,7 +6,7 @@ use super::Merge;
 use crate::director::World;
 use crate::rig::{Options, Scripted, Stage};
 use crate::scene::Node;
-use crate::value::{NodeId, Object, StageId, Text, TextureId, ViewId};
+use crate::value::{NodeId, Object, StageId, Text, TextureId, Value, ViewId};
 
 /// A name, and what it is a name within. Things that share one are told apart by their order.
 type Name = (Option<Object>, Text);
@@ -36,7 +36,7 @@ fn named(world: &World) -> Vec<(Object, Name)> {
 }
 
 impl Merge<'_> {
-    pub(super) fn pair_up(&mut self, kept: impl Iterator<Item = NodeId>, define: &dyn Fn(&str) -> Option<Scripted>) {
+    pub(super) fn pair_up(&mut self, kept: &[Object], define: &dyn Fn(&str) -> Option<Scripted>) {
         let fixed = [Object::Environment, Object::View(ViewId::MAIN)];
         self.pairs.extend(fixed.map(|object| (object, object)));
         let mut free = BTreeMap::<Name, Vec<Object>>::new();
@@ -49,10 +49,14 @@ impl Merge<'_> {
         // A node that a handler made, and that the top level now makes instead, is the same node.
         self.pair_by_name(later().map(|(id, node)| (Object::Node(id), (holder(node), node.name().clone()))), &mut free);
 
-        let roots = kept.filter(|id| *id >= first_later && running.scene.get(*id).is_some()).map(|id| {
-            let ancestors = std::iter::successors(Some(id), |id| running.scene[*id].parent());
-            ancestors.take_while(|id| *id >= first_later).last().unwrap_or(id)
-        });
+        let kept = || kept.iter().map(|object| Value::Object(*object));
+        let roots = kept()
+            .filter_map(|it| it.to::<NodeId>().ok())
+            .filter(|id| *id >= first_later && running.scene.get(*id).is_some())
+            .map(|id| {
+                let ancestors = std::iter::successors(Some(id), |id| running.scene[*id].parent());
+                ancestors.take_while(|id| *id >= first_later).last().unwrap_or(id)
+            });
         let roots: BTreeSet<NodeId> = roots.collect();
         let going_on: BTreeSet<NodeId> = roots.into_iter().flat_map(|root| running.scene.subtree(root)).collect();
         let first_copy = self.result.scene.next_id();
@@ -67,16 +71,18 @@ impl Merge<'_> {
 
         for (from, camera) in running.scene.cameras().iter().filter_map(|id| Some((*id, running.scene.camera(*id)?))) {
             let Some(to) = self.id(from) else { continue };
-            for id in camera.stages().filter(|id| id.0 >= self.old.stages.end()) {
-                let copy = running
-                    .stage(id)
-                    .filter(|_| self.id(id).is_none())
-                    .and_then(|stage| self.copy_stage(stage, define));
-                self.pairs.extend(copy.map(|copy| (Object::Stage(id), Object::Stage(copy))));
-            }
+            camera.stages().for_each(|id| self.carry_stage(id, define));
             let shot = camera.shot.and_then(|shot| self.id(shot));
             self.result.scene.camera_mut(to).filter(|_| to >= first_copy).into_iter().for_each(|copy| copy.shot = shot);
         }
+        kept().filter_map(|it| it.to().ok()).for_each(|id| self.carry_stage(id, define));
+    }
+
+    /// Copies a stage, if it was made after the top level.
+    fn carry_stage(&mut self, id: StageId, define: &dyn Fn(&str) -> Option<Scripted>) {
+        let stage = self.running.stage(id).filter(|_| id.0 >= self.old.stages.end() && self.id(id).is_none());
+        let copy = stage.and_then(|stage| self.copy_stage(stage, define));
+        self.pairs.extend(copy.map(|copy| (Object::Stage(id), Object::Stage(copy))));
     }
 
     fn pair_by_name(
