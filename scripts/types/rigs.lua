@@ -100,7 +100,7 @@ function rigs.handheld(options) end
 function rigs.define(name, definition) end
 
 ---@class StageDefinition
----@field update fun(self: any, camera: Camera, dt: number, snap: boolean, steered: boolean) Runs every tick. `snap` is true when damping must be skipped: in the first tick, after a teleport, and on waking. `steered` is false when there is no mouse or wheel movement to read.
+---@field update fun(self: any, camera: Camera, dt: number, snap: boolean, steered: boolean): Stage? Runs every tick. A native stage that it returns runs next. `snap` is true when damping must be skipped: in the first tick, after a teleport, and on waking. `steered` is false when there is no mouse or wheel movement to read.
 ---@field options? table Each option's default. Every stage also takes `target`, which becomes the subject.
 ---@field state? table The first value of each field that it keeps from tick to tick.
 ---@field init? fun(self: any) Runs once, when a stage is made.

@@ -102,11 +102,7 @@ fn frame(state: &CameraState, subject: DVec3, screen: DVec2, roll: f64, steep: f
     let Some(direction) = reach.try_normalize().filter(|_| reach.length() > 1e-6) else {
         return state.rotation;
     };
-    // Under an orthographic lens the direction of a screen point depends on its depth, which a few rounds settle.
-    let rounds = if state.optics.base == 0.0 { 1 } else { 8 };
-    let seen = (0..rounds).fold(DVec3::NEG_Z, |seen: DVec3, _| {
-        state.optics.unproject(screen, -seen.z * reach.length()).normalize_or(DVec3::NEG_Z)
-    });
+    let seen = state.optics.sight_line(screen, reach.length());
     let tilt = DQuat::from_rotation_z(roll.to_radians());
     let level = rotation::level_onto(direction, tilt * seen, state.rotation) * tilt;
     let steep = steep.max(steepness(direction.y.clamp(-1.0, 1.0).asin().to_degrees()));

@@ -85,6 +85,13 @@ impl Optics {
         if flat.is_finite() { flat } else { DVec2::ZERO }.extend(-depth)
     }
 
+    /// The direction, in the camera's space, of what shows at `screen` and is `distance` away.
+    pub fn sight_line(&self, screen: DVec2, distance: f64) -> DVec3 {
+        // Under an orthographic lens that depends on its depth, which a few rounds settle.
+        let rounds = if self.base == 0.0 { 1 } else { 16 };
+        (0..rounds).fold(DVec3::NEG_Z, |seen, _| self.unproject(screen, -seen.z * distance).normalize_or(DVec3::NEG_Z))
+    }
+
     pub fn lerp(&self, other: &Optics, u: f64) -> Optics {
         let custom = (self.custom.is_some() || other.custom.is_some())
             .then(|| Rc::new(self.matrix() * (1.0 - u) + other.matrix() * u));

@@ -90,6 +90,9 @@ pub fn off_screen(world: &World, sight: &Sight) -> Option<String> {
     };
     let lost =
         sight.subjects.iter().find(|subject| subject.in_picture(world, sight).next().is_none() && !fills(subject))?;
+    if sight.state.to_screen(lost.point).z > sight.state.optics.far {
+        return Some(format!("{} is beyond the far plane; raise the camera's `far`", lost.name(&world.scene)));
+    }
     Some(format!("{} is out of the picture; aim at it, widen the lens, or use less damping", lost.name(&world.scene)))
 }
 

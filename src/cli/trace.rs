@@ -44,7 +44,8 @@ impl Trace {
     fn trace(&self, playback: &mut Playback) -> Result<(), Stop> {
         let (frames, mut out) = (self.shared.frames(playback)?, BufWriter::new(std::io::stdout().lock()));
         // A node may be made or destroyed on the way; only one that is in no frame at all is a mistake.
-        let mut unseen: Vec<&String> = self.nodes.iter().collect();
+        let mut unseen: Vec<&String> =
+            self.nodes.iter().filter(|name| playback.world().scene.find(name).is_none()).collect();
         for moment in frames.moments() {
             self.write(playback, moment, &mut out)?;
             unseen.retain(|name| playback.world().scene.find(name).is_none());

@@ -281,10 +281,15 @@ impl World {
     pub fn cancel(&mut self, id: ActionId) {
         let clock = self.caller.clock;
         let Some(action) = self.actions.all.get_mut(&id) else { return };
+        let was_running = action.ended.is_none();
         action.ended.get_or_insert(clock);
         action.cancelled = true;
         match &action.work {
             Work::Overlay(overlay) => overlay.cancel(&mut self.overlays),
+            Work::Transition(view) if was_running => {
+                let layers = self.views[view.index()].layers.iter_mut();
+                layers.filter(|layer| layer.action == Some(id)).for_each(|layer| layer.stalled = Some(action.share()));
+            }
             Work::Script => self.actions.remove(id),
             _ => {}
         }

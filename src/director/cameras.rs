@@ -5,7 +5,7 @@ use glam::{DQuat, DVec2, DVec3};
 use super::World;
 use super::action::Work;
 use crate::camera::{CameraState, Correction, Zoom};
-use crate::error::Result;
+use crate::error::{Result, invalid};
 use crate::math::{DT, Time, noise, rotation};
 use crate::rig::{self, Options, Rig, Stage};
 use crate::scene::{Camera, Focus};
@@ -205,6 +205,8 @@ impl World {
 
     /// Runs a native stage on behalf of a Lua one.
     pub fn run_stage(&mut self, id: StageId, camera: NodeId, snap: bool) -> Result<()> {
+        // The Lua stage may have destroyed its own camera.
+        self.scene.get(camera).ok_or_else(|| invalid!("the camera has been destroyed"))?;
         self.run_native(id, RigRun { camera: self.require_camera(camera)?, snap, next: 0 })
     }
 

@@ -155,6 +155,11 @@ impl World {
             other => return Err(Error::unknown("stage", other, Self::STAGE_KINDS)),
         };
         let id = self.add_stage(made, options)?;
+        if let Some(Options::Confine(rig::Confine { min: Some(min), max: Some(max) })) =
+            self.stage(id).map(|it| &it.options)
+        {
+            ensure!(min.cmple(*max).all(), "min cannot be above max");
+        }
         match needed.iter().find(|name| options.field(name).is_nil()) {
             Some(name) => Err(invalid!("rigs.{kind} needs `{name}`")),
             None => Ok(id),

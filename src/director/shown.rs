@@ -43,7 +43,9 @@ impl World {
             }
             let mut layers = std::mem::take(&mut self.views[id.index()].layers);
             // A layer that has arrived covers all below it.
-            let arrived = layers.iter().rposition(|layer| layer.action.is_none_or(|action| self.is_done(action)));
+            let arrived = layers
+                .iter()
+                .rposition(|layer| layer.stalled.is_none() && layer.action.is_none_or(|action| self.is_done(action)));
             layers.drain(..arrived.unwrap_or(0));
             let shown = self.compose(id, &mut layers);
             let view = &mut self.views[id.index()];
@@ -94,7 +96,8 @@ impl World {
                 None => Shown { camera, blend: None, state: own, dissolve: None },
                 Some(below) => {
                     let action = layer.action.and_then(|action| self.action(action));
-                    let weight = layer.transition.ease.at(action.map_or(1.0, |action| action.share()));
+                    let weight =
+                        layer.transition.ease.at(layer.stalled.or(action.map(|action| action.share())).unwrap_or(1.0));
                     let (state, dissolve) = match layer.transition.dissolve {
                         true => (own, Some((below.state, weight.clamp(0.0, 1.0)))),
                         false => (
@@ -127,6 +130,7 @@ impl World {
                 camera: next.camera.filter(|_| state.is_none()),
                 coasting: state.is_some(),
                 action: None,
+                stalled: None,
                 state,
                 ..next.clone()
             };

@@ -7,13 +7,15 @@ use glam::DVec3;
 use super::action::{Slot, Work};
 use super::{News, World};
 use crate::error::{Result, ensure, invalid};
-use crate::math::{Ease, Time};
+use crate::math::{Ease, Time, rotation};
 use crate::value::{ActionId, Kind, Object, Plain, Target, Text, Value};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Tween {
     /// None for a plain table.
     pub object: Option<Object>,
+    /// Whether that table is one that `keep` holds.
+    pub kept: bool,
     pub channels: Rc<[Channel]>,
     pub ease: Ease,
 }
@@ -37,11 +39,12 @@ impl World {
     pub fn tween(&mut self, object: Object, goals: &Value, length: Time, ease: Ease) -> Result<ActionId> {
         let channels =
             goals.fields()?.iter().map(|(name, goal)| self.channel(object, name, goal)).collect::<Result<_>>()?;
-        self.start(Work::Tween(Tween { object: Some(object), channels, ease }), Some(length))
+        self.start(Work::Tween(Tween { object: Some(object), kept: false, channels, ease }), Some(length))
     }
 
     fn channel(&mut self, object: Object, name: &Text, goal: &Value) -> Result<Channel> {
         let (kind, from) = (self.writable(object, name)?.required(), self.get(object, name)?);
+        ensure!(!name.starts_with("layer"), "{name}: there is nothing between two sets of layers to tween through");
         let from = match from {
             Value::Nil if &**name == "screen" => self.framed_at(object).unwrap_or_default(),
             // A Lua stage's damping is a number or a vec3, and stays a number while both ends are.
@@ -74,7 +77,7 @@ impl World {
     }
 
     /// Each field is a key, its present value and its goal. The new values come back as [`News::Write`].
-    pub fn tween_table(&mut self, fields: Vec<[Value; 3]>, length: Time, ease: Ease) -> Result<ActionId> {
+    pub fn tween_table(&mut self, fields: Vec<[Value; 3]>, kept: bool, length: Time, ease: Ease) -> Result<ActionId> {
         let channel = |[key, from, goal]: [Value; 3]| {
             let colours = Kind::Color.coerce(&from).and_then(|from| Ok((from, Kind::Color.coerce(&goal)?)));
             let ends = match colours {
@@ -89,7 +92,7 @@ impl World {
             Ok(Channel { key, kind: Kind::Other, from, to })
         };
         let channels = fields.into_iter().map(channel).collect::<Result<_>>()?;
-        self.start(Work::Tween(Tween { object: None, channels, ease }), Some(length))
+        self.start(Work::Tween(Tween { object: None, kept, channels, ease }), Some(length))
     }
 
     fn between(&self, object: Object, channel: &Channel, weight: f64) -> Option<Value> {
@@ -111,6 +114,9 @@ impl World {
                     position + self.scene.heading(id) * DVec3::NEG_Z * position.distance(to)
                 };
                 Some(point(from).unwrap_or_else(ahead).lerp(to, weight).value())
+            }
+            (Kind::Vec3, Object::Node(_)) if matches!(&channel.key, Value::Text(name) if &**name == "direction") => {
+                Some(rotation::swing(from.to().ok()?, to.to().ok()?, weight).value())
             }
             _ => from.mix(to, weight),
         }

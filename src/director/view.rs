@@ -63,6 +63,8 @@ pub struct Layer {
     pub state: Option<CameraState>,
     pub coasting: bool,
     pub action: Option<ActionId>,
+    /// The share of its time at which its blend was cancelled, and so stays.
+    pub stalled: Option<f64>,
     pub transition: Transition,
     pub turns: Turns,
     /// Where this and those below it put the view in the last tick, and its step in that tick.
@@ -111,6 +113,7 @@ impl World {
         ensure!(self.views.len() < limits::VIEWS, "over the limit of {} views", limits::VIEWS);
         options.fields()?;
         let view = View::new(self.name_for("view", options)?);
+        ensure!(view.name != self.views[0].name, "'{}' is the name of director.main", view.name);
         self.views.push(view);
         let id = ViewId(self.views.len() as u32 - 1);
         self.configure(Object::View(id), options).inspect_err(|_| drop(self.views.pop()))?;
@@ -236,12 +239,13 @@ impl World {
     fn layer(&self, camera: Option<NodeId>, action: Option<ActionId>, transition: Transition) -> Layer {
         let (state, coasting, turns, result, step) = Default::default();
         let name = camera.map(|camera| self.scene[camera].name().clone());
-        Layer { camera, name, state, coasting, action, transition, turns, result, step }
+        Layer { camera, name, state, coasting, action, stalled: None, transition, turns, result, step }
     }
 
     fn go_to(&mut self, id: ViewId, camera: Option<NodeId>, transition: Transition, source: Text) -> Result<ActionId> {
         let (&Transition { length, dissolve, .. }, view) = (&transition, &self.views[id.index()]);
-        let there = view.layers.last().is_some_and(|top| top.camera == camera && !top.coasting);
+        let there =
+            view.layers.last().is_some_and(|top| top.camera == camera && !top.coasting && top.stalled.is_none());
         if length == Time::ZERO {
             let dropped: Vec<ActionId> = view.layers.iter().filter_map(|layer| layer.action).collect();
             dropped.into_iter().for_each(|action| self.cancel(action));

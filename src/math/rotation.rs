@@ -73,6 +73,15 @@ pub fn slerp(from: DQuat, to: DQuat, u: f64) -> DQuat {
     }
 }
 
+/// Turns one vector toward another at an even rate, and changes its length at one too.
+pub fn swing(a: DVec3, b: DVec3, u: f64) -> DVec3 {
+    let Some((from, to)) = a.try_normalize().zip(b.try_normalize()) else { return a.lerp(b, u) };
+    let axis = from.cross(to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
+    DQuat::from_axis_angle(axis, from.cross(to).length().atan2(from.dot(to)) * u)
+        * from
+        * super::lerp(a.length(), b.length(), u)
+}
+
 /// Degrees from one rotation to another, precise for small angles too.
 pub fn degrees_between(a: DQuat, b: DQuat) -> f64 {
     let turn = a.inverse() * b;

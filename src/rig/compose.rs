@@ -42,14 +42,15 @@ impl Compose {
         }
         let (centre, last) = (rig.on_screen(self.screen), rig.rotation());
         let (dead, limit) = (self.dead_zone.min(self.limit) * rig.safe / 2.0, self.limit * rig.safe / 2.0);
+        let tilt = rig.tilt();
         let aim = |reach: DVec3, spot: DVec2| {
-            let seen = optics.unproject(centre + spot, reach.length()).normalize_or(DVec3::NEG_Z);
-            rotation::level_onto(reach.normalize(), seen, last)
+            let seen = optics.sight_line(centre + spot, reach.length());
+            rotation::level_onto(reach.normalize(), tilt * seen, last)
         };
         // What is behind the camera counts as far off to its side.
         let spot = |seen: DVec3| optics.to_screen(seen.with_z(seen.z.min(-1e-3 * seen.length()))).truncate() - centre;
 
-        let now = spot(last.inverse() * ahead);
+        let now = spot((last * tilt).inverse() * ahead);
         let wanted = if rig.snap {
             DVec2::ZERO
         } else {
@@ -63,7 +64,7 @@ impl Compose {
         let mut turned = if wanted == now && !rig.snap { last } else { aim(ahead, wanted) };
         if real != ahead {
             // Looking ahead must not push the target itself past the limit.
-            let shown = spot(turned.inverse() * real);
+            let shown = spot((turned * tilt).inverse() * real);
             if shown != shown.clamp(-limit, limit) {
                 turned = aim(real, shown.clamp(-limit, limit));
             }

@@ -218,6 +218,12 @@ impl Rig<'_> {
         (point - 0.5) * self.safe + 0.5
     }
 
+    /// What `roll` will add to the camera's own rotation.
+    fn tilt(&self) -> DQuat {
+        let roll = self.body().roll;
+        if roll == 0.0 { DQuat::IDENTITY } else { DQuat::from_rotation_z(roll.to_radians()) }
+    }
+
     fn place(&mut self, position: DVec3, rotation: DQuat) {
         self.scene.set_position(self.camera, position);
         self.scene.set_rotation(self.camera, rotation);

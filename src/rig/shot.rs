@@ -133,7 +133,8 @@ impl Shot {
         let reach = (eyes - body).dot(right);
         let point = body + right * reach.signum() * (reach.abs() - room).max(0.0);
         let usual = DVec2::new(0.5, crate::math::lerp(2.0 / 3.0, 0.5, centring));
-        let seen = rig.optics().unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
+        let seen =
+            rig.tilt() * rig.optics().unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
         (memory.goal, memory.seen) = (point, point);
         // The angles place the camera; it then tilts and pans to put the point where it belongs.
         let turn = match rig.optics().slope > 0.0 {
@@ -159,7 +160,7 @@ impl Shot {
         (memory.goal, memory.seen) = ((left + right) / 2.0, left);
         let found = match self.screen[..] {
             [a, b] => {
-                let seen = [a, b].map(|spot| optics.unproject(rig.on_screen(spot), 1.0));
+                let seen = [a, b].map(|spot| rig.tilt() * optics.unproject(rig.on_screen(spot), 1.0));
                 let mut last = Some(memory.amount).filter(|_| !rig.snap);
                 two_shot::solve(left, right, seen, self.azimuth, &mut last)
                     .inspect(|_| memory.amount = last.unwrap_or_default())
@@ -242,7 +243,7 @@ impl Shot {
         let rise = near.y - far.y;
         let back = swing * (near - far).with_y(rise * if rise < 0.0 { 0.55 } else { 0.75 }).normalize();
         let usual = DVec2::new(0.5 + sign * 0.14, crate::math::lerp(2.0 / 3.0, 0.6, self.size.centring()));
-        let seen = optics.unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
+        let seen = rig.tilt() * optics.unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
         let turn = rotation::level_onto(-back, seen.normalize(), rig.rotation());
         (memory.goal, memory.seen) = (far, near);
         Ok((far - turn * seen, turn))

@@ -90,6 +90,9 @@ pub fn words(error: &mlua::Error) -> String {
         mlua::Error::RuntimeError(text) if text.starts_with("error in error handling") => {
             "stack overflow; does a function call itself without end?".into()
         }
+        mlua::Error::RuntimeError(text) if text.starts_with("table: 0x") => {
+            "error was called with a table, and nothing caught it".into()
+        }
         mlua::Error::RuntimeError(text) | mlua::Error::SyntaxError { message: text, .. } => {
             text.split("\nstack traceback:").next().unwrap_or_default().chars().take(2000).collect()
         }
@@ -111,7 +114,13 @@ pub fn caller(lua: &Lua) -> Option<String> {
 pub fn raise(lua: &Lua, error: impl std::fmt::Display) -> mlua::Error {
     // Wording an error is slow, and a script can catch it.
     limits::exert(2000);
-    mlua::Error::RuntimeError(caller(lua).map_or_else(|| error.to_string(), |place| format!("{place}: {error}")))
+    mlua::Error::RuntimeError(caller(lua).map_or_else(
+        || error.to_string(),
+        |place| {
+            // An error that has come through a call back into Lua has the place in it already.
+            format!("{place}: {}", error.to_string().replace(&format!("{place}: "), ""))
+        },
+    ))
 }
 
 impl Host {

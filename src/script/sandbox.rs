@@ -29,6 +29,7 @@ pub fn open() -> Result<Lua> {
 }
 
 pub fn compile(lua: &Lua, name: &str, text: &str) -> mlua::Result<Function> {
+    limits::exert(2000 + text.len());
     // As the standalone interpreter does, it passes over a `#!` line.
     let text = if text.starts_with("#!") { &text[text.find('\n').unwrap_or(text.len())..] } else { text };
     lua.load(text).set_name(name).set_mode(ChunkMode::Text).into_function()

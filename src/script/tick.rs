@@ -2,12 +2,13 @@
 
 use mlua::{IntoLuaMulti, Value as LuaValue};
 
+use super::convert::simple;
 use super::host::Topic;
 use super::{Fault, Runtime};
 use crate::director::{Event, News, Request};
 use crate::limits;
 use crate::math::{DT, Time};
-use crate::value::{NodeId, Object};
+use crate::value::{NodeId, Object, Value};
 
 impl Runtime {
     /// Runs a tick, and then those that a `skip` in it passes over.
@@ -119,13 +120,17 @@ impl Runtime {
             let live = host.world().is_live(camera);
             host.world_mut().input.muted = !live;
             let steered = live && host.world().input.is_steered();
-            let camera = host.handle(lua, Object::Node(camera))?;
+            let node = host.handle(lua, Object::Node(camera))?;
             let ran = match handle {
-                Some(handle) => host.call::<()>(lua, (update, handle, camera, DT, snap, steered)),
-                None => host.call(lua, (update, camera, DT)),
+                Some(handle) => host.call::<LuaValue>(lua, (update, handle, node, DT, snap, steered)),
+                None => host.call(lua, (update, node, DT)),
             };
             host.world_mut().input.muted = false;
-            ran.map_err(|fault| host.with_excerpt(fault.placed_at(&made_at())))?;
+            let returned = ran.map_err(|fault| host.with_excerpt(fault.placed_at(&made_at())))?;
+            if let Some(Value::Object(Object::Stage(next))) = simple(&returned) {
+                let ran = host.world_mut().run_stage(next, camera, snap);
+                ran.map_err(|error| host.with_excerpt(error.within(made_at()).into()))?;
+            }
         }
     }
 

@@ -240,3 +240,26 @@ fn a_shots_screen_point_tweens_from_the_usual_one() {
         director.tween(shot, { screen = { 0.3, 0.5 } }, 2)";
     near(&project(script).at("1 --node actor")["nodes"]["actor"]["screen"][0], &[0.4], 1e-6);
 }
+
+#[test]
+fn screen_points_hold_under_a_roll_and_an_orthographic_lens() {
+    let cameras = [
+        "shots.single { on = hero.parent, screen = { 0.3, 0.6 }, roll = 20, size = 'full' }",
+        "scene.camera { position = { 0, 1, 9 }, roll = 30, rig = { rigs.compose { target = hero, screen = { 0.3, 0.6 } } } }",
+        "scene.camera { position = { 0, 1, 9 }, orthographic = true, rig = { rigs.compose { target = hero, screen = { 0.3, 0.6 } } } }",
+    ];
+    for camera in cameras {
+        let line = project(&format!("hero.parent = scene.box {{}} {camera}")).at("1 --node hero");
+        near(&json!(numbers(&line["nodes"]["hero"]["screen"])[..2]), &[0.3, 0.6], 1e-6);
+    }
+}
+
+#[test]
+fn a_cancelled_blend_stays_where_it_is_until_the_next() {
+    let script = "scene.camera {} local far = scene.camera { position = { 12, 0, 0 } } local blend = director.blend(far, 2, { ease = 'linear' })
+        at(1.001, function() blend:cancel() end) at(3, function() director.blend(far, 1) end)";
+    assert_eq!(
+        track(&project(script), "--fps 1 --to 5").iter().map(|at| at[0]).collect::<Vec<_>>(),
+        [0.0, 6.0, 6.0, 6.0, 12.0]
+    );
+}

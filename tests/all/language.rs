@@ -49,6 +49,8 @@ fn a_module_beside_the_script_takes_the_place_of_a_built_in_one() {
     project.write("rigs/orbit.lua", "return 'mine'");
     project.write("parts/a.lua", "print(...)");
     assert_eq!(project.printed(0.0), ["parts.a", "mine\ttrue\ttrue"]);
+    project.write("parts/a.lua", "return require('parts.a')");
+    assert!(project.fails("trace main.lua --at 0").contains("requires itself"));
     project.write("parts/a.lua", "\nrequire('parts.a')");
     assert!(project.fails("trace main.lua --at 0").contains("parts/a.lua:2: module 'parts.a' requires itself"));
 }

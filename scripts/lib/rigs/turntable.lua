@@ -40,6 +40,9 @@ function turntable.init(self)
   if type(self.recenter) ~= "number" and type(self.recenter) ~= "boolean" then
     error("recenter: expected seconds, true or false", 0)
   end
+  if self.distance < 0 then error("distance cannot be negative", 0) end
+  if self.min_distance > self.max_distance then error("min_distance cannot be above max_distance", 0) end
+  if self.min_elevation > self.max_elevation then error("min_elevation cannot be above max_elevation", 0) end
   self.arm = rigs.arm {}
 end
 
@@ -89,16 +92,15 @@ function turntable.recenter(self, dt)
   end
 end
 
----One tick.
+---One tick. It returns the arm, for the rig to run next.
 ---@param self Turntable
----@param camera Camera
 ---@param dt number
----@param snap boolean
 ---@param steered boolean
-function turntable.update(self, camera, dt, snap, steered)
+---@return ArmStage
+function turntable.update(self, _, dt, _, steered)
   if steered then turntable.steer(self) end
   if self.recenter then turntable.recenter(self, dt) end
-  self.arm:run(camera, snap)
+  return self.arm
 end
 
 ---Turns the arm toward `position`, for a blend with `inherit`.

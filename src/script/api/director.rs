@@ -146,7 +146,7 @@ fn tween(call: &Call) -> Result<ActionId> {
     let mut fields = goals.pairs().map(|pair| field(pair?)).collect::<Result<Vec<_>>>()?;
     fields.sort_by(|a, b| key_order(&a[0], &b[0]));
     let keys: Vec<Value> = fields.iter().map(|field| field[0].clone()).collect();
-    let id = call.world().tween_table(fields, length, ease)?;
+    let id = call.world().tween_table(fields, host.kept.borrow().holds(table), length, ease)?;
     let mut tweened = host.tweened.borrow_mut();
     host.charge(tweened.len() as i64)?;
     tweened.values_mut().filter(|(other, _)| other == table).for_each(|(_, taken)| taken.extend(keys.iter().cloned()));

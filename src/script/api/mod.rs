@@ -71,9 +71,15 @@ impl Api<'_> {
     fn boxed<R: IntoLuaMulti + 'static>(&self, name: &str, body: Body<R>) -> Result<Function> {
         let (host, name) = (Rc::clone(self.host), name.to_owned());
         Ok(self.lua.create_function(move |lua, arguments: MultiValue| {
-            let result = host.charge(CALL_COST).and_then(|()| body(&Call { lua, host: &host, arguments }));
-            let result = result.and_then(|result| host.catch_up(lua).map(|()| result));
-            result.map_err(|error| raise(lua, if name.is_empty() { error } else { error.within(&name) }))
+            let call = Call { lua, host: &host, arguments };
+            let result = host.charge(CALL_COST).and_then(|()| body(&call));
+            result.and_then(|result| host.catch_up(lua).map(|()| result)).map_err(|error| match &*name {
+                "" => raise(lua, error),
+                name if !name.contains(':') && call.has_table_as_self() => {
+                    raise(lua, format_args!("{name}: call it with a dot, not a colon"))
+                }
+                name => raise(lua, error.within(name)),
+            })
         })?)
     }
 
@@ -160,6 +166,12 @@ impl Call<'_> {
     /// The object that a method was called on.
     pub fn this<T: Plain>(&self) -> Result<T> {
         self.value(0)?.to().map_err(|error| Error::Invalid(format!("{error}; call a method with a colon, not a dot")))
+    }
+
+    /// Whether it was written as `table:name()`.
+    fn has_table_as_self(&self) -> bool {
+        self.raw(0).is_table()
+            && self.lua.inspect_stack(0, |frame| frame.names().name_what == Some("method")) == Some(true)
     }
 
     fn wrong(&self, index: usize, name: &str, expected: &str) -> Error {

@@ -14,7 +14,7 @@ use crate::value::{Kind, Object, Range, StageId, Text, Value};
 pub fn install(api: &Api) -> Result<()> {
     for kind in World::STAGE_KINDS {
         api.function(&format!("glue.native.rigs.{kind}"), move |call| {
-            call.value(0).and_then(|it| call.world().add_native_stage(kind, &it))
+            stage_options(call).and_then(|it| call.world().add_native_stage(kind, &it))
         })?;
     }
     for name in Framing::NAMES {
@@ -33,7 +33,7 @@ pub fn install(api: &Api) -> Result<()> {
         call.host.definitions.borrow_mut().insert(name.clone(), (blank.clone(), definition.clone()));
         let host = host.upgrade().expect("the host outlives its calls");
         Api { lua: call.lua, host: &host }.closure(&name, move |call| {
-            let options = call.value(0)?;
+            let options = stage_options(call)?;
             let id = call.world().add_stage(Options::Scripted(blank.clone()), &options)?;
             call.host.bind_stage(call.lua, id, &definition, call.raw(0).as_table())
         })
@@ -67,6 +67,12 @@ pub fn install(api: &Api) -> Result<()> {
         modules.raw_set(format!("{name}.native"), api.table(&format!("glue.native.{name}"))?)?;
     }
     Ok(())
+}
+
+/// A constructor that stands in a rig uncalled is taken for a stage, and so is given a camera and `dt`.
+fn stage_options(call: &Call) -> Result<Value> {
+    ensure!(!call.raw(1).is_number(), "this makes a stage and is not one; put {{}} after its name");
+    call.value(0)
 }
 
 fn known_option(call: &Call, state: usize) -> Result<(Object, String)> {

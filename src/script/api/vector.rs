@@ -116,13 +116,7 @@ pub fn install(api: &Api) -> Result<()> {
         both(call).and_then(|(a, b)| Ok(a.lerp(b, call.get(2, "share")?)))
     })?;
     api.function("glue.methods.vec3.slerp", move |call| {
-        let ((a, b), share) = (both(call)?, call.get(2, "share")?);
-        let Some((from, to)) = a.try_normalize().zip(b.try_normalize()) else { return Ok(a.lerp(b, share)) };
-        let (axis, angle) = (
-            from.cross(to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector()),
-            from.cross(to).length().atan2(from.dot(to)),
-        );
-        Ok(DQuat::from_axis_angle(axis, angle * share) * from * crate::math::lerp(a.length(), b.length(), share))
+        both(call).and_then(|(a, b)| Ok(rotation::swing(a, b, call.get(2, "share")?)))
     })?;
     api.function("glue.methods.vec3.rotate_around", |call| {
         let centre = super::scene::point(call, 1, "point")?;

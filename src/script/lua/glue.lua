@@ -137,8 +137,11 @@ function require(name)
     if is_running(chunks[name]) then error("module '" .. name .. "' requires itself, perhaps through another", 2) end
     local chunk, fault = glue.module(name)
     if not chunk then error(fault, 0) end
-    chunks[name] = chunk
-    local module = chunk(name)
+    -- A frame of its own, since a module that ends in a tail call leaves none.
+    chunks[name] = function()
+      return (chunk(name))
+    end
+    local module = chunks[name]()
     loaded[name] = module == nil or module
   end
   return loaded[name]
@@ -194,7 +197,8 @@ function glue.bind_stage(stage, definition, given)
   end
   local extras = { options = handle, state = handle }
   function extras.run(_, camera, snap)
-    step(handle, camera, 1 / 120, snap or false, true)
+    local native = step(handle, camera, 1 / 120, snap or false, true)
+    if type(native) == "userdata" then native:run(camera, snap) end
   end
   setmetatable(options, { __index = state })
   setmetatable(state, {
