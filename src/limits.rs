@@ -50,3 +50,5 @@ pub fn exert(effort: usize) {
 pub fn take_effort() -> i64 {
     EFFORT.take().min(INSTRUCTIONS as u64) as i64
 }
+/// Links in a chain of cameras that read cameras, or of followers that carry paths, that are sure to settle in a tick.
+pub const CHAIN: usize = 8;

@@ -1,6 +1,6 @@
 ---@meta shots
 -- Cameras that keep a framing while the actors move. Each takes a camera's options too, and defaults to a lens that
--- suits its size (50 mm, or 85 mm for close-ups) and a `near` that never cuts the actor.
+-- suits its size (50 mm, or 85 mm for close-ups) and a `near` and `far` that never cut the actor.
 
 ---@class shots
 local shots = {}

@@ -12,12 +12,26 @@ pub fn name(scene: &Scene, id: NodeId) -> String {
     format!("'{}'{}", scene[id].name(), model.map(|model| format!(" of '{}'", model.name())).unwrap_or_default())
 }
 
+/// What the camera cannot run into: a first-person one sits inside the body that carries it, and may carry things itself.
+fn own_body(scene: &Scene, camera: NodeId) -> NodeId {
+    let carrier = scene[camera].parent().map(|parent| scene.actor_of(parent));
+    carrier.filter(|parent| scene[*parent].has_surface()).unwrap_or(camera)
+}
+
+/// A solid so thin, or a camera so fast, that no tick finds one in the other.
+pub fn passed_through(world: &World, last: &Sight, sight: &Sight) -> Option<String> {
+    let (scene, state) = (&world.scene, &sight.state);
+    let filter = Filter { layers: state.layers, ignore: &[own_body(scene, sight.camera?)] };
+    let solid = scene.cast(last.state.position, state.position, 0.0, filter)?.node;
+    // A moving one may merely have come to where the camera was.
+    let is_still = scene.placed_between(solid, 0.0).0.abs_diff_eq(scene.place(solid), 1e-9);
+    let message = || format!("the camera passes through {}; steer its move round that", name(scene, solid));
+    is_still.then(|| inside(world, sight).unwrap_or_else(message))
+}
+
 pub fn inside(world: &World, sight: &Sight) -> Option<String> {
-    let (scene, state, camera) = (&world.scene, &sight.state, sight.camera?);
-    // A first-person camera sits inside the body that carries it, and may carry things itself.
-    let carrier =
-        scene[camera].parent().map(|parent| scene.actor_of(parent)).filter(|parent| scene[*parent].has_surface());
-    let filter = Filter { layers: state.layers, ignore: &[carrier.unwrap_or(camera)] };
+    let (scene, state) = (&world.scene, &sight.state);
+    let filter = Filter { layers: state.layers, ignore: &[own_body(scene, sight.camera?)] };
     if let Some(solid) = scene.holding(state.position, filter) {
         return Some(format!("the camera is inside {}; move it out, or add rigs.avoid to its rig", name(scene, solid)));
     }

@@ -69,12 +69,16 @@ impl Checker {
             line: line.map(|ends| ends.map(|end| world.scene.locate(end))),
         };
         let is_cut = begins && world.entrance(ViewId::MAIN).length == Time::ZERO;
-        if let Some(last) = self.last.take().filter(|_| is_cut) {
-            self.report(Rule::JumpCut, time..time, cuts::jump_cut(&last, &sight));
-            self.report(Rule::CrossedLine, time..time, cuts::crossed_line(&last, &sight));
+        let last = self.last.take();
+        if let Some(last) = last.as_ref().filter(|_| is_cut) {
+            self.report(Rule::JumpCut, time..time, cuts::jump_cut(last, &sight));
+            self.report(Rule::CrossedLine, time..time, cuts::crossed_line(last, &sight));
         }
         let popped = self.motion.observe(world, &sight);
         self.report(Rule::Pop, time - Time::TICK..time, popped);
+        if let Some(last) = last.filter(|_| self.motion.is_travelling()) {
+            self.report(Rule::InsideGeometry, time..time + Time::TICK, geometry::passed_through(world, &last, &sight));
+        }
         if camera.is_some() && (begins || time.tick().is_multiple_of(STRIDE)) {
             let span = time..time + Time::of_tick(STRIDE);
             self.report(Rule::InsideGeometry, span.clone(), geometry::inside(world, &sight));
@@ -90,7 +94,9 @@ impl Checker {
     fn report(&mut self, rule: Rule, span: std::ops::Range<Time>, message: Option<String>) {
         let (Some(message), index) = (message, self.timeline.shots.len() - 1) else { return };
         match self.latest.get(&rule).map(|at| &mut self.found[*at]) {
-            Some((shot, open)) if *shot == index && (span.start - open.to).seconds() < GAP => open.to = span.end,
+            Some((shot, open)) if *shot == index && (span.start - open.to).seconds() < GAP => {
+                open.to = open.to.max(span.end)
+            }
             _ => {
                 self.latest.insert(rule, self.found.len());
                 self.found.push((index, self.finding(index, rule, span, message)));

@@ -1,6 +1,6 @@
-//! `pop`: one tick's step that is far larger than the steps on both sides of it. Speed alone is no fault.
+//! `pop`: a step, or two in a row, far larger than the steps on both sides. Speed alone is no fault.
 
-use glam::DVec3;
+use glam::DVec4;
 
 use super::Sight;
 use crate::camera::CameraState;
@@ -10,19 +10,24 @@ use crate::value::ViewId;
 
 /// How many times its larger neighbour a step must be,
 const RATIO: f64 = 4.0;
-/// and the least that counts: as a share of the distance to the subject, of the angle of view, and of the zoom.
-const LEAST: DVec3 = DVec3::new(0.02, 0.03, 0.03);
+/// and the least that counts: as a share of the distance to the subject, of the angle of view, of the zoom and of the picture.
+const LEAST: DVec4 = DVec4::new(0.02, 0.03, 0.03, 0.03);
 /// Metres, in place of a subject's distance.
 const USUAL_DISTANCE: f64 = 5.0;
 
 #[derive(Default)]
 pub struct Motion {
     last: Option<CameraState>,
-    /// The last two steps, newest first: metres, degrees, and the logarithm of the zoom.
-    steps: [Option<DVec3>; 2],
+    /// The last steps, newest first: metres, degrees, the logarithm of the zoom, and the lens's shift in pictures.
+    steps: [Option<DVec4>; 3],
 }
 
 impl Motion {
+    /// Whether the camera travelled to where it is, rather than being put there.
+    pub fn is_travelling(&self) -> bool {
+        matches!(self.steps, [Some(step), Some(before), _] if step.x > 0.0 && step.x < before.x * RATIO)
+    }
+
     /// Tells of a pop in the tick before this one, which only this one can show to have been a pop.
     pub fn observe(&mut self, world: &World, sight: &Sight) -> Option<String> {
         let state = &sight.state;
@@ -38,22 +43,28 @@ impl Motion {
         let depth = state.subject.map_or(USUAL_DISTANCE, |subject| subject.distance(state.position).max(1.0));
         let step = self.last.replace(state.clone()).map(|last| {
             let zoom = (state.optics.half_height(depth) / last.optics.half_height(depth)).ln().abs();
-            DVec3::new(
+            DVec4::new(
                 last.position.distance(state.position),
                 rotation::degrees_between(last.rotation, state.rotation),
                 zoom,
+                last.optics.shift.distance(state.optics.shift) / 2.0,
             )
         });
-        let [middle, before] = self.steps;
-        self.steps = [step, middle];
-        let (middle, around) = (middle?, step?.max(before.unwrap_or_default()));
-        let least = LEAST * DVec3::new(depth, Some(state.optics.fov()).filter(|fov| *fov > 0.0).unwrap_or(60.0), 1.0);
-        let what = match <[bool; 3]>::from(middle.cmpgt(around * RATIO + least)) {
-            [true, ..] => format!("jumps {:.2} m", middle.x),
-            [_, true, _] => format!("turns {:.1} degrees", middle.y),
-            [.., true] => format!("zooms by {:.0}%", middle.z.exp_m1() * 100.0),
-            _ => return None,
-        };
-        Some(format!("the camera {what} in one tick, with no cut; tween the change, or cut to another camera"))
+        let [newer, older, oldest] = self.steps;
+        self.steps = [step, newer, older];
+        let (after, newer, [older, oldest]) = (step?, newer?, [older, oldest].map(Option::unwrap_or_default));
+        let fov = Some(state.optics.fov()).filter(|fov| *fov > 0.0).unwrap_or(60.0);
+        let least = LEAST * DVec4::new(depth, fov, 1.0, 1.0);
+        let suspects = [(newer, older, newer, "one tick"), (newer.min(older), oldest, newer + older, "two ticks")];
+        suspects.into_iter().find_map(|(size, before, whole, span)| {
+            let what = match <[bool; 4]>::from(size.cmpgt(after.max(before) * RATIO + least)) {
+                [true, ..] => format!("jumps {:.2} m", whole.x),
+                [_, true, ..] => format!("turns {:.1} degrees", whole.y),
+                [.., true, _] => format!("zooms by {:.0}%", whole.z.exp_m1() * 100.0),
+                [.., true] => format!("shifts its lens by {:.0}% of the picture", whole.w * 100.0),
+                _ => return None,
+            };
+            Some(format!("the camera {what} in {span}, with no cut; tween the change, or cut to another camera"))
+        })
     }
 }

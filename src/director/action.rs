@@ -245,11 +245,14 @@ impl World {
 
     /// The tick's phase for tweens, clips and followers.
     pub fn run_actions(&mut self) -> Result<()> {
-        let (now, mut models) = (self.now(), Vec::new());
+        let (now, mut models, mut followers) = (self.now(), Vec::new(), Vec::new());
         let mut active = std::mem::take(&mut self.actions.active);
         let advanced = active.iter().try_for_each(|id| self.advance(*id, now));
         active.retain(|id| {
             let Some(action) = self.action(*id) else { return false };
+            if matches!(action.work, Work::Follow(_)) && !action.paused && !action.cancelled {
+                followers.push(*id);
+            }
             match (&action.work, action.ended) {
                 (Work::Clip(playback), ended) => {
                     let fading = playback.is_fading(now);
@@ -268,6 +271,7 @@ impl World {
         models.sort();
         models.dedup();
         models.into_iter().for_each(|model| self.pose_model(model));
+        self.settle_followers(&followers);
         advanced
     }
 

@@ -1,11 +1,14 @@
 //! A camera's tick: its file, impulses and rig, and the state that results.
 
+use std::collections::BTreeMap;
+
 use glam::{DQuat, DVec2, DVec3};
 
 use super::World;
 use super::action::Work;
 use crate::camera::{CameraState, Correction, Zoom};
 use crate::error::{Result, invalid};
+use crate::limits;
 use crate::math::{DT, Time, noise, rotation};
 use crate::rig::{self, Options, Rig, Stage};
 use crate::scene::{Camera, Focus};
@@ -153,6 +156,29 @@ impl World {
             out.extend(mixed);
             out.sort();
             out.dedup();
+        }
+        self.put_leaders_first(out);
+    }
+
+    /// A camera that reads another runs after it, or it would be a tick behind.
+    fn put_leaders_first(&self, cameras: &mut [NodeId]) {
+        let mut needs = Vec::new();
+        for (id, camera) in cameras.iter().filter_map(|id| Some((*id, self.scene.camera(*id)?))) {
+            for stage in self.stages_of(camera) {
+                let mixed = if let Options::Mix(mix) = &stage.options { &mix.cameras[..] } else { &[] };
+                let target = if let Some(Target::Node(node)) = stage.target { Some(node) } else { None };
+                let carriers = std::iter::successors(target, |node| self.scene.get(*node)?.parent());
+                let leaders = carriers.filter(|node| self.scene.camera(*node).is_some()).chain(mixed.iter().copied());
+                needs.extend(leaders.map(|leader| (id, leader)));
+            }
+        }
+        if needs.iter().any(|(id, leader)| leader > id) {
+            let mut ranks = BTreeMap::<NodeId, usize>::new();
+            for (id, leader) in (0..limits::CHAIN).flat_map(|_| &needs) {
+                let least = ranks.get(leader).map_or(1, |rank| rank + 1);
+                ranks.entry(*id).and_modify(|rank| *rank = least.max(*rank)).or_insert(least);
+            }
+            cameras.sort_by_key(|id| ranks.get(id).copied());
         }
     }
 

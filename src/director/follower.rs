@@ -1,12 +1,13 @@
 //! Moves a node along a path.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use glam::{DQuat, DVec3};
 
 use super::action::Work;
 use super::{News, World};
 use crate::error::{Error, Result, ensure, invalid};
+use crate::limits;
 use crate::math::{lerp, rotation};
 use crate::path::{Curve, Take};
 use crate::scene::Scene;
@@ -52,6 +53,8 @@ pub struct Follower {
     pub phase: f64,
     /// Seconds travelled, for a loop's one easing in.
     pub age: f64,
+    /// The path as it lay when the node was last put on it.
+    pub placed_on: Weak<Curve>,
 }
 
 /// The distance covered while the speed rises smoothly from 0 to 1 over `ramp` seconds, and then holds.
@@ -190,7 +193,8 @@ impl Follower {
         self.place(scene, &curve);
     }
 
-    pub(super) fn place(&mut self, scene: &mut Scene, curve: &Curve) {
+    pub(super) fn place(&mut self, scene: &mut Scene, curve: &Rc<Curve>) {
+        self.placed_on = Rc::downgrade(curve);
         let point = self.point(curve);
         let frame = curve.rotation(point);
         scene.set_position(self.node, curve.position(point) + frame * self.offset);
@@ -257,6 +261,7 @@ impl World {
             turned: false,
             phase: 0.0,
             age: 0.0,
+            placed_on: Weak::new(),
         };
         let (from, id) = (self.scene.position(node), self.enlist(Work::Follow(Box::new(follower)), None)?);
         self.configure(Object::Action(id), options).inspect_err(|_| self.actions.remove(id))?;
@@ -273,6 +278,26 @@ impl World {
             && let Some(curve) = self.scene.curve(follower.path)
         {
             follower.place(&mut self.scene, &curve);
+        }
+    }
+
+    /// Puts nodes back on paths that have moved since their followers ran.
+    pub(super) fn settle_followers(&mut self, ids: &[ActionId]) {
+        for _ in 0..limits::CHAIN {
+            let mut settled = true;
+            for id in ids {
+                if let Some(Work::Follow(follower)) = self.actions.all.get_mut(id).map(|action| &mut action.work)
+                    && let Some(curve) = self.scene.curve(follower.path)
+                    && follower.placed_on.as_ptr() != Rc::as_ptr(&curve)
+                    && self.scene.get(follower.node).is_some()
+                {
+                    follower.place(&mut self.scene, &curve);
+                    settled = false;
+                }
+            }
+            if settled {
+                return;
+            }
         }
     }
 

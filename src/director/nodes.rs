@@ -53,7 +53,8 @@ impl World {
         };
         let mut shot = Shot::new(framing);
         shot.size = options.option("size")?.unwrap_or(shot.size);
-        let mut camera = Camera { source: self.caller.source.clone(), picks_near: true, ..Camera::default() };
+        let mut camera =
+            Camera { source: self.caller.source.clone(), picks_near: true, picks_far: true, ..Camera::default() };
         camera.lens.zoom = crate::camera::Zoom::FocalLength(shot.size.focal_length());
         let name = self.name_for("camera", options)?;
         camera.shot = Some(self.push_stage(Stage::new(Options::Shot(shot)))?);

@@ -1,12 +1,12 @@
 //! What each view shows once its layers are blended, and the frame that they make together.
 
-use glam::{DQuat, DVec3};
+use glam::{DMat4, DQuat, DVec3};
 
 use super::view::{Layer, View};
 use super::{Frame, FrameView, News, World};
 use crate::camera::{self, CameraState};
 use crate::error::Result;
-use crate::math::{Bounds, DT, Time, damping, lerp, rotation};
+use crate::math::{Bounds, DT, Frustum, Time, damping, lerp, rotation};
 use crate::value::{Color, NodeId, Text, TextureId, ViewId};
 
 /// Blends that can be under way in one view. Past this the oldest two become one picture that coasts to a stop.
@@ -21,6 +21,15 @@ pub struct Shown {
 }
 
 impl Shown {
+    /// Whether the change is more than a camera in motion makes in one tick.
+    fn leaps_to(&self, now: &Shown) -> bool {
+        let (before, now) = (&self.state, &now.state);
+        let depth = before.subject.map_or(5.0, |subject| subject.distance(before.position));
+        before.position.distance(now.position) > 0.05 * depth
+            || rotation::degrees_between(before.rotation, now.rotation) > 2.0
+            || (now.optics.half_height(depth) / before.optics.half_height(depth)).ln().abs() > 0.03
+    }
+
     fn between(&self, now: &Shown, share: f64) -> Shown {
         let mut shown = Shown { state: self.state.lerp(&now.state, share), ..now.clone() };
         if let (Some(before), Some(now)) = (&self.dissolve, &mut shown.dissolve) {
@@ -49,6 +58,10 @@ impl World {
             layers.drain(..arrived.unwrap_or(0));
             let shown = self.compose(id, &mut layers);
             let view = &mut self.views[id.index()];
+            let leaps = || view.before.as_ref().is_some_and(|before| before.leaps_to(&shown));
+            if let Some(entrance) = view.recut.take().filter(|_| leaps()) {
+                (view.entrance, view.cut) = (entrance, true);
+            }
             (view.layers, view.shown) = (layers, Some(shown));
             if view.announced != view.entrance.serial {
                 view.announced = view.entrance.serial;
@@ -196,19 +209,28 @@ impl World {
         let screens = self.scene.iter().take_while(|_| waiting.len() > 1);
         let screens: Vec<(NodeId, TextureId)> =
             screens.filter_map(|(id, node)| Some((id, node.shape()?.texture.as_ref()?.drawn()?))).collect();
-        let sees = |viewer: &View, texture: TextureId| {
-            let layers = viewer.shown.as_ref().map_or(0, |shown| shown.state.layers);
+        let sees = |viewer: &View, texture: TextureId, only_in_frame: bool| {
+            let Some(Shown { state, .. }) = &viewer.shown else { return false };
+            let in_frame = |id: NodeId| {
+                let clip = state.optics.matrix() * DMat4::from_quat(state.rotation.inverse());
+                Frustum::new(&clip, state.position).touches(&self.scene.bounds(id))
+            };
+            let mut showing = screens.iter().filter(|(_, shows)| *shows == texture).map(|(id, _)| *id);
             viewer.canvas.image.as_ref().and_then(|image| image.drawn()) == Some(texture)
-                || screens.iter().any(|(id, shows)| *shows == texture && layers & 1 << self.scene.layer(*id) != 0)
+                || showing.any(|id| state.layers & 1 << self.scene.layer(id) != 0 && (!only_in_frame || in_frame(id)))
         };
         let mut order = Vec::new();
         while let Some(first) = waiting.first() {
             let target = |id: &ViewId| view(id).canvas.target;
-            let needs_another = |texture: Option<TextureId>| {
+            let needs_another = |texture: Option<TextureId>, only_in_frame: bool| {
                 let mut others = waiting.iter().filter_map(target).filter(|other| Some(*other) != texture);
-                others.any(|other| waiting.iter().any(|id| target(id) == texture && sees(view(id), other)))
+                let viewers = || waiting.iter().filter(|id| target(id) == texture);
+                others.any(|other| viewers().any(|id| sees(view(id), other, only_in_frame)))
             };
-            let next = waiting.iter().map(target).find(|texture| !needs_another(*texture)).unwrap_or(target(first));
+            // Layers give an order that holds as cameras move. Where they leave a circle, what is in frame decides.
+            let free =
+                |only_in_frame| waiting.iter().map(target).find(|texture| !needs_another(*texture, only_in_frame));
+            let next = free(false).or_else(|| free(true)).unwrap_or(target(first));
             order.extend(waiting.extract_if(.., |id| target(id) == next));
         }
         order.extend(screen);

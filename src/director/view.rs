@@ -29,6 +29,8 @@ pub struct View {
     /// Whether the picture has jumped in this tick.
     pub cut: bool,
     pub entrance: Entrance,
+    /// A sequence's cut, in this tick, to the camera that was already live. It counts if the picture leaps.
+    pub recut: Option<Entrance>,
     /// The last entrance that the script was told of.
     pub announced: u64,
 }
@@ -89,6 +91,7 @@ impl View {
             before,
             cut,
             entrance,
+            recut: None,
             announced,
         }
     }
@@ -144,8 +147,10 @@ impl World {
     }
 
     pub fn allow(&mut self, rule: Rule) {
-        let allowed = &mut self.views[0].entrance.allowed;
-        allowed.extend((!allowed.contains(&rule)).then_some(rule));
+        let View { entrance, recut, .. } = &mut self.views[0];
+        for Entrance { allowed, .. } in recut.iter_mut().chain([entrance]) {
+            allowed.extend((!allowed.contains(&rule)).then_some(rule));
+        }
     }
 
     /// In pixels.
@@ -265,10 +270,13 @@ impl World {
             view.layers.push(layer);
         }
         if !there {
+            view.recut = None;
             view.entrance =
                 Entrance { serial: view.entrance.serial + 1, source, length, dissolve, allowed: Vec::new() };
         } else if length == Time::ZERO && view.entrance.serial == 0 {
             view.entrance = Entrance { serial: 1, source, ..Entrance::default() };
+        } else if length == Time::ZERO && self.caller.in_sequence {
+            view.recut = Some(Entrance { serial: view.entrance.serial + 1, source, ..Entrance::default() });
         }
         self.limit_layers(id);
         Ok(action)

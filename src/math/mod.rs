@@ -3,6 +3,7 @@
 mod bounds;
 pub mod damping;
 mod ease;
+mod frustum;
 mod noise;
 mod pose;
 pub mod rotation;
@@ -10,6 +11,7 @@ mod time;
 
 pub use bounds::Bounds;
 pub use ease::{Ease, smoothstep};
+pub use frustum::Frustum;
 pub use noise::{Random, noise};
 pub use pose::Pose;
 pub use time::{DT, Rate, Time};

@@ -14,6 +14,10 @@ fn first_from(events: &[Timed], step: u64) -> usize {
     events.partition_point(|event| event.time.tick() < step)
 }
 
+pub(super) fn is_deliberate(event: &Event) -> bool {
+    !matches!(event, Event::Mouse(_) | Event::Pointer(_) | Event::Key(_, false) | Event::Button(_, false))
+}
+
 impl Inputs {
     pub fn new(scripted: Vec<Timed>) -> Inputs {
         Inputs { scripted, recorded: Vec::new() }
@@ -37,9 +41,7 @@ impl Inputs {
     pub fn record(&mut self, step: u64, event: Event) -> bool {
         let future = first_from(&self.recorded, step + 1);
         let replaces = future < self.recorded.len();
-        let idle =
-            matches!(event, Event::Mouse(_) | Event::Pointer(_) | Event::Key(_, false) | Event::Button(_, false));
-        if replaces && idle {
+        if replaces && !is_deliberate(&event) {
             return false;
         }
         self.recorded.truncate(future);

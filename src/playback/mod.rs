@@ -101,6 +101,10 @@ impl Playback {
     /// Gives an event to the next step. Returns whether that has changed what was recorded after it.
     pub fn send(&mut self, event: Event) -> bool {
         let step = self.pending.as_ref().map_or(self.run.done, |pending| pending.goal + 1);
+        if inputs::is_deliberate(&event) {
+            let pending = self.pending.as_mut().and_then(|pending| pending.run.as_mut());
+            pending.into_iter().chain([&mut self.run]).for_each(|run| run.reopen_from(step));
+        }
         self.inputs.borrow_mut().record(step, event)
     }
 
@@ -115,6 +119,7 @@ impl Playback {
     pub fn amend(&mut self, event: Event) -> Result<(), Fault> {
         let (goal, saved) = self.pending.take().map_or((self.run.present(), None), |it| (it.goal, it.saved));
         self.inputs.borrow_mut().record(goal, event);
+        self.run.reopen_from(goal);
         let run = Run::from(saved.as_ref().unwrap_or(&self.launch), Mode::Replay, &self.inputs, self.run.checkpoint())?;
         self.pending = Some(Pending { run: Some(run), goal, saved });
         Ok(())
@@ -135,7 +140,9 @@ impl Playback {
 
     /// A silent run of its own, whose next step is the one in which the last sequence began, or else the first.
     pub fn rehearsal(&self) -> Result<Run, Fault> {
-        Run::from(&self.launch, Mode::Replay, &self.inputs, self.run.checkpoint())
+        let mut run = Run::from(&self.launch, Mode::Replay, &self.inputs, self.run.checkpoint())?;
+        run.shield_until(u64::MAX);
+        Ok(run)
     }
 
     /// The end of the sequence that plays at time 0, if one does. If the script fails first, it is that moment.

@@ -16,6 +16,9 @@ pub struct Checkpoint {
     pub step: u64,
     /// None for one that began at time 0, which replays as a cold run.
     snapshot: Option<Snapshot>,
+    /// The last step up to which nothing broke in on the sequence. A replay forgets plain variables, such as a
+    /// trigger's "already fired", so it must not let anything break in on those steps either.
+    unbroken: u64,
 }
 
 /// A step is a tick as the outside counts them: a `skip` packs many of the world's ticks into one.
@@ -69,15 +72,30 @@ impl Run {
     pub fn step(&mut self) -> Result<(), Fault> {
         let (step, resumes) = (self.done, std::mem::take(&mut self.halfway));
         self.done += 1;
+        let shielded = self.checkpoint.as_ref().is_some_and(|it| it.snapshot.is_some() && step <= it.unbroken);
+        self.runtime.shield_sequence(shielded);
         let stepped =
             if resumes { self.runtime.finish_step() } else { self.runtime.step(self.inputs.borrow().at(step)) };
         // A replay keeps the checkpoint that it came from, so that undoing an edit undoes all of its effect.
         if let Some(snapshot) = self.runtime.checkpoint.take().filter(|_| !resumes)
             && let Some(Request::Play(sequence)) = snapshot.world().sequence.request.clone()
         {
-            self.checkpoint = Some(Checkpoint { sequence, step, snapshot: (step > 0).then_some(snapshot) });
+            self.checkpoint =
+                Some(Checkpoint { sequence, step, snapshot: (step > 0).then_some(snapshot), unbroken: step });
+        }
+        if stepped.is_ok() && self.world().sequence.request.is_none() {
+            self.shield_until(step);
         }
         stepped
+    }
+
+    pub(super) fn shield_until(&mut self, step: u64) {
+        self.checkpoint.iter_mut().for_each(|it| it.unbroken = it.unbroken.max(step));
+    }
+
+    /// New input makes a new future, in which anything may happen.
+    pub(super) fn reopen_from(&mut self, step: u64) {
+        self.checkpoint.iter_mut().for_each(|it| it.unbroken = it.unbroken.min(step.saturating_sub(1)));
     }
 
     /// If a sequence ended in the present step, the moment of that as the outside counts time.

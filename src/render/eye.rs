@@ -1,10 +1,10 @@
 //! A camera fitted to its pixels: its matrices, and what it can see.
 
-use glam::{DMat4, DVec2, DVec3, DVec4, UVec2};
+use glam::{DMat4, DVec2, DVec4, UVec2};
 
 use super::gl::Area;
 use crate::camera::CameraState;
-use crate::math::Bounds;
+use crate::math::{Bounds, Frustum};
 
 /// The part of a view's rectangle that lies on its target.
 #[derive(Debug, Clone, Copy)]
@@ -70,31 +70,6 @@ impl<'a> Eye<'a> {
         let forward = self.state.forward();
         let (centre, reach) = (forward.dot(bounds.centre() - self.state.position), forward.abs().dot(bounds.size()));
         (centre - reach / 2.0, centre + reach / 2.0)
-    }
-}
-
-/// The six planes round what a projection keeps.
-pub struct Frustum {
-    planes: [DVec4; 6],
-    origin: DVec3,
-}
-
-impl Frustum {
-    /// `clip` takes points that count from `origin`.
-    pub fn new(clip: &DMat4, origin: DVec3) -> Frustum {
-        let side = |n: usize| clip.row(3) + clip.row(n / 2) * if n.is_multiple_of(2) { 1.0 } else { -1.0 };
-        Frustum { planes: std::array::from_fn(side), origin }
-    }
-
-    pub fn without_near(mut self) -> Frustum {
-        self.planes[4] = DVec4::W;
-        self
-    }
-
-    /// False only for a box that is wholly outside.
-    pub fn touches(&self, bounds: &Bounds) -> bool {
-        let (centre, half) = ((bounds.centre() - self.origin).extend(1.0), (bounds.max - bounds.min) / 2.0);
-        self.planes.iter().all(|plane| plane.dot(centre) + plane.truncate().abs().dot(half) >= 0.0)
     }
 }
 

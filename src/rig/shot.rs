@@ -4,6 +4,7 @@ use glam::{DQuat, DVec2, DVec3};
 
 use super::group::Fit;
 use super::{Memory, Rig, two_shot};
+use crate::camera::{Correction, Lens};
 use crate::error::{Error, Result, ensure, invalid};
 use crate::math::damping::remaining;
 use crate::math::{Bounds, rotation};
@@ -105,6 +106,9 @@ impl Shot {
         if rig.body().picks_near {
             let eyes = [memory.goal, memory.seen].map(|eyes| position.distance(eyes));
             rig.body_mut().lens.near = (0.2 * eyes[0].min(eyes[1])).clamp(1e-4, 0.3);
+        }
+        if rig.body().picks_far {
+            rig.body_mut().lens.far = Lens::default().far.max(4.0 * position.distance(memory.goal));
         }
         Ok(())
     }
@@ -233,7 +237,7 @@ impl Shot {
         if memory.amount > 0.0 {
             let fov = 2.0 * (memory.amount.atan() - optics.slope.atan()).to_degrees();
             optics.slope = memory.amount;
-            rig.correct(crate::camera::Correction { fov, ..crate::camera::Correction::NONE });
+            rig.correct(Correction { fov, ..Correction::NONE });
         }
         // The near head sits well to one side, but never so close to the sight line that it hides the far face.
         let width = 2.0 * optics.half_height(depth - gap) * rig.aspect * rig.safe.x;
@@ -257,7 +261,10 @@ impl Shot {
                 if rest.is_empty() { [place.translation; 8] } else { rest.corners().map(|c| place.transform_point3(c)) }
             })
             .collect();
-        let centre = Bounds::around(corners.iter().copied()).centre();
+        let bounds = Bounds::around(corners.iter().copied());
+        let (centre, span) = (bounds.centre(), bounds.size().length());
+        let own_near = if rig.body().picks_near { 0.0 } else { rig.body().lens.near };
+        let clearance = if span > 0.0 { (span / 4.0).min(0.5) } else { 0.5 }.max(own_near);
         // Azimuth 0 is the cameras' side of the line of action, or else the +Z side.
         let across = rig.line.and_then(|[a, b]| (scene.locate(b) - scene.locate(a)).with_y(0.0).try_normalize());
         let base = across.map_or(DQuat::IDENTITY, |right| rotation::from_axes(right, right.cross(DVec3::Y)));
@@ -267,7 +274,7 @@ impl Shot {
             rig.show_height(fit.half_height(), 1.0);
         }
         (memory.goal, memory.seen) = (centre, centre);
-        (centre + turn * DVec3::Z * fit.distance(if slope > 0.0 { slope } else { 0.3 }, 0.5), turn)
+        (centre + turn * DVec3::Z * fit.distance(if slope > 0.0 { slope } else { 0.3 }, clearance), turn)
     }
 
     /// Whether it is a shot of faces rather than of whole bodies.

@@ -213,8 +213,9 @@ pub struct Camera {
     pub priority: f64,
     /// The framing that `shots` gave it, which runs before its rig.
     pub shot: Option<StageId>,
-    /// Whether the near plane is still its shot's to choose.
+    /// Whether each clip plane is still its shot's to choose.
     pub picks_near: bool,
+    pub picks_far: bool,
     pub rig: Vec<StageId>,
     pub roll: f64,
     pub subject: Option<Target>,
@@ -250,6 +251,7 @@ impl Default for Camera {
             priority: 0.0,
             shot: None,
             picks_near: false,
+            picks_far: false,
             rig: Vec::new(),
             roll: 0.0,
             subject: None,

@@ -32,6 +32,8 @@ pub struct Host {
     driver: RefCell<Option<Thread>>,
     pub handlers: RefCell<Vec<(Topic, ActionId, Function)>>,
     pub in_gui: Cell<bool>,
+    /// Whether only the playing sequence and its events may start another.
+    pub shielded: Cell<bool>,
     /// Cuts, markers and ends that handlers have yet to hear of.
     pub events: RefCell<Vec<News>>,
     pub tasks: RefCell<Tasks>,
@@ -78,6 +80,7 @@ impl Host {
             driver,
             handlers,
             in_gui,
+            shielded: Cell::new(false),
             events,
             tasks,
             kept,

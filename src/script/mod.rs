@@ -137,6 +137,11 @@ impl Runtime {
         self.host.mode.set(mode);
     }
 
+    /// Keeps `update` and `gui` handlers, and tasks, from starting a sequence over the one that plays.
+    pub fn shield_sequence(&mut self, shielded: bool) {
+        self.host.shielded.set(shielded);
+    }
+
     /// What the user should know of that is no error, since the last call.
     pub fn take_notes(&mut self) -> Vec<String> {
         self.host.notes.take()

@@ -60,6 +60,9 @@ impl Host {
     }
 
     pub fn request_play(&self, name: Text, arguments: Data, asker: Text) {
+        if self.shielded.get() && self.world().playing().is_some() && !self.world().caller.in_sequence {
+            return;
+        }
         self.world_mut().sequence.request = Some(Request::Play(name));
         let mut tasks = self.tasks.borrow_mut();
         (tasks.arguments, tasks.asker) = (arguments, asker);

@@ -154,6 +154,7 @@ impl Runtime {
     fn announce(&self) -> Result<(), Fault> {
         let (host, lua) = (&*self.host, &self.lua);
         host.catch_up(lua)?;
+        let shielded = host.shielded.replace(false);
         while !host.events.borrow().is_empty() {
             for event in host.events.take() {
                 let text = |text: &str| lua.create_string(text).map(LuaValue::String);
@@ -170,6 +171,7 @@ impl Runtime {
                 self.notify(topic, |function| (function, first.clone(), mlua::Variadic::from_iter(second.clone())))?;
             }
         }
+        host.shielded.set(shielded);
         Ok(())
     }
 }

@@ -263,3 +263,35 @@ fn a_cancelled_blend_stays_where_it_is_until_the_next() {
         [0.0, 6.0, 6.0, 6.0, 12.0]
     );
 }
+
+#[test]
+fn a_camera_that_reads_later_cameras_is_not_a_tick_behind() {
+    let script = "local first, second, third = scene.camera {}, scene.camera {}, scene.camera {}
+        first.rig = { rigs.mix { cameras = { second } } }
+        second.rig = { rigs.follow { target = scene.empty { parent = third }, offset = { 0, 1, 0 }, damping = 0 } }
+        third.rig = { function(camera) camera.position = { 60 * time.now, 0, 0 } end }";
+    near(&view(&project(script).at("1"))["position"], &[60.0, 1.0, 0.0], 1e-9);
+}
+
+#[test]
+fn shots_suit_actors_of_any_size() {
+    let shot = |size: f64, kind: &str| {
+        let script = format!(
+            "local a = scene.box {{ size = {size} }} local c = shots.{kind} print(c.far) print(c.world_position:length())"
+        );
+        project(&script).printed(0.0).iter().map(|line| line.parse().unwrap()).collect::<Vec<f64>>()
+    };
+    let giant = shot(300.0, "single { on = a, size = 'extreme_wide' }");
+    assert!(giant[0] > giant[1] + 300.0, "{giant:?}");
+    assert_eq!(shot(300.0, "single { on = a, size = 'extreme_wide', far = 50 }")[0], 50.0);
+    let [small, large] = [0.01, 1.0].map(|size| shot(size, "group { on = { a } }")[1] / size);
+    assert!((small - large).abs() < 1e-6, "{small} and {large}");
+}
+
+#[test]
+fn a_sequence_that_moves_the_live_camera_and_cuts_to_it_makes_a_cut() {
+    let script = "local c = scene.camera {} director.on('cut', function() print(time.now) end)
+        director.sequence('s', function() wait(1) director.cut(c) wait(1) c.position = { 9, 0, 0 } director.cut(c) wait(1) end)
+        director.play('s')";
+    assert_eq!(project(script).printed(3.0), ["2.0"]);
+}

@@ -96,3 +96,13 @@ fn a_follower_that_was_replaced_can_still_be_read() {
     );
     assert_eq!(Project::new(&script).printed(0.0), ["true\t0.5\tvec3(0, 0, 0)"]);
 }
+
+#[test]
+fn a_follower_stays_on_a_path_that_something_later_moves() {
+    let script = format!(
+        "local train, rail = scene.empty {{}}, {LINE} rail.parent = train
+        scene.camera {{}}:follow(rail, {{ speed = 1 }})
+        train:follow(scene.path {{ points = {{ {{ 0, 0, 0 }}, {{ 600, 0, 0 }} }} }}, {{ speed = 60, orient = 'none' }})"
+    );
+    near(&view(&Project::new(&script).at("2"))["position"], &[120.0, 0.0, -2.0], 1e-6);
+}

@@ -120,6 +120,18 @@ fn a_view_sees_black_in_the_texture_that_it_draws() {
 }
 
 #[test]
+fn a_monitor_that_films_a_monitor_shows_its_picture_whichever_was_made_first() {
+    let script = r##"local outer, inner = scene.texture {}, scene.texture {}
+        director.view { camera = scene.camera { position = { 100, 0, 0 } }, target = outer }
+        director.view { camera = scene.camera { position = { 200, 0, 0 } }, target = inner }
+        card(nil, -2, { texture = outer })
+        card(nil, -2, { texture = inner, position = { 100, 0, -2 } })
+        card("#ff0000", -2, { position = { 200, 0, -2 } })
+        director.cut(camera)"##;
+    assert_eq!(centre(script), RED);
+}
+
+#[test]
 fn skies_lie_where_their_files_say() {
     let colors = [RED, GREEN, BLUE, WHITE, [255, 255, 0], [0, 255, 255]];
     let ways = ["1, 0, 0", "-1, 0, 0", "0, 1, 0", "0, -1, 0", "0, 0, 1", "0, 0, -1"];

@@ -286,3 +286,20 @@ fn a_kept_cameras_damping_goes_on() {
     straight.director.advance(0.1).unwrap();
     assert_eq!(saved.director.camera(), straight.director.camera());
 }
+
+#[test]
+fn a_trigger_that_forgets_that_it_fired_does_not_restart_its_sequence() {
+    let script = "local a, fired = scene.box { name = 'a' }, false
+        director.sequence('s', function() a.position = { 0, 0, 0 } director.tween(a, { position = { $, 0, 0 } }, 10, 'linear') end)
+        director.sequence('other', function() a.position = { 0, 5, 0 } end)
+        director.on('update', function()
+          if time.now >= 0.5 and not fired then fired = true director.play('s') end
+          if input.pressed('h') then director.play('other') end
+        end)";
+    let mut session = Session::new(script, "10").save("20", 0.0).expect("a", [3.0, 0.0, 0.0]);
+    session.director.seek(1.0).unwrap();
+    session = session.expect("a", [1.0, 0.0, 0.0]).save("10", 0.25).expect("a", [0.75, 0.0, 0.0]);
+    session.director.send(Input::Key("h", true)).unwrap();
+    session.director.advance(0.1).unwrap();
+    session.expect("a", [0.0, 5.0, 0.0]);
+}

@@ -53,6 +53,12 @@ fn set_near(world: &mut World, object: Object, value: &Value) -> Result<()> {
     Ok(())
 }
 
+fn set_far(world: &mut World, object: Object, value: &Value) -> Result<()> {
+    let (camera, far) = (Camera::of_mut(world, object), value.to::<Option<f64>>()?);
+    (camera.lens.far, camera.picks_far) = (far.unwrap_or(camera.lens.far), far.is_none());
+    Ok(())
+}
+
 fn set_rig(world: &mut World, object: Object, value: &Value) -> Result<()> {
     let rig: Vec<StageId> = match value {
         Value::Nil => Vec::new(),
@@ -101,7 +107,17 @@ pub static CAMERA: Table = &[
         },
         set_near,
     ),
-    field!(Camera, "far", Kind::POSITIVE, lens.far),
+    property("far", Kind::POSITIVE, Derived, |w, o| Camera::of(w, o).lens.far.value(), set_far),
+    property(
+        "own_far",
+        Kind::Other,
+        Hidden,
+        |w, o| {
+            let camera = Camera::of(w, o);
+            Some(camera.lens.far).filter(|_| !camera.picks_far).value()
+        },
+        set_far,
+    ),
     field!(Camera, "sensor", Kind::Pair(Range::POSITIVE), lens.sensor),
     field!(Camera, "sensor_fit", Kind::Choice(SensorFit::NAMES), lens.sensor_fit),
     field!(Camera, "shift", Kind::Pair(Range::ANY), lens.shift),

@@ -10,7 +10,7 @@ use three_d::core::{DepthTest, RenderStates, WriteMask};
 use super::Caster;
 use crate::error::Result;
 use crate::math::Bounds;
-use crate::render::eye::Frustum;
+use crate::math::Frustum;
 use crate::render::gl::{Area, Framebuffer, Gpu, HasContext, Source, Texture, raw};
 use crate::render::set::Set;
 use crate::render::surfaces::apply_maps;
