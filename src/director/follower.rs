@@ -264,7 +264,10 @@ impl World {
             placed_on: Weak::new(),
         };
         let (from, id) = (self.scene.position(node), self.enlist(Work::Follow(Box::new(follower)), None)?);
-        self.configure(Object::Action(id), options).inspect_err(|_| self.actions.remove(id))?;
+        // Each option places the node as it is set, when later ones, such as `orient`, still have their defaults.
+        let (pose, configured) = (*self.scene[node].local(), self.configure(Object::Action(id), options));
+        *self.scene.pose_mut(node) = pose;
+        configured.inspect_err(|_| self.actions.remove(id))?;
         self.replace_follower(id);
         if self.started() && from.distance(self.scene.position(node)) > 1e-3 {
             self.scene.mark_jump(node);

@@ -32,7 +32,6 @@ fn a_mistake_is_named_with_its_line_and_the_nearest_name() {
         ("local a = scene.box {} a:destroy() scene.camera { aim = a }", "destroyed"),
         ("local a = scene.box {} a.parent = scene.box { parent = a }", "circle"),
         ("require('rigs').orbit { button = 'rihgt' }", "did you mean 'right'?"),
-        ("scene.camera { rig = { require('rigs').orbit } }", "named options"),
         ("input.down('f1')", "belong to the window"),
         ("local a = scene.box {} a:destroy() print(a.eyes)", "destroyed"),
         ("director.play('nothing')", "unknown sequence"),

@@ -29,6 +29,19 @@ fn options_decide_where_a_follower_is_each_second() {
 }
 
 #[test]
+fn a_follower_turns_its_node_only_if_its_options_say_so_and_are_sound() {
+    let script = format!(
+        "local a, b = scene.box {{ rotation = {{ 0, 40, 0 }} }}, scene.box {{ position = {{ 5, 0, 0 }} }}
+        a:follow({LINE}, {{ speed = 2, pace = 'points', orient = 'none' }})
+        assert(not pcall(b.follow, b, {LINE}, {{ speed = 2, first = 99 }}))
+        scene.camera {{ parent = a, position = {{ 0, 0, 1 }} }} print(b.position.x)"
+    );
+    let project = Project::new(&script);
+    near(&view(&project.at("1"))["position"][0], &[40f64.to_radians().sin()], 1e-9);
+    assert_eq!(project.printed(0.0), ["5.0"]);
+}
+
+#[test]
 fn every_curve_is_travelled_at_an_even_speed() {
     for curve in ["centripetal", "chordal", "uniform", "quadratic"] {
         let path = format!(
