@@ -72,7 +72,8 @@ impl App {
     }
 
     fn is_moving(&self) -> bool {
-        self.player.is_running() || self.picture.outside.as_ref().is_some_and(|outside| outside.is_moving())
+        let plays = self.player.is_running() && !self.player.is_busy();
+        plays || self.picture.outside.as_ref().is_some_and(|outside| outside.is_moving())
     }
 
     /// The work between pictures. Returns when to come back.
@@ -80,15 +81,24 @@ impl App {
         // Only a running clock has pictures to compete with.
         let share = if self.player.is_running() { self.cost / 2 } else { Duration::ZERO };
         let slice = share.clamp(SURVEY_SLICE[0], SURVEY_SLICE[1]);
-        if self.player.watch() | self.player.look_ahead(Instant::now() + slice) {
+        if (self.player.watch() | self.player.look_ahead(Instant::now() + slice)) && !self.player.is_busy() {
             self.repaint();
         }
-        let now = Instant::now();
         if self.player.expects_save() {
-            return now + POLL / 4;
+            return Instant::now() + POLL / 4;
         }
+        // Until a replay ends or is called slow, another picture would show nothing new and only delay it.
+        if self.player.is_busy() && !self.player.is_slow() {
+            self.player.work(Instant::now() + SLICE[0]);
+            if !self.player.is_busy() {
+                // A save's first picture is of the very frame that it was made on.
+                self.last.1 &= !self.player.is_running();
+                self.repaint();
+            }
+        }
+        let now = Instant::now();
         let due = match self.due {
-            _ if self.player.is_busy() => Some(now),
+            _ if self.player.is_slow() => Some(now),
             _ if self.is_moving() => Some(self.last.0 + self.period),
             due => due.map(|due| due.max(self.last.0 + self.period)),
         };
@@ -97,7 +107,7 @@ impl App {
                 self.screen.window.request_redraw();
                 now + POLL
             }
-            _ if self.player.is_looking_ahead() => now,
+            _ if self.player.is_busy() || self.player.is_looking_ahead() => now,
             due => due.map_or(now + POLL, |due| due.min(now + POLL)),
         }
     }
@@ -108,7 +118,6 @@ impl App {
         let was_busy = self.player.is_busy();
         let deadline = now + (4 * self.cost).clamp(SLICE[0], SLICE[1]);
         self.player.work(deadline);
-        // A save's first picture is of the very frame that it was made on.
         if !was_busy {
             self.player.play(elapsed, deadline);
         }

@@ -5,7 +5,7 @@ mod recording;
 mod survey;
 
 use std::collections::BTreeSet;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
@@ -20,6 +20,7 @@ use recording::Recording;
 pub use survey::{Ending, Outline};
 
 const RELOADED: &str = "Reloaded";
+const SLOW: Duration = Duration::from_millis(300);
 
 pub struct Player {
     pub playback: Playback,
@@ -44,8 +45,8 @@ pub struct Player {
     watcher: Watcher,
     /// Whether a save is being replayed.
     saving: bool,
-    /// How many deadlines have passed on the way to the present goal.
-    overruns: u32,
+    /// When a deadline first passed on the way to the present goal.
+    overrun: Option<Instant>,
     /// The error at which the clock was last said to have stopped.
     told: Option<Fault>,
     scripted: Vec<Timed>,
@@ -81,7 +82,7 @@ impl Player {
             survey: Default::default(),
             watcher: Watcher::new()?,
             saving: false,
-            overruns: 0,
+            overrun: None,
             told: None,
             scripted,
             recording: settings.record.clone().map(Recording::new),
@@ -160,13 +161,13 @@ impl Player {
 
     /// Whether a save or a seek has been long enough on its way to be worth a word.
     pub fn is_slow(&self) -> bool {
-        self.overruns > 4
+        self.is_busy() && self.overrun.is_some_and(|since| since.elapsed() > SLOW)
     }
 
     /// Works on a save or a seek until the deadline.
     pub fn work(&mut self, deadline: Instant) {
         let outcome = self.playback.work(Some(deadline));
-        self.overruns = if self.is_busy() { self.overruns.saturating_add(1) } else { 0 };
+        self.overrun = self.overrun.or(Some(deadline)).filter(|_| self.is_busy());
         match outcome {
             None => return,
             Some(Outcome::Sought) => {}
