@@ -147,7 +147,9 @@ impl App {
         self.picture.show(&mut self.screen, &mut self.player, self.panels.picture);
         let wait = self.screen.finish(output).map_err(|cause| invalid!("cannot draw in the window: {cause}"))?;
         self.cost = began.elapsed();
-        self.due = Instant::now().checked_add(if revision == self.player.revision { wait } else { Duration::ZERO });
+        let wait = if revision == self.player.revision { wait } else { Duration::ZERO };
+        // The end of a replay asks for a picture of its own.
+        self.due = Instant::now().checked_add(wait).filter(|_| !self.player.is_busy());
         Ok(())
     }
 }
