@@ -9,7 +9,7 @@ use super::clips::Playback;
 use super::follower::Follower;
 use super::overlays::Overlay;
 use super::tween::Tween;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::limits;
 use crate::math::Time;
 use crate::value::{ActionId, NodeId, Object, Text, ViewId};
@@ -29,6 +29,8 @@ pub struct Action {
     /// Whether it was stopped for good. A follower that has merely arrived can be sent back.
     pub cancelled: bool,
     pub in_sequence: bool,
+    /// The `file:line` that began it, for those that can fail later.
+    pub source: Text,
 }
 
 #[derive(Debug, Clone)]
@@ -152,6 +154,7 @@ impl World {
                 ended: None,
                 cancelled: false,
                 in_sequence,
+                source: Text::default(),
             },
         );
         Ok(id)
@@ -173,6 +176,14 @@ impl World {
 
     pub fn action(&self, id: ActionId) -> Option<&Action> {
         self.actions.all.get(&id)
+    }
+
+    pub fn set_source(&mut self, id: ActionId, source: Text) {
+        self.update(id, |action| action.source = source);
+    }
+
+    pub fn source_of(&self, id: ActionId) -> Text {
+        self.action(id).map(|action| action.source.clone()).unwrap_or_default()
     }
 
     pub fn is_done(&self, id: ActionId) -> bool {
@@ -235,8 +246,9 @@ impl World {
                 overlay.apply(&mut self.overlays, action.elapsed, action.length.unwrap_or_default())
             }
             Work::Tween(tween) => {
-                let tween = tween.clone();
-                return self.apply_tween(id, &tween, share);
+                let (tween, source) = (tween.clone(), action.source.clone());
+                let placed = |error: Error| if source.is_empty() { error } else { error.within(&source) };
+                return self.apply_tween(id, &tween, share).map_err(placed);
             }
             Work::Impulse(_) | Work::Transition(_) | Work::Script => {}
         }

@@ -162,7 +162,7 @@ impl World {
             ensure!(min.cmple(*max).all(), "min cannot be above max");
         }
         match needed.iter().find(|name| options.field(name).is_nil()) {
-            Some(name) => Err(invalid!("rigs.{kind} needs `{name}`")),
+            Some(name) => Err(invalid!("it needs `{name}`")),
             None => Ok(id),
         }
     }

@@ -153,6 +153,9 @@ impl World {
             // An ease that overshoots may pass through values that a setter refuses; the end must be taken.
             self.set(object, &name, &value).or_else(|error| if arrived { Err(error) } else { Ok(()) })?;
         }
+        if arrived {
+            tween.channels.iter().try_for_each(|channel| self.check_linked(object, &channel.key.to::<Text>()?))?;
+        }
         Ok(())
     }
 }

@@ -42,14 +42,6 @@ impl Fault {
         [self.message.clone()].into_iter().chain(excerpt).chain(calls).collect::<Vec<_>>().join("\n")
     }
 
-    /// Gives a fault that arose in none of the user's own lines the `file:line` that led to it.
-    pub(super) fn placed_at(self, source: &str) -> Fault {
-        if source.is_empty() || self.place.as_ref().is_some_and(|(file, _)| !file.starts_with(&BUILT_IN[1..])) {
-            return self;
-        }
-        Fault { traceback: self.traceback, ..Fault::new(format!("{source}: {}", self.message)) }
-    }
-
     fn new(message: String) -> Fault {
         Fault { place: leading_place(&message), message, excerpt: None, traceback: Vec::new() }
     }
@@ -148,6 +140,16 @@ impl Host {
             .collect();
         fault.traceback.dedup();
         self.with_excerpt(fault)
+    }
+
+    /// Gives a fault that arose in none of the user's own lines the `file:line` that led to it.
+    pub fn blame(&self, fault: Fault, source: &str) -> Fault {
+        let in_library = fault.message.starts_with(&BUILT_IN[1..]);
+        if source.is_empty() || (fault.place.is_some() && !in_library) {
+            return fault;
+        }
+        let cause = fault.message.split_once(": ").filter(|_| in_library).map_or(&*fault.message, |(_, cause)| cause);
+        self.with_excerpt(Fault { traceback: fault.traceback.clone(), ..Fault::new(format!("{source}: {cause}")) })
     }
 
     pub fn with_excerpt(&self, mut fault: Fault) -> Fault {

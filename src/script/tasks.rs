@@ -12,9 +12,12 @@ use crate::error::{Error, Result};
 use crate::math::Time;
 use crate::value::{ActionId, Text};
 
+/// A function, and the `file:line` that gave it, which is blamed if the function is not the user's own.
+type Given = (Function, Text);
+
 #[derive(Default)]
 pub struct Tasks {
-    pub sequences: BTreeMap<Text, Function>,
+    pub sequences: BTreeMap<Text, Given>,
     /// For the sequence that has been asked for: its arguments, and the `file:line` that asked.
     pub arguments: Data,
     asker: Text,
@@ -37,7 +40,7 @@ pub struct Wait {
     /// The task's clock will be this at least.
     pub until: Time,
     pub actions: Vec<ActionId>,
-    pub conditions: Vec<Function>,
+    pub conditions: Vec<Given>,
     /// Whether a tick has found it unmet.
     pub held: bool,
 }
@@ -68,7 +71,7 @@ impl Host {
         (tasks.arguments, tasks.asker) = (arguments, asker);
     }
 
-    pub fn sequence(&self, name: &str) -> Result<Function> {
+    pub fn sequence(&self, name: &str) -> Result<Given> {
         let sequences = &self.tasks.borrow().sequences;
         sequences.get(name).cloned().ok_or_else(|| Error::unknown("sequence", name, sequences.keys()))
     }
@@ -82,12 +85,14 @@ impl Host {
     }
 
     pub fn start_sequence(&self, lua: &Lua, name: Text) -> Result<()> {
-        let (function, arguments) = (self.sequence(&name)?, std::mem::take(&mut self.tasks.borrow_mut().arguments));
+        let ((function, source), arguments) =
+            (self.sequence(&name)?, std::mem::take(&mut self.tasks.borrow_mut().arguments));
         let table = lua.create_table()?;
         arguments.restore(self, lua, &table, None)?;
         self.world_mut().begin_sequence(name);
         self.world_mut().caller.in_sequence = true;
         let main = self.spawn(function, Some(LuaValue::Table(table)).filter(|_| !arguments.is_nil()))?;
+        self.world_mut().set_source(main, source);
         self.tasks.borrow_mut().main = Some(main);
         self.world_mut().leave_task();
         Ok(())
@@ -167,7 +172,7 @@ impl Host {
         if asks_conditions && !wait.conditions.is_empty() {
             self.world_mut().leave_task();
             for condition in std::mem::take(&mut wait.conditions) {
-                match self.call::<bool>(lua, (&condition,))? {
+                match self.call::<bool>(lua, (&condition.0,)).map_err(|fault| self.blame(fault, &condition.1))? {
                     true if wait.held => wait.until = wait.until.max(now),
                     true => {}
                     false => wait.conditions.push(condition),
@@ -195,7 +200,8 @@ impl Host {
         self.glue.raw_set("in_task", true)?;
         let resumed = thread.resume::<()>(argument);
         self.glue.raw_set("in_task", false)?;
-        resumed.map_err(|error| self.fault(lua, Some(thread), &error))?;
+        let resumed = resumed.map_err(|error| self.fault(lua, Some(thread), &error));
+        resumed.map_err(|fault| self.blame(fault, &self.world().source_of(id)))?;
         let (mut tasks, mut world) = (self.tasks.borrow_mut(), self.world_mut());
         match (tasks.asked.take(), tasks.all.get_mut(&id)) {
             (Some(wait), Some(task)) if thread.is_resumable() => task.wait = wait,

@@ -63,7 +63,8 @@ impl Runtime {
 
     fn finish_tick(&mut self) -> Result<(), Fault> {
         self.run_sequences()?;
-        self.host.world_mut().run_actions()?;
+        let ran = self.host.world_mut().run_actions();
+        ran.map_err(|error| self.host.with_excerpt(error.into()))?;
         self.host.catch_up(&self.lua)?;
         self.host.tweened.borrow_mut().retain(|id, _| !self.host.world().is_done(*id));
 
@@ -126,7 +127,7 @@ impl Runtime {
                 None => host.call(lua, (update, node, DT)),
             };
             host.world_mut().input.muted = false;
-            let returned = ran.map_err(|fault| host.with_excerpt(fault.placed_at(&made_at())))?;
+            let returned = ran.map_err(|fault| host.blame(fault, &made_at()))?;
             if let Some(Value::Object(Object::Stage(next))) = simple(&returned) {
                 let ran = host.world_mut().run_stage(next, camera, snap);
                 ran.map_err(|error| host.with_excerpt(error.within(made_at()).into()))?;
@@ -142,9 +143,10 @@ impl Runtime {
         for index in 0..count {
             let function = Some(&host.handlers.borrow()[index])
                 .filter(|it| it.0 == topic && host.world().is_running(it.1))
-                .map(|it| it.2.clone());
-            if let Some(function) = function {
-                host.call::<()>(&self.lua, call(function))?;
+                .map(|it| (it.1, it.2.clone()));
+            if let Some((id, function)) = function {
+                let called = host.call::<()>(&self.lua, call(function));
+                called.map_err(|fault| host.blame(fault, &host.world().source_of(id)))?;
             }
         }
         Ok(())

@@ -67,7 +67,7 @@ plain!(DVec2, |it| it.to_array().value(), |value| match value {
 });
 
 plain!(DVec3, |it| Value::Vec3(*it), |value| match value {
-    Value::Vec3(v) => finite(v.abs().element_sum()).map(|_| *v),
+    Value::Vec3(v) => Ok(DVec3::new(finite(v.x)?, finite(v.y)?, finite(v.z)?)),
     Value::List(items) if items.len() == 3 => value.to().map(DVec3::from_array),
     Value::Record(fields) if fields.iter().map(|field| &*field.0).eq(["x", "y", "z"]) => {
         Ok(DVec3::new(fields[0].1.to()?, fields[1].1.to()?, fields[2].1.to()?))

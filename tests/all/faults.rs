@@ -23,8 +23,10 @@ fn a_mistake_is_named_with_its_line_and_the_nearest_name() {
         ("scene.box {}.position.x = 1", "assign a new one"),
         ("scene.box {}.forward = { 0, 0, 1 }", "read-only"),
         ("scene.box { position = vec3(1, 1, 1) / 0 }", "finite"),
+        ("scene.box { position = vec3(1e12, -2e12, 1) }", "got -2000000000000"),
         ("scene.camera { near = 5, far = 1 }", "less than far"),
         ("scene.camera { fov = 30, focal_length = 50 }", "not both"),
+        ("require('rigs').compose {}", "2: rigs.compose: it needs `target`"),
         ("require('rig')", "did you mean 'rigs'?"),
         ("require('rigs').orbit { distnce = 1 }", "did you mean 'distance'?"),
         ("require('rigs').orbit {}.distance = 'far'", "expected a number"),
@@ -44,6 +46,34 @@ fn a_mistake_is_named_with_its_line_and_the_nearest_name() {
         ("setmetatable({}, { __gc = print })", "__gc"),
     ];
     cases.into_iter().for_each(|(script, words)| refused(script, words));
+}
+
+#[test]
+fn what_fails_later_outside_the_script_is_blamed_on_the_line_that_began_it() {
+    let tween = "director.tween(scene.camera { rig = { require('rigs').compose { target = scene.box {} } } }, \
+                 { aim = { 1, 2, 3 } }, 0.04)";
+    let cases = [
+        (tween, "keep one"),
+        ("director.tween(scene.camera { far = 10 }, { near = 20 }, 0.04)", "near (20) must be less than far (10)"),
+        (&format!("director.spawn(function() wait({tween}) end)"), "keep one"),
+        ("director.on('update', director.cut)", "2: director.cut: "),
+        ("director.on('gui', math.abs)", "2: bad argument"),
+        ("director.spawn(director.cut)", "2: director.cut: "),
+        ("director.spawn(function() wait(input.pressed) end)", "2: input.pressed: "),
+        ("director.sequence('a', director.cut)\ndirector.play('a')", "2: director.cut: "),
+        ("scene.camera { rig = { math.abs } }", "2: bad argument"),
+    ];
+    cases.into_iter().for_each(|(script, words)| refused(script, words));
+}
+
+#[test]
+fn a_tween_may_carry_the_near_plane_past_where_the_far_one_was() {
+    let script = "local camera = scene.camera { near = 1, far = 10 }
+        director.tween(camera, { near = 20 }, 0.2)
+        director.tween(camera, { far = 100 }, 0.2)
+        director.spawn(function() wait(0.3) print(camera.near, camera.far) end)";
+    let done = Project::new(script).run("trace main.lua --at 0.5");
+    assert!(done.status == 0 && done.stderr.contains("20.0\t100.0"), "{}", done.stderr);
 }
 
 #[test]

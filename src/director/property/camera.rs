@@ -159,6 +159,9 @@ pub static CAMERA: Table = &[
     reading("aspect", |w, o| w.aspect_of(id(o)).value()),
 ];
 
+/// The properties that [`check`] relates to one another.
+pub const LINKED: [&str; 4] = ["near", "far", "aim", "rig"];
+
 /// What must hold among a camera's properties.
 pub fn check(world: &World, object: Object) -> Result<()> {
     let Object::Node(id) = object else { return Ok(()) };

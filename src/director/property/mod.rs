@@ -234,12 +234,17 @@ impl World {
     /// A script's writing of a property.
     pub fn assign(&mut self, object: Object, name: &str, value: &Value) -> Result<()> {
         self.writable(object, name)?;
-        if !matches!(name, "near" | "far" | "aim" | "rig") {
+        if !camera::LINKED.contains(&name) {
             return self.set(object, name, value);
         }
         let before = self.get(object, name)?;
         self.set(object, name, value)?;
         camera::check(self, object).inspect_err(|_| drop(self.set(object, name, &before)))
+    }
+
+    /// Checks what must hold between a property that has been written and the object's others.
+    pub(super) fn check_linked(&self, object: Object, name: &str) -> Result<()> {
+        if camera::LINKED.contains(&name) { camera::check(self, object) } else { Ok(()) }
     }
 
     pub(super) fn check_options(&self, object: Object, options: &Value) -> Result<()> {

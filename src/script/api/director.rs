@@ -46,7 +46,7 @@ pub fn install(api: &Api) -> Result<()> {
         call.host.charge(super::SEARCH_COST)?;
         let id = call.world().start(Work::Script, None)?;
         call.host.handlers.borrow_mut().push((topic, id, function));
-        Ok(id)
+        Ok(call.signed(id))
     })?;
     api.function("director.tween", tween)?;
     sequences(api)?;
@@ -139,7 +139,8 @@ fn tween(call: &Call) -> Result<ActionId> {
         let Value::Object(object) = object else {
             return Err(object.mismatch("something with properties, or a table"));
         };
-        return call.world().tween(object, &goals, length, ease);
+        let id = call.world().tween(object, &goals, length, ease)?;
+        return Ok(call.signed(id));
     };
     let field =
         |(key, goal): (LuaValue, LuaValue)| Ok([host.value(&key)?, host.value(&table.get(key)?)?, host.value(&goal)?]);
@@ -157,7 +158,7 @@ fn tween(call: &Call) -> Result<ActionId> {
 fn sequences(api: &Api) -> Result<()> {
     api.function("director.sequence", |call| {
         let (name, function) = (call.get(0, "name")?, call.function(1, "body")?);
-        call.host.tasks.borrow_mut().sequences.insert(name, function);
+        call.host.tasks.borrow_mut().sequences.insert(name, (function, call.source()));
         Ok(())
     })?;
     api.function("director.play", |call| {
@@ -181,7 +182,7 @@ fn sequences(api: &Api) -> Result<()> {
         call.world().sequence.wants_skip = true;
         Ok(())
     })?;
-    api.function("director.spawn", |call| call.host.spawn(call.function(0, "task")?, None))?;
+    api.function("director.spawn", |call| Ok(call.signed(call.host.spawn(call.function(0, "task")?, None)?)))?;
     api.function("director.marker", |call| call.get(0, "name").and_then(|name| call.world().mark(name)))?;
     api.function("director.allow", |call| call.get::<Rule>(0, "rule").map(|rule| call.world().allow(rule)))?;
     api.function("director.line", |call| {
@@ -201,7 +202,7 @@ fn ask_to_wait(call: &Call) -> Result<bool> {
     let (clock, now) = (call.host.world().caller.clock, call.host.world().now());
     let mut wait = Wait { until: if call.arguments.is_empty() { now + Time::TICK } else { clock }, ..Wait::default() };
     for (index, argument) in call.arguments.iter().enumerate() {
-        wait.conditions.extend(argument.as_function().cloned());
+        wait.conditions.extend(argument.as_function().map(|function| (function.clone(), call.source())));
         let value = call.value(index)?;
         for item in value.items().unwrap_or(std::slice::from_ref(&value)).iter().filter(|_| !argument.is_function()) {
             match item {

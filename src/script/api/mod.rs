@@ -21,7 +21,7 @@ use super::fault::{self, raise};
 use super::host::Host;
 use crate::director::World;
 use crate::error::{Error, Result};
-use crate::value::{Plain, Text, Value};
+use crate::value::{ActionId, Plain, Text, Value};
 
 /// What a call into Rust costs, in Lua instructions.
 const CALL_COST: i64 = 40;
@@ -202,5 +202,11 @@ impl Call<'_> {
     /// Notes the caller's line, for a call that makes a camera or begins a shot.
     pub fn sign(&self) {
         self.world().caller.source = self.source();
+    }
+
+    /// Notes the caller's line on an action that can fail later.
+    pub fn signed(&self, id: ActionId) -> ActionId {
+        self.world().set_source(id, self.source());
+        id
     }
 }
