@@ -115,6 +115,16 @@ pub fn raise(lua: &Lua, error: impl std::fmt::Display) -> mlua::Error {
     ))
 }
 
+fn names_users_line(message: &str) -> bool {
+    leading_place(message).is_some() && !message.starts_with(&BUILT_IN[1..])
+}
+
+/// The message with `place` in front, instead of any line of a built-in module.
+fn placed(message: &str, place: &str) -> String {
+    let in_library = message.split_once(": ").filter(|_| message.starts_with(&BUILT_IN[1..]));
+    format!("{place}: {}", in_library.map_or(message, |(_, cause)| cause))
+}
+
 impl Host {
     /// Describes an error, from the stack of the thread that it stopped.
     pub fn fault(&self, lua: &Lua, thread: Option<&Thread>, error: &mlua::Error) -> Fault {
@@ -127,11 +137,9 @@ impl Host {
 
         let own = frames.iter().find_map(|[source, line, _]| Some(format!("{}:{line}", source.strip_prefix('@')?)));
         let said = words(error);
-        let in_library = said.starts_with(&BUILT_IN[1..]);
         let mut fault = Fault::new(match own {
-            Some(own) if in_library => format!("{own}: {}", said.split_once(": ").map_or(&*said, |(_, cause)| cause)),
             // Lua shortens a long file name in its own messages.
-            Some(own) if leading_place(&said).is_none() || said.starts_with("...") => format!("{own}: {said}"),
+            Some(own) if !names_users_line(&said) || said.starts_with("...") => placed(&said, &own),
             _ => said,
         });
         fault.traceback = frames
@@ -144,12 +152,10 @@ impl Host {
 
     /// Gives a fault that arose in none of the user's own lines the `file:line` that led to it.
     pub fn blame(&self, fault: Fault, source: &str) -> Fault {
-        let in_library = fault.message.starts_with(&BUILT_IN[1..]);
-        if source.is_empty() || (fault.place.is_some() && !in_library) {
+        if source.is_empty() || names_users_line(&fault.message) {
             return fault;
         }
-        let cause = fault.message.split_once(": ").filter(|_| in_library).map_or(&*fault.message, |(_, cause)| cause);
-        self.with_excerpt(Fault { traceback: fault.traceback.clone(), ..Fault::new(format!("{source}: {cause}")) })
+        self.with_excerpt(Fault { traceback: fault.traceback, ..Fault::new(placed(&fault.message, source)) })
     }
 
     pub fn with_excerpt(&self, mut fault: Fault) -> Fault {
