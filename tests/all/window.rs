@@ -193,6 +193,16 @@ fn a_rehearsal_rests_on_its_last_frame_and_a_save_stays_on_the_frame_dragged_to(
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
+fn a_rehearsal_that_is_past_its_last_frame_when_the_end_is_found_goes_back_to_it() {
+    // At one frame a second the last is at 3 s. The wall is blue from there to 3.1 s only.
+    let script = "director.sequence('scene', function()
+      wait(3) wall.color = '#0000ff' wait(0.1) wall.color = '#00ff00' wait(0.9)
+    end)";
+    Window::open(&[WALL, script].concat(), "--sequence scene --fps 1 --from 3.2").turns(BLUE);
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
 fn a_screenshot_never_replaces_a_file() {
     let window = Window::open(WALL, "--at 0");
     window.project.write("screenshot_0001.png", "mine");

@@ -79,7 +79,12 @@ impl Player {
             return self.seek(range.start);
         }
         let rest = self.resting_place().filter(|last| goal >= *last && !self.looping && self.survey.is_sure());
-        goal = rest.map_or(goal, |last| last.max(self.time));
+        // The clock can be past the last frame by the time that the end is known for sure.
+        if let Some(last) = rest.filter(|last| *last < self.time) {
+            self.paused = true;
+            return self.seek(last);
+        }
+        goal = rest.unwrap_or(goal);
         while self.present() < goal.tick() {
             let inside = self.playback.world().playing().cloned();
             self.tick();
