@@ -26,22 +26,27 @@ mod godot;
 #[cfg(feature = "graphics")]
 mod golden;
 mod harness;
+mod holds;
 mod hosting;
 mod jumps;
 mod language;
 mod layout;
 mod library;
+mod lines;
 mod models;
 mod orbits;
+mod outputs;
 mod paths;
 #[cfg(feature = "graphics")]
 mod pictures;
 mod play;
+mod playtests;
 mod reference;
 mod reload;
 mod replay;
 mod safety;
 mod sequences;
+mod solids;
 #[cfg(feature = "graphics")]
 mod sound;
 mod variables;

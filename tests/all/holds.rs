@@ -1,0 +1,1 @@
+//! Which camera is live: priority, holds and switches.

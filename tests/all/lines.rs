@@ -1,0 +1,1 @@
+//! Spoken lines: their ids, voices and subtitles.

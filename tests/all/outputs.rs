@@ -1,0 +1,1 @@
+//! No command replaces a file that it was not asked to.

@@ -1,0 +1,1 @@
+//! Cameras and actors among solids, with default options.
