@@ -28,13 +28,15 @@
 //! ```
 
 #![warn(missing_docs)]
-// Without the renderer and the window, what only they read goes unread.
+// Without the commands, the renderer and the window, what only they read goes unread.
 #![cfg_attr(not(feature = "graphics"), allow(dead_code, unused_imports))]
 
 mod assets;
 mod camera;
 mod check;
+#[cfg(feature = "graphics")]
 mod cli;
+#[cfg(feature = "graphics")]
 mod cover;
 mod director;
 mod embed;
@@ -56,8 +58,11 @@ mod value;
 mod watch;
 #[cfg(feature = "graphics")]
 mod window;
+#[cfg(feature = "graphics")]
 mod writing;
 
+#[cfg(feature = "graphics")]
+#[doc(hidden)]
 pub use cli::command_line;
 pub use embed::{Camera, Director, Input, Settings, Step};
 pub use output::reply::{Blend, Event, Overlays, Pose, Reply, Sound, View};
@@ -65,3 +70,11 @@ pub use playback::{Cast, Hit, Physics};
 pub use script::Fault;
 /// The values that pass between a game and its script.
 pub use serde_json::{Value as Json, json};
+
+/// Says that this build has no commands, and gives the status for wrong usage.
+#[cfg(not(feature = "graphics"))]
+#[doc(hidden)]
+pub fn command_line() -> std::process::ExitCode {
+    eprintln!("error: this build has no commands, since it lacks the `graphics` feature");
+    std::process::ExitCode::from(2)
+}

@@ -3,13 +3,10 @@
 mod check;
 mod cover;
 mod export;
-#[cfg(feature = "graphics")]
 mod interrupt;
 mod new;
 mod options;
-#[cfg(feature = "graphics")]
 mod render;
-#[cfg(feature = "graphics")]
 mod run;
 mod serve;
 mod set;
@@ -40,7 +37,6 @@ Exit status: 0; 1 for a fault in a script or a file; 2 for wrong usage; 3 when c
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
-    #[cfg(feature = "graphics")]
     #[command(flatten)]
     run: run::Run,
 }
@@ -48,11 +44,9 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Open a window, and show each save in it (the default)
-    #[cfg(feature = "graphics")]
     #[command(after_help = run::EXAMPLES)]
     Run(run::Run),
     /// Draw frames to PNG, GIF, video or an editor's timeline, or mix the sound to WAV, with no display
-    #[cfg(feature = "graphics")]
     Render(render::Render),
     /// Direct a game's cameras, over standard input and output
     Serve(serve::Serve),
@@ -145,11 +139,9 @@ fn misspelt_command() -> Option<clap::Error> {
 pub fn command_line() -> ExitCode {
     let arguments = Arguments::try_parse().unwrap_or_else(|error| misspelt_command().unwrap_or(error).exit());
     let result = match arguments.command {
-        #[cfg(feature = "graphics")]
         Some(Command::Run(run)) => run.run(),
         Some(Command::Serve(serve)) => serve.run(),
         Some(Command::Trace(trace)) => trace.run(),
-        #[cfg(feature = "graphics")]
         Some(Command::Render(render)) => render.run(),
         Some(Command::Export(export)) => export.run(),
         Some(Command::Check(check)) => check.run(),
@@ -162,10 +154,7 @@ pub fn command_line() -> ExitCode {
             clap_complete::generate(shell, &mut Arguments::command(), "shotcaller", &mut script);
             std::io::stdout().write_all(&script).map_err(Stop::from)
         }
-        #[cfg(feature = "graphics")]
         None => arguments.run.run(),
-        #[cfg(not(feature = "graphics"))]
-        None => Err(Stop::usage("this build has no window, since it lacks the `graphics` feature; see --help")),
     };
     ExitCode::from(match result {
         Ok(()) | Err(Stop::ClosedPipe) => 0,

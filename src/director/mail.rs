@@ -1,6 +1,7 @@
 //! What the world has to tell the script, since no Lua runs while the world is borrowed, and what it sends to a game.
 
 use super::{Merge, Sounding};
+use crate::error::Error;
 use crate::limits;
 use crate::math::Time;
 use crate::value::{ActionId, NodeId, StageId, Text, Value, ViewId};
@@ -25,6 +26,8 @@ pub enum News {
     Reset(StageId),
     /// Something for the user to read that is no error.
     Note(String),
+    /// A take's file is absent. Play goes on with a note, so that it can be recorded, but no output may be made.
+    MissingTake(Error),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -75,6 +78,10 @@ impl Mail {
 
     pub fn note(&mut self, note: String) {
         self.news.push(News::Note(note));
+    }
+
+    pub fn miss_take(&mut self, error: Error) {
+        self.news.push(News::MissingTake(error));
     }
 }
 

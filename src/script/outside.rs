@@ -1,11 +1,12 @@
 //! What a script sends out and stores, and how much of that a replay holds back.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::io::Write;
 use std::rc::Rc;
 
 use super::storage::Store;
-use super::{Fault, Launch, Ledger};
+use super::{Fault, Launch, Ledger, Runtime};
+use crate::error::Error;
 use crate::limits;
 
 /// The port that `print` writes to.
@@ -43,6 +44,8 @@ pub struct Outside {
     faults: RefCell<Vec<Fault>>,
     log: Rc<dyn Log>,
     notes: RefCell<Vec<String>>,
+    /// The first take whose file was absent.
+    missing_take: OnceCell<Error>,
 }
 
 impl Outside {
@@ -57,6 +60,7 @@ impl Outside {
             faults,
             log,
             notes,
+            missing_take: OnceCell::new(),
         }
     }
 
@@ -73,6 +77,11 @@ impl Outside {
         }
     }
 
+    pub fn miss_take(&self, error: Error) {
+        self.note(format!("{error} (the take is empty until it is recorded)"));
+        self.missing_take.get_or_init(|| error);
+    }
+
     pub fn report(&self, fault: Fault) {
         let mut faults = self.faults.borrow_mut();
         if faults.len() < limits::FAULTS && !faults.contains(&fault) {
@@ -86,5 +95,17 @@ impl Outside {
 
     pub fn take_notes(&self) -> Vec<String> {
         self.notes.take()
+    }
+}
+
+impl Runtime {
+    /// Adds a note for the user, unless this is a replay.
+    pub fn note(&self, note: String) {
+        self.host.outside.note(note);
+    }
+
+    /// The first take whose file was absent, if there has been one.
+    pub fn missing_take(&self) -> Option<&Error> {
+        self.host.outside.missing_take.get()
     }
 }
