@@ -27,6 +27,12 @@ macro_rules! in_place_of_luas {
     }};
 }
 
+/// What Lua's `^` calls, by way of `lua/settings.h`.
+#[unsafe(no_mangle)]
+extern "C" fn shotcaller_pow(base: f64, exponent: f64) -> f64 {
+    base.power(exponent)
+}
+
 pub fn install(api: &Api) -> Result<()> {
     in_place_of_luas!(api, "sin", |x, _| x.sine());
     in_place_of_luas!(api, "cos", |x, _| x.cosine());
@@ -41,6 +47,13 @@ pub fn install(api: &Api) -> Result<()> {
         Some(10.0) => x.decimal_logarithm(),
         Some(base) => x.logarithm() / base.logarithm(),
     });
+    // Lua 5.4 keeps these from its earlier versions.
+    in_place_of_luas!(api, "atan2", |rise, run| rise.arctangent_over(run().unwrap_or(1.0)));
+    in_place_of_luas!(api, "pow", |x, exponent| x.power(exponent().unwrap_or(f64::NAN)));
+    in_place_of_luas!(api, "log10", |x, _| x.decimal_logarithm());
+    in_place_of_luas!(api, "sinh", |x, _| libm::sinh(x));
+    in_place_of_luas!(api, "cosh", |x, _| libm::cosh(x));
+    in_place_of_luas!(api, "tanh", |x, _| libm::tanh(x));
     api.function("math.random", |call| {
         let (first, second) = (call.get::<Option<i64>>(0, "argument 1")?, call.get::<Option<i64>>(1, "argument 2")?);
         let random = &mut call.world().clock.random;
