@@ -14,8 +14,8 @@ local right =
 local above = scene.camera { name = "above", position = { -9, 7, -9 }, aim = { 0, 1, 3 }, fov = 35, priority = 1 }
 
 director.main.blends = {
-  { seconds = 2, avoid = true },
-  { to = above, seconds = 3, arc = "spherical", avoid = true },
+  { seconds = 2 },
+  { to = above, seconds = 3, arc = "spherical" },
   { from = above, to = left, seconds = 0 },
 }
 switch.keys { ["1"] = left, ["2"] = right, ["3"] = above }

@@ -52,15 +52,15 @@ end
 
 local explorer = sets.actor("explorer", { position = { -3, 0, 4 }, rotation = { 0, 180, 0 } })
 character.control { node = explorer, speed = 1.8 }
-local behind = rigs.third_person { target = explorer, distance = 4, elevation = 15, shoulder = 0.5, avoid = "smooth" }
+local behind = rigs.third_person { target = explorer, distance = 4, elevation = 15, shoulder = 0.5 }
 scene.camera { name = "player", fov = 55, near = 0.1, rig = { behind } }
 
 director.on("update", function()
-  if input.pressed("tab") then behind.avoid = behind.avoid == "smooth" and "instant" or "smooth" end
+  if input.pressed("tab") then behind.avoid = behind.avoid == "instant" and "smooth" or "instant" end
 end)
 director.on("gui", function()
   ui.panel({ title = "Tab changes avoid" }, function()
-    ui.label(behind.avoid --[[@as string]])
+    ui.label(behind.avoid == "instant" and "instant" or "smooth")
   end)
 end)
 input.grab(true)

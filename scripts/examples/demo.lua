@@ -9,7 +9,7 @@ local CHEST = { 0, 0.9, 0 }
 ---Keeps a camera out of walls. One that they squeeze ends up above the raptor's head, and not inside it.
 ---@return AvoidStage
 local function avoid()
-  return rigs.avoid { preset = "smooth", offset = { 0, 0.55, 0 } }
+  return rigs.avoid { offset = { 0, 0.55, 0 } }
 end
 
 local behind = rigs.third_person {
@@ -19,7 +19,6 @@ local behind = rigs.third_person {
   max_distance = 9,
   azimuth = 132,
   elevation = 4,
-  avoid = "smooth",
   button = "left",
 }
 local orbit = rigs.orbit {

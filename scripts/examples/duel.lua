@@ -17,7 +17,7 @@ scene.camera {
   name = "duel",
   fov = 50,
   near = 0.1,
-  rig = { lock, rigs.avoid { preset = "smooth", ignore = { raptor } } },
+  rig = { lock, rigs.avoid { ignore = { raptor } } },
 }
 
 director.on("update", function()

@@ -4,7 +4,7 @@ local character, sets, switch = require("character"), require("sets"), require("
 sets.daylight()
 scene.plane { size = 400, color = "#93ad74" }
 local explorer = sets.actor("explorer", { position = { -5, 0, 0.5 }, rotation = { 0, 90, 0 } })
-character.control { node = explorer, speed = 1.8, latch = true }
+character.control { node = explorer, speed = 1.8 }
 
 ---A room of 8 by 8 m with a door at each end. Returns its entry for the switch.
 ---@param x number

@@ -10,7 +10,7 @@ local actors = {
 }
 
 for player, actor in ipairs(actors) do
-  local behind = rigs.third_person { target = actor, distance = 3.5, elevation = 10, avoid = "smooth", player = player }
+  local behind = rigs.third_person { target = actor, distance = 3.5, elevation = 10, player = player }
   views[player]:cut(scene.camera { name = "player " .. player, fov = 60, near = 0.1, rig = { behind } })
   character.control { node = actor, speed = 1.8, player = player, view = views[player] }
 end

@@ -10,7 +10,7 @@ scene.camera {
   name = "player",
   fov = 55,
   near = 0.1,
-  rig = { rigs.third_person { target = explorer, distance = 3.4, elevation = 8, shoulder = 0.5, avoid = "smooth" } },
+  rig = { rigs.third_person { target = explorer, distance = 3.4, elevation = 8, shoulder = 0.5 } },
 }
 
 input.grab(true)

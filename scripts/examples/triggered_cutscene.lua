@@ -15,8 +15,8 @@ scene.camera {
   name = "play",
   rig = { rigs.third_person { target = explorer, distance = 3.5, elevation = 8, shoulder = 0.9, button = "right" } },
 }
-local both = shots.two { name = "both", left = explorer, right = keeper, focal_length = 35, enabled = false }
-local close = shots.single { name = "close", on = keeper, size = "medium", azimuth = 35, enabled = false }
+local both = shots.two { name = "both", left = explorer, right = keeper, focal_length = 35 }
+local close = shots.single { name = "close", on = keeper, size = "medium", azimuth = 35 }
 
 keeper:play("walk", { loop = true })
 local stroll = keeper:follow(

@@ -133,7 +133,7 @@ function character.control(given)
   given = given or {}
   local node = expect.that(expect.has(given.node, "world_position"), NAME .. ": node", "a node", given.node)
   local view = expect.view(NAME .. ": view", given.view)
-  local hands = { player = given.player or 1, latch = expect.flag(NAME .. ": latch", given.latch, false) }
+  local hands = { player = given.player or 1, latch = expect.flag(NAME .. ": latch", given.latch, true) }
   expect.that(pcall(input.axis, "move", hands.player), NAME .. ": player", "a player from 1 to 4", given.player)
 
   options.check(NAME .. ": clip_speeds", given.clip_speeds, { "walk", "run" })
@@ -200,7 +200,7 @@ function character.control(given)
     if self.speed > 0 and stands then
       covered, motion.fall = body.move(shape, nil, motion.fall, dt)
     elseif self.speed > 0 then
-      local wanted = way and way * (hurried and self.run_speed or self.speed) * (amount or 1) or STILL
+      local wanted = way and way * (hurried and self.run_speed or self.speed) * amount or STILL
       motion.velocity = math.damp(motion.velocity, wanted, START_TIME, dt)
       if not way and motion.velocity:length() < 1e-3 then motion.velocity = STILL end
       covered, motion.fall = body.move(shape, motion.velocity * dt, motion.fall, dt)

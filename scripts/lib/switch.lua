@@ -21,18 +21,26 @@ local function remember(defaults)
   return keep("switch " .. made, defaults)
 end
 
----Reads the options that every switch takes, and returns a function that goes to a camera.
+---Reads the options that every switch takes.
 ---@param name string
 ---@param given SwitchOptions
----@return fun(camera: Camera, at_once?: boolean)
+---@return View view
+---@return number? blend
+local function view_and_blend(name, given)
+  return expect.view(name .. ": view", given.view),
+    given.blend ~= nil and expect.amount(name .. ": blend", given.blend, 0) or nil
+end
+
+---Returns a function that goes to a camera with the hold that cuts and blends share.
+---@param name string
+---@param given SwitchOptions
+---@return fun(camera: Camera)
 local function switcher(name, given)
-  local view, seconds = expect.view(name .. ": view", given.view), expect.amount(name .. ": blend", given.blend, 0)
-  return function(camera, at_once)
+  local view, blend = view_and_blend(name, given)
+  return function(camera)
     if camera.destroyed then return end
-    if at_once or given.blend == 0 then
-      view:cut(camera)
-    elseif seconds > 0 then
-      view:blend(camera, seconds)
+    if blend then
+      view:blend(camera, blend)
     else
       native.go(view, camera)
     end
@@ -64,9 +72,27 @@ local function outside_sequences(update)
   end)
 end
 
+---Starts a switch that has a hold of its own.
+---@param name string
+---@param given SwitchOptions
+---@param choose fun(): Camera|false|nil Gives the camera to hold, false for none, or nil to leave the hold as it is.
+---@return Action
+local function holding(name, given, choose)
+  local view, blend = view_and_blend(name, given)
+  local action
+  action = outside_sequences(function()
+    local camera = choose()
+    if camera == nil or (camera and camera.destroyed) then return end
+    -- A run opens on its first camera with no blend.
+    native.hold(view, action, camera or nil, time.now == 0 and 0 or blend)
+  end)
+  native.add(view, action, name)
+  return action
+end
+
 ---Goes to a camera when its key is pressed: `switch.keys { ["1"] = wide, ["2"] = close, blend = 1 }`.
 ---@param map SwitchMap
----@return Action # Pause it or cancel it to turn the switch off.
+---@return Action # Pause it to freeze the switch, or cancel it to end it.
 function switch.keys(map)
   local cameras = cameras_in("switch.keys", map)
   local go = switcher("switch.keys", map)
@@ -84,17 +110,12 @@ end
 ---Goes to a state's camera whenever `state` returns a new one. A state with no camera leaves the view as it is.
 ---@param state fun(): any Called in every tick.
 ---@param map SwitchMap
----@return Action # Pause it or cancel it to turn the switch off.
+---@return Action # Pause it to freeze the switch, or cancel it to end it.
 function switch.by_state(state, map)
   expect.that(type(state) == "function", "switch.by_state", "a function that returns the state", state)
   local cameras = cameras_in("switch.by_state", map)
-  local go, last = switcher("switch.by_state", map), remember { camera = false }
-  return outside_sequences(function()
-    local camera = cameras[state()]
-    if camera and camera ~= last.camera then
-      go(camera, time.now == 0)
-      last.camera = camera
-    end
+  return holding("switch.by_state", map, function()
+    return cameras[state()]
   end)
 end
 
@@ -118,7 +139,7 @@ end
 
 ---Shows the camera of the last zone that the target is in. It enters one at its face, and leaves `margin` beyond that.
 ---@param given ZonesOptions
----@return Action # Pause it or cancel it to turn the switch off.
+---@return Action # Pause it to freeze the switch, or cancel it to end it.
 function switch.zones(given)
   local name, named, entries = "switch.zones", {}, {}
   for key, value in pairs(expect.that(type(given) == "table", name, "a table", given)) do
@@ -135,10 +156,9 @@ function switch.zones(given)
     local is_box = expect.has(entry.zone, "solid") and expect.has(entry.zone, "size")
     expect.that(is_box, label .. ": zone", "a box", entry.zone)
   end
-  local go, view = switcher(name, given), given.view or director.main
-  local last = remember { camera = false, within = {} }
+  local last = remember { within = {} }
 
-  return outside_sequences(function()
+  return holding(name, given, function()
     local node = score.node_of(target)
     if node and node.destroyed then return end
     local point, camera = scene.position_of(target), false
@@ -147,19 +167,13 @@ function switch.zones(given)
       last.within[number] = not entry.zone.destroyed and distance_to(entry.zone, point) <= reach + 1e-9
       if last.within[number] and not entry.camera.destroyed then camera = entry.camera end
     end
-    if camera == last.camera then return end
-    last.camera = camera
-    if camera then
-      go(camera --[[@as Camera]], time.now == 0)
-    else
-      view:release(given.blend)
-    end
+    return camera
   end)
 end
 
 ---Shows the camera with the clearest view of the subject and, of those that are equally clear, the closest.
 ---@param given BestOptions
----@return Action # Pause it or cancel it to turn the switch off.
+---@return Action # Pause it to freeze the switch, or cancel it to end it.
 function switch.best(given)
   local name = "switch.best"
   options.check(name, given, { "cameras", "min_duration", "subject", "blend", "view" })
@@ -173,7 +187,7 @@ function switch.best(given)
       error(("%s: %s has no subject; give it `aim` or `subject`"):format(name, camera), 0)
     end
   end
-  local go, min_duration = switcher(name, given), expect.amount(name .. ": min_duration", given.min_duration, 2)
+  local min_duration = expect.amount(name .. ": min_duration", given.min_duration, 2)
   local last = remember { camera = false, since = 0, looked = 0, unbeaten = 0, places = {} }
 
   ---@param camera Camera
@@ -189,7 +203,7 @@ function switch.best(given)
     return score.of(camera, target, moved * (LOOK_AHEAD / math.max(elapsed, LOOK_EVERY)))
   end
 
-  return outside_sequences(function()
+  return holding(name, given, function()
     local now = time.now
     local elapsed = now - last.looked
     if last.camera and elapsed < LOOK_EVERY - 1e-9 then return end
@@ -204,19 +218,19 @@ function switch.best(given)
     end
     if not best or (present and top <= present + LEAD) then
       last.unbeaten = now
-      return
+      return last.camera
     end
     local outdone = present and (top > 2 * present or now - last.unbeaten >= PATIENCE)
     if not present or (outdone and now - last.since >= min_duration) then
-      go(best, now == 0)
       last.camera, last.since, last.unbeaten = best, now, now
     end
+    return last.camera
   end)
 end
 
 ---Cuts a conversation as it happens, with shots of its own.
 ---@param given SpeakerOptions
----@return Action # Pause it or cancel it to turn the switch off.
+---@return Action # Pause it to freeze the switch, or cancel it to end it.
 function switch.speaker(given)
   local name = "switch.speaker"
   options.check(name, given, { "actors", "blend" })
@@ -226,7 +240,7 @@ function switch.speaker(given)
     local has_body = expect.has(actor, "height") and actor.height > 0
     actors[number] = expect.that(has_body, ("%s: actors[%d]"):format(name, number), "a node with a height", actor)
   end
-  return speaker.start(actors, remember, switcher(name, { blend = given.blend or 0 }))
+  return speaker.start(actors, remember, switcher(name, given))
 end
 
 return switch

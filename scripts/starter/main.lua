@@ -20,7 +20,7 @@ local road = scene.path { points = { { 0, 0.9, -9 }, { -1, 0.9, -4 }, { 0, 0.9, 
 
 -- The cameras. The first is the one for play: hold the right mouse button and drag to swing it.
 local orbit = rigs.orbit { target = hero, distance = 6, elevation = 15 }
-scene.camera { name = "play", rig = { orbit, rigs.avoid { preset = "smooth" } } }
+scene.camera { name = "play", rig = { orbit, rigs.avoid {} } }
 local wide = scene.camera { name = "wide", position = { 2, 4, 7 }, aim = hero, fov = 35 }
 local close = shots.single { name = "close", on = hero, size = "medium", azimuth = -25 }
 

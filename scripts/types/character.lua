@@ -30,7 +30,7 @@ function character.control(options) end
 ---@field view? View The view that the keys are relative to; default the main one.
 ---@field enabled? boolean Whether it takes the keys; default true.
 ---@field player? integer Whose gamepad moves it; default 1. Only player 1 has the keys.
----@field latch? boolean After a change of camera, a held direction keeps its old meaning until it changes; default false.
+---@field latch? boolean After a change of camera, a held direction keeps its old meaning until it changes; default true.
 
 ---A controlled character. Its fields outlast a save, as those of `keep` do.
 ---@class Character

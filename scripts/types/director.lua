@@ -60,7 +60,7 @@ function director.sequence(name, body) end
 ---```lua
 ---local guard = scene.capsule { name = "guard" }
 ---local wide = scene.camera { position = { 4, 2, -6 }, aim = guard, enabled = false }
----local close = require("shots").single { on = guard, enabled = false }
+---local close = require("shots").single { on = guard }
 ---director.sequence("gate", function()
 ---  wait(1)
 ---  wait(director.say(guard, "Who goes there?", { id = "challenge" }))

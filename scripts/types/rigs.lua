@@ -66,7 +66,7 @@ function rigs.lock_on(options) end
 ---@return GroupStage
 function rigs.group(options) end
 
----Keeps the camera out of solids and its target in sight. For play, use `preset = "smooth"`.
+---Keeps the camera out of solids and its target in sight.
 ---It works through `Camera:correct`.
 ---@param options? AvoidOptions
 ---@return AvoidStage
@@ -153,7 +153,7 @@ function Stage:run(camera, snap) end
 ---@class (partial) ArmOptions: ArmStage
 
 ---`true` is `rigs.avoid {}`, a name is one of its presets, and a table holds its options but for `target` and `offset`.
----@alias ArmAvoid boolean|"instant"|"smooth"|AvoidOptions
+---@alias ArmAvoid boolean|"smooth"|"instant"|AvoidOptions
 
 ---@class OrbitStage: Stage
 ---@field target Target What it circles; by default the origin.
@@ -267,7 +267,7 @@ function Stage:run(camera, snap) end
 ---@field radius number Metres that the camera keeps from surfaces. Default `0.2`.
 ---@field layers Layers What counts as in the way; by default all.
 ---@field ignore Node[] Nodes to pass through, with all below them, beside the target itself.
----@field preset "instant"|"smooth" Sets the six options below. Those given beside it win. Default `"instant"`.
+---@field preset "smooth"|"instant" Sets the six options below. Those given beside it win. Default `"smooth"`.
 ---@field hold number Seconds that it stays in once the way is clear. Default `0`.
 ---@field damping Damping Of the way back out. Default `0.6`.
 ---@field min_distance number The nearest that it comes, unless it would be inside a solid. It rises to keep this. Default `0`.

@@ -41,7 +41,7 @@ function shots.group(options) end
 ---@field elevation number Degrees above the actor. Default `0`.
 ---@field screen number[]? Where the eyes or the body's centre go, in 0..1 from the bottom left.
 ---@field offset vec3 Metres in the camera's own axes by which it moves, still framing its actors. Default `{ 0, 0, 0 }`.
----@field avoid boolean Whether it takes the nearest clear framing each time that it goes live. Default `false`.
+---@field avoid boolean Whether it keeps clear of the set while it is live. Default `true`.
 
 ---@class (partial) SingleOptions: SingleFraming, CameraProperties
 ---@field on Node
@@ -54,7 +54,7 @@ function shots.group(options) end
 ---@field screen number[][]? A point for the eyes of each, left first.
 ---@field azimuth number Degrees round the pair, from side on. It gives way where the screen points need it to. Default `0`.
 ---@field offset vec3 Metres in the camera's own axes by which it moves, still framing its actors. Default `{ 0, 0, 0 }`.
----@field avoid boolean Whether it takes the nearest clear framing each time that it goes live. Default `false`.
+---@field avoid boolean Whether it keeps clear of the set while it is live. Default `true`.
 
 ---@class (partial) TwoOptions: TwoFraming, CameraProperties
 ---@field left Node
@@ -71,7 +71,7 @@ function shots.group(options) end
 ---@field elevation number Degrees above its usual height, about the eyes of `on`. Default `0`.
 ---@field screen number[]? Where the eyes of `on` go, in 0..1 from the bottom left.
 ---@field offset vec3 Metres in the camera's own axes by which it moves, still framing its actors. Default `{ 0, 0, 0 }`.
----@field avoid boolean Whether it takes the nearest clear framing each time that it goes live. Default `false`.
+---@field avoid boolean Whether it keeps clear of the set while it is live. Default `true`.
 
 ---@class (partial) OverShoulderOptions: OverShoulderFraming, CameraProperties
 ---@field on Node
@@ -85,7 +85,7 @@ function shots.group(options) end
 ---@field azimuth number Degrees round them, from the cameras' side of `director.line`, or else from +Z. Default `0`.
 ---@field elevation number Degrees above them. Default `8`.
 ---@field offset vec3 Metres in the camera's own axes by which it moves, still framing its actors. Default `{ 0, 0, 0 }`.
----@field avoid boolean Whether it takes the nearest clear framing each time that it goes live. Default `false`.
+---@field avoid boolean Whether it keeps clear of the set while it is live. Default `true`.
 
 ---@class (partial) GroupShotOptions: GroupFraming, CameraProperties
 ---@field on Node[]

@@ -1,5 +1,6 @@
 ---@meta switch
--- Ways to choose the camera. Each returns an action that turns it off. All but `speaker` are idle during a sequence.
+-- Ways to choose the camera. Each returns an action: pause it to freeze the switch, or cancel it to end it. All but
+-- `speaker` are idle during a sequence. `by_state`, `zones` and `best` each have a hold of their own.
 
 ---@class switch
 local switch = {}
@@ -20,7 +21,7 @@ function switch.keys(map) end
 ---@return Action
 function switch.by_state(state, map) end
 
----Shows the camera of the zone that a target is in. Of two zones, the later wins. In none, it releases the view.
+---Shows the camera of the zone that a target is in. Of two zones, the later wins. In none, its hold ends.
 ---@param options ZonesOptions
 ---@return Action
 function switch.zones(options) end
@@ -47,10 +48,10 @@ function switch.speaker(options) end
 
 ---@class SpeakerOptions
 ---@field actors Node[] Those whose lines it follows.
----@field blend? number Seconds to blend for; by default it cuts.
+---@field blend? number Seconds to blend for, or 0 to cut. By default it goes by the view's `blends`, or else its `default_blend`.
 
 ---@class SwitchOptions
----@field blend? number Seconds to blend for, or 0 to cut. By default it goes by the view's `blends`, or else cuts.
+---@field blend? number Seconds to blend for, or 0 to cut. By default it goes by the view's `blends`, or else its `default_blend`.
 ---@field view? View The view to switch; default the main one.
 
 ---A camera for each key or state, beside the options.

@@ -80,7 +80,7 @@ function View:ray(x, y) end
 ---@class ReleaseOptions
 ---@field ease? Ease Default `"in_out"`.
 ---@field arc? Arc The way that it travels. Default `"straight"`.
----@field avoid? boolean Goes round solids, and not through them. Default `false`.
+---@field avoid? boolean Goes round solids, and not through them. Default `true`.
 
 ---@class BlendOptions: ReleaseOptions, CutOptions
 ---@field inherit? boolean Starts an orbit on the side where the view is now. Default `false`.

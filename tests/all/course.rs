@@ -20,7 +20,8 @@ struct Figures {
 fn walk(input: &str, preset: &str, start: f64) -> Figures {
     let project = Project::new("");
     let read = |name: &str| std::fs::read_to_string(repository().join("scripts/examples").join(name)).unwrap();
-    let course = read("collision_course.lua").replace("avoid = \"smooth\"", &format!("avoid = \"{preset}\""));
+    let course =
+        read("collision_course.lua").replace("shoulder = 0.5", &format!("shoulder = 0.5, avoid = \"{preset}\""));
     project.write("a/b/collision_course.lua", course.replace("{ -3, 0, 4 }", &format!("{{ -3, 0, {start} }}")));
     project.write("a/b/sets.lua", read("sets.lua"));
     project.write("a/b/main.lua", include_str!("course.lua"));

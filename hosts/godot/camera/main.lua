@@ -19,7 +19,6 @@ scene.camera {
       max_distance = 7,
       elevation = 12,
       shoulder = 0.8,
-      avoid = "smooth",
     },
   },
 }
@@ -27,7 +26,7 @@ scene.camera {
 local wide =
   scene.camera { name = "wide", position = { 3.2, 3.4, 0.5 }, aim = { 0, 1.6, -8 }, fov = 45, enabled = false }
 local door = scene.camera { name = "door", position = { 1.9, 1.1, -2.4 }, aim = DOOR, fov = 42, enabled = false }
-local face = shots.single { name = "face", on = hero, size = 0.8, azimuth = -30, elevation = 3, enabled = false }
+local face = shots.single { name = "face", on = hero, size = 0.8, azimuth = -30, elevation = 3 }
 
 director.sequence("gate", function()
   director.letterbox(2.39, 0.5)

@@ -10,20 +10,16 @@ local wide = shots.group {
   fill = 0.7,
   azimuth = -15,
   focal_length = 35,
-  enabled = false,
 }
-local explorer_medium =
-  shots.single { name = "explorer medium", on = explorer, azimuth = -35, screen = { 0.4, 0.66 }, enabled = false }
-local keeper_medium =
-  shots.single { name = "keeper medium", on = keeper, azimuth = 35, screen = { 0.6, 0.66 }, enabled = false }
-local explorer_and_keeper = shots.two { name = "explorer and keeper", left = explorer, right = keeper, enabled = false }
+local explorer_medium = shots.single { name = "explorer medium", on = explorer, azimuth = -35, screen = { 0.4, 0.66 } }
+local keeper_medium = shots.single { name = "keeper medium", on = keeper, azimuth = 35, screen = { 0.6, 0.66 } }
+local explorer_and_keeper = shots.two { name = "explorer and keeper", left = explorer, right = keeper }
 local raptor_over_keeper = shots.over_shoulder {
   name = "raptor over keeper",
   on = raptor,
   from = keeper,
   side = "left",
   size = 0.7,
-  enabled = false,
 }
 local explorer_close = shots.single {
   name = "explorer close",
@@ -31,7 +27,6 @@ local explorer_close = shots.single {
   size = 0.3,
   azimuth = 15,
   screen = { 0.4, 0.6 },
-  enabled = false,
 }
 local keeper_close = shots.single {
   name = "keeper close",
@@ -39,7 +34,6 @@ local keeper_close = shots.single {
   size = "close_up",
   azimuth = -25,
   screen = { 0.4, 0.6 },
-  enabled = false,
 }
 local raptor_close = shots.single {
   name = "raptor close",
@@ -48,7 +42,6 @@ local raptor_close = shots.single {
   azimuth = 5,
   screen = { 0.4, 0.6 },
   focal_length = 85,
-  enabled = false,
 }
 
 director.edit("council", {

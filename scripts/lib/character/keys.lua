@@ -87,10 +87,10 @@ end
 ---@param view View
 ---@param node Node
 ---@param motion CharacterMotion
----@param given? { player: integer, latch: boolean }
+---@param given { player: integer, latch: boolean }
 ---@return vec3?, number
 function keys.way(view, node, motion, given)
-  local tilt, held, latch = tilt_of(given and given.player or 1), motion.held, motion.latch
+  local tilt, held, latch = tilt_of(given.player), motion.held, motion.latch
   local amount = math.min(tilt:length(), 1)
   motion.held = false
   if latch then motion.latch = false end
@@ -98,7 +98,7 @@ function keys.way(view, node, motion, given)
   -- Seen from straight above, "away" is the top of the screen.
   local forward, camera, along = view.forward, view.camera or false, tilt.y
   local ahead = body.level(math.abs(forward.y) < 0.999 and forward or view.up * -forward.y):normalized()
-  if given and given.latch then
+  if given.latch then
     latch = latched(latch, { ahead = ahead, camera = camera, tilt = false }, tilt)
     motion.latch, ahead = latch, latch.ahead
   end
@@ -112,8 +112,7 @@ function keys.way(view, node, motion, given)
   end
   motion.held = held
   local orbit = along <= 0 and held.orbit and camera and camera.rig[held.orbit]
-  -- A script's own copy of the turntable may have no such function.
-  if is_orbit(orbit) and turntable.delay_recenter then
+  if is_orbit(orbit) then
     turntable.delay_recenter(orbit --[[@as Turntable]])
   end
   return held.carried and quat.axis_angle(UP, -held.turned) * way or way, amount

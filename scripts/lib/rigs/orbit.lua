@@ -3,7 +3,7 @@ local rigs, turntable = require("rigs.native"), require("rigs.turntable")
 
 return rigs.define("orbit", {
   options = turntable.options {},
-  state = { idle = 0, zero = 0, arm = false },
+  state = turntable.state {},
   subject_offset = "offset",
 
   ---@param self Turntable

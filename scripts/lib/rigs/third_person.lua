@@ -36,7 +36,7 @@ return rigs.define("third_person", {
     shoulder = 0,
     avoid = true,
   },
-  state = { idle = 0, zero = 0, started = false, arm = false },
+  state = turntable.state { started = false },
   subject_offset = "offset",
 
   ---@param self ThirdPersonState

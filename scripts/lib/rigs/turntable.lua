@@ -7,21 +7,37 @@ local CONTESTED = 0.25 -- Seconds after a script's write during which the script
 local RECENTER_TIME = 2.5 -- The damping of the swing back.
 local ZOOM_RATE = 10 -- The notches a second that the `zoom` stick stands for, at full tilt.
 
----What has happened since the stage was last steered. It is one table, so that a script's own copy of `orbit` or
----`third_person` need not declare each field.
----@class Idle
----@field seconds number Since anything but `recenter` turned it.
----@field written_at number|false When a script last wrote an angle or the distance.
----@field azimuth number|false As the stage last knew it, which tells a script's write from its own.
----@field elevation number|false
----@field distance number|false
----@field zoom number The factor by which an orthographic picture has yet to grow.
----@field resting ArmStage|false The arm, while a tick has nothing else to do. That keeps the usual tick cheap.
-
 ---@class Turntable: OrbitStage
----@field idle Idle
----@field zero number The azimuth in the world that the stage's own counts from.
 ---@field arm ArmStage The native stage that does the arithmetic.
+---@field zero number The azimuth in the world that the stage's own counts from.
+---@field idle_for number Seconds since anything but `recenter` turned it.
+---@field written_at number|false When a script last wrote an angle or the distance.
+---@field known_azimuth number|false As the stage last knew it, which tells a script's write from its own.
+---@field known_elevation number|false
+---@field known_distance number|false
+---@field zoom_left number The factor by which an orthographic picture has yet to grow.
+---@field resting boolean Whether a tick has nothing to do but run the arm. That keeps the usual tick cheap.
+
+---The state of both stages, with the fields of `more`.
+---@param more table
+---@return table
+function turntable.state(more)
+  local state = {
+    arm = false,
+    zero = 0,
+    idle_for = 0,
+    written_at = false,
+    known_azimuth = false,
+    known_elevation = false,
+    known_distance = false,
+    zoom_left = 1,
+    resting = false,
+  }
+  for name, value in pairs(more) do
+    state[name] = value
+  end
+  return state
+end
 
 ---The options of both stages, with `overrides` in place of the usual defaults.
 ---@param overrides table
@@ -62,8 +78,6 @@ function turntable.init(self)
   if self.min_distance > self.max_distance then error("min_distance cannot be above max_distance", 0) end
   if self.min_elevation > self.max_elevation then error("min_elevation cannot be above max_elevation", 0) end
   self.arm = rigs.arm {}
-  self.idle =
-    { seconds = 0, written_at = false, azimuth = false, elevation = false, distance = false, zoom = 1, resting = false }
 end
 
 ---@param way vec3
@@ -100,14 +114,14 @@ end
 ---Gives the arm the stage's options. Only the arm runs in every tick, which keeps a tick cheap.
 ---@param self Turntable
 function turntable.set_arm(self)
-  local arm, idle, azimuth, elevation, distance = self.arm, self.idle, self.azimuth, self.elevation, self.distance
-  local turned = azimuth ~= idle.azimuth or elevation ~= idle.elevation
-  if turned or distance ~= idle.distance then
-    if turned then idle.seconds = 0 end
-    idle.written_at = idle.azimuth and time.now
-    idle.azimuth, idle.elevation, idle.distance = azimuth, elevation, distance
+  local arm, azimuth, elevation, distance = self.arm, self.azimuth, self.elevation, self.distance
+  local turned = azimuth ~= self.known_azimuth or elevation ~= self.known_elevation
+  if turned or distance ~= self.known_distance then
+    if turned then self.idle_for = 0 end
+    self.written_at = self.known_azimuth and time.now
+    self.known_azimuth, self.known_elevation, self.known_distance = azimuth, elevation, distance
   end
-  idle.resting = false
+  self.resting = false
   arm.target, arm.offset, arm.damping = self.target, self.offset, self.damping
   arm.azimuth = self.zero + azimuth
   arm.elevation, arm.distance = limit_elevation(self, elevation), limit_distance(self, distance)
@@ -116,28 +130,30 @@ end
 ---Applies this tick's steering. It goes on from what is shown, so a value beyond its limit swallows nothing.
 ---@param self Turntable
 function turntable.steer(self)
-  local turn, idle = look(self), self.idle
+  local turn = look(self)
   local notches = (self.player == 1 and input.scroll() or 0) + input.axis("zoom", self.player).x * ZOOM_RATE * time.dt
   if turn:length() > 0 then
-    idle.azimuth = math.wrap_angle(self.azimuth - turn.x)
-    idle.elevation = limit_elevation(self, limit_elevation(self, self.elevation) + turn.y)
-    self.azimuth, self.elevation, idle.seconds = idle.azimuth, idle.elevation, 0
+    self.known_azimuth = math.wrap_angle(self.azimuth - turn.x)
+    self.known_elevation = limit_elevation(self, limit_elevation(self, self.elevation) + turn.y)
+    self.azimuth, self.elevation, self.idle_for = self.known_azimuth, self.known_elevation, 0
   end
   if notches ~= 0 then
     local before = limit_distance(self, self.distance)
-    idle.distance = before > 0 and limit_distance(self, before * math.exp(-notches * self.zoom_speed)) or 0
-    self.distance = idle.distance
-    if idle.distance > 0 then idle.zoom = math.clamp(idle.zoom * idle.distance / before, 1e-9, 1e9) end
+    self.known_distance = before > 0 and limit_distance(self, before * math.exp(-notches * self.zoom_speed)) or 0
+    self.distance = self.known_distance
+    if self.known_distance > 0 then
+      self.zoom_left = math.clamp(self.zoom_left * self.known_distance / before, 1e-9, 1e9)
+    end
   end
   -- A tween would take the movement back in the next tick, and the picture would shake. So while a script is writing,
   -- the arm gets the movement a tick late, if it still stands then.
-  if not idle.written_at or time.now - idle.written_at > CONTESTED then turntable.set_arm(self) end
+  if not self.written_at or time.now - self.written_at > CONTESTED then turntable.set_arm(self) end
 end
 
 ---Makes `recenter` start its wait again.
 ---@param self Turntable
 function turntable.delay_recenter(self)
-  self.idle.seconds = 0
+  self.idle_for = 0
 end
 
 ---Swings back behind the target, once nothing else has turned it for `recenter` seconds.
@@ -145,14 +161,14 @@ end
 ---@param self Turntable
 ---@param dt number
 function turntable.recenter(self, dt)
-  local idle, target = self.idle, self.target
-  idle.seconds = idle.seconds + dt
+  local target = self.target
+  self.idle_for = self.idle_for + dt
   if
-    target and idle.seconds > math.max(self.recenter == true and 1 or self.recenter --[[@as number]], dt)
+    target and self.idle_for > math.max(self.recenter == true and 1 or self.recenter --[[@as number]], dt)
   then
     local gap = math.wrap_angle(turntable.behind(target) - self.zero - self.azimuth)
-    idle.azimuth = math.wrap_angle(self.azimuth + math.damp(0, gap, RECENTER_TIME, dt))
-    self.azimuth = idle.azimuth
+    self.known_azimuth = math.wrap_angle(self.azimuth + math.damp(0, gap, RECENTER_TIME, dt))
+    self.azimuth = self.known_azimuth
   end
 end
 
@@ -162,14 +178,14 @@ end
 ---@param dt number
 ---@param snap boolean
 local function zoom_lens(self, camera, dt, snap)
-  local idle, damping, step = self.idle, self.damping, self.idle.zoom
+  local damping, step = self.damping, self.zoom_left
   if camera.orthographic then
     if not snap and math.abs(step - 1) > 1e-6 then
       step = math.exp(math.damp(0, math.log(step), type(damping) == "number" and damping or damping.z, dt))
     end
     camera.ortho_size = math.clamp(camera.ortho_size * step, 1e-9, 1e9)
   end
-  idle.zoom = idle.zoom / step
+  self.zoom_left = self.zoom_left / step
 end
 
 ---One tick. It returns the arm, for the rig to run next.
@@ -181,13 +197,11 @@ end
 ---@return ArmStage
 ---@return true? rests Whether it need not be called again until it is steered, or other Lua has run.
 function turntable.update(self, camera, dt, snap, steered)
-  local resting = self.idle.resting
-  if resting and not steered then return resting, true end
-  local idle = self.idle
+  if self.resting and not steered then return self.arm, true end
   if steered then turntable.steer(self) end
-  if idle.zoom ~= 1 then zoom_lens(self, camera, dt, snap) end
+  if self.zoom_left ~= 1 then zoom_lens(self, camera, dt, snap) end
   if self.recenter then turntable.recenter(self, dt) end
-  idle.resting = idle.zoom == 1 and not self.recenter and self.arm
+  self.resting = self.zoom_left == 1 and not self.recenter
   return self.arm
 end
 

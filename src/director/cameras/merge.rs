@@ -41,26 +41,30 @@ impl Merge<'_> {
         #[rustfmt::skip]
         let View {
             // Properties.
-            name: _, enabled: _, order: _, canvas: _, default_blend: _, blends: _, hold,
+            name: _, enabled: _, order: _, canvas: _, default_blend: _, blends: _,
             // These last only while a sequence plays, and none does in a world that is merged.
-            borrowed: _, recut: _, slates: _,
-            layers, shown, before, cut, jumped, pace, entrance, announced,
+            recut: _, slates: _,
+            holds, layers, shown, before, cut, jumped, pace, entrance, announced,
         } = running;
         let Some(to) = self.id(from) else { return };
         let layers: Vec<Layer> = layers.iter().map(|layer| self.carry_layer(layer)).collect();
         let edited =
             !self.was_at_top(Object::View(from)) || self.is_edited(Object::View(from), Object::View(to), "hold");
         let is_enabled = |world: &World, id: Option<NodeId>| Some(world.scene.camera(id?)?.enabled);
-        let turned_off = is_enabled(&self.result, self.result.cameras.views[to.index()].hold) == Some(false)
-            && is_enabled(self.running, *hold) == Some(true);
+        let turned_off = is_enabled(&self.result, self.result.cameras.views[to.index()].holds.shared) == Some(false)
+            && is_enabled(self.running, holds.shared) == Some(true);
+        let mut merged = self.result.cameras.views[to.index()].holds.clone();
+        merged.merge(holds, edited, |camera| self.id(camera));
         let view = &mut self.result.cameras.views[to.index()];
+        view.holds = merged;
         (view.shown, view.before, view.announced) = (shown.clone(), before.clone(), *announced);
         (view.cut, view.jumped, view.pace) = (*cut, *jumped, *pace);
         if edited && !view.layers.is_empty() {
             (view.entrance.serial, view.cut) = (entrance.serial + 1, true);
             return;
         }
-        (view.hold, view.entrance) = (view.hold.filter(|_| !turned_off), entrance.clone());
+        view.holds.shared.take_if(|_| turned_off);
+        view.entrance = entrance.clone();
         // A blend that the new top level began stays only if it has gone on from the running one.
         let begun = std::mem::replace(&mut view.layers, layers).into_iter().filter_map(|layer| layer.action);
         for action in begun {

@@ -8,6 +8,7 @@ mod cutting;
 mod detour;
 mod edit;
 mod guides;
+mod holds;
 mod look;
 mod merge;
 mod picture;

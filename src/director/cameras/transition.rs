@@ -5,7 +5,7 @@ use crate::error::{Result, ensure, invalid};
 use crate::math::{Ease, Time};
 use crate::value::{NodeId, Plain, Text, Value};
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Transition {
     pub length: Time,
     pub ease: Ease,
@@ -16,14 +16,22 @@ pub struct Transition {
     pub id: Option<Text>,
 }
 
+/// A cut.
+impl Default for Transition {
+    fn default() -> Transition {
+        Transition::over(Time::ZERO)
+    }
+}
+
 impl Transition {
     pub fn over(length: Time) -> Transition {
-        Transition { length, ..Transition::default() }
+        Transition { length, ease: Ease::default(), arc: Arc::default(), dissolve: false, avoid: true, id: None }
     }
 
     /// A blend with the `arc` and the `avoid` of a table of options.
     pub fn with(length: Time, ease: Ease, options: &Value) -> Result<Transition> {
-        let (arc, avoid) = (options.option("arc")?.unwrap_or_default(), options.option("avoid")?.unwrap_or_default());
+        let arc = options.option("arc")?.unwrap_or_default();
+        let avoid = options.option("avoid")?.unwrap_or(true);
         Ok(Transition { length, ease, arc, avoid, dissolve: false, id: None })
     }
 }

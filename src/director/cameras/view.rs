@@ -4,6 +4,7 @@ use glam::{DQuat, DVec2, DVec3};
 
 use super::Cameras;
 use super::detour::Detour;
+use super::holds::Holds;
 use super::shown::Shown;
 use super::slates::Slates;
 use super::transition::{Blends, Transition};
@@ -38,9 +39,7 @@ pub struct View {
     pub canvas: Canvas,
     pub default_blend: Time,
     pub blends: Blends,
-    pub hold: Option<NodeId>,
-    /// A sequence's hold, which lies over the other.
-    pub(super) borrowed: Option<NodeId>,
+    pub holds: Holds,
     /// The cameras that show, from the oldest up. Each is blended over all that lie below it.
     pub(super) layers: Vec<Layer>,
     pub(super) shown: Option<Shown>,
@@ -96,26 +95,23 @@ pub struct Layer {
 
 impl View {
     pub(super) fn new(name: Text) -> View {
-        let (canvas, default_blend, hold, borrowed, layers, shown, before, cut, entrance, announced) =
-            Default::default();
         View {
             name,
             enabled: true,
             order: 0.0,
-            canvas,
-            default_blend,
+            canvas: Canvas::default(),
+            default_blend: Time::ZERO,
             blends: Blends::default(),
-            hold,
-            borrowed,
-            layers,
-            shown,
-            before,
-            cut,
+            holds: Holds::default(),
+            layers: Vec::new(),
+            shown: None,
+            before: None,
+            cut: false,
             jumped: false,
             pace: 0.0,
-            entrance,
+            entrance: Entrance::default(),
             recut: None,
-            announced,
+            announced: 0,
             slates: Slates::default(),
         }
     }
@@ -209,7 +205,10 @@ impl Cameras {
 
     /// Lets go of every hold that a sequence had.
     pub(in crate::director) fn hand_back(&mut self) {
-        self.views.iter_mut().for_each(|view| (view.borrowed, view.slates) = Default::default());
+        for view in &mut self.views {
+            view.holds.sequence = None;
+            view.slates = Slates::default();
+        }
         self.cutting = None;
     }
 }
@@ -262,19 +261,22 @@ impl World {
 
     /// The camera that it holds, or for the main view the best that no other shows.
     pub(super) fn wanted(&self, id: ViewId) -> Option<NodeId> {
-        let view = &self.cameras.views[id.index()];
-        let held =
-            |view: &View| [view.borrowed, view.hold].into_iter().flatten().find(|id| self.scene.get(*id).is_some());
-        held(view).or_else(|| {
-            let cameras = self.scene.cameras().iter().filter(|_| id == ViewId::MAIN);
-            let free = cameras.filter(|camera| {
-                !self.cameras.views[1..].iter().any(|other| other.enabled && held(other) == Some(**camera))
-            });
-            let ranked = free.filter_map(|id| {
-                self.scene.camera(*id).filter(|c| c.enabled).map(|c| ((c.priority, c.turned_on), *id))
-            });
-            ranked.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|best| best.1)
-        })
+        let held = self.held_by(&self.cameras.views[id.index()]);
+        if held.is_some() || id != ViewId::MAIN {
+            return held;
+        }
+        let is_taken =
+            |id: NodeId| self.cameras.views[1..].iter().any(|other| other.enabled && self.held_by(other) == Some(id));
+        let ranked = self.scene.cameras().iter().filter_map(|id| {
+            let camera = self.scene.camera(*id).filter(|camera| camera.enabled && !is_taken(*id))?;
+            // At equal priority a shot loses to any other camera, and then the one that was enabled last wins.
+            Some(((camera.priority, camera.shot.is_none(), camera.turned_on), *id))
+        });
+        ranked.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|best| best.1)
+    }
+
+    fn held_by(&self, view: &View) -> Option<NodeId> {
+        view.holds.latest(|camera| self.scene.get(camera).is_some(), |switch| self.performance.is_done(switch))
     }
 
     /// Cuts, blends or dissolves to a camera, and holds it.
@@ -286,8 +288,8 @@ impl World {
         self.seed_layers(id, self.wanted(id), &transition);
         let view = &mut self.cameras.views[id.index()];
         match self.clock.caller.in_sequence {
-            true => view.borrowed = Some(camera),
-            false => (view.hold, view.borrowed) = (Some(camera), None),
+            true => view.holds.sequence = Some(camera),
+            false => view.holds.take_shared(camera),
         }
         self.go_to(id, Some(camera), transition, self.clock.caller.source.clone())
     }
@@ -295,29 +297,55 @@ impl World {
     /// The same for an edit, whose hold on the main view ends with its sequence.
     pub(super) fn borrow(&mut self, camera: NodeId, transition: Transition) -> Result<ActionId> {
         self.seed_layers(ViewId::MAIN, self.wanted(ViewId::MAIN), &transition);
-        self.cameras.views[0].borrowed = Some(camera);
+        self.cameras.views[0].holds.sequence = Some(camera);
         self.go_to(ViewId::MAIN, Some(camera), transition, self.clock.caller.source.clone())
     }
 
-    /// Lets go of the hold, and goes to what the view then chooses. With no `transition`, it goes in its own way.
+    /// Ends the shared hold, or in a sequence its own, and goes to what the view then chooses. With no `transition`, it goes in its own way.
     pub fn release(&mut self, id: ViewId, transition: Option<Transition>) -> Result<ActionId> {
         let (from, in_sequence) = (self.live_camera(id), self.clock.caller.in_sequence);
         let view = &mut self.cameras.views[id.index()];
-        let borrowed = view.borrowed.take();
-        view.hold = view.hold.filter(|_| in_sequence);
+        let borrowed = view.holds.sequence.take();
+        view.holds.shared.take_if(|_| !in_sequence);
         let transition = transition.unwrap_or_else(|| self.own_transition(id, from, self.wanted(id)));
         if let Some(action) = self.pass_over(id, transition.length)? {
-            self.cameras.views[id.index()].borrowed = borrowed;
+            self.cameras.views[id.index()].holds.sequence = borrowed;
             return Ok(action);
         }
         self.seed_layers(id, from, &transition);
         self.go_to(id, self.wanted(id), transition, self.clock.caller.source.clone())
     }
 
-    /// Goes to a camera as a `switch` does: by the view's `blends`, or else with a cut.
+    /// Goes to a camera by the view's `blends` or `default_blend`, and holds it.
     pub fn switch_to(&mut self, id: ViewId, camera: NodeId) -> Result<ActionId> {
-        let listed = self.cameras.views[id.index()].blends.between(self.live_camera(id), Some(camera));
-        self.show(id, camera, listed.unwrap_or_default())
+        self.show(id, camera, self.own_transition(id, self.live_camera(id), Some(camera)))
+    }
+
+    /// Gives the switch whose handler this is a hold of its own on a view.
+    pub fn add_switch(&mut self, id: ViewId, switch: ActionId, kind: Text) {
+        let is_top_level = !self.started();
+        let has_ended = |switch| self.performance.is_done(switch);
+        self.cameras.views[id.index()].holds.add_switch(switch, kind, is_top_level, has_ended);
+    }
+
+    /// Moves a switch's hold to a camera, or ends it. With no `length`, the view goes in its own way.
+    pub fn hold_for_switch(
+        &mut self,
+        id: ViewId,
+        switch: ActionId,
+        camera: Option<NodeId>,
+        length: Option<Time>,
+    ) -> Result<()> {
+        camera.map(|camera| self.scene.require_camera(camera)).transpose()?;
+        let from = self.wanted(id);
+        self.cameras.views[id.index()].holds.set_camera_of(switch, camera);
+        let to = self.wanted(id);
+        if to == from {
+            return Ok(());
+        }
+        let transition = length.map_or_else(|| self.own_transition(id, self.live_camera(id), to), Transition::over);
+        self.seed_layers(id, from, &transition);
+        self.go_to(id, to, transition, self.clock.caller.source.clone()).map(drop)
     }
 
     fn own_transition(&self, id: ViewId, from: Option<NodeId>, to: Option<NodeId>) -> Transition {
@@ -426,9 +454,9 @@ impl World {
         if enabled {
             self.cameras.turn_ons += 1;
             camera.turned_on = self.cameras.turn_ons;
-        } else {
-            let holds = self.cameras.views.iter_mut().flat_map(|view| [&mut view.hold, &mut view.borrowed]);
-            holds.filter(|hold| **hold == Some(id)).for_each(|hold| *hold = None);
+        }
+        for view in &mut self.cameras.views {
+            view.holds.note_enabled(id, enabled);
         }
     }
 }

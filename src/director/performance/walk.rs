@@ -80,6 +80,7 @@ impl Walk {
 
 impl World {
     pub fn walk_to(&mut self, node: NodeId, target: Target, options: &Value) -> Result<ActionId> {
+        self.require_movable(node)?;
         options.only(&["speed", "face"])?;
         let (speed, face) = (options.option_of("speed", Kind::POSITIVE)?.unwrap_or(1.4), options.option("face")?);
         let (from, to) = ((self.scene.position(node), self.scene.heading(node)), self.scene.locate(target));

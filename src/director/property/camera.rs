@@ -7,7 +7,7 @@ use crate::camera::{FovAxis, SensorFit, Zoom};
 use crate::director::World;
 use crate::error::{Result, ensure};
 use crate::scene::{Camera, Focus};
-use crate::value::{Kind, Object, Plain, Range, StageId, Value};
+use crate::value::{Kind, NodeId, Object, Plain, Range, StageId, Value};
 
 holder!(Camera, |w, o| w.scene.camera(id(o)), w.scene.camera_mut(id(o)));
 
@@ -180,11 +180,23 @@ pub fn check(world: &World, object: Object) -> Result<()> {
 
 pub const SHOT_POSE: &str = "a shot places itself; move it with `offset`, `azimuth`, `elevation` or `screen`";
 
-/// Tells that a write of a shot's pose will be undone in the next tick. A rig stage's comes after that, and stays.
-pub fn note_pose(world: &mut World, object: Object, name: &str) {
-    let Object::Node(id) = object else { return };
-    let is_shot = world.scene.camera(id).is_some_and(|camera| camera.shot.is_some() && camera.rig.is_empty());
-    if is_shot && matches!(name.trim_start_matches("world_"), "position" | "rotation") {
-        world.mail.note(format!("'{}' keeps no {name}: {SHOT_POSE}", world.scene[id].name()));
+/// Whether a property is part of a pose that a shot's framing would overwrite.
+pub fn is_shot_pose(world: &World, object: Object, name: &str) -> bool {
+    let Object::Node(id) = object else { return false };
+    matches!(name.trim_start_matches("world_"), "position" | "rotation") && world.is_placed_by_shot(id)
+}
+
+impl World {
+    /// False for a shot whose rig has begun in this tick: its stages come after the framing, so what they write stays.
+    fn is_placed_by_shot(&self, id: NodeId) -> bool {
+        let Some(camera) = self.scene.camera(id).filter(|camera| camera.shot.is_some()) else { return false };
+        let has_rig_begun = camera.rigged.is_some_and(|(epoch, _)| epoch == self.scene.epoch());
+        camera.rig.is_empty() || !has_rig_begun
+    }
+
+    /// Refuses to move or turn a shot.
+    pub fn require_movable(&self, id: NodeId) -> Result<NodeId> {
+        ensure!(!self.is_placed_by_shot(id), "{SHOT_POSE}");
+        Ok(id)
     }
 }

@@ -281,6 +281,7 @@ impl World {
 
     /// The kind of a property that scripts may write.
     pub fn writable(&self, object: Object, name: &str) -> Result<Kind> {
+        ensure!(!camera::is_shot_pose(self, object, name), "{name}: {SHOT_POSE}");
         match self.about(object, name) {
             Some((kind, Role::Stored | Role::Derived)) => Ok(kind),
             Some((_, Role::ReadOnly)) => Err(invalid!("{name} is read-only")),
@@ -292,7 +293,6 @@ impl World {
     /// A script's writing of a property.
     pub fn assign(&mut self, object: Object, name: &str, value: &Value) -> Result<()> {
         self.writable(object, name)?;
-        camera::note_pose(self, object, name);
         if !camera::LINKED.contains(&name) {
             return self.set(object, name, value);
         }
@@ -308,6 +308,7 @@ impl World {
 
     pub(super) fn check_options(&self, object: Object, options: &Value) -> Result<()> {
         for (name, _) in options.fields()? {
+            ensure!(!camera::is_shot_pose(self, object, name), "{name}: {SHOT_POSE}");
             match self.about(object, name) {
                 Some((_, Role::ReadOnly)) => return Err(invalid!("{name} is read-only")),
                 None | Some((_, Role::Hidden)) => {
@@ -332,7 +333,6 @@ impl World {
         for (name, value) in given.into_iter().filter(|(_, value)| !value.is_nil()) {
             self.set(object, name, value)?;
         }
-        fields.iter().for_each(|(name, _)| camera::note_pose(self, object, name));
         camera::check(self, object)?;
         node::check(self, object)
     }

@@ -37,7 +37,7 @@ pub static VIEW: Table = &[
             .map(drop)
         },
     ),
-    hidden(field!(View, "hold", Kind::Other, hold)),
+    hidden(field!(View, "hold", Kind::Other, holds.shared)),
     property(
         "rect",
         Kind::List(&Kind::Number(Range::new(-16.0, 16.0, "a share of the picture"))),

@@ -19,7 +19,7 @@ use boom::Boom;
 use instant::Instant;
 use smooth::{Manner, Smooth};
 
-choice!(Preset { Instant = "instant", Smooth = "smooth" });
+choice!(Preset { Smooth = "smooth", Instant = "instant" });
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Avoid {
@@ -66,21 +66,19 @@ struct Moved {
 
 impl Default for Avoid {
     fn default() -> Avoid {
-        let (target, offset, ignore, preset, hold, min_distance, min_time, damping_in, anticipate) = Default::default();
-        let (radius, layers, damping) = (0.2, u32::MAX, DVec3::splat(0.6));
         Avoid {
-            target,
-            offset,
-            radius,
-            layers,
-            ignore,
-            preset,
-            hold,
-            damping,
-            min_distance,
-            min_time,
-            damping_in,
-            anticipate,
+            target: None,
+            offset: DVec3::ZERO,
+            radius: 0.2,
+            layers: u32::MAX,
+            ignore: Vec::new(),
+            preset: Preset::Smooth,
+            hold: 0.15,
+            damping: DVec3::splat(1.2),
+            min_distance: 1.2,
+            min_time: 0.5,
+            damping_in: 0.4,
+            anticipate: true,
         }
     }
 }
@@ -116,17 +114,30 @@ impl Avoid {
                     taken.map_err(|error| error.within(name))?;
                 }
             }
-            other => return Err(other.mismatch("true, false, \"smooth\" or a table of the options of rigs.avoid")),
+            other => {
+                return Err(
+                    other.mismatch("true, false, \"smooth\", \"instant\" or a table of the options of rigs.avoid")
+                );
+            }
         }
         Ok(Some(avoid))
     }
 
+    /// Gives the options that a preset sets their values.
     fn take(&mut self, preset: Preset) {
-        let (min_distance, min_time, damping_in, hold, damping) = match preset {
-            Preset::Instant => (0.0, 0.0, 0.0, 0.0, 0.6),
-            Preset::Smooth => (1.2, 0.5, 0.4, 0.15, 1.2),
+        let values = match preset {
+            Preset::Smooth => Avoid::default(),
+            Preset::Instant => Avoid {
+                hold: 0.0,
+                damping: DVec3::splat(0.6),
+                min_distance: 0.0,
+                min_time: 0.0,
+                damping_in: 0.0,
+                anticipate: false,
+                ..Avoid::default()
+            },
         };
-        let (damping, anticipate) = (DVec3::splat(damping), preset == Preset::Smooth);
+        let Avoid { min_distance, min_time, damping_in, hold, damping, anticipate, .. } = values;
         *self = Avoid { preset, min_distance, min_time, damping_in, hold, damping, anticipate, ..self.clone() };
     }
 

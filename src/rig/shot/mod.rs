@@ -118,7 +118,7 @@ impl Shot {
             side: None,
             fill: 0.8,
             offset: DVec3::ZERO,
-            avoid: false,
+            avoid: true,
         }
     }
 }

@@ -76,27 +76,30 @@ fn show(call: &Call, view: ViewId, first: usize, transition: Transition) -> Resu
     call.world().show(view, camera, transition)
 }
 
-/// The `id` among the options at `index`. Released scripts may pass anything there, so nothing else is looked at.
-fn shot_id(call: &Call, index: usize) -> Result<Option<Text>> {
-    let given = call.raw(index).as_table().filter(|_| simple(call.raw(index)).is_none());
-    let id = call.host.value(&given.map_or(Ok(LuaValue::Nil), |options| options.raw_get("id"))?)?;
-    id.to::<Option<Text>>().map_err(|error| error.within("id"))?.map(checked_id).transpose()
+fn shot_id(options: &Value) -> Result<Option<Text>> {
+    options.option("id")?.map(checked_id).transpose()
 }
 
 fn cut(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
-    show(call, view, first, Transition { id: shot_id(call, first + 1)?, ..Transition::default() })
+    let options = call.value(first + 1)?;
+    options.only(&["id"])?;
+    show(call, view, first, Transition { id: shot_id(&options)?, ..Transition::default() })
 }
 
 fn dissolve(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
-    let (length, id) = (call.get(first + 1, "seconds")?, shot_id(call, first + 2)?);
-    show(call, view, first, Transition { length, id, ease: Ease::Linear, dissolve: true, ..Transition::default() })
+    let length = call.get(first + 1, "seconds")?;
+    let options = call.value(first + 2)?;
+    options.only(&["id"])?;
+    let transition =
+        Transition { id: shot_id(&options)?, ease: Ease::Linear, dissolve: true, ..Transition::over(length) };
+    show(call, view, first, transition)
 }
 
 fn blend(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
     let (camera, length, options) =
         (call.get::<NodeId>(first, "camera")?, call.get(first + 1, "seconds")?, call.value(first + 2)?);
     options.only(&["ease", "arc", "inherit", "avoid", "id"])?;
-    let transition = Transition { id: shot_id(call, first + 2)?, ..transition(call, length, first + 2)? };
+    let transition = Transition { id: shot_id(&options)?, ..transition(call, length, first + 2)? };
     if options.option("inherit")? == Some(true) {
         let (position, rig) =
             (call.host.world().shown(view).position, call.host.world().scene.camera(camera).map(|it| it.rig.clone()));

@@ -68,6 +68,14 @@ pub fn install(api: &Api) -> Result<()> {
         call.sign();
         call.world().switch_to(view, camera)
     })?;
+    api.function("glue.native.switch.add", |call| {
+        let view = call.get(0, "view")?;
+        let switch = call.get(1, "switch")?;
+        let kind = call.get(2, "kind")?;
+        call.world().add_switch(view, switch, kind);
+        Ok(())
+    })?;
+    api.function("glue.native.switch.hold", hold)?;
 
     let modules = api.table("glue.modules")?;
     modules.raw_set("options", api.table("glue.options")?)?;
@@ -76,6 +84,20 @@ pub fn install(api: &Api) -> Result<()> {
         modules.raw_set(format!("{name}.native"), api.table(&format!("glue.native.{name}"))?)?;
     }
     Ok(())
+}
+
+/// Takes a view, a switch, its camera or nil, and the seconds to blend for or nil. It does nothing unless that camera is new.
+fn hold(call: &Call) -> Result<()> {
+    let view = call.get(0, "view")?;
+    let switch = call.get(1, "switch")?;
+    let camera = call.get(2, "camera")?;
+    let length = call.get(3, "blend")?;
+    let held = call.host.world().cameras.view(view).and_then(|view| view.holds.camera_of(switch));
+    if held == camera {
+        return Ok(());
+    }
+    call.sign();
+    call.world().hold_for_switch(view, switch, camera, length)
 }
 
 /// The share of some points on a subject that a camera has in its picture, with nothing before them.

@@ -92,11 +92,13 @@ fn cast(call: &Call, radius: f64, options: usize) -> Result<Value> {
 fn node_methods(api: &Api) -> Result<()> {
     api.function("glue.methods.node.look_at", |call| {
         let (id, target, up) = (call.this()?, point(call, 1, "target")?, call.get::<Option<DVec3>>(2, "up")?);
+        call.host.world().require_movable(id)?;
         call.world().scene.look_at(id, target, up.unwrap_or(DVec3::Y));
         Ok(())
     })?;
     api.function("glue.methods.node.teleport", |call| {
         let (id, position) = (call.this()?, point(call, 1, "position")?);
+        call.host.world().require_movable(id)?;
         call.world().teleport(id, position);
         Ok(())
     })?;
@@ -117,6 +119,7 @@ fn node_methods(api: &Api) -> Result<()> {
     })?;
     api.function("glue.methods.node.follow", |call| {
         let (id, path, options) = (call.this()?, call.get(1, "path")?, call.value(2)?);
+        call.host.world().require_movable(id)?;
         call.world().follow(id, path, &options)
     })?;
     api.function("glue.methods.node.play", |call| {

@@ -1,0 +1,108 @@
+//! The holds on a view. Each keeps a camera live whatever its priority, and the latest one that still stands counts.
+
+use crate::value::{ActionId, NodeId, Text};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Holds {
+    /// The hold that cuts, blends and `switch.keys` share, and that `release` ends.
+    pub shared: Option<NodeId>,
+    /// The value of `taken` when the shared hold was last taken.
+    shared_order: u64,
+    /// The playing sequence's hold, which overrules all others.
+    pub sequence: Option<NodeId>,
+    /// In order of creation.
+    switches: Vec<SwitchHold>,
+    /// How many times a hold has been taken.
+    taken: u64,
+}
+
+/// The hold of a `switch.zones`, `by_state` or `best`.
+#[derive(Debug, Clone, PartialEq)]
+struct SwitchHold {
+    /// The switch's handler. The hold ends with it.
+    switch: ActionId,
+    /// Such as "switch.zones".
+    kind: Text,
+    is_top_level: bool,
+    camera: Option<NodeId>,
+    /// Whether the camera has been disabled since the switch chose it.
+    is_suspended: bool,
+    order: u64,
+}
+
+impl Holds {
+    /// The camera of the latest hold that stands.
+    pub(super) fn latest(
+        &self,
+        exists: impl Fn(NodeId) -> bool,
+        has_ended: impl Fn(ActionId) -> bool,
+    ) -> Option<NodeId> {
+        if let Some(camera) = self.sequence.filter(|camera| exists(*camera)) {
+            return Some(camera);
+        }
+        let standing = self.switches.iter().filter(|hold| !hold.is_suspended && !has_ended(hold.switch));
+        let of_switches = standing.filter_map(|hold| Some((hold.order, hold.camera?)));
+        let shared = self.shared.map(|camera| (self.shared_order, camera));
+        of_switches.chain(shared).filter(|(_, camera)| exists(*camera)).max().map(|(_, camera)| camera)
+    }
+
+    pub(super) fn take_shared(&mut self, camera: NodeId) {
+        self.taken += 1;
+        self.shared = Some(camera);
+        self.shared_order = self.taken;
+        self.sequence = None;
+    }
+
+    /// Gives a new switch a hold with no camera, and forgets the switches that were made in play and have ended.
+    pub(super) fn add_switch(
+        &mut self,
+        switch: ActionId,
+        kind: Text,
+        is_top_level: bool,
+        has_ended: impl Fn(ActionId) -> bool,
+    ) {
+        self.switches.retain(|hold| hold.is_top_level || !has_ended(hold.switch));
+        self.switches.push(SwitchHold { switch, kind, is_top_level, camera: None, is_suspended: false, order: 0 });
+    }
+
+    pub fn camera_of(&self, switch: ActionId) -> Option<NodeId> {
+        self.switches.iter().find(|hold| hold.switch == switch)?.camera
+    }
+
+    pub(super) fn set_camera_of(&mut self, switch: ActionId, camera: Option<NodeId>) {
+        let Some(hold) = self.switches.iter_mut().find(|hold| hold.switch == switch) else { return };
+        self.taken += 1;
+        hold.camera = camera;
+        hold.is_suspended = false;
+        hold.order = self.taken;
+    }
+
+    /// Disabling a camera ends the holds on it. A switch gets its hold back when the camera is enabled again.
+    pub(super) fn note_enabled(&mut self, camera: NodeId, enabled: bool) {
+        if !enabled {
+            self.shared.take_if(|held| *held == camera);
+            self.sequence.take_if(|held| *held == camera);
+        }
+        for hold in self.switches.iter_mut().filter(|hold| hold.camera == Some(camera)) {
+            hold.is_suspended = !enabled;
+        }
+    }
+
+    /// Over a save, each switch of the top level goes on from the running one of the same kind and place.
+    ///
+    /// `carry` gives a running camera's twin. An edited shared hold counts as the latest.
+    pub(super) fn merge(&mut self, running: &Holds, is_edited: bool, carry: impl Fn(NodeId) -> Option<NodeId>) {
+        // The shared camera is a property, and no sequence plays in a world that is merged.
+        let Holds { shared: _, shared_order, sequence: _, switches, taken } = running;
+        self.taken = taken + u64::from(is_edited);
+        self.shared_order = if is_edited { self.taken } else { *shared_order };
+        let mut unpaired: Vec<&SwitchHold> = switches.iter().filter(|hold| hold.is_top_level).collect();
+        for hold in &mut self.switches {
+            let Some(place) = unpaired.iter().position(|twin| twin.kind == hold.kind) else { continue };
+            let twin = unpaired.remove(place);
+            hold.camera = twin.camera.and_then(&carry);
+            hold.is_suspended = twin.is_suspended;
+            hold.order = twin.order;
+        }
+    }
+}
