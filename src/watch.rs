@@ -1,12 +1,13 @@
 //! Tells when a script's files have been saved, however the editor does it.
 //!
 //! Events only prompt a look. A save is a file whose stamp differs from the one that was read and has stopped changing,
-//! so renaming over a file, or deleting and writing it anew, is one save. Where the system refuses to send events, the files
-//! are looked at a few times a second instead.
+//! so renaming over a file, or deleting and writing it anew, is one save. The system sends no events for some network and
+//! virtual-machine folders, nor when a folder above a file is swapped. So a thread also looks a few times a second.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
@@ -16,21 +17,27 @@ use crate::assets::Stamp;
 use crate::error::{Error, Result, invalid};
 
 type Stamps = BTreeMap<PathBuf, Stamp>;
+/// An event, and the time at which it came, which may be a whole picture before the next poll.
+type Prompt = (Instant, notify::Result<notify::Event>);
 
 /// How long files must stay the same to count as saved.
 const SETTLE: Duration = Duration::from_millis(12);
 /// The same, when one of them is empty, absent or still open for writing.
 const SETTLE_UNFINISHED: Duration = Duration::from_millis(700);
-/// How often files are looked at while a watch is refused.
-const UNWATCHED: Duration = Duration::from_millis(250);
+/// How long the thread rests between two looks, at the least. Where looking is slow, it rests this many times as long.
+const REST: Duration = Duration::from_millis(200);
+const REST_PER_LOOK: u32 = 20;
+/// How long it waits after it has seen a change, since nothing tells it whether the writer has finished.
+const SETTLE_UNREPORTED: Duration = Duration::from_millis(50);
 
 pub struct Watcher {
     watcher: notify::Result<RecommendedWatcher>,
-    /// While a watch is refused, when the files were last looked at.
-    refused: Option<Instant>,
-    /// Each event has the time at which it came, which may be a whole picture before the next poll.
-    events: Receiver<(Instant, notify::Result<notify::Event>)>,
+    /// Whether the last watch was refused.
+    is_refused: bool,
+    events: Receiver<Prompt>,
     files: BTreeSet<PathBuf>,
+    /// The same files, for the thread, which ends when this is dropped.
+    looked_at: Arc<Mutex<Vec<PathBuf>>>,
     folders: BTreeSet<PathBuf>,
     /// The names of files that have been written to and not yet closed.
     open: BTreeSet<std::ffi::OsString>,
@@ -45,9 +52,24 @@ pub struct Watcher {
 impl Watcher {
     pub fn new() -> Watcher {
         let (sender, events) = mpsc::channel();
-        let watcher = notify::recommended_watcher(move |event| drop(sender.send((Instant::now(), event))));
-        let (refused, files, folders, open, changed, stirred, reported) = Default::default();
-        Watcher { watcher, refused, events, files, folders, open, changed, stirred, reported }
+        let looked_at = Arc::default();
+        let (files, prompts) = (Arc::downgrade(&looked_at), sender.clone());
+        let thread = std::thread::Builder::new().name("saves".into()).spawn(move || keep_looking(&files, &prompts));
+        let watcher = thread
+            .map_err(notify::Error::io)
+            .and_then(|_| notify::recommended_watcher(move |event| drop(sender.send((Instant::now(), event)))));
+        Watcher {
+            watcher,
+            is_refused: false,
+            events,
+            files: BTreeSet::new(),
+            looked_at,
+            folders: BTreeSet::new(),
+            open: BTreeSet::new(),
+            changed: None,
+            stirred: None,
+            reported: Stamps::new(),
+        }
     }
 
     /// Whether there has been a save of any of these files, which are given as they were when read. It never blocks.
@@ -55,12 +77,14 @@ impl Watcher {
     /// A watch that the system refuses is an error once. Later calls go on finding saves, a little more slowly.
     pub fn poll(&mut self, read: &Stamps) -> Result<bool> {
         let mut prompted = self.take_events();
-        if !read.keys().eq(&self.files) || self.refused.is_some_and(|looked| looked.elapsed() > UNWATCHED) {
+        if !read.keys().eq(&self.files) {
+            self.files = read.keys().cloned().collect();
+            *self.looked_at.lock().unwrap_or_else(PoisonError::into_inner) = read.keys().cloned().collect();
             prompted = Some(Instant::now());
         }
         if prompted.is_some() {
-            let watched = self.watch_folders(read);
-            if std::mem::replace(&mut self.refused, watched.is_err().then(Instant::now)).is_none() {
+            let watched = self.watch_folders();
+            if !std::mem::replace(&mut self.is_refused, watched.is_err()) {
                 watched?;
             }
         }
@@ -130,8 +154,7 @@ impl Watcher {
     }
 
     /// Watches each file's folder, or the nearest that exists; and for a link, its target's too.
-    fn watch_folders(&mut self, read: &Stamps) -> Result<()> {
-        self.files = read.keys().cloned().collect();
+    fn watch_folders(&mut self) -> Result<()> {
         let places = self.files.iter().flat_map(|path| [Some(path.clone()), path.canonicalize().ok()]).flatten();
         let existing = |path: PathBuf| {
             path.ancestors().skip(1).filter(|it| it.is_dir()).find_map(|it| Path::canonicalize(it).ok())
@@ -153,6 +176,34 @@ impl Watcher {
     }
 }
 
+/// Prompts a look whenever the files differ from the time before. It has a thread of its own, since a network folder
+/// may take longer than a frame to answer.
+fn keep_looking(files: &Weak<Mutex<Vec<PathBuf>>>, prompts: &Sender<Prompt>) {
+    let mut known = Vec::new();
+    let mut rest = REST;
+    loop {
+        std::thread::sleep(rest);
+        let Some(shared) = files.upgrade() else { return };
+        let paths = shared.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let began = Instant::now();
+        let stamps: Vec<Stamp> = paths.iter().map(|path| fresh_stamp(path)).collect();
+        rest = REST.max(began.elapsed() * REST_PER_LOOK);
+        if stamps != known {
+            known = stamps;
+            std::thread::sleep(SETTLE_UNREPORTED);
+            prompts.send((Instant::now(), Ok(notify::Event::new(EventKind::Any)))).ok();
+        }
+    }
+}
+
+/// NFS may answer from its cache for up to a minute, but asks its server when a file is opened.
+fn fresh_stamp(path: &Path) -> Stamp {
+    if cfg!(unix) && path.is_file() {
+        std::fs::File::open(path).ok();
+    }
+    Stamp::of(path)
+}
+
 fn is_missing(error: &notify::Error) -> bool {
     match &error.kind {
         notify::ErrorKind::Io(cause) => cause.kind() == std::io::ErrorKind::NotFound,
@@ -164,5 +215,5 @@ fn refusal(place: impl std::fmt::Display, cause: &notify::Error) -> Error {
     // notify's own words end with a list of paths, which would name the folder twice.
     let cause = cause.to_string();
     let cause = cause.split(" about [").next().unwrap_or_default().trim_end_matches('.');
-    invalid!("cannot watch {place} for saves: {cause}. Looking for them four times a second instead")
+    invalid!("cannot watch {place} for saves: {cause}. Looking for them a few times a second instead")
 }

@@ -33,18 +33,31 @@ pub fn embedded_folder(folder: &str) -> impl Iterator<Item = (&'static str, &'st
     files.filter_map(|file| file.path().file_name()?.to_str().zip(file.contents_utf8()))
 }
 
-/// Enough about a file to tell that it has changed: its time and length, or nothing if it is absent.
+/// Enough about a file to tell that it has changed, or nothing if it is absent.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Stamp(Option<(Option<SystemTime>, u64)>);
+pub struct Stamp(Option<Version>);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Version {
+    modified: Option<SystemTime>,
+    length: u64,
+    /// Tells it from another file of the same time and length, which a swapped folder may bring. 0 where there is none.
+    inode: u64,
+}
 
 impl Stamp {
     pub fn of(path: &Path) -> Stamp {
-        Stamp(path.metadata().ok().map(|about| (about.modified().ok(), about.len())))
+        let Ok(about) = path.metadata() else { return Stamp(None) };
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(&about);
+        #[cfg(not(unix))]
+        let inode = 0;
+        Stamp(Some(Version { modified: about.modified().ok(), length: about.len(), inode }))
     }
 
     /// Whether the file is absent or empty, as it is in the middle of some editors' saves.
     pub fn is_hollow(&self) -> bool {
-        self.0.is_none_or(|(_, length)| length == 0)
+        self.0.is_none_or(|version| version.length == 0)
     }
 }
 
@@ -170,8 +183,11 @@ impl Files for Memory {
     }
 
     fn neighbours(&self, path: &Path) -> Vec<String> {
-        let beside = self.files.keys().filter(|other| other.parent() == path.parent());
-        beside.filter_map(|other| Some(other.file_name()?.to_string_lossy().into_owned())).collect()
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let below = self.files.keys().filter_map(|other| other.strip_prefix(folder).ok()?.iter().next());
+        let mut names: Vec<String> = below.map(|name| name.to_string_lossy().into_owned()).collect();
+        names.dedup();
+        names
     }
 }
 

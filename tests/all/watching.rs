@@ -93,3 +93,45 @@ fn a_module_that_only_a_handler_required_reloads_once() {
     let then = watch.until(|line| line["reloads"] == 1)["time"].as_f64().unwrap();
     assert_eq!(watch.until(|line| line["time"].as_f64().unwrap() > then + 1.0)["reloads"], 1);
 }
+
+/// The system tells the watcher of a folder nothing about a write through a hard link in another.
+#[test]
+#[cfg(unix)]
+fn a_save_that_the_system_does_not_report_is_found() {
+    let (project, elsewhere) = (Project::new(&lens(10)), tempfile::tempdir().unwrap());
+    let twin = elsewhere.path().join("twin.lua");
+    fs::hard_link(project.path("main.lua"), &twin).unwrap();
+    let watch = project.watch("");
+    watch.until(|line| line["time"].as_f64() > Some(0.5));
+    for fov in [20, 30] {
+        fs::write(&twin, lens(fov)).unwrap();
+        watch.until(|line| view(line)["fov"] == f64::from(fov));
+    }
+}
+
+/// Each version of the file has the same time and length, as copies from an archive do.
+#[test]
+#[cfg(unix)]
+fn a_folder_above_a_file_may_be_swapped_or_relinked() {
+    let project = Project::new("require('sets.now.deep.lens')");
+    for fov in [10, 20, 30] {
+        let name = format!("versions/{fov}/deep/lens.lua");
+        project.write(&name, lens(fov));
+        fs::File::open(project.path(&name)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    let link = |fov: u32| {
+        std::os::unix::fs::symlink(format!("../versions/{fov}"), project.path("sets/new")).unwrap();
+        fs::rename(project.path("sets/new"), project.path("sets/now")).unwrap();
+    };
+    fs::create_dir(project.path("sets")).unwrap();
+    link(10);
+    let watch = project.watch("");
+    watch.until(|line| line["time"].as_f64() > Some(0.5));
+    link(20);
+    watch.until(|line| view(line)["fov"] == 20.0);
+    fs::rename(project.path("versions/20"), project.path("versions/old")).unwrap();
+    fs::rename(project.path("versions/30"), project.path("versions/20")).unwrap();
+    watch.until(|line| view(line)["fov"] == 30.0);
+    project.write("versions/20/deep/lens.lua", lens(40));
+    watch.until(|line| view(line)["fov"] == 40.0);
+}
