@@ -44,19 +44,22 @@ pub fn add_camera(out: &mut Document, name: &str, frames: &[Key], (rate, start):
     });
     out.channel(json!({ "node": node, "path": "rotation" }), times, &rotations.collect::<Vec<_>>());
 
-    let (aspect, kind) = (first.state.optics.aspect, if first.is_flat() { "orthographic" } else { "perspective" });
+    // A camera cannot change its kind. It is orthographic only if every frame is, and rests at its first true lens.
+    let resting = frames.iter().find(|key| !key.is_flat()).unwrap_or(first);
+    let aspect = resting.state.optics.aspect;
+    let kind = if resting.is_flat() { "orthographic" } else { "perspective" };
     let mut lens = json!({
         "znear": frames.iter().map(|key| key.state.optics.near).fold(f64::MAX, f64::min),
         "zfar": frames.iter().map(|key| key.state.optics.far).fold(0.0, f64::max),
     });
-    let zooms: &[LensProperty] = if first.is_flat() {
+    let zooms: &[LensProperty] = if resting.is_flat() {
         &[("ymag", &Key::half_height), ("xmag", &|key| key.half_height() * aspect)]
     } else {
         &[("yfov", &Key::fov), ("aspectRatio", &|_| aspect)]
     };
     for (name, value) in zooms {
-        lens[name] = json!(value(first));
-        if frames.iter().any(|key| value(key) as f32 != value(first) as f32) {
+        lens[name] = json!(value(resting));
+        if frames.iter().any(|key| value(key) as f32 != value(resting) as f32) {
             let pointer = json!({ out.uses(POINTER): { "pointer": format!("/cameras/{camera}/{kind}/{name}") } });
             let values: Vec<_> = keys.iter().map(|key| [value(key) as f32]).collect();
             out.channel(json!({ "path": "pointer", "extensions": pointer }), times, &values);

@@ -15,6 +15,8 @@ use crate::error::{Result, invalid};
 use crate::math::{Portable, Rate};
 pub use scene::Stage;
 
+const FLAT_LOST: &str = "an orthographic lens here; a perspective one that frames the same is written";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Glb,
@@ -51,11 +53,22 @@ pub struct Bake {
     keys: Vec<Key>,
     lost: Losses,
     first_zoom: Option<f64>,
+    first_flat: Option<f64>,
+    has_perspective: bool,
 }
 
 impl Bake {
     pub fn new(format: Format, rate: Rate, first: u64) -> Bake {
-        Bake { format, rate, first, keys: Vec::new(), lost: Losses::default(), first_zoom: None }
+        Bake {
+            format,
+            rate,
+            first,
+            keys: Vec::new(),
+            lost: Losses::default(),
+            first_zoom: None,
+            first_flat: None,
+            has_perspective: false,
+        }
     }
 
     pub fn add(&mut self, frame: &Frame, seconds: f64, cut: bool) -> Result<()> {
@@ -66,19 +79,12 @@ impl Bake {
         let key = Key { state: state.clone(), sensor_height: view.sensor_height, cut };
         let has_lens = matches!(self.format, Format::Usda | Format::Scene);
         let is_gltf = matches!(self.format, Format::Glb | Format::Gltf);
-        let holds_flat = has_lens || (is_gltf && self.keys.first().is_none_or(Key::is_flat));
+        let may_hold_flat = has_lens || is_gltf;
         let losses = [
             (optics.custom.is_some(), "a custom projection; the lens's own angle of view is written"),
             (optics.shift != glam::DVec2::ZERO && !has_lens, "a lens shift"),
             (view.dissolve.is_some(), "a dissolve; it is written as a cut at its start"),
-            (
-                optics.base > 0.0 && !(holds_flat && key.is_flat()),
-                "an orthographic lens here; a perspective one that frames the same is written",
-            ),
-            (
-                !key.is_flat() && is_gltf && holds_flat && !self.keys.is_empty(),
-                "a change from an orthographic lens; the camera stays orthographic",
-            ),
+            (optics.base > 0.0 && !(may_hold_flat && key.is_flat()), FLAT_LOST),
             (state.opening > 0.0 && !has_lens, "depth of field"),
             (state.stops != 0.0 && frame.scene.environment.hdr, "exposure"),
             (overlays.fade.0.w > 0.0, "a fade"),
@@ -86,6 +92,14 @@ impl Bake {
             (overlays.subtitle.is_some() || overlays.title.is_some(), "subtitles or titles"),
         ];
         self.lost.add(seconds, losses);
+        if key.is_flat() {
+            self.first_flat.get_or_insert(seconds);
+        }
+        // A glTF camera is of one kind throughout, and that is perspective if any frame is.
+        self.has_perspective |= !key.is_flat();
+        if let Some(first_flat) = self.first_flat.filter(|_| is_gltf && self.has_perspective) {
+            self.lost.add(first_flat, [(true, FLAT_LOST)]);
+        }
         let zooms = self.keys.last().is_some_and(|last| last.fov() as f32 != key.fov() as f32);
         let is_in_file = is_gltf || (self.format == Format::Scene && !cut);
         self.first_zoom = self.first_zoom.or((zooms && is_in_file).then_some(seconds));
