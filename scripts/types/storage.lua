@@ -4,8 +4,9 @@
 ---@class storage
 storage = {}
 
----Writes a table as JSON, making folders as needed. What it replaces stays beside it as a numbered copy, such as
----`take.1.json`. It causes no reload, and reaches the disk only under `run` and `trace`.
+---Writes a table as JSON, making folders as needed. The file's version from before this run stays beside it as a
+---numbered copy, such as `take.1.json`, with at most nine older ones. It causes no reload. It reaches the disk only
+---under `run`, `trace` and `serve`, and not in the replay of a recording.
 ---@param file string
 ---@param data table
 function storage.save(file, data) end

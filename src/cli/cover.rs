@@ -7,7 +7,7 @@ use glam::UVec2;
 use super::{Stop, say};
 use crate::cover::{Brief, cover};
 use crate::error::Error;
-use crate::files::{Draft, real_path, write_numbered};
+use crate::files::{Draft, FolderLock, folder_of, real_path, write_backup};
 use crate::playback::Playback;
 use crate::script::Launch;
 
@@ -65,16 +65,18 @@ impl Cover {
         let covered = cover(&launch, &brief)?;
 
         let draft = Draft::holding(&path, covered.text.as_bytes())?;
+        let lock = FolderLock::take(folder_of(&path))?;
         if read()? != old {
             return Err(
                 Error::file(self.output.display(), "it has changed since it was read, and is left as it is").into()
             );
         }
         if let Some(old) = old.filter(|old| *old != covered.text) {
-            let copy = write_numbered(|number| self.output.with_extension(format!("{number}.lua")), old.as_bytes())?;
+            let copy = write_backup(&self.output, old.as_bytes())?;
             say(format_args!("kept the old edit as {}", copy.display()));
         }
         draft.commit()?;
+        drop(lock);
         covered.notes.iter().for_each(|note| say(format_args!("note: {note}")));
         say(format_args!(
             "{}: {} shots from {} set-ups, {:.1} s each; the speaker's face shows for {:.0}% of the speech",

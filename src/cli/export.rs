@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::options::{Frames, Shared, Through, reach_noting};
+use super::options::{Frames, MOST_HANDLES, Shared, Through, reach_noting};
 use super::{Stop, progress, say};
 use crate::assets::RotationOrder;
-use crate::files::{Delivery, Draft};
-use crate::output::editorial::{self, edl};
+use crate::files::{Delivery, Draft, Written, folder_of};
+use crate::output::editorial::{self, edl, otio};
 use crate::output::export::{Bake, Format, Stage};
+use crate::output::guard;
 use crate::output::reply::Since;
 use crate::playback::Playback;
 use crate::value::ViewId;
@@ -29,13 +30,20 @@ pub struct Export {
     /// The order of a .chan file's angles: zxy or xyz
     #[arg(long, value_name = "ORDER", default_value = "zxy", value_parser = |name: &str| RotationOrder::named(&name.to_lowercase()).map_err(|e| e.to_string()))]
     rotation_order: RotationOrder,
-    /// For an .edl, the handles that the shots' videos were rendered with
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = super::options::handles)]
-    handles: u64,
+    /// For an .edl, the handles that the shots' videos were rendered with [default: those of the .otio of the same name, or 0]
+    #[arg(long, value_name = "N", value_parser = super::options::handles)]
+    handles: Option<u64>,
     #[command(flatten)]
     through: Through,
     #[command(flatten)]
     shared: Shared,
+}
+
+struct Exported {
+    bytes: Vec<u8>,
+    /// For a scene, the script for Blender.
+    script: Option<String>,
+    notes: Vec<String>,
 }
 
 impl Export {
@@ -57,28 +65,43 @@ impl Export {
         };
         let mut playback = self.shared.start_through(&self.script, false, &self.through)?;
         let frames = self.shared.frames(&playback)?;
-        let outputs: Vec<PathBuf> =
-            [self.output.clone()].into_iter().chain(self.scene.then(|| self.output.with_extension("py"))).collect();
+        let script_path = self.output.with_extension("py");
+        let written = Written::of(folder_of(&self.output));
+        let mut outputs = vec![self.output.clone()];
+        if self.scene {
+            written.check_replaceable(&script_path)?;
+            outputs.push(script_path.clone());
+        }
         self.shared.check_outputs(&playback, &frames, &outputs)?;
-        let (files, notes) = match format {
+        let Exported { bytes, script, notes } = match format {
             Some(format) => self.baked(&mut playback, &frames, format)?,
             None => self.listed(&playback, &frames, &ending)?,
         };
-        let mut delivery = Delivery::default();
-        for (path, bytes) in outputs.iter().zip(files) {
-            delivery.add(Draft::holding(path, &bytes)?);
+        let output = Draft::holding(&self.output, &bytes)?;
+        match script {
+            Some(script) => {
+                let mut delivery = Delivery::default();
+                delivery.add_unnamed(Draft::holding(&script_path, script.as_bytes())?);
+                delivery.commit(output, written)?;
+            }
+            None => output.commit()?,
         }
-        delivery.commit()?;
         notes.iter().for_each(|note| say(format_args!("note: {note}")));
         Ok(())
     }
 
-    fn listed(&self, playback: &Playback, frames: &Frames, ending: &str) -> Result<(Vec<Vec<u8>>, Vec<String>), Stop> {
+    fn handles(&self) -> u64 {
+        let timeline = || std::fs::read_to_string(self.output.with_extension("otio")).ok();
+        let rendered = || otio::handles_of(&timeline()?).filter(|frames| *frames <= MOST_HANDLES);
+        self.handles.or_else(rendered).unwrap_or(0)
+    }
+
+    fn listed(&self, playback: &Playback, frames: &Frames, ending: &str) -> Result<Exported, Stop> {
         let list = frames.shots(playback)?;
         let is_long = list.shots.len() > edl::MOST || list.shots.iter().any(|it| it.dissolve > edl::MOST as u64);
         let (bytes, notes) = match ending {
             "edl" => (
-                edl::write(&list, self.handles).into_bytes(),
+                edl::write(&list, self.handles()).into_bytes(),
                 vec![
                     (is_long, "CMX 3600 has three digits for an event and for a dissolve, and this cut needs more"),
                     (
@@ -90,15 +113,10 @@ impl Export {
             "csv" => (editorial::csv(&list)?, Vec::new()),
             _ => (editorial::srt(&list).into_bytes(), vec![(list.words.is_empty(), "there are no subtitles or lines")]),
         };
-        Ok((vec![bytes], notes.into_iter().filter(|it| it.0).map(|it| it.1.into()).collect()))
+        Ok(Exported { bytes, script: None, notes: notes.into_iter().filter(|it| it.0).map(|it| it.1.into()).collect() })
     }
 
-    fn baked(
-        &self,
-        playback: &mut Playback,
-        frames: &Frames,
-        format: Format,
-    ) -> Result<(Vec<Vec<u8>>, Vec<String>), Stop> {
+    fn baked(&self, playback: &mut Playback, frames: &Frames, format: Format) -> Result<Exported, Stop> {
         let mut stage = self.scene.then(|| frames.shots(playback).map(|list| (Stage::default(), list))).transpose()?;
         let (mut bake, bar) = (Bake::new(format, frames.rate, frames.numbers.start), progress(frames.count()));
         for moment in frames.moments() {
@@ -109,10 +127,13 @@ impl Export {
             stage.iter_mut().for_each(|(stage, _)| stage.add(&frame, moment.seconds, &mut bake));
             bar.inc(1);
         }
-        let Some((stage, list)) = stage else { return Ok((vec![bake.bytes()?], bake.notes().collect())) };
+        guard::check_files(playback.run())?;
+        let Some((stage, list)) = stage else {
+            return Ok(Exported { bytes: bake.bytes()?, script: None, notes: bake.notes().collect() });
+        };
         let name = self.output.file_name().unwrap_or_default().to_string_lossy();
-        let (glb, script) = stage.write(&bake, &list, self.shared.start.size, &name)?;
+        let (glb, script) = stage.write(&bake, &list, playback.launch().size, &name)?;
         let sound = (!list.score.cues.is_empty()).then(|| "the scene cannot hold sound; render a .wav".into());
-        Ok((vec![glb, script.into_bytes()], bake.notes().chain(sound).collect()))
+        Ok(Exported { bytes: glb, script: Some(script), notes: bake.notes().chain(sound).collect() })
     }
 }

@@ -60,7 +60,7 @@ enum Command {
     Cover(cover::Cover),
     /// Change a value in the script's source
     Set(set::Set),
-    /// Speak each line that has no voice yet, with espeak-ng
+    /// Speak the lines that have no voice, and again those whose words have changed, with espeak-ng
     Voices(voices::Voices),
     /// Start a project, set up for the Lua language server
     New(new::New),

@@ -23,7 +23,11 @@ impl New {
             return Err(Error::file(taken.display(), "this exists already, so nothing was written").into());
         }
         let drafts = files.iter().map(|(path, text)| Draft::holding(path, text.as_bytes()));
-        drafts.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Draft::commit)?;
+        for (draft, (path, _)) in drafts.collect::<Result<Vec<_>, _>>()?.into_iter().zip(&files) {
+            if !draft.commit_if_new()? {
+                return Err(Error::file(path.display(), "another program has just made this, and it is left").into());
+            }
+        }
         say(format_args!(
             "Made {0}. Run it, and keep it running while you edit:\n\n  shotcaller \"{0}\"",
             self.folder.join("main.lua").display()

@@ -1,14 +1,13 @@
 //! The options that the commands share, and the playing of a script through the frames that they choose.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::time::Duration;
 
 use clap::Args;
 use glam::UVec2;
 
 use super::{Stop, complain, say};
-use crate::assets::{Assets, Folder};
 use crate::director::{Missed, Timed};
 use crate::error::Error;
 use crate::limits;
@@ -16,19 +15,19 @@ use crate::math::{Rate, Time};
 use crate::output::guard;
 use crate::output::reply::Since;
 use crate::output::shots::ShotList;
-use crate::playback::Playback;
-use crate::script::Launch;
+use crate::playback::{Header, InputFile, Playback};
+use crate::script::{Fault, Launch};
 use crate::watch::Watcher;
 
 /// How a script is begun.
 #[derive(Args)]
 pub struct Start {
-    /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    pub size: UVec2,
-    /// The seed of math.random
-    #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
-    seed: i64,
+    /// The picture's size in pixels [default: a recording's own, or 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<UVec2>,
+    /// The seed of math.random [default: a recording's own, or 0]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<i64>,
     /// Play this sequence from time 0
     #[arg(long, value_name = "NAME")]
     sequence: Option<String>,
@@ -45,6 +44,8 @@ pub struct Shared {
     /// Play the keys, mouse and GUI events in this file
     #[arg(long, value_name = "FILE")]
     pub input: Option<PathBuf>,
+    #[arg(skip)]
+    opened_input: OnceCell<InputFile>,
     /// One frame, at this many seconds
     #[arg(long, value_name = "T", value_parser = seconds, conflicts_with_all = ["from", "to"])]
     pub at: Option<Time>,
@@ -63,8 +64,10 @@ pub struct Through {
     camera: Option<String>,
 }
 
+pub const MOST_HANDLES: u64 = 1000;
+
 pub fn handles(text: &str) -> Result<u64, &'static str> {
-    text.trim().parse().ok().filter(|frames| *frames <= 1000).ok_or("expected a number of frames, up to 1000")
+    text.trim().parse().ok().filter(|frames| *frames <= MOST_HANDLES).ok_or("expected a number of frames, up to 1000")
 }
 
 pub fn size(text: &str) -> Result<UVec2, String> {
@@ -145,28 +148,62 @@ impl Frames {
 impl Start {
     /// With no script, it is the built-in demo. `writes` lets `storage.save` reach the disk.
     pub fn launch(&self, script: Option<&Path>, writes: bool) -> Result<Launch, Error> {
+        self.launch_as(None, script, writes)
+    }
+
+    /// The same, but what the options leave open is as a recording began.
+    fn launch_as(&self, recorded: Option<&Header>, script: Option<&Path>, writes: bool) -> Result<Launch, Error> {
         let launch = script.map_or_else(|| Ok(Launch::demo()), Launch::of)?;
         Ok(Launch {
-            size: self.size,
-            seed: self.seed as u64,
-            sequence: self.sequence.clone(),
+            size: self.size.or(recorded.map(|it| it.size)).unwrap_or(launch.size),
+            seed: self.seed.or(recorded.map(|it| it.seed)).map_or(launch.seed, |seed| seed as u64),
+            sequence: self.sequence.clone().or_else(|| recorded?.sequence.clone()),
             ..launch.writing(writes)
         })
     }
+}
 
-    /// For a command that outlasts a fault in the script, which a save can mend, but not a wrong name.
-    pub fn existing(&self, script: Option<&Path>) -> Result<Launch, Error> {
-        let launch = self.launch(script, true)?;
-        let is_missing = launch.assets.text_if_present(&launch.main).is_ok_and(|text| text.is_none());
-        if is_missing { Err(launch.assets.missing(&launch.main)) } else { Ok(launch) }
-    }
+/// For a command that outlasts a fault in the script, which a save can mend, but not a wrong name.
+pub fn existing(launch: Launch) -> Result<Launch, Error> {
+    let is_missing = launch.assets.text_if_present(&launch.main).is_ok_and(|text| text.is_none());
+    if is_missing { Err(launch.assets.missing(&launch.main)) } else { Ok(launch) }
 }
 
 impl Shared {
     pub fn events(&self) -> Result<Vec<Timed>, Error> {
-        let Some(name) = self.input.as_ref().map(|path| path.to_string_lossy()) else { return Ok(Vec::new()) };
-        let folder = Assets::new(Rc::new(Folder(".".into())));
-        Timed::read_all(&name, &folder.text_if_present(&name)?.ok_or_else(|| folder.missing(&name))?)
+        let mut events = Vec::new();
+        self.input()?.each(|timed| {
+            events.push(timed.clone());
+            Ok(())
+        })?;
+        Ok(events)
+    }
+
+    /// The `--input` file, which is opened only once.
+    pub fn input(&self) -> Result<InputFile, Error> {
+        if let Some(opened) = self.opened_input.get() {
+            return Ok(opened.clone());
+        }
+        let opened = self.open_input()?;
+        Ok(self.opened_input.get_or_init(|| opened).clone())
+    }
+
+    fn open_input(&self) -> Result<InputFile, Error> {
+        let Some(path) = &self.input else { return Ok(InputFile::default()) };
+        let input = InputFile::open(path)?;
+        if let Some(line) = input.cut_line() {
+            say(format_args!("note: {}:{line}: the last line is cut short, and is left out", path.display()));
+        }
+        Ok(input)
+    }
+
+    /// What the options leave open is as the `--input` file began, if that is a recording.
+    pub fn launch(&self, script: &Path, writes: bool) -> Result<Launch, Error> {
+        self.launch_or_demo(Some(script), writes)
+    }
+
+    pub fn launch_or_demo(&self, script: Option<&Path>, writes: bool) -> Result<Launch, Error> {
+        self.start.launch_as(self.input()?.header(), script, writes)
     }
 
     pub fn start(&self, script: &Path, writes: bool) -> Result<Playback, Stop> {
@@ -174,9 +211,9 @@ impl Shared {
     }
 
     pub fn start_through(&self, script: &Path, writes: bool, through: &Through) -> Result<Playback, Stop> {
-        let mut launch = self.start.launch(Some(script), writes)?;
+        let mut launch = self.launch(script, writes)?;
         launch.witnesses.sole = through.camera.as_deref().map(Into::into);
-        let playback = Playback::start(launch, self.events()?)?;
+        let playback = Playback::start(launch, self.input()?)?;
         let Some(name) = through.camera.as_ref().filter(|_| playback.stuck().is_none()) else { return Ok(playback) };
         // The script may make it later. A fault on the way is for the real run to report.
         let (mut run, end) = (playback.rehearsal()?, self.at.or(self.to).or_else(|| Some(playback.length().ok()??.0)));
@@ -205,8 +242,6 @@ impl Shared {
         };
         let (to, missed) =
             self.to.map_or_else(|| playback.length()?.ok_or_else(unbounded), |to| Ok((to, Vec::new())))?;
-        // The run itself stops at the last frame, just before it could tell of these.
-        missed.iter().for_each(|missed| say(format_args!("note: {missed}")));
         let from = self.from.unwrap_or_default();
         let frames = Frames { missed, ..Frames::between(self.fps, from, to) };
         if frames.numbers.is_empty() {
@@ -215,8 +250,9 @@ impl Shared {
         Ok(frames)
     }
 
-    /// Refuses outputs that would replace a file which the run reads. Call it before the run advances.
-    pub fn check_outputs(&self, playback: &Playback, frames: &Frames, outputs: &[PathBuf]) -> Result<(), Error> {
+    /// Refuses outputs that would replace a file which the script loads, or lack a take or a cue. Call it before the
+    /// run advances.
+    pub fn check_outputs(&self, playback: &Playback, frames: &Frames, outputs: &[PathBuf]) -> Result<(), Fault> {
         guard::check_outputs(playback, frames.end, self.input.as_deref(), outputs)
     }
 
@@ -237,7 +273,7 @@ impl Shared {
             while !is_saved(&mut watcher, &playback) {
                 std::thread::sleep(POLL);
             }
-            playback = playback.restarted(playback.launch().assets.refreshed(), self.events()?)?;
+            playback = playback.restarted(playback.launch().assets.refreshed(), self.open_input()?)?;
         }
     }
 }

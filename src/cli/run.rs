@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Stop;
-use super::options::Shared;
+use super::options::{Shared, existing};
 use crate::error::invalid;
 use crate::render::Quality;
 use crate::window::{self, Settings};
@@ -43,7 +43,7 @@ impl Run {
         if record.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("lua")) {
             return Err(Stop::usage("--record-input writes a file such as take.jsonl, and never a Lua file"));
         }
-        let (launch, events) = (shared.start.existing(script.as_deref())?, shared.events()?);
+        let launch = existing(shared.launch_or_demo(script.as_deref(), true)?)?;
         // A signal closes the window, so that the recording is whole. A second one does not wait.
         let interrupt = || {
             if INTERRUPTED.swap(true, Ordering::SeqCst) {
@@ -52,7 +52,7 @@ impl Run {
         };
         ctrlc::set_handler(interrupt).map_err(|cause| invalid!("cannot listen for signals: {cause}"))?;
         let settings = Settings { rate: shared.fps, quality, from, to: shared.to, paused: shared.at.is_some(), record };
-        window::open(launch, events, &settings, &INTERRUPTED)?;
+        window::open(launch, shared.input()?, &settings, &INTERRUPTED)?;
         if INTERRUPTED.load(Ordering::SeqCst) { Err(Stop::Interrupted) } else { Ok(()) }
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 
 use super::Stop;
-use super::options::Start;
+use super::options::{Start, existing};
 use crate::embed::{Director, parse_hit};
 use crate::error::Error;
 use crate::limits::REQUEST_BYTES;
@@ -33,7 +33,7 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self) -> Result<(), Stop> {
-        let mut director = Director::open(self.start.existing(Some(&self.script))?, true)?;
+        let mut director = Director::open(existing(self.start.launch(Some(&self.script), true)?)?, true)?;
         director.watch_nodes(self.nodes);
         self.record_input.map(|file| director.record(file)).transpose()?;
         let mut game =

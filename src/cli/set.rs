@@ -9,6 +9,9 @@ use crate::error::{Error, invalid};
 use crate::script::Launch;
 use crate::writing::{Change, Literal, Trial, Writer};
 
+/// How often the edit is made afresh, when another program has changed the script meanwhile.
+const ATTEMPTS: usize = 100;
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   shotcaller set main.lua wide position \"{ 2, 4, 7 }\"
@@ -30,8 +33,20 @@ pub struct Set {
 
 impl Set {
     pub fn run(self) -> Result<(), Stop> {
-        let (value, launch) = (Literal::parse(&self.value)?, Launch::of(&self.script)?);
-        let (trial, name) = (Trial::of(&launch, None)?, || self.name.as_str().into());
+        let value = Literal::parse(&self.value)?;
+        for _ in 1..ATTEMPTS {
+            let launch = Launch::of(&self.script)?;
+            let written = self.write(&launch, value.clone());
+            let is_as_read = || launch.assets.refreshed().matches(&launch.assets, |_, _| false);
+            if written.is_ok() || is_as_read() {
+                return written;
+            }
+        }
+        self.write(&Launch::of(&self.script)?, value)
+    }
+
+    fn write(&self, launch: &Launch, value: Literal) -> Result<(), Stop> {
+        let (trial, name) = (Trial::of(launch, None)?, || self.name.as_str().into());
         let stage = self.property.strip_prefix("rig.").and_then(|rest| rest.split_once('.'));
         let (owners, path) = match stage.and_then(|(place, path)| Some((place.parse().ok()?, path))) {
             Some((place, path)) => (vec![Owner::Stage(name(), place)], path),
@@ -46,7 +61,7 @@ impl Set {
             }
         })?;
         let edit = Writer::new(&launch.assets).plan(ledger, made, &[(path.into(), Change::Set(value))])?;
-        trial.judge(&edit.file, &edit.after, Some(made))?;
+        trial.confirm(&edit, made)?;
         if self.dry_run {
             return Ok(std::io::stdout().write_all(edit.diff()?.as_bytes())?);
         }

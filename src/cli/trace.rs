@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::options::{Frames, Moment, POLL, Shared, Through, is_saved, reach, reach_noting};
-use super::{Stop, complain};
+use super::{Stop, complain, say};
 use crate::limits;
 use crate::math::Time;
 use crate::output::reply::{Reply, Since};
@@ -53,9 +53,21 @@ impl Trace {
             unseen.retain(|name| playback.world().scene.find(name).is_none());
         }
         out.flush()?;
+        self.finish(playback, &frames)?;
         unseen.first().map_or(Ok(()), |name| {
             Ok(playback.world().scene.require(name).map(drop).map_err(|error| error.within("--node"))?)
         })
+    }
+
+    /// Tells of what lies between the last frame and the end of the range.
+    fn finish(&self, playback: &mut Playback, frames: &Frames) -> Result<(), Stop> {
+        if playback.run().playtest_end() == Some(frames.end) && self.shared.at.is_none() {
+            reach(playback, frames.end)?;
+        }
+        for missed in &frames.missed {
+            say(format_args!("note: {missed}"));
+        }
+        Ok(())
     }
 
     fn write(&self, playback: &mut Playback, moment: Moment, out: &mut impl Write) -> Result<(), Stop> {

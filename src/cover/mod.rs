@@ -111,9 +111,9 @@ pub fn cover(launch: &Launch, brief: &Brief) -> Result<Covered, Fault> {
     }
 }
 
-/// What `check --strict` would find.
+/// What `check` would find.
 fn review(launch: &Launch, file: &str, end: Time) -> Result<Vec<Finding>, Fault> {
-    let (mut playback, mut checker) = (Playback::start(launch.clone(), Vec::new())?, Checker::new(true));
+    let (mut playback, mut checker) = (Playback::start(launch.clone(), Vec::new())?, Checker::default());
     for step in 0..playback.run().step_at(end) {
         playback.advance(step)?;
         checker.observe(playback.run());

@@ -103,8 +103,7 @@ pub fn write(
     let (mut cameras, mut made) = (BTreeMap::new(), Vec::new());
     for (index, set_up) in used.iter().map(|it| (*it, &shoot.set_ups[*it])) {
         let name = numbered(&set_up.name, " ", |it| top.find(it).is_none() && names.insert(it.to_owned()));
-        let fields =
-            [&[("name", Value::Text(name.as_str().into()))], &set_up.options[..], &[("enabled", Value::Bool(false))]];
+        let fields = [&[("name", Value::Text(name.as_str().into()))], &set_up.options[..]];
         let local = local_for(&name, &mut locals);
         made.push(constructor(&local, set_up.framing.name(), &table(&fields.concat(), &actors)));
         cameras.insert(index, local);

@@ -26,8 +26,8 @@ pub enum News {
     Reset(StageId),
     /// Something for the user to read that is no error.
     Note(String),
-    /// A take's file is absent. Play goes on with a note, so that it can be recorded, but no output may be made.
-    MissingTake(Error),
+    /// A file is absent, such as a take that has yet to be recorded. Play goes on with a note, but no output is made.
+    MissingFile(Error),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -80,8 +80,12 @@ impl Mail {
         self.news.push(News::Note(note));
     }
 
+    pub fn miss_file(&mut self, error: Error) {
+        self.news.push(News::MissingFile(error));
+    }
+
     pub fn miss_take(&mut self, error: Error) {
-        self.news.push(News::MissingTake(error));
+        self.miss_file(Error::Invalid(format!("{error} (a take is empty until it is recorded)")));
     }
 }
 

@@ -121,7 +121,7 @@ impl Director {
         self.time += seconds.value().to()?;
         let reached = self.playback.reach(self.time).map(drop);
         self.time = self.time.min(self.playback.run().time());
-        reached
+        reached.and(self.write_recording().map_err(Fault::from))
     }
 
     /// Seconds since the start.

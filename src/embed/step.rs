@@ -8,8 +8,7 @@ use crate::director::Event;
 use crate::error::{Error, invalid};
 use crate::limits;
 use crate::math::Time;
-use crate::output::guard::check_recording;
-use crate::output::recording::Recording;
+use crate::output::recording::{Recording, kept_as};
 use crate::output::reply::{Reply, Since};
 use crate::playback::{Physics, Run, Teller};
 use crate::script::Fault;
@@ -69,15 +68,28 @@ impl Director {
 
     /// Writes each step, with its events and the game's hits, to a file that any command can take as `--input`.
     ///
-    /// Call it before the first step.
+    /// Call it before the first step. An earlier recording of that name is kept as `NAME.1.jsonl`, `NAME.2.jsonl`
+    /// and so on. Any other file of that name is an error.
     pub fn record(&mut self, file: impl AsRef<Path>) -> Result<(), Fault> {
-        check_recording(&self.playback, file.as_ref())?;
-        // So that it replays in the right shape without its `--size`.
+        // So that it replays in its own shape, whatever `--size` the pictures are given.
         self.playback.note_size();
-        let mut recording = Recording::new(file.as_ref().to_owned());
-        recording.write(&self.playback.inputs())?;
+        let (recording, earlier) = Recording::begin(file.as_ref(), &self.playback)?;
         self.session.recording = Some(recording);
+        if let Some(earlier) = earlier {
+            self.tell(&kept_as(&earlier));
+        }
         Ok(())
+    }
+
+    /// Brings the recording up to date, if there is one.
+    pub(super) fn write_recording(&mut self) -> Result<(), Error> {
+        let Some(recording) = &mut self.session.recording else { return Ok(()) };
+        // A step's input is about to be forgotten, so a recording that has missed some cannot go on.
+        recording.write(&self.playback).inspect_err(|_| self.session.recording = None)
+    }
+
+    fn tell(&self, note: &str) {
+        self.playback.launch().log.print(format!("note: {note}\n").as_bytes());
     }
 
     /// Adds these nodes to each reply's JSON.
@@ -116,20 +128,23 @@ impl Director {
             self.report(taken.err().map(|error| invalid!("event {number}: {error}").into()));
         }
         if length > Time::ZERO {
-            let session = &mut self.session;
-            let stepped = self.playback.host_step(length, good, physics, |run| session.observe(run));
-            let written = session.recording.as_mut().map_or(Ok(()), |it| it.write(&self.playback.inputs()));
-            // The input is about to be forgotten, so a recording that has missed some cannot go on.
-            session.recording.take_if(|_| written.is_err());
+            let stepped = self.playback.host_step(length, good, physics, |run| self.session.observe(run));
+            self.report(stepped.err());
+        }
+        let faults = self.playback.take_faults();
+        if let Some(recording) = &mut self.session.recording {
+            faults.iter().for_each(|fault| recording.add_error(fault));
+        }
+        if length > Time::ZERO {
+            let written = self.write_recording();
+            self.report(written.err().map(Fault::from));
             self.playback.forget_input();
-            self.report(stepped.err().into_iter().chain(written.err().map(Fault::from)));
         }
         self.session.steps += 1;
         self.time = self.playback.run().time();
-        let faults = self.playback.take_faults();
         self.report(faults);
         for note in self.playback.take_notes() {
-            self.playback.launch().log.print(format!("note: {note}\n").as_bytes());
+            self.tell(&note);
         }
         let (since, error) = (std::mem::take(&mut self.session.since), self.session.faults.pop_front());
         self.reply(since, error)

@@ -1,66 +1,116 @@
-//! Keeps an output from replacing a file that the run reads. Each command calls this before it writes anything.
+//! What a command makes sure of before it writes: that no output replaces a file which the script needs, and that the
+//! script has all that the output needs.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::director::Timed;
-use crate::error::{Error, Result};
+use crate::error::{Error, invalid};
 use crate::files::real_path;
 use crate::math::Time;
-use crate::playback::Playback;
+use crate::playback::{Playback, Run};
+use crate::script::{Fault, Launch};
 
 /// How far a sequence is followed past the frames that were asked for. The bound is for one that never ends.
 const FURTHER_SECONDS: f64 = 300.0;
 
-/// Refuses `outputs` if one of them is the `input` file, or a file that the script loads.
+/// Refuses to go on if a take or a cue is missing before `end`, or if one of `outputs` is the `input` file or a file
+/// that the script loads. `playback` must not have advanced yet.
 ///
-/// A script may load a file at any moment. So if an output exists already, the script is first run in silence up to
-/// `end`, and on to the end of the sequence that plays then. `playback` must not have advanced yet.
-pub fn check_outputs(playback: &Playback, end: Time, input: Option<&Path>, outputs: &[PathBuf]) -> Result<()> {
+/// A script may load a file at any moment, and a cue is missed only when its sequence ends. So this plays the script
+/// in silence, unless there is nothing to find.
+pub fn check_outputs(playback: &Playback, end: Time, input: Option<&Path>, outputs: &[PathBuf]) -> Result<(), Fault> {
     let mut existing: BTreeMap<PathBuf, &PathBuf> = outputs.iter().map(|name| (real_path(name), name)).collect();
     existing.retain(|path, _| path.is_file());
+    if let Some(name) = input.and_then(|input| existing.get(&real_path(input))) {
+        return Err(refusal(name, "this is the --input file").into());
+    }
+    check_files(playback.run())?;
+    let sequences = playback.run().sequences();
+    if existing.is_empty() && sequences.is_empty() && playback.run().playtest_end().is_none() {
+        return Ok(());
+    }
+    let Ok(mut run) = playback.rehearsal() else { return Ok(()) };
+    if play_range(&mut run, end)? {
+        finish_sequence(&mut run, |run| !existing.is_empty() || run.world().cameras.cutting.is_some())?;
+    }
     if existing.is_empty() {
         return Ok(());
     }
-    if let Some(name) = input.and_then(|input| existing.get(&real_path(input))) {
-        return Err(refusal(name, "this is the --input file"));
+
+    let launch = playback.launch();
+    let played = run.checkpoint().filter(|it| it.step == 0).map(|it| it.sequence.clone());
+    // Under `--watch`, the outputs are by now the command's own.
+    let others = sequences.iter().filter(|name| playback.reloads == 0 && Some(*name) != played.as_ref());
+    if existing.keys().any(|path| is_asset(path)) {
+        others.for_each(|name| play_alone(launch, name));
     }
-    run_ahead(playback, end);
-    let loaded = playback.files().into_keys().find_map(|file| existing.get(&real_path(&file)));
-    loaded.map_or(Ok(()), |name| Err(refusal(name, "the script loads this file")))
-}
-
-/// The same for the file of `--record-input`.
-///
-/// An earlier recording may be replaced. That includes the `--input` file, whose events the new one begins with. What
-/// live input will make the script load cannot be foreseen, so any other file is replaced only if it is a `.jsonl`.
-pub fn check_recording(playback: &Playback, output: &Path) -> Result<()> {
-    let path = real_path(output);
-    if !path.is_file() || is_recording(&path) {
-        return Ok(());
+    if let Some(name) = playback.files().into_keys().find_map(|file| existing.get(&real_path(&file))) {
+        return Err(refusal(name, "the script loads this file").into());
     }
-    check_outputs(playback, Time::ZERO, None, &[output.to_owned()])?;
-    let is_named_as_one = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl"));
-    if is_named_as_one { Ok(()) } else { Err(refusal(output, "this file is not a recording of input")) }
+    // A handler, or a sequence that needs arguments, may load it in another run.
+    for (file, text) in launch.strings().into_iter().filter(|(_, text)| is_asset(Path::new(text))) {
+        if let Some(name) = existing.get(&real_path(&launch.assets.files().resolve(&text))) {
+            return Err(refusal(name, &format!("{file} names this file, and may load it")).into());
+        }
+    }
+    Ok(())
 }
 
-/// Only the first line is read as an event, since a crash may have cut the last one short.
-fn is_recording(path: &Path) -> bool {
-    let Ok(text) = std::fs::read_to_string(path) else { return false };
-    let first = text.trim_start_matches('\u{feff}').trim_start().lines().next();
-    Timed::read_all("", first.unwrap_or_default()).is_ok()
+/// Whether an output is of a kind that scripts load.
+fn is_asset(output: &Path) -> bool {
+    let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
+    ["png", "wav", "glb", "gltf", "chan"].iter().any(|known| extension == *known)
 }
 
-/// A fault in the script ends this early. The real run will report it, if it gets that far.
-fn run_ahead(playback: &Playback, end: Time) {
-    let Ok(mut run) = playback.rehearsal() else { return };
-    for step in 0..run.step_at(end + Time::from_seconds(FURTHER_SECONDS)) {
-        if run.step().is_err() || (step >= run.step_at(end) && run.world().performance.playing().is_none()) {
+/// Refuses a run that has gone on without a file, such as a take.
+pub fn check_files(run: &Run) -> Result<(), Fault> {
+    run.missing_file().map_or(Ok(()), |error| Err(error.into()))
+}
+
+/// Refuses a run whose present step has ended a sequence without one of its edit's cues.
+fn check_cues(run: &Run) -> Result<(), Fault> {
+    run.world().cameras.missed.first().map_or(Ok(()), |missed| Err(invalid!("{missed}").into()))
+}
+
+/// Returns whether the run has come to the end with no error.
+fn play_range(run: &mut Run, end: Time) -> Result<bool, Fault> {
+    let last = run.step_at(end);
+    while run.next() <= last {
+        let stepped = run.step();
+        // The step at the end is the first that no frame shows.
+        if run.present() < last {
+            check_files(run)?;
+        }
+        check_cues(run)?;
+        // An error is for the real run to report, after what the script has printed. That of a playtest may lie
+        // between the last frame and the game's end, where the real run never comes.
+        if let Err(fault) = stepped {
+            return if run.playtest_end() >= Some(run.time()) { Err(fault) } else { Ok(false) };
+        }
+    }
+    Ok(true)
+}
+
+/// Plays on to the end of the sequence that is playing, for as long as that `is_wanted`.
+fn finish_sequence(run: &mut Run, is_wanted: impl Fn(&Run) -> bool) -> Result<(), Fault> {
+    let last = run.step_at(run.time() + Time::from_seconds(FURTHER_SECONDS));
+    while run.next() <= last && run.world().performance.playing().is_some() && is_wanted(run) && run.step().is_ok() {
+        check_cues(run)?;
+    }
+    Ok(())
+}
+
+/// Plays a sequence from time 0, for the files that it loads. Its faults are no concern of another sequence's output.
+fn play_alone(launch: &Launch, sequence: &str) {
+    let launch = Launch { sequence: Some(sequence.to_owned()), ..launch.silent() };
+    let Ok(mut playback) = Playback::start(launch, Vec::new()) else { return };
+    for step in 0..Time::from_seconds(FURTHER_SECONDS).tick() {
+        if playback.advance(step).is_err() || playback.world().performance.playing().is_none() {
             break;
         }
     }
 }
 
-fn refusal(output: &Path, reason: &str) -> Error {
+pub(super) fn refusal(output: &Path, reason: &str) -> Error {
     Error::file(output.display(), format!("{reason}, so it is not replaced; give the output another name"))
 }

@@ -60,3 +60,19 @@ impl Playback {
         }
     }
 }
+
+impl Run {
+    /// The replay of a playtest goes on only after the errors that its game went on after.
+    pub(super) fn stop_at_new_error(&mut self) -> Result<(), Fault> {
+        if self.playtest_end().is_none() {
+            return Ok(());
+        }
+        for fault in self.runtime.take_faults() {
+            if !self.inputs.borrow().file.had(&fault) {
+                return Err(fault);
+            }
+            self.runtime.note(format!("the game went on after this: {fault}"));
+        }
+        Ok(())
+    }
+}

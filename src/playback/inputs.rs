@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use super::log::{Log, within};
+use super::input_file::InputFile;
+use super::log::Log;
 use super::schedule::{Schedule, Span};
 use crate::director::{Answer, Event, Tick, Timed};
 use crate::error::{Result, ensure};
@@ -11,15 +12,16 @@ use crate::math::Time;
 #[derive(Debug, Default)]
 pub struct Inputs {
     pub schedule: Schedule,
-    /// In order of time.
-    scripted: Vec<Timed>,
-    /// Where the game's steps among those end, if they are a recorded playtest.
+    pub file: InputFile,
+    /// Where the game's steps in that file end, if they are a recorded playtest.
     pub playtest_end: Option<Time>,
     recorded: Log,
     /// The first step whose input has not been forgotten.
     pub(super) held_from: u64,
-    /// How many of the recorded events have been written out and are still as they were. None once one has changed.
-    written: Cell<Option<usize>>,
+    /// How many live events came before those that are held.
+    forgotten: usize,
+    /// How many live events, from the very first, are as they were when that was last asked.
+    unchanged: Cell<usize>,
 }
 
 pub(super) fn is_deliberate(event: &Event) -> bool {
@@ -57,18 +59,13 @@ fn may_pass(event: &Event, between: &Event) -> bool {
 }
 
 impl Inputs {
-    pub fn new(scripted: Vec<Timed>) -> Inputs {
-        let mut schedule = Schedule::default();
-        for Timed { time, event } in &scripted {
-            if let Event::Step(length) = event {
-                schedule.add_recorded(*time, *length);
-            }
-        }
-        Inputs { playtest_end: schedule.end(), schedule, scripted, ..Inputs::default() }
+    pub fn new(file: InputFile) -> Inputs {
+        let schedule = file.schedule();
+        Inputs { playtest_end: schedule.end(), schedule, file, ..Inputs::default() }
     }
 
     fn between(&self, times: [Time; 2], mut visit: impl FnMut(&Event)) -> Result<()> {
-        within(&self.scripted, times).iter().for_each(|timed| visit(&timed.event));
+        self.file.between(times, |timed| visit(&timed.event))?;
         self.recorded.between(times, |timed| visit(&timed.event))
     }
 
@@ -100,7 +97,7 @@ impl Inputs {
 
     /// Whether anything is due in this step or after it.
     pub fn has_any_from(&self, step: u64) -> bool {
-        let last = self.scripted.last().map(|last| last.time).max(self.recorded.last());
+        let last = self.file.last().max(self.recorded.last());
         last.is_some_and(|last| self.schedule.step_at(last) >= step)
     }
 
@@ -130,7 +127,7 @@ impl Inputs {
 
     /// Notes that the recorded events from this index on are not as they may have been written out.
     fn change_from(&self, index: usize) {
-        self.written.set(self.written.get().filter(|written| *written <= index));
+        self.unchanged.set(self.unchanged.get().min(self.forgotten + index));
     }
 
     /// Whether a step that has yet to run spawns a node, which a later event may name.
@@ -166,23 +163,34 @@ impl Inputs {
 
     /// Drops all that has been recorded. `step` is the next to run.
     pub(super) fn forget(&mut self, step: u64) {
-        self.written.set(self.written.get().filter(|written| *written == self.recorded.len()).map(|_| 0));
+        self.forgotten += self.recorded.len();
         self.recorded.clear();
         self.schedule.forget();
         self.held_from = step;
     }
 
-    /// Gives `write` each line of an input file that holds all of it.
-    pub fn write_all(&self, mut write: impl FnMut(&str) -> Result<()>) -> Result<()> {
-        ensure!(self.held_from == 0, "the recording cannot go on, since the input so far is no longer held");
-        self.scripted.iter().try_for_each(|timed| write(&timed.line()?))?;
-        self.recorded.each(0, |timed| write(&timed.line()?))
+    pub fn is_held_from_start(&self) -> bool {
+        self.held_from == 0
     }
 
-    /// The lines to append to a file that was whole at the last call. None if it must be written anew.
-    pub fn take_new_lines(&self) -> Option<String> {
-        let (written, mut lines) = (self.written.replace(Some(self.recorded.len()))?, String::new());
-        self.recorded.each(written, |timed| timed.line().map(|line| lines += &(line + "\n"))).ok()?;
-        Some(lines)
+    /// The count of live events that are no longer held.
+    pub fn forgotten(&self) -> usize {
+        self.forgotten
+    }
+
+    /// The count of live events, held or not.
+    pub fn live_count(&self) -> usize {
+        self.forgotten + self.recorded.len()
+    }
+
+    /// How many live events, from the very first, are as they were at the last call.
+    pub fn take_unchanged(&self) -> usize {
+        self.unchanged.replace(self.live_count())
+    }
+
+    /// Visits all live events but the first `skipped`.
+    pub fn each_live_from(&self, skipped: usize, visit: impl FnMut(&Timed) -> Result<()>) -> Result<()> {
+        ensure!(skipped >= self.forgotten, "the recording cannot go on, since the input so far is no longer held");
+        self.recorded.each(skipped - self.forgotten, visit)
     }
 }

@@ -1,95 +1,81 @@
 //! The events that have happened live. All but the latest lie in a temporary file, so that memory stays flat.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
-use std::rc::Rc;
+use std::io::{Seek, SeekFrom, Write};
 
+use super::chunks::{Chunk, Chunks, first_after, within};
 use crate::director::Timed;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::math::Time;
 
 const NAME: &str = "the temporary file of input";
 /// Events that stay in memory, and those that go to the file together, which are few enough not to delay a frame.
 const RECENT: usize = 16_384;
 const CHUNK: usize = 512;
-/// Chunks that stay in memory once they have been read back: one for each run that may be reading.
-const CACHED: usize = 3;
 
 /// In order of time.
 #[derive(Debug, Default)]
 pub struct Log {
-    file: Option<File>,
-    chunks: Vec<Chunk>,
-    cache: RefCell<VecDeque<(usize, Rc<[Timed]>)>>,
+    /// Each chunk has the events of some whole steps.
+    chunks: Option<Chunks>,
+    /// For each chunk, the count of events up to its end.
+    counts: Vec<usize>,
     /// Those that follow the last chunk.
     recent: Vec<Timed>,
     /// Counts the times that a chunk could not be written, so that it is not tried again for each event.
     failures: usize,
 }
 
-/// The events of some whole steps.
-#[derive(Debug)]
-struct Chunk {
-    last: Time,
-    /// The counts of bytes and of events up to its end.
-    bytes: u64,
-    events: usize,
-}
-
-fn first_after(events: &[Timed], time: Time) -> usize {
-    events.partition_point(|event| event.time <= time)
-}
-
-/// Those that come after the first moment, and no later than the second.
-pub fn within(events: &[Timed], [after, until]: [Time; 2]) -> &[Timed] {
-    &events[first_after(events, after)..first_after(events, until)]
-}
-
 impl Log {
+    /// The count of events in the file.
+    fn spilled(&self) -> usize {
+        self.counts.last().copied().unwrap_or(0)
+    }
+
     pub fn len(&self) -> usize {
-        self.chunks.last().map_or(0, |chunk| chunk.events) + self.recent.len()
+        self.spilled() + self.recent.len()
     }
 
     pub fn last(&self) -> Option<Time> {
-        self.recent.last().map(|last| last.time).or(self.chunks.last().map(|chunk| chunk.last))
+        self.recent.last().map(|last| last.time).or_else(|| Some(self.chunks.as_ref()?.list().last()?.last))
     }
 
     /// Visits the events [`within`] two moments.
     pub fn between(&self, times: [Time; 2], mut visit: impl FnMut(&Timed)) -> Result<()> {
-        for index in self.chunks.partition_point(|chunk| chunk.last <= times[0])..self.chunks.len() {
-            within(&self.read(index)?, times).iter().for_each(&mut visit);
-            if self.chunks[index].last >= times[1] {
-                break;
-            }
+        if let Some(chunks) = &self.chunks {
+            chunks.between(times, &mut visit)?;
         }
         within(&self.recent, times).iter().for_each(visit);
         Ok(())
     }
 
     pub fn clear(&mut self) {
+        self.chunks = None;
+        self.counts.clear();
         self.recent.clear();
-        (self.file, self.chunks, self.cache) = Default::default();
     }
 
     /// Visits all but the first `skipped`.
     pub fn each(&self, skipped: usize, mut visit: impl FnMut(&Timed) -> Result<()>) -> Result<()> {
-        for (index, chunk) in self.chunks.iter().enumerate().filter(|(_, chunk)| chunk.events > skipped) {
-            let events = self.read(index)?;
-            events[events.len().saturating_sub(chunk.events - skipped)..].iter().try_for_each(&mut visit)?;
+        if let Some(chunks) = &self.chunks {
+            for index in self.counts.partition_point(|count| *count <= skipped)..self.counts.len() {
+                let events = chunks.read(index)?;
+                let wanted = self.counts[index] - skipped;
+                events[events.len().saturating_sub(wanted)..].iter().try_for_each(&mut visit)?;
+            }
         }
-        self.recent[self.recent.len().saturating_sub(self.len().saturating_sub(skipped))..].iter().try_for_each(visit)
+        self.recent.iter().skip(skipped.saturating_sub(self.spilled())).try_for_each(visit)
     }
 
     /// Drops all that follows a moment, and returns the latest events, among which are all of that moment's.
     pub fn end_at(&mut self, time: Time) -> &mut Vec<Timed> {
-        let index = self.chunks.partition_point(|chunk| chunk.last < time);
-        if index < self.chunks.len() {
-            // A run has just been replayed up to here, so this chunk has been read before.
-            self.recent = self.read(index).map(|events| events.to_vec()).unwrap_or_default();
-            self.chunks.truncate(index);
-            self.cache.get_mut().clear();
+        if let Some(chunks) = &mut self.chunks {
+            let index = chunks.list().partition_point(|chunk| chunk.last < time);
+            if index < chunks.list().len() {
+                // A run has just been replayed up to here, so this chunk has been read before.
+                self.recent = chunks.read(index).map(|events| events.to_vec()).unwrap_or_default();
+                chunks.truncate(index);
+                self.counts.truncate(index);
+            }
         }
         self.recent.truncate(first_after(&self.recent, time));
         while self.recent.len() >= (1 + self.failures) * RECENT {
@@ -105,33 +91,18 @@ impl Log {
         let last = self.recent[count.checked_sub(1)?].time;
         let text =
             self.recent[..count].iter().map(|timed| Some(timed.line().ok()? + "\n")).collect::<Option<String>>()?;
-        let (bytes, events) = self.chunks.last().map_or((0, 0), |chunk| (chunk.bytes, chunk.events));
-        if self.file.is_none() {
-            self.file = tempfile::tempfile().ok();
-        }
-        let mut file = self.file.as_ref()?;
-        file.seek(SeekFrom::Start(bytes)).and_then(|_| file.write_all(text.as_bytes())).ok()?;
-        self.chunks.push(Chunk { last, bytes: bytes + text.len() as u64, events: events + count });
+        let spilled = self.spilled();
+        let chunks = match &mut self.chunks {
+            Some(chunks) => chunks,
+            none => none.insert(Chunks::new(NAME, tempfile::tempfile().ok()?, Vec::new())),
+        };
+        let start = chunks.list().last().map_or(0, |chunk| chunk.bytes.end);
+        chunks.file.seek(SeekFrom::Start(start)).ok()?;
+        chunks.file.write_all(text.as_bytes()).ok()?;
+        chunks.push(Chunk { bytes: start..start + text.len() as u64, first_line: spilled + 1, last });
+        self.counts.push(spilled + count);
         self.recent.drain(..count);
         Some(())
-    }
-
-    fn read(&self, index: usize) -> Result<Rc<[Timed]>> {
-        let mut cache = self.cache.borrow_mut();
-        if let Some((_, events)) = cache.iter().find(|(cached, _)| *cached == index) {
-            return Ok(events.clone());
-        }
-        let (start, mut text) = (index.checked_sub(1).map_or(0, |before| self.chunks[before].bytes), String::new());
-        if let Some(mut file) = self.file.as_ref() {
-            let read = file
-                .seek(SeekFrom::Start(start))
-                .and_then(|_| file.take(self.chunks[index].bytes - start).read_to_string(&mut text));
-            read.map_err(|cause| Error::file(NAME, cause))?;
-        }
-        let events: Rc<[Timed]> = Timed::read_all(NAME, &text)?.into();
-        cache.truncate(CACHED - 1);
-        cache.push_front((index, events.clone()));
-        Ok(events)
     }
 }
 

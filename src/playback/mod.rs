@@ -4,10 +4,13 @@
 //! is stepped through the recorded input, a slice at a time, and takes the live run's place once it has arrived.
 
 mod casts;
+mod chunks;
 #[cfg(test)]
 mod generated;
 mod hosted;
+mod input_file;
 mod inputs;
+mod line;
 mod log;
 mod run;
 mod schedule;
@@ -23,13 +26,15 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use crate::assets::{Assets, Stamp};
-use crate::director::{Event, Missed, Timed, World};
+use crate::director::{Event, Missed, World};
 use crate::limits;
 use crate::math::Time;
 use crate::script::{Fault, Launch, Mode, Runtime};
 use casts::GameCasts;
 pub use casts::{Cast, Hit, Physics};
+pub use input_file::InputFile;
 pub use inputs::Inputs;
+pub use line::{Context, GameError, Header, Line};
 use run::Checkpoint;
 pub use run::Run;
 pub use score::{Cue, Score};
@@ -69,10 +74,12 @@ pub enum Outcome {
 
 impl Playback {
     /// Runs the top level. A script that fails there is stuck on an empty scene.
-    pub fn start(launch: Launch, events: Vec<Timed>) -> Result<Playback, Fault> {
-        let inputs = Rc::new(RefCell::new(Inputs::new(events)));
+    pub fn start(launch: Launch, input: impl Into<InputFile>) -> Result<Playback, Fault> {
+        let input = input.into();
+        let loads = input.loads().unwrap_or(launch.loads);
+        let inputs = Rc::new(RefCell::new(Inputs::new(input)));
         let casts = Rc::new(GameCasts::new(launch.casts.clone()));
-        let launch = Launch { casts: casts.clone(), ..launch };
+        let launch = Launch { casts: casts.clone(), loads, ..launch };
         let (runtime, stuck) = match Runtime::load(&launch, Mode::Live) {
             Ok(runtime) => (runtime, None),
             Err(fault) => (Runtime::empty(&launch)?, Some(fault)),
@@ -87,10 +94,10 @@ impl Playback {
     }
 
     /// Starts from time 0, with the files as `assets` has them and with no memory of the storage.
-    pub fn restarted(&self, assets: Assets, events: Vec<Timed>) -> Result<Playback, Fault> {
+    pub fn restarted(&self, assets: Assets, input: impl Into<InputFile>) -> Result<Playback, Fault> {
         let launch =
             Launch { assets, casts: self.run.casts.own.clone(), loads: Default::default(), ..self.launch().clone() };
-        let mut playback = Playback::start(launch, events)?;
+        let mut playback = Playback::start(launch, input)?;
         playback.run.shortcuts.clone_from(&self.run.shortcuts);
         Ok(playback)
     }
@@ -116,8 +123,7 @@ impl Playback {
     }
 
     pub fn take_notes(&mut self) -> Vec<String> {
-        let faults = self.take_faults().into_iter().map(|fault| format!("the game went on after this: {fault}"));
-        faults.chain(self.run.runtime.take_notes()).collect()
+        self.run.runtime.take_notes()
     }
 
     /// The errors that a game's steps have gone on after, since the last call.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::shortcuts::{Begun, Shortcuts};
 use super::{GameCasts, Inputs, Story};
 use crate::director::{Answer, Message, Request, Sent, World};
-use crate::error::ensure;
+use crate::error::{Error, ensure};
 use crate::math::Time;
 use crate::script::{Fault, Launch, Ledger, Mode, Runtime, Snapshot};
 use crate::value::Text;
@@ -210,6 +210,11 @@ impl Run {
         self.runtime.ledger()
     }
 
+    /// The first absent file that it went on without, if there has been one.
+    pub fn missing_file(&self) -> Option<Error> {
+        self.runtime.missing_file().cloned()
+    }
+
     /// The step that the world shows.
     pub fn present(&self) -> u64 {
         self.done.saturating_sub(1)
@@ -259,6 +264,7 @@ impl Run {
         let (tick, answers) = self.inputs.borrow().at(step)?;
         self.casts.replace_answers(answers);
         let stepped = if resumes { self.runtime.finish_step(tick.is_hosted) } else { self.runtime.step(&tick) };
+        let stepped = stepped.and_then(|()| self.stop_at_new_error());
         (self.answers, self.sent) = (self.casts.replace_answers(Vec::new()), self.runtime.take_sent());
         self.sent.iter().for_each(|sent| self.story.add(sent));
         let has_own = resumes && self.checkpoint.is_some();

@@ -102,7 +102,7 @@ impl Host {
                 News::Options(id) => self.copy_options(lua, id)?,
                 News::Reset(id) => self.reset_stage(lua, id)?,
                 News::Note(note) => self.outside.note(note),
-                News::MissingTake(error) => self.outside.miss_take(error),
+                News::MissingFile(error) => self.outside.miss_file(error),
             }
         }
         Ok(())

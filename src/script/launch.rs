@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use full_moon::LuaVersion;
-use full_moon::tokenizer::{Lexer, LexerResult};
+use full_moon::tokenizer::{Lexer, LexerResult, TokenType};
 use glam::UVec2;
 
 use super::outside::{Log, StandardError};
@@ -83,6 +83,25 @@ impl Launch {
         }
         Launch { log: Rc::new(Nowhere), casts: Rc::new(OwnScene), loads: Loads::default(), ..self.clone() }
             .writing(false)
+    }
+
+    /// Each string that is written in the Lua files read so far, after its file's name.
+    pub fn strings(&self) -> Vec<(String, String)> {
+        let mut strings = Vec::new();
+        for path in self.assets.stamps().into_keys() {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if !name.ends_with(".lua") && name != self.main {
+                continue;
+            }
+            let Ok(Some(text)) = self.assets.text_if_present(&path.to_string_lossy()) else { continue };
+            let LexerResult::Ok(tokens) = Lexer::new(&text, LuaVersion::lua54()).collect() else { continue };
+            for token in tokens {
+                if let TokenType::StringLiteral { literal, .. } = token.token_type() {
+                    strings.push((name.to_string(), literal.to_string()));
+                }
+            }
+        }
+        strings
     }
 
     /// Whether it differs from an earlier version in nothing but comments and spacing.

@@ -39,6 +39,7 @@ pub use ledger::{Ledger, Made, Timing};
 pub use outside::Mode;
 pub use snapshot::Snapshot;
 use snapshot::State;
+pub use storage::{Loads, Stored};
 
 /// One version of a script, running.
 pub struct Runtime {

@@ -44,8 +44,8 @@ pub struct Outside {
     faults: RefCell<Vec<Fault>>,
     log: Rc<dyn Log>,
     notes: RefCell<Vec<String>>,
-    /// The first take whose file was absent.
-    missing_take: OnceCell<Error>,
+    /// The first absent file that it went on without.
+    missing_file: OnceCell<Error>,
 }
 
 impl Outside {
@@ -60,7 +60,7 @@ impl Outside {
             faults,
             log,
             notes,
-            missing_take: OnceCell::new(),
+            missing_file: OnceCell::new(),
         }
     }
 
@@ -77,9 +77,9 @@ impl Outside {
         }
     }
 
-    pub fn miss_take(&self, error: Error) {
-        self.note(format!("{error} (the take is empty until it is recorded)"));
-        self.missing_take.get_or_init(|| error);
+    pub fn miss_file(&self, error: Error) {
+        self.note(error.to_string());
+        self.missing_file.get_or_init(|| error);
     }
 
     pub fn report(&self, fault: Fault) {
@@ -104,8 +104,8 @@ impl Runtime {
         self.host.outside.note(note);
     }
 
-    /// The first take whose file was absent, if there has been one.
-    pub fn missing_take(&self) -> Option<&Error> {
-        self.host.outside.missing_take.get()
+    /// The first absent file that it went on without, if there has been one.
+    pub fn missing_file(&self) -> Option<&Error> {
+        self.host.outside.missing_file.get()
     }
 }

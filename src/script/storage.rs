@@ -1,15 +1,20 @@
 //! `storage`: the port that keeps a script's JSON, and the record that lets a replay load what the first run did.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Launch, Mode};
 use crate::assets::{Assets, Files, decode_text};
 use crate::error::{Error, Result, ensure};
-use crate::files::{Draft, cannot_write};
+use crate::files::{Checksum, Draft, FolderLock, Written, backups_of, cannot_write, folder_of, write_backup};
 use crate::value::Value;
+
+/// The backups that a file keeps: its version from before the latest run, and nine older ones.
+const BACKUPS: usize = 10;
 
 pub trait Storage {
     /// The one path for a name, or the reason why a script may not use it.
@@ -20,7 +25,9 @@ pub trait Storage {
     /// Whether [`Storage::write`] may be called. If not, a save lasts only as long as the run.
     fn writes(&self) -> bool;
 
-    fn write(&self, path: &Path, text: &str) -> Result<()>;
+    /// Keeps a backup of what it replaces, unless that is `own`, which this run wrote. Returns whether it changed the
+    /// file.
+    fn write(&self, path: &Path, text: &str, own: Option<Checksum>) -> Result<bool>;
 }
 
 /// Storage among the script's own files, and nowhere else.
@@ -52,17 +59,33 @@ impl Storage for FileStorage {
         self.writes && self.files.folder().is_some()
     }
 
-    fn write(&self, path: &Path, text: &str) -> Result<()> {
+    fn write(&self, path: &Path, text: &str, own: Option<Checksum>) -> Result<bool> {
+        let folder = self.files.folder().unwrap_or(folder_of(path));
+        let _lock = FolderLock::take(folder)?;
         let before = self.read(path).map_err(|cause| cannot_write(path, cause))?;
         if before.as_deref() == Some(text.as_bytes()) {
-            return Ok(());
+            return Ok(false);
         }
         let draft = Draft::holding(path, text.as_bytes())?;
-        if let Some(before) = before {
-            Draft::holding(&numbered_copy(path), &before)?.commit()?;
+        if let Some(before) = before.filter(|before| Some(Checksum::of(before)) != own) {
+            back_up(folder, path, &before)?;
         }
-        draft.commit()
+        draft.commit().map(|()| true)
     }
+}
+
+/// Adds a backup of a file in the script's folder, and deletes the oldest of those that were made here.
+fn back_up(folder: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut written = Written::of(folder);
+    written.insert(&write_backup(path, bytes)?, Checksum::of(bytes));
+    let own: Vec<PathBuf> =
+        backups_of(path).into_iter().map(|(_, backup)| backup).filter(|backup| written.is_unchanged(backup)).collect();
+    for backup in own.iter().rev().skip(BACKUPS) {
+        if std::fs::remove_file(backup).is_ok() {
+            written.remove(backup);
+        }
+    }
+    written.draft()?.commit()
 }
 
 /// Whether it is a Lua file on any system. Windows drops dots and spaces from a name's end, and takes what follows a
@@ -83,18 +106,74 @@ fn is_plain_on_windows(name: &str) -> bool {
     })
 }
 
+/// A file as it was before a run changed it. A recording holds these.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Stored {
+    #[serde(rename = "storage")]
+    name: String,
+    /// None if there was no such file.
+    text: Option<String>,
+}
+
 /// What each load got. Clones share it.
 #[derive(Clone, Default)]
 pub struct Loads {
     top_level: Rc<RefCell<BTreeMap<(PathBuf, u64), Value>>>,
     /// By file and by the scene's epoch. A load that got the same as the one before it is left out.
     ticks: Rc<RefCell<BTreeMap<(PathBuf, u64), Value>>>,
+    history: Rc<History>,
+}
+
+/// What is known of the files, through all the seeks and the saves of the script since it was started.
+#[derive(Default)]
+struct History {
+    /// In the order in which they were first used, and the place of each name among those.
+    began_with: RefCell<Vec<Stored>>,
+    places: RefCell<BTreeMap<String, usize>>,
+    /// The text last written to each file.
+    written: RefCell<BTreeMap<PathBuf, Checksum>>,
+    /// Whether `began_with` is from a recording, and stands for the files.
+    is_recorded: bool,
+    /// Whether the user has taken over from that recording, so that saves are theirs and reach the disk.
+    is_taken_over: Cell<bool>,
+}
+
+impl History {
+    /// Only the first of each name counts.
+    fn add(&self, stored: Stored) {
+        let mut began_with = self.began_with.borrow_mut();
+        self.places.borrow_mut().entry(stored.name.clone()).or_insert_with(|| {
+            began_with.push(stored);
+            began_with.len() - 1
+        });
+    }
+
+    fn find(&self, name: &str) -> Option<Stored> {
+        self.places.borrow().get(name).map(|place| self.began_with.borrow()[*place].clone())
+    }
 }
 
 impl Loads {
+    /// For a replay, which reads these in place of the files, and writes none.
+    pub fn of_recording(stored: &[Stored]) -> Loads {
+        let history = History { is_recorded: true, ..History::default() };
+        stored.iter().for_each(|stored| history.add(stored.clone()));
+        Loads { history: Rc::new(history), ..Loads::default() }
+    }
+
+    /// Lets saves reach the disk, though a recording is being replayed.
+    pub fn take_over(&self) {
+        self.history.is_taken_over.set(true);
+    }
+
+    /// The files that have been used so far, but for the first `skipped`.
+    pub fn began_with(&self, skipped: usize) -> Vec<Stored> {
+        self.history.began_with.borrow()[skipped..].to_vec()
+    }
+
     /// For a version whose top level reads the files as they now are.
     pub fn with_new_top_level(&self) -> Loads {
-        Loads { top_level: Rc::default(), ticks: self.ticks.clone() }
+        Loads { top_level: Rc::default(), ..self.clone() }
     }
 }
 
@@ -117,7 +196,8 @@ impl Store {
 
     pub fn load(&mut self, name: &str, mode: Mode, epoch: u64) -> Result<Value> {
         let (path, is_live) = (self.storage.locate(name)?, mode == Mode::Live);
-        if let Some(value) = self.unwritten.get(&path).filter(|_| !is_live || !self.storage.writes()) {
+        let is_on_disk = is_live && self.storage.writes() && !self.loads.history.is_recorded;
+        if let Some(value) = self.unwritten.get(&path).filter(|_| !is_on_disk) {
             return Ok(Value::clone(value));
         }
         let own = if epoch == 0 { &self.loads.top_level } else { &self.loads.ticks };
@@ -127,7 +207,7 @@ impl Store {
         if let Some(value) = last.clone().or(first).filter(|_| !is_live) {
             return Ok(value);
         }
-        let bytes = self.storage.read(&path).map_err(|cause| Error::file(name, cause))?;
+        let bytes = self.read(name, &path)?;
         let value = bytes.map_or(Ok(Value::Nil), |bytes| Value::parse_json(name, 1, decode_text(name, &bytes)?))?;
         if last.as_ref() != Some(&value) {
             own.borrow_mut().insert((path, epoch), value.clone());
@@ -140,28 +220,38 @@ impl Store {
         ensure!(!is_lua(&path), "storage cannot write a Lua file");
         let text = format!("{json:#}\n");
         self.unwritten.insert(path.clone(), Rc::new(Value::parse_json(name, 1, &text)?));
-        if self.storage.writes() && mode == Mode::Live {
-            self.storage.write(&path, &text)?;
-            self.assets.accept(name);
+        let history = &self.loads.history;
+        let is_replay = mode != Mode::Live || (history.is_recorded && !history.is_taken_over.get());
+        if is_replay || !self.storage.writes() {
+            return Ok(());
         }
+        let own = history.written.borrow().get(&path).copied();
+        if own.is_none() {
+            // For a recording, whose replay may be of a script that loads the file first.
+            self.read(name, &path)?;
+        }
+        if self.storage.write(&path, &text, own)? {
+            history.written.borrow_mut().insert(path, Checksum::of(text.as_bytes()));
+        }
+        self.assets.accept(name);
         Ok(())
     }
-}
 
-/// For `one.json`, a name such as `one.3.json` that is free and follows those in use.
-fn numbered_copy(path: &Path) -> PathBuf {
-    let extension = path.extension().map(|it| format!(".{}", it.to_string_lossy())).unwrap_or_default();
-    let numbered = |number: u64| path.with_extension(format!("{number}{extension}"));
-    let taken = |number: u64| numbered(number).symlink_metadata().is_ok();
-    // Doubling and then halving, so that a script which saves often does not pay for every earlier copy.
-    let mut free =
-        std::iter::successors(Some(1u64), |number| number.checked_mul(2)).find(|number| !taken(*number)).unwrap_or(1);
-    let mut used = free / 2;
-    while free - used > 1 {
-        let middle = used.midpoint(free);
-        *(if taken(middle) { &mut used } else { &mut free }) = middle;
+    /// A file's bytes, from the recording if that has them. It notes how the file was when it was first read.
+    fn read(&self, name: &str, path: &Path) -> Result<Option<Vec<u8>>> {
+        let history = &self.loads.history;
+        let parts = Path::new(name).iter().map(|part| part.to_string_lossy()).filter(|part| part != ".");
+        let plain_name = parts.collect::<Vec<_>>().join("/");
+        if history.is_recorded
+            && let Some(stored) = history.find(&plain_name)
+        {
+            return Ok(stored.text.map(String::into_bytes));
+        }
+        let bytes = self.storage.read(path).map_err(|cause| Error::file(name, cause))?;
+        history
+            .add(Stored { name: plain_name, text: bytes.as_ref().map(|it| String::from_utf8_lossy(it).into_owned()) });
+        Ok(bytes)
     }
-    numbered(free)
 }
 
 #[cfg(test)]

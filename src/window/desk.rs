@@ -239,7 +239,10 @@ impl Desk {
 
 fn tried(player: &Player, edit: Edit, changed: Option<&Made>) -> Result<Edit> {
     let trial = Trial::of(player.playback.launch(), Some(PATIENCE)).map_err(|fault| invalid!("{fault}"))?;
-    trial.judge(&edit.file, &edit.after, changed).map(|()| edit)
+    match changed {
+        Some(changed) => trial.confirm(&edit, changed).map(|()| edit),
+        None => trial.judge(&edit.file, &edit.after, None).map(|_| edit),
+    }
 }
 
 fn write(player: &mut Player, edit: &Edit, verb: &str) -> Result<()> {

@@ -31,9 +31,9 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop};
 use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
-use crate::director::Timed;
 use crate::error::{Error, invalid};
 use crate::math::{Rate, Time};
+use crate::playback::InputFile;
 use crate::render::Quality;
 use crate::script::{Fault, Launch};
 use app::App;
@@ -53,7 +53,7 @@ pub struct Settings {
 }
 
 /// Plays a script until its window is closed, or `stop` is set.
-pub fn open(launch: Launch, events: Vec<Timed>, settings: &Settings, stop: &AtomicBool) -> Result<(), Fault> {
+pub fn open(launch: Launch, input: InputFile, settings: &Settings, stop: &AtomicBool) -> Result<(), Fault> {
     let event_loop = EventLoop::new().map_err(|cause| {
         let is_named =
             ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|it| std::env::var_os(it).is_some_and(|it| !it.is_empty()));
@@ -63,7 +63,7 @@ pub fn open(launch: Launch, events: Vec<Timed>, settings: &Settings, stop: &Atom
             if is_named { format!(" ({})", cause.split_once(": ").map_or(&*cause, |it| it.1)) } else { "".into() };
         invalid!("there is no display to open a window on{cause}. `shotcaller render SCRIPT -o a.png` needs none")
     })?;
-    let waiting = Some(Player::new(launch, events, settings)?);
+    let waiting = Some(Player::new(launch, input, settings)?);
     let mut shell = Shell { waiting, app: None, quality: settings.quality, stop, failure: None };
     let ran = match connection::guarded(event_loop, |events| events.run_app_on_demand(&mut shell)) {
         Some(ran) => ran.map_err(|cause| invalid!("the window has failed: {cause}")),

@@ -7,7 +7,7 @@ use super::source::Source;
 use super::splice::{self, Splice};
 use crate::assets::Assets;
 use crate::error::{Error, Result};
-use crate::files::{Draft, cannot_write, real_path};
+use crate::files::{Draft, FolderLock, cannot_write, folder_of, real_path};
 
 #[derive(Debug, Clone)]
 pub struct Edit {
@@ -18,13 +18,18 @@ pub struct Edit {
     /// Both without any BOM.
     before: String,
     pub after: String,
+    /// Whether it only spells the same values in another way.
+    pub(super) is_respelling: bool,
+    /// Whether its line has more constructors that look alike than have run.
+    pub(super) is_guess: bool,
 }
 
 impl Edit {
     pub(super) fn new(assets: &Assets, source: &Source, splices: Vec<Splice>) -> Edit {
         let line = source.line_of(splices.iter().map(|(span, _)| span.start).min().unwrap_or(0));
         let (before, after) = (source.text.to_string(), splice::apply(&source.text, splices));
-        Edit { file: source.file.clone(), line, path: assets.files().resolve(&source.file), before, after }
+        let path = assets.files().resolve(&source.file);
+        Edit { file: source.file.clone(), line, path, before, after, is_respelling: false, is_guess: false }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -56,6 +61,7 @@ impl Edit {
         if about.permissions().readonly() {
             return Err(Error::file(&self.file, "it is read-only"));
         }
+        let _lock = FolderLock::take(folder_of(&path))?;
         let (_, edited) = self.texts()?;
         let draft = Draft::holding(&path, edited.as_bytes())?;
         // Flushing the draft takes long enough for an editor to have saved meanwhile.

@@ -24,7 +24,7 @@ pub use cuts::Kept;
 pub use edit::Edit;
 pub use mend::Mender;
 pub use source::split;
-use source::{Source, Spot};
+use source::{Options, Source, Spot};
 use syntax::{Expr, Form, Syntax};
 pub use trial::Trial;
 
@@ -69,6 +69,28 @@ impl Literal {
     fn text(&self) -> &str {
         &self.text[self.expr.span.clone()]
     }
+
+    /// Whether a table has this value at a path already.
+    fn is_at(&self, source: &Source, table: &Expr, path: &str) -> bool {
+        match source.at(table, path) {
+            Ok(Spot::Literal(old)) => is_same_value((old, &source.text), (&self.expr, &self.text)),
+            Ok(Spot::Absent(_)) => self.text() == "nil",
+            Err(_) => false,
+        }
+    }
+}
+
+/// Whether two literals, each with the text that it is part of, give the same value.
+fn is_same_value((a, a_text): (&Expr, &str), (b, b_text): (&Expr, &str)) -> bool {
+    let is_same = |a: &Expr, b: &Expr| is_same_value((a, a_text), (b, b_text));
+    match (&a.form, &b.form) {
+        (Form::Number(Some(_)), Form::Number(Some(_))) | (Form::Text(Some(_)), Form::Text(Some(_))) => a.form == b.form,
+        (Form::Vector(a), Form::Vector(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b)),
+        (Form::Table(a), Form::Table(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.key == b.key && is_same(&a.value, &b.value))
+        }
+        _ => a_text[a.span.clone()] == b_text[b.span.clone()],
+    }
 }
 
 /// Plans edits of one version of a script. It reads each file once.
@@ -90,14 +112,20 @@ impl Writer {
     /// Why an option cannot be written, if it cannot.
     pub fn check(&mut self, ledger: &Ledger, made: &Made, path: &str) -> Result<()> {
         let source = self.source(&made.place)?;
-        locate(&source, source.options_of(ledger, made)?, made, path).map(drop)
+        locate(&source, source.options_of(ledger, made)?.table, made, path).map(drop)
     }
 
     pub fn plan(&mut self, ledger: &Ledger, made: &Made, changes: &[(String, Change)]) -> Result<Edit> {
         let source = self.source(&made.place)?;
-        let (options, text) = (source.options_of(ledger, made)?, &*source.text);
+        let Options { table: options, is_guess } = source.options_of(ledger, made)?;
+        let text = &*source.text;
         let (mut splices, mut added) = (Vec::new(), BTreeMap::<usize, (&Expr, Vec<String>)>::new());
+        let mut is_respelling = true;
         for (path, change) in changes {
+            is_respelling &= match change {
+                Change::Set(new) | Change::Adjust(new) => new.is_at(&source, options, path),
+                Change::Follow(_) | Change::Remove => false,
+            };
             let (holder, key) = path.rsplit_once('.').unwrap_or(("", path));
             let item = || match source.at(options, holder)? {
                 Spot::Literal(list) => list
@@ -135,7 +163,10 @@ impl Writer {
         splices.extend(
             added.values().flat_map(|(table, entries)| splice::insert(text, table, table.fields().last(), entries)),
         );
-        Ok(Edit::new(&self.assets, &source, splices))
+        let mut edit = Edit::new(&self.assets, &source, splices);
+        edit.is_respelling = is_respelling;
+        edit.is_guess = is_guess;
+        Ok(edit)
     }
 
     /// Gives one of a sequence's waits or actions another length.

@@ -23,6 +23,13 @@ pub enum Spot<'a> {
     Absent(&'a Expr),
 }
 
+/// The table that a constructor was given.
+pub struct Options<'a> {
+    pub table: &'a Expr,
+    /// Whether the line has more tables that look alike than have been used.
+    pub is_guess: bool,
+}
+
 /// A `file:line` as its two parts.
 pub fn split(place: &str) -> Result<(&str, usize)> {
     let parts = place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
@@ -69,7 +76,7 @@ impl Source {
     }
 
     /// The table of options that a constructor was given. Of several alike on a line, it goes by their order.
-    pub fn options_of(&self, ledger: &Ledger, made: &Made) -> Result<&Expr> {
+    pub fn options_of(&self, ledger: &Ledger, made: &Made) -> Result<Options<'_>> {
         let (_, line) = split(&made.place)?;
         let given = self.calls_on(line).filter_map(|call| self.resolve(call.arguments.first()?, "").ok());
         let fits = |table: &Expr, made: &Made| matches!(table.form, Form::Table(_)) && table.may_give(&made.options);
@@ -81,7 +88,7 @@ impl Source {
             ledger.made.iter().filter(|it| it.place == made.place && tables.iter().any(|table| fits(table, it)));
         let alike: Vec<&Made> = alike.collect();
         match alike.iter().position(|it| it.object == made.object).filter(|_| alike.len() <= tables.len()) {
-            Some(index) => Ok(tables[index]),
+            Some(index) => Ok(Options { table: tables[index], is_guess: alike.len() < tables.len() }),
             None if tables.is_empty() => Err(Error::line(&self.file, line, "its options are computed or passed in")),
             None => Err(Error::line(
                 &self.file,

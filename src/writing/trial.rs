@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::error::{Result, invalid};
+use super::Edit;
+use crate::error::{Result, ensure, invalid};
 use crate::limits;
 use crate::math::Time;
 use crate::playback::Playback;
@@ -62,8 +63,23 @@ impl Trial {
         self.runs.iter().map(|run| &run.ledger)
     }
 
+    /// Refuses what [`Trial::judge`] does, and an edit that leaves `changed` as it was. That one is of another
+    /// constructor on the same line, which looks alike but has not run.
+    pub fn confirm(&self, edit: &Edit, changed: &Made) -> Result<()> {
+        let has_effect = self.judge(&edit.file, &edit.after, Some(changed))?;
+        let is_it = |it: &Made| (&it.name, &it.place) == (&changed.name, &changed.place);
+        // What only the user's input makes is made in no trial.
+        let was_tried = self.ledgers().any(|ledger| ledger.made.iter().any(is_it));
+        let is_sure = if was_tried { has_effect || edit.is_respelling } else { !edit.is_guess };
+        let remedy = "give each constructor a line of its own";
+        ensure!(is_sure, "{}: there is no telling which of this line's constructors ran; {remedy}", changed.place);
+        Ok(())
+    }
+
     /// Refuses a new text of a file that fails where the old did not, or makes anything otherwise than `changed`.
-    pub fn judge(&self, file: &str, text: &str, changed: Option<&Made>) -> Result<()> {
+    /// Returns whether it makes that otherwise.
+    pub fn judge(&self, file: &str, text: &str, changed: Option<&Made>) -> Result<bool> {
+        let mut has_effect = false;
         let assets = self.launch.assets.with_text(file, text);
         for before in &self.runs {
             let launch = Launch { assets: assets.clone(), sequence: before.sequence.clone(), ..self.launch.clone() };
@@ -77,12 +93,12 @@ impl Trial {
             let Some(changed) = changed else { continue };
             let pairs = before.ledger.made.iter().zip(&after.ledger.made);
             let mut differing = pairs.filter(|(old, new)| old.options != new.options).map(|(old, _)| old).peekable();
-            differing.next_if(|it| (&it.name, &it.place) == (&changed.name, &changed.place));
+            has_effect |= differing.next_if(|it| (&it.name, &it.place) == (&changed.name, &changed.place)).is_some();
             if let Some(Made { name, place, .. }) = differing.next() {
                 let other = if name.is_empty() { "another stage".into() } else { format!("'{name}'") };
                 return Err(invalid!("{place}: the edit would change {other} too"));
             }
         }
-        Ok(())
+        Ok(has_effect)
     }
 }

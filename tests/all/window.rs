@@ -255,7 +255,7 @@ fn losing_the_display_is_an_error_and_the_recording_is_whole() {
 }
 
 #[test]
-fn a_recording_replaces_only_an_earlier_recording() {
+fn a_recording_takes_the_name_only_of_an_earlier_recording() {
     let project = Project::new(
         "scene.camera {}:follow(scene.path { points = { { 0, 0, 0 }, { 1, 0, 0 } } }, { take = 'ride.jsonl' })
         director.on('update', function()
@@ -276,6 +276,7 @@ fn a_recording_replaces_only_an_earlier_recording() {
     let program = record("--input take.jsonl --record-input take.jsonl");
     program.until_said("pressed");
     assert_eq!(program.interrupt(), Some(130));
-    assert!(project.read("take.jsonl").contains("size"), "it has been written anew");
+    assert!(project.read("take.jsonl").contains("seed"), "it has been written anew");
+    assert_eq!(project.read("take.1.jsonl"), r#"{ "t": 0.1, "key": "w", "down": true }"#);
     assert_eq!(project.succeeds("trace main.lua --input take.jsonl --at 1").stderr, "pressed\n");
 }

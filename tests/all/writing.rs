@@ -91,3 +91,17 @@ fn an_offset_that_comes_later_moves_a_shot_of_an_actor_who_stands_still() {
     let [before, after] = ["0.5", "1.5"].map(|time| numbers(&view(&project.at(time))["position"]));
     assert!((glam::DVec3::from_slice(&before).distance(glam::DVec3::from_slice(&after)) - 2.0).abs() < 1e-9);
 }
+
+#[test]
+fn a_constructor_that_did_not_run_is_never_edited() {
+    let unused = "local tall = false local _ = tall and scene.camera { name = 'it', fov = 40, roll = 0 + 90 } or ";
+    for used in ["scene.camera { name = 'it', fov = 40, roll = 0 }", "scene.camera(({ { name = 'it', fov = 40 } })[1])"]
+    {
+        refuses(&format!("{unused}{used}"), "it fov 33", "main.lua:1: there is no telling which");
+    }
+    rewrites(
+        "local _ = scene.box { name = 'it', size = «2|3» } or scene.box { name = 'it', size = 1 + 1 }",
+        "it size 3",
+    );
+    rewrites("scene.box { name = 'it', position = «{ 1, 2, 3 }|{1,2,3}» }", "it position {1,2,3}");
+}

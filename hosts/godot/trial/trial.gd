@@ -100,8 +100,8 @@ func _restarts() -> bool:
 	check("with the game's values", seen == [1.0, 2.0, 3.0], seen)
 	seen = await _ask("enemies")
 	check("and its actors", seen == "Orc 2.2 3.0", seen)
-	check("the first recording is kept", "home" in FileAccess.get_file_as_string("play.jsonl"), null)
-	await until("a second is begun", func() -> bool: return FileAccess.file_exists("play-2.jsonl"))
+	check("the first recording is kept", "home" in FileAccess.get_file_as_string("play.1.jsonl"), null)
+	await until("a second is begun", func() -> bool: return FileAccess.file_exists("play.jsonl"))
 
 	await begin({"hang_seconds": 1.0})
 	director.play("gate")

@@ -5,13 +5,14 @@ mod timeline;
 use std::path::PathBuf;
 
 use super::options::{Frames, Shared, Through, tell_notes};
-use super::{Stop, interrupt, progress, say};
+use super::{Stop, interrupt, progress};
 use crate::director::Gizmo;
 use crate::math::Time;
 use crate::output::film::{self, Film, Panel, Reel};
+use crate::output::guard;
 use crate::output::mix::{self, Mix};
 use crate::output::shots::lens_name;
-use crate::playback::{Playback, Score};
+use crate::playback::Playback;
 use crate::render::{BurnIn, Extras, Headless, Quality};
 
 #[derive(clap::Args)]
@@ -102,7 +103,10 @@ impl Render {
                 }
                 _ => self.shared.frames(playback)?,
             };
-            self.shared.check_outputs(playback, &frames, &film::replaced(&self.output, frames.numbers.clone()))?;
+            // A timeline has more outputs, and checks them all together.
+            if !is_timeline {
+                self.shared.check_outputs(playback, &frames, &film::replaced(&self.output, frames.numbers.clone()))?;
+            }
             let mut reel = Reel::default();
             // A script that fails at once is told of before a missing driver is.
             playback.stuck().cloned().map_or(Ok(()), Err)?;
@@ -110,7 +114,7 @@ impl Render {
                 Some(headless) => headless,
                 None => {
                     let _held = interrupt::hold();
-                    headless.insert(Headless::new(self.shared.start.size, self.quality, self.gpu)?)
+                    headless.insert(Headless::new(playback.launch().size, self.quality, self.gpu)?)
                 }
             };
             let done = if is_timeline {
@@ -138,7 +142,7 @@ impl Render {
             mix::check_length(&frames.span())?;
             self.shared.check_outputs(playback, &frames, std::slice::from_ref(&self.output))?;
             hear_out(&mut reel, playback, &frames)?;
-            let mix = mixed(&reel.score, &frames)?;
+            let mix = Mix::of(&reel.score, frames.span())?;
             let _held = interrupt::hold();
             Ok(mix.draft(&self.output)?.commit()?)
         };
@@ -173,7 +177,7 @@ impl Render {
     }
 
     fn film(&self, playback: &mut Playback, (reel, headless): Camera, frames: &Frames) -> Result<(), Stop> {
-        interrupt::hold().film = Some(Film::create(&self.output, self.shared.start.size, frames.rate)?);
+        interrupt::hold().film = Some(Film::create(&self.output, playback.launch().size, frames.rate)?);
         let bar = progress(frames.count());
         for moment in frames.moments() {
             wind(reel, playback, moment.time)?;
@@ -181,16 +185,19 @@ impl Render {
             interrupt::hold().film.as_mut().map_or(Ok(()), |film| film.push(moment.number, picture))?;
             bar.inc(1);
         }
-        let has_sound =
-            film::is_video(&self.output) && hear_out(reel, playback, frames).map(|()| !reel.score.cues.is_empty())?;
-        let mix = has_sound.then(|| mixed(&reel.score, frames)).transpose()?;
+        let mut has_sound = false;
+        if film::is_video(&self.output) {
+            hear_out(reel, playback, frames)?;
+            has_sound = reel.score.cues.iter().any(|cue| cue.from < frames.span().end);
+        }
+        let mix = has_sound.then(|| Mix::of(&reel.score, frames.span())).transpose()?;
         Ok(interrupt::hold().film.take().map_or(Ok(()), |film| film.finish(mix))?)
     }
 
     fn board(&self, playback: &mut Playback, (reel, headless): Camera, frames: &Frames) -> Result<(), Stop> {
         let (list, rate) = (frames.shots(playback)?, frames.rate);
         let has_dialogue = list.shots.iter().any(|shot| !shot.dialogue.is_empty());
-        headless.resize(film::panel_size(self.shared.start.size, list.shots.len(), has_dialogue));
+        headless.resize(film::panel_size(playback.launch().size, list.shots.len(), has_dialogue));
         let (bar, mut panels) = (progress(list.shots.len() as u64), Vec::new());
         for shot in &list.shots {
             wind(reel, playback, rate.time_at(shot.key_frame))?;
@@ -215,19 +222,14 @@ impl Render {
 fn wind(reel: &mut Reel, playback: &mut Playback, time: Time) -> Result<(), Stop> {
     let wound = reel.wind(playback, time);
     tell_notes(playback);
-    Ok(wound?)
+    wound?;
+    Ok(guard::check_files(playback.run())?)
 }
 
-fn mixed(score: &Score, frames: &Frames) -> Result<Mix, Stop> {
-    let mix = Mix::of(score, frames.span())?;
-    mix.note().inspect(|note| say(format_args!("note: {note}")));
-    Ok(mix)
-}
-
-/// Plays to the end of the last frame's sound, which is where the next frame would be. A fault after its picture is
-/// no part of the range.
+/// Plays to the end of the last frame's sound, which is where the next frame would be, and a tick more for the limiter
+/// to look ahead in. A fault after its picture is no part of the range.
 fn hear_out(reel: &mut Reel, playback: &mut Playback, frames: &Frames) -> Result<(), Stop> {
     wind(reel, playback, frames.moment(frames.numbers.end - 1).time)?;
-    reel.wind(playback, frames.span().end).ok();
+    reel.wind(playback, frames.span().end + Time::TICK).ok();
     Ok(())
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use super::Render;
 use crate::cli::options::{Frames, tell_notes};
 use crate::cli::{Stop, interrupt, progress, say};
-use crate::files::{Draft, cannot_write};
+use crate::files::{Checksum, Draft, Written, cannot_write};
 use crate::math::Time;
 use crate::output::editorial::otio::{self, Medium, Stem};
 use crate::output::film::{Film, Rushes};
@@ -18,6 +19,10 @@ use crate::playback::{Cue, Playback, Score};
 use crate::render::{Fingerprints, Headless};
 
 const SUBTITLES: &str = "lines.srt";
+
+/// Stands for the code that draws and encodes. A video that another build of the program drew is drawn again.
+static PROGRAM: LazyLock<Option<Checksum>> =
+    LazyLock::new(|| std::env::current_exe().and_then(|program| Checksum::of_file(&program)).ok());
 
 /// Each stretch of sound within the film, under a name of its own.
 fn stems(list: &ShotList) -> Vec<(Stem, &Cue)> {
@@ -39,8 +44,30 @@ fn stems(list: &ShotList) -> Vec<(Stem, &Cue)> {
 /// Adds a draft to the delivery, and returns its record.
 fn deliver(draft: Draft, name: &str, fingerprint: Option<String>) -> Medium {
     let bytes = draft.file().metadata().map_or(0, |it| it.len());
-    interrupt::hold().delivery.add(draft);
+    interrupt::hold().delivery.add_unnamed(draft);
     Medium { name: name.into(), bytes, fingerprint }
+}
+
+/// The media of the timeline at `output` that are as it left them.
+///
+/// Those of the first release are in no record of written files. They are taken into `written` if they have their
+/// length, and are no newer than the timeline.
+fn intact_media(output: &Path, written: &mut Written) -> Vec<Medium> {
+    let modified = |path: &Path| path.metadata().and_then(|about| about.modified()).ok();
+    let mut media = otio::media_of(&std::fs::read_to_string(output).unwrap_or_default());
+    media.retain(|medium| {
+        let path = written.folder().join(&medium.name);
+        let has_its_length = path.metadata().is_ok_and(|about| about.is_file() && about.len() == medium.bytes);
+        if has_its_length
+            && !written.has(&path)
+            && modified(&path) <= modified(output)
+            && let Ok(checksum) = Checksum::of_file(&path)
+        {
+            written.insert(&path, checksum);
+        }
+        has_its_length && written.is_unchanged(&path)
+    });
+    media
 }
 
 impl Render {
@@ -52,17 +79,21 @@ impl Render {
     ) -> Result<(), Stop> {
         let (list, folder) = (frames.shots(playback)?, self.output.with_extension(""));
         let stems = stems(&list);
-        let mut old = otio::media_of(&std::fs::read_to_string(&self.output).unwrap_or_default());
-        old.retain(|it| folder.join(&it.name).metadata().is_ok_and(|file| file.len() == it.bytes));
+        let mut written = Written::of(&folder);
+        let old = intact_media(&self.output, &mut written);
         let names = list.shots.iter().map(|it| it.file()).chain(stems.iter().map(|it| it.0.file.clone()));
-        let names = names.chain([SUBTITLES.into()]).chain(old.iter().map(|it| it.name.clone()));
-        let outputs: Vec<PathBuf> = names.map(|name| folder.join(name)).chain([self.output.clone()]).collect();
-        let end = list.rate.time_at(list.frames.end + self.handles);
-        guard::check_outputs(playback, end, self.shared.input.as_deref(), &outputs)?;
+        let names = names.chain((!list.words.is_empty()).then(|| SUBTITLES.into()));
+        let unnamed: Vec<PathBuf> = names.map(|name| folder.join(name)).collect();
+        let old_paths: Vec<PathBuf> = old.iter().map(|it| folder.join(&it.name)).collect();
+        self.shared.check_outputs(playback, frames, &[&unnamed[..], &old_paths, &[self.output.clone()]].concat())?;
+        for path in unnamed.iter().filter(|path| !old_paths.contains(path)) {
+            written.check_replaceable(path)?;
+        }
         // This run is the one whose notes and prints the user gets.
         let played = playback.reach(frames.moment(frames.numbers.end - 1).time);
         tell_notes(playback);
         played?;
+        guard::check_files(playback.run())?;
 
         let (mut media, drawn) = self.shot_videos(playback, headless, &list, (&folder, &old))?;
         for (stem, cue) in &stems {
@@ -79,11 +110,11 @@ impl Render {
         let (name, stems) =
             (folder.file_name().unwrap_or_default().to_string_lossy(), stems.into_iter().map(|it| it.0));
         let text = otio::write(&list, &name, self.handles, &stems.collect::<Vec<_>>(), &media);
-        deliver(Draft::holding(&self.output, text.as_bytes())?, "", None);
         let mut held = interrupt::hold();
+        let timeline = Draft::holding(&self.output, text.as_bytes())?;
         let stale = old.iter().filter(|it| media.iter().all(|new| new.name.to_lowercase() != it.name.to_lowercase()));
-        stale.for_each(|it| held.delivery.remove(folder.join(&it.name)));
-        std::mem::take(&mut held.delivery).commit()?;
+        stale.for_each(|it| held.delivery.remove_unnamed(folder.join(&it.name)));
+        std::mem::take(&mut held.delivery).commit(timeline, written)?;
         say(match drawn.len() {
             0 => "drew no shot: all are as they were".to_owned(),
             count => format!("drew {count} of {} shots: {}", list.shots.len(), drawn.join(", ")),
@@ -102,28 +133,28 @@ impl Render {
         list: &'a ShotList,
         (folder, old): (&Path, &[Medium]),
     ) -> Result<(Vec<Medium>, Vec<&'a str>), Stop> {
-        let rushes =
-            || Ok::<_, Stop>(Rushes::new(playback.launch().silent(), self.shared.events()?, list, self.handles));
-        let (mut looked, mut known, mut prints) = (rushes()?, Fingerprints::default(), Vec::new());
+        let size = playback.launch().size;
+        let rushes = || Rushes::new(playback.launch().silent(), playback.inputs().file.clone(), list, self.handles);
+        let (mut looked, mut known, mut prints) = (rushes(), Fingerprints::default(), Vec::new());
         for shot in 0..list.shots.len() {
             let mut sum = DefaultHasher::new();
-            (env!("CARGO_PKG_VERSION"), self.quality, list.rate.frames, list.rate.seconds).hash(&mut sum);
+            (*PROGRAM, size, self.quality, list.rate.frames, list.rate.seconds).hash(&mut sum);
             for frame in list.media(shot, self.handles) {
                 let (reel, time) = looked.wind(shot, frame)?;
                 let dressing = self.dressing(reel, (time, frame));
                 reel.frames(time, self.blurs()).iter().for_each(|it| known.of(it, &dressing.extras()).hash(&mut sum));
             }
-            prints.push(Some(format!("{:016x}", sum.finish())));
+            prints.push(PROGRAM.map(|_| format!("{:016x}", sum.finish())));
         }
         drop((looked, known));
 
         let earlier = |shot: usize| {
-            let alike = || old.iter().filter(|it| it.fingerprint == prints[shot]);
+            let alike = || old.iter().filter(|it| it.fingerprint.is_some() && it.fingerprint == prints[shot]);
             alike().find(|it| it.name == list.shots[shot].file()).or(alike().next())
         };
         let needed =
             (0..list.shots.len()).filter(|shot| earlier(*shot).is_none()).map(|shot| list.media(shot, self.handles));
-        let (bar, mut rushes) = (progress(needed.map(|it| it.end - it.start).sum()), rushes()?);
+        let (bar, mut rushes) = (progress(needed.map(|it| it.end - it.start).sum()), rushes());
         let (mut media, mut drawn) = (Vec::new(), Vec::new());
         for (index, shot) in list.shots.iter().enumerate() {
             let (name, print) = (shot.file(), prints[index].clone());
@@ -140,7 +171,7 @@ impl Render {
                     deliver(draft, &name, print)
                 }
                 None => {
-                    interrupt::hold().film = Some(Film::create(&path, self.shared.start.size, list.rate)?);
+                    interrupt::hold().film = Some(Film::create(&path, size, list.rate)?);
                     for frame in list.media(index, self.handles) {
                         let (reel, time): (_, Time) = rushes.wind(index, frame)?;
                         let picture = self.expose(reel, headless, (time, frame))?;

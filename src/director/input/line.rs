@@ -27,7 +27,8 @@ fn needed<T: Plain>(line: &Value, name: &str) -> Result<T> {
 }
 
 impl Timed {
-    /// An input file's events, in order of time.
+    /// The events of a text that has no other lines, in order of time.
+    #[cfg(test)]
     pub fn read_all(file: &str, text: &str) -> Result<Vec<Timed>> {
         let lines = crate::assets::numbered_lines(text).filter(|(_, line)| !line.trim().is_empty());
         let each = lines.map(|(number, line)| {
@@ -38,7 +39,14 @@ impl Timed {
         Ok(events)
     }
 
-    fn parse(line: &Value) -> Result<Timed> {
+    /// The time of a placement that is spelt as [`Timed::line`] spells it, without reading the rest. None for any
+    /// other line.
+    pub fn time_of_placement(line: &str) -> Option<Time> {
+        let (seconds, rest) = line.strip_prefix("{\"t\": ")?.split_once(',')?;
+        rest.starts_with(" \"node\": ").then(|| Value::Number(seconds.parse().ok()?).to().ok())?
+    }
+
+    pub fn parse(line: &Value) -> Result<Timed> {
         let event = match (line.option("dt")?, line.field("cast")) {
             (Some(length), _) => line.only(&["t", "dt"]).map(|()| Event::Step(length))?,
             (None, Value::Nil) => Event::parse(line, &["t"])?,

@@ -36,6 +36,11 @@ pub fn media_of(text: &str) -> Vec<Medium> {
     all.into_iter().filter(|it| std::path::Path::new(&it.name).file_name() == Some(it.name.as_ref())).collect()
 }
 
+/// The handles that a timeline which was written here has.
+pub fn handles_of(text: &str) -> Option<u64> {
+    serde_json::from_str::<Json>(text).ok()?.pointer("/metadata/shotcaller/handles")?.as_u64()
+}
+
 struct Writer<'a> {
     list: &'a ShotList,
     folder: &'a str,
@@ -134,7 +139,7 @@ pub fn write(list: &ShotList, folder: &str, handles: u64, stems: &[Stem], media:
         "name": &*list.title,
         "global_start_time": out.time(list.rate.hour() as f64),
         "tracks": out.item("Stack.1", "tracks", Json::Null, json!({ "children": tracks, "markers": markers })),
-        "metadata": { "shotcaller": { "media": media } },
+        "metadata": { "shotcaller": { "media": media, "handles": handles } },
     });
     format!("{timeline:#}\n")
 }

@@ -7,10 +7,10 @@ use std::rc::Rc;
 
 use super::Reel;
 use super::reel::Angle;
-use crate::director::{Summons, Timed};
+use crate::director::Summons;
 use crate::math::Time;
 use crate::output::shots::ShotList;
-use crate::playback::Playback;
+use crate::playback::{InputFile, Playback};
 use crate::script::{Fault, Launch};
 
 /// Seconds for which a camera runs before a handle and after it, for its damping and its shutter.
@@ -18,7 +18,7 @@ const MARGIN: f64 = 0.5;
 
 pub struct Rushes<'a> {
     list: &'a ShotList,
-    events: Vec<Timed>,
+    input: InputFile,
     runs: [Spool; 3],
 }
 
@@ -29,7 +29,7 @@ struct Spool {
 }
 
 impl<'a> Rushes<'a> {
-    pub fn new(launch: Launch, events: Vec<Timed>, list: &'a ShotList, handles: u64) -> Rushes<'a> {
+    pub fn new(launch: Launch, input: InputFile, list: &'a ShotList, handles: u64) -> Rushes<'a> {
         let length = |frames: u64| list.rate.time_at(frames) + Time::from_seconds(MARGIN);
         let before = list.shots.iter().filter_map(|shot| {
             let ((camera, leeway), time) = (shot.first.camera?, shot.first.time);
@@ -49,7 +49,7 @@ impl<'a> Rushes<'a> {
             launch.witnesses.summoned = summoned;
             Spool { launch, running: None }
         });
-        Rushes { list, events, runs }
+        Rushes { list, input, runs }
     }
 
     /// A reel that is ready for one frame of a shot's video, and that frame's time.
@@ -64,7 +64,7 @@ impl<'a> Rushes<'a> {
         // Where a shot is shorter than a handle, the next one's begins before this one's has ended.
         let (playback, reel, wound) = match running.take().filter(|(.., wound)| *wound <= time) {
             Some(ready) => running.insert(ready),
-            None => running.insert((Playback::start(launch.clone(), self.events.clone())?, Reel::default(), time)),
+            None => running.insert((Playback::start(launch.clone(), self.input.clone())?, Reel::default(), time)),
         };
         let handle = end.map(|end| (end.camera.map(|it| it.0), end.state.clone()));
         (reel.angle, *wound) = (Angle { shot: Some(shot.id.as_str().into()), handle }, time);

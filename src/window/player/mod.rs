@@ -6,16 +6,17 @@ mod sound;
 mod survey;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
 use super::Settings;
 use super::notices::{Notices, say};
-use crate::director::{Button, Event, Gamepad, Key, Timed};
+use crate::director::{Button, Event, Gamepad, Key};
 use crate::math::{Rate, Time};
-use crate::output::recording::Recording;
-use crate::playback::{Outcome, Playback};
+use crate::output::recording::{Recording, kept_as};
+use crate::playback::{InputFile, Outcome, Playback};
 use crate::script::{Fault, Launch};
 use crate::watch::Watcher;
 pub use survey::{Ending, Outline};
@@ -51,7 +52,6 @@ pub struct Player {
     overrun: Option<Instant>,
     /// The error at which the clock was last said to have stopped.
     told: Option<Fault>,
-    scripted: Vec<Timed>,
     recording: Option<Recording>,
     hands: Hands,
     bookmark: Option<bookmark::Bookmark>,
@@ -69,9 +69,9 @@ struct Hands {
 }
 
 impl Player {
-    pub fn new(launch: Launch, scripted: Vec<Timed>, settings: &Settings) -> Result<Player, Fault> {
+    pub fn new(launch: Launch, input: InputFile, settings: &Settings) -> Result<Player, Fault> {
         let mut player = Player {
-            playback: Playback::start(Launch { keeps_ledger: true, ..launch }, scripted.clone())?,
+            playback: Playback::start(Launch { keeps_ledger: true, ..launch }, input)?,
             notices: Notices::default(),
             refused: None,
             dismissed: false,
@@ -89,23 +89,30 @@ impl Player {
             saving: false,
             overrun: None,
             told: None,
-            scripted,
-            recording: settings.record.clone().map(Recording::new),
+            recording: None,
             hands: Hands::default(),
             bookmark: None,
         };
-        settings.record.iter().try_for_each(|path| crate::output::guard::check_recording(&player.playback, path))?;
+        if let Some(path) = &settings.record {
+            player.begin_recording(path)?;
+        }
         player.playback.expect_replays();
         player.begin();
-        if let Some(recording) = &mut player.recording {
-            recording.write(&player.playback.inputs())?;
-        }
         Ok(player)
     }
 
+    fn begin_recording(&mut self, path: &Path) -> crate::error::Result<()> {
+        let (recording, earlier) = Recording::begin(path, &self.playback)?;
+        self.recording = Some(recording);
+        if let Some(earlier) = earlier {
+            self.notices.note(kept_as(&earlier));
+        }
+        Ok(())
+    }
+
     fn begin(&mut self) {
-        // So that a recording replays in the right shape without its `--size`.
-        if !self.scripted.iter().any(|timed| matches!(timed.event, Event::Size(_))) {
+        // So that a recording replays in its own shape, whatever `--size` the pictures are given.
+        if !self.playback.inputs().file.sets_size() {
             self.playback.send(Event::Size(self.hands.size.unwrap_or(self.playback.launch().size)));
         }
         self.playback.advance(0).ok();
@@ -117,15 +124,20 @@ impl Player {
 
     /// Starts the last good version again from time 0.
     pub fn restart(&mut self) {
-        let fresh = match self.playback.restarted(self.playback.launch().assets.clone(), self.scripted.clone()) {
+        let input = self.playback.inputs().file.clone();
+        let fresh = match self.playback.restarted(self.playback.launch().assets.clone(), input) {
             Ok(fresh) => fresh,
             Err(fault) => return self.refuse(fault),
         };
-        let earlier = std::mem::replace(&mut self.playback, fresh);
-        match self.recording.as_ref().map(|recording| recording.set_aside(&earlier.inputs())) {
-            Some(Ok(path)) => self.notices.note(format!("the input before the restart is kept in {}", path.display())),
-            Some(Err(error)) => self.notices.error(error),
-            None => self.notices.show("Restarted"),
+        let finished = self.write_recording();
+        self.playback = fresh;
+        let begun = match self.recording.take() {
+            Some(earlier) => self.begin_recording(earlier.path()),
+            None => Ok(()),
+        };
+        match finished.and(begun) {
+            Ok(()) => self.notices.show("Restarted"),
+            Err(error) => self.notices.error(error),
         }
         self.paused &= !self.rests();
         (self.time, self.told, self.survey, self.hands.differ) = (Time::ZERO, None, Default::default(), true);
@@ -141,7 +153,7 @@ impl Player {
         if saved == Ok(true) {
             self.reload();
         }
-        let failed = self.recording.as_mut().and_then(|recording| recording.keep_up(&self.playback.inputs()).err());
+        let failed = self.recording.as_mut().and_then(|recording| recording.keep_up(&self.playback).err());
         (saved != Ok(false)) | failed.map(|error| self.notices.error(error)).is_some()
     }
 
@@ -302,6 +314,9 @@ impl Player {
     }
 
     fn send(&mut self, event: Event) {
+        if matches!(event, Event::Key(_, true) | Event::Button(_, true) | Event::Pad(_, true, _) | Event::Ui(..)) {
+            self.playback.launch().loads.take_over();
+        }
         if self.playback.send(event) || self.playback.world().performance.playing().is_some() {
             self.survey.doubt();
         }
@@ -328,6 +343,6 @@ impl Player {
 
     /// Brings the recording up to date.
     pub fn write_recording(&mut self) -> crate::error::Result<()> {
-        self.recording.as_mut().map_or(Ok(()), |recording| recording.write(&self.playback.inputs()))
+        self.recording.as_mut().map_or(Ok(()), |recording| recording.write(&self.playback))
     }
 }

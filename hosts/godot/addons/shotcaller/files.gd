@@ -22,15 +22,5 @@ static func on_disk(path: String) -> String:
 	return ProjectSettings.globalize_path(full)
 
 
-## The first of play.jsonl, play-2.jsonl and so on that does not exist, so that no recording is ever replaced.
-static func unused(path: String) -> String:
-	var candidate: String = path
-	var number: int = 1
-	while FileAccess.file_exists(candidate):
-		number += 1
-		candidate = ("%s-%d.%s" % [path.get_basename(), number, path.get_extension()]).trim_suffix(".")
-	return candidate
-
-
 static func _beside_game(path: String) -> String:
 	return OS.get_executable_path().get_base_dir().path_join(path)

@@ -50,7 +50,7 @@ const REMEMBERED_FAULTS: int = 256
 @export var audio_bus: StringName = &"Master"
 ## When it steps. Automatic is once a drawn frame, unless physics bodies are drawn only as often as they move.
 @export var clock: Clock = Clock.AUTOMATIC
-## Where to record the play for `--input`, such as "user://play.jsonl". A name that is taken gets a number.
+## Where to record the play for `--input`, such as "user://play.jsonl". An earlier recording gets a number.
 @export var record_to: String = ""
 
 @export_group("Process")
@@ -181,7 +181,7 @@ func _start() -> void:
 	for puppet: Node3D in _live_puppets():
 		arguments.append("--node=" + Actors.wanted_name(puppet))
 	if not record_to.is_empty():
-		arguments.append("--record-input=" + Files.unused(Files.on_disk(record_to)))
+		arguments.append("--record-input=" + Files.on_disk(record_to))
 	if not OS.is_debug_build():
 		arguments.append("--no-reload")
 	for key: String in _values:
