@@ -102,7 +102,7 @@ fn finish_sequence(run: &mut Run, is_wanted: impl Fn(&Run) -> bool) -> Result<()
 
 /// Plays a sequence from time 0, for the files that it loads. Its faults are no concern of another sequence's output.
 fn play_alone(launch: &Launch, sequence: &str) {
-    let launch = Launch { sequence: Some(sequence.to_owned()), ..launch.silent() };
+    let launch = Launch { sequence: Some(sequence.to_owned()), shields_sequence: true, ..launch.silent() };
     let Ok(mut playback) = Playback::start(launch, Vec::new()) else { return };
     for step in 0..Time::from_seconds(FURTHER_SECONDS).tick() {
         if playback.advance(step).is_err() || playback.world().performance.playing().is_none() {

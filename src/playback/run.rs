@@ -260,7 +260,7 @@ impl Run {
         let (step, resumes) = (self.done, std::mem::take(&mut self.halfway));
         self.done += 1;
         let resumed = self.origin.as_ref().and_then(|origin| origin.sequence);
-        self.runtime.shield_sequence(resumed.is_some_and(|it| step <= it.shielded));
+        self.runtime.shield_sequence(self.launch.shields_sequence || resumed.is_some_and(|it| step <= it.shielded));
         let (tick, answers) = self.inputs.borrow().at(step)?;
         self.casts.replace_answers(answers);
         let stepped = if resumes { self.runtime.finish_step(tick.is_hosted) } else { self.runtime.step(&tick) };

@@ -35,6 +35,8 @@ pub struct Launch {
     pub witnesses: Witnesses,
     /// Whether its runs note which line made what, for writing back.
     pub keeps_ledger: bool,
+    /// Whether handlers and tasks are kept from starting another sequence over the one that plays.
+    pub shields_sequence: bool,
 }
 
 impl Launch {
@@ -67,6 +69,7 @@ impl Launch {
             last_module: None,
             witnesses: Witnesses::default(),
             keeps_ledger: false,
+            shields_sequence: false,
         }
     }
 
