@@ -142,6 +142,7 @@ function director.sound(file, options) end
 ---  wait(director.say(guard, "Who goes there?"))
 ---end)
 ---```
+---Lines that overlap all show, one under another.
 ---@param actor Node
 ---@param text string|number
 ---@param options? LineOptions
@@ -226,7 +227,7 @@ function Action:finish() end
 ---@field duration number? Read-only. The seconds that it lasts, or nil for a loop.
 
 ---@class LineOptions
----@field id? string By default, made from the actor's name and the text.
+---@field id? string By default, made from the actor's name and the text. Its voice and its cuts follow a mended typo.
 ---@field voice? string A sound file. By default `voices/ID.wav`, `.flac`, `.ogg` or `.mp3`, if there is one.
 ---@field seconds? number By default as long as its voice, or else a time fit for reading it.
 

@@ -67,7 +67,8 @@ function Node:bounds() end
 ---@return Follower
 function Node:follow(path, options) end
 
----Has it turn, walk straight to where the target is now, and stand. A model plays its `walk` clip, and then `idle`.
+---Has it turn, walk round solids to the x and z that the target has now, and stand. It keeps its height above the ground.
+---A model plays its `walk` clip, and then `idle`.
 ---@param target Target
 ---@param options? WalkOptions
 ---@return Action
@@ -89,6 +90,7 @@ function Node:destroy() end
 ---@class WalkOptions
 ---@field speed? number Metres a second; default 1.4.
 ---@field face? Target What it turns to as it arrives.
+---@field avoid? boolean Whether it goes round solids; default true.
 
 ---@class ShapeProperties: NodeProperties
 ---@field size vec3|number Its full extent in metres. A plane or a sprite also takes its two sides. Default `{ 1, 1, 1 }`.

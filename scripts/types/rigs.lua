@@ -114,7 +114,7 @@ function rigs.define(name, definition) end
 ---@field update fun(self: any, camera: Camera, dt: number, snap: boolean, steered: boolean): Stage? Runs every tick. A native stage that it returns runs next. `snap` is true when damping must be skipped: in the first tick, after a teleport, and on waking. `steered` is false when there is no mouse, wheel, `look` or `zoom` to read.
 ---@field options? table Each option's default. Every stage also takes `target`, which becomes the subject.
 ---@field state? table The first value of each field that it keeps from tick to tick.
----@field init? fun(self: any) Runs once, when a stage is made.
+---@field init? fun(self: any, given: table?) Runs once, when a stage is made. `given` is the table that its constructor got.
 ---@field changed? fun(self: any) Runs before the first `update`, and before the next one whenever an option has been written.
 ---@field inherit? fun(self: any, camera: Camera, position: vec3) Runs when a blend with `inherit` sets out from `position`.
 ---@field subject_offset? string The name of the option that leads from the target to what the shot is of.
@@ -177,7 +177,7 @@ function Stage:run(camera, snap) end
 
 ---An orbit with other defaults, and two more options.
 ---@class ThirdPersonStage: OrbitStage
----@field offset vec3 Default `{ 0, 1.4, 0 }`.
+---@field offset vec3 Until you set it, it leads to 78% of the target's height above its feet, or 1.4 m up from a target with no height.
 ---@field distance number Default `2`.
 ---@field min_distance number Default `1`.
 ---@field max_distance number Default `5`.
@@ -187,7 +187,7 @@ function Stage:run(camera, snap) end
 ---@field button MouseButton|false Default `false`.
 ---@field damping Damping Default `0.4`.
 ---@field shoulder number Metres to the camera's right, to see past the character. Default `0`.
----@field avoid ArmAvoid Whether and how it keeps the target in sight. Default `true`.
+---@field avoid ArmAvoid Whether and how it keeps the target in sight. Default `true`, which is `"smooth"`.
 
 ---@class (partial) ThirdPersonOptions: ThirdPersonStage
 ---@field target Target

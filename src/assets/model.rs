@@ -32,6 +32,7 @@ pub struct Model {
     /// Itself with other files' clips, by those files' names.
     pub(super) lent: RefCell<BTreeMap<String, Lent>>,
     rest_bounds: OnceCell<Bounds>,
+    rest_boxes: OnceCell<Vec<(usize, Bounds)>>,
     anatomy: OnceCell<Anatomy>,
 }
 
@@ -233,13 +234,20 @@ impl Model {
     }
 
     pub fn rest_bounds(&self) -> Bounds {
-        *self.rest_bounds.get_or_init(|| {
+        *self.rest_bounds.get_or_init(|| self.rest_boxes().iter().map(|it| it.1).fold(Bounds::EMPTY, Bounds::union))
+    }
+
+    /// Each node that has a mesh, and the box round that mesh in the model with no clip playing.
+    pub fn rest_boxes(&self) -> &[(usize, Bounds)] {
+        self.rest_boxes.get_or_init(|| {
             let places = self.rest_places();
-            let each = self.nodes.iter().zip(&places).flat_map(|(node, place)| {
+            let meshes = self.nodes.iter().enumerate().filter(|(_, node)| !node.mesh.is_empty());
+            let each = meshes.map(|(index, node)| {
                 let joints = self.joint_matrices(node, |joint| places[joint]);
-                node.mesh.iter().map(move |primitive| primitive.posed_bounds(place, &joints, &node.weights))
+                let boxes = node.mesh.iter().map(|it| it.posed_bounds(&places[index], &joints, &node.weights));
+                (index, boxes.fold(Bounds::EMPTY, Bounds::union))
             });
-            each.fold(Bounds::EMPTY, Bounds::union)
+            each.collect()
         })
     }
 

@@ -3,6 +3,7 @@
 mod curve;
 mod frames;
 mod ribbon;
+pub mod route;
 mod take;
 
 use glam::{DAffine3, DQuat, DVec3};

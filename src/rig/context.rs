@@ -4,7 +4,7 @@ use glam::{DQuat, DVec2, DVec3};
 
 use crate::camera::{CameraState, Correction, Optics};
 use crate::math::rotation;
-use crate::scene::{Camera, Casts, Scene};
+use crate::scene::{Camera, Casts, Measure, Scene};
 use crate::value::{NodeId, Target};
 
 /// A camera in the middle of its tick, as a stage sees it.
@@ -19,6 +19,8 @@ pub struct Rig<'a> {
     pub dt: f64,
     /// Whether damping must be skipped.
     pub snap: bool,
+    /// Whether a view shows the camera, or it is filmed though it is not live.
+    pub is_shown: bool,
     /// Whether a view has shown the camera since before this tick, so that a sudden move would be seen.
     pub is_watched: bool,
     /// For a stage that guards the camera's subject: that subject, and an offset from it in its own axes.
@@ -36,6 +38,11 @@ impl Rig<'_> {
 
     pub(super) fn body_mut(&mut self) -> &mut Camera {
         self.scene.camera_mut(self.camera).expect("a rig belongs to a camera")
+    }
+
+    /// Measures actors as this camera draws them.
+    pub(super) fn measure(&self) -> Measure<'_> {
+        self.scene.measure_for(self.body().layers)
     }
 
     /// The length of this tick, or None if damping must be skipped.

@@ -95,7 +95,7 @@ impl Native for Group {
 
     fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
         let living = self.targets.iter().filter(|id| rig.scene.get(**id).is_some());
-        let corners: Vec<DVec3> = living.flat_map(|id| rig.scene.bounds(*id).corners()).collect();
+        let corners: Vec<DVec3> = living.flat_map(|id| rig.measure().bounds(*id).corners()).collect();
         if corners.is_empty() {
             return Ok(());
         }

@@ -25,7 +25,7 @@ pub use context::{Rig, correct};
 pub use native::{About, Framed};
 use native::{Native, Setting, needed, setting};
 pub use scripted::Scripted;
-pub use shot::{Framing, Shot, ShotSize};
+pub use shot::{Framing, Shot, ShotSize, WIDEST};
 pub use stage::Stage;
 
 /// Each makes a stage with its default options. Scripts get it as `rigs.NAME`.

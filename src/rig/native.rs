@@ -55,6 +55,10 @@ pub struct About<'a> {
     pub is_close: bool,
     /// Whether it is a shot that looks for a clear framing as it goes live.
     pub avoids: bool,
+    /// For a shot of a pair, the actor on the left of the picture and the one on the right.
+    pub left_to_right: Option<[NodeId; 2]>,
+    /// Whether it would as soon show that pair the other way round.
+    pub may_swap: bool,
     /// The cameras that it reads. They run before it, and it gets their states as [`Rig::sources`].
     pub cameras: &'a [NodeId],
     /// Whether it only keeps the camera's subject in sight, and so has no say in what that is.

@@ -1,4 +1,4 @@
-//! A node as a shot sees it: how tall it is, and where its body and its eyes are.
+//! An actor's body: where a clip has carried it, and which nodes are its head and its eyes.
 
 use glam::{DAffine3, DVec3};
 
@@ -7,18 +7,12 @@ use crate::error::Result;
 use crate::math::Bounds;
 use crate::value::NodeId;
 
-/// The share of an actor's height at which its eyes are taken to be, and the same of its skull's.
-const EYE_LEVEL: f64 = 0.93;
+/// The share of a skull's height at which its eyes are taken to be.
 const EYES_IN_SKULL: f64 = 0.48;
 /// How far a clip may move a body, in heights, and still count as played in place.
 const IN_PLACE: f64 = 0.15;
 
 impl Scene {
-    /// In metres, along its own up.
-    pub fn height(&self, id: NodeId) -> f64 {
-        self.rest_bounds(id).size().dot(self[id].up()) * self.unit_height(id)
-    }
-
     /// The metres that one of its own units of height comes to.
     pub fn unit_height(&self, id: NodeId) -> f64 {
         (self.place(id).matrix3 * self[id].up()).length()
@@ -53,50 +47,14 @@ impl Scene {
         DAffine3 { translation: place.translation + self.strayed(id), ..place }
     }
 
-    /// The middle of its body.
-    pub fn centre(&self, id: NodeId) -> DVec3 {
-        let bounds = self.rest_bounds(id);
-        self.body_place(id).transform_point3(if bounds.is_empty() { DVec3::ZERO } else { bounds.centre() })
-    }
-
-    fn eye_level(&self, id: NodeId) -> DVec3 {
-        let (bounds, up) = (self.rest_bounds(id), self[id].up());
-        if bounds.is_empty() { DVec3::ZERO } else { level(&bounds, up, EYE_LEVEL) }
-    }
-
     /// For a model that has a head and no node for its eyes: the head, and the box round its skull in the model.
-    fn skull(&self, id: NodeId) -> Option<(NodeId, Bounds)> {
+    pub(super) fn skull(&self, id: NodeId) -> Option<(NodeId, Bounds)> {
         let head = self.head(id).filter(|_| self.own_eyes(id).is_none_or(|eyes| self[eyes].stands_for_eyes))?;
         Some((head, self[id].model()?.asset.skull(self[id].up())?))
     }
 
-    /// For such a model, the heights of its skull and of its body up to the skull's top, as shares of its whole height.
-    pub fn proportions(&self, id: NodeId) -> Option<(f64, f64)> {
-        self.skull(id).and_then(|_| self.build(id))
-    }
-
-    /// The same for any model with a head.
-    pub fn build(&self, id: NodeId) -> Option<(f64, f64)> {
-        let (up, _) = (self[id].up(), self.head(id)?);
-        let skull = self[id].model()?.asset.skull(up)?;
-        let (body, whole) = (self[id].model()?.asset.rest_bounds(), self.rest_bounds(id).size().dot(up));
-        Some((skull.size().dot(up) / whole, (skull.max - body.min).dot(up) / whole)).filter(|_| whole > 0.0)
-    }
-
-    /// The top of an actor's head, and the height of its body up to there. A hat or a staff does not count.
-    pub fn crown(&self, id: NodeId) -> (DVec3, f64) {
-        let (eyes, rest) = self.eye_points(id);
-        let (bounds, up, height) = (self.rest_bounds(id), self[id].up(), self.height(id));
-        if bounds.is_empty() {
-            return (eyes, 0.0);
-        }
-        let share = self.build(id).map_or(1.0, |(_, body)| body);
-        let top = self.body_place(id).transform_point3(level(&bounds, up, share));
-        (eyes + DVec3::Y * (top.y - rest.y).max(0.0), share * height)
-    }
-
     /// For such a model, its head, and the point between its eyes: in the model at rest, and in the head's own space.
-    fn face_point(&self, id: NodeId) -> Option<(NodeId, DVec3, DVec3)> {
+    pub(super) fn face_point(&self, id: NodeId) -> Option<(NodeId, DVec3, DVec3)> {
         let ((head, skull), ahead) = (self.skull(id)?, self[id].facing()? * DVec3::NEG_Z);
         let point = level(&skull, self[id].up(), EYES_IN_SKULL) + ahead * 0.35 * skull.size().dot(ahead).abs();
         let part = self[head].part.as_ref()?;
@@ -105,7 +63,7 @@ impl Scene {
     }
 
     /// The descendant named `eyes`. Another node's stand-in does not count.
-    fn own_eyes(&self, id: NodeId) -> Option<NodeId> {
+    pub(super) fn own_eyes(&self, id: NodeId) -> Option<NodeId> {
         self[id].children.first()?;
         let named = || self.subtree(id).skip(1).filter(|below| &*self[*below].name == "eyes");
         let is_its_own = |eyes: &NodeId| self[*eyes].parent.is_some_and(|it| it == id || Some(it) == self.head(id));
@@ -132,7 +90,7 @@ impl Scene {
     }
 
     /// The model whose head a node is, or else the node itself.
-    fn owner_of_eyes(&self, id: NodeId) -> NodeId {
+    pub(super) fn owner_of_eyes(&self, id: NodeId) -> NodeId {
         let model = self[id].part.as_ref().map(|part| part.model).filter(|model| self.head(*model) == Some(id));
         model.filter(|model| self.skull(*model).is_some()).unwrap_or(id)
     }
@@ -158,52 +116,16 @@ impl Scene {
         let face = self.face_point(id);
         let holder = face.map_or(id, |(head, ..)| head);
         if let Some(eyes) = self[holder].children.iter().copied().find(|child| self[*child].stands_for_eyes) {
-            let position = face.map_or_else(|| self.eye_level(id), |(.., local)| local);
+            let position = face.map_or_else(|| self.measure().eye_level(id), |(.., local)| local);
             let rotation =
                 face.and_then(|_| self.front_of_part(&self[holder])).or(self[id].facing()).unwrap_or_default();
             let pose = self.pose_mut(eyes);
             (pose.position, pose.rotation) = (position, rotation);
         }
     }
-
-    /// Where the actor's eyes are now.
-    pub fn eye_point(&self, id: NodeId) -> DVec3 {
-        let id = self.owner_of_eyes(id);
-        let (posed, rest) = self.own_eye_points(id);
-        posed.unwrap_or_else(|| rest + self.strayed(id))
-    }
-
-    /// That, and where they would be if its clip only carried its body about.
-    pub fn eye_points(&self, id: NodeId) -> (DVec3, DVec3) {
-        let id = self.owner_of_eyes(id);
-        let (posed, rest) = self.own_eye_points(id);
-        let carried = rest + self.strayed(id);
-        (posed.unwrap_or(carried), carried)
-    }
-
-    /// Where its bones have put its eyes, if any move them, and where they are with no clip playing.
-    fn own_eye_points(&self, id: NodeId) -> (Option<DVec3>, DVec3) {
-        match (self.own_eyes(id), self.face_point(id)) {
-            (_, Some((head, rest, local))) => {
-                (Some(self.place(head).transform_point3(local)), self.place(id).transform_point3(rest))
-            }
-            (Some(eyes), _) if !self[eyes].stands_for_eyes => {
-                let below = self.lineage(eyes).take_while(|node| !std::ptr::eq(*node, &self[id]));
-                let rest = below.fold(DVec3::ZERO, |point, node| match &node.part {
-                    Some(part) => part.source().pose.transform(point),
-                    None => node.local.transform(point),
-                });
-                (Some(self.position(eyes)), self.lineage(id).fold(rest, |point, node| node.local.transform(point)))
-            }
-            (eyes, None) => {
-                let own = eyes.or(self.is_own_eyes(id).then_some(id)).map(|eyes| self.position(eyes));
-                (None, own.unwrap_or_else(|| self.place(id).transform_point3(self.eye_level(id))))
-            }
-        }
-    }
 }
 
 /// The point on a box's upright middle line that is `share` of the way up it.
-fn level(bounds: &Bounds, up: DVec3, share: f64) -> DVec3 {
+pub(super) fn level(bounds: &Bounds, up: DVec3, share: f64) -> DVec3 {
     bounds.centre().reject_from_normalized(up) + up * (bounds.min.dot(up) + share * bounds.size().dot(up))
 }

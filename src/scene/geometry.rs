@@ -1,8 +1,8 @@
-//! How much room nodes take, as posed and at rest.
+//! How much room surfaces take, as they are posed.
 
 use glam::DAffine3;
 
-use super::{Body, Node, Part, Scene};
+use super::{Node, Part, Scene};
 use crate::math::Bounds;
 use crate::value::NodeId;
 
@@ -49,36 +49,9 @@ impl Scene {
         places.map(|place| rest.transformed(&place)).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// The node and all below it, as posed in the world. With no surface, that is its position.
-    pub fn bounds(&self, id: NodeId) -> Bounds {
-        let all = self.subtree(id).map(|below| self.surface_bounds(below, false)).fold(Bounds::EMPTY, Bounds::union);
-        if all.is_empty() { Bounds::around([self.position(id)]) } else { all }
-    }
-
     /// Everything that shows.
     pub fn visible_bounds(&self) -> Bounds {
         let showing = self.iter().filter(|(id, node)| node.has_surface() && self.is_visible(*id));
         showing.map(|(id, _)| self.surface_bounds(id, true)).fold(Bounds::EMPTY, Bounds::union)
-    }
-
-    /// The node and all below it in its own space, with no clip playing.
-    pub fn rest_bounds(&self, id: NodeId) -> Bounds {
-        let node = &self[id];
-        let own = match (&node.body, &node.part) {
-            (Body::Shape(shape), _) => shape.bounds(),
-            (Body::Model(model), _) => model.asset.rest_bounds(),
-            (_, Some(part)) => part.source().mesh.iter().map(|mesh| mesh.bounds()).fold(Bounds::EMPTY, Bounds::union),
-            _ => Bounds::EMPTY,
-        };
-        let below = node.children.iter().map(|child| (*child, &self[*child])).filter_map(|(id, child)| {
-            let pose = match &child.part {
-                Some(_) if node.model().is_some() => return None,
-                Some(part) => part.source().pose,
-                None if child.stands_for_eyes => return None,
-                None => child.local,
-            };
-            Some(self.rest_bounds(id).transformed(&pose.affine()))
-        });
-        below.fold(own, Bounds::union)
     }
 }

@@ -93,6 +93,10 @@ impl Node {
         matches!(self.body, Body::Camera(_) | Body::Light(_))
     }
 
+    pub fn is_see_through(&self) -> bool {
+        self.shape().is_some_and(|shape| shape.opacity * shape.color().0.w < 0.6)
+    }
+
     pub fn has_surface(&self) -> bool {
         self.shape().is_some() || self.part.as_ref().is_some_and(|part| !part.source().mesh.is_empty())
     }
@@ -274,7 +278,7 @@ pub struct Camera {
     pub source: Text,
 }
 
-/// How far a shot with `avoid` has left its own framing, to keep clear of the set.
+/// What a shot chose as it went live: how far it left its own framing to keep clear of the set, and its side.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Leeway {
     /// The factor by which its lens is shorter.
@@ -282,11 +286,19 @@ pub struct Leeway {
     /// Degrees.
     pub azimuth: f64,
     pub elevation: f64,
+    /// Whether it looks over the left shoulder, where neither its `side` nor a line of action says.
+    pub is_left: bool,
 }
 
 impl Default for Leeway {
     fn default() -> Leeway {
-        Leeway { widening: 1.0, azimuth: 0.0, elevation: 0.0 }
+        Leeway { widening: 1.0, azimuth: 0.0, elevation: 0.0, is_left: false }
+    }
+}
+
+impl Leeway {
+    pub fn is_own_framing(self) -> bool {
+        self == Leeway { is_left: self.is_left, ..Leeway::default() }
     }
 }
 

@@ -68,7 +68,7 @@ impl Host {
         let mut tables = StageTables { handle: handle.clone(), options, state, initial: Data::default() };
         self.stages.borrow_mut().bound.insert(id, LuaStage { update: update.clone(), tables: Some(tables.clone()) });
         self.copy_options(lua, id)?;
-        definition.raw_get::<Option<Function>>("init")?.map_or(Ok(()), |init| init.call(&handle))?;
+        definition.raw_get::<Option<Function>>("init")?.map_or(Ok(()), |init| init.call((&handle, given)))?;
         tables.initial = Data::capture(self, &tables.state)?;
         self.stages.borrow_mut().bound.insert(id, LuaStage { update, tables: Some(tables) });
         self.world_mut().cameras.settle_stage(id);

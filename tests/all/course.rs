@@ -12,7 +12,7 @@ struct Figures {
     jumps: f64,
     seconds_hidden: f64,
     end_z: f64,
-    /// The rules that `check --strict` finds broken.
+    /// The rules that `check` finds broken.
     rules: Vec<String>,
 }
 
@@ -29,7 +29,7 @@ fn walk(input: &str, preset: &str, start: f64) -> Figures {
         .write("assets/models/explorer.glb", std::fs::read(repository().join("assets/models/explorer.glb")).unwrap());
     project.write("input.jsonl", input);
 
-    let done = project.run("check a/b/main.lua --to 40 --strict --format json");
+    let done = project.run("check a/b/main.lua --to 40 --format json");
     let numbers: Vec<f64> = done.stderr.split_whitespace().map(|word| word.parse().expect(&done.stderr)).collect();
     let report: Json = serde_json::from_str(&done.stdout).unwrap();
     let rules = report["findings"].as_array().unwrap().iter().map(|it| it["rule"].as_str().unwrap().into()).collect();

@@ -76,7 +76,7 @@ fn it_banks_into_a_turn_as_an_aircraft_would() {
 #[test]
 fn a_take_for_another_number_of_points_is_resampled_with_a_note() {
     let project = follow(LINE, "duration = 3, pace = 'points', take = 'take.json'");
-    assert!(project.printed(0.0)[0].contains("take.json: no such file yet"));
+    assert!(project.printed(0.0)[0].contains("take.json: no such file"));
     project
         .write("take.json", "\u{feff}{ \"format\": 1,\r\n \"fov\": [30, 60], \"rotation\": [[0, 0, 0], [0, 90, 0]] }");
     assert!(project.printed(0.0)[0].contains("resampled"));

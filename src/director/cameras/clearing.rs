@@ -1,20 +1,32 @@
-//! A shot's `avoid`: as the shot goes live, the nearest framing that stays clear for as long as can be foreseen.
+//! A shot's `avoid`: the nearest framing that stays clear for as long as can be foreseen.
+
+use glam::DVec3;
 
 use super::Look;
-use crate::camera::Correction;
+use super::foresight::Foresight;
 use crate::director::World;
-use crate::math::Time;
+use crate::math::{Portable, Time};
+use crate::rig::{About, WIDEST};
 use crate::scene::Leeway;
 use crate::value::NodeId;
 
-/// The seconds between two of the moments that are foreseen, and how many those are.
+/// As a shot goes live: the seconds between two of the moments that are foreseen, and how many those are.
 const STRIDE: f64 = 0.5;
-const MOMENTS: usize = 8;
-/// The clutter that the shot's own framing may have, and that ends the search for another.
+const MOMENTS: usize = 10;
+/// The same while it is live, and the seconds between two such reviews.
+const REVIEW_STRIDE: f64 = 0.75;
+const REVIEW_MOMENTS: usize = 3;
+const REVIEW_EVERY: f64 = 0.5;
+/// The clutter that the shot's own framing may have.
 const BEARABLE: f64 = 0.35;
-const CLEAN: f64 = 0.15;
-/// The tangent of half the widest angle of view, along the picture's longer side: a lens of 18 mm.
-const WIDEST: f64 = 1.0;
+/// What a change of framing costs, beside clutter: for each degree of turn and of tilt, for a lens that is e times as
+/// short, and for the other shoulder.
+const TURN_COST: f64 = 0.005;
+const TILT_COST: f64 = 0.01;
+const LENS_COST: f64 = 0.06;
+const SHOULDER_COST: f64 = 0.1;
+/// The cost that a shot which is on screen must save by moving.
+const WORTH_MOVING: f64 = 0.4;
 
 const WIDENINGS: [f64; 8] = [1.0, 1.2, 1.45, 1.75, 2.1, 2.6, 3.3, 4.2];
 const TURNS: [f64; 8] = [8.0, 16.0, 25.0, 35.0, 45.0, 60.0, 75.0, 90.0];
@@ -31,90 +43,157 @@ impl Look {
         let optics = &self.sight.state.optics;
         let most = if optics.slope > 0.0 { (WIDEST / (optics.slope * optics.aspect.max(1.0))).max(1.0) } else { 1.0 };
         angles.into_iter().flat_map(move |(azimuth, elevation)| {
-            let widenings = WIDENINGS.into_iter().filter(move |it| *it <= most);
-            widenings.map(move |widening| Leeway { widening, azimuth, elevation })
+            let widest = Some(most).filter(|most| *most > 1.0 && *most < WIDENINGS[WIDENINGS.len() - 1]);
+            let widenings = WIDENINGS.into_iter().filter(move |it| *it <= most).chain(widest);
+            widenings.map(move |widening| Leeway { widening, azimuth, elevation, is_left: false })
         })
     }
 }
 
+/// When a live shot is next looked at, and whether it was spoilt at the last look.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Review {
+    due: Time,
+    was_spoilt: bool,
+}
+
+/// What it costs to take one framing in place of another.
+fn change_cost(from: Leeway, to: Leeway) -> f64 {
+    TURN_COST * (to.azimuth - from.azimuth).abs()
+        + TILT_COST * (to.elevation - from.elevation).abs()
+        + LENS_COST * (to.widening / from.widening).logarithm().abs()
+        + SHOULDER_COST * f64::from(to.is_left != from.is_left)
+}
+
 impl World {
-    /// Chooses for each shot with `avoid` that a view has just gone to.
+    fn about_shot(&self, id: NodeId) -> Option<About<'_>> {
+        Some(self.cameras.stage(self.scene.camera(id)?.shot?)?.about())
+    }
+
+    /// Chooses for each shot that a view has just gone to.
     pub(super) fn clear_new_shots(&mut self) {
         for view in 0..self.cameras.views.len() {
-            let layers = &mut self.cameras.views[view].layers;
-            let Some(id) = layers.last_mut().and_then(|top| top.camera.filter(|_| std::mem::take(&mut top.is_new)))
-            else {
-                continue;
-            };
+            let Some((top, below)) = self.cameras.views[view].layers.split_last_mut() else { continue };
+            let Some(id) = top.camera.filter(|_| std::mem::take(&mut top.is_new)) else { continue };
+            top.review = Review { due: self.clock.now() + Time::from_seconds(REVIEW_EVERY), was_spoilt: false };
             // One that is still on screen must not leap.
-            if layers.iter().rev().skip(1).all(|layer| layer.camera != Some(id)) {
+            if below.iter().all(|layer| layer.camera != Some(id)) {
                 self.clear_shot(id, None);
             }
+            self.remember_side(id);
         }
     }
 
-    /// If a camera is a shot with `avoid`, gives it a leeway, or else the one that is clearest now.
+    fn remember_side(&mut self, id: NodeId) {
+        let Some(about) = self.about_shot(id).filter(|_| self.living_line().is_none()) else { return };
+        let Some(mut pair) = about.left_to_right else { return };
+        if about.may_swap && self.scene.camera(id).is_some_and(|camera| camera.leeway.is_left) {
+            pair.reverse();
+        }
+        self.cameras.sides.remember(pair);
+    }
+
+    /// If a camera is a shot, gives it a leeway, or else the one that is clearest now.
     pub(super) fn clear_shot(&mut self, id: NodeId, leeway: Option<Leeway>) {
-        let shot = self.scene.camera(id).and_then(|camera| self.cameras.stage(camera.shot?));
-        if shot.is_some_and(|shot| shot.about().avoids) {
-            let leeway = leeway.or_else(|| self.clearest(id)).unwrap_or_default();
-            let Some(camera) = self.scene.camera_mut(id).filter(|it| it.leeway != leeway) else { return };
-            (camera.leeway, camera.rigged) = (leeway, None);
+        let Some(about) = self.about_shot(id) else { return };
+        let open_pair = about.left_to_right.filter(|_| about.may_swap && self.living_line().is_none());
+        let is_left = open_pair.and_then(|pair| self.cameras.sides.is_swapped(pair));
+        let own = Leeway { is_left: is_left.unwrap_or_default(), ..Leeway::default() };
+        let leeway = match leeway {
+            Some(leeway) => leeway,
+            None if about.avoids => self.clearest(id, own, open_pair.is_some() && is_left.is_none()),
+            None => own,
+        };
+        if let Some(camera) = self.scene.camera_mut(id).filter(|camera| camera.leeway != leeway) {
+            camera.leeway = leeway;
+            camera.rigged = None;
         }
     }
 
-    /// This world, and as the actions that are under way will leave it, up to the edit's next cut.
-    fn foreseen(&self) -> Vec<World> {
-        let (mut worlds, next_cut) = (vec![self.clone()], self.cameras.cutting.as_ref().and_then(|it| it.next_cut()));
-        while let Some(last) = worlds.last().filter(|it| it.performance.is_moving() && worlds.len() <= MOMENTS) {
-            let left = next_cut.map_or(Time::from_seconds(STRIDE), |cut| cut - last.clock.now());
-            if left <= Time::ZERO {
-                break;
+    fn clearest(&mut self, id: NodeId, own: Leeway, may_swap: bool) -> Leeway {
+        let mut foresight = self.foresee(id, STRIDE, MOMENTS);
+        let is_bearable = |look: &Look, world: &World| look.clutter(world).is_some_and(|it| it <= BEARABLE);
+        let is_good = foresight.count_bad(self, own, is_bearable) == 0;
+        let found = if is_good { None } else { self.search(&mut foresight, id, own, may_swap, f64::INFINITY) };
+        // The search is bounded, and a heavy set must not be taken for a script that never ends.
+        crate::limits::take_effort();
+        found.unwrap_or(own)
+    }
+
+    /// Sends each live shot that is about to be spoilt on its way to a clearer framing.
+    pub(super) fn review_live_shots(&mut self) {
+        for view in 0..self.cameras.views.len() {
+            let is_enabled = self.cameras.views[view].enabled;
+            let Some(top) = self.cameras.views[view].layers.last().filter(|_| is_enabled) else { continue };
+            let Some(id) = top.camera.filter(|_| top.review.due <= self.clock.now()) else { continue };
+            if self.about_shot(id).is_some_and(|about| about.avoids) {
+                let was_spoilt = self.review_shot(id, top.review.was_spoilt);
+                let review = Review { due: self.clock.now() + Time::from_seconds(REVIEW_EVERY), was_spoilt };
+                if let Some(top) = self.cameras.views[view].layers.last_mut() {
+                    top.review = review;
+                }
+                crate::limits::take_effort();
             }
-            let mut next = last.clone();
-            next.begin_tick(left.min(Time::from_seconds(STRIDE)));
-            next.run_actions();
-            worlds.push(next);
         }
-        worlds
     }
 
-    /// Puts a shot where it would be after a cut, in a world that is only being tried.
-    pub(in crate::director) fn frame_with(&mut self, id: NodeId, leeway: Leeway) -> Option<Look> {
-        let camera = self.scene.camera_mut(id)?;
-        (camera.leeway, camera.correction.1) = (leeway, Correction::NONE);
-        let shot = camera.shot?;
-        self.run_stage(shot, id, true).ok()?;
-        self.look_through(id)
+    /// Returns whether the shot is spoilt, and has not been sent elsewhere.
+    fn review_shot(&mut self, id: NodeId, was_spoilt: bool) -> bool {
+        let Some(present) = self.scene.camera(id).map(|camera| camera.leeway) else { return false };
+        let mut foresight = self.foresee(id, REVIEW_STRIDE, REVIEW_MOMENTS);
+        let spoilt = foresight.count_bad(self, present, |look, world| look.is_clear(world));
+        // What spoils it for only one moment is passing by.
+        if spoilt + usize::from(was_spoilt) < 2 {
+            return spoilt > 0 && foresight.moments() == 1;
+        }
+        let limit = foresight.cost(present, f64::INFINITY).unwrap_or_default() - WORTH_MOVING;
+        if let Some(clearer) = self.search(&mut foresight, id, present, false, limit)
+            && let Some(camera) = self.scene.camera_mut(id)
+        {
+            camera.leeway = clearer;
+        }
+        false
     }
 
-    fn clearest(&self, id: NodeId) -> Option<Leeway> {
-        let mut worlds = self.foreseen();
-        let own = worlds[0].frame_with(id, Leeway::default())?;
+    /// The framing of least cost below a limit, counting the change from the `present` one. It keeps its side of the line.
+    fn search(
+        &self,
+        foresight: &mut Foresight,
+        id: NodeId,
+        present: Leeway,
+        may_swap: bool,
+        limit: f64,
+    ) -> Option<Leeway> {
+        let own = foresight.look_now(Leeway { is_left: present.is_left, ..Leeway::default() })?;
         // With no line of action, two actors make one between them, and one alone along the way that it faces.
-        let line = own.line.or_else(|| match self.cameras.stage(self.scene.camera(id)?.shot?)?.about().actors {
-            [a] => Some([0.0, -1.0].map(|z| self.scene.position(*a) + self.scene.heading(*a) * glam::DVec3::Z * z)),
+        let line = own.line.or_else(|| match self.about_shot(id)?.actors {
+            [a] => Some([0.0, -1.0].map(|z| self.scene.position(*a) + self.scene.heading(*a) * DVec3::Z * z)),
             [a, b] => Some([*a, *b].map(|actor| self.scene.position(actor))),
             _ => None,
         });
-        let sides = own.line.map(|_| 1.0).filter(|_| line.is_some_and(|it| own.side(it) == 0.0));
-        let side = sides.or(line.map(|line| own.side(line))).unwrap_or_default();
-        // The moments that it is clear for, and its worst clutter in them.
-        let (count, mut best) = (worlds.len(), (0, 0.0, Leeway::default()));
-        for leeway in own.leeways() {
-            let is_own = leeway == Leeway::default();
-            let clutters = worlds.iter_mut().enumerate().map_while(|(moment, world)| {
-                let look = world.frame_with(id, leeway)?;
-                let has_crossed = moment == 0 && line.is_some_and(|line| look.side(line) * side < 0.0);
-                (!has_crossed).then(|| look.clutter(world))?
-            });
-            let (clear, clutter) = clutters.fold((0, 0.0), |(clear, worst), it| (clear + 1, it.max(worst)));
-            if clear == count && clutter <= if is_own { BEARABLE } else { CLEAN } {
-                return Some(leeway);
-            } else if clear > best.0 || (clear == best.0 && clutter < best.1 - 0.1) {
-                best = (clear, clutter, leeway);
+        let side = line.map_or(0.0, |line| own.side(line));
+        let side = if side == 0.0 && own.line.is_some() { 1.0 } else { side };
+
+        let shoulders = [present.is_left].into_iter().chain(may_swap.then_some(!present.is_left));
+        let mut leeways: Vec<Leeway> =
+            shoulders.flat_map(|is_left| own.leeways().map(move |it| Leeway { is_left, ..it })).collect();
+        leeways.sort_by(|a, b| change_cost(present, *a).total_cmp(&change_cost(present, *b)));
+        let mut least = limit;
+        let mut best = None;
+        for leeway in leeways {
+            let change = change_cost(present, leeway);
+            if change >= least {
+                break;
+            }
+            let has_crossed = |look: Look| line.is_some_and(|line| look.side(line) * side < 0.0);
+            if leeway.is_left == present.is_left && foresight.look_now(leeway).is_none_or(has_crossed) {
+                continue;
+            }
+            if let Some(cost) = foresight.cost(leeway, least - change) {
+                least = change + cost;
+                best = Some(leeway);
             }
         }
-        Some(best.2)
+        best
     }
 }

@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use crate::camera::CameraState;
-use crate::math::rotation;
+use crate::math::{lerp, rotation};
+use crate::path::route::{self, Mover};
 
 /// The pieces in which a blend's own way is looked at.
 const PIECES: usize = 8;
@@ -13,6 +14,8 @@ const MARGINS: [f64; 3] = [0.8, 0.5, 0.25];
 const FARS: [f64; 10] = [1.0, 1.6, 2.4, 3.2, 4.0, 5.0, 6.0, 7.5, 9.5, 12.0];
 /// How many ways with two turns are tried, for each margin.
 const TRIES: usize = 40;
+/// Metres between the places at which a way with more turns is looked for.
+const CELL: f64 = 0.3;
 
 /// Takes a start, an end and a radius, and gives the point at which that is first stopped.
 pub type Stopped<'a> = &'a dyn Fn(DVec3, DVec3, f64) -> Option<DVec3>;
@@ -49,16 +52,16 @@ impl Detour {
         self.looks += 1;
         if is_blocked && since < 0.9 {
             let subjects = [own(0.0).subject, end.subject];
-            let found =
-                MARGINS.into_iter().find_map(|it| Some((it, search(here, end.position, subjects, it, stopped)?)));
-            match found {
+            let simple = |margin| Some((margin, few_turns(here, end.position, subjects, margin, stopped)?));
+            let winding = || Some((MARGINS[2], many_turns(here, end.position, subjects, stopped)?));
+            match MARGINS.into_iter().find_map(simple).or_else(winding) {
                 Some((margin, points)) => (self.points, self.weight, self.margin) = (points, since, margin),
                 None => self.is_lost = true,
             }
         }
         if !self.points.is_empty() {
             let points = [&self.points[..], &[end.position]].concat();
-            let position = along(&points, self.margin, ((weight - self.weight) / (1.0 - self.weight)).max(0.0));
+            let position = route::along(&points, self.margin, ((weight - self.weight) / (1.0 - self.weight)).max(0.0));
             if let Some(subject) = state.subject {
                 let turn = rotation::swung(state.position - subject, position - subject, state.rotation * DVec3::X);
                 state.rotation = (turn * state.rotation).normalize();
@@ -70,7 +73,13 @@ impl Detour {
 }
 
 /// The shortest clear way with one turn, or else two, as its start and its turns.
-fn search(from: DVec3, to: DVec3, subjects: [Option<DVec3>; 2], margin: f64, stopped: Stopped) -> Option<Vec<DVec3>> {
+fn few_turns(
+    from: DVec3,
+    to: DVec3,
+    subjects: [Option<DVec3>; 2],
+    margin: f64,
+    stopped: Stopped,
+) -> Option<Vec<DVec3>> {
     // An end may itself be nearer to a wall than the margin. From there a sphere is stopped only if it moves nearer.
     let is_clear = |from: DVec3, to: DVec3| stopped(from, to, margin).is_none();
     let [first, last] = [(from, to), (to, from)].map(|(a, b)| stopped(a, b, 0.0).unwrap_or(a.midpoint(b)));
@@ -106,21 +115,35 @@ fn search(from: DVec3, to: DVec3, subjects: [Option<DVec3>; 2], margin: f64, sto
     pairs.into_iter().take(TRIES).find(|[a, b]| is_clear(*a, *b)).map(|[a, b]| vec![from, a, b])
 }
 
-/// The point at a share of a way's length. Its turns are rounded, by a third of the margin.
-fn along(points: &[DVec3], margin: f64, share: f64) -> DVec3 {
-    let legs = || points.windows(2).map(|leg| (leg[1] - leg[0], leg[0].distance(leg[1])));
-    let whole: f64 = legs().map(|(_, length)| length).sum();
-    let (gone, mut start, mut at) = (share * whole, 0.0, points[0]);
-    let mut before: Option<(DVec3, f64)> = None;
-    for (leg, length) in legs() {
-        let way = leg.normalize_or_zero();
-        at += way * (gone - start).clamp(0.0, length);
-        if let Some((last_way, last_length)) = before {
-            let bend = way - last_way;
-            let reach = (4.0 / 3.0 * margin / bend.length().max(1e-9)).min(length.min(last_length) / 2.0).max(1e-9);
-            at += bend * (reach - (gone - start).abs()).max(0.0).powi(2) / (4.0 * reach);
-        }
-        (start, before) = (start + length, Some((way, length)));
+/// A camera that looks for a way at about one height.
+struct Flight<'a> {
+    from: DVec3,
+    to: DVec3,
+    /// None to go evenly from the height of one end to that of the other.
+    height: Option<f64>,
+    stopped: Stopped<'a>,
+}
+
+impl Mover for Flight<'_> {
+    fn travel(&self, from: DVec3, to: DVec3) -> Option<DVec3> {
+        let gone = (to - self.from).with_y(0.0).length();
+        let left = (to - self.to).with_y(0.0).length();
+        let even = lerp(self.from.y, self.to.y, gone / (gone + left).max(1e-9));
+        let to = to.with_y(self.height.unwrap_or(even));
+        (self.stopped)(from, to, MARGINS[2]).is_none().then_some(to)
     }
-    at
+
+    fn can_finish(&self, from: DVec3) -> bool {
+        (self.stopped)(self.to, from, MARGINS[2]).is_none()
+    }
+}
+
+/// A way through rooms and corridors. Cameras that hang above the doors come down to the height of a subject.
+fn many_turns(from: DVec3, to: DVec3, subjects: [Option<DVec3>; 2], stopped: Stopped) -> Option<Vec<DVec3>> {
+    let lowest = subjects.into_iter().flatten().map(|subject| subject.y + 2.0 * MARGINS[2]).reduce(f64::min);
+    let lower = lowest.filter(|height| *height < from.y.max(to.y) - MARGINS[2]);
+    [None].into_iter().chain(lower.map(Some)).find_map(|height| {
+        let found = route::search(from, to, CELL, &Flight { from, to, height, stopped });
+        found.is_whole.then_some(found.points)
+    })
 }

@@ -66,7 +66,7 @@ impl Look {
     }
 
     fn in_picture(&self, scene: &Scene, subject: &Subject) -> impl Iterator<Item = DVec3> {
-        subject.points(scene).filter(|point| self.sight.has_in_picture(*point))
+        subject.points(scene, self.sight.state.layers).filter(|point| self.sight.has_in_picture(*point))
     }
 
     /// A subject that is out of the picture.
@@ -100,7 +100,7 @@ impl Look {
         let is_figure = |id: NodeId| scene[id].shape().is_some_and(|it| it.kind == ShapeKind::Capsule);
         self.subjects.iter().filter_map(|it| it.actor).find(|actor| {
             (is_shot || is_figure(*actor) || scene.head(*actor).is_some()) && {
-                let (crown, stature) = scene.crown(*actor);
+                let (crown, stature) = self.sight.measure(scene).crown(*actor);
                 let top = self.sight.state.to_screen(crown);
                 top.z > 0.0 && top.y > 0.5 + self.sight.room.y / 2.0 && self.height_at(crown) >= MEDIUM * stature
             }
@@ -109,14 +109,16 @@ impl Look {
 
     /// Whether an actor's eyes are in the picture, with nothing before them.
     pub fn sees_eyes(&self, world: &World, actor: NodeId) -> bool {
-        let eyes = Subject { actor: Some(actor), point: world.scene.eye_point(actor), exact: true };
+        let eyes =
+            Subject { actor: Some(actor), point: self.sight.measure(&world.scene).eye_point(actor), exact: true };
         self.sight.has_in_picture(eyes.point) && self.sight.blocker(world, &eyes, eyes.point).is_none()
     }
 
     /// What is in front of the edges of an actor's face, or of a patch that is some times as wide.
     pub fn round_face(&self, world: &World, actor: NodeId, times: f64) -> impl Iterator<Item = Hit> {
-        let eyes = Subject { actor: Some(actor), point: world.scene.eye_point(actor), exact: true };
-        let reach = times * FACE * world.scene.height(actor);
+        let eyes =
+            Subject { actor: Some(actor), point: self.sight.measure(&world.scene).eye_point(actor), exact: true };
+        let reach = times * FACE * self.sight.measure(&world.scene).height(actor);
         let points =
             [DVec3::X, DVec3::NEG_X, DVec3::NEG_Y].map(|it| eyes.point + self.sight.state.rotation * it * reach);
         points.into_iter().filter_map(move |point| self.sight.blocker(world, &eyes, point))
@@ -130,18 +132,23 @@ impl Look {
             && self.holder(scene).or_else(|| self.cut_solid(scene)).is_none()
     }
 
-    /// For a shot that shows the eyes of all its actors from open air: how much else is in the way, from 0 to about 1.
+    /// Whether it shows the eyes of all its actors from open air.
+    pub fn is_clear(&self, world: &World) -> bool {
+        self.subjects.iter().flat_map(|it| it.actor).all(|actor| self.sees_eyes(world, actor))
+            && self.holder(&world.scene).or_else(|| self.cut_solid(&world.scene)).is_none()
+    }
+
+    /// For a shot that is clear: how much else is in the way, from 0 to about 1.
     pub fn clutter(&self, world: &World) -> Option<f64> {
         let (scene, state) = (&world.scene, &self.sight.state);
-        let is_clear = self.subjects.iter().flat_map(|it| it.actor).all(|actor| self.sees_eyes(world, actor))
-            && self.holder(scene).or_else(|| self.cut_solid(scene)).is_none();
-        let camera = self.sight.camera.and_then(|id| scene.camera(id)).filter(|_| is_clear)?;
+        let camera = self.sight.camera.and_then(|id| scene.camera(id)).filter(|_| self.is_clear(world))?;
         let own: Vec<NodeId> = world.cameras.stages_of(camera).flat_map(|it| it.about().actors).copied().collect();
         // A shoulder in the foreground is meant to be there.
         let is_shoulder = |node: NodeId| own.iter().skip(self.subjects.len()).any(|it| scene.is_within(node, *it));
         let covering = |(subject, actor): (&Subject, NodeId)| {
             let is_grazed = self.round_face(world, actor, 1.0).any(|hit| !hit.node.is_some_and(is_shoulder));
-            let is_only_head = !subject.exact && self.sight.blocker(world, subject, scene.centre(actor)).is_some();
+            let is_only_head =
+                !subject.exact && self.sight.blocker(world, subject, self.sight.measure(scene).centre(actor)).is_some();
             0.5 * f64::from(is_grazed) + 0.3 * f64::from(is_only_head)
         };
         let actors = self.subjects.iter().filter_map(|subject| Some((subject, subject.actor?)));

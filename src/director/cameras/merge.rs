@@ -12,7 +12,7 @@ use crate::value::{NodeId, Object, ViewId};
 impl Merge<'_> {
     pub(in crate::director) fn merge_cameras(&mut self) {
         // Each stage is merged by itself, and no sequence plays in a world that is merged.
-        let Cameras { line, stages: _, views, turn_ons, overview, edits, cutting: _, missed: _, witnesses } =
+        let Cameras { line, sides, stages: _, views, turn_ons, overview, edits, cutting: _, missed: _, witnesses } =
             &self.running.cameras;
         let carry = |it: &Witness| Some(Witness { camera: self.id(it.camera)?, ..it.clone() });
         self.result.cameras.witnesses.present = witnesses.present.iter().filter_map(carry).collect();
@@ -25,6 +25,7 @@ impl Merge<'_> {
         if let Some(line) = self.id(*line).filter(|_| self.id(self.old.cameras.line) == Some(self.new.cameras.line)) {
             self.result.cameras.line = line;
         }
+        self.result.cameras.sides.0 = sides.0.iter().filter_map(|pair| self.id(*pair)).collect();
         self.result.cameras.turn_ons = self.result.cameras.turn_ons.max(*turn_ons);
         for (from, view) in self.running.cameras.view_ids().zip(views) {
             self.merge_view(from, view);
@@ -76,26 +77,31 @@ impl Merge<'_> {
 
     /// A layer whose camera is gone coasts to a stop from its last picture.
     fn carry_layer(&self, running: &Layer) -> Layer {
+        #[rustfmt::skip]
         let Layer {
-            camera: was,
-            name,
-            state,
-            coasting,
-            is_new,
-            action,
-            stalled,
-            transition,
-            turns,
-            detour,
-            result,
-            step,
-        } = running.clone();
+            // These go on as they are.
+            name: _, stalled: _, transition: _, turns: _, detour: _, result: _, step: _, review: _,
+            camera: was, state, coasting, is_new, action,
+        } = running;
         let camera = was.and_then(|camera| self.id(camera));
         // One that the script had destroyed was holding still already.
         let is_lost = was.is_some_and(|was| self.running.scene.get(was).is_some())
             && camera.is_none_or(|id| self.result.scene.camera(id).is_none());
-        let (camera, coasting) = (camera.filter(|_| !is_lost), coasting || (is_lost && state.is_some()));
-        let action = action.and_then(|action| self.id(action));
-        Layer { camera, name, state, coasting, is_new, action, stalled, transition, turns, detour, result, step }
+        let camera = camera.filter(|_| !is_lost);
+        Layer {
+            camera,
+            coasting: *coasting || (is_lost && state.is_some()),
+            is_new: *is_new || was.zip(camera).is_some_and(|(from, to)| self.is_edited_shot(from, to)),
+            action: action.and_then(|action| self.id(action)),
+            ..running.clone()
+        }
+    }
+
+    /// Such a shot chooses its framing afresh.
+    fn is_edited_shot(&self, from: NodeId, to: NodeId) -> bool {
+        let shot = |world: &World, id| Some(Object::Stage(world.scene.camera(id)?.shot?));
+        let Some((old, new)) = shot(self.old, from).zip(shot(self.new, to)) else { return false };
+        self.is_edited(Object::Node(from), Object::Node(to), "zoom")
+            || self.stored(new).any(|name| self.is_edited(old, new, &name))
     }
 }

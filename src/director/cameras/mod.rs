@@ -7,6 +7,7 @@ mod clearing;
 mod cutting;
 mod detour;
 mod edit;
+mod foresight;
 mod guides;
 mod holds;
 mod look;
@@ -15,6 +16,7 @@ mod picture;
 mod preview;
 mod rigs;
 mod shown;
+mod sides;
 mod sight;
 mod slates;
 mod state;
@@ -44,6 +46,7 @@ pub use witness::{Summons, Witnesses};
 pub struct Cameras {
     /// The line of action's two ends.
     pub line: Option<[Target; 2]>,
+    sides: sides::Sides,
     stages: Arena<Stage>,
     views: Vec<View>,
     /// Counts the times that a camera was turned on.
@@ -63,6 +66,7 @@ impl Default for Cameras {
         let (line, stages, turn_ons, overview, edits, cutting, missed, witnesses) = Default::default();
         Cameras {
             line,
+            sides: sides::Sides::default(),
             stages,
             views: vec![View::new("main".into())],
             turn_ons,

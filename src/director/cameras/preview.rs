@@ -36,8 +36,12 @@ impl World {
             world.show(ViewId::MAIN, camera, Transition::default()).ok();
             if !was_live {
                 world.clear_new_shots();
-                let leeway = world.scene.camera(camera).map(|it| it.leeway).filter(|it| *it != Default::default());
-                leeway.into_iter().for_each(|leeway| drop(world.frame_with(camera, leeway)));
+                if let Some(own) = world.scene.camera_mut(camera)
+                    && let Some(shot) = own.shot
+                {
+                    own.correction.1 = crate::camera::Correction::NONE;
+                    world.run_stage(shot, camera, true).ok();
+                }
             }
         }
         world.run_views();

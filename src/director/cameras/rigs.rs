@@ -149,6 +149,12 @@ impl World {
     }
 
     fn run_native(&mut self, id: StageId, camera: NodeId, snap: bool) -> Result<()> {
+        let is_shown = self.cameras.views.iter().any(|view| view.shows(camera))
+            || self.cameras.witnesses.present.iter().any(|witness| witness.camera == camera);
+        self.run_native_as(id, camera, snap, is_shown)
+    }
+
+    pub(super) fn run_native_as(&mut self, id: StageId, camera: NodeId, snap: bool, is_shown: bool) -> Result<()> {
         let Some(about) = self.cameras.stage(id).map(Stage::about) else { return Ok(()) };
         let guards = about.guards && self.scene.living(about.target).is_none();
         let subject = guards.then(|| self.cameras.subject_of(&self.scene, camera)).flatten();
@@ -166,7 +172,8 @@ impl World {
         let is_watched = self.cameras.views.iter().any(|view| view.shows(camera) && view.shown.is_some() && !view.cut)
             || self.cameras.witnesses.of(Some(camera)).is_some();
         let (scene, casts, sources) = (&mut self.scene, &*self.casts, &sources[..]);
-        let mut rig = Rig { scene, casts, camera, aspect, safe, seconds, dt, snap, is_watched, subject, sources, line };
+        let mut rig =
+            Rig { scene, casts, camera, aspect, safe, seconds, dt, snap, is_shown, is_watched, subject, sources, line };
         self.cameras.stages.get_mut(id.0).map_or(Ok(()), |stage| stage.run(&mut rig))
     }
 }

@@ -97,6 +97,7 @@ impl World {
     pub fn choose_cameras(&mut self) -> Result<()> {
         let chosen = self.run_edit().and(self.cameras.view_ids().try_for_each(|id| self.choose(id)));
         self.clear_new_shots();
+        self.review_live_shots();
         self.call_witnesses();
         chosen
     }
@@ -168,14 +169,15 @@ impl World {
     ) -> CameraState {
         let mut state = camera::blend(from, to, weight, layer.transition.arc, &mut layer.turns);
         if layer.transition.avoid {
-            // A camera may ride in its subject, or be right beside it.
+            // A camera may ride in its subject or in what carries it, or be right beside that.
             let subjects = cameras.iter().filter_map(|id| self.cameras.subject_of(&self.scene, *id)?.0.node());
+            let carriers = cameras.iter().filter_map(|id| self.scene.get(*id)?.parent());
+            let bodies = carriers.map(|id| self.scene.actor_of(id)).filter(|id| self.scene[*id].has_surface());
             let ignore: Vec<NodeId> =
-                subjects.map(|id| self.scene.actor_of(id)).chain(cameras.iter().copied()).collect();
+                subjects.map(|id| self.scene.actor_of(id)).chain(bodies).chain(cameras.iter().copied()).collect();
+            let filter = Filter { layers: from.layers | to.layers, ignore: &ignore };
             let stopped = |from: DVec3, to: DVec3, radius: f64| {
-                let hit =
-                    self.casts.cast(&self.scene, from, to, radius, Filter { layers: u32::MAX, ignore: &ignore })?;
-                Some(hit.position)
+                self.casts.cast(&self.scene, from, to, radius, filter).map(|hit| hit.position)
             };
             let (arc, turns) = (layer.transition.arc, layer.turns);
             let own = |weight: f64| camera::blend(from, to, weight, arc, &mut { turns });

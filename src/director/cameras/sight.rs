@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use crate::camera::CameraState;
 use crate::director::World;
 use crate::math::Bounds;
-use crate::scene::{Filter, Hit, Scene};
+use crate::scene::{Filter, Hit, Measure, Scene};
 use crate::value::{NodeId, Target};
 
 /// Things in a row that a line of sight may pass through.
@@ -29,8 +29,10 @@ impl Subject {
     }
 
     /// The points of which any one, if it is seen, shows the subject.
-    pub fn points(&self, scene: &Scene) -> impl Iterator<Item = DVec3> + use<> {
-        let body = self.actor.filter(|_| !self.exact).map(|actor| (scene.rest_bounds(actor), scene.body_place(actor)));
+    pub fn points(&self, scene: &Scene, layers: u32) -> impl Iterator<Item = DVec3> + use<> {
+        let measure = scene.measure_for(layers);
+        let body =
+            self.actor.filter(|_| !self.exact).map(|actor| (measure.rest_bounds(actor), scene.body_place(actor)));
         let spread = body.filter(|(bounds, _)| !bounds.is_empty()).into_iter().flat_map(|(bounds, place)| {
             let offsets = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).chain([DVec3::ZERO]);
             offsets.map(move |offset| place.transform_point3(bounds.centre() + offset * bounds.size() * 0.35))
@@ -49,6 +51,11 @@ pub struct Sight {
 }
 
 impl Sight {
+    /// Measures actors as this picture draws them.
+    pub fn measure<'a>(&self, scene: &'a Scene) -> Measure<'a> {
+        scene.measure_for(self.state.layers)
+    }
+
     pub fn has_in_picture(&self, point: DVec3) -> bool {
         let screen = self.state.to_screen(point);
         (screen.truncate() - 0.5).abs().cmple(self.room / 2.0 + 1e-6).all()
@@ -59,11 +66,11 @@ impl Sight {
     pub fn blocker(&self, world: &World, subject: &Subject, point: DVec3) -> Option<Hit> {
         let scene = &world.scene;
         let mut ignore: Vec<NodeId> = subject.actor.into_iter().chain(self.camera).collect();
-        let is_place = subject.actor.is_none_or(|actor| scene.rest_bounds(actor).is_empty());
+        let is_place = subject.actor.is_none_or(|actor| self.measure(scene).rest_bounds(actor).is_empty());
         for _ in 0..PANES {
             let hit = self.first_before(world, point, &ignore)?;
             let Hit { node: Some(node), position, .. } = hit else { return Some(hit) };
-            let is_glass = scene[node].shape().is_some_and(|shape| shape.opacity * shape.color().0.w < 0.6);
+            let is_glass = scene[node].is_see_through();
             // A bare point that lies in or on a thing means that thing.
             let is_meant = || scene.bounds(node).grown(0.05).contains(&Bounds::around([point]));
             // And someone who walks before it is part of what goes on there, unless they fill the picture.
@@ -96,12 +103,13 @@ impl World {
     /// All that a camera's shot is of.
     pub fn subjects_of(&self, id: NodeId) -> Vec<Subject> {
         let (scene, Some(camera)) = (&self.scene, self.scene.camera(id)) else { return Vec::new() };
+        let measure = scene.measure_for(camera.layers);
         let is_chosen = camera.subject.is_some() || scene[id].aim.target().is_some();
         let each = self.cameras.stages_of(camera).map(|stage| stage.about());
         match each.filter(|_| !is_chosen).find(|about| !about.actors.is_empty()) {
             Some(about) => (about.actors.iter().take(about.shown).copied())
                 .filter(|actor| scene.get(*actor).is_some())
-                .map(|actor| Subject { actor: Some(actor), point: scene.eye_point(actor), exact: about.is_close })
+                .map(|actor| Subject { actor: Some(actor), point: measure.eye_point(actor), exact: about.is_close })
                 .collect(),
             None => {
                 Vec::from_iter(self.cameras.subject_of(scene, id).map(|(it, offset)| Subject::of(scene, it, offset)))

@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec2, DVec3};
 
 use super::Cameras;
+use super::clearing::Review;
 use super::detour::Detour;
 use super::holds::Holds;
 use super::shown::Shown;
@@ -88,6 +89,7 @@ pub struct Layer {
     pub transition: Transition,
     pub turns: Turns,
     pub detour: Detour,
+    pub review: Review,
     /// Where this and those below it put the view in the last tick, and its step in that tick.
     pub result: Option<CameraState>,
     pub step: (DVec3, DQuat),
@@ -210,6 +212,7 @@ impl Cameras {
             view.slates = Slates::default();
         }
         self.cutting = None;
+        self.sides = Default::default();
     }
 }
 
@@ -375,6 +378,7 @@ impl World {
             transition,
             turns,
             detour,
+            review: Review::default(),
             result,
             step,
         }

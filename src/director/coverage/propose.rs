@@ -185,8 +185,8 @@ impl Crew<'_> {
     fn size(&self, who: usize, size: usize) -> Value {
         let ((name, _, tall, _), scene, actor) = (SINGLES[size], &self.world.scene, self.cast[who]);
         let plain: ShotSize = text(name).to().unwrap_or(ShotSize::MEDIUM);
-        let [named, own] =
-            [scene.proportions(actor), scene.build(actor)].map(|it| it.map_or(plain, |it| plain.suited(it)).0);
+        let [named, own] = [scene.measure().proportions(actor), scene.measure().build(actor)]
+            .map(|it| it.map_or(plain, |it| plain.suited(it)).0);
         let wanted = if self.is_tall { (own * tall).min(own.max(0.8)) } else { own };
         if wanted < 1.1 * named { text(name) } else { ((wanted * 20.0).round() / 20.0).value() }
     }

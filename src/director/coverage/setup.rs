@@ -83,7 +83,7 @@ impl Seen {
         let shot = look.sight.camera.and_then(|id| scene.camera(id)?.shot).and_then(|id| world.cameras.stage(id));
         // By the face, so that a large head counts as close from further off. A tall picture shows more of the body.
         let closeness = actors.iter().map(|actor| {
-            let skull = scene.build(*actor).map_or(0.13, |(skull, _)| skull.max(0.13)) * scene.height(*actor);
+            let skull = scene.measure().build(*actor).map_or(0.13, |(skull, _)| skull.max(0.13)) * scene.height(*actor);
             let tallness = if state.optics.aspect * look.sight.room.x < look.sight.room.y { 1.5 } else { 1.0 };
             let heads = look.height_at(scene.eye_point(*actor)) / tallness / skull;
             ((14.0 / heads).logarithm() / 7f64.logarithm()).clamp(0.0, 1.0)

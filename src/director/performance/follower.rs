@@ -284,7 +284,7 @@ impl World {
                         Value::parse_json(&file, 1, &text)?.to().map_err(|cause| Error::file(&file, cause))?
                     }
                     None => {
-                        self.mail.note(format!("{file}: no such file yet, so the take is empty"));
+                        self.mail.miss_take(self.assets.missing(&file).within(&self.clock.caller.source));
                         Take::default()
                     }
                 }

@@ -11,6 +11,7 @@ mod sequence;
 mod sound;
 mod tween;
 mod walk;
+mod way;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;

@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
+use super::way::Way;
 use super::{Slot, Work};
 use crate::director::World;
 use crate::error::{Result, ensure};
@@ -20,12 +21,12 @@ const LAST_TURN: f64 = 0.9;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Walk {
     pub node: NodeId,
-    pub to: DVec3,
+    way: Way,
     pub speed: f64,
     pub face: Option<Target>,
-    /// The pose that it set out from, in the world.
-    from: (DVec3, DQuat),
-    /// Degrees about Y: from there to the way that it walks, and on to `face` as that last stood.
+    /// The heading that it set out with, in the world.
+    heading: DQuat,
+    /// Degrees about Y: from there to the way that it sets out, and from the way that it arrives to `face` as that last stood.
     first_turn: f64,
     pub last_turn: f64,
 }
@@ -43,7 +44,7 @@ fn turn_toward(from: DVec3, heading: DQuat, point: DVec3) -> f64 {
 impl Walk {
     /// When the feet start and stop, in seconds.
     pub fn steps(&self) -> (f64, f64) {
-        let (start, distance) = ((turning_time(self.first_turn) - OVERLAPS[0]).max(0.0), self.from.0.distance(self.to));
+        let (start, distance) = ((turning_time(self.first_turn) - OVERLAPS[0]).max(0.0), self.way.length());
         let cruise = distance / self.speed;
         (start, if distance < 1e-6 { start } else { start + cruise.max(RAMP) + RAMP })
     }
@@ -58,33 +59,42 @@ impl Walk {
     }
 
     pub(super) fn place(&mut self, scene: &mut Scene, seconds: f64) {
-        let ((start, stop), (from, heading)) = (self.steps(), self.from);
+        let (start, stop) = self.steps();
         let (walked, whole) = ((seconds - start).max(0.0), stop - start);
         let covered = match walked {
             _ if walked >= whole - 1e-8 => 1.0,
             _ if walked <= whole - RAMP => ramped(walked, RAMP) / (whole - RAMP),
             _ => 1.0 - ramped(whole - walked, RAMP) / (whole - RAMP),
         };
+        let heading = self.heading;
         let turned = |degrees: f64| DQuat::from_rotation_y(degrees.to_radians()) * heading;
         let last = smoothstep((seconds - self.last_turn_begins()) / LAST_TURN);
         if let Some(face) = scene.living(self.face) {
             // Once the turn has begun it keeps to its side, however the target moves.
-            let wanted = turn_toward(self.to, turned(self.first_turn), scene.locate(face));
+            let arriving = turned(self.first_turn + self.way.turned(1.0));
+            let wanted = turn_toward(self.way.at(1.0), arriving, scene.locate(face));
             self.last_turn = if last > 0.0 { unwrap_angle(wanted, self.last_turn) } else { wanted };
         }
         let first = smoothstep(seconds / turning_time(self.first_turn).max(1e-9));
-        scene.set_position(self.node, from.lerp(self.to, covered));
-        scene.set_heading(self.node, turned(self.first_turn * first + self.last_turn * last));
+        scene.set_position(self.node, self.way.at(covered));
+        scene
+            .set_heading(self.node, turned(self.first_turn * first + self.way.turned(covered) + self.last_turn * last));
     }
 }
 
 impl World {
     pub fn walk_to(&mut self, node: NodeId, target: Target, options: &Value) -> Result<ActionId> {
         self.require_movable(node)?;
-        options.only(&["speed", "face"])?;
+        options.only(&["speed", "face", "avoid"])?;
         let (speed, face) = (options.option_of("speed", Kind::POSITIVE)?.unwrap_or(1.4), options.option("face")?);
-        let (from, to) = ((self.scene.position(node), self.scene.heading(node)), self.scene.locate(target));
-        let walk = Walk { node, to, speed, face, from, first_turn: turn_toward(from.0, from.1, to), last_turn: 0.0 };
+        let avoids = options.option("avoid")?.unwrap_or(true);
+        let goal = target.node().map(|goal| self.scene.actor_of(goal));
+        // A mark that is a part of the set does not make the whole set passable.
+        let goal = goal.filter(|actor| Some(*actor) == target.node() || self.scene.head(*actor).is_some());
+        let way = self.plan_way(node, self.scene.locate(target), goal, avoids);
+        let heading = self.scene.heading(node);
+        let first_turn = turn_toward(self.scene.position(node), heading, way.first_goal());
+        let walk = Walk { node, way, speed, face, heading, first_turn, last_turn: 0.0 };
         ensure!(walk.seconds() <= limits::SECONDS, "at that speed it would take over {} seconds", limits::SECONDS);
         let length = Time::from_seconds(walk.seconds());
         let id = self.start(Work::Walk(Box::new(walk)), Some(length))?;

@@ -56,7 +56,19 @@ struct Stance<'a> {
     facing: DQuat,
     /// The part of the way from the pivot to the camera that is a shoulder offset.
     shoulder: DVec3,
+    /// The target's body, which `filter` passes through.
+    actor: Option<NodeId>,
     filter: Filter<'a>,
+}
+
+/// What a shot tells the avoidance that keeps it out of the set.
+#[derive(Clone, Copy)]
+pub struct ShotStance<'a> {
+    pub pivot: DVec3,
+    pub filter: Filter<'a>,
+    /// Metres: the nearest that it comes to the pivot, and to surfaces.
+    pub nearest: f64,
+    pub radius: f64,
 }
 
 struct Moved {
@@ -154,35 +166,65 @@ impl Avoid {
             Some(aim) => rotation::look(scene.locate(aim) - wanted, DVec3::Y, rig.rotation()),
             None => rig.rotation(),
         };
-        let own = [target.node().map_or(rig.camera, |id| scene.actor_of(id)), rig.camera];
+        let actor = target.node().map(|id| scene.actor_of(id));
+        let own = [actor.unwrap_or(rig.camera), rig.camera];
         let ignore: Vec<NodeId> =
             own.iter().chain(&self.ignore).copied().filter(|id| scene.get(*id).is_some()).collect();
         let stance =
-            Stance { pivot, wanted, facing, shoulder, filter: Filter { layers: self.layers, ignore: &ignore } };
+            Stance { pivot, wanted, facing, shoulder, actor, filter: Filter { layers: self.layers, ignore: &ignore } };
 
         let is_smooth = self.anticipate || self.min_distance + self.min_time + self.damping_in > 0.0;
-        let Moved { correction, has_jumped } = if is_smooth {
+        let moved = if is_smooth {
             memory.instant = Instant::default();
-            self.ease(rig, &mut memory.smooth, &stance)
+            self.ease(rig, &mut memory.smooth, &stance, true)
         } else {
             memory.smooth = Smooth::default();
             memory.instant.step(self, rig, &stance)
         };
+        self.tell_camera(rig, memory, &moved);
+        rig.body_mut().pulled = (rig.scene.epoch(), moved.correction);
+        if moved.correction != Correction::NONE {
+            rig.correct(moved.correction);
+        }
+    }
+
+    /// How far a shot's camera must move to keep `pivot` in sight. Unless it `heeds` solids, it only keeps track.
+    pub(super) fn move_shot(rig: &mut Rig, memory: &mut Memory, shot: &ShotStance, heeds: bool) -> DVec3 {
+        let ShotStance { pivot, filter, nearest, radius } = *shot;
+        let avoid = Avoid {
+            radius,
+            min_distance: nearest,
+            min_time: 0.15,
+            damping_in: 0.8,
+            damping: DVec3::splat(2.5),
+            ..Avoid::default()
+        };
+        let stance = Stance {
+            pivot,
+            wanted: rig.position(),
+            facing: rig.rotation(),
+            shoulder: DVec3::ZERO,
+            actor: None,
+            filter,
+        };
+        let moved = avoid.ease(rig, &mut memory.smooth, &stance, heeds);
+        avoid.tell_camera(rig, memory, &moved);
+        moved.correction.position
+    }
+
+    /// Leaves on the camera what `check` needs to know.
+    fn tell_camera(&self, rig: &mut Rig, memory: &Memory, moved: &Moved) {
         let epoch = rig.scene.epoch();
-        rig.body_mut().pulled = (epoch, correction);
-        if has_jumped {
+        if moved.has_jumped {
             rig.body_mut().dodged = epoch;
         }
         if memory.smooth.is_waiting(self.min_time) {
             rig.body_mut().waited = epoch;
         }
-        if correction != Correction::NONE {
-            rig.correct(correction);
-        }
     }
 
-    fn ease(&self, rig: &Rig, smooth: &mut Smooth, stance: &Stance) -> Moved {
-        let &Stance { pivot, wanted, facing, shoulder, filter } = stance;
+    fn ease(&self, rig: &Rig, smooth: &mut Smooth, stance: &Stance, heeds: bool) -> Moved {
+        let &Stance { pivot, wanted, facing, shoulder, filter, .. } = stance;
         let (optics, reach) = (rig.optics(), wanted - shoulder - pivot);
         // The ball holds both the near plane and `radius` round the eye, so its centre lies a little before the eye.
         let corner = if optics.slope > 0.0 {
@@ -197,7 +239,7 @@ impl Avoid {
             .min(near);
         let radius = (self.radius + lead).max(corner.hypotenuse(near - lead)).max(0.01);
 
-        let cast = |from, to, radius| rig.casts.cast(rig.scene, from, to, radius, filter);
+        let cast = |from, to, radius| if heeds { rig.casts.cast(rig.scene, from, to, radius, filter) } else { None };
         let Some(back) = reach.try_normalize() else {
             return Moved { correction: Correction::NONE, has_jumped: false };
         };

@@ -1,5 +1,6 @@
 //! Framings in film terms: a single, a two-shot, over the shoulder, and a group.
 
+mod guard;
 mod solvers;
 mod two_shot;
 
@@ -9,9 +10,17 @@ use super::group::FILL;
 use super::{About, Framed, Native, Rig, Setting, setting};
 use crate::camera::{Correction, Lens};
 use crate::error::{Error, Result, ensure};
+use crate::math::damping::{Spring, remaining};
 use crate::math::{Portable, rotation};
-use crate::scene::{Leeway, Scene};
+use crate::scene::{Leeway, Measure, Scene};
 use crate::value::{Kind, NodeId, Plain, Range, Target, Value, choice};
+use guard::Guard;
+
+/// The tangent of half the widest angle of view that a shot takes, along the picture's longer side: a lens of 18 mm.
+pub const WIDEST: f64 = 1.0;
+/// The dampings with which a shot that is on screen moves to a clearer framing, and follows a change of its actors' size.
+const REFRAMING: f64 = 3.0;
+const RESIZING: f64 = 1.5;
 
 choice!(Framing { Single = "single", Two = "two", OverShoulder = "over_shoulder", Group = "group" });
 choice!(Side { Left = "left", Right = "right" });
@@ -30,12 +39,6 @@ impl ShotSize {
         ("extreme_close_up", 0.12),
     ];
     pub const MEDIUM: ShotSize = ShotSize(0.55);
-
-    /// What a number or a name comes to for an actor.
-    fn of(value: &Value, scene: &Scene, actor: NodeId) -> Result<ShotSize> {
-        let proportions = scene.proportions(actor).filter(|_| matches!(value, Value::Text(_)));
-        value.to().map(|size: ShotSize| proportions.map_or(size, |proportions| size.suited(proportions)))
-    }
 
     pub fn focal_length(self) -> f64 {
         if self.0 <= 0.3 { 85.0 } else { 50.0 }
@@ -78,7 +81,10 @@ pub struct Shot {
     framing: Framing,
     /// `on` first and then `from`; `left` and then `right`; or the whole group.
     actors: Vec<NodeId>,
+    /// As it reads back.
     pub size: ShotSize,
+    /// If the size was given by a name, what that stands for on a body of the usual proportions.
+    named_size: Option<ShotSize>,
     azimuth: f64,
     elevation: f64,
     /// One point, or two for a two-shot. Empty for the usual.
@@ -102,6 +108,13 @@ pub struct Memory {
     /// The actor's yaw in the last tick, and the degrees by which a single was behind it.
     yaw: f64,
     lag: f64,
+    /// The widening, the azimuth and the elevation of its leeway, on their way to those that the camera has been given.
+    leeway: [Spring; 3],
+    /// While it is shown: how many surfaces of its actors were drawn in the last tick, and where it stood.
+    drawn: Option<(usize, DVec3)>,
+    /// How far it still is from its place, since that number changed.
+    resizing: DVec3,
+    guard: Guard,
 }
 
 impl Shot {
@@ -112,6 +125,7 @@ impl Shot {
             framing,
             actors,
             size,
+            named_size: None,
             azimuth: 0.0,
             elevation,
             screen,
@@ -149,8 +163,11 @@ const GROUP: Setting<Shot> = Setting {
 const PLAIN_SIZE: Setting<Shot> = setting!(size, Kind::Other);
 const SIZE: Setting<Shot> = Setting {
     set: |shot, scene, value| {
-        let actor = shot.actors.first().filter(|actor| scene.get(**actor).is_some());
-        shot.size = actor.map_or_else(|| value.to(), |actor| ShotSize::of(value, scene, *actor))?;
+        shot.size = value.to()?;
+        shot.named_size = matches!(value, Value::Text(_)).then_some(shot.size);
+        if shot.actors.first().is_some_and(|actor| scene.get(*actor).is_some()) {
+            shot.size = shot.size_for(scene.measure());
+        }
         Ok(())
     },
     ..PLAIN_SIZE
@@ -195,10 +212,25 @@ impl Native for Shot {
     }
 
     fn about(&self) -> About<'_> {
-        let shown = if self.framing == Framing::OverShoulder { 1 } else { self.actors.len() };
+        let left_to_right = match (self.framing, self.side, &self.actors[..]) {
+            (Framing::Two, _, &[left, right]) => Some([left, right]),
+            (Framing::OverShoulder, Some(Side::Left), &[on, from]) => Some([on, from]),
+            (Framing::OverShoulder, _, &[on, from]) => Some([from, on]),
+            _ => None,
+        };
+        let may_swap = self.framing == Framing::OverShoulder && self.side.is_none();
         let is_close = self.framing != Framing::Group && self.size.centring() == 0.0;
         let target = self.actors.first().copied().map(Target::Node);
-        About { target, actors: &self.actors, shown, is_close, avoids: self.avoid, ..About::default() }
+        About {
+            target,
+            actors: &self.actors,
+            shown: self.shown(),
+            is_close,
+            avoids: self.avoid,
+            left_to_right,
+            may_swap,
+            ..About::default()
+        }
     }
 
     fn framed(&self, memory: &Memory) -> Option<Framed> {
@@ -209,28 +241,88 @@ impl Native for Shot {
         if self.actors.is_empty() || self.actors.iter().any(|actor| rig.scene.get(*actor).is_none()) {
             return Ok(());
         }
-        let leeway = rig.body().leeway;
-        if !self.avoid || leeway == Leeway::default() {
-            return self.place(rig, memory);
+        let leeway = self.eased_leeway(rig, memory);
+        if leeway.is_own_framing() {
+            self.place(rig, memory)?;
+        } else {
+            self.place_with(leeway, rig, memory)?;
         }
-        // The script's own options stay as they are: the shorter lens is a correction.
-        let (own, slope, aspect) = (rig.body().lens.zoom, rig.optics().slope, rig.aspect);
-        if slope > 0.0 {
-            rig.body_mut().lens.set_slope(slope * leeway.widening, aspect);
-            rig.correct(Correction {
-                fov: 2.0 * (rig.optics().slope.arctangent() - slope.arctangent()).to_degrees(),
-                ..Correction::NONE
-            });
+        self.ease_resizing(rig, memory);
+        if self.avoid && rig.is_shown && rig.optics().slope > 0.0 {
+            memory.guard.run(self, rig, memory.centre);
+        } else {
+            memory.guard = Guard::default();
         }
-        let (azimuth, elevation) =
-            (self.azimuth + leeway.azimuth, (self.elevation + leeway.elevation).clamp(-89.0, 89.0));
-        let placed = Shot { azimuth, elevation, ..self.clone() }.place(rig, memory);
-        rig.body_mut().lens.zoom = own;
-        placed
+        Ok(())
     }
 }
 
 impl Shot {
+    /// How many of its actors are meant to be seen.
+    fn shown(&self) -> usize {
+        if self.framing == Framing::OverShoulder { 1 } else { self.actors.len() }
+    }
+
+    /// The camera's leeway. A shot that is on screen moves to a new one by degrees.
+    fn eased_leeway(&self, rig: &Rig, memory: &mut Memory) -> Leeway {
+        let goal = if self.avoid { rig.body().leeway } else { Leeway::default() };
+        let damping = if rig.is_shown && rig.is_watched && !rig.snap { REFRAMING } else { 0.0 };
+        let [widening, azimuth, elevation] = &mut memory.leeway;
+        Leeway {
+            // The camera's distance goes as one over the widening, and it is the distance that should change evenly.
+            widening: 1.0 / widening.follow(1.0 / goal.widening, damping, rig.dt),
+            azimuth: azimuth.follow(goal.azimuth, damping, rig.dt),
+            elevation: elevation.follow(goal.elevation, damping, rig.dt),
+            ..goal
+        }
+    }
+
+    /// The script's own options stay as they are: the shorter lens is a correction.
+    fn place_with(&self, leeway: Leeway, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+        let own = rig.body().lens.zoom;
+        let slope = rig.optics().slope;
+        let aspect = rig.aspect;
+        if slope > 0.0 {
+            rig.body_mut().lens.set_slope(slope * leeway.widening, aspect);
+            let fov = 2.0 * (rig.optics().slope.arctangent() - slope.arctangent()).to_degrees();
+            rig.correct(Correction { fov, ..Correction::NONE });
+        }
+        let azimuth = self.azimuth + leeway.azimuth;
+        let elevation = (self.elevation + leeway.elevation).clamp(-89.0, 89.0);
+        let placed = Shot { azimuth, elevation, ..self.clone() }.place(rig, memory);
+        rig.body_mut().lens.zoom = own;
+        // A shorter lens has a wider near plane, which would cut the walls that it has moved in to escape.
+        if rig.body().picks_near {
+            rig.body_mut().lens.near /= leeway.widening;
+        }
+        placed
+    }
+
+    /// A part that is shown or hidden changes an actor's size at once. A shot that is on screen follows by degrees.
+    fn ease_resizing(&self, rig: &mut Rig, memory: &mut Memory) {
+        let last = memory.drawn.take().filter(|_| rig.is_shown && rig.is_watched && !rig.snap);
+        if !rig.is_shown {
+            return;
+        }
+        let drawn = self.actors.iter().map(|actor| rig.measure().drawn_surfaces(*actor)).sum();
+        let wanted = rig.position();
+        memory.resizing = match last {
+            Some((before, place)) if before != drawn => place - wanted,
+            Some(_) if memory.resizing.length() > 1e-6 => memory.resizing * remaining(RESIZING, rig.dt),
+            _ => DVec3::ZERO,
+        };
+        memory.drawn = Some((drawn, wanted + memory.resizing));
+        if memory.resizing != DVec3::ZERO {
+            rig.correct(Correction { position: memory.resizing, ..Correction::NONE });
+        }
+    }
+
+    /// A named size follows the actor's proportions, which change as a hat is hidden or shown.
+    fn size_for(&self, measure: Measure) -> ShotSize {
+        let Some(named) = self.named_size else { return self.size };
+        measure.proportions(self.actors[0]).map_or(named, |proportions| named.suited(proportions))
+    }
+
     fn place(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
         let found = match self.framing {
             Framing::Single => self.single(rig, memory).map(Some),

@@ -13,12 +13,12 @@ use crate::value::NodeId;
 
 /// Eyes that follow an actor's travel exactly, and a clip's nodding and bobbing hardly at all.
 fn steady_eyes(rig: &Rig, actor: NodeId, settled: &mut DVec3) -> DVec3 {
-    let (now, rest) = rig.scene.eye_points(actor);
+    let (now, rest) = rig.measure().eye_points(actor);
     if now.abs_diff_eq(rest, 1e-9) && *settled == DVec3::ZERO {
         return rest;
     }
     // A crouch or a lean is followed once it is clearly more than a bob.
-    let (heading, slack) = (rig.scene.heading(actor), 0.04 * rig.scene.height(actor));
+    let (heading, slack) = (rig.scene.heading(actor), 0.04 * rig.measure().height(actor));
     let offset = heading.inverse() * (now - rest);
     let from = if rig.snap { DVec3::ZERO } else { *settled };
     let goal = offset - (offset - from).clamp_length_max(slack);
@@ -43,10 +43,10 @@ fn steady_front(rig: &Rig, actor: NodeId, memory: &mut Memory) -> DQuat {
 impl Shot {
     /// The depth at which the picture is this shot's size, zooming instead if the lens is orthographic.
     fn depth(&self, rig: &mut Rig, actor: NodeId) -> Result<f64> {
-        let height = rig.scene.height(actor);
+        let height = rig.measure().height(actor);
         let name = rig.scene[actor].name();
         ensure!(height > 1e-9, "'{name}' has no height to size a shot by; give it a shape or a model");
-        let (half, slope) = (self.size.0 * height / 2.0 / rig.safe.y, rig.optics().slope);
+        let (half, slope) = (self.size_for(rig.measure()).0 * height / 2.0 / rig.safe.y, rig.optics().slope);
         if slope > 0.0 {
             return Ok(half / slope);
         }
@@ -56,10 +56,10 @@ impl Shot {
 
     pub(super) fn single(&self, rig: &mut Rig, memory: &mut Memory) -> Result<(DVec3, DQuat)> {
         let actor = self.actors[0];
-        let (depth, centring) = (self.depth(rig, actor)?, self.size.centring());
+        let (depth, centring) = (self.depth(rig, actor)?, self.size_for(rig.measure()).centring());
         let eyes = steady_eyes(rig, actor, &mut memory.settled[0]);
         let toward = steady_front(rig, actor, memory) * self.bearing();
-        let body = if centring > 0.0 { eyes.lerp(rig.scene.centre(actor), centring) } else { eyes };
+        let body = if centring > 0.0 { eyes.lerp(rig.measure().centre(actor), centring) } else { eyes };
         // A frame too narrow for a long body gives up the tail, not the face.
         let (right, room) = (toward * DVec3::X, 0.4 * rig.optics().half_height(depth) * rig.aspect * rig.safe.x);
         let reach = (eyes - body).dot(right);
@@ -122,7 +122,7 @@ impl Shot {
     /// A camera at eye level that sees the two on the thirds, or closer in if that would crop their bodies.
     fn at_eye_level(&self, rig: &Rig, left: DVec3, right: DVec3) -> Option<(DVec3, DQuat)> {
         let (span, shape) = (right - left, rig.aspect * rig.safe.x / rig.safe.y);
-        let tallest = rig.scene.height(self.actors[0]).max(rig.scene.height(self.actors[1]));
+        let tallest = rig.measure().height(self.actors[0]).max(rig.measure().height(self.actors[1]));
         let azimuth = self.azimuth.clamp(-75.0, 75.0).to_radians();
         let (across, apart) = span.with_y(0.0).normalize_and_length();
         if apart < 1e-6 {
@@ -152,10 +152,11 @@ impl Shot {
         let sign = match (self.side, cameras_side) {
             (Some(Side::Left), _) => -1.0,
             (None, Some(side)) => side.dot(to_right).signum(),
+            (None, None) if rig.body().leeway.is_left => -1.0,
             _ => 1.0,
         };
         // A crouching animal takes up more room than its height says.
-        let (height, bounds) = (rig.scene.height(self.actors[1]), rig.scene.rest_bounds(self.actors[1]));
+        let (height, bounds) = (rig.measure().height(self.actors[1]), rig.measure().rest_bounds(self.actors[1]));
         let bulk = if bounds.is_empty() {
             1.0
         } else {
@@ -195,7 +196,7 @@ impl Shot {
         let scene = &*rig.scene;
         let corners: Vec<DVec3> = (self.actors.iter())
             .flat_map(|actor| {
-                let (rest, place) = (scene.rest_bounds(*actor), scene.body_place(*actor));
+                let (rest, place) = (rig.measure().rest_bounds(*actor), scene.body_place(*actor));
                 if rest.is_empty() { [place.translation; 8] } else { rest.corners().map(|c| place.transform_point3(c)) }
             })
             .collect();

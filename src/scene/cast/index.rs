@@ -130,7 +130,7 @@ impl Scene {
         laid.expect("a part that is near has been laid")
     }
 
-    fn measure(&self, index: &mut Index, id: NodeId, margin: f64) {
+    fn enter(&self, index: &mut Index, id: NodeId, margin: f64) {
         let (node, entry) = (self.get(id).filter(|node| node.has_surface()), &mut index.entries[id.0.slot()]);
         entry.laid = node.and_then(|node| node.part.as_ref()).map(|part| Rc::new(self.lay(id, part)));
         let shape = || Some(node?.shape()?.bounds().transformed(&self.place(id)));
@@ -143,7 +143,7 @@ impl Scene {
 
     fn build_index(&self) -> Index {
         let mut index = Index { entries: vec![Entry::default(); self.nodes.by_slot().len()], ..Index::default() };
-        self.iter().for_each(|(id, _)| self.measure(&mut index, id, 0.05));
+        self.iter().for_each(|(id, _)| self.enter(&mut index, id, 0.05));
         index.plant();
         index
     }
@@ -154,7 +154,7 @@ impl Scene {
         while let Some(root) = index.touched.get(next).map(|slot| self.in_slot(*slot)) {
             next += 1;
             match self.get(root).map(|node| self.home(node)) {
-                None => self.measure(index, root, 0.0),
+                None => self.enter(index, root, 0.0),
                 Some(Some(model)) => index.touch(model.0.slot()),
                 Some(None) => self.update_below(index, root),
             }
@@ -170,7 +170,7 @@ impl Scene {
         let node = &self[id];
         // A slot that is used again may have held a surface.
         if node.has_surface() || index.entries[id.0.slot()].bounds.is_some() {
-            self.measure(index, id, 0.5);
+            self.enter(index, id, 0.5);
         }
         if let Some(part) = node.part.as_ref().filter(|it| self.get(it.model).is_some()) {
             index.touch(part.model.0.slot());

@@ -8,7 +8,7 @@ use crate::director::{Sight, Subject, Talk, Want};
 use crate::error::{Error, Result, ensure, invalid};
 use crate::rig::{Framing, NATIVE, Scripted, Stage};
 use crate::script::convert::simple;
-use crate::value::{Kind, NodeId, Object, Range, Text, Value};
+use crate::value::{Kind, NodeId, Object, Range, Target, Text, Value};
 
 pub fn install(api: &Api) -> Result<()> {
     for blank in NATIVE {
@@ -60,6 +60,7 @@ pub fn install(api: &Api) -> Result<()> {
         stray.map_or(Ok(()), |stray| Err(Error::unknown("option", &stray, &known).within(name)))
     })?;
 
+    api.function("glue.native.measure.rise_to", rise_to)?;
     api.function("glue.native.switch.clear_share", clear_share)?;
     api.raw("glue.native.switch.next_shot", next_shot)?;
     api.function("glue.native.switch.has_edit", |call| Ok(call.host.world().cameras.cutting.is_some()))?;
@@ -79,11 +80,21 @@ pub fn install(api: &Api) -> Result<()> {
 
     let modules = api.table("glue.modules")?;
     modules.raw_set("options", api.table("glue.options")?)?;
-    for name in ["rigs", "shots", "switch", "game"] {
+    for name in ["rigs", "shots", "switch", "game", "measure"] {
         api.seal(&format!("glue.native.{name}"), name)?;
         modules.raw_set(format!("{name}.native"), api.table(&format!("glue.native.{name}"))?)?;
     }
     Ok(())
+}
+
+/// The metres from a target's origin up to a share of its height, as a camera draws it. Nil if it has no height.
+fn rise_to(call: &Call) -> Result<Option<f64>> {
+    let target: Target = call.get(0, "target")?;
+    let share = call.get(1, "share")?;
+    let camera: Option<NodeId> = call.get(2, "camera")?;
+    let scene = &call.host.world().scene;
+    let measure = camera.and_then(|id| scene.camera(id)).map_or(scene.measure(), |it| scene.measure_for(it.layers));
+    Ok(target.node().and_then(|node| measure.rise_to(node, share)))
 }
 
 /// Takes a view, a switch, its camera or nil, and the seconds to blend for or nil. It does nothing unless that camera is new.

@@ -212,7 +212,7 @@ function glue.bind_stage(stage, definition, given)
   end
   local update, changed = definition.update, definition.changed
   -- After the native stage, the library's own may return true: that this call has changed nothing, nor would the next.
-  local is_trusted = getinfo(update, "S").source == glue.built_in .. "rigs/turntable.lua"
+  local is_trusted = getinfo(update, "S").source:find(glue.built_in .. "rigs/", 1, true) == 1
   -- The key `true`, which no option can have, is set whenever the options are written.
   local function step(...)
     if changed and options[true] then
