@@ -1,17 +1,21 @@
 //! `shotcaller export`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::options::{Frames, MOST_HANDLES, Shared, Through, reach_noting};
 use super::{Stop, progress, say};
 use crate::assets::RotationOrder;
-use crate::files::{Delivery, Draft, Written, folder_of};
+use crate::files::{Delivery, Draft, Written, folder_of, modified};
 use crate::output::editorial::{self, edl, otio};
-use crate::output::export::{Bake, Format, Stage};
+use crate::output::export::{Bake, Format, Stage, is_script};
 use crate::output::guard;
 use crate::output::reply::Since;
 use crate::playback::Playback;
 use crate::value::ViewId;
+
+/// How much later than a scene its script may have been written.
+const TOGETHER: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -66,9 +70,12 @@ impl Export {
         let mut playback = self.shared.start_through(&self.script, false, &self.through)?;
         let frames = self.shared.frames(&playback)?;
         let script_path = self.output.with_extension("py");
-        let written = Written::of(folder_of(&self.output));
+        let mut written = Written::of(folder_of(&self.output));
         let mut outputs = vec![self.output.clone()];
         if self.scene {
+            if self.is_script_as_exported(&script_path) {
+                written.adopt(&script_path);
+            }
             written.check_replaceable(&script_path)?;
             outputs.push(script_path.clone());
         }
@@ -88,6 +95,12 @@ impl Export {
         }
         notes.iter().for_each(|note| say(format_args!("note: {note}")));
         Ok(())
+    }
+
+    /// Whether a file is the script for Blender, and was written together with the output that is there.
+    fn is_script_as_exported(&self, path: &Path) -> bool {
+        let latest = modified(&self.output).map(|time| time + TOGETHER);
+        modified(path) <= latest && std::fs::read_to_string(path).is_ok_and(|text| is_script(&text))
     }
 
     fn handles(&self) -> u64 {

@@ -73,7 +73,7 @@ impl Written {
         within.to_string_lossy().replace('\\', "/").to_lowercase()
     }
 
-    pub fn has(&self, path: &Path) -> bool {
+    fn has(&self, path: &Path) -> bool {
         self.checksums.contains_key(&self.key(path))
     }
 
@@ -95,6 +95,16 @@ impl Written {
         };
         let remedy = "move it or delete it, or give the output another name";
         Err(Error::file(path.display(), format!("{reason}, so it is not replaced; {remedy}")))
+    }
+
+    /// Takes a file that is in no record for shotcaller's own, as it now is. The first release kept no record, and a
+    /// copy of a folder may lack it. The caller must have other proof.
+    pub fn adopt(&mut self, path: &Path) {
+        if !self.has(path)
+            && let Ok(checksum) = Checksum::of_file(path)
+        {
+            self.insert(path, checksum);
+        }
     }
 
     pub fn insert(&mut self, path: &Path, checksum: Checksum) {

@@ -114,9 +114,7 @@ impl Scan {
         let last_break = bytes.trim_ascii_end().iter().rposition(|byte| b"\n\r".contains(byte));
         let (whole, last) = bytes.split_at(last_break.map_or(0, |at| at + 1));
         self.add_chunk(name, whole)?;
-        let is_json =
-            |text: &str| text.trim().is_empty() || serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
-        if self.contents.is_recording && !decode_text(name, last).is_ok_and(is_json) {
+        if self.contents.is_recording && is_cut_short(last) {
             self.contents.cut_line = Some(self.lines + 1);
             return Ok(());
         }
@@ -164,6 +162,13 @@ impl Scan {
         }
         Ok(())
     }
+}
+
+/// Whether a line is the beginning of some JSON. After a loss of power, zeros may stand for the rest.
+fn is_cut_short(line: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(line);
+    let beginning = text.trim_end().trim_end_matches('\0');
+    !text.trim().is_empty() && serde_json::from_str::<serde::de::IgnoredAny>(beginning).is_err_and(|it| it.is_eof())
 }
 
 impl InputFile {

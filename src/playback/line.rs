@@ -3,13 +3,12 @@
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::director::Timed;
+use crate::director::{Event, Timed};
 use crate::error::{Error, Result, ensure, invalid};
-use crate::limits;
 use crate::script::{Fault, Stored};
-use crate::value::Value;
+use crate::value::{Text, Value};
 
-const FORMAT: u32 = 1;
+const FORMAT: i64 = 1;
 
 pub enum Line {
     Blank,
@@ -26,9 +25,9 @@ pub enum Context {
 }
 
 /// How the run was begun. It is a recording's first line.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Header {
-    format: u32,
+    format: i64,
     pub seed: i64,
     pub sequence: Option<String>,
     pub size: UVec2,
@@ -75,6 +74,17 @@ impl Header {
     pub fn new(seed: u64, sequence: Option<String>, size: UVec2) -> Header {
         Header { format: FORMAT, seed: seed as i64, sequence, size }
     }
+
+    fn parse(line: &Value) -> Result<Header> {
+        let format: i64 = line.option("format")?.unwrap_or_default();
+        ensure!(format == FORMAT, "this recording has format {format}, which needs a newer shotcaller");
+        let seed = match line.field("seed") {
+            Value::Integer(seed) => *seed,
+            _ => line.option("seed")?.unwrap_or_default(),
+        };
+        let sequence = line.option::<Text>("sequence")?.map(|name| name.to_string());
+        Ok(Header { format, seed, sequence, size: Event::parse_size(line)? })
+    }
 }
 
 impl Context {
@@ -85,13 +95,7 @@ impl Context {
         }
         let has = |field: &str| !line.field(field).is_nil();
         if has("format") {
-            let format = line.field("format");
-            let is_known = format.as_number() == Some(FORMAT.into());
-            ensure!(is_known, "this recording has format {format}, which needs a newer shotcaller");
-            let header: Header = read(line)?;
-            let fits = header.size.min_element() >= 1 && header.size.max_element() <= limits::PICTURE_SIDE;
-            ensure!(fits, "size: each side must be from 1 to {}", limits::PICTURE_SIDE);
-            Ok(Some(Context::Header(header)))
+            Ok(Some(Context::Header(Header::parse(line)?)))
         } else if has("storage") {
             Ok(Some(Context::Stored(read(line)?)))
         } else if has("error") {

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::{Launch, Mode};
 use crate::assets::{Assets, Files, decode_text};
 use crate::error::{Error, Result, ensure};
-use crate::files::{Checksum, Draft, FolderLock, Written, backups_of, cannot_write, folder_of, write_backup};
+use crate::files::{
+    Checksum, Draft, FolderLock, Written, backups_of, cannot_write, folder_of, real_path, write_backup,
+};
 use crate::value::Value;
 
 /// The backups that a file keeps: its version from before the latest run, and nine older ones.
@@ -60,24 +62,30 @@ impl Storage for FileStorage {
     }
 
     fn write(&self, path: &Path, text: &str, own: Option<Checksum>) -> Result<bool> {
-        let folder = self.files.folder().unwrap_or(folder_of(path));
-        let _lock = FolderLock::take(folder)?;
+        let _lock = FolderLock::take(folder_of(path))?;
         let before = self.read(path).map_err(|cause| cannot_write(path, cause))?;
         if before.as_deref() == Some(text.as_bytes()) {
             return Ok(false);
         }
         let draft = Draft::holding(path, text.as_bytes())?;
         if let Some(before) = before.filter(|before| Some(Checksum::of(before)) != own) {
-            back_up(folder, path, &before)?;
+            let backup = write_backup(path, &before)?;
+            // If the script's folder cannot be written, the backups are in no record, and so all of them stay.
+            if let Some(folder) = self.files.folder() {
+                prune_backups(folder, path, &backup, Checksum::of(&before)).ok();
+            }
         }
         draft.commit().map(|()| true)
     }
 }
 
-/// Adds a backup of a file in the script's folder, and deletes the oldest of those that were made here.
-fn back_up(folder: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+/// Enters a file's latest backup in the record of the script's folder, and deletes the oldest of those in it. The
+/// caller holds the lock of the file's own folder.
+fn prune_backups(folder: &Path, path: &Path, latest: &Path, checksum: Checksum) -> Result<()> {
+    let is_locked = real_path(folder) == real_path(folder_of(path));
+    let _lock = (!is_locked).then(|| FolderLock::take(folder)).transpose()?;
     let mut written = Written::of(folder);
-    written.insert(&write_backup(path, bytes)?, Checksum::of(bytes));
+    written.insert(latest, checksum);
     let own: Vec<PathBuf> =
         backups_of(path).into_iter().map(|(_, backup)| backup).filter(|backup| written.is_unchanged(backup)).collect();
     for backup in own.iter().rev().skip(BACKUPS) {
@@ -111,7 +119,8 @@ fn is_plain_on_windows(name: &str) -> bool {
 pub struct Stored {
     #[serde(rename = "storage")]
     name: String,
-    /// None if there was no such file.
+    /// None if there was no such file. That is written as null, and may not be left out.
+    #[serde(deserialize_with = "Option::deserialize")]
     text: Option<String>,
 }
 

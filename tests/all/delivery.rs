@@ -117,7 +117,6 @@ fn one_camera_can_film_throughout() {
     assert!(project.fails("trace main.lua --camera bb").contains("did you mean 'b'?"));
 }
 
-#[cfg(feature = "graphics")]
 mod timeline {
     use std::collections::BTreeMap;
     use std::process::Command;

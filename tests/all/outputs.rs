@@ -73,6 +73,17 @@ fn a_timeline_of_the_first_release_is_rendered_again_in_its_place() {
 }
 
 #[test]
+fn a_scene_of_the_first_release_is_exported_again_unless_its_script_was_changed() {
+    let project = Project::new(FILM);
+    for _ in 0..2 {
+        project.succeeds(SCENE);
+        std::fs::remove_file(project.path(".shotcaller-written.json")).unwrap();
+    }
+    project.write("scene.py", project.read("scene.py") + "print('mine')\n");
+    keeps(&project, "scene.py", SCENE);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn another_build_of_the_program_draws_each_shot_again() {
     let project = Project::new(FILM);

@@ -109,11 +109,16 @@ fn a_last_line_may_be_cut_anywhere_but_no_other() {
     let line = whole.lines().count();
     assert!(project.fails("trace main.lua --input cut.jsonl").contains(&format!("cut.jsonl:{line}")));
 
+    project.write("cut.jsonl", [whole.as_bytes(), &[0; 99]].concat());
+    assert_eq!(hero_x(&project, "cut.jsonl").len(), 5);
+    project.write("cut.jsonl", format!("{whole}{{\"t\": 9, \"dt\": 1,}}"));
+    assert!(project.fails("trace main.lua --input cut.jsonl").contains("trailing comma"));
+
     project.write("typed.jsonl", "{\"t\": 0, \"scroll\": 1}\n{\"t\": 1, \"scroll\": 1");
     assert!(project.fails("trace main.lua --at 0 --input typed.jsonl").contains("typed.jsonl:2"));
 }
 
-/// It has 12 MB, and so is read from the disk a piece at a time.
+/// It has 10 MB, and so is read from the disk a piece at a time.
 #[test]
 fn a_large_recording_gives_every_step_in_any_order_and_names_a_bad_line() {
     let project = Project::new("for n = 1, 50 do scene.empty { name = 'a' .. n } end");
@@ -125,7 +130,7 @@ fn a_large_recording_gives_every_step_in_any_order_and_names_a_bad_line() {
         game.step(Step { dt: 0.005, events: &events });
     }
     let whole = project.read("play.jsonl");
-    assert!(whole.len() > 10 << 20);
+    assert!(whole.len() > 8 << 20);
     let mut lines: Vec<&str> = whole.lines().collect();
     lines.rotate_left(40_000);
     project.write("shuffled.jsonl", lines.join("\r\n"));

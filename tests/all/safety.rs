@@ -57,7 +57,6 @@ fn looking_for_loaded_files_is_silent_and_ends_though_the_sequence_does_not() {
 }
 
 #[test]
-#[cfg(feature = "graphics")]
 fn a_render_never_replaces_an_image_that_is_loaded_after_the_frame_that_would() {
     let project = Project::new(
         "director.sequence('s', function() wait(1) scene.box { texture = 'f_02.png' } wait(1) end) director.play('s')",
@@ -80,7 +79,7 @@ fn a_replaced_output_keeps_its_mode() {
 
     let project = Project::new("");
     let outputs = [("export", "a.glb"), ("render", "a.png"), ("render", "a.gif"), ("render", "a.mp4")];
-    for (verb, name) in outputs.into_iter().filter(|(verb, _)| *verb == "export" || cfg!(feature = "graphics")) {
+    for (verb, name) in outputs {
         for mode in [0o600, 0o775] {
             project.write(name, "old");
             std::fs::set_permissions(project.path(name), PermissionsExt::from_mode(mode)).unwrap();
@@ -94,7 +93,7 @@ fn a_replaced_output_keeps_its_mode() {
 /// The script would take days to reach its frame. So the render ends either at once, or by the last resort for a
 /// stall, and that leaves the unfinished file behind.
 #[test]
-#[cfg(all(feature = "graphics", target_os = "linux"))]
+#[cfg(target_os = "linux")]
 fn an_interrupt_stops_a_render_that_is_simulating_and_leaves_no_file() {
     let project = Project::new(
         "director.on('update', function()

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use super::Render;
 use crate::cli::options::{Frames, tell_notes};
 use crate::cli::{Stop, interrupt, progress, say};
-use crate::files::{Checksum, Draft, Written, cannot_write};
+use crate::files::{Checksum, Draft, Written, cannot_write, modified};
 use crate::math::Time;
 use crate::output::editorial::otio::{self, Medium, Stem};
 use crate::output::film::{Film, Rushes};
@@ -50,20 +50,14 @@ fn deliver(draft: Draft, name: &str, fingerprint: Option<String>) -> Medium {
 
 /// The media of the timeline at `output` that are as it left them.
 ///
-/// Those of the first release are in no record of written files. They are taken into `written` if they have their
-/// length, and are no newer than the timeline.
+/// One that is in no record is taken into `written` if it has its length, and is no newer than the timeline.
 fn intact_media(output: &Path, written: &mut Written) -> Vec<Medium> {
-    let modified = |path: &Path| path.metadata().and_then(|about| about.modified()).ok();
     let mut media = otio::media_of(&std::fs::read_to_string(output).unwrap_or_default());
     media.retain(|medium| {
         let path = written.folder().join(&medium.name);
         let has_its_length = path.metadata().is_ok_and(|about| about.is_file() && about.len() == medium.bytes);
-        if has_its_length
-            && !written.has(&path)
-            && modified(&path) <= modified(output)
-            && let Ok(checksum) = Checksum::of_file(&path)
-        {
-            written.insert(&path, checksum);
+        if has_its_length && modified(&path) <= modified(output) {
+            written.adopt(&path);
         }
         has_its_length && written.is_unchanged(&path)
     });
@@ -85,7 +79,8 @@ impl Render {
         let names = names.chain((!list.words.is_empty()).then(|| SUBTITLES.into()));
         let unnamed: Vec<PathBuf> = names.map(|name| folder.join(name)).collect();
         let old_paths: Vec<PathBuf> = old.iter().map(|it| folder.join(&it.name)).collect();
-        self.shared.check_outputs(playback, frames, &[&unnamed[..], &old_paths, &[self.output.clone()]].concat())?;
+        let outputs: Vec<PathBuf> = unnamed.iter().chain(&old_paths).chain([&self.output]).cloned().collect();
+        self.shared.check_outputs(playback, frames, &outputs)?;
         for path in unnamed.iter().filter(|path| !old_paths.contains(path)) {
             written.check_replaceable(path)?;
         }

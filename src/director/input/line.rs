@@ -108,12 +108,7 @@ impl Event {
             "pointer" => Event::Pointer(needed(line, kind)?),
             "scroll" => Event::Scroll(needed(line, kind)?),
             "ui" => Event::Ui(needed(line, kind)?, value.clone()),
-            "size" => {
-                let sides: [i64; 2] = needed(line, kind)?;
-                let fits = sides.iter().all(|side| (1..=limits::PICTURE_SIDE.into()).contains(side));
-                ensure!(fits, "size: each side must be from 1 to {}", limits::PICTURE_SIDE);
-                Event::Size(UVec2::from_array(sides.map(|side| side as u32)))
-            }
+            "size" => Event::Size(Event::parse_size(line)?),
             "teleport" => Event::Teleport(needed(line, "node")?, needed(line, kind)?),
             "axis" => {
                 Event::Axis(needed::<Axis>(line, kind)?, stick(value).map_err(|it| it.within("value"))?, player()?)
@@ -143,6 +138,14 @@ impl Event {
                 Event::Set { owner, property: needed(line, kind)?, value: value.clone() }
             }
         })
+    }
+
+    /// A line's `size`, as that of a picture.
+    pub fn parse_size(line: &Value) -> Result<UVec2> {
+        let sides: [i64; 2] = needed(line, "size")?;
+        let fits = sides.iter().all(|side| (1..=limits::PICTURE_SIDE.into()).contains(side));
+        ensure!(fits, "size: each side must be from 1 to {}", limits::PICTURE_SIDE);
+        Ok(UVec2::from_array(sides.map(|side| side as u32)))
     }
 
     pub fn play(sequence: Text, value: Value) -> Result<Event> {

@@ -13,7 +13,7 @@ use crate::camera::CameraState;
 use crate::director::Frame;
 use crate::error::{Result, invalid};
 use crate::math::{Portable, Rate};
-pub use scene::Stage;
+pub use scene::{Stage, is_script};
 
 const FLAT_LOST: &str = "an orthographic lens here; a perspective one that frames the same is written";
 

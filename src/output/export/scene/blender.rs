@@ -13,6 +13,15 @@ use crate::scene::{Environment, Sky};
 use crate::value::Color;
 
 const SCRIPT: &str = include_str!("blender.py");
+/// What the data takes the place of.
+const NO_DATA: &str = "\"{}\"";
+
+/// Whether a text is the script, with any data.
+pub fn is_script(text: &str) -> bool {
+    let Some((head, tail)) = SCRIPT.split_once(NO_DATA) else { return false };
+    let data = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail));
+    data.is_some_and(|data| serde_json::from_str::<String>(data).is_ok())
+}
 
 fn keyed(track: &Track) -> Json {
     track.keys().map(|(frame, numbers)| json!([frame, numbers])).collect()
@@ -87,5 +96,5 @@ pub fn script(
         "lights": lights,
     });
     // A string of JSON is a string of Python too, so no name can become code.
-    SCRIPT.replacen("\"{}\"", &Json::String(data.to_string()).to_string(), 1)
+    SCRIPT.replacen(NO_DATA, &Json::String(data.to_string()).to_string(), 1)
 }

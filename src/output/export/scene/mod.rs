@@ -22,6 +22,7 @@ use crate::math::Pose;
 use crate::output::shots::ShotList;
 use crate::scene::{Body, Environment, Node, Scene};
 use crate::value::{Color, NodeId};
+pub use blender::is_script;
 use track::Track;
 
 /// One node through the film.
