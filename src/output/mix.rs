@@ -10,6 +10,7 @@ use crate::files::{Draft, cannot_write};
 use crate::limits;
 use crate::math::Time;
 use crate::playback::{Cue, Score};
+use crate::sound::limiter::{self, Limiter};
 use crate::sound::{Mixer, RATE};
 
 /// Samples that are mixed at a time.
@@ -18,8 +19,6 @@ const BLOCK: i64 = 12_000;
 /// It lies in a file with no name, so that nothing is left if the program is stopped.
 pub struct Mix {
     file: File,
-    /// The first moment that was too loud, and the height of the loudest.
-    clipped: Option<(Time, f32)>,
 }
 
 /// Refuses a stretch that a WAV file could not hold.
@@ -30,11 +29,11 @@ pub fn check_length(span: &Range<Time>) -> Result<()> {
 }
 
 impl Mix {
-    /// The score must have been gathered up to the span's end.
+    /// The score must have been gathered up to a tick past the span's end, since the limiter looks ahead.
     pub fn of(score: &Score, span: Range<Time>) -> Result<Mix> {
         check_length(&span)?;
         let failed = |cause: &dyn std::fmt::Display| invalid!("cannot write the mix to a temporary file: {cause}");
-        let (file, mut clipped) = (tempfile::tempfile().map_err(|cause| failed(&cause))?, None);
+        let file = tempfile::tempfile().map_err(|cause| failed(&cause))?;
         let spec = hound::WavSpec {
             channels: 2,
             sample_rate: RATE,
@@ -42,35 +41,32 @@ impl Mix {
             sample_format: hound::SampleFormat::Int,
         };
         let mut writer = hound::WavWriter::new(BufWriter::new(&file), spec).map_err(|cause| failed(&cause))?;
-        let (mut mixer, mut block, end) = (Mixer::default(), Vec::new(), span.end.sample());
-        let (mut waiting, mut sounding) = (score.cues.iter().peekable(), Vec::<Cue>::new());
-        for first in (span.start.sample()..end).step_by(BLOCK as usize) {
+        let mut mixer = Mixer::default();
+        let mut limiter = Limiter::default();
+        let mut block = Vec::new();
+        let mut waiting = score.cues.iter().peekable();
+        let mut sounding = Vec::<Cue>::new();
+        // The limiter hears what leads up to the span, and gives each sample out late.
+        let start = (span.start.sample() - limiter::MEMORY as i64).max(0);
+        let first_written = span.start.sample() + limiter::LOOKAHEAD as i64;
+        let end = span.end.sample() + limiter::LOOKAHEAD as i64;
+        for first in (start..end).step_by(BLOCK as usize) {
             // With a block to spare each way, since cues are in order only to the tick, and have edges.
             sounding
                 .extend(std::iter::from_fn(|| waiting.next_if(|cue| cue.from.sample() < first + 2 * BLOCK)).cloned());
             sounding.retain(|cue| cue.end().sample() + BLOCK > first);
             block.resize((end - first).min(BLOCK) as usize, [0.0; 2]);
             mixer.mix(&sounding, first as f64, 1.0, &mut block)?;
-            let mut samples = writer.get_i16_writer(2 * block.len() as u32);
-            for (number, sample) in (first..).zip(&block).flat_map(|(number, sides)| sides.map(|it| (number, it))) {
-                if sample.abs() > 1.0 {
-                    let (_, most) = clipped.get_or_insert((Time::of_samples(number as u64, RATE), 1.0));
-                    *most = sample.abs().max(*most);
-                }
+            block.iter_mut().for_each(|sample| *sample = limiter.next(*sample));
+            let written = block.get((first_written - first).max(0) as usize..).unwrap_or_default().as_flattened();
+            let mut samples = writer.get_i16_writer(written.len() as u32);
+            for sample in written {
                 samples.write_sample((sample * 32768.0).round() as i16);
             }
             samples.flush().map_err(|cause| failed(&cause))?;
         }
         writer.finalize().map_err(|cause| failed(&cause))?;
-        Ok(Mix { file, clipped })
-    }
-
-    pub fn note(&self) -> Option<String> {
-        let (time, most) = self.clipped?;
-        Some(format!(
-            "the mix is too loud, first at {}, and reaches {most:.2} where 1 is the most; lower a volume",
-            time.clock()
-        ))
+        Ok(Mix { file })
     }
 
     /// A copy that is ready to take the place of `path`.

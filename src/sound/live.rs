@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::limiter::Limiter;
 use super::{Key, Mixer, RATE, Sample, key};
 use crate::math::Time;
 use crate::playback::Cue;
@@ -28,6 +29,7 @@ pub struct Order {
 #[derive(Default)]
 pub struct Stream {
     mixer: Mixer,
+    limiter: Limiter,
     /// The order, and the next sample of its score. None in silence.
     playing: Option<(Order, f64)>,
     delays: BTreeMap<Key, Time>,
@@ -45,9 +47,9 @@ impl Stream {
         let after = if is_changed || has_run_out { self.render() } else { before };
         self.playing.iter_mut().for_each(|(order, position)| *position += BLOCK as f64 * order.speed);
         std::array::from_fn(|index| {
-            [0, 1].map(|side| {
-                before[index][side] + (after[index][side] - before[index][side]) * index as f32 / BLOCK as f32
-            })
+            let share = index as f32 / BLOCK as f32;
+            let faded = [0, 1].map(|side| before[index][side] + (after[index][side] - before[index][side]) * share);
+            self.limiter.next(faded)
         })
     }
 
@@ -84,6 +86,7 @@ mod tests {
     use super::*;
     use crate::assets::{Assets, Memory};
     use crate::math::Portable;
+    use crate::sound::limiter::LOOKAHEAD;
 
     /// A cue of 200 Hz at half of full scale, whose steepest step is 0.0131.
     fn hum(from: f64) -> Cue {
@@ -118,6 +121,11 @@ mod tests {
         Order { cues: cues.to_vec(), time, until, speed: 1.0, is_jump: false }
     }
 
+    /// Whether one of the hum's waves begins with a block, once the limiter's delay is allowed for.
+    fn begins_a_wave(block: &[Sample]) -> bool {
+        block[LOOKAHEAD][0].abs() < 1e-6 && (block[LOOKAHEAD + 60][0] - 0.5).abs() < 1e-6
+    }
+
     #[test]
     fn pauses_seeks_and_stalls_never_click() {
         let (mut random, cues) = (fastrand::Rng::with_seed(3), [hum(0.0)]);
@@ -142,7 +150,7 @@ mod tests {
         for block in 1..200 {
             let heard =
                 stream.block((block % 3 == 0).then(|| order(&cues, f64::from(block) * 0.01 - random.f64() * 0.05)));
-            assert!(heard[0][0].abs() < 1e-6 && (heard[60][0] - 0.5).abs() < 1e-6, "block {block}");
+            assert!(begins_a_wave(&heard), "block {block}");
         }
     }
 
@@ -153,6 +161,15 @@ mod tests {
         let cues = [hum(0.0213)];
         stream.block(Some(order(&cues, 0.05)));
         let heard = stream.block(Some(order(&cues, 0.06)));
-        assert!(heard[0][0].abs() < 1e-6 && (heard[60][0] - 0.5).abs() < 1e-6);
+        assert!(begins_a_wave(&heard));
+    }
+
+    #[test]
+    fn loud_sounds_are_limited() {
+        let cues = [hum(0.0), hum(0.0), hum(0.0)];
+        let mut stream = Stream::default();
+        let blocks = (0..20).map(|block| stream.block(Some(order(&cues, f64::from(block) * 0.01))));
+        let highest = blocks.flatten().map(|sample| sample[0].abs()).fold(0.0, f32::max);
+        assert!((0.9..=1.0).contains(&highest), "{highest}");
     }
 }

@@ -1,7 +1,9 @@
 //! A score as samples: 48,000 a second, in stereo.
 //!
-//! Each sample is worked out from its own number and nothing that came before, so any two ranges join exactly.
+//! Each sample is mixed from its own number and nothing that came before, and the limiter's memory is short, so any two
+//! ranges join exactly.
 
+pub mod limiter;
 mod live;
 mod resample;
 mod speaker;

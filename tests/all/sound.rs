@@ -94,11 +94,28 @@ fn surround_is_mixed_down_and_a_cut_does_not_click() {
 }
 
 #[test]
-fn a_mix_that_clips_says_so_and_never_replaces_a_sound() {
-    let project = film("wait(1) director.sound('a.wav', { volume = 3 })");
+fn a_mix_never_replaces_a_sound() {
+    let project = film("wait(1) director.sound('a.wav')");
     project.synthesise("a.wav", "0.5", 1.0, 48_000);
-    assert!(project.succeeds("render main.lua -o b.wav").stderr.contains("first at 0:01.00, and reaches 1.50"));
     assert!(project.fails("render main.lua -o a.wav").contains("the script loads this file"));
+}
+
+#[test]
+fn a_loud_mix_keeps_its_shape_and_its_ranges_still_join() {
+    // The loud sound begins 2 ms after a frame, so the range that ends at that frame has the start of the limiting.
+    let quiet = "director.sound('a.wav', { loop = true }) wait(1.002)";
+    let project = film(&format!("{quiet} director.sound('b.wav', {{ volume = 4 }}) wait(1.998)"));
+    project.synthesise("a.wav", "0.9*sin(2*PI*400*t)", 1.0, 48_000);
+    project.synthesise("b.wav", "0.9*sin(2*PI*400*(t+1.002))", 0.5, 48_000);
+    let whole = project.mix("");
+    let tone = |at: usize| (std::f64::consts::TAU * 400.0 * at as f64 / RATE as f64).sin();
+    let has_height = |samples: std::ops::Range<usize>, height: f64| {
+        samples.into_iter().all(|at| (f64::from(whole[at][0]) - height * tone(at)).abs() < 1e-3)
+    };
+    assert!(peak(&whole)[0] < 0.96 && has_height(RATE * 11 / 10..RATE * 14 / 10, 0.95));
+    assert!(has_height(0..RATE - 200, 0.9) && has_height(2 * RATE..3 * RATE, 0.9));
+    let ranges = ["--to 1", "--from 1 --to 1.25", "--from 1.25 --to 1.75", "--from 1.75"];
+    assert!(ranges.map(|range| project.mix(range)).concat() == whole);
 }
 
 #[test]
@@ -179,5 +196,5 @@ fn voices_speaks_every_sequence_once_and_takes_the_text_as_words() {
     std::fs::remove_file(project.path("voices/odd.wav")).unwrap();
     let output = project.command("voices main.lua").env("PATH", "").output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("apt install espeak-ng"));
-    assert_eq!(project.path("voices").read_dir().unwrap().count(), 1);
+    assert_eq!(project.path("voices").read_dir().unwrap().count(), 2, "one voice, and the list");
 }
