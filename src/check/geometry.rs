@@ -13,8 +13,12 @@ pub fn name(scene: &Scene, id: NodeId) -> String {
 
 /// How this camera could get round things by itself.
 pub fn avoiding(world: &World, look: &Look) -> &'static str {
-    let is_shot = look.sight.camera.and_then(|id| world.scene.camera(id)).is_some_and(|it| it.shot.is_some());
-    if is_shot { "give it `avoid = true`" } else { "add rigs.avoid to its rig" }
+    let shot = look.sight.camera.and_then(|id| world.scene.camera(id)?.shot);
+    match shot.and_then(|id| world.cameras.stage(id)) {
+        None => "add rigs.avoid to its rig",
+        Some(shot) if shot.about().avoids => "choose another `azimuth` or `size`",
+        Some(_) => "take away its `avoid = false`",
+    }
 }
 
 /// A solid so thin, or a camera so fast, that no tick finds one in the other.

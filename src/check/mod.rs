@@ -2,7 +2,9 @@
 
 mod cuts;
 mod geometry;
+mod play;
 mod pop;
+mod review;
 mod subject;
 
 use std::collections::BTreeMap;
@@ -11,6 +13,8 @@ use crate::director::{Look, Missed, Rule};
 use crate::math::Time;
 use crate::playback::{Run, Subtitle, Timeline};
 use crate::value::{Text, ViewId};
+pub use play::{Ending, Extent, PATIENCE, Play, Watched};
+pub use review::Review;
 
 /// Ticks between two looks by the rules that cast rays.
 const STRIDE: u64 = 4;
@@ -27,7 +31,8 @@ pub struct Finding {
     pub from: Time,
     pub to: Time,
     pub camera: Option<Text>,
-    /// The shot's id, in a sequence.
+    /// The sequence that was playing as it began, and the shot's id in that.
+    pub sequence: Option<Text>,
     pub shot: Option<Text>,
     /// The `file:line` that began the shot, or else of the subtitle or the edit that is at fault.
     pub source: Text,
@@ -38,8 +43,8 @@ pub struct Finding {
 #[derive(Default)]
 pub struct Checker {
     pub timeline: Timeline,
-    /// Whether it also applies the rules that a script may have been written without.
-    is_strict: bool,
+    /// The sequence that plays from each moment on, if any.
+    sequences: Vec<(Time, Option<Text>)>,
     /// Each with the index of its shot.
     found: Vec<(usize, Finding)>,
     /// Where each rule's latest finding is in that list.
@@ -49,15 +54,15 @@ pub struct Checker {
 }
 
 impl Checker {
-    pub fn new(is_strict: bool) -> Checker {
-        Checker { is_strict, ..Checker::default() }
-    }
-
     /// Takes in the run's present step.
     pub fn observe(&mut self, run: &Run) {
         let (world, time) = (&*run.world(), run.time());
         self.miss(&world.cameras.missed);
         let begins = self.timeline.observe(world, run.span());
+        let playing = world.performance.playing();
+        if self.sequences.last().is_none_or(|(_, last)| last.as_ref() != playing) {
+            self.sequences.push((time, playing.cloned()));
+        }
         // Nothing can look wrong behind a full fade.
         if world.screen.frame_overlays().fade.0.w > 0.98 {
             (self.last, self.motion) = Default::default();
@@ -71,7 +76,7 @@ impl Checker {
             self.report(Rule::JumpCut, time..time, cuts::jump_cut(last, &look));
             self.report(Rule::CrossedLine, time..time, cuts::crossed_line(last, &look));
         }
-        let popped = self.motion.observe(world, &look, self.is_strict);
+        let popped = self.motion.observe(world, &look);
         self.report(Rule::Pop, time - Time::TICK..time, popped);
         if let Some(last) = last.filter(|_| self.motion.is_travelling()) {
             self.report(Rule::InsideGeometry, time..time + Time::TICK, geometry::passed_through(world, &last, &look));
@@ -82,9 +87,7 @@ impl Checker {
             // On the way from one subject to another, neither need be in sight.
             if !world.cameras.is_blending(ViewId::MAIN) {
                 self.report(Rule::SubjectOffScreen, span.clone(), subject::off_screen(world, &look));
-                if self.is_strict {
-                    self.report(Rule::CroppedHead, span.clone(), subject::cropped_head(world, &look));
-                }
+                self.report(Rule::CroppedHead, span.clone(), subject::cropped_head(world, &look));
                 let waited =
                     camera.and_then(|id| world.scene.camera(id)).is_some_and(|it| it.waited == world.scene.epoch());
                 self.report(Rule::SubjectHidden, span, subject::hidden(world, &look).filter(|_| !waited));
@@ -105,9 +108,8 @@ impl Checker {
     /// The subtitles that go before they can be read. With `ended`, the last is not merely cut off.
     fn hasty_subtitles(&self, ended: bool) -> impl Iterator<Item = (usize, Finding)> {
         let (shots, end) = (&self.timeline.shots, self.timeline.shots.last().map(|it| it.to));
-        let whole =
-            self.timeline.subtitles.iter().filter(move |it| self.is_strict && (ended || Some(it.span.end) < end));
-        whole.filter_map(|Subtitle { span, text, source }| {
+        let whole = self.timeline.subtitles.iter().filter(move |it| ended || Some(it.span.end) < end);
+        whole.filter_map(|Subtitle { span, text, source, .. }| {
             let (count, seconds) = (text.chars().count() as f64, (span.end - span.start).seconds());
             let shot = shots.partition_point(|it| it.from <= span.start).checked_sub(1)?;
             let message = format!(
@@ -136,20 +138,17 @@ impl Checker {
 
     fn finding(&self, shot: usize, rule: Rule, span: std::ops::Range<Time>, message: String) -> Finding {
         let shot = &self.timeline.shots[shot];
+        let begun = &self.sequences[..self.sequences.partition_point(|(start, _)| *start <= span.start)];
         Finding {
             rule,
             from: span.start,
             to: span.end,
             camera: shot.camera.clone(),
+            sequence: begun.last().and_then(|(_, name)| name.clone()),
             shot: shot.id.clone(),
             source: shot.entrance.source.clone(),
             message,
         }
-    }
-
-    /// The findings that last past a moment.
-    pub fn findings_from(&self, from: Time, ended: bool) -> Vec<Finding> {
-        self.findings(ended).into_iter().filter(|finding| finding.to > from || finding.from >= from).collect()
     }
 
     /// The findings so far, in order of time. `ended` says whether the last shot is over, or merely cut off.

@@ -34,16 +34,15 @@ impl Motion {
     }
 
     /// Tells of a pop in the tick before this one, which only this one can show to have been a pop.
-    pub fn observe(&mut self, world: &World, look: &Look, is_strict: bool) -> Option<String> {
+    pub fn observe(&mut self, world: &World, look: &Look) -> Option<String> {
         let state = &look.sight.state;
         // A camera from a file holds its cuts as keys, and a mouse moves in jolts that the player means.
         let is_keyed = |node: &Node| node.part.is_some() || node.camera().is_some_and(|camera| camera.player.is_some());
         let keyed_cut = look.sight.camera.is_some_and(|id| world.scene.has_jumped(id) && is_keyed(&world.scene[id]));
         let steered = world.input.is_steered();
-        // `avoid` may move in at once by design: the other choice is a hidden subject.
         let dodged =
             look.sight.camera.and_then(|id| world.scene.camera(id)).is_some_and(|it| it.dodged == world.scene.epoch());
-        if world.cameras.view_has_cut(ViewId::MAIN) || keyed_cut || steered || (dodged && !is_strict) {
+        if world.cameras.view_has_cut(ViewId::MAIN) || keyed_cut || steered {
             *self = Motion::default();
         }
         let depth = state.subject.map_or(USUAL_DISTANCE, |subject| subject.distance(state.position).max(1.0));
@@ -76,9 +75,9 @@ impl Motion {
                 _ => return None,
             };
             Some(match was_avoid {
-                true => format!(
-                    "`avoid` pops: the camera {what} in {span}; use its \"smooth\" preset, or `ignore` what passes"
-                ),
+                true => {
+                    format!("`avoid` pops: the camera {what} in {span}; make it \"smooth\", or `ignore` what passes")
+                }
                 false => {
                     format!("the camera {what} in {span}, with no cut; tween the change, or cut to another camera")
                 }

@@ -3,10 +3,10 @@
 use glam::{DQuat, DVec3};
 
 use super::{Change, Edit, Literal, Trial, Writer};
-use crate::check::{Checker, Finding};
-use crate::director::{Look, Owner, Rule, Timed, World};
+use crate::check::{Ending, Extent, Finding, Play, Review, Watched};
+use crate::director::{Look, Owner, Rule, World};
 use crate::math::{Portable, Time, rotation, wrap_angle};
-use crate::playback::{Playback, Shot};
+use crate::playback::Playback;
 use crate::scene::Leeway;
 use crate::script::{Fault, Launch};
 use crate::value::{NodeId, Object, Plain, Text, Value};
@@ -15,93 +15,154 @@ use crate::value::{NodeId, Object, Plain, Text, Value};
 const REPLAYS: usize = 6;
 /// The clutter of a picture that has nothing much in its way.
 const TIDY: f64 = 0.3;
+/// Seconds by which a finding's ends may move, and it still be no worse. Some rules look only 30 times a second.
+const SLACK: f64 = 0.1;
 
 type Writes = Vec<(&'static str, Value)>;
 
-/// What `check` has been asked to watch.
 pub struct Mender {
-    pub launch: Launch,
-    pub events: Vec<Timed>,
-    pub span: std::ops::Range<Time>,
-    pub is_whole: bool,
-    pub is_strict: bool,
+    /// Every play that a change must make no worse, with what it shows now.
+    plays: Vec<(Play, Watched)>,
+    /// How many of those, from the first, have findings that are to be mended.
+    asked: usize,
+}
+
+/// A change that has passed its replays.
+struct Mending {
+    edit: Edit,
+    /// What it does, for the user.
+    words: String,
+    /// What each play shows with it.
+    watched: Vec<Watched>,
 }
 
 /// A shot's first and last moments and one between, and what is seen just before and after it.
 struct Stills {
     worlds: Vec<World>,
-    before: Option<Look>,
-    after: Option<Look>,
+    before: Option<Neighbour>,
+    after: Option<Neighbour>,
 }
 
+/// The picture on the other side of a cut, and the rules which a change must keep that cut to.
+struct Neighbour {
+    look: Look,
+    rules: Vec<Rule>,
+}
+
+/// Whether two findings of one play are the same fault. Those of two shots in a row only touch.
 fn is_same(a: &Finding, b: &Finding) -> bool {
-    a.rule == b.rule && a.from <= b.to && b.from <= a.to
+    a.rule == b.rule && (a.from == b.from || (a.from < b.to && b.from < a.to))
+}
+
+/// Whether a play has no fault that it did not have before, and none that lasts longer.
+fn is_no_worse(now: &Watched, before: &Watched) -> bool {
+    let slack = Time::from_seconds(SLACK);
+    let is_within = |new: &Finding, old: &Finding| old.from <= new.from + slack && new.to <= old.to + slack;
+    let is_known = |new: &Finding| before.findings.iter().any(|old| is_same(old, new) && is_within(new, old));
+    let has_same_ending = match (&now.ending, &before.ending) {
+        (Ending::Fails(new, _), Ending::Fails(old, _)) => new.cause() == old.cause(),
+        (new, old) => std::mem::discriminant(new) == std::mem::discriminant(old),
+    };
+    has_same_ending && now.findings.iter().all(is_known)
+}
+
+/// The total length of a play's findings, each counted as at least a tick. Every mending lowers it.
+fn badness(watched: &Watched) -> Time {
+    watched.findings.iter().fold(Time::ZERO, |sum, finding| sum + (finding.to - finding.from).max(Time::TICK))
 }
 
 impl Mender {
+    /// It mends a review's findings. If that was of a part of the script, it guards all of every sequence too.
+    pub fn of(review: Review) -> Result<Mender, Fault> {
+        let asked = review.checked.len();
+        let mut plays = review.checked;
+        plays.extend(review.passed_over);
+        plays[0].0.launch = plays[0].0.launch.silent();
+        let first = &plays[0].0;
+        if first.extent != Extent::Chain || first.from > Time::ZERO {
+            let launch = Launch { sequence: None, ..first.launch.clone() };
+            let whole = Play { launch, input: Default::default(), from: Time::ZERO, extent: Extent::ChainUpToInput };
+            let playback = whole.start()?;
+            let everything = Review::of(whole, playback, true)?;
+            plays.extend(everything.checked.into_iter().chain(everything.passed_over));
+        }
+        Ok(Mender { plays, asked })
+    }
+
     /// Writes each change that helps, and tells of it.
     pub fn mend(mut self, mut tell: impl FnMut(String)) -> Result<(), Fault> {
-        let (mut findings, shots) = self.review(&self.launch)?;
-        let mut left: Vec<Finding> = Vec::new();
-        while let Some(finding) = findings.iter().find(|it| !left.iter().any(|known| is_same(known, it))).cloned() {
+        // The findings that no change has mended, each with its play and its shot.
+        let mut left: Vec<(usize, usize, Finding)> = Vec::new();
+        while let Some((play, finding)) = self.next_finding(&left) {
+            let shots = &self.plays[play].1.shots;
             let own = shots.partition_point(|shot| shot.from <= finding.from).saturating_sub(1);
             let suspects = match finding.rule {
                 Rule::JumpCut | Rule::CrossedLine => vec![own, own.saturating_sub(1)],
                 Rule::SubjectHidden | Rule::SubjectOffScreen | Rule::InsideGeometry | Rule::CroppedHead => vec![own],
                 _ => Vec::new(),
             };
-            let mended = suspects.into_iter().map(|shot| self.try_shot(&shots, shot, &finding, &findings));
-            match mended.filter_map(Result::transpose).next().transpose()? {
-                Some((edit, words, fewer)) => {
-                    edit.write()?;
-                    tell(format!("{}:{}: {words}, for {}", edit.file, edit.line, finding.rule.name()));
-                    (self.launch.assets, findings) = (self.launch.assets.with_text(&edit.file, &edit.after), fewer);
-                }
-                None => left.push(finding),
+            let mut tried = suspects.into_iter().filter_map(|shot| self.try_shot(play, shot, &finding).transpose());
+            let Some(Mending { edit, words, watched }) = tried.next().transpose()? else {
+                left.push((play, own, finding));
+                continue;
+            };
+            edit.write()?;
+            tell(format!("{}:{}: {words}, for {}", edit.file, edit.line, finding.rule.name()));
+            let assets = self.plays[0].0.launch.assets.with_text(&edit.file, &edit.after);
+            for ((play, old), new) in self.plays.iter_mut().zip(watched) {
+                play.launch.assets = assets.clone();
+                *old = new;
             }
+            // A shot next to this one may have had no way out only because of it.
+            left.retain(|(other_play, shot, _)| *other_play != play || shot.abs_diff(own) > 1);
         }
-        if !findings.is_empty() {
+        if self.plays[..self.asked].iter().any(|(_, watched)| !watched.findings.is_empty()) {
             tell("no change of a camera's options mends what is left:".into());
         }
         Ok(())
     }
 
-    fn review(&self, launch: &Launch) -> Result<(Vec<Finding>, Vec<Shot>), Fault> {
-        let (mut playback, mut checker) =
-            (Playback::start(launch.silent(), self.events.clone())?, Checker::new(self.is_strict));
-        for step in 0..playback.run().step_at(self.span.end) {
-            playback.advance(step)?;
-            checker.observe(playback.run());
-        }
-        Ok((checker.findings_from(self.span.start, self.is_whole), checker.timeline.shots))
+    fn next_finding(&self, left: &[(usize, usize, Finding)]) -> Option<(usize, Finding)> {
+        (0..self.asked).find_map(|play| {
+            let is_left =
+                |finding: &Finding| left.iter().any(|(own, _, other)| *own == play && is_same(other, finding));
+            self.plays[play].1.findings.iter().find(|finding| !is_left(finding)).map(|it| (play, it.clone()))
+        })
     }
 
-    fn try_shot(
-        &self,
-        shots: &[Shot],
-        index: usize,
-        finding: &Finding,
-        all: &[Finding],
-    ) -> Result<Option<(Edit, String, Vec<Finding>)>, Fault> {
-        let (shot, launch) = (&shots[index], Launch { keeps_ledger: true, ..self.launch.silent() });
-        let mut playback = Playback::start(launch, self.events.clone())?;
-        let mut at = |time: Time| playback.reach(time).map(|_| playback.world().clone());
-        let is_cut = |index: usize| shots.get(index).is_some_and(|it| index > 0 && it.entrance.length == Time::ZERO);
-        let before = is_cut(index).then(|| at(shot.from - Time::TICK)).transpose()?.map(|it| it.look());
-        let last = (shot.to - Time::TICK).max(shot.from);
-        let middle = (finding.from + (finding.to - finding.from).scaled(0.5)).clamp(shot.from, last);
-        let mut worlds = [shot.from, middle, last].into_iter().map(&mut at).collect::<Result<Vec<_>, _>>()?;
-        let after = is_cut(index + 1).then(|| at(shot.to)).transpose()?.map(|it| it.look());
-        worlds.swap(0, 1);
-        let (stills, ledger) = (Stills { worlds, before, after }, playback.run().ledger());
-        let made = shot.camera.clone().zip(ledger.as_ref()).and_then(|(name, it)| it.find(&Owner::Node(name)));
-        let (Some(made), Some(ledger)) = (made, &ledger) else { return Ok(None) };
+    /// What every play shows with an edit, if that mends the finding and makes none of them worse.
+    fn replay(&self, edit: &Edit, own: usize, finding: &Finding) -> Option<Vec<Watched>> {
+        let assets = self.plays[own].0.launch.assets.with_text(&edit.file, &edit.after);
+        let watch = |(play, before): &(Play, Watched)| {
+            let edited = Play { launch: Launch { assets: assets.clone(), ..play.launch.clone() }, ..play.clone() };
+            edited.watch().ok().filter(|now| is_no_worse(now, before))
+        };
+        // The finding's own play is the likeliest to refuse the edit, so it comes first.
+        let now = watch(&self.plays[own])?;
+        if now.findings.iter().any(|other| is_same(other, finding)) || badness(&now) >= badness(&self.plays[own].1) {
+            return None;
+        }
+        let others = self.plays[..own].iter().chain(&self.plays[own + 1..]);
+        let mut watched = others.map(watch).collect::<Option<Vec<_>>>()?;
+        watched.insert(own, now);
+        Some(watched)
+    }
+
+    /// Looks for a change of one shot's camera that mends a finding.
+    fn try_shot(&self, own: usize, index: usize, finding: &Finding) -> Result<Option<Mending>, Fault> {
+        let (play, watched) = &self.plays[own];
+        let mut playback = Playback::start(Launch { keeps_ledger: true, ..play.launch.silent() }, play.input.clone())?;
+        let stills = Stills::of(&mut playback, watched, index, finding)?;
+        let Some(ledger) = &playback.run().ledger() else { return Ok(None) };
+        let camera = watched.shots[index].camera.clone();
+        let Some(made) = camera.and_then(|name| ledger.find(&Owner::Node(name))) else { return Ok(None) };
         let Object::Node(id) = made.object else { return Ok(None) };
         if stills.worlds.iter().any(|world| world.scene.camera(id).is_none()) {
             return Ok(None);
         }
 
-        let (mut writer, mut trial) = (Writer::new(&self.launch.assets), None);
+        let mut writer = Writer::new(&play.launch.assets);
+        let mut trial = None;
         // A picture with something else in it is still better than one with the fault.
         let changes = changes(&stills.worlds[0], id, &made.options, finding.rule);
         let tried = [0.0..TIDY, TIDY..f64::INFINITY]
@@ -112,43 +173,75 @@ impl Mender {
                 Some((name.to_string(), Change::Adjust(Literal::parse(&value.to_string()).ok()?)))
             };
             let edit = writer.plan(ledger, made, &writes.iter().map(change).collect::<Option<Vec<_>>>()?).ok()?;
-            (!edit.is_empty()
-                && stills.clutter_with(id, writes, self.is_strict).is_some_and(|it| clutter.contains(&it)))
-            .then_some((edit, writes))
+            (!edit.is_empty() && stills.clutter_with(id, writes).is_some_and(|it| clutter.contains(&it)))
+                .then_some((edit, writes))
         });
         for (edit, writes) in planned.take(REPLAYS) {
-            let launch =
-                Launch { assets: self.launch.assets.with_text(&edit.file, &edit.after), ..self.launch.clone() };
-            let Ok((now, _)) = self.review(&launch) else { continue };
-            let is_known = |it: &Finding| !is_same(it, finding) && all.iter().any(|known| is_same(known, it));
-            if now.len() < all.len() && now.iter().all(is_known) {
-                let trial = match &mut trial {
-                    Some(trial) => trial,
-                    none => none.insert(Trial::of(&self.launch, None)?),
-                };
-                if trial.judge(&edit.file, &edit.after, Some(made)).is_ok() {
-                    let said: Vec<String> = writes.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-                    return Ok(Some((edit, format!("gave '{}' {}", made.name, said.join(", ")), now)));
-                }
+            let Some(watched) = self.replay(&edit, own, finding) else { continue };
+            let trial = match &mut trial {
+                Some(trial) => trial,
+                none => none.insert(Trial::of(&play.launch, None)?),
+            };
+            if trial.judge(&edit.file, &edit.after, Some(made)) == Ok(true) {
+                let said: Vec<String> = writes.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+                let words = format!("gave '{}' {}", made.name, said.join(", "));
+                return Ok(Some(Mending { edit, words, watched }));
             }
         }
         Ok(None)
     }
 }
 
+impl Neighbour {
+    fn breaks_a_rule(&self, earlier: &Look, later: &Look) -> bool {
+        (self.rules.contains(&Rule::JumpCut) && earlier.jumps_to(later).is_some())
+            || (self.rules.contains(&Rule::CrossedLine) && earlier.crosses_to(later))
+    }
+}
+
 impl Stills {
+    /// Of the shot at `index`, from a playback that has not advanced. The first of them is in the middle of the finding.
+    fn of(playback: &mut Playback, watched: &Watched, index: usize, finding: &Finding) -> Result<Stills, Fault> {
+        let shot = &watched.shots[index];
+        let mut world_at = |time: Time| playback.reach(time).map(|_| playback.world().clone());
+        // The rules that the cut to a shot keeps, or that it is to be mended for. None if no cut leads to that shot.
+        let rules_of_cut_to = |index: usize| {
+            let later = watched.shots.get(index).filter(|it| it.entrance.length == Time::ZERO)?;
+            let begins_sequence = index == 0 || watched.shots[index - 1].to != later.from;
+            let is_broken_already = |rule: Rule| {
+                let mut others = watched.findings.iter().filter(|other| !is_same(other, finding));
+                others.any(|other| other.rule == rule && other.from == later.from)
+            };
+            let mut rules = vec![Rule::JumpCut, Rule::CrossedLine];
+            rules.retain(|rule| !later.entrance.allowed.contains(rule) && !is_broken_already(*rule));
+            (!begins_sequence).then_some(rules)
+        };
+        let before = match rules_of_cut_to(index) {
+            Some(rules) => Some(Neighbour { look: world_at(shot.from - Time::TICK)?.look(), rules }),
+            None => None,
+        };
+        let last = (shot.to - Time::TICK).max(shot.from);
+        let middle = (finding.from + (finding.to - finding.from).scaled(0.5)).clamp(shot.from, last);
+        let mut worlds = [shot.from, middle, last].into_iter().map(&mut world_at).collect::<Result<Vec<_>, _>>()?;
+        worlds.swap(0, 1);
+        let after = match rules_of_cut_to(index + 1) {
+            Some(rules) => Some(Neighbour { look: world_at(shot.to)?.look(), rules }),
+            None => None,
+        };
+        Ok(Stills { worlds, before, after })
+    }
+
     /// The most in any of them. None if one breaks a rule.
-    fn clutter_with(&self, id: NodeId, writes: &Writes, is_strict: bool) -> Option<f64> {
+    fn clutter_with(&self, id: NodeId, writes: &Writes) -> Option<f64> {
         let writes: Vec<(Object, Text, Value)> =
             writes.iter().map(|(name, it)| (Object::Node(id), (*name).into(), it.clone())).collect();
-        let is_bad = |a: &Look, b: &Look| a.jumps_to(b).is_some() || a.crosses_to(b);
         self.worlds.iter().enumerate().try_fold(0.0, |most, (moment, world)| {
             let world = world.preview(&writes, Some(id));
             let (look, is_shot) = (world.look(), world.scene.camera(id).is_some_and(|it| it.shot.is_some()));
             let is_sound = look.is_sound(&world)
-                && !(is_strict && look.cropped(&world.scene).is_some())
-                && !(moment == 1 && self.before.as_ref().is_some_and(|before| is_bad(before, &look)))
-                && !(moment == 2 && self.after.as_ref().is_some_and(|after| is_bad(&look, after)));
+                && look.cropped(&world.scene).is_none()
+                && !(moment == 1 && self.before.as_ref().is_some_and(|it| it.breaks_a_rule(&it.look, &look)))
+                && !(moment == 2 && self.after.as_ref().is_some_and(|it| it.breaks_a_rule(&look, &it.look)));
             is_sound.then(|| if is_shot { look.clutter(&world) } else { Some(0.0) })?.map(|it| it.max(most))
         })
     }

@@ -83,3 +83,96 @@ fn the_pictures_shape_and_the_letterbox_decide_what_is_off_screen() {
     assert_eq!(findings(aside, "--size 900x1600").len(), 1);
     assert_eq!(findings(&format!("{aside} director.letterbox(0.5, 0)"), "--size 1600x900").len(), 1);
 }
+
+/// Two lines long. The camera `bad` is inside a box.
+const STAGE: &str = "local hero = scene.capsule { name = 'hero', position = { 0, 0.9, 0 } } scene.box { position = { 9, 1, 0 }, size = 2 }
+local good, bad = scene.camera { position = { 0, 1, 6 }, aim = hero }, scene.camera { position = { 9, 1, 0 }, aim = hero }
+";
+
+/// Each `inside_geometry` finding's sequence and start.
+fn insides(project: &Project, options: &str) -> Vec<String> {
+    let done = project.run(&format!("check main.lua --format json {options}"));
+    let report = serde_json::from_str::<Json>(&done.stdout).expect(&done.stderr);
+    let insides = report["findings"].as_array().unwrap().iter().filter(|it| it["rule"] == "inside_geometry");
+    insides.map(|it| format!("{} {}", it["sequence"].as_str().unwrap(), it["from"])).collect()
+}
+
+#[test]
+fn every_sequence_is_checked_once_and_after_the_one_that_leads_to_it() {
+    let project = Project::new(&format!(
+        "{STAGE}local door
+        director.sequence('opening', function() director.cut(good) wait(1) end)
+        director.sequence('act', function() door.visible = false director.cut(good) wait(1) director.cut(bad) wait(1) director.play('prologue') end)
+        director.sequence('prologue', function() door = scene.empty {{}} director.cut(good) wait(3) director.play('act') end)
+        director.sequence('quiz', function() director.cut(bad) wait(2) wait(function() return input.pressed('y') end) end)
+        director.spawn(function() wait(0.5) director.play('opening') end)"
+    ));
+    assert_eq!(insides(&project, ""), ["act 1.0", "quiz 0.0"]);
+    assert_eq!(insides(&project, "--to 1"), ["act 1.0", "quiz 0.0"]);
+    assert_eq!(insides(&project, "--sequence opening"), [""; 0]);
+    let done = project.run("check main.lua");
+    assert!(
+        done.stdout.contains("in shot 020 of 'act'") && done.stderr.contains("'quiz' waits on a function from 2.00 s")
+    );
+}
+
+#[test]
+fn only_an_error_that_comes_of_having_no_arguments_is_passed_over() {
+    let helper = "local function greet(who) director.say(who, who.name) end\n";
+    for (function, status) in [
+        ("(given) wait(given.seconds)", 0),
+        ("(given) wait(1)\ngreet(given.who)", 0),
+        ("(given) given = given or {} wait(1)\ngreet(given.who)", 0),
+        ("(given) assert(given, 'it needs a speaker')\ngreet(given.who)", 0),
+        ("(...) wait((...).seconds)", 0),
+        ("() wait(1) scene.find('nobody').visible = false", 1),
+        ("(given) scene.find('nobody').visible = false\nwait(given.seconds)", 1),
+        ("(given) wait(given and given.seconds or 2) error('broken')", 1),
+        ("(given) greet(given and given.who or hero)\nerror('broken')", 1),
+    ] {
+        let script = format!("{STAGE}{helper}director.sequence('toll', function{function} end)");
+        let done = Project::new(&script).run("check main.lua --strict");
+        assert!(done.status == status && done.stderr.contains("sequence 'toll'"), "{function}: {}", done.stderr);
+    }
+}
+
+#[test]
+fn a_strict_check_fails_on_a_note_of_any_sequence() {
+    let project = Project::new(&format!(
+        "{STAGE}director.sequence('s', function() scene.model {{ file = 'm.obj' }} wait(1) end)"
+    ));
+    project.write("m.obj", "mtllib gone.mtl\nv 0 0 -5\nv 1 0 -5\nv 0 1 -5\nf 1 2 3\n");
+    assert_eq!(project.succeeds("check main.lua").stderr.matches("gone.mtl").count(), 1);
+    assert_eq!(project.run("check main.lua --strict").status, 3);
+}
+
+#[test]
+fn fix_mends_faulty_shots_in_a_row_and_in_every_sequence() {
+    let shots = |name: &str| {
+        let shot = "director.cut(scene.camera { position = { 0, 1.5, 6 }, aim = { 0, 1.5, 0 } }) director.allow('jump_cut') wait(1)\n";
+        format!("director.sequence('{name}', function()\n{}end)\n", shot.repeat(3))
+    };
+    let project =
+        Project::new(&format!("scene.box {{ position = {{ 0, 1.5, 3 }}, size = 0.3 }}\n{}{}", shots("a"), shots("b")));
+    assert_eq!(project.succeeds("check main.lua --fix").stderr.matches("gave").count(), 6);
+}
+
+#[test]
+fn fix_breaks_no_sequence_that_it_was_not_asked_about() {
+    let script = |second: &str| {
+        format!(
+            "local hero = scene.capsule {{ position = {{ 0, 0.9, 0 }} }} scene.box {{ position = {{ 0, 1.5, 3 }}, size = 0.3, name = 'post' }}
+            local view = scene.camera {{ name = 'view', position = {{ 0, 1.5, 6 }}, aim = {{ 0, 1.5, 0 }} }}
+            director.sequence('first', function() director.cut(view) wait(1) end)
+            director.sequence('second', function() scene.find('post').visible = false hero.visible = false {second} director.cut(view) wait(1) end)"
+        )
+    };
+    let alone = Project::new(&script(""));
+    let said = alone.succeeds("check main.lua --sequence first --fix").stderr;
+    let position = &said[said.find('{').unwrap()..=said.find('}').unwrap()];
+    // The second sequence has a solid just where that change would put the camera.
+    let project = Project::new(&script(&format!("scene.box {{ position = {position}, size = 0.4 }}")));
+    project.succeeds("check main.lua --sequence second");
+    project.succeeds("check main.lua --sequence first --fix");
+    project.succeeds("check main.lua");
+}

@@ -66,7 +66,7 @@ fn an_edit_never_changes_a_sequences_length() {
 fn shots_count_in_tens_and_pass_over_given_ids() {
     let edit = "director.edit('s', { { at = 0, camera = a }, { at = 1, camera = b }, { at = 2, camera = c, id = '020' }, { at = 3, camera = a } })";
     assert_eq!(cuts(&scene(CAMERAS, "wait(4)", edit), "shot"), "0:010 10:030 20:020 30:040");
-    let body = "director.cut(a) wait(1) director.blend(b, 1, { id = '15A' }) wait(1) director.cut(c, 0) wait(1)";
+    let body = "director.cut(a) wait(1) director.blend(b, 1, { id = '15A' }) wait(1) director.cut(c) wait(1)";
     assert_eq!(cuts(&scene(CAMERAS, body, ""), "shot"), "0:010 10:15A 20:020");
 }
 
@@ -121,7 +121,7 @@ fn a_shot_that_avoids_is_clear_holds_still_and_keeps_its_own_options() {
         };
         assert!(!findings(&scene("", &body(false), ""), "").is_empty(), "{shot}");
         let project = scene("", &body(true), "");
-        assert_eq!(findings(&project, "--strict"), [] as [Json; 0], "{shot}");
+        assert_eq!(findings(&project, ""), [] as [Json; 0], "{shot}");
         let [first, last] = ["0", "0.9"].map(|time| project.at(time));
         near(&view(&last)["position"], &numbers(&view(&first)["position"]), 1e-9);
         assert!(numbers(&view(&first)["position"])[2] > 0.0, "{shot} has crossed the line");
@@ -135,7 +135,7 @@ fn a_shot_that_avoids_foresees_a_move_that_has_begun() {
         director.cut(shots.single {{ on = ann, avoid = {avoid} }}) wait(director.tween(ann, {{ position = {{ 1.2, 0.9, -0.2 }} }}, 3)) wait(0.5)")
     };
     assert!(!findings(&scene("", &body(false), ""), "").is_empty());
-    assert_eq!(findings(&scene("", &body(true), ""), "--strict"), [] as [Json; 0]);
+    assert_eq!(findings(&scene("", &body(true), ""), ""), [] as [Json; 0]);
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn every_seed_covers_a_scene_within_the_rules_and_the_pace() {
         let said =
             project.succeeds(&format!("cover main.lua -o cuts.lua --seed {seed} --size {size} --pace {pace}")).stderr;
         assert!(!said.contains("note"), "{said}");
-        assert_eq!(findings(&project, &format!("--strict --size {size}")), [] as [Json; 0]);
+        assert_eq!(findings(&project, &format!("--size {size}")), [] as [Json; 0]);
         let mean = 38.4 / cuts(&project, "shot").split(' ').count() as f64;
         assert!((pace / 1.5..pace * 1.5).contains(&mean), "{mean} s at a pace of {pace}");
         let first = project.at(&format!("0 --size {size} --node ann --node bo --node cy"));
@@ -220,14 +220,14 @@ fn the_speaker_switch_opens_wide_in_the_lines_own_tick_and_lets_go_afterward() {
     let project = scene(before, &dialogue("ann bo cy bo"), "");
     let live = |time: &str| view(&project.at(time))["camera"].as_str().unwrap().split(' ').next().unwrap().to_owned();
     assert_eq!(["0", "4", "8", "11", "12.5"].map(live), ["wide", "bo", "cy", "bo", "play"]);
-    assert_eq!(findings(&project, "--strict"), [] as [Json; 0]);
+    assert_eq!(findings(&project, ""), [] as [Json; 0]);
 }
 
 #[test]
 fn fix_changes_only_cameras_and_only_where_a_replay_gains_by_it() {
     let first = "local first = shots.single { name = 'first', on = bo, azimuth = 35 }\n";
     for (second, rule) in [
-        ("shots.single { on = ann, azimuth = -40, focal_length = 85 }", "subject_hidden"),
+        ("shots.single { on = ann, azimuth = -40, focal_length = 85, avoid = false }", "subject_hidden"),
         ("shots.single { on = bo, azimuth = 45 }", "jump_cut"),
         ("shots.over_shoulder { on = ann, from = bo, side = 'right' }", "crossed_line"),
         ("shots.single { on = ann, azimuth = -20, screen = { 0.4, 0.97 } }", "cropped_head"),
@@ -236,8 +236,8 @@ fn fix_changes_only_cameras_and_only_where_a_replay_gains_by_it() {
         let body = "director.line(ann, bo) director.cut(first) wait(1) director.cut(second) wait(1)";
         let project = scene(&format!("{first}local second = {second}\n"), body, "");
         let before = project.read("main.lua");
-        assert_eq!(findings(&project, "--strict")[0]["rule"], rule, "{second}");
-        assert!(project.succeeds("check main.lua --strict --fix").stderr.starts_with("main.lua:6: gave"), "{second}");
+        assert_eq!(findings(&project, "")[0]["rule"], rule, "{second}");
+        assert!(project.succeeds("check main.lua --fix").stderr.starts_with("main.lua:6: gave"), "{second}");
         let changed = before.lines().zip(project.read("main.lua").lines()).filter(|(old, new)| old != new).count();
         assert_eq!(changed, 1, "{second}");
     }
@@ -248,10 +248,9 @@ fn fix_changes_only_cameras_and_only_where_a_replay_gains_by_it() {
 }
 
 #[test]
-fn a_hasty_subtitle_is_a_strict_finding_on_its_own_line() {
+fn a_hasty_subtitle_is_a_finding_on_its_own_line() {
     let body = |seconds: f64| format!("director.cut(a)\nwait(director.subtitle(('é'):rep(50), {seconds}))");
-    assert!(findings(&scene(CAMERAS, &body(1.9), ""), "").is_empty());
-    assert!(findings(&scene(CAMERAS, &body(2.0), ""), "--strict").is_empty());
-    let found = findings(&scene(CAMERAS, &body(1.9), ""), "--strict");
+    assert!(findings(&scene(CAMERAS, &body(2.0), ""), "").is_empty());
+    let found = findings(&scene(CAMERAS, &body(1.9), ""), "");
     assert_eq!([&found[0]["rule"], &found[0]["source"]], ["subtitle_too_fast", "main.lua:7"]);
 }

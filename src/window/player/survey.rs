@@ -2,15 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use crate::check::{Checker, Finding};
+use crate::check::{Checker, Finding, PATIENCE};
 use crate::limits;
 use crate::math::{Rate, Time};
 use crate::playback::{Playback, Run, Timeline};
 use crate::script::{Fault, Timing};
 use crate::value::Text;
 
-/// Seconds for which a sequence may wait on a function before it is taken to be waiting for the user.
-const PATIENCE: f64 = 60.0;
 /// The least rest between two surveys that input has called for, so that a moving mouse does not cost a core.
 const REST: Duration = Duration::from_millis(400);
 
