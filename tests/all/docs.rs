@@ -118,3 +118,51 @@ fn every_link_and_picture_exists() {
     assert!(broken.is_empty(), "{}", broken.join("\n"));
     assert!(count > 50, "only {count} links were found");
 }
+
+/// A page's fenced blocks in order, each with its language.
+fn fenced_blocks(page: &str) -> Vec<(&str, &str)> {
+    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
+}
+
+/// Follows the tutorial: runs each command that needs no window, saves each script, and compares each printed output.
+#[test]
+#[cfg(feature = "graphics")]
+fn the_tutorial_prints_what_it_says() {
+    let page = std::fs::read_to_string(repository().join("docs/tutorial.md")).unwrap().replace("\r\n", "\n");
+    let project = Project::new("");
+    // The project is the folder that the reader changes into.
+    std::fs::remove_file(project.path("main.lua")).unwrap();
+    let mut printed = None;
+    let mut compared = 0;
+    for (language, block) in fenced_blocks(&page) {
+        match language {
+            "lua" => {
+                project.write("main.lua", block);
+                project.succeeds("trace main.lua --at 1");
+            }
+            "sh" => {
+                for command in block.lines().filter_map(|line| line.split('#').next()?.strip_prefix("shotcaller ")) {
+                    let command = command.replace("new film", "new .");
+                    if command != "main.lua" {
+                        let done = project.run(&command);
+                        assert!(matches!(done.status, 0 | 3), "{command}: {}", done.stderr);
+                        printed = Some(done.stderr + &done.stdout);
+                    }
+                }
+            }
+            "text" if block.contains("'azimut'") => {
+                project.write("main.lua", project.read("main.lua").replacen("azimuth =", "azimut =", 1));
+                let said = project.fails("trace main.lua");
+                assert!(said.starts_with(&format!("error: {block}")), "{said}");
+                compared += 1;
+            }
+            "text" => {
+                assert_eq!(printed.take().as_deref(), Some(block));
+                compared += 1;
+            }
+            other => panic!("the tutorial has a block of {other}"),
+        }
+    }
+    assert_eq!(compared, 3);
+    assert!(["board.png", "gate.gif", "camera.glb"].iter().all(|file| project.path(file).exists()));
+}
