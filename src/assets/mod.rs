@@ -10,6 +10,7 @@ mod font;
 mod gltf;
 mod image;
 mod limbs;
+mod lines;
 mod model;
 mod obj;
 mod retarget;
@@ -32,6 +33,7 @@ pub use clip::{Channel, Clip, Interpolation, Track, Travel};
 pub use font::{Font, font_covers};
 pub use image::{Image, Pixels};
 pub use limbs::Posture;
+pub use lines::{EarlierId, SCRATCH_LIST, Scratch, default_id, stranded_voice};
 pub use model::{Alpha, Lamp, LightKind, Map, Material, Model, ModelNode, Morph, Primitive, Skin, Topology, Wrap};
 pub use sound::{Reader, Sound};
 pub use source::{Embedded, Files, Folder, Memory, Stamp, embedded_folder, embedded_text};
@@ -68,6 +70,7 @@ struct Shelf {
     sounds: RefCell<HashMap<PathBuf, Heard>>,
     /// For each decoding under way, the files that it has read.
     reading: RefCell<Vec<Vec<(PathBuf, Stamp)>>>,
+    lines: lines::Cache,
 }
 
 #[derive(Clone)]
@@ -78,8 +81,8 @@ struct Decoded {
 
 impl Assets {
     pub fn new(files: Rc<dyn Files>) -> Assets {
-        let (stamps, texts, decoded, sounds, reading) = Default::default();
-        Assets(Rc::new(Shelf { files, stamps, texts, decoded, sounds, reading }))
+        let (stamps, texts, decoded, sounds, reading, lines) = Default::default();
+        Assets(Rc::new(Shelf { files, stamps, texts, decoded, sounds, reading, lines }))
     }
 
     /// The shelf for the next version: what is still in use and unchanged on disk is not read again.

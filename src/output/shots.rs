@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::camera::CameraState;
 use crate::math::{Rate, Time};
-use crate::playback::{Run, Score, Timeline};
+use crate::playback::{Run, Score, Subtitle, Timeline};
 use crate::scene::Leeway;
 use crate::script::Fault;
 use crate::value::{NodeId, Text, ViewId, numbered};
@@ -15,7 +15,8 @@ pub struct ShotList {
     pub rate: Rate,
     pub frames: Range<u64>,
     pub shots: Vec<Shot>,
-    pub words: Vec<Words>,
+    /// In order of their starts. Lines may overlap.
+    pub words: Vec<Subtitle>,
     pub markers: Vec<(Time, Text)>,
     /// The fades and titles, which a shot's own video leaves out: their frames, and what they are.
     pub effects: Vec<(Range<u64>, String)>,
@@ -45,13 +46,6 @@ pub struct End {
     pub state: CameraState,
     /// By the world's own clock.
     pub time: Time,
-}
-
-/// A subtitle, and who says it if it is a line.
-pub struct Words {
-    pub span: Range<Time>,
-    pub speaker: Option<Text>,
-    pub text: Text,
 }
 
 /// The frames of one of a timeline's shots, as they are met.
@@ -110,14 +104,10 @@ impl ShotList {
         while run.next() <= run.step_at(span.end) && run.step().is_ok() {
             after.observe(&run.world(), run.span());
         }
-        let Timeline { lines, subtitles, mut markers, score, .. } = after;
+        let Timeline { subtitles, mut markers, score, .. } = after;
         markers.retain(|(time, _)| span.contains(time));
-        let said = subtitles.into_iter().map(|it| {
-            let begun = &lines[..lines.partition_point(|line| line.span.start <= it.span.start)];
-            let line = begun.iter().rev().take(8).find(|line| line.text == it.text && line.span.end > it.span.start);
-            let span = it.span.start.max(span.start)..it.span.end.min(span.end);
-            Words { span, speaker: line.map(|line| line.speaker.clone()), text: it.text }
-        });
+        let within = |it: &Range<Time>| it.start.max(span.start)..it.end.min(span.end);
+        let said = subtitles.into_iter().map(|it| Subtitle { span: within(&it.span), ..it });
         let words = said.filter(|it| it.span.start < it.span.end && !it.text.trim().is_empty()).collect();
         let title = title.unwrap_or(main.into());
         let mut list = ShotList { title, rate, frames, shots: Vec::new(), words, markers, effects, score };
@@ -143,11 +133,11 @@ impl ShotList {
         let id = own.and_then(|it| it.id.as_deref()).map_or_else(|| format!("{:02}0", met.shot + 1), str::to_owned);
         let span = self.rate.time_at(frames.start)..self.rate.time_at(frames.end);
         // A line belongs to each shot that has a fair part of it.
-        let is_heard = |it: &&Words| {
+        let is_heard = |it: &&Subtitle| {
             let shared = (it.span.end.min(span.end) - it.span.start.max(span.start)).seconds();
             shared > ((it.span.end - it.span.start).min(span.end - span.start).seconds() / 2.0).min(0.6)
         };
-        let told = |it: &Words| it.speaker.as_ref().map_or(it.text.to_string(), |who| format!("{who}: {}", it.text));
+        let told = |it: &Subtitle| it.speaker.as_ref().map_or(it.text.to_string(), |who| format!("{who}: {}", it.text));
         Shot {
             id: numbered(&id, "_", |it| taken.insert(it.to_lowercase())),
             camera: sole.clone().or(own.and_then(|it| it.camera.clone())).unwrap_or("no camera".into()),

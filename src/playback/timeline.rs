@@ -12,9 +12,12 @@ use crate::value::{Text, ViewId};
 pub struct Timeline {
     pub shots: Vec<Shot>,
     pub lines: Vec<Said>,
+    /// In order of their starts. Those of lines may overlap.
     pub subtitles: Vec<Subtitle>,
     pub markers: Vec<(Time, Text)>,
     pub score: Score,
+    /// The places in `subtitles` of those that the last step showed.
+    showing: Vec<usize>,
 }
 
 /// A stretch for which one camera is live on the main view.
@@ -34,6 +37,8 @@ pub struct Shot {
 pub struct Subtitle {
     pub span: Range<Time>,
     pub text: Text,
+    /// Who says it, if it is a line.
+    pub speaker: Option<Text>,
     /// The `file:line` that showed it.
     pub source: Text,
 }
@@ -52,13 +57,7 @@ impl Timeline {
             (shot.to, shot.id) = (to, shot.id.take().or_else(|| world.cameras.shot_id(ViewId::MAIN).cloned()));
             shot.entrance.allowed.clone_from(&entrance.allowed);
         }
-        match (world.screen.frame_overlays().subtitle, self.subtitles.last_mut()) {
-            (Some((text, _)), Some(last)) if last.span.end == time && last.text == text => last.span.end = to,
-            (Some((text, _)), _) => {
-                self.subtitles.push(Subtitle { span: time..to, text, source: world.performance.subtitle_source() })
-            }
-            (None, _) => {}
-        }
+        self.observe_subtitles(world, time..to);
         for line in self.lines.iter_mut().rev().take(8).filter(|it| it.span.end > time) {
             line.span.end = if world.performance.is_done(line.action) { time } else { line.span.end };
         }
@@ -68,6 +67,29 @@ impl Timeline {
         self.markers.extend(world.performance.sequence.markers.iter().map(|name| (time, name.clone())));
         self.score.observe(world, time);
         is_new
+    }
+
+    fn observe_subtitles(&mut self, world: &World, span: Range<Time>) {
+        let mut earlier = std::mem::take(&mut self.showing);
+        for shown in world.subtitles() {
+            let is_same =
+                |at: &usize| self.subtitles[*at].text == shown.text && self.subtitles[*at].speaker == shown.speaker;
+            let at = match earlier.iter().position(is_same) {
+                Some(place) => earlier.remove(place),
+                None => {
+                    let source = world.source_of_subtitle(&shown);
+                    self.subtitles.push(Subtitle {
+                        span: span.clone(),
+                        text: shown.text,
+                        speaker: shown.speaker,
+                        source,
+                    });
+                    self.subtitles.len() - 1
+                }
+            };
+            self.subtitles[at].span.end = span.end;
+            self.showing.push(at);
+        }
     }
 
     /// All that an edit can key a cut to, in order of time, for a sequence that began at `start`.
@@ -82,6 +104,27 @@ impl Timeline {
         }
         cues.sort_by_key(|(time, _)| *time);
         cues
+    }
+}
+
+impl Subtitle {
+    /// Subtitles as the picture has them: each stretch in which the same ones show, with their texts on separate rows.
+    ///
+    /// They must be in order of their starts.
+    pub fn stacked(subtitles: &[Subtitle]) -> Vec<(Range<Time>, String)> {
+        let changes: BTreeSet<Time> = subtitles.iter().flat_map(|it| [it.span.start, it.span.end]).collect();
+        let mut coming = subtitles.iter().peekable();
+        let mut showing = Vec::new();
+        let mut stretches = Vec::new();
+        for (from, to) in changes.iter().zip(changes.iter().skip(1)) {
+            showing.extend(std::iter::from_fn(|| coming.next_if(|it| it.span.start <= *from)));
+            showing.retain(|it| it.span.end > *from);
+            if !showing.is_empty() {
+                let rows: Vec<&str> = showing.iter().map(|it| &*it.text).collect();
+                stretches.push((*from..*to, rows.join("\n")));
+            }
+        }
+        stretches
     }
 }
 

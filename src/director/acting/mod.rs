@@ -93,7 +93,7 @@ impl World {
     }
 
     pub(super) fn act(&mut self) {
-        self.show_line();
+        self.show_lines();
         self.lay_masked_clips();
         let actors = self.acting.actors.keys().copied();
         // Every target is found before any head turns, so that two who look at each other do not chase each other.
@@ -113,17 +113,6 @@ impl World {
         }
         self.acting.actors = going_on;
         self.acting.bent.iter_mut().for_each(|(id, bent)| bent.left = state_of(&self.scene, *id));
-    }
-
-    /// The subtitle is that of the newest line, unless a `director.subtitle` is newer still.
-    fn show_line(&mut self) {
-        let subtitle = self.performance.holder_of(&Slot::Overlay("subtitle"));
-        let newer = self.performance.under_way().rev().take_while(|(id, _)| Some(*id) != subtitle);
-        let mut lines = newer.filter_map(|(_, action)| match &action.work {
-            Work::Line(line) if action.ended.is_none() => Some(line.text.clone()),
-            _ => None,
-        });
-        self.screen.overlays.line = lines.next();
     }
 
     /// Returns whether the model has any.

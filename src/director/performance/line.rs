@@ -3,19 +3,19 @@
 use std::ops::Range;
 
 use super::{SoundPlay, Work};
+use crate::assets::{EarlierId, Scratch, default_id, stranded_voice};
 use crate::director::{Announcement, Message, World};
 use crate::error::Result;
-use crate::math::{Time, hash_of};
+use crate::math::Time;
 use crate::value::{ActionId, NodeId, Text, Value, checked_id};
 
-/// The kinds of file that a line's voice is looked for in, in order.
-const FORMATS: [&str; 4] = ["wav", "flac", "ogg", "mp3"];
 /// Characters that are read in a second.
 const READING: f64 = 15.0;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Line {
     pub actor: Option<NodeId>,
+    pub speaker: Text,
     pub id: Text,
     pub text: Text,
     pub voice: Option<SoundPlay>,
@@ -32,68 +32,106 @@ pub struct Said {
     pub span: Range<Time>,
 }
 
-/// A name for a file that says whose line it is and how it begins, such as `ann-good-evening-5d1f0c`.
-///
-/// Users' voices are found by it, so it must never change.
-fn default_id(actor: &str, text: &str) -> Text {
-    let words = |text: &str| {
-        let plain = text.replace(['\'', '’'], "").to_ascii_lowercase();
-        let words = plain.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        words.take(3).map(|word| format!("{word:.12}-")).collect::<String>()
-    };
-    format!("{}{}{:06x}", words(actor), words(text), hash_of(&format!("{actor}\n{text}")) >> 8).into()
-}
-
 impl World {
-    pub fn say(&mut self, actor: NodeId, text: Text, options: &Value) -> Result<ActionId> {
+    /// `source` is the caller's `file:line`.
+    pub fn say(&mut self, actor: NodeId, text: Text, options: &Value, source: &str) -> Result<ActionId> {
         options.only(&["id", "voice", "seconds"])?;
-        let name = self.scene[actor].name().clone();
-        let id = options.option("id")?.map_or_else(|| Ok(default_id(&name, &text)), checked_id)?;
-        let voice = match options.option::<Text>("voice")? {
-            Some(file) => Some(SoundPlay::new(file.clone(), self.assets.sound(&file)?)),
-            None => self.recorded(&id)?,
-        };
-        let reading = || Time::from_seconds((0.5 + text.chars().count() as f64 / READING).max(1.0));
-        let length = options.option("seconds")?.or(voice.as_ref().map(|it| it.sound.length())).unwrap_or_else(reading);
+        let speaker = self.scene[actor].name().clone();
+        let given_id = options.option("id")?.map(checked_id).transpose()?;
+        let has_default_id = given_id.is_none();
+        let id = given_id.unwrap_or_else(|| default_id(&speaker, &text).into());
+        let mut line = Line { actor: Some(actor), speaker, id, text, voice: None };
 
-        let (file, skipped) = (voice.as_ref().map(|voice| voice.file.clone()), self.performance.is_skipping());
-        let line = Line { actor: Some(actor), id: id.clone(), text: text.clone(), voice };
-        let action = self.start(Work::Line(Box::new(line)), Some(length))?;
+        if let Some(file) = options.option::<Text>("voice")? {
+            line.voice = Some(SoundPlay::new(file.clone(), self.assets.sound(&file)?));
+        } else if let Some(voice) = self.stored_voice(&line.id)? {
+            self.note_other_words(&line, &voice.file, source);
+            line.voice = Some(voice);
+        } else if has_default_id {
+            line.voice = self.earlier_voice(&line, source)?;
+        }
+        let reading = || Time::from_seconds((0.5 + line.text.chars().count() as f64 / READING).max(1.0));
+        let voice_length = line.voice.as_ref().map(|voice| voice.sound.length());
+        let length = options.option("seconds")?.or(voice_length).unwrap_or_else(reading);
+        let earlier_cue = if has_default_id { self.earlier_cue(&line, source) } else { None };
+
+        let action = self.start(Work::Line(Box::new(line.clone())), Some(length))?;
+        let Line { speaker, id, text, voice, .. } = line;
         let span = self.clock.caller.clock..self.clock.caller.clock + length;
-        self.cameras.cutting.iter_mut().for_each(|cutting| cutting.hear(&id, span.clone(), Some(action)));
-        self.performance.sequence.said.push(Said {
-            action,
-            actor,
-            speaker: name.clone(),
-            id: id.clone(),
-            text: text.clone(),
-            span,
-        });
+        if let Some(cutting) = &mut self.cameras.cutting {
+            for cue in earlier_cue.iter().chain([&id]) {
+                cutting.hear(cue, span.clone(), Some(action));
+            }
+        }
+        let said = Said { action, actor, speaker: speaker.clone(), id: id.clone(), text: text.clone(), span };
+        self.performance.sequence.said.push(said);
         self.mail.announcements.push(Announcement::Line(action));
-        let message = Message::Say { actor: name, text, voice: file, length, skipped };
+        let skipped = self.performance.is_skipping();
+        let message = Message::Say { actor: speaker, text, voice: voice.map(|voice| voice.file), length, skipped };
         self.mail.send(id, message, self.clock.caller.in_sequence);
         self.acting.gather_round(&self.scene, actor);
         self.choose_clip(actor).map(|()| action)
     }
 
-    fn recorded(&self, id: &str) -> Result<Option<SoundPlay>> {
-        for file in FORMATS.map(|format| format!("voices/{id}.{format}")) {
-            if let Some(sound) = self.assets.sound_if_present(&file)? {
-                return Ok(Some(SoundPlay::new(file.into(), sound)));
+    fn stored_voice(&self, id: &str) -> Result<Option<SoundPlay>> {
+        Ok(self.assets.voice(id)?.map(|(file, sound)| SoundPlay::new(file.into(), sound)))
+    }
+
+    /// Tells the user if the file under a line's id is known to be for another text.
+    fn note_other_words(&mut self, line: &Line, file: &str, source: &str) {
+        let Line { id, text, .. } = line;
+        let is_stale = |scratch: &&Scratch| scratch.text != **text;
+        let may_be_stale = self.assets.scratch_entries(file).last().filter(is_stale).is_some();
+        if let Some(other) = self.assets.other_text_with_id(id, text) {
+            self.mail.note(format!("{source}: {text:?} has the id '{id}', and so shares a voice with {other:?}"));
+        } else if may_be_stale && let Some(Scratch { text: words, .. }) = self.assets.scratch(file).filter(is_stale) {
+            self.mail.note(format!("{source}: the scratch voice {file} says {words:?}; run `shotcaller voices` again"));
+        }
+    }
+
+    /// The id in `voices/` that a line may have had, given that it has no file under its default one.
+    pub fn earlier_voice_id(&self, speaker: &str, text: &str) -> EarlierId {
+        self.assets.earlier_id(speaker, text, self.assets.voice_ids().iter().map(String::as_str), self.node_names())
+    }
+
+    fn node_names(&self) -> impl Iterator<Item = &str> {
+        self.scene.iter().map(|(_, node)| &**node.name())
+    }
+
+    /// The voice that a line had before a typo was mended. A voice that only may have been its own is reported.
+    fn earlier_voice(&mut self, line: &Line, source: &str) -> Result<Option<SoundPlay>> {
+        let Line { id: new_id, text: new_text, .. } = line;
+        match self.earlier_voice_id(&line.speaker, new_text) {
+            EarlierId::None => {}
+            EarlierId::Mended { id, text } => {
+                let Some(voice) = self.stored_voice(&id)? else { return Ok(None) };
+                let file = &voice.file;
+                self.mail.note(format!(
+                    "{source}: {new_text:?} keeps the voice of {text:?}, {file}; to settle that, give it id = \"{id}\""
+                ));
+                return Ok(Some(voice));
+            }
+            EarlierId::Uncertain(ids) => {
+                for id in ids {
+                    let Some(SoundPlay { file, .. }) = self.stored_voice(&id)? else { continue };
+                    self.mail.miss_file(stranded_voice(new_id, new_text, &id, &file).within(source));
+                }
             }
         }
         Ok(None)
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn default_ids_are_those_that_voices_were_stored_under() {
-        assert_eq!(&*default_id("ann", "Good evening."), "ann-good-evening-6d2904");
-        assert_eq!(&*default_id("Old Tom", "I'm not going, and that's that!"), "old-tom-im-not-going-a66a62");
-        assert_eq!(&*default_id("李", "你好"), "86229e");
+    /// The cue that the playing sequence's edit has for a line from before a typo was mended.
+    fn earlier_cue(&mut self, line: &Line, source: &str) -> Option<Text> {
+        let edit =
+            self.cameras.edits.get(self.performance.playing()?).filter(|edit| !edit.cued.contains_key(&line.id))?;
+        let cues = edit.cued.keys().map(|cue| &**cue);
+        let earlier = self.assets.earlier_id(&line.speaker, &line.text, cues, self.node_names());
+        let EarlierId::Mended { id, text } = earlier else { return None };
+        self.mail.note(format!(
+            "{source}: {:?} keeps the cuts of {text:?}, at '{id}'; to settle that, give it id = \"{id}\"",
+            line.text
+        ));
+        Some(id.into())
     }
 }

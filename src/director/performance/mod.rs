@@ -174,13 +174,6 @@ impl Performance {
         self.action(id).map(|action| action.source.clone()).unwrap_or_default()
     }
 
-    /// The `file:line` of the line or the subtitle that is on screen.
-    pub fn subtitle_source(&self) -> Text {
-        let line = self.under_way().rev().find(|(_, it)| matches!(it.work, Work::Line(_)) && it.ended.is_none());
-        let shown = line.map(|(id, _)| id).or_else(|| self.holder_of(&Slot::Overlay("subtitle")));
-        shown.map(|id| self.source_of(id)).unwrap_or_default()
-    }
-
     /// Whether any action is on its way to moving something.
     pub(super) fn is_moving(&self) -> bool {
         self.under_way().filter(|(_, it)| it.ended.is_none() && !it.paused).any(|(_, action)| match &action.work {

@@ -2,6 +2,7 @@
 
 mod gui;
 mod overlays;
+mod subtitles;
 
 use std::rc::Rc;
 
@@ -14,6 +15,7 @@ use crate::limits;
 use crate::value::{Kind, Range, Text, TextureId, Value};
 pub use gui::{Anchor, Control, Widget};
 pub use overlays::{Bars, CaptionKind, Overlay, Overlays};
+use subtitles::Subtitle;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Screen {

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::Screen;
+use super::{Screen, Subtitle};
 use crate::director::{FrameOverlays, Work, World};
 use crate::error::Result;
 use crate::math::{Time, smoothstep};
@@ -35,8 +35,8 @@ pub struct Overlays {
     pub fade: Color,
     pub bars: Bars,
     pub captions: [Option<(Text, f64)>; 2],
-    /// The line that is being said, which shows in place of the subtitle.
-    pub line: Option<Text>,
+    /// The lines that are being said, oldest first. They show in place of the plain subtitle.
+    pub lines: Vec<Subtitle>,
     /// As the last tick left them.
     pub before: FrameOverlays,
 }
@@ -49,7 +49,7 @@ impl Default for Overlays {
             fade,
             bars: Bars { from: DVec2::ONE, to: None, weight: 1.0 },
             captions: [None, None],
-            line: None,
+            lines: Vec::new(),
             before,
         }
     }
@@ -58,8 +58,9 @@ impl Default for Overlays {
 impl Overlays {
     pub(super) fn merge(&mut self, old: &Overlays, running: &Overlays) {
         // A caption shows for as long as its action, so it is carried with that.
-        let Overlays { fade, bars, captions: _, line, before } = running;
-        (self.line, self.before) = (line.clone(), before.clone());
+        let Overlays { fade, bars, captions: _, lines, before } = running;
+        self.lines.clone_from(lines);
+        self.before.clone_from(before);
         if old.fade == self.fade {
             self.fade = *fade;
         }
@@ -130,7 +131,7 @@ impl Screen {
 
     pub fn frame_overlays(&self) -> FrameOverlays {
         let [subtitle, title] = self.overlays.captions.clone();
-        let subtitle = self.overlays.line.clone().map(|line| (line, 1.0)).or(subtitle);
+        let subtitle = Subtitle::joined(&self.overlays.lines).map(|text| (text, 1.0)).or(subtitle);
         FrameOverlays { fade: self.overlays.fade, safe: self.safe(), subtitle, title }
     }
 }

@@ -4,9 +4,12 @@ pub mod edl;
 #[cfg(feature = "graphics")]
 pub mod otio;
 
+use std::ops::Range;
+
 use super::shots::ShotList;
 use crate::error::{Result, invalid};
 use crate::math::Time;
+use crate::playback::Subtitle;
 
 /// A text as one line, with a space for whatever could end it.
 fn one_line(text: &str) -> String {
@@ -26,11 +29,12 @@ pub fn srt(list: &ShotList) -> String {
         let marks = [("-->", "--\u{2060}>"), ("<", "<\u{2060}"), ("{", "{\u{2060}"), ("\\", "\\\u{2060}")];
         marks.into_iter().fold(line, |line, (mark, broken)| line.replace(mark, broken))
     };
-    let caption = |(number, words): (usize, &super::shots::Words)| {
-        let lines: Vec<String> = words.text.lines().map(one_line).filter(|it| !it.is_empty()).map(plain).collect();
-        format!("{number}\n{} --> {}\n{}\n\n", clock(words.span.start), clock(words.span.end), lines.join("\n"))
+    let caption = |(number, (span, text)): (usize, (Range<Time>, String))| {
+        let lines: Vec<String> = text.lines().map(one_line).filter(|it| !it.is_empty()).map(plain).collect();
+        format!("{number}\n{} --> {}\n{}\n\n", clock(span.start), clock(span.end), lines.join("\n"))
     };
-    (1..).zip(&list.words).map(caption).collect()
+    // Many players and editors show only one cue at a time, so lines that overlap share theirs.
+    (1..).zip(Subtitle::stacked(&list.words)).map(caption).collect()
 }
 
 /// It begins with a byte order mark, without which Excel does not take it for UTF-8.

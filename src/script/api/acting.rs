@@ -14,8 +14,10 @@ pub fn install(api: &Api) -> Result<()> {
         let (actor, text, options) = (call.get(0, "actor")?, ui::text(call, 1, "text")?, call.value(2)?);
         // It may look for four files.
         call.host.charge(20 * SEARCH_COST)?;
-        let line = call.world().say(actor, text, &options)?;
-        Ok(call.signed(line))
+        let source = call.source();
+        let line = call.world().say(actor, text, &options, &source)?;
+        call.world().performance.set_source(line, source);
+        Ok(line)
     })?;
     api.function("glue.methods.node.walk_to", |call| {
         let (id, target, options) = (call.this()?, call.get(1, "target")?, call.value(2)?);

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rangef, Rect, RichText, Shape
 use super::ruler::Scale;
 use super::sounds;
 use crate::math::Time;
-use crate::playback::Shot;
+use crate::playback::{Shot, Subtitle};
 use crate::render::theme;
 use crate::window::panels::BAD;
 use crate::window::player::{Ending, Outline};
@@ -168,9 +168,11 @@ impl Tracks<'_> {
 
     /// Subtitles and lines, with their voices behind the words.
     fn lines(&mut self, outline: &Outline) {
-        let subtitles = outline.timeline.subtitles.iter();
-        let bars: Vec<_> =
-            subtitles.filter_map(|it| Some((self.bar(it.span.start, it.span.end, SUBTITLES)?, &it.text))).collect();
+        let stretches = Subtitle::stacked(&outline.timeline.subtitles);
+        let bars: Vec<_> = stretches
+            .iter()
+            .filter_map(|(span, text)| Some((self.bar(span.start, span.end, SUBTITLES)?, text)))
+            .collect();
         bars.iter().for_each(|(bar, _)| _ = self.painter.rect_filled(*bar, 3, theme::CONTROL));
         for cue in outline.timeline.score.cues.iter().filter(|cue| cue.is_voice) {
             let Some(bar) = self.bar(cue.from, cue.to, SUBTITLES) else { continue };

@@ -1,0 +1,156 @@
+//! The strings that are written out in the Lua and JSON files of a script's folder.
+//!
+//! They tell which lines a project has without playing it, so branches that are not taken count, and so do other
+//! scripts that share its voices.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::path::PathBuf;
+
+use full_moon::LuaVersion;
+use full_moon::tokenizer::{Lexer, LexerResult, StringLiteralQuoteType, TokenType};
+
+use crate::assets::{Assets, decode_text};
+
+/// A script may lie in a folder with much else, so the search ends after this many files and folders, or bytes of text.
+const MOST_ENTRIES: usize = 20_000;
+const MOST_BYTES: usize = 32 << 20;
+
+#[derive(Default)]
+pub struct Literals {
+    pub texts: BTreeSet<String>,
+    /// Those that follow `id =` or `voice =`, and those that follow `name =`.
+    pub ids_and_voices: BTreeSet<String>,
+    pub names: BTreeSet<String>,
+    /// The letters in them that are not ASCII.
+    pub other_letters: BTreeSet<char>,
+}
+
+impl Literals {
+    /// The files are not watched for this. Of one that has been loaded, it takes the text that was loaded.
+    pub fn of(assets: &Assets) -> Literals {
+        let mut literals = Literals::default();
+        let mut bytes_read = 0;
+        for path in source_files(assets) {
+            let loaded = assets.0.texts.borrow().get(&path).cloned().flatten();
+            let read = || Some(decode_text("", &assets.files().read(&path).ok()??).ok()?.into());
+            let Some(text) = loaded.or_else(read) else { continue };
+            bytes_read += text.len();
+            if bytes_read > MOST_BYTES {
+                break;
+            } else if path.extension().is_some_and(|extension| extension == "lua") {
+                literals.add_lua(&text);
+            } else if let Ok(json) = serde_json::from_str(&text) {
+                literals.add_json("", &json);
+            }
+        }
+        literals
+    }
+
+    /// `key` is the name of the field whose value it is, if any.
+    fn add(&mut self, key: &str, text: String) {
+        match key {
+            "id" | "voice" => self.ids_and_voices.insert(text.clone()),
+            "name" => self.names.insert(text.clone()),
+            _ => false,
+        };
+        self.other_letters.extend(text.chars().filter(|letter| !letter.is_ascii()));
+        self.texts.insert(text);
+    }
+
+    fn add_lua(&mut self, source: &str) {
+        let (LexerResult::Ok(mut tokens) | LexerResult::Recovered(mut tokens, _)) =
+            Lexer::new(source, LuaVersion::lua54()).collect()
+        else {
+            return;
+        };
+        tokens.retain(|token| !token.token_type().is_trivia());
+        for (index, token) in tokens.iter().enumerate() {
+            let TokenType::StringLiteral { literal, quote_type, .. } = token.token_type() else { continue };
+            let key = match &tokens[..index] {
+                [.., key, sign] if sign.to_string() == "=" => key.to_string(),
+                _ => String::new(),
+            };
+            let written = literal.replace("\r\n", "\n");
+            let text = match quote_type {
+                StringLiteralQuoteType::Brackets => Some(written.strip_prefix('\n').unwrap_or(&written).to_owned()),
+                _ => unescaped(&written),
+            };
+            if let Some(text) = text {
+                self.add(&key, text);
+            }
+        }
+    }
+
+    fn add_json(&mut self, key: &str, json: &serde_json::Value) {
+        match json {
+            serde_json::Value::String(text) => self.add(key, text.clone()),
+            serde_json::Value::Array(items) => items.iter().for_each(|item| self.add_json("", item)),
+            serde_json::Value::Object(fields) => fields.iter().for_each(|(key, value)| self.add_json(key, value)),
+            _ => {}
+        }
+    }
+}
+
+/// The .lua and .json files in the script's folder and below it, the nearest first.
+fn source_files(assets: &Assets) -> Vec<PathBuf> {
+    let files = assets.files();
+    let mut found = Vec::new();
+    let mut folders = VecDeque::from([String::new()]);
+    let mut entries = 0;
+    while let Some(folder) = folders.pop_front().filter(|_| entries < MOST_ENTRIES) {
+        let mut names = files.neighbours(&files.resolve(&format!("{folder}any")));
+        names.sort();
+        entries += names.len();
+        for name in names.iter().filter(|name| !name.starts_with('.')) {
+            match name.rsplit_once('.') {
+                Some((_, "lua" | "json")) => found.push(files.resolve(&format!("{folder}{name}"))),
+                Some(_) => {}
+                None => folders.push_back(format!("{folder}{name}/")),
+            }
+        }
+    }
+    found
+}
+
+/// The value of a quoted Lua string, by section 3.1 of Lua 5.4's manual. None if it is malformed, or not UTF-8.
+fn unescaped(mut written: &str) -> Option<String> {
+    let mut bytes = Vec::new();
+    while let Some((plain, escape)) = written.split_once('\\') {
+        bytes.extend(plain.bytes());
+        let (letter, rest) = escape.split_at_checked(1)?;
+        written = rest;
+        match letter {
+            "z" => written = rest.trim_ascii_start(),
+            "x" => {
+                bytes.push(u8::from_str_radix(rest.get(..2)?, 16).ok()?);
+                written = &rest[2..];
+            }
+            "u" => {
+                let (digits, after) = rest.strip_prefix('{')?.split_once('}')?;
+                bytes.extend(char::from_u32(u32::from_str_radix(digits, 16).ok()?)?.to_string().bytes());
+                written = after;
+            }
+            _ if letter.as_bytes()[0].is_ascii_digit() => {
+                let digits = escape.bytes().take(3).take_while(u8::is_ascii_digit).count();
+                bytes.push(escape[..digits].parse().ok()?);
+                written = &escape[digits..];
+            }
+            _ => bytes.push("abfnrtv".find(letter).map_or(letter.as_bytes()[0], |at| b"\x07\x08\x0c\n\r\t\x0b"[at])),
+        }
+    }
+    bytes.extend(written.bytes());
+    String::from_utf8(bytes).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_have_the_values_that_lua_gives_them() {
+        let mut literals = Literals::default();
+        literals.add_lua("f('a\\'b\\n\\65\\x42\\u{e9}\\z \r\n c\\\\', [==[\r\nd\\n]==], { id = \"e\" }) -- 'f'");
+        assert_eq!(Vec::from_iter(literals.texts), ["a'b\nABéc\\", "d\\n", "e"]);
+        assert_eq!(Vec::from_iter(literals.ids_and_voices), ["e"]);
+    }
+}
