@@ -32,4 +32,5 @@ files["src/script/lua"] = {
     "collectgarbage", "coroutine", "load", "next", "pairs", "print", "require", "setmetatable", "string", "table",
     "time", "tostring", "ui", "utf8", "wait",
   },
+  read_globals = { "director", "keep" },
 }

@@ -44,8 +44,6 @@ pub const INSTRUCTIONS: i64 = 200_000_000;
 pub const LUA_BYTES: usize = 256 << 20;
 /// Seconds that a search for a sequence's end simulates before it gives up.
 pub const SEARCH_SECONDS: u64 = 30 * 60;
-/// Entries, in all of a script's variables and their tables, that a checkpoint holds. Past this it holds none.
-pub const VARIABLES: usize = 250_000;
 /// Lua instructions for each tick in a game, which must not wait long for an endless loop to be stopped.
 pub const INSTRUCTIONS_IN_GAME: i64 = 20_000_000;
 /// Bytes in one line from a game.

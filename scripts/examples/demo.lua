@@ -88,7 +88,7 @@ local cameras = {
   },
 }
 
-local settings = keep("demo", { blend = 1.2, mouse_look = false })
+local settings = { blend = 1.2, mouse_look = false }
 
 ---Mouse look grabs the pointer and turns the view with no button held.
 ---@param on boolean

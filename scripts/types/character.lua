@@ -32,7 +32,7 @@ function character.control(options) end
 ---@field player? integer Whose gamepad moves it; default 1. Only player 1 has the keys.
 ---@field latch? boolean After a change of camera, a held direction keeps its old meaning until it changes; default true.
 
----A controlled character. Its fields outlast a save, as those of `keep` do.
+---A controlled character. Its fields can be changed as it runs.
 ---@class Character
 ---@field speed number Metres a second at a walk.
 ---@field run_speed number Metres a second while Shift is held.

@@ -73,7 +73,7 @@ function director.edit(sequence, entries) end
 
 ---Starts a sequence in the next sequences phase, in place of any that is playing.
 ---@param name string
----@param arguments? table Given to its body. It holds what `keep` holds.
+---@param arguments? table Given to its body.
 function director.play(name, arguments) end
 
 ---Stops the sequence in the next sequences phase, and cancels its actions and overlays.

@@ -11,7 +11,7 @@
 ---@alias Found Node|any
 
 ---@class NodeProperties
----@field name string What `scene.find`, `--node` and a save know it by. Unnamed nodes are `box1`, `camera2` and so on.
+---@field name string What `scene.find`, `--node` and a save know it by. Unnamed nodes are `box1`, `camera2` and so on, or `box+1` if made during play.
 ---@field tag string? A label that many may share, for `scene.tagged`.
 ---@field parent Node? The node that carries it. Changing it keeps the local pose; `attach` keeps that in the world.
 ---@field visible boolean When false, neither it nor its descendants are drawn or hit. Default `true`.

@@ -31,7 +31,7 @@ pub use coverage::{Seen, SetUp, Talk, UNUSABLE, Want};
 pub use frame::{Canvas, Clear, Frame, FrameOverlays, FrameView, Gizmo, Texture};
 pub use input::{Answer, Axis, Button, Event, Gamepad, Input, Key, Owner, Pad, StandIn, Tick, Timed};
 pub use mail::{Announcement, Message, News, Sent};
-pub use merge::Merge;
+pub use merge::{Merge, ScriptSide};
 pub use performance::{Heard, Impulse, Request, Said, Sounding, Work};
 pub use property::{Role, SHOT_POSE};
 pub use screen::{Anchor, CaptionKind, Control, Widget};

@@ -288,9 +288,6 @@ impl Playback {
         let run = run.as_mut().unwrap_or(&mut self.run);
         while stuck.is_none() && run.done <= *goal {
             stuck = run.step_toward(*goal).err();
-            if let Some(afresh) = stuck.as_ref().filter(|_| is_replay).and_then(|_| run.without_variables()) {
-                (*run, stuck) = (afresh, None);
-            }
             if stuck.is_none() && run.done % 16 == 0 && deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 self.run.runtime.set_mode(Mode::Live);
                 return None;

@@ -19,15 +19,10 @@ pub struct Origin {
     /// The next step to run.
     pub step: u64,
     /// Present if it stands in the middle of that step, at the start of a sequence.
-    sequence: Option<Resumed>,
-}
-
-#[derive(Clone, Copy)]
-struct Resumed {
-    with_variables: bool,
+    ///
     /// Up to this step, handlers and tasks may not start another sequence. Tasks begin afresh after an edit, so one
     /// that has played the sequence would play it again.
-    shielded: u64,
+    shielded: Option<u64>,
 }
 
 /// Where the last sequence began.
@@ -63,8 +58,6 @@ pub struct Run {
     pub(super) checkpoint: Option<Checkpoint>,
     /// Whether it stands in the middle of the next step, at its checkpoint.
     halfway: bool,
-    /// Whether its origin had plain variables that it could not be given.
-    is_partial: bool,
     /// What the present step has sent to the game, and the hits that the game gave it.
     pub sent: Vec<Sent>,
     pub(super) answers: Vec<Answer>,
@@ -78,7 +71,7 @@ pub struct Run {
 impl Run {
     /// `casts` must be the launch's port.
     pub(super) fn of(runtime: Runtime, launch: Launch, inputs: Rc<RefCell<Inputs>>, casts: Rc<GameCasts>) -> Run {
-        let (done, origin, checkpoint, halfway, is_partial, sent, answers, story) = Default::default();
+        let (done, origin, checkpoint, halfway, sent, answers, story) = Default::default();
         let (shortcuts, begun) = (None, None);
         Run {
             runtime,
@@ -89,7 +82,6 @@ impl Run {
             origin,
             checkpoint,
             halfway,
-            is_partial,
             sent,
             answers,
             story,
@@ -111,15 +103,16 @@ impl Run {
 
     /// The origin of a run that goes on from this one's present state.
     pub(super) fn as_origin(&self) -> Result<Origin, Fault> {
-        Ok(Origin { snapshot: self.runtime.snapshot()?, step: self.done, sequence: None })
+        Ok(Origin { snapshot: self.runtime.snapshot()?, step: self.done, shielded: None })
     }
 
     /// Takes a fresh run to an origin.
     pub(super) fn starting_at(mut self, origin: Option<Origin>) -> Result<Run, Fault> {
         ensure!(self.has_input_from(origin.as_ref()), "a game's input is held only for the sequence that is playing");
-        if let Some(Origin { snapshot, step, sequence }) = &origin {
-            self.is_partial = self.runtime.absorb(snapshot, sequence.is_some_and(|it| it.with_variables))?;
-            (self.done, self.halfway) = (*step, sequence.is_some());
+        if let Some(Origin { snapshot, step, shielded }) = &origin {
+            self.runtime.absorb(snapshot)?;
+            self.done = *step;
+            self.halfway = shielded.is_some();
         }
         Ok(Run { origin, ..self })
     }
@@ -127,8 +120,8 @@ impl Run {
     /// Takes a fresh run of edited code to a checkpoint, by the rule for a save. It keeps that checkpoint, so that
     /// undoing the edit undoes all of its effect.
     pub(super) fn merged_at(self, checkpoint: &Checkpoint) -> Result<Run, Fault> {
-        let sequence = Some(Resumed { with_variables: true, shielded: checkpoint.unbroken });
-        let origin = Origin { snapshot: checkpoint.snapshot.clone(), step: checkpoint.step, sequence };
+        let shielded = Some(checkpoint.unbroken);
+        let origin = Origin { snapshot: checkpoint.snapshot.clone(), step: checkpoint.step, shielded };
         Ok(Run { checkpoint: Some(checkpoint.clone()), ..self.starting_at(Some(origin))? })
     }
 
@@ -146,7 +139,8 @@ impl Run {
     /// A game does not hold the input for that, so there a merge has to do.
     pub(super) fn repeating(&self, checkpoint: &Checkpoint, launch: &Launch, mut mode: Mode) -> Result<Run, Fault> {
         let launch = Launch { loads: checkpoint.launch.loads.clone(), ..launch.clone() };
-        if checkpoint.snapshot.may_be_whole() {
+        // A sequence that plays from time 0 is simply run cold.
+        if checkpoint.step > 0 && checkpoint.snapshot.may_be_copied() {
             match self.copy_at(checkpoint, &launch, mode)? {
                 Some(run) => return Ok(run),
                 // Its top level has printed already.
@@ -162,7 +156,7 @@ impl Run {
 
     /// A silent run of the same version that has yet to pass `step`, begun as close to it as is exact.
     pub(super) fn again_before(&self, step: u64) -> Result<Run, Fault> {
-        let origin = self.origin.as_ref().filter(|it| it.step <= step + u64::from(it.sequence.is_none()));
+        let origin = self.origin.as_ref().filter(|it| it.step <= step + u64::from(it.shielded.is_none()));
         let fresh = || self.fresh(&self.launch, Mode::Replay);
         match (self.checkpoint.as_ref().filter(|checkpoint| checkpoint.step <= step), origin) {
             (Some(checkpoint), _)
@@ -187,19 +181,11 @@ impl Run {
         else {
             return fresh();
         };
-        let may_copy = checkpoint.snapshot.may_be_whole() && checkpoint.is_of(&self.launch);
+        let may_copy = checkpoint.snapshot.may_be_copied() && checkpoint.is_of(&self.launch);
         match may_copy.then(|| self.copy_at(checkpoint, &self.launch, Mode::Replay)).transpose()?.flatten() {
             Some(run) => Ok(run),
             None => fresh()?.merged_at(&Checkpoint { unbroken: u64::MAX, ..checkpoint.clone() }),
         }
-    }
-
-    /// For a run that has failed with only some of its plain variables: the same run, with all of them afresh.
-    pub(super) fn without_variables(&self) -> Option<Run> {
-        let mut origin = self.origin.clone().filter(|_| self.is_partial)?;
-        origin.sequence.as_mut()?.with_variables = false;
-        let checkpoint = self.checkpoint.clone().filter(|checkpoint| checkpoint.step == origin.step);
-        Some(Run { checkpoint, ..self.fresh(&self.launch, Mode::Replay).ok()?.starting_at(Some(origin)).ok()? })
     }
 
     pub fn world(&self) -> Ref<'_, World> {
@@ -259,8 +245,8 @@ impl Run {
     pub fn step(&mut self) -> Result<(), Fault> {
         let (step, resumes) = (self.done, std::mem::take(&mut self.halfway));
         self.done += 1;
-        let resumed = self.origin.as_ref().and_then(|origin| origin.sequence);
-        self.runtime.shield_sequence(self.launch.shields_sequence || resumed.is_some_and(|it| step <= it.shielded));
+        let shielded = self.origin.as_ref().and_then(|origin| origin.shielded);
+        self.runtime.shield_sequence(self.launch.shields_sequence || shielded.is_some_and(|last| step <= last));
         let (tick, answers) = self.inputs.borrow().at(step)?;
         self.casts.replace_answers(answers);
         let stepped = if resumes { self.runtime.finish_step(tick.is_hosted) } else { self.runtime.step(&tick) };
@@ -311,8 +297,8 @@ impl Run {
 
     /// New input makes a new future, in which anything may happen.
     pub(super) fn reopen_from(&mut self, step: u64) {
-        let resumed = self.origin.as_mut().and_then(|origin| origin.sequence.as_mut()).map(|it| &mut it.shielded);
-        for last in resumed.into_iter().chain(self.checkpoint.as_mut().map(|it| &mut it.unbroken)) {
+        let shielded = self.origin.as_mut().and_then(|origin| origin.shielded.as_mut());
+        for last in shielded.into_iter().chain(self.checkpoint.as_mut().map(|it| &mut it.unbroken)) {
             *last = step.saturating_sub(1).min(*last);
         }
     }

@@ -152,11 +152,9 @@ impl Host {
     /// Describes an error, from the stack of the thread that it stopped.
     pub fn fault(&self, lua: &Lua, thread: Option<&Thread>, error: &mlua::Error) -> Fault {
         // Looking at the stack takes a little of both, and either may be what ran out.
-        lua.set_memory_limit(0).ok();
         self.budget.refill();
         let frames = |thread: &Thread| self.bridge.glue.get::<Function>("frames")?.call::<Vec<[String; 3]>>(thread);
-        let frames = thread.and_then(|thread| frames(thread).ok()).unwrap_or_default();
-        lua.set_memory_limit(limits::LUA_BYTES).ok();
+        let frames = self.memory.without_limit(|| thread.and_then(|thread| frames(thread).ok())).unwrap_or_default();
 
         let own = frames.iter().find_map(|[source, line, _]| Some(format!("{}:{line}", source.strip_prefix('@')?)));
         let mut said = words(error);

@@ -47,9 +47,14 @@ struct Handler {
 impl Host {
     pub fn add_handler(&self, cause: Cause, function: Function) -> Result<ActionId> {
         let action = self.world_mut().start(Work::Script, None)?;
+        self.listen(action, cause, function);
+        Ok(action)
+    }
+
+    /// Makes a function the handler of an action that has been started.
+    pub fn listen(&self, action: ActionId, cause: Cause, function: Function) {
         let is_built_in = function.info().source.is_some_and(|source| source.starts_with(BUILT_IN));
         self.handlers.all.borrow_mut().push(Handler { cause, action, function, is_built_in });
-        Ok(action)
     }
 
     /// Lets go of those that have been cancelled. No handler may be running.

@@ -1,6 +1,7 @@
 //! What the API's functions share: the world, and all that exists only on the Lua side.
 
 use std::cell::{Ref, RefCell, RefMut};
+use std::rc::Rc;
 
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Thread};
 
@@ -8,7 +9,11 @@ use super::budget::Budget;
 use super::handlers::Handlers;
 use super::idle::Idle;
 use super::kept::Kept;
+use super::memory::{Memory, MeteredLua};
+use super::names::Names;
 use super::outside::Outside;
+use super::save::{Makers, Origins};
+use super::sources::Sources;
 use super::stages::Stages;
 use super::tasks::Tasks;
 use super::{Fault, Launch, Mode};
@@ -18,11 +23,16 @@ use crate::error::Result;
 pub struct Host {
     pub(super) world: RefCell<World>,
     pub budget: Budget,
+    pub memory: Rc<Memory>,
     pub bridge: Bridge,
     pub handlers: Handlers,
     pub tasks: RefCell<Tasks>,
     pub stages: RefCell<Stages>,
     pub kept: RefCell<Kept>,
+    pub sources: RefCell<Sources>,
+    pub names: RefCell<Names>,
+    pub origins: RefCell<Origins>,
+    pub makers: RefCell<Makers>,
     pub idle: Idle,
     pub outside: Outside,
 }
@@ -44,12 +54,26 @@ pub fn weak_table(lua: &Lua, mode: &str) -> mlua::Result<Table> {
 }
 
 impl Host {
-    pub fn new(lua: &Lua, launch: &Launch, mode: Mode) -> Result<Host> {
+    pub fn new(lua: &MeteredLua, launch: &Launch, mode: Mode) -> Result<Host> {
         let world = RefCell::new(World::new(launch.assets.clone(), launch.casts.clone(), launch.size, launch.seed));
         world.borrow_mut().cameras.witnesses = launch.witnesses.clone();
         let bridge = Bridge { glue: lua.create_table()?, handles: weak_table(lua, "v")?, driver: RefCell::default() };
-        let (budget, handlers, tasks, stages, kept, idle) = Default::default();
-        Ok(Host { world, budget, bridge, handlers, tasks, stages, kept, idle, outside: Outside::new(launch, mode) })
+        Ok(Host {
+            world,
+            budget: Budget::default(),
+            memory: lua.memory.clone(),
+            bridge,
+            handlers: Handlers::default(),
+            tasks: RefCell::default(),
+            stages: RefCell::default(),
+            kept: RefCell::default(),
+            sources: RefCell::default(),
+            names: RefCell::default(),
+            origins: RefCell::default(),
+            makers: RefCell::default(),
+            idle: Idle::default(),
+            outside: Outside::new(launch, mode),
+        })
     }
 
     /// No Lua code may run while this is held.
@@ -81,6 +105,18 @@ impl Host {
         Ok(result)
     }
 
+    /// Short handlers and tasks may never run long enough for the budget's hook to see to the garbage.
+    #[inline]
+    pub fn collect_between_ticks(&self, lua: &Lua) -> Result<()> {
+        self.budget.refill();
+        Ok(self.memory.collect_if_due(lua)?)
+    }
+
+    /// A copy of a table, and of the tables among its values at any depth.
+    pub fn deep_copy(&self, table: &Table) -> Result<Table> {
+        Ok(self.bridge.glue.raw_get::<Function>("deep_copy")?.call(table)?)
+    }
+
     /// Brings the Lua side up to date with what the world has done.
     #[inline]
     pub fn catch_up(&self, lua: &Lua) -> Result<()> {
@@ -100,7 +136,7 @@ impl Host {
                     }
                 }
                 News::Options(id) => self.copy_options(lua, id)?,
-                News::Reset(id) => self.reset_stage(lua, id)?,
+                News::Reset(id) => self.reset_stage(id)?,
                 News::Note(note) => self.outside.note(note),
                 News::MissingFile(error) => self.outside.miss_file(error),
             }

@@ -1,53 +1,54 @@
-//! The tables that `keep` returns, which outlast a save.
+//! The tables that `keep` returns. A save finds each by its name, wherever the script holds it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use mlua::{Lua, Table};
+use mlua::{Function, Lua, Table};
 
-use super::data::{Data, Edit};
 use super::host::Host;
 use crate::error::{Result, ensure};
 use crate::limits::KEPT;
-use crate::value::{Object, Text};
+use crate::value::Text;
 
 #[derive(Default)]
 pub struct Kept {
     pub tables: BTreeMap<Text, Table>,
-    /// How each began, for those that were first asked for after the top level.
-    pub later: BTreeMap<Text, Data>,
-    /// Those of an earlier version that this one has yet to ask for: how each began, and how it was left.
-    pub dormant: BTreeMap<Text, (Data, Data)>,
-}
-
-impl Kept {
-    pub fn holds(&self, table: &Table) -> bool {
-        self.tables.values().any(|kept| kept == table)
-    }
-
-    pub fn dormant_objects(&self) -> impl Iterator<Item = Object> {
-        self.dormant.values().flat_map(|(_, left)| left.objects())
-    }
+    /// A copy of the defaults of each that was first asked for after the top level.
+    pub later_defaults: BTreeMap<Text, Table>,
+    /// Those of them that this version has yet to ask for, and whose defaults may have been edited.
+    pub unchecked: BTreeSet<Text>,
 }
 
 impl Host {
     pub fn keep(&self, lua: &Lua, name: Text, defaults: Option<Table>) -> Result<Table> {
-        if let Some(table) = self.kept.borrow().tables.get(&name) {
-            return Ok(table.clone());
+        let known = self.kept.borrow().tables.get(&name).cloned();
+        let is_unchecked = self.kept.borrow_mut().unchecked.remove(&name);
+        if let Some(table) = known.clone().filter(|_| !is_unchecked) {
+            return Ok(table);
         }
-        ensure!(self.kept.borrow().tables.len() < KEPT, "over the limit of {KEPT} kept tables");
-        let table = lua.create_table()?;
-        defaults.map_or(Ok(()), |defaults| {
-            defaults.for_each(|key: mlua::Value, value: mlua::Value| table.raw_set(key, value))
-        })?;
-        if self.world().started() {
-            let new = Data::capture(self, &table)?;
-            let dormant = self.kept.borrow_mut().dormant.remove(&name);
-            if let Some((old, running)) = dormant {
-                running.restore(self, lua, &table, Some(Edit { old: &old, new: &new }))?;
+        let defaults = defaults.map_or_else(|| lua.create_table(), Ok)?;
+        let table = match known {
+            Some(table) => {
+                let old_defaults = self.kept.borrow().later_defaults.get(&name).cloned();
+                self.take_edited_defaults(&table, old_defaults, &defaults)?;
+                table
             }
-            self.kept.borrow_mut().later.insert(name.clone(), new);
+            None => {
+                ensure!(self.kept.borrow().tables.len() < KEPT, "over the limit of {KEPT} kept tables");
+                let table = lua.create_table()?;
+                defaults.for_each(|key: mlua::Value, value: mlua::Value| table.raw_set(key, value))?;
+                table
+            }
+        };
+        if self.world().started() {
+            let copy = self.deep_copy(&defaults)?;
+            self.kept.borrow_mut().later_defaults.insert(name.clone(), copy);
         }
         self.kept.borrow_mut().tables.insert(name, table.clone());
         Ok(table)
+    }
+
+    /// Gives each field of a table whose default has changed its new default.
+    pub fn take_edited_defaults(&self, table: &Table, old: Option<Table>, new: &Table) -> Result<()> {
+        Ok(self.bridge.glue.raw_get::<Function>("take_edited_defaults")?.call((table, old, new))?)
     }
 }

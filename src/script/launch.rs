@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use full_moon::LuaVersion;
-use full_moon::tokenizer::{Lexer, LexerResult, TokenType};
+use full_moon::tokenizer::TokenType;
 use glam::UVec2;
 
 use super::outside::{Log, StandardError};
 use super::storage::{FileStorage, Loads, Storage};
+use super::tokens::{is_same_code, tokens};
 use crate::assets::{Assets, Embedded, Files, Folder};
 use crate::director::Witnesses;
 use crate::error::Error;
@@ -97,7 +97,7 @@ impl Launch {
                 continue;
             }
             let Ok(Some(text)) = self.assets.text_if_present(&path.to_string_lossy()) else { continue };
-            let LexerResult::Ok(tokens) = Lexer::new(&text, LuaVersion::lua54()).collect() else { continue };
+            let Some(tokens) = tokens(&text) else { continue };
             for token in tokens {
                 if let TokenType::StringLiteral { literal, .. } = token.token_type() {
                     strings.push((name.to_string(), literal.to_string()));
@@ -109,12 +109,6 @@ impl Launch {
 
     /// Whether it differs from an earlier version in nothing but comments and spacing.
     pub fn has_same_code(&self, earlier: &Launch) -> bool {
-        self.assets.matches(&earlier.assets, |now, then| tokens(now).is_some_and(|now| Some(now) == tokens(then)))
+        self.assets.matches(&earlier.assets, is_same_code)
     }
-}
-
-/// A Lua text's tokens, without its comments and spacing. None if it has a mistake in it.
-fn tokens(text: &str) -> Option<Vec<String>> {
-    let LexerResult::Ok(all) = Lexer::new(text, LuaVersion::lua54()).collect() else { return None };
-    Some(all.iter().filter(|token| !token.token_type().is_trivia()).map(ToString::to_string).collect())
 }

@@ -56,9 +56,12 @@ impl Ledger {
 }
 
 impl Call<'_> {
-    /// Enters the call's result, if the run keeps a ledger and that is something new.
+    /// Notes where the call's result came from, if that is something new: for saves, and in any ledger.
     pub(super) fn enter(&self, result: &Value) {
-        let (Some(ledger), Value::Object(object)) = (&self.host.outside.ledger, result) else { return };
+        let Value::Object(object) = result else { return };
+        self.note_origin(*object);
+        self.host.makers.borrow_mut().note(*object, &self.host.world());
+        let Some(ledger) = &self.host.outside.ledger else { return };
         match *object {
             Object::Node(_) | Object::View(_) | Object::Stage(_) if self.raw(0).is_table() => {
                 let Ok(options) = self.value(0) else { return };

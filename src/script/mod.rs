@@ -1,44 +1,49 @@
 //! The Lua state: its sandbox, the one door between it and the world, and the tick that runs both.
 
+mod align;
 mod api;
 mod budget;
 mod convert;
-mod data;
 mod fault;
 #[cfg(test)]
 mod fuzz;
 mod handlers;
+mod heap;
 mod host;
 mod idle;
 mod kept;
+mod key_order;
 mod launch;
 mod ledger;
+mod memory;
+mod names;
 mod outside;
 mod pattern;
 mod sandbox;
-mod snapshot;
+mod save;
+mod sources;
 mod stages;
 mod storage;
 mod tasks;
 mod tick;
-mod variables;
+mod tokens;
 
 use std::cell::{Ref, RefMut};
 use std::rc::Rc;
 
-use mlua::Lua;
-
 use crate::director::{Sent, World};
 use crate::error::Error;
-use crate::value::NodeId;
+use crate::value::{NodeId, Text};
 pub use fault::Fault;
 use host::Host;
 pub use idle::Vigil;
 pub use launch::Launch;
 pub use ledger::{Ledger, Made, Timing};
+use memory::MeteredLua;
 pub use outside::Mode;
-pub use snapshot::Snapshot;
-use snapshot::State;
+pub use save::Snapshot;
+use save::State;
+use sources::Source;
 pub use storage::{Loads, Stored};
 
 /// One version of a script, running.
@@ -46,12 +51,12 @@ pub struct Runtime {
     host: Rc<Host>,
     /// As its top level left it.
     base: Rc<State>,
-    originals: variables::Originals,
+    originals: heap::Originals,
     /// The state in which a sequence began, from the tick that began it until it is taken.
     pub checkpoint: Option<Snapshot>,
     cameras: Vec<NodeId>,
     /// Last, so that it closes after all that refers to it.
-    lua: Lua,
+    lua: MeteredLua,
 }
 
 impl Runtime {
@@ -70,6 +75,8 @@ impl Runtime {
         let lua = sandbox::open()?;
         let host = Rc::new(Host::new(&lua, launch, mode)?);
         api::install(&lua, &host)?;
+        lua.memory.number_library(&lua.globals())?;
+        host.sources.borrow_mut().add(launch.main.as_str().into(), Source { text: text.into(), module: None });
         let require: mlua::Function = lua.globals().raw_get("require").map_err(Error::from)?;
         let chunk = sandbox::compile(&lua, &format!("@{}", launch.main), text)
             .map_err(|error| host.fault(&lua, None, &error))?;
@@ -78,9 +85,10 @@ impl Runtime {
             host.call::<()>(&lua, (require, module.as_str()))?;
         }
         if let Some(name) = &launch.sequence {
-            host.request_play(name.as_str().into(), data::Data::default(), launch.main.as_str().into());
+            host.request_play(name.as_str().into(), None, launch.main.as_str().into());
         }
         host.check_sequences()?;
+        host.note_unused_callbacks(&lua)?;
         host.world_mut().end_top_level();
         let (base, originals) = host.settle(&lua)?;
         Ok(Runtime { host, base: Rc::new(base), originals, checkpoint: None, cameras: Vec::new(), lua })
@@ -97,6 +105,14 @@ impl Runtime {
 
     fn world_mut(&mut self) -> RefMut<'_, World> {
         self.host.world_mut()
+    }
+
+    pub fn sequences(&self) -> Vec<Text> {
+        self.host.tasks.borrow().sequences.keys().cloned().collect()
+    }
+
+    pub fn has_sequence(&self, name: &str) -> bool {
+        self.host.tasks.borrow().sequences.contains_key(name)
     }
 
     pub fn set_mode(&mut self, mode: Mode) {

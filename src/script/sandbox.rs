@@ -7,21 +7,21 @@ use mlua::{Function, Lua, LuaOptions, StdLib, Value as LuaValue};
 
 use super::api::{Api, Call};
 use super::budget;
-use super::convert::simple;
-use super::data::key_order;
 use super::fault::{self, BUILT_IN};
+use super::key_order::sorted_keys;
+use super::memory::MeteredLua;
+use super::sources::Source;
 use crate::assets::embedded_text;
 use crate::error::{Error, Result, ensure};
 use crate::limits;
-use crate::value::{Text, Value};
+use crate::value::Text;
 
-pub fn open() -> Result<Lua> {
+pub fn open() -> Result<MeteredLua> {
     let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH | StdLib::DEBUG;
     // SAFETY: mlua counts the debug library as unsafe because it can tamper with userdata. `lua/glue.lua` takes what
-    // it needs of it, and removes it before any script runs.
+    // it needs of it, and hides it before any script runs.
     let lua = unsafe { Lua::unsafe_new_with(libraries, LuaOptions::default()) };
-    lua.set_memory_limit(limits::LUA_BYTES)?;
-    Ok(lua)
+    Ok(MeteredLua::new(lua)?)
 }
 
 pub fn compile(lua: &Lua, name: &str, text: &str) -> mlua::Result<Function> {
@@ -34,12 +34,15 @@ pub fn compile(lua: &Lua, name: &str, text: &str) -> mlua::Result<Function> {
 /// Gives the Lua half of the sandbox what it needs from Rust, and runs it.
 pub fn install(api: &Api) -> Result<()> {
     let (lua, host) = (api.lua, Rc::clone(api.host));
-    let look = move |lua: &Lua, ()| host.charge(budget::STRIDE.into()).map_err(|error| fault::raise(lua, error));
+    let look = move |lua: &Lua, ()| {
+        host.memory.collect_if_due(lua)?;
+        host.charge(budget::STRIDE.into()).map_err(|error| fault::raise(lua, error))
+    };
     budget::watch(lua, lua.create_function(look)?)?;
     api.raw("glue.charge", |call| {
         call.host.charge(call.raw(0).as_number().or(call.raw(0).as_integer().map(|n| n as f64)).unwrap_or(0.0) as i64)
     })?;
-    api.raw("glue.charge_heap", |call| call.host.charge(call.lua.used_memory() as i64 / 16))?;
+    api.raw("glue.charge_heap", |call| call.host.charge(call.host.memory.used() as i64 / 16))?;
     api.raw("glue.charge_pattern", charge_pattern)?;
     api.raw("glue.words", |call| {
         Ok(if let LuaValue::Error(error) = call.raw(0) { Some(fault::words(error)) } else { None })
@@ -47,6 +50,7 @@ pub fn install(api: &Api) -> Result<()> {
     api.host.bridge.glue.raw_set("built_in", BUILT_IN)?;
     api.raw("glue.sorted_keys", sorted_keys)?;
     api.raw("glue.module", module)?;
+    super::names::install(api)?;
     api.raw("glue.print", |call| {
         let line = call.raw(0).as_string().map(|line| line.as_bytes().to_vec()).unwrap_or_default();
         call.host.charge(500 + line.len() as i64)?;
@@ -57,6 +61,8 @@ pub fn install(api: &Api) -> Result<()> {
         ("glue", include_str!("lua/glue.lua")),
         ("order", include_str!("lua/order.lua")),
         ("guards", include_str!("lua/guards.lua")),
+        ("state", include_str!("lua/state.lua")),
+        ("names", include_str!("lua/names.lua")),
     ];
     parts
         .into_iter()
@@ -89,31 +95,6 @@ fn charge_pattern(call: &Call) -> Result<()> {
     ) as i64)
 }
 
-/// A table's keys in their fixed order, with the second argument among them.
-fn sorted_keys(call: &Call) -> Result<mlua::Table> {
-    let table = call.table(0, "table")?;
-    let extra = Some(call.raw(1))
-        .filter(|key| !key.is_nil() && table.raw_get(*key).is_ok_and(|value: LuaValue| value.is_nil()));
-    // Kept in a Lua table while they are sorted, since Rust can hold only so many Lua values at once.
-    let (found, mut order) = (call.lua.create_table()?, Vec::new());
-    for key in table.pairs::<LuaValue, LuaValue>().map(|pair| pair.map(|pair| pair.0)).chain(extra.cloned().map(Ok)) {
-        let key = key?;
-        call.host.charge(if key.is_integer() { 30 } else { 120 })?;
-        let bytes = key
-            .as_string()
-            .map(|bytes| Value::Text(bytes.as_bytes().iter().map(|byte| char::from(*byte)).collect::<String>().into()));
-        order.push((bytes.or_else(|| simple(&key)).unwrap_or_default(), order.len() + 1));
-        found.raw_seti(order.len(), key)?;
-    }
-    if order.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_le()) {
-        return Ok(found);
-    }
-    order.sort_by(|a, b| key_order(&a.0, &b.0));
-    let sorted = call.lua.create_table_with_capacity(order.len(), 0)?;
-    (1..).zip(order).try_for_each(|(place, (_, index))| sorted.raw_seti(place, found.raw_get::<LuaValue>(index)?))?;
-    Ok(sorted)
-}
-
 /// A module's chunk, from the script's folder or else the built-in library; or nil and its syntax error.
 fn module(call: &Call) -> Result<(Option<Function>, Option<String>)> {
     let name: Text = call.get(0, "module")?;
@@ -121,7 +102,11 @@ fn module(call: &Call) -> Result<(Option<Function>, Option<String>)> {
     let (path, assets) = (name.replace('.', "/").trim_start_matches('/').to_owned(), call.host.world().assets.clone());
     let file = format!("{path}.lua");
     let compiled = match (assets.text_if_present(&file)?, embedded_text(&format!("scripts/lib/{file}"))) {
-        (Some(text), _) => compile(call.lua, &format!("@{file}"), &text),
+        (Some(text), _) => {
+            let source = Source { text: text.clone(), module: Some(name.clone()) };
+            call.host.sources.borrow_mut().add(file.as_str().into(), source);
+            compile(call.lua, &format!("@{file}"), &text)
+        }
         (None, Some(text)) => compile(call.lua, &format!("{BUILT_IN}{file}"), text),
         (None, None) => {
             let library = crate::assets::embedded_folder("lib").filter_map(|(file, _)| file.strip_suffix(".lua"));

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use mlua::{Function, Lua, Table, Value as LuaValue};
 
 use super::convert::{Handle, serial};
-use super::data::Data;
 use super::host::{Host, weak_table};
 use crate::error::Result;
 use crate::rig::{Scripted, Stage};
@@ -20,7 +19,7 @@ pub struct Stages {
     pub definitions: BTreeMap<Text, (Scripted, Table)>,
     pub bound: BTreeMap<StageId, LuaStage>,
     /// The top level's last stage. Those up to it are never freed, since a save compares them.
-    pub last_at_top: Option<StageId>,
+    last_at_top: Option<StageId>,
     /// How many stages the last sweep left.
     survivors: usize,
 }
@@ -34,12 +33,12 @@ pub struct LuaStage {
 
 #[derive(Clone)]
 pub struct StageTables {
-    handle: Table,
+    pub handle: Table,
     /// A copy of the options that the world holds, so that reading one never leaves Lua.
     pub options: Table,
     pub state: Table,
-    /// The state that `reset` goes back to.
-    pub initial: Data,
+    /// A copy of the state that `reset` goes back to.
+    pub initial: Table,
 }
 
 impl Stages {
@@ -65,11 +64,11 @@ impl Host {
         let own = lua.create_any_userdata(Handle(Object::Stage(id)))?;
         let (handle, options, state, update): (Table, Table, Table, Function) =
             self.bridge.glue.get::<Function>("bind_stage")?.call((own, definition, given))?;
-        let mut tables = StageTables { handle: handle.clone(), options, state, initial: Data::default() };
+        let mut tables = StageTables { handle: handle.clone(), options, state, initial: lua.create_table()? };
         self.stages.borrow_mut().bound.insert(id, LuaStage { update: update.clone(), tables: Some(tables.clone()) });
         self.copy_options(lua, id)?;
         definition.raw_get::<Option<Function>>("init")?.map_or(Ok(()), |init| init.call((&handle, given)))?;
-        tables.initial = Data::capture(self, &tables.state)?;
+        tables.initial = self.deep_copy(&tables.state)?;
         self.stages.borrow_mut().bound.insert(id, LuaStage { update, tables: Some(tables) });
         self.world_mut().cameras.settle_stage(id);
         Ok(handle)
@@ -98,9 +97,43 @@ impl Host {
         Ok(())
     }
 
-    pub fn reset_stage(&self, lua: &Lua, id: StageId) -> Result<()> {
-        let tables = self.stages.borrow().tables_of(id);
-        tables.map_or(Ok(()), |tables| tables.initial.restore(self, lua, &tables.state, None).map(drop))
+    pub fn reset_stage(&self, id: StageId) -> Result<()> {
+        let Some(tables) = self.stages.borrow().tables_of(id) else { return Ok(()) };
+        Ok(self.bridge.glue.raw_get::<Function>("refill")?.call((tables.state, tables.initial))?)
+    }
+
+    /// Makes each stage's present state the one that `reset` goes back to, at the end of the top level.
+    pub fn settle_stages(&self) -> Result<()> {
+        let mut bound = std::mem::take(&mut self.stages.borrow_mut().bound);
+        for tables in bound.values_mut().flat_map(|stage| &mut stage.tables) {
+            tables.initial = self.deep_copy(&tables.state)?;
+        }
+        let mut stages = self.stages.borrow_mut();
+        stages.bound = bound;
+        stages.last_at_top = self.world().cameras.stages().last().map(|(id, _)| id);
+        Ok(())
+    }
+
+    /// Takes the Lua side of a stage that an earlier run made in play.
+    pub fn adopt_stage(&self, id: StageId, stage: LuaStage) -> Result<()> {
+        let name = self.world().cameras.stage(id).and_then(|stage| stage.as_scripted()?.name.clone());
+        let definition = name.and_then(|name| Some(self.stages.borrow().definitions.get(&name)?.1.clone()));
+        match (&stage.tables, definition) {
+            (Some(StageTables { handle, state, initial, .. }), Some(definition)) => {
+                let add_new_state: Function = self.bridge.glue.raw_get("add_new_state")?;
+                add_new_state.call::<()>((handle, state, initial, definition))?;
+            }
+            (Some(_), None) => {}
+            (None, _) => self.bridge.glue.get::<Table>("function_stages")?.raw_set(&stage.update, id.0.0)?,
+        }
+        self.stages.borrow_mut().bound.insert(id, stage);
+        Ok(())
+    }
+
+    /// Gives every Lua stage the options that the world holds.
+    pub fn refresh_stages(&self, lua: &Lua) -> Result<()> {
+        let ids: Vec<StageId> = self.stages.borrow().bound.keys().copied().collect();
+        ids.into_iter().try_for_each(|id| self.copy_options(lua, id))
     }
 
     /// Frees the stages that are in no rig and that the script no longer holds, once there may be many.
@@ -112,7 +145,7 @@ impl Host {
         // A collection costs as much as the heap is large, so a large heap waits for more.
         let is_due = count > survivors + SWEEP
             && count
-                > (survivors + survivors.max(lua.used_memory() >> 13)).min(survivors.midpoint(crate::limits::STAGES));
+                > (survivors + survivors.max(self.memory.used() >> 13)).min(survivors.midpoint(crate::limits::STAGES));
         if is_due { self.sweep_stages(lua) } else { Ok(()) }
     }
 
@@ -121,7 +154,7 @@ impl Host {
         self.idle.stir();
         let loose = self.loose_stages();
         // The host lets go of each loose Lua stage, and takes it back if the collector finds that the script holds it.
-        let (held, mut initials) = (weak_table(lua, "k")?, BTreeMap::new());
+        let held = weak_table(lua, "k")?;
         for id in &loose {
             let Some(handle) = self.stages.borrow().handle_of(*id) else { continue };
             let Some(LuaStage { update, tables }) = self.stages.borrow_mut().bound.remove(id) else { continue };
@@ -129,7 +162,7 @@ impl Host {
             parts.raw_set("key", id.0.0).and_then(|()| parts.raw_set("update", update))?;
             if let Some(StageTables { options, state, initial, handle: _ }) = tables {
                 parts.raw_set("options", options).and_then(|()| parts.raw_set("state", state))?;
-                initials.insert(*id, initial);
+                parts.raw_set("initial", initial)?;
             }
             held.raw_set(handle, parts)?;
         }
@@ -137,23 +170,20 @@ impl Host {
         for pair in held.pairs::<LuaValue, Table>() {
             let (handle, parts) = pair?;
             let id = StageId(Key(parts.raw_get("key")?));
-            let tables = match (handle, initials.remove(&id)) {
-                (LuaValue::Table(handle), Some(initial)) => Some(StageTables {
+            let tables = match handle {
+                LuaValue::Table(handle) => Some(StageTables {
                     handle,
                     options: parts.raw_get("options")?,
                     state: parts.raw_get("state")?,
-                    initial,
+                    initial: parts.raw_get("initial")?,
                 }),
                 _ => None,
             };
             self.stages.borrow_mut().bound.insert(id, LuaStage { update: parts.raw_get("update")?, tables });
         }
         let mut stages = self.stages.borrow_mut();
-        let in_initials = stages.bound.values().flat_map(|stage| &stage.tables).flat_map(|it| it.initial.objects());
-        let in_initials: BTreeSet<Object> = in_initials.collect();
         for id in loose.into_iter().filter(|id| !stages.bound.contains_key(id)) {
-            let object = Object::Stage(id);
-            if !in_initials.contains(&object) && !self.bridge.handles.contains_key(serial(object))? {
+            if !self.bridge.handles.contains_key(serial(Object::Stage(id)))? {
                 self.world_mut().cameras.remove_stage(id);
             }
         }
@@ -161,13 +191,12 @@ impl Host {
         Ok(())
     }
 
-    /// The stages from after the top level that no camera has, or would get back from `reset`, and no data names.
+    /// The stages from after the top level that no camera has, or would get back from `reset`.
     fn loose_stages(&self) -> Vec<StageId> {
         let (world, last_at_top) = (self.world(), self.stages.borrow().last_at_top);
         let cameras = world.scene.cameras().iter().flat_map(|id| [world.scene.get(*id), world.scene.initial(*id)]);
         let rigged = cameras.filter_map(|node| node?.camera()).flat_map(|camera| camera.stages()).map(Object::Stage);
-        let (tasks, kept) = (self.tasks.borrow(), self.kept.borrow());
-        let used: BTreeSet<Object> = rigged.chain(tasks.arguments.objects()).chain(kept.dormant_objects()).collect();
+        let used: BTreeSet<Object> = rigged.collect();
         let ids = world.cameras.stages().map(|(id, _)| id);
         ids.filter(|id| Some(*id) > last_at_top && !used.contains(&Object::Stage(*id))).collect()
     }

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use mlua::{Function, Lua, Table, Thread, Value as LuaValue};
 
 use super::Fault;
-use super::data::Data;
 use super::host::Host;
 use crate::director::{Request, Work, World};
 use crate::error::{Error, Result};
@@ -19,13 +18,15 @@ type Given = (Function, Text);
 pub struct Tasks {
     pub sequences: BTreeMap<Text, Given>,
     /// For the sequence that has been asked for: its arguments, and the `file:line` that asked.
-    pub arguments: Data,
+    pub arguments: Option<Table>,
     asker: Text,
     all: BTreeMap<ActionId, Task>,
     /// The task that runs the playing sequence's own function.
     main: Option<ActionId>,
     /// What the running task has just asked to wait for.
     pub asked: Option<Wait>,
+    /// Whether a function has ended a wait in this tick.
+    has_met_condition: bool,
     /// Whether only the playing sequence and its events may start another.
     pub shielded: bool,
     /// Each tween of a plain table, with the keys that later tweens have taken from it.
@@ -48,6 +49,8 @@ pub struct Wait<Conditions = Vec<Given>> {
     pub conditions: Conditions,
     /// Whether it is a wait for the next tick, whose length is not known yet.
     pub is_for_tick: bool,
+    /// Whether its functions are first asked in the next tick.
+    pub is_put_off: bool,
     /// Whether a tick has found it unmet.
     pub held: bool,
 }
@@ -63,8 +66,8 @@ pub struct Waiting {
 impl Tasks {
     pub fn waiting(&self, world: &World) -> Waiting {
         let waits = self.all.iter().filter(|(id, _)| !world.performance.is_done(**id)).map(|(id, task)| {
-            let Wait { until, ref actions, ref conditions, is_for_tick, held } = task.wait;
-            (*id, Wait { until, actions: actions.clone(), conditions: conditions.len(), is_for_tick, held })
+            let Wait { until, ref actions, ref conditions, is_for_tick, is_put_off, held } = task.wait;
+            (*id, Wait { until, actions: actions.clone(), conditions: conditions.len(), is_for_tick, is_put_off, held })
         });
         Waiting { waits: waits.collect(), main: self.main, tweened: self.tweened.keys().copied().collect() }
     }
@@ -87,14 +90,7 @@ impl Tasks {
         self.tweened.get(&id).filter(|(_, taken)| !taken.contains(key)).map(|(table, _)| table.clone())
     }
 
-    /// Whether any task, or any tween of a table, is in the middle of its work. Neither can be copied.
-    pub fn is_busy(&self, world: &World) -> bool {
-        // The first three are set at the top level or carried by a snapshot; the rest last no longer than a tick.
-        let Tasks { sequences: _, arguments: _, asker: _, main: _, asked: _, shielded: _, all, tweened } = self;
-        all.keys().chain(tweened.keys()).any(|id| !world.performance.is_done(*id))
-    }
-
-    /// Tasks that a new top level began start at the moment of the save.
+    /// After a save, every task starts at the moment of the save.
     pub fn restart_at(&mut self, now: Time) {
         self.all.values_mut().for_each(|task| task.wait.until = now);
     }
@@ -103,14 +99,20 @@ impl Tasks {
 impl Host {
     pub fn spawn(&self, function: Function, argument: Option<LuaValue>) -> Result<ActionId> {
         self.charge(500)?;
-        let thread = self.bridge.glue.get::<Function>("task")?.call(&function)?;
         let id = self.world_mut().start(Work::Script, None)?;
-        let wait = Wait { until: self.world().clock.caller.clock, ..Wait::default() };
-        self.tasks.borrow_mut().all.insert(id, Task { body: function, thread, argument, wait });
+        self.start_task(id, function, argument)?;
         Ok(id)
     }
 
-    pub fn request_play(&self, name: Text, arguments: Data, asker: Text) {
+    /// Makes a function the task of an action that has been started.
+    pub fn start_task(&self, id: ActionId, function: Function, argument: Option<LuaValue>) -> Result<()> {
+        let thread = self.bridge.glue.get::<Function>("task")?.call(&function)?;
+        let wait = Wait { until: self.world().clock.caller.clock, ..Wait::default() };
+        self.tasks.borrow_mut().all.insert(id, Task { body: function, thread, argument, wait });
+        Ok(())
+    }
+
+    pub fn request_play(&self, name: Text, arguments: Option<Table>, asker: Text) {
         if self.tasks.borrow().shielded
             && self.world().performance.playing().is_some()
             && !self.world().clock.caller.in_sequence
@@ -139,14 +141,12 @@ impl Host {
         })
     }
 
-    pub fn start_sequence(&self, lua: &Lua, name: Text) -> Result<()> {
-        let ((function, source), arguments) =
-            (self.sequence(&name)?, std::mem::take(&mut self.tasks.borrow_mut().arguments));
-        let table = lua.create_table()?;
-        arguments.restore(self, lua, &table, None)?;
+    pub fn start_sequence(&self, name: Text) -> Result<()> {
+        let (function, source) = self.sequence(&name)?;
+        let arguments = self.tasks.borrow_mut().arguments.take();
         self.world_mut().begin_sequence(name);
         self.world_mut().clock.caller.in_sequence = true;
-        let main = self.spawn(function, Some(LuaValue::Table(table)).filter(|_| !arguments.is_nil()))?;
+        let main = self.spawn(function, arguments.map(LuaValue::Table))?;
         self.world_mut().performance.set_source(main, source);
         self.tasks.borrow_mut().main = Some(main);
         self.world_mut().clock.leave_task();
@@ -155,6 +155,7 @@ impl Host {
 
     /// Runs each task for as long as its waits are over, oldest first, until none can go on.
     pub fn run_tasks(&self, lua: &Lua) -> Result<(), Fault> {
+        self.tasks.borrow_mut().has_met_condition = false;
         let mut first_round = true;
         loop {
             let (mut last, mut moved) = (ActionId(0), false);
@@ -232,7 +233,9 @@ impl Host {
             }
         }
         self.catch_up(lua)?;
-        if asks_conditions && !wait.conditions.is_empty() {
+        if std::mem::take(&mut wait.is_put_off) {
+            wait.held = true;
+        } else if asks_conditions && !wait.conditions.is_empty() {
             self.world_mut().clock.leave_task();
             for condition in std::mem::take(&mut wait.conditions) {
                 match self.call::<bool>(lua, (&condition.0,)).map_err(|fault| self.blame(fault, &condition.1))? {
@@ -242,6 +245,7 @@ impl Host {
                 }
             }
             wait.held = true;
+            self.tasks.borrow_mut().has_met_condition |= wait.conditions.is_empty();
         }
         Ok(wait.until <= now && wait.actions.is_empty() && wait.conditions.is_empty())
     }
@@ -263,13 +267,19 @@ impl Host {
         self.idle.stir();
         self.tasks.borrow_mut().asked = None;
         self.bridge.glue.raw_set("in_task", true)?;
+        self.makers.borrow_mut().enter_task(id, &self.world());
         let resumed = thread.resume::<()>(argument);
+        self.makers.borrow_mut().leave_task();
         self.bridge.glue.raw_set("in_task", false)?;
         let resumed = resumed.map_err(|error| self.fault(lua, Some(thread), &error));
         resumed.map_err(|fault| self.blame(fault, &self.world().performance.source_of(id)))?;
         let (mut tasks, mut world) = (self.tasks.borrow_mut(), self.world_mut());
+        let has_met_condition = tasks.has_met_condition;
         match (tasks.asked.take(), tasks.all.get_mut(&id)) {
-            (Some(wait), Some(task)) if thread.is_resumable() => task.wait = wait,
+            // What has ended one wait, such as a key press, holds for the whole tick and must not end the next as well.
+            (Some(wait), Some(task)) if thread.is_resumable() => {
+                task.wait = Wait { is_put_off: has_met_condition && !wait.conditions.is_empty(), ..wait }
+            }
             _ => {
                 world.end_script(id);
                 if tasks.main == Some(id) {

@@ -3,7 +3,6 @@
 use mlua::Value as LuaValue;
 
 use super::convert::simple;
-use super::data::Data;
 use super::handlers::{Cause, Topic};
 use super::{Fault, Runtime};
 use crate::director::{Event, Impulse, Request, RigRun, Tick};
@@ -59,6 +58,7 @@ impl Runtime {
         let (host, lua) = (&*self.host, &self.lua);
         host.drop_ended_handlers();
         host.free_stages(lua)?;
+        host.collect_between_ticks(lua)?;
         self.enter(tick.is_hosted);
         host.world_mut().begin_tick(tick.length);
         for event in &tick.gliding {
@@ -111,8 +111,8 @@ impl Runtime {
     fn play(&self, name: &Text, value: &Value) -> Result<()> {
         let (host, lua) = (&*self.host, &self.lua);
         host.sequence(name)?;
-        let arguments = host.lua_value(lua, value)?.as_table().map(|table| Data::capture(host, table)).transpose()?;
-        host.request_play(name.clone(), arguments.unwrap_or_default(), Text::default());
+        let arguments = host.lua_value(lua, value)?.as_table().cloned();
+        host.request_play(name.clone(), arguments, Text::default());
         Ok(())
     }
 
@@ -160,9 +160,9 @@ impl Runtime {
         if let Some(request) = request {
             host.world_mut().stop_sequence();
             if let Request::Play(name) = request {
-                let checkpoint = self.checkpoint().map(|snapshot| self.checkpoint = Some(snapshot));
+                let checkpoint = self.snapshot().map(|snapshot| self.checkpoint = Some(snapshot));
                 host.budget.renew();
-                let started = checkpoint.and_then(|()| Ok(host.start_sequence(lua, name)?));
+                let started = checkpoint.and_then(|()| Ok(host.start_sequence(name)?));
                 host.survive(started, |world| world.stop_sequence())?;
             }
             host.world_mut().performance.sequence.request = None;

@@ -5,6 +5,28 @@ use shotcaller::{Director, Pose, Settings};
 use crate::harness::{Project, near, view};
 
 #[test]
+fn memory_stays_level_whatever_values_a_script_makes_and_drops() {
+    for work in [
+        "sum = sum + vec3(1, 0, 0)",
+        // These live long enough to grow old.
+        "ring[count % 5000] = quat.euler(count % 90, 0, 0)",
+        "ring[count % 5000] = { mat4.identity(), function() return count end, 'text' .. count }",
+    ] {
+        let script = format!(
+            "local sum, ring, count, peaks = vec3(), {{}}, 0, {{ 0, 0, 0 }}
+            director.on('update', function()
+              for _ = 1, 200 do count = count + 1 {work} end
+              local third = math.min(1 + time.now // 3, 3)
+              peaks[third] = math.max(peaks[third], collectgarbage('count'))
+              if time.now == 9 then print(peaks[3] / peaks[1]) end
+            end)"
+        );
+        let growth: f64 = Project::new(&script).printed(9.0)[0].parse().unwrap();
+        assert!(growth < 1.3, "{work}: memory grew {growth} times");
+    }
+}
+
+#[test]
 fn more_stages_than_the_limit_can_come_and_go() {
     let project = Project::new(
         "local rigs, hero, last = require('rigs'), scene.empty {}

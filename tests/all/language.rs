@@ -20,6 +20,86 @@ fn pairs_and_next_have_a_fixed_order() {
 }
 
 #[test]
+fn pairs_takes_vectors_by_value_and_then_tables_and_functions_oldest_first() {
+    let script = "local set, seen = { [math.sin] = 4, [vec3(2, 0, 0)] = 2, [vec3(2, 0, 0)] = 3, [vec3(1, 9, 9)] = 1 }, {}
+        local makers = { function() return {} end, function(n) return function() return n end end, function() return coroutine.create(type) end }
+        for n = 5, 300 do set[makers[1 + n % 3](n)] = n if n % 50 == 0 then collectgarbage() end end
+        for _, n in pairs(set) do seen[#seen + 1] = n assert(n == #seen) end print(#seen)";
+    prints(script, &["300"]);
+}
+
+#[test]
+fn powers_come_from_the_portable_library() {
+    let script = "for n = 1, 20000 do print((string.unpack('i8', string.pack('d', (n / 1000) ^ 1.7)))) end
+        print(2 ^ 10, math.pow(9, 0.5), '3' ^ 2)";
+    let mut expected: Vec<String> =
+        (1..=20_000).map(|n| (libm::pow(f64::from(n) / 1000.0, 1.7).to_bits() as i64).to_string()).collect();
+    expected.push("1024.0\t3.0\t9.0".into());
+    assert!(Project::new(script).printed(0.0) == expected);
+}
+
+const CAST: &str = "local rigs, hero = require('rigs'), scene.empty {} local cameras = { scene.camera {} }\n";
+
+#[test]
+fn a_name_that_nothing_defines_is_an_error_where_it_is_given_to_the_api() {
+    for mistake in [
+        "rigs.orbit { target = heor }",
+        "scene.camera { rig = { rigs.orbit({ distance = 2, target = heor, damping = 1 }) } }",
+        "scene.box { parent = heor }",
+        "cameras[1].aim = heor",
+        "scene.find('camera1').aim = heor local after = 1",
+        "director.main.camera = heor",
+        "scene.raycast({ 0, 0, 0 }, { 0, 0, 1 }, { ignore = { heor } })",
+        "hero:walk_to({ 1, 0, 0 }, { face = heor })",
+        "require('switch').best { cameras = cameras, subject = heor }",
+        "local options = { aim = heor } scene.camera(options)",
+        "director.on('update', function() if true then cameras[1].aim = heor end end)",
+        "local function make() return rigs.orbit { target = heor } end make()",
+    ] {
+        let said = Project::new(&format!("{CAST}{mistake}")).fails("trace main.lua --at 1");
+        assert!(said.contains("main.lua:2: unknown name 'heor'; did you mean 'hero'?"), "{mistake}\n{said}");
+    }
+    let said =
+        Project::new("scene.camera {\n  aim = hero,\n}\nlocal hero = scene.box {}").fails("trace main.lua --at 0");
+    assert!(said.contains("main.lua:2: 'hero' is not defined here; the local of that name on line 4"), "{said}");
+}
+
+#[test]
+fn a_name_may_be_nil_if_it_is_only_tested_or_something_assigns_it() {
+    for script in [
+        "local unpack = unpack or table.unpack if jit then error() end print(type(setfenv), love, pcall(type, bit))",
+        "scene.box { size = SIZE or 1 } if boss then cameras[1].aim = boss end",
+        "cameras[1].aim = enemy director.on('update', function() enemy = hero end)",
+        "cameras[1].aim = enemy function later() _G.enemy = hero end",
+        "local module, list = {}, {} module.setfenv = setfenv table.insert(list, { jit = jit }) setmetatable(list, Base)",
+        "local function own(_) end own(nothing) own { nothing }",
+        "setmetatable(_G, { __index = function() return hero end }) cameras[1].aim = anything",
+    ] {
+        Project::new(&format!("{CAST}{script}")).succeeds("trace main.lua --at 1");
+    }
+}
+
+#[test]
+fn a_global_update_gets_a_note_unless_something_uses_it() {
+    let said = |rest: &str| Project::new(&format!("\nfunction update() end {rest}")).printed(0.0).concat();
+    assert!(said("").contains("main.lua:2: nothing calls the function update"), "{}", said(""));
+    assert_eq!(said("director.on('update', update)"), "");
+    assert_eq!(said("director.on('update', function(dt) _G.update(dt) end)"), "");
+}
+
+#[test]
+fn one_press_ends_one_wait_even_through_tasks() {
+    let pressed = "wait(function() return input.pressed('a') end)";
+    let presses = [crate::harness::press(0.5, "a", 0.1), crate::harness::press(1.0, "a", 0.1)].concat();
+    for step in [pressed, &format!("wait(director.spawn(function() {pressed} end))")] {
+        let script = format!("director.spawn(function() for _ = 1, 3 do {step} print(time.now) end end)");
+        assert_eq!(Project::with_input(&script, &presses).printed(2.0), ["0.5", "1.0"]);
+    }
+    let after_seconds = "director.spawn(function() wait(0.5) wait(function() return true end) print(time.now) end)";
+    assert_eq!(Project::new(after_seconds).printed(1.0), ["0.5"]);
+}
+
+#[test]
 fn sort_is_stable_and_nothing_shows_an_address() {
     let script = "local list = {} for i = 1, 40 do list[i] = { i % 3, i } end table.sort(list, function(a, b) return a[1] < b[1] end)
         for i = 2, 40 do assert(list[i - 1][1] < list[i][1] or list[i - 1][2] < list[i][2]) end

@@ -136,7 +136,7 @@ fn a_table_first_kept_in_a_handler_survives_saves_before_it_is_asked_for_again()
 }
 
 #[test]
-fn later_nodes_go_unless_a_kept_table_reaches_them() {
+fn nodes_made_in_play_stay_and_their_rigs_run_on() {
     let script = "$ local rigs = require('rigs') local state, post = keep('state', {}), scene.empty { name = 'post', position = { 0, 0, 9 } }
         on_g(function()
           scene.box { name = 'loose' }
@@ -145,8 +145,7 @@ fn later_nodes_go_unless_a_kept_table_reaches_them() {
         end)
         director.on('update', function() post.position = { 0, time.now, 9 } end)";
     let session = Session::new(script, "").save("scene.empty {}", 1.0).expect("child", [3.0, 3.0, 9.0]);
-    assert!(session.director.node("loose").is_none());
-    session.save("", 1.0).expect("kept", [3.0, 4.0, 9.0]);
+    session.save("", 1.0).expect("kept", [3.0, 4.0, 9.0]).expect("loose", [0.0; 3]);
 }
 
 #[test]

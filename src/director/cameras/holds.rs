@@ -88,21 +88,27 @@ impl Holds {
         }
     }
 
-    /// Over a save, each switch of the top level goes on from the running one of the same kind and place.
+    /// Over a save, each switch that goes on keeps its hold. An edited shared hold counts as the latest.
     ///
-    /// `carry` gives a running camera's twin. An edited shared hold counts as the latest.
-    pub(super) fn merge(&mut self, running: &Holds, is_edited: bool, carry: impl Fn(NodeId) -> Option<NodeId>) {
+    /// `carry_switch` and `carry_camera` give the twins of running ones.
+    pub(super) fn merge(
+        &mut self,
+        running: &Holds,
+        is_edited: bool,
+        carry_switch: impl Fn(ActionId) -> Option<ActionId>,
+        carry_camera: impl Fn(NodeId) -> Option<NodeId>,
+    ) {
         // The shared camera is a property, and no sequence plays in a world that is merged.
         let Holds { shared: _, shared_order, sequence: _, switches, taken } = running;
         self.taken = taken + u64::from(is_edited);
         self.shared_order = if is_edited { self.taken } else { *shared_order };
-        let mut unpaired: Vec<&SwitchHold> = switches.iter().filter(|hold| hold.is_top_level).collect();
-        for hold in &mut self.switches {
-            let Some(place) = unpaired.iter().position(|twin| twin.kind == hold.kind) else { continue };
-            let twin = unpaired.remove(place);
-            hold.camera = twin.camera.and_then(&carry);
-            hold.is_suspended = twin.is_suspended;
-            hold.order = twin.order;
+        for hold in switches {
+            let Some(switch) = carry_switch(hold.switch) else { continue };
+            let carried = SwitchHold { switch, camera: hold.camera.and_then(&carry_camera), ..hold.clone() };
+            match self.switches.iter_mut().find(|own| own.switch == switch) {
+                Some(own) => *own = carried,
+                None => self.switches.push(carried),
+            }
         }
     }
 }

@@ -55,7 +55,7 @@ impl Merge<'_> {
         let turned_off = is_enabled(&self.result, self.result.cameras.views[to.index()].holds.shared) == Some(false)
             && is_enabled(self.running, holds.shared) == Some(true);
         let mut merged = self.result.cameras.views[to.index()].holds.clone();
-        merged.merge(holds, edited, |camera| self.id(camera));
+        merged.merge(holds, edited, |switch| self.id(switch), |camera| self.id(camera));
         let view = &mut self.result.cameras.views[to.index()];
         view.holds = merged;
         (view.shown, view.before, view.announced) = (shown.clone(), before.clone(), *announced);

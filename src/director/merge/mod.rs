@@ -8,11 +8,11 @@
 
 mod pairing;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Role, Work, World};
 use crate::rig::Scripted;
-use crate::value::{NodeId, Object, Plain, StageId, Text, Value};
+use crate::value::{ActionId, NodeId, Object, Plain, StageId, Text, Value};
 
 pub struct Merge<'a> {
     pub(super) old: &'a World,
@@ -25,15 +25,22 @@ pub struct Merge<'a> {
     refused: Vec<(Object, Text, Value)>,
 }
 
+/// What the merge must be told of the script, whose Lua state it cannot see.
+pub struct ScriptSide<'a> {
+    /// A number for each unnamed thing of the old top level's, and of the new one's. Twins have the same.
+    pub labels: &'a [BTreeMap<Object, usize>; 2],
+    /// The old top level's handlers and tasks whose code has been edited.
+    pub edited_scripts: &'a BTreeSet<ActionId>,
+    /// The running world's things that go on, even if they were made after the top level.
+    pub held: &'a [Object],
+    /// Gives a Lua stage's defaults in the new script.
+    pub define: &'a dyn Fn(&str) -> Option<Scripted>,
+}
+
 const POSE: [&str; 4] = ["parent", "position", "rotation", "scale"];
 
 impl<'a> Merge<'a> {
-    /// `kept` is what the script's own state refers to. `define` gives a Lua stage's defaults in the new script.
-    pub fn new(
-        [old, new, running]: [&'a World; 3],
-        kept: &[Object],
-        define: &dyn Fn(&str) -> Option<Scripted>,
-    ) -> Merge<'a> {
+    pub fn new([old, new, running]: [&'a World; 3], side: &ScriptSide) -> Merge<'a> {
         let mut merge = Merge { old, new, running, result: new.clone(), pairs: BTreeMap::new(), refused: Vec::new() };
         // The ports are the new version's. The last four parts refer to other things, and so wait for the pairs.
         let World { assets: _, casts: _, clock, input, scene, screen, performance: _, acting: _, cameras: _, mail: _ } =
@@ -42,11 +49,12 @@ impl<'a> Merge<'a> {
         merge.result.input.merge(&old.input, input);
         merge.result.scene.merge(&old.scene, scene);
         merge.result.screen.merge(&old.screen, screen);
-        merge.pair_up(kept, define);
+        merge.pair_up(side);
         merge.settle_copies();
         merge.merge_objects();
         merge.merge_performance();
-        merge.pair_ended_actions(kept);
+        merge.merge_scripts(side);
+        merge.pair_ended_actions(side.held);
         merge.destroy_the_destroyed();
         merge.merge_acting();
         merge.merge_cameras();
@@ -68,14 +76,6 @@ impl<'a> Merge<'a> {
     /// A running or old value in the result's terms, or None if something that it refers to is gone.
     pub fn carry(&self, value: &Value) -> Option<Value> {
         value.map_objects(&mut |object| self.object(object))
-    }
-
-    /// The Lua stages that have gone on into the result.
-    pub fn stages(&self) -> impl Iterator<Item = (StageId, StageId)> {
-        self.pairs.iter().filter_map(|pair| match pair {
-            (Object::Stage(from), Object::Stage(to)) => Some((*from, *to)),
-            _ => None,
-        })
     }
 
     pub(super) fn stored(&self, to: Object) -> impl Iterator<Item = Text> + use<> {
@@ -182,8 +182,8 @@ impl<'a> Merge<'a> {
     }
 
     /// A script may hold an action that is over, if only to see that it is done.
-    fn pair_ended_actions(&mut self, kept: &[Object]) {
-        for object in kept {
+    fn pair_ended_actions(&mut self, held: &[Object]) {
+        for object in held {
             if let Object::Action(id) = *object
                 && self.running.performance.is_done(id)
                 && self.object(*object).is_none()

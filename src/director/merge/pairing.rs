@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Merge;
+use super::{Merge, ScriptSide};
 use crate::director::World;
 use crate::rig::{Scripted, Stage};
 use crate::scene::{Body, Node};
@@ -17,7 +17,10 @@ fn holder(node: &Node) -> Option<Object> {
 }
 
 /// Everything in a world that a save matches by name, each after what it is named within.
-fn named(world: &World) -> Vec<(Object, Name)> {
+///
+/// An unnamed thing goes by its label, under a name that no script would give.
+fn named(world: &World, labels: &BTreeMap<Object, usize>) -> Vec<(Object, Name)> {
+    let label_of = |object: Object| labels.get(&object).map(|label| (None, Text::from(format!("\0{label}"))));
     let nodes = world.scene.iter().map(|(id, node)| (Object::Node(id), (holder(node), node.name().clone())));
     let views = world.cameras.view_ids().skip(1).filter_map(|id| Some((Object::View(id), world.cameras.view(id)?)));
     let textures = (0..).zip(world.screen.textures()).map(|(id, it)| (Object::Texture(TextureId(id)), it.name.clone()));
@@ -32,16 +35,24 @@ fn named(world: &World) -> Vec<(Object, Name)> {
     let stages = rigged.chain(loose).filter(|(id, _)| seen.insert(*id));
     let stages =
         stages.filter_map(|(id, within)| Some((Object::Stage(id), (within, world.cameras.stage(id)?.kind().into()))));
-    nodes.chain(views).chain(textures).chain(stages).collect()
+    let with_label = |(object, name): (Object, Name)| match (object, &name) {
+        (Object::Stage(_), (Some(Object::Node(_)), _)) => (object, name),
+        _ => (object, label_of(object).unwrap_or(name)),
+    };
+    nodes.chain(views).chain(textures).chain(stages).map(with_label).collect()
 }
 
 impl Merge<'_> {
-    pub(super) fn pair_up(&mut self, kept: &[Object], define: &dyn Fn(&str) -> Option<Scripted>) {
+    pub(super) fn pair_up(&mut self, side: &ScriptSide) {
+        let ScriptSide { labels: [old_labels, new_labels], held, define, .. } = *side;
         let fixed = [Object::Environment, Object::Time, Object::View(ViewId::MAIN)];
         self.pairs.extend(fixed.map(|object| (object, object)));
         let mut free = BTreeMap::<Name, Vec<Object>>::new();
-        named(self.new).into_iter().rev().for_each(|(object, name)| free.entry(name).or_default().push(object));
-        self.pair_by_name(named(self.old), &mut free);
+        named(self.new, new_labels)
+            .into_iter()
+            .rev()
+            .for_each(|(object, name)| free.entry(name).or_default().push(object));
+        self.pair_by_name(named(self.old, old_labels), &mut free);
 
         let first_later = self.old.scene.next_id();
         let running = self.running;
@@ -49,7 +60,7 @@ impl Merge<'_> {
         // A node that a handler made, and that the top level now makes instead, is the same node.
         self.pair_by_name(later().map(|(id, node)| (Object::Node(id), (holder(node), node.name().clone()))), &mut free);
 
-        let kept = || kept.iter().map(|object| Value::Object(*object));
+        let kept = || held.iter().map(|object| Value::Object(*object));
         let roots = kept()
             .filter_map(|it| it.to::<NodeId>().ok())
             .chain(later().filter(|(_, node)| node.is_spawned).map(|(id, _)| id))
@@ -150,8 +161,8 @@ impl Merge<'_> {
 
     fn copy_stage(&mut self, stage: &Stage, define: &dyn Fn(&str) -> Option<Scripted>) -> Option<StageId> {
         let copy = match stage.as_scripted() {
-            Some(scripted) => Stage::scripted(define(scripted.name.as_ref()?)?),
-            None => {
+            Some(Scripted { name: Some(name), .. }) => Stage::scripted(define(name)?),
+            _ => {
                 // A target may be lost. Any other node that it names, it cannot do without.
                 let needed = stage.options().enumerate().filter(|(_, (_, kind))| kind.required() == *kind);
                 let mut values = needed.map(|(index, _)| stage.get(index, &self.running.scene));

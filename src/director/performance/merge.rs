@@ -1,10 +1,10 @@
-//! Actions across a save. Tasks and handlers are code, so they start afresh.
+//! Actions across a save.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::tween::{Channel, Tween};
 use super::{Action, ClipPlay, Follower, Performance, Reach, Slot, SoundPlay, Work};
-use crate::director::Merge;
+use crate::director::{Merge, ScriptSide};
 use crate::value::{ActionId, Object};
 
 impl Merge<'_> {
@@ -147,17 +147,31 @@ impl Merge<'_> {
         edited
     }
 
-    /// Leaves the top level's handlers and tasks paused or ended as they were, if the script still has as many.
-    pub fn keep_scripts_as_they_were(&mut self) {
-        let [old, new] = [self.old, self.new].map(|world| {
-            let scripts = world.performance.all.iter().filter(|(_, action)| matches!(action.work, Work::Script));
-            scripts.map(|(id, _)| *id).collect::<Vec<_>>()
-        });
-        for (from, to) in old.iter().copied().zip(new.iter().copied()).filter(|_| old.len() == new.len()) {
+    /// Handlers and tasks stay paused or ended as they were, though one that has been edited begins again.
+    pub(in crate::director) fn merge_scripts(&mut self, side: &ScriptSide) {
+        let [old_labels, new_labels] = side.labels;
+        let by_label: BTreeMap<usize, Object> = new_labels.iter().map(|(object, label)| (*label, *object)).collect();
+        for (from, label) in old_labels {
+            let (&Object::Action(from), Some(&Object::Action(to))) = (from, by_label.get(label)) else { continue };
             self.pairs.insert(Object::Action(from), Object::Action(to));
+            let was_paused = self.old.performance.action(from).map(|action| action.paused);
             match self.running.performance.action(from).filter(|action| action.ended.is_none()) {
-                Some(running) => self.result.performance.update(to, |action| action.paused = running.paused),
-                None => self.result.performance.remove(to),
+                Some(running) if Some(running.paused) != was_paused => {
+                    self.result.performance.update(to, |action| action.paused = running.paused);
+                }
+                None if was_paused.is_some() && !side.edited_scripts.contains(&from) => {
+                    self.result.performance.remove(to);
+                }
+                _ => {}
+            }
+        }
+        for (from, running) in &self.running.performance.all {
+            if matches!(running.work, Work::Script)
+                && running.ended.is_none()
+                && !self.was_at_top(Object::Action(*from))
+            {
+                let to = self.pair_with_fresh(*from);
+                self.result.performance.install(to, Action { has_failed: false, ..running.clone() });
             }
         }
     }
@@ -187,8 +201,8 @@ impl Merge<'_> {
                 let channel =
                     |it: &Channel| Some(Channel { from: self.carry(&it.from)?, to: self.carry(&it.to)?, ..it.clone() });
                 tween.channels = tween.channels.iter().filter_map(channel).collect();
-                if !tween.kept {
-                    tween.object = Some(self.object(tween.object?)?);
+                if let Some(object) = tween.object {
+                    tween.object = Some(self.object(object)?);
                 }
             }
             Work::Walk(walk) => (walk.node, walk.face) = (self.id(walk.node)?, self.id(walk.face).flatten()),
@@ -218,8 +232,6 @@ impl Merge<'_> {
                 let stays = |it: &&Channel| !(self.was_at_top(*from) && self.is_edited(*from, *to, &it.stored));
                 *channels = channels.iter().filter(stays).cloned().collect();
             }
-            // Only the top level's own tweens have a table in the new Lua state.
-            (_, Work::Tween(_)) => return None,
             (_, Work::Follow(follower)) => drop(self.result.scene.get(follower.path)?.path()?),
             _ => {}
         }

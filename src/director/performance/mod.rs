@@ -68,6 +68,11 @@ impl Performance {
         self.initial = Rc::new(self.all.clone());
     }
 
+    /// The id of the newest action.
+    pub fn last_id(&self) -> ActionId {
+        ActionId(self.next)
+    }
+
     pub(super) fn fresh_id(&mut self) -> ActionId {
         self.next += 1;
         ActionId(self.next)

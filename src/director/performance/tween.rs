@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::DVec3;
 
-use super::{Slot, Work};
+use super::{Performance, Slot, Work};
 use crate::director::{News, World};
 use crate::error::{Result, ensure, invalid};
 use crate::math::{Ease, Time, rotation};
@@ -15,8 +15,6 @@ use crate::value::{ActionId, Kind, Object, Plain, Target, Text, Value};
 pub struct Tween {
     /// None for a plain table.
     pub object: Option<Object>,
-    /// Whether that table is one that `keep` holds.
-    pub kept: bool,
     pub channels: Rc<[Channel]>,
     pub ease: Ease,
 }
@@ -40,11 +38,21 @@ impl Tween {
     }
 }
 
+impl Performance {
+    /// The keys that a tween of a table writes.
+    pub fn tweened_keys(&self, id: ActionId) -> Vec<Value> {
+        match self.action(id).map(|action| &action.work) {
+            Some(Work::Tween(tween)) => tween.channels.iter().map(|channel| channel.key.clone()).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl World {
     pub fn tween(&mut self, object: Object, goals: &Value, length: Time, ease: Ease) -> Result<ActionId> {
         let channels =
             goals.fields()?.iter().map(|(name, goal)| self.channel(object, name, goal)).collect::<Result<_>>()?;
-        self.start(Work::Tween(Tween { object: Some(object), kept: false, channels, ease }), Some(length))
+        self.start(Work::Tween(Tween { object: Some(object), channels, ease }), Some(length))
     }
 
     fn channel(&mut self, object: Object, name: &Text, goal: &Value) -> Result<Channel> {
@@ -86,7 +94,7 @@ impl World {
     }
 
     /// Each field is a key, its present value and its goal. The new values come back as [`News::Write`].
-    pub fn tween_table(&mut self, fields: Vec<[Value; 3]>, kept: bool, length: Time, ease: Ease) -> Result<ActionId> {
+    pub fn tween_table(&mut self, fields: Vec<[Value; 3]>, length: Time, ease: Ease) -> Result<ActionId> {
         let channel = |[key, from, goal]: [Value; 3]| {
             let colours = Kind::Color.coerce(&from).and_then(|from| Ok((from, Kind::Color.coerce(&goal)?)));
             let ends = match colours {
@@ -101,7 +109,7 @@ impl World {
             Ok(Channel { key, stored: Text::default(), turn: 0.0, kind: Kind::Other, from, to })
         };
         let channels = fields.into_iter().map(channel).collect::<Result<_>>()?;
-        self.start(Work::Tween(Tween { object: None, kept, channels, ease }), Some(length))
+        self.start(Work::Tween(Tween { object: None, channels, ease }), Some(length))
     }
 
     fn point(&self, target: &Value) -> Option<DVec3> {

@@ -127,8 +127,8 @@ fn try_seed(seed: u64, project: &Rc<Project>, launch: &Launch) -> Result<(), Str
         playback.work(None);
         trial.agrees(&mut playback, random.u64(1..30))?;
 
-        // Outside a sequence plain variables start afresh, and after an edit tasks do.
-        if style == Style::Kept || playback.world().performance.playing().is_some() {
+        // Tasks and coroutines start afresh, unless a sequence is replayed with the same code.
+        if style != Style::Anything || playback.world().performance.playing().is_some() {
             let is_edit = style != Style::Anything && random.bool();
             trial.story.push(format!(
                 "{} at {}",
@@ -136,7 +136,7 @@ fn try_seed(seed: u64, project: &Rc<Project>, launch: &Launch) -> Result<(), Str
                 playback.run().present()
             ));
             let saved = if is_edit {
-                format!("{text}\nlocal _ = {round}")
+                script::with_idle_edit(&mut random, &project.0.borrow())
             } else {
                 format!("-- {round}\n{}", project.0.borrow())
             };

@@ -7,9 +7,9 @@ use fastrand::Rng;
 pub enum Style {
     /// In a kept table, so any save will do.
     Kept,
-    /// In plain variables too, so any save within a sequence will.
+    /// In plain variables, objects and functions made in play too, and still any save will do.
     Variables,
-    /// In tasks, coroutines and later functions too, so only a comment within a sequence will.
+    /// In tasks and coroutines too, so only a comment within a sequence will.
     Anything,
 }
 
@@ -137,16 +137,27 @@ const WITH_VARIABLES: &[&str] = &[
     "seen[?] = (seen[hero] or #) + 1 s.count = s.count + (seen[friend] or 0)",
     "s.count = s.count + (storage.load('a.json') or { n = 0 }).n % 5",
     "s.count = s.count + #tostring({}) + tonumber(tostring({}):sub(8))",
+    "do local n = # director.on('update', function() n = n + 1 cart.scale = 1 + n % 3 s.count = s.count + n % 2 end) end",
+    "do local n = # mode = function() n = n + 1 return n % 5 end end",
+    "director.tween(<presets.a|chosen>, { x = # }, 2 * $)",
+    "add(scene.camera { rig = { function(own, dt) own.position = own.position + vec3(side * dt, 0, 0) end } })",
+    "add(scene.camera { rig = { drift { speed = # } } })",
+    "table.insert(foes, <1|#foes + 1>, <Foe.new(#)|foe(#)>)",
+    "table.remove(foes, <1|#foes>)",
+    "for _, it in ipairs(foes) do it.size = it.size + 1 s.count = s.count + it:reach() % 7 end",
+    "marks[<<{}|function() end>|<foes[1] or left|@>>] = #",
+    "for _, n in pairs(marks) do s.count = (3 * s.count + n) % 101 end",
+    "<loose|props[1 + # % 3]>.position = @",
+    "post.position = loose.position + props[1].position + props[3].position",
+    "scene.empty { tag = 'left behind' } s.count = s.count + #scene.tagged('left behind')",
+    "counter:<<pause|resume>|cancel>()",
+    "keep('late', { n = 0 }).n = keep('late', { n = 0 }).n + # s.count = s.count + keep('late').n",
 ];
 
-const WITH_CODE: &[&str] = &[
+const WITH_TASKS: &[&str] = &[
     "director.spawn(function() for n = 1, 9 do wait($ / 3) friend.rotation = { 0, n * side, 0 } side = side + 1 end end)",
     "director.spawn(function() wait(function() return input.down('w') end) hero:teleport(@) end)",
-    "do local n = # director.on('update', function() n = n + 1 cart.scale = 1 + n % 3 s.count = s.count + n % 2 end) end",
-    "do local n = # mode = function() return n end end",
     "s.count = s.count + turns()",
-    "director.tween(presets.a, { x = # }, 2 * $)",
-    "add(scene.camera { rig = { function(own, dt) own.position = own.position + vec3(side * dt, 0, 0) end } })",
 ];
 
 const VARIABLES: &str = "
@@ -155,7 +166,36 @@ local function left() return 1 end
 local function right() return 2 end
 local mode, chosen = left, presets.a
 local tick = (function() local n = 0 return function() n = n + 1 return n end end)()
+local Foe = {}
+Foe.__index = Foe
+function Foe.new(size) return setmetatable({ size = size }, Foe) end
+function Foe:reach() return 2 * self.size end
+local function foe(size) return { size = size, reach = function(self) return size + self.size end } end
+local foes, marks = { foe(1), Foe.new(2), foe(3) }, { [{}] = 1, [{}] = 2 }
+local drift = rigs.define('drift', { options = { speed = 1 }, state = { gone = 0 },
+  update = function(self, own, dt) self.gone = self.gone + self.speed * dt own.position = { self.gone, 2, 7 } end })
+local loose, props = scene.empty {}, {}
+for n = 1, 3 do props[n] = scene.empty { position = { n, 0, 0 } } end
+local counter = director.on('update', function() s.count = s.count + tick() % 2 end)
 ";
+
+/// Edits that change nothing that is seen, though they move or renumber what comes after them.
+const IDLE_EDITS: &[&str] = &[
+    "local _ = #",
+    "scene.empty { position = @ }",
+    "director.on('update', function() return # end)",
+    "unused_# = { { size = # }, function() return # end }",
+    "do local n, side = #, # function unused_#() return function() return n + side end end end",
+    "require('rigs').orbit { distance = # }",
+];
+
+/// The script with one more line before it or after it.
+pub fn with_idle_edit(random: &mut Rng, script: &str) -> String {
+    let edit = IDLE_EDITS[random.usize(..IDLE_EDITS.len())];
+    let is_before = random.bool();
+    let line = Writer { random, lines: Vec::new(), has_cameras: false }.fill(edit);
+    if is_before { format!("{line};\n{script}") } else { format!("{script}\n{line};") }
+}
 
 const COROUTINE: &str = "local turns = coroutine.wrap(function() for n = 1, math.huge do coroutine.yield(n) end end)";
 
@@ -225,7 +265,7 @@ fn begin(random: &mut Rng, style: Style) -> (Vec<String>, Writer<'_>) {
         (WITH_CLIPS, has_clips),
         (WITH_CLIPS, has_clips),
         (WITH_VARIABLES, style != Style::Kept),
-        (WITH_CODE, style == Style::Anything),
+        (WITH_TASKS, style == Style::Anything),
     ];
     let lines = groups.iter().filter(|(_, wanted)| *wanted).flat_map(|(lines, _)| lines.iter().copied()).collect();
     let mut writer = Writer { random, lines, has_cameras };

@@ -9,8 +9,8 @@ use crate::director::{CaptionKind, Impulse, Request, Rule, Transition, Work};
 use crate::error::{Result, ensure, invalid};
 use crate::math::{Ease, Time};
 use crate::script::convert::simple;
-use crate::script::data::{Data, key_order};
 use crate::script::handlers::Topic;
+use crate::script::key_order::key_order;
 use crate::script::tasks::Wait;
 use crate::value::{ActionId, Kind, NodeId, Object, Range, Target, Text, Value, ViewId, checked_id};
 
@@ -164,7 +164,7 @@ fn tween(call: &Call) -> Result<ActionId> {
     let mut fields = goals.pairs().map(|pair| field(pair?)).collect::<Result<Vec<_>>>()?;
     fields.sort_by(|a, b| key_order(&a[0], &b[0]));
     let keys: Vec<Value> = fields.iter().map(|field| field[0].clone()).collect();
-    let id = call.world().tween_table(fields, host.kept.borrow().holds(table), length, ease)?;
+    let id = call.world().tween_table(fields, length, ease)?;
     let tweened = &mut host.tasks.borrow_mut().tweened;
     host.charge(tweened.len() as i64)?;
     tweened.values_mut().filter(|(other, _)| other == table).for_each(|(_, taken)| taken.extend(keys.iter().cloned()));
@@ -191,11 +191,7 @@ fn sequences(api: &Api) -> Result<()> {
         if call.host.world().started() {
             call.host.sequence(&name)?;
         }
-        let arguments = if call.raw(1).is_nil() {
-            Data::default()
-        } else {
-            Data::capture(call.host, &call.table(1, "arguments")?)?
-        };
+        let arguments = (!call.raw(1).is_nil()).then(|| call.table(1, "arguments")).transpose()?;
         call.host.request_play(name, arguments, call.source());
         Ok(())
     })?;

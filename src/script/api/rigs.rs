@@ -1,13 +1,16 @@
 //! The native halves of `rigs`, `shots` and `switch`, and `rigs.define`.
 
+use std::rc::Rc;
+
 use glam::{DVec2, DVec3};
-use mlua::{Table, Value as LuaValue};
+use mlua::{Function, Table, Value as LuaValue};
 
 use super::{Api, Call, SEARCH_COST, key_text, names_in};
 use crate::director::{Sight, Subject, Talk, Want};
 use crate::error::{Error, Result, ensure, invalid};
 use crate::rig::{Framing, NATIVE, Scripted, Stage};
 use crate::script::convert::simple;
+use crate::script::host::Host;
 use crate::value::{Kind, NodeId, Object, Range, Target, Text, Value};
 
 pub fn install(api: &Api) -> Result<()> {
@@ -25,18 +28,17 @@ pub fn install(api: &Api) -> Result<()> {
             call.world().add_shot(framing, &options)
         })?;
     }
-    let host = std::rc::Rc::downgrade(api.host);
-    api.raw("glue.native.rigs.define", move |call| {
-        let (name, definition) = (call.get::<Text>(0, "name")?, call.table(1, "definition")?);
-        let blank = declare(call, &name, &definition)?;
-        call.host.stages.borrow_mut().definitions.insert(name.clone(), (blank.clone(), definition.clone()));
+    let host = Rc::downgrade(api.host);
+    api.raw("glue.stage_constructor", move |call| {
         let host = host.upgrade().expect("the host outlives its calls");
-        Api { lua: call.lua, host: &host }.closure(&name, move |call| {
-            let options = stage_options(call)?;
-            let id = call.world().add_stage(Stage::scripted(blank.clone()), &options)?;
-            call.enter(&Value::Object(Object::Stage(id)));
-            call.host.bind_stage(call.lua, id, &definition, call.raw(0).as_table())
-        })
+        constructor(&Api { lua: call.lua, host: &host }, call.get(0, "name")?, call.table(1, "definition")?)
+    })?;
+    api.raw("glue.native.rigs.define", |call| {
+        let name: Text = call.get(0, "name")?;
+        let definition = call.table(1, "definition")?;
+        call.host.define_stage(&name, &definition)?;
+        let make: Function = call.host.bridge.glue.raw_get("stage_constructor")?;
+        Ok(make.call::<Function>((&*name, definition))?)
     })?;
     api.function("glue.methods.stage.run", |call| {
         let (id, camera, snap) = (call.this()?, call.get(1, "camera")?, call.get::<Option<bool>>(2, "snap")?);
@@ -153,6 +155,31 @@ fn next_shot(call: &Call) -> Result<(Option<&'static str>, LuaValue)> {
     Ok((chosen.map(|it| it.framing.name()), call.give(options)?))
 }
 
+/// The function that makes stages of a definition.
+fn constructor(api: &Api, name: Text, definition: Table) -> Result<Function> {
+    let recipe = api.lua.create_sequence_from(["stage constructor", &name])?;
+    recipe.raw_push(&definition)?;
+    let constructor = api.closure(&name.clone(), move |call| {
+        let options = stage_options(call)?;
+        let latest = call.host.stages.borrow().definitions.get(&name).filter(|it| it.1 == definition).cloned();
+        let blank = latest.map_or_else(|| declare(call.host, &name, &definition), |(blank, _)| Ok(blank))?;
+        let id = call.world().add_stage(Stage::scripted(blank), &options)?;
+        call.enter(&Value::Object(Object::Stage(id)));
+        call.host.bind_stage(call.lua, id, &definition, call.raw(0).as_table())
+    })?;
+    api.table("glue.recipes")?.raw_set(&constructor, recipe)?;
+    Ok(constructor)
+}
+
+impl Host {
+    /// Makes a definition the latest of its name.
+    pub fn define_stage(&self, name: &Text, definition: &Table) -> Result<()> {
+        let blank = declare(self, name, definition)?;
+        self.stages.borrow_mut().definitions.insert(name.clone(), (blank, definition.clone()));
+        Ok(())
+    }
+}
+
 /// A constructor that stands in a rig uncalled is taken for a stage, and so is given a camera and `dt`.
 fn stage_options(call: &Call) -> Result<Value> {
     ensure!(!call.raw(1).is_number(), "this makes a stage and is not one; put {{}} after its name");
@@ -169,7 +196,7 @@ fn known_option(call: &Call, state: usize) -> Result<(Object, String)> {
 }
 
 /// A definition's options, each taking values of its default's kind.
-fn declare(call: &Call, name: &Text, definition: &Table) -> Result<Scripted> {
+fn declare(host: &Host, name: &Text, definition: &Table) -> Result<Scripted> {
     const PARTS: [&str; 7] = ["options", "state", "update", "init", "changed", "inherit", "subject_offset"];
     if let Some(stray) = names_in(definition).into_iter().find(|part| !PARTS.contains(&&**part)) {
         return Err(Error::unknown("option", &stray, PARTS));
@@ -181,7 +208,7 @@ fn declare(call: &Call, name: &Text, definition: &Table) -> Result<Scripted> {
         ensure!(got == expected || (got == "nil" && part != "update"), "{part}: expected a {expected}, got {got}");
     }
     let (defaults, state) =
-        (call.host.value(&definition.raw_get("options")?)?, definition.raw_get::<Option<Table>>("state")?);
+        (host.value(&definition.raw_get("options")?)?, definition.raw_get::<Option<Table>>("state")?);
     let defaults: Vec<_> = defaults.fields()?.iter().filter(|(name, _)| &**name != "target").collect();
     for shared in
         state.iter().flat_map(names_in).filter(|key| key == "target" || defaults.iter().any(|it| *it.0 == **key))

@@ -3,11 +3,11 @@
 ---@type table
 local glue = ...
 
-local getinfo, getupvalue, upvalueid = debug.getinfo, debug.getupvalue, debug.upvalueid
-glue.set_upvalue = debug.setupvalue
+glue.debug, glue.raw_next = debug, next
+local getinfo = debug.getinfo
 local create, resume, running, yield = coroutine.create, coroutine.resume, coroutine.running, coroutine.yield
 local close, error, next, pcall, setmetatable, type = coroutine.close, error, next, pcall, setmetatable, type
-local getmetatable, rawset, time, xpcall = getmetatable, rawset, time, xpcall
+local time, xpcall = time, xpcall
 local charge, words = glue.charge, glue.words
 _G.debug, _G.dofile, _G.loadfile, _G.warn, string.dump = nil, nil, nil, nil, nil
 
@@ -16,25 +16,11 @@ local WAITING = {}
 local hosted = setmetatable({}, WEAK_KEYS)
 glue.function_stages, glue.in_task = setmetatable({}, WEAK_KEYS), false
 
+-- For each coroutine, and each constructor of a defined stage: what `glue.make` takes to make it again.
+local recipes = setmetatable({}, WEAK_KEYS)
 -- The host's own tables, which are no part of a script's state.
-local private = { [glue] = true, [hosted] = true }
-glue.private = private
-
----Four values for each variable that a function closes over: its place, its identity, its name and its value.
----@param closure function
----@return any[] values, integer count, string source
-function glue.upvalues(closure)
-  local found, count, about = {}, 0, getinfo(closure, "Su")
-  for place = 1, about.what == "C" and 0 or about.nups do
-    local name, value = getupvalue(closure, place)
-    if not private[value] then
-      found[count + 1], found[count + 2], found[count + 3], found[count + 4] =
-        place, upvalueid(closure, place), name, value
-      count = count + 4
-    end
-  end
-  return found, count, about.source
-end
+local private = { [glue] = true, [hosted] = true, [recipes] = true }
+glue.private, glue.recipes = private, recipes
 
 ---A coroutine that the host resumes, and that a script cannot.
 ---@param body function
@@ -120,8 +106,21 @@ function coroutine.close(thread)
   return caught(close(thread))
 end
 
-function coroutine.wrap(body)
+---@param body function
+---@return thread
+local function create_own(body)
+  if type(body) ~= "function" then error("bad argument #1 to 'create' (function expected)", 3) end
   local thread = create(body)
+  recipes[thread] = { "coroutine", body }
+  return thread
+end
+
+function coroutine.create(body)
+  return (create_own(body))
+end
+
+function coroutine.wrap(body)
+  local thread = create_own(body)
   local function unwrap(ok, ...)
     if not ok then error((...), 0) end
     return ...
@@ -161,6 +160,7 @@ function require(name)
     if is_running(chunks[name]) then error("module '" .. name .. "' requires itself, perhaps through another", 2) end
     local chunk, fault = glue.module(name)
     if not chunk then error(fault, 0) end
+    glue.receivers = {}
     -- A frame of its own, since a module that ends in a tail call leaves none.
     chunks[name] = function()
       return (chunk(name))
@@ -186,24 +186,14 @@ end
 
 ui.panel, ui.row = container(glue.open_panel), container(glue.open_row)
 
-local function copy(value, copies)
-  if type(value) ~= "table" or getmetatable(value) == false then return value end
-  if not copies[value] then
-    copies[value] = setmetatable({}, getmetatable(value))
-    for key, item in next, value do
-      rawset(copies[value], key, copy(item, copies))
-    end
-  end
-  return copies[value]
-end
-
 ---The handle of a defined stage. Its options and its state are read without leaving Lua.
 ---@param stage userdata The world's own handle, which checks whatever is written to an option.
 ---@param definition table
 ---@param given? table The constructor's options.
 ---@return table handle, table options, table state, function step
 function glue.bind_stage(stage, definition, given)
-  local handle, options, state, is_state = {}, copy(definition.options or {}, {}), copy(definition.state or {}, {}), {}
+  local handle, is_state = {}, {}
+  local options, state = glue.deep_copy(definition.options or {}), glue.deep_copy(definition.state or {})
   for key in next, state do
     is_state[key] = true
   end
@@ -236,6 +226,7 @@ function glue.bind_stage(stage, definition, given)
   })
   setmetatable(handle, {
     object = stage,
+    is_state = is_state,
     inherit = definition.inherit,
     __index = options,
     __newindex = function(_, key, value)

@@ -10,20 +10,18 @@ local sorted_keys, write = glue.sorted_keys, glue.print
 
 local WEAK_KEYS = { __mode = "k" }
 
----@return fun(value: any): integer # Gives each value a number, in the order that they are first asked about.
-local function numbering()
-  local numbers, count = setmetatable({}, WEAK_KEYS), 0
-  return function(value)
-    if not numbers[value] then
-      count = count + 1
-      numbers[value] = count
-    end
-    return numbers[value]
-  end
-end
+local numbers, last_number = setmetatable({}, WEAK_KEYS), 0
 
-glue.identity = numbering()
-local number_of = numbering()
+---Gives each value a number, in the order that they are first asked about.
+---@param value any
+---@return integer
+local function number_of(value)
+  if not numbers[value] then
+    last_number = last_number + 1
+    numbers[value] = last_number
+  end
+  return numbers[value]
+end
 
 function pairs(subject)
   local meta = getmetatable(subject)
