@@ -8,7 +8,7 @@ use clap::Args;
 use glam::UVec2;
 
 use super::{Stop, complain, say};
-use crate::director::{Missed, Timed};
+use crate::director::Missed;
 use crate::error::Error;
 use crate::limits;
 use crate::math::{Rate, Time};
@@ -170,15 +170,6 @@ pub fn existing(launch: Launch) -> Result<Launch, Error> {
 }
 
 impl Shared {
-    pub fn events(&self) -> Result<Vec<Timed>, Error> {
-        let mut events = Vec::new();
-        self.input()?.each(|timed| {
-            events.push(timed.clone());
-            Ok(())
-        })?;
-        Ok(events)
-    }
-
     /// The `--input` file, which is opened only once.
     pub fn input(&self) -> Result<InputFile, Error> {
         if let Some(opened) = self.opened_input.get() {

@@ -168,7 +168,7 @@ impl Scan {
 fn is_cut_short(line: &[u8]) -> bool {
     let text = String::from_utf8_lossy(line);
     let beginning = text.trim_end().trim_end_matches('\0');
-    !text.trim().is_empty() && serde_json::from_str::<serde::de::IgnoredAny>(beginning).is_err_and(|it| it.is_eof())
+    !text.trim().is_empty() && serde_json::from_str::<serde_json::Value>(beginning).is_err_and(|it| it.is_eof())
 }
 
 impl InputFile {
