@@ -22,7 +22,7 @@
 ---@field focus number|Target|nil Metres, or a target. With none, the subject is in focus.
 ---@field layers Layers The layers that it sees; by default all. It reads back as a mask.
 ---@field enabled boolean Whether the main view may choose it, and whether its rig runs unseen. Default `true`.
----@field priority number With no hold, the main view shows the enabled camera where this is highest. Default `0`.
+---@field priority number With no hold, the main view shows the enabled camera where this is highest. On a tie, a shot loses to any other camera. Default `0`.
 ---@field rig (Stage|StageFunction)[] The stages that move it, run in order every tick. Default `{}`.
 ---@field roll number Degrees of tilt about the line of sight. Default `0`.
 ---@field subject Target? What the shot is of, for focus and `check`. By default `aim`, or else the rig's target.

@@ -33,7 +33,7 @@
 ---@field forward vec3 Read-only. The way it faces in the world: its -Z, or a model's `front`.
 ---@field right vec3 Read-only. The way to its right, in the world.
 ---@field up vec3 Read-only. The way to its top, in the world.
----@field height number Read-only. Metres, at rest and with its descendants.
+---@field height number Read-only. Metres, at rest and with its descendants, except those that are hidden or attached on another layer.
 ---@field eyes Node Read-only. Its descendant named `eyes`, or else a node in its head, or else at 93% of its height. An empty is its own.
 ---@field children Node[] Read-only. The nodes whose parent it is.
 ---@field destroyed boolean Read-only. Once it is true, any other use of the node is an error. Default `false`.
@@ -56,7 +56,7 @@ function Node:reset() end
 ---@return Found
 function Node:find(name) end
 
----The corners of the box in the world that holds it and its descendants, as they are posed now.
+---The corners of the box in the world that holds it and its visible descendants, as they are posed now.
 ---@return vec3 min
 ---@return vec3 max
 function Node:bounds() end

@@ -66,7 +66,7 @@ function shots.group(options) end
 ---@class OverShoulderFraming
 ---@field on Node The actor who faces the camera.
 ---@field from Node The actor whose shoulder is in the foreground.
----@field side "left"|"right"|nil Which shoulder; by default the one on the cameras' side of `director.line`.
+---@field side "left"|"right"|nil Which shoulder; by default the one on the cameras' side of `director.line`, or else the side that the pair was first shown from.
 ---@field size ShotSize Of `on`; by default `"medium"`.
 ---@field elevation number Degrees above its usual height, about the eyes of `on`. Default `0`.
 ---@field screen number[]? Where the eyes of `on` go, in 0..1 from the bottom left.

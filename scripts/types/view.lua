@@ -49,7 +49,7 @@ function View:blend(camera, seconds, options) end
 ---@return Action
 function View:dissolve(camera, seconds, options) end
 
----Ends the hold, so that the view chooses by `priority` again. In a sequence, it goes back to the hold from before.
+---Ends the hold of a cut or a blend. The view goes to a switch's camera, or else chooses by `priority`. In a sequence, it goes back to the hold from before.
 ---@param seconds? number By default as `blends` says, or else `default_blend`.
 ---@param options? ReleaseOptions
 ---@return Action

@@ -11,6 +11,7 @@ use crate::value::NodeId;
 const EYES_IN_SKULL: f64 = 0.48;
 /// How far a clip may move a body, in heights, and still count as played in place.
 const IN_PLACE: f64 = 0.15;
+const SMALL_CAST: usize = 12;
 
 impl Scene {
     /// The metres that one of its own units of height comes to.
@@ -65,7 +66,16 @@ impl Scene {
     /// The descendant named `eyes`. Another node's stand-in does not count.
     pub(super) fn own_eyes(&self, id: NodeId) -> Option<NodeId> {
         self[id].children.first()?;
-        let named = || self.subtree(id).skip(1).filter(|below| &*self[*below].name == "eyes");
+        let everywhere = self.names.get("eyes")?;
+        // In a small cast it is quicker to look up from each pair of eyes than down through a whole skeleton.
+        let mut found: Vec<NodeId> = Vec::new();
+        if everywhere.len() <= SMALL_CAST {
+            found.extend(everywhere.iter().filter(|eyes| **eyes != id && self.is_within(**eyes, id)));
+        }
+        if everywhere.len() > SMALL_CAST || found.len() > 1 {
+            found = self.subtree(id).skip(1).filter(|below| &*self[*below].name == "eyes").collect();
+        }
+        let named = || found.iter().copied();
         let is_its_own = |eyes: &NodeId| self[*eyes].parent.is_some_and(|it| it == id || Some(it) == self.head(id));
         named().find(|eyes| !self[*eyes].stands_for_eyes).or_else(|| named().find(is_its_own))
     }

@@ -118,6 +118,13 @@ impl Measure<'_> {
         self.rest_bounds(id).size().dot(self.scene[id].up()) * self.scene.unit_height(id)
     }
 
+    /// For something that is longer than it is high, that length in metres. Otherwise 0.
+    pub fn prop_length(self, id: NodeId) -> f64 {
+        let size = self.rest_bounds(id).size();
+        let is_long = size.max_element() > size.dot(self.scene[id].up());
+        if is_long && self.scene.head(id).is_none() { size.max_element() * self.scene.unit_height(id) } else { 0.0 }
+    }
+
     /// The metres from its origin up to a share of its height. None if it has no height.
     pub fn rise_to(self, id: NodeId, share: f64) -> Option<f64> {
         let bounds = self.rest_bounds(id);

@@ -283,6 +283,8 @@ pub struct Camera {
 pub struct Leeway {
     /// The factor by which its lens is shorter.
     pub widening: f64,
+    /// The factor by which it shows less, in a room that is too small for it at any lens.
+    pub tightening: f64,
     /// Degrees.
     pub azimuth: f64,
     pub elevation: f64,
@@ -292,7 +294,7 @@ pub struct Leeway {
 
 impl Default for Leeway {
     fn default() -> Leeway {
-        Leeway { widening: 1.0, azimuth: 0.0, elevation: 0.0, is_left: false }
+        Leeway { widening: 1.0, tightening: 1.0, azimuth: 0.0, elevation: 0.0, is_left: false }
     }
 }
 

@@ -17,11 +17,11 @@ struct Figures {
 }
 
 /// Forty seconds of input, with the explorer starting at a z.
-fn walk(input: &str, preset: &str, start: f64) -> Figures {
+fn walk(input: &str, avoid: &str, start: f64, near: f64) -> Figures {
     let project = Project::new("");
     let read = |name: &str| std::fs::read_to_string(repository().join("scripts/examples").join(name)).unwrap();
-    let course =
-        read("collision_course.lua").replace("shoulder = 0.5", &format!("shoulder = 0.5, avoid = \"{preset}\""));
+    let course = read("collision_course.lua").replace("shoulder = 0.5", &format!("shoulder = 0.5, avoid = {avoid}"));
+    let course = course.replace("near = 0.1", &format!("near = {near}"));
     project.write("a/b/collision_course.lua", course.replace("{ -3, 0, 4 }", &format!("{{ -3, 0, {start} }}")));
     project.write("a/b/sets.lua", read("sets.lua"));
     project.write("a/b/main.lua", include_str!("course.lua"));
@@ -35,7 +35,7 @@ fn walk(input: &str, preset: &str, start: f64) -> Figures {
     let rules = report["findings"].as_array().unwrap().iter().map(|it| it["rule"].as_str().unwrap().into()).collect();
     let figures =
         Figures { largest_step: numbers[0], jumps: numbers[1], seconds_hidden: numbers[2], end_z: numbers[3], rules };
-    println!("{preset}: {figures:.2?}");
+    println!("{avoid}: {figures:.2?}");
     figures
 }
 
@@ -56,7 +56,7 @@ fn erratic(seed: u64) -> String {
 #[test]
 fn the_walk_through_pops_with_the_instant_preset_and_not_with_the_smooth_one() {
     let input = include_str!("../../scripts/examples/walks/course.jsonl");
-    let [instant, smooth] = ["instant", "smooth"].map(|preset| walk(input, preset, 4.0));
+    let [instant, smooth] = ["'instant'", "true"].map(|avoid| walk(input, avoid, 4.0, 0.1));
     assert!(instant.largest_step > 1.5 && instant.rules.contains(&"pop".into()), "{instant:?}");
     assert!(smooth.end_z < -41.0, "{smooth:?}");
     assert!(smooth.largest_step < 0.2 && smooth.seconds_hidden < 1.5, "{smooth:?}");
@@ -64,14 +64,20 @@ fn the_walk_through_pops_with_the_instant_preset_and_not_with_the_smooth_one() {
 }
 
 #[test]
-fn erratic_walks_are_never_inside_a_solid_and_seldom_jump() {
+fn erratic_walks_are_never_inside_a_solid_and_by_default_seldom_jump() {
     let starts = [4.0, -3.0, -16.0, -29.0, -35.0].into_iter().cycle();
-    let walks = |preset| (0..10).zip(starts.clone()).map(move |(seed, z)| walk(&erratic(seed), preset, z));
-    let (mut jumps, mut hidden) = (0.0, 0.0);
-    for figures in walks("smooth") {
-        assert!(!figures.rules.contains(&"inside_geometry".into()), "{figures:?}");
-        (jumps, hidden) = (jumps + figures.jumps, hidden + figures.seconds_hidden);
-    }
-    let instant: f64 = walks("instant").map(|figures| figures.jumps).sum();
-    assert!(jumps < instant / 10.0 && hidden < 16.0, "{jumps} jumps against {instant}, and {hidden} s hidden");
+    let [smooth, instant] = ["true", "'instant'"].map(|avoid| {
+        let (mut jumps, mut hidden, mut largest) = (0.0, 0.0, 0.0);
+        for (seed, z) in (0..10).zip(starts.clone()) {
+            // The default near plane is wider than the sphere that the camera keeps clear.
+            let figures = walk(&erratic(seed), avoid, z, if seed % 2 == 0 { 0.1 } else { 0.3 });
+            assert!(!figures.rules.contains(&"inside_geometry".into()), "{avoid}, seed {seed}: {figures:?}");
+            jumps += figures.jumps;
+            hidden += figures.seconds_hidden;
+            largest = figures.largest_step.max(largest);
+        }
+        println!("{avoid}, in all: a step of {largest:.2} m, {jumps} jumps, {hidden:.1} s hidden");
+        (jumps, hidden)
+    });
+    assert!(smooth.0 < instant.0 / 10.0 && smooth.1 < 16.0, "jumps and seconds hidden: {smooth:?} against {instant:?}");
 }

@@ -27,9 +27,7 @@ fn largest_step(track: &[DVec3]) -> f64 {
 }
 
 fn smooth(options: &str) -> String {
-    format!(
-        "scene.camera {{ rig = {{ rigs.third_person {{ target = hero, avoid = 'smooth', distance = 4, {options} }} }} }}\n"
-    )
+    format!("scene.camera {{ rig = {{ rigs.third_person {{ target = hero, distance = 4, {options} }} }} }}\n")
 }
 
 #[test]
@@ -141,7 +139,7 @@ fn a_turned_and_scaled_zone_is_entered_at_its_face_and_left_by_its_margin() {
 
 #[test]
 fn a_latched_stick_may_wander_and_half_a_tilt_is_half_the_speed() {
-    let script = "scene.camera {} require('character').control { node = hero, speed = 2, latch = true }
+    let script = "scene.camera {} require('character').control { node = hero, speed = 2 }
         at(1, function() director.cut(scene.camera { rotation = { 0, 180, 0 } }) end)";
     let tilt = |t: f64, value: [f64; 2]| json!({ "t": t, "axis": "move", "value": value });
     let events = [tilt(0.0, [0.0, 0.575]), tilt(2.0, [0.001, 0.575]), tilt(4.0, [0.0, 0.0])];

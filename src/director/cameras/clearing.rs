@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::Look;
 use super::foresight::Foresight;
+use super::framing_cost::foreground;
 use crate::director::World;
 use crate::math::{Portable, Time};
 use crate::rig::{About, WIDEST};
@@ -20,15 +21,19 @@ const REVIEW_EVERY: f64 = 0.5;
 /// The clutter that the shot's own framing may have.
 const BEARABLE: f64 = 0.35;
 /// What a change of framing costs, beside clutter: for each degree of turn and of tilt, for a lens that is e times as
-/// short, and for the other shoulder.
-const TURN_COST: f64 = 0.005;
-const TILT_COST: f64 = 0.01;
+/// short, for a picture that shows e times less, and for the other shoulder.
+const TURN_COST: f64 = 0.004;
+const TILT_COST: f64 = 0.009;
 const LENS_COST: f64 = 0.06;
+const TIGHTENING_COST: f64 = 0.7;
 const SHOULDER_COST: f64 = 0.1;
 /// The cost that a shot which is on screen must save by moving.
 const WORTH_MOVING: f64 = 0.4;
 
 const WIDENINGS: [f64; 8] = [1.0, 1.2, 1.45, 1.75, 2.1, 2.6, 3.3, 4.2];
+/// For a shot of several actors, and for one that is wider than a full shot.
+const TIGHTENINGS: [f64; 3] = [1.25, 1.55, 1.9];
+const WIDE_TIGHTENINGS: [f64; 5] = [1.3, 1.7, 2.3, 3.5, 6.0];
 const TURNS: [f64; 8] = [8.0, 16.0, 25.0, 35.0, 45.0, 60.0, 75.0, 90.0];
 const TILTS: [f64; 4] = [12.0, -12.0, 25.0, -25.0];
 
@@ -45,7 +50,7 @@ impl Look {
         angles.into_iter().flat_map(move |(azimuth, elevation)| {
             let widest = Some(most).filter(|most| *most > 1.0 && *most < WIDENINGS[WIDENINGS.len() - 1]);
             let widenings = WIDENINGS.into_iter().filter(move |it| *it <= most).chain(widest);
-            widenings.map(move |widening| Leeway { widening, azimuth, elevation, is_left: false })
+            widenings.map(move |widening| Leeway { widening, azimuth, elevation, ..Leeway::default() })
         })
     }
 }
@@ -62,6 +67,7 @@ fn change_cost(from: Leeway, to: Leeway) -> f64 {
     TURN_COST * (to.azimuth - from.azimuth).abs()
         + TILT_COST * (to.elevation - from.elevation).abs()
         + LENS_COST * (to.widening / from.widening).logarithm().abs()
+        + TIGHTENING_COST * (to.tightening / from.tightening).logarithm().abs()
         + SHOULDER_COST * f64::from(to.is_left != from.is_left)
 }
 
@@ -112,7 +118,9 @@ impl World {
 
     fn clearest(&mut self, id: NodeId, own: Leeway, may_swap: bool) -> Leeway {
         let mut foresight = self.foresee(id, STRIDE, MOMENTS);
-        let is_bearable = |look: &Look, world: &World| look.clutter(world).is_some_and(|it| it <= BEARABLE);
+        let is_bearable = |look: &Look, world: &World| {
+            look.clutter(world).is_some_and(|it| it <= BEARABLE) && foreground(look, world, false) <= BEARABLE / 2.0
+        };
         let is_good = foresight.count_bad(self, own, is_bearable) == 0;
         let found = if is_good { None } else { self.search(&mut foresight, id, own, may_swap, f64::INFINITY) };
         // The search is bounded, and a heavy set must not be taken for a script that never ends.
@@ -141,7 +149,11 @@ impl World {
     fn review_shot(&mut self, id: NodeId, was_spoilt: bool) -> bool {
         let Some(present) = self.scene.camera(id).map(|camera| camera.leeway) else { return false };
         let mut foresight = self.foresee(id, REVIEW_STRIDE, REVIEW_MOMENTS);
-        let spoilt = foresight.count_bad(self, present, |look, world| look.is_clear(world));
+        // A framing that was chosen for where the actors stood may bring one of them up against the lens.
+        let is_good = |look: &Look, world: &World| {
+            look.is_clear(world) && (present.is_own_framing() || foreground(look, world, true) <= BEARABLE)
+        };
+        let spoilt = foresight.count_bad(self, present, is_good);
         // What spoils it for only one moment is passing by.
         if spoilt + usize::from(was_spoilt) < 2 {
             return spoilt > 0 && foresight.moments() == 1;
@@ -153,6 +165,13 @@ impl World {
             camera.leeway = clearer;
         }
         false
+    }
+
+    /// The factors by which a shot may show less. A single stays at least a full shot.
+    fn tightenings(&self, own: &Look) -> Vec<f64> {
+        let [subject] = &own.subjects[..] else { return TIGHTENINGS.to_vec() };
+        let height = subject.actor.map_or(f64::INFINITY, |actor| own.sight.measure(&self.scene).height(actor));
+        WIDE_TIGHTENINGS.into_iter().filter(|factor| own.height_at(subject.point) / factor > 1.15 * height).collect()
     }
 
     /// The framing of least cost below a limit, counting the change from the `present` one. It keeps its side of the line.
@@ -177,6 +196,12 @@ impl World {
         let shoulders = [present.is_left].into_iter().chain(may_swap.then_some(!present.is_left));
         let mut leeways: Vec<Leeway> =
             shoulders.flat_map(|is_left| own.leeways().map(move |it| Leeway { is_left, ..it })).collect();
+        // Only the shortest lens may show less than the shot was asked to.
+        let widest = leeways.iter().map(|it| it.widening).fold(1.0, f64::max);
+        let at_widest = leeways.iter().filter(|it| it.widening == widest);
+        let tightenings = self.tightenings(&own);
+        let tighter = at_widest.flat_map(|it| tightenings.iter().map(|factor| Leeway { tightening: *factor, ..*it }));
+        leeways.extend(tighter.collect::<Vec<_>>());
         leeways.sort_by(|a, b| change_cost(present, *a).total_cmp(&change_cost(present, *b)));
         let mut least = limit;
         let mut best = None;

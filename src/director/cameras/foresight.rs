@@ -1,17 +1,11 @@
 //! The coming seconds of a shot, as the actions that are under way will leave them, and how well a framing lasts.
 
-use glam::DVec3;
-
 use super::Look;
+use super::framing_cost::{SPOILT, cost_of};
 use crate::director::World;
 use crate::math::Time;
 use crate::scene::Leeway;
 use crate::value::NodeId;
-
-/// What a moment costs in which the shot is spoilt. Clutter costs from 0 to about 1.
-const SPOILT: f64 = 2.0;
-/// What a moment costs in which a subject has its back to the camera.
-const TURNED_AWAY: f64 = 0.4;
 
 /// Copies of the world at the moments that a shot is judged at. The first is the present.
 pub struct Foresight {
@@ -90,25 +84,4 @@ impl Foresight {
         }
         Some(sum)
     }
-}
-
-fn cost_of(look: &Look, world: &World) -> f64 {
-    let scene = &world.scene;
-    let eye = look.sight.state.position;
-    let mean = |sum: f64| sum / look.subjects.len().max(1) as f64;
-    let Some(clutter) = look.clutter(world) else {
-        // Of two spoilt framings, the better has more room for the camera to move in to.
-        let blocked = look.subjects.iter().map(|subject| {
-            let filter = crate::scene::Filter { layers: look.sight.state.layers, ignore: subject.actor.as_slice() };
-            let hit = world.casts.cast(scene, subject.point, eye, 0.0, filter);
-            hit.map_or(0.0, |hit| 1.0 - hit.distance / eye.distance(subject.point).max(1e-9))
-        });
-        return SPOILT * (1.0 + mean(blocked.sum()));
-    };
-    let is_turned_away = |actor: &NodeId| {
-        let toward = (eye - scene.position(*actor)).with_y(0.0).normalize_or_zero();
-        scene.head(*actor).is_some() && (scene.heading(*actor) * DVec3::NEG_Z).dot(toward) < -0.25
-    };
-    let turned = look.subjects.iter().filter_map(|subject| subject.actor).filter(is_turned_away).count();
-    clutter.min(0.75 * SPOILT) + TURNED_AWAY * mean(turned as f64)
 }

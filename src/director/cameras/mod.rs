@@ -8,6 +8,7 @@ mod cutting;
 mod detour;
 mod edit;
 mod foresight;
+mod framing_cost;
 mod guides;
 mod holds;
 mod look;

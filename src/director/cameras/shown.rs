@@ -1,6 +1,6 @@
 //! What each view shows once its layers are blended.
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec2, DVec3};
 
 use super::view::Layer;
 use crate::camera::{self, CameraState, Lens};
@@ -12,6 +12,8 @@ use crate::value::{NodeId, Text, ViewId};
 
 /// Blends that can be under way in one view. Past this the oldest two become one picture that coasts to a stop.
 const LAYERS: usize = 16;
+/// The `near` of a blend while it passes close by a solid.
+const TIGHT_NEAR: f64 = 0.05;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Shown {
@@ -182,6 +184,15 @@ impl World {
             let (arc, turns) = (layer.transition.arc, layer.turns);
             let own = |weight: f64| camera::blend(from, to, weight, arc, &mut { turns });
             layer.detour.steer(&mut state, weight, &own, &stopped);
+            // A near plane is wider than the gaps that a camera fits through. One that is set far out is meant to cut.
+            let near = state.optics.near;
+            let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|corner| state.point_at(corner, near));
+            if state.optics.slope > 0.0
+                && near <= Lens::default().near + 1e-9
+                && self.scene.cut_by(corners, filter).is_some()
+            {
+                state.optics.near = near.min(TIGHT_NEAR);
+            }
         }
         state
     }

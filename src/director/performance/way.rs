@@ -90,6 +90,8 @@ struct Walker<'a> {
     radius: f64,
     /// The metres that it keeps its feet above the ground. None if it began with no ground below.
     hover: Option<f64>,
+    /// The metres that it can step up.
+    climb: f64,
     /// Whether a pit or a ledge stops it.
     fears_drops: bool,
     /// What it passes through. Things that turn out to be on the move are added as they are met.
@@ -107,7 +109,7 @@ impl Walker<'_> {
     /// Where its feet come down after one stride to the x and z of `to`, and whether there is a drop there.
     fn step(&self, from: DVec3, to: DVec3) -> (DVec3, bool) {
         let level = to.with_y(from.y);
-        let rise = (STEP * self.stature).max(level.distance(from));
+        let rise = self.climb.max(level.distance(from));
         let Some(ground) = self.ground_below(level + DVec3::Y * rise) else { return (level, self.hover.is_some()) };
         let Some(hover) = self.hover else { return (level.with_y(ground.max(from.y)), false) };
         // One that hovers passes over whatever is too high to step onto.
@@ -144,21 +146,27 @@ impl Walker<'_> {
         })
     }
 
-    /// The start and the turns of a way to its mark. Where there is none, it goes straight.
-    fn find_way(self, feet: DVec3) -> Vec<DVec3> {
+    /// The start and the turns of a way to its mark.
+    fn find_way(self, feet: DVec3) -> Option<Vec<DVec3>> {
         if self.can_finish(feet) {
-            return vec![feet];
+            return Some(vec![feet]);
         }
         let cell = self.radius.max(0.1 * self.stature);
         let roomy = route::search(feet, self.mark, cell, &Walker { radius: ROOMY * self.radius, ..self });
         if roomy.is_whole {
-            return roomy.points;
+            return Some(roomy.points);
         }
         let tight = Walker { radius: TIGHT * self.radius, fears_drops: false, ..self };
         let found = route::search(feet, self.mark, cell, &tight);
         // A mark that lies within a solid is still reached from the nearest place outside it.
-        let is_near = found.points.last().is_some_and(|last| (*last - self.mark).with_y(0.0).length() < self.stature);
-        if found.is_whole || is_near { found.points } else { vec![feet] }
+        let is_beside_mark = |last: &DVec3| {
+            let low = self.mark.with_y(last.y + STEP * self.stature + tight.radius);
+            let high = self.mark.with_y(last.y + self.stature);
+            let is_taken = self.is_stopped(high, low, tight.radius) || self.is_stopped(low, high, tight.radius);
+            let holder = self.world.scene.holding(low, Filter { layers: u32::MAX, ignore: &[self.node] });
+            (is_taken || holder.is_some()) && (*last - self.mark).with_y(0.0).length() < self.stature
+        };
+        (found.is_whole || found.points.last().is_some_and(is_beside_mark)).then_some(found.points)
     }
 }
 
@@ -225,8 +233,17 @@ impl World {
         let (stature, radius) = self.stature_and_radius(node);
         let origin = self.scene.position(node);
         let ignore = RefCell::new([node].into_iter().chain(goal).collect());
-        let mut walker =
-            Walker { world: self, node, mark, stature, radius, hover: None, fears_drops: false, ignore: &ignore };
+        let mut walker = Walker {
+            world: self,
+            node,
+            mark,
+            stature,
+            radius,
+            hover: None,
+            climb: STEP * stature,
+            fears_drops: false,
+            ignore: &ignore,
+        };
 
         // A shape may stand half sunk in the floor. Its feet are then taken to be on that floor.
         let sole = origin.y + self.scene.measure().rise_to(node, 0.0).unwrap_or_default();
@@ -235,7 +252,9 @@ impl World {
         walker.hover = ground.map(|ground| feet.y - ground);
         walker.fears_drops = walker.ground_below(mark.with_y(mark.y.max(feet.y) + stature)).is_some();
 
-        let turns = if avoids { walker.find_way(feet) } else { vec![feet] };
+        let found = if avoids { walker.find_way(feet) } else { None };
+        let is_found = found.is_some();
+        let turns = found.unwrap_or_else(|| vec![feet]);
         let mut points: Vec<DVec3> = turns.into_iter().chain([mark]).map(|point| point.with_y(0.0)).collect();
         if points.len() > 2 && points[points.len() - 2].distance(mark.with_y(0.0)) < 1e-3 {
             points.swap_remove(points.len() - 2);
@@ -245,7 +264,10 @@ impl World {
         let mut last = feet;
         for stride in 1..=strides {
             let next = route::along(&way.points, way.margin, f64::from(stride) / f64::from(strides));
-            (last, _) = walker.step(last, next);
+            // A way with rounded corners may meet a stair one step higher up than the search did.
+            let is_on_way = is_found && (next - mark).with_y(0.0).length() > ARRIVAL * radius;
+            let climb = if is_on_way { 2.0 * walker.climb } else { walker.climb };
+            (last, _) = Walker { climb, ..walker }.step(last, next);
             way.heights.push(origin.y + ((last.y - feet.y) * 1e6).round() / 1e6);
         }
         // A search is bounded, and a heavy set must not be taken for a script that never ends.

@@ -4,8 +4,8 @@ use glam::{DQuat, DVec2, DVec3};
 
 use super::{Avoid, Moved, Stance};
 use crate::camera::{Correction, Optics};
+use crate::math::Portable;
 use crate::math::damping::remaining;
-use crate::math::rotation;
 use crate::rig::Rig;
 use crate::scene::Filter;
 
@@ -14,6 +14,9 @@ const BODY: f64 = 0.27;
 /// Radians between the directions that a camera with no room tries, and how many it tries to each side.
 const STEP: f64 = 0.15;
 const STEPS: u32 = 20;
+/// The ways that it tries to swing, in order, each as a pan and a tilt; and the highest that it goes, in radians.
+const WAYS: [[f64; 2]; 7] = [[0.0, 1.0], [0.7, 0.7], [-0.7, 0.7], [1.0, 0.2], [-1.0, 0.2], [1.0, 0.0], [-1.0, 0.0]];
+const STEEPEST: f64 = 2.0;
 /// The factors by which it tries a longer arm, if no direction has room for the shortest.
 const LENGTHS: [f64; 4] = [1.0, 1.5, 2.2, 3.3];
 /// The near plane is taken to be this much larger, so that rounding never lets it touch.
@@ -80,13 +83,12 @@ impl Room<'_> {
     /// The least swing, upward if that will do, that has room for an arm at least `shortest` long; and that arm.
     fn way_out(&self, shortest: f64, filter: Filter) -> Option<(DQuat, f64)> {
         let right = DVec3::Y.cross(self.back).try_normalize().unwrap_or(self.stance.facing * DVec3::X);
-        let up = self.back.cross(right);
-        let sides = [up, up + right, up - right, right, -right, right - up, -right - up];
+        // It may go a little past the top, which takes it away from a wall at the target's back.
+        let most_tilt = (STEEPEST - self.back.y.clamp(-1.0, 1.0).arcsine()).max(0.0);
         LENGTHS.into_iter().map(|factor| shortest * factor).find_map(|length| {
-            sides.into_iter().find_map(|side| {
+            WAYS.into_iter().find_map(|[pan, tilt]| {
                 let swing = |angle: f64| {
-                    let turned = DQuat::from_axis_angle(self.back.cross(side).normalize(), angle) * self.back;
-                    rotation::swung(self.back, turned, self.stance.facing * DVec3::X)
+                    DQuat::from_rotation_y(pan * angle) * DQuat::from_axis_angle(right, -(tilt * angle).min(most_tilt))
                 };
                 let has_room = |angle: f64| {
                     let end = self.stance.pivot + swing(angle) * self.back * length;

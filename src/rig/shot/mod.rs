@@ -94,6 +94,8 @@ pub struct Shot {
     /// Metres in the camera's own axes.
     offset: DVec3,
     avoid: bool,
+    /// No option: it is 1, except in the copy that is placed with a leeway.
+    tightening: f64,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -108,8 +110,8 @@ pub struct Memory {
     /// The actor's yaw in the last tick, and the degrees by which a single was behind it.
     yaw: f64,
     lag: f64,
-    /// The widening, the azimuth and the elevation of its leeway, on their way to those that the camera has been given.
-    leeway: [Spring; 3],
+    /// The widening, the tightening, the azimuth and the elevation of its leeway, on their way to those that the camera has been given.
+    leeway: [Spring; 4],
     /// While it is shown: how many surfaces of its actors were drawn in the last tick, and where it stood.
     drawn: Option<(usize, DVec3)>,
     /// How far it still is from its place, since that number changed.
@@ -133,6 +135,7 @@ impl Shot {
             fill: 0.8,
             offset: DVec3::ZERO,
             avoid: true,
+            tightening: 1.0,
         }
     }
 }
@@ -267,10 +270,11 @@ impl Shot {
     fn eased_leeway(&self, rig: &Rig, memory: &mut Memory) -> Leeway {
         let goal = if self.avoid { rig.body().leeway } else { Leeway::default() };
         let damping = if rig.is_shown && rig.is_watched && !rig.snap { REFRAMING } else { 0.0 };
-        let [widening, azimuth, elevation] = &mut memory.leeway;
+        let [widening, tightening, azimuth, elevation] = &mut memory.leeway;
         Leeway {
             // The camera's distance goes as one over the widening, and it is the distance that should change evenly.
             widening: 1.0 / widening.follow(1.0 / goal.widening, damping, rig.dt),
+            tightening: tightening.follow(goal.tightening, damping, rig.dt),
             azimuth: azimuth.follow(goal.azimuth, damping, rig.dt),
             elevation: elevation.follow(goal.elevation, damping, rig.dt),
             ..goal
@@ -289,7 +293,7 @@ impl Shot {
         }
         let azimuth = self.azimuth + leeway.azimuth;
         let elevation = (self.elevation + leeway.elevation).clamp(-89.0, 89.0);
-        let placed = Shot { azimuth, elevation, ..self.clone() }.place(rig, memory);
+        let placed = Shot { azimuth, elevation, tightening: leeway.tightening, ..self.clone() }.place(rig, memory);
         rig.body_mut().lens.zoom = own;
         // A shorter lens has a wider near plane, which would cut the walls that it has moved in to escape.
         if rig.body().picks_near {

@@ -46,7 +46,8 @@ impl Shot {
         let height = rig.measure().height(actor);
         let name = rig.scene[actor].name();
         ensure!(height > 1e-9, "'{name}' has no height to size a shot by; give it a shape or a model");
-        let (half, slope) = (self.size_for(rig.measure()).0 * height / 2.0 / rig.safe.y, rig.optics().slope);
+        let (half, slope) =
+            (self.size_for(rig.measure()).0 / self.tightening * height / 2.0 / rig.safe.y, rig.optics().slope);
         if slope > 0.0 {
             return Ok(half / slope);
         }
@@ -56,7 +57,7 @@ impl Shot {
 
     pub(super) fn single(&self, rig: &mut Rig, memory: &mut Memory) -> Result<(DVec3, DQuat)> {
         let actor = self.actors[0];
-        let (depth, centring) = (self.depth(rig, actor)?, self.size_for(rig.measure()).centring());
+        let (depth, centring) = (self.depth(rig, actor)?, self.size.centring());
         let eyes = steady_eyes(rig, actor, &mut memory.settled[0]);
         let toward = steady_front(rig, actor, memory) * self.bearing();
         let body = if centring > 0.0 { eyes.lerp(rig.measure().centre(actor), centring) } else { eyes };
@@ -128,7 +129,7 @@ impl Shot {
         if apart < 1e-6 {
             return None;
         }
-        let share = if shape < 1.0 { 0.5 } else { 0.4 };
+        let share = self.tightening * if shape < 1.0 { 0.5 } else { 0.4 };
         let shown = (apart * azimuth.cosine() / (share * shape)).max(0.7 * tallest + 1.5 * span.y.abs());
         let depth = (shown / 2.0 / rig.safe.y / rig.optics().slope).max(apart);
         // The higher eyes go a quarter of the way down, or lower in a shot wide enough to hold whole bodies.
@@ -208,7 +209,8 @@ impl Shot {
         let across = rig.line.and_then(|[a, b]| (scene.locate(b) - scene.locate(a)).with_y(0.0).try_normalize());
         let base = across.map_or(DQuat::IDENTITY, |right| rotation::from_axes(right, right.cross(DVec3::Y)));
         let turn = base * rotation::from_euler(DVec3::new(-self.elevation, self.azimuth, 0.0));
-        let (fit, slope) = (Fit::new(&corners, centre, turn, rig.aspect, rig.safe * self.fill), rig.optics().slope);
+        let (fit, slope) =
+            (Fit::new(&corners, centre, turn, rig.aspect, rig.safe * self.fill * self.tightening), rig.optics().slope);
         if slope == 0.0 {
             rig.show_height(fit.half_height(), 1.0);
         }
