@@ -157,16 +157,16 @@ function character.control(given)
 
   local speed = expect.amount(NAME .. ": speed", given.speed, 0)
   ---@type Character
-  local self = keep("character " .. node.name, {
+  local self = {
     speed = speed,
     run_speed = expect.amount(NAME .. ": run_speed", given.run_speed, 3 * speed),
     turn_time = expect.amount(NAME .. ": turn_time", given.turn_time, 0.4),
     enabled = expect.flag(NAME .. ": enabled", given.enabled, true),
     gait = "idle",
     ground_speed = 0,
-  })
+  }
   ---@type CharacterMotion
-  local motion = keep("character motion " .. node.name, {
+  local motion = {
     velocity = STILL,
     fall = 0,
     heading = false,
@@ -175,7 +175,7 @@ function character.control(given)
     clip = false,
     clip_name = false,
     away = false,
-  })
+  }
 
   local handler
   handler = director.on("update", function(dt)

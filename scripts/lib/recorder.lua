@@ -49,10 +49,10 @@ function recorder.attach(follower, given)
     invert_y = expect.flag(NAME .. ": invert_y", given.invert_y, false),
   }
 
-  local shown = keep("recorder display " .. node.name, { help = false, grab = false })
+  local shown = { help = false, grab = false }
   ---@type Session
   local self = {
-    state = keep("recorder " .. node.name, {
+    state = {
       take = false,
       loaded = false,
       recording = {},
@@ -64,7 +64,7 @@ function recorder.attach(follower, given)
       unsaved = false,
       saved_at = false,
       last = { position = 0, angles = vec3(0, 0, 0) },
-    }),
+    },
     follower = follower,
     camera = camera,
     course = course.of(follower),
@@ -74,7 +74,10 @@ function recorder.attach(follower, given)
     own_fov = camera and camera.fov,
   }
   local loaded = follower.take --[[@as Take]]
-  local opened = false
+  -- A save that changes any of these has the session opened again.
+  local steps = { self.course.count, self.course.from, self.course.direction, self.course.steps }
+  local setting = session.text_of { loaded, steps, self.channels, self.own_offset, self.own_fov or false }
+  local opened_with = nil
 
   local handler
   handler = director.on("gui", function()
@@ -86,9 +89,8 @@ function recorder.attach(follower, given)
       self.state.take = false
       return handler:cancel()
     end
-    -- Kept state is restored after the top level has run, so it is first read here.
-    if not opened then session.open(self, loaded) end
-    opened = true
+    if opened_with ~= setting then session.open(self, loaded) end
+    opened_with = setting
 
     -- The follower moves after the handlers, so this sees the place and the view that the last tick showed.
     if not self.state.editing then session.travel(self) end

@@ -10,17 +10,6 @@ local LOOK_AHEAD = 0.6 -- How far it foresees the subject's movement, in seconds
 local LEAD = 0.08 -- The score by which another camera must be better,
 local PATIENCE = 0.6 -- and for how many seconds, unless it is twice as good.
 
-local made = 0
-
----A switch's own state, which a save finds again by the order of creation.
----@generic T: table
----@param defaults T
----@return T
-local function remember(defaults)
-  made = made + 1
-  return keep("switch " .. made, defaults)
-end
-
 ---Reads the options that every switch takes.
 ---@param name string
 ---@param given SwitchOptions
@@ -156,7 +145,7 @@ function switch.zones(given)
     local is_box = expect.has(entry.zone, "solid") and expect.has(entry.zone, "size")
     expect.that(is_box, label .. ": zone", "a box", entry.zone)
   end
-  local last = remember { within = {} }
+  local last = { within = {} }
 
   return holding(name, given, function()
     local node = score.node_of(target)
@@ -188,7 +177,7 @@ function switch.best(given)
     end
   end
   local min_duration = expect.amount(name .. ": min_duration", given.min_duration, 2)
-  local last = remember { camera = false, since = 0, looked = 0, unbeaten = 0, places = {} }
+  local last = { camera = false, since = 0, looked = 0, unbeaten = 0, places = {} }
 
   ---@param camera Camera
   ---@param elapsed number Seconds since the last judgement.
@@ -240,7 +229,7 @@ function switch.speaker(given)
     local has_body = expect.has(actor, "height") and actor.height > 0
     actors[number] = expect.that(has_body, ("%s: actors[%d]"):format(name, number), "a node with a height", actor)
   end
-  return speaker.start(actors, remember, switcher(name, given))
+  return speaker.start(actors, switcher(name, given))
 end
 
 return switch

@@ -8,10 +8,10 @@ local LEVEL = vec3(0, 0, 0)
 
 ---@alias Channels { rotation: boolean?, fov: boolean? }
 
----What outlives a save of the script.
+---What changes as the take is made.
 ---@class SessionState
 ---@field take Take|false Every channel has an entry for every point.
----@field loaded Take|false The take that the script last gave the follower.
+---@field loaded string|false The text of the take that the script last gave the follower.
 ---@field recording Channels
 ---@field angles vec3 The live pitch, yaw and roll.
 ---@field fov number|false The camera's, as the last tick left it.
@@ -37,18 +37,18 @@ local LEVEL = vec3(0, 0, 0)
 ---@field own_offset quat The script's `rotation_offset`, which stays on top of the take.
 ---@field own_fov number?
 
----@param a any
----@param b any
----@return boolean
-local function same(a, b)
-  if type(a) ~= "table" or type(b) ~= "table" then return a == b end
-  for key, value in pairs(a) do
-    if not same(value, b[key]) then return false end
+---A text that is the same for two values if they hold the same data. It stays as it is when a save edits a table.
+---@param value any
+---@return string
+function session.text_of(value)
+  if type(value) == "number" then return ("%.17g"):format(value + 0.0) end
+  if type(value) ~= "table" then return tostring(value) end
+  local fields = {}
+  for key, field in pairs(value) do
+    fields[#fields + 1] = tostring(key) .. "=" .. session.text_of(field)
   end
-  for key in pairs(b) do
-    if a[key] == nil then return false end
-  end
-  return true
+  table.sort(fields)
+  return "{" .. table.concat(fields, ",") .. "}"
 end
 
 ---@param number number
@@ -177,8 +177,8 @@ end
 ---@param self Session
 ---@param loaded Take The follower's take, as the script gave it.
 function session.open(self, loaded)
-  local state, last = self.state, nil
-  if state.take and (state.unsaved or same(loaded, state.loaded) or same(loaded, state.take)) then
+  local state, last, given = self.state, nil, session.text_of(loaded)
+  if state.take and (state.unsaved or given == state.loaded or given == session.text_of(state.take)) then
     -- The follower resamples it if the path has gained or lost points.
     local before = #(state.take.rotation or state.take.fov or {})
     self.follower.take = state.take
@@ -200,7 +200,7 @@ function session.open(self, loaded)
     self.follower.take = loaded
     begin(self, self.follower.take --[[@as Take]]) -- Reading it back gives a copy to work on.
   end
-  state.loaded = loaded
+  state.loaded = given
   hand_over(self)
   state.last = last or state.last
 end

@@ -88,12 +88,11 @@ local function finish(state)
 end
 
 ---@param actors Node[]
----@param remember fun(defaults: table): table
 ---@param go fun(camera: Camera)
 ---@return Action
-function speaker.start(actors, remember, go)
+function speaker.start(actors, go)
   ---@type SpeakerState
-  local state = remember {
+  local state = {
     line = false,
     speaker = 0,
     listener = false,
