@@ -56,7 +56,7 @@ impl Voices {
         let (launch, mut heard) = (self.start.launch(Some(&self.script), false)?, Heard::default());
         let all = listen(launch.clone(), &mut heard)?;
         for name in all.into_iter().filter(|_| launch.sequence.is_none()) {
-            let alone = Launch { sequence: Some(name.to_string()), ..launch.clone() };
+            let alone = Launch { sequence: Some(name.to_string()), shields_sequence: true, ..launch.clone() };
             // One that needs arguments may not play by itself.
             if !heard.sequences.contains(&name)
                 && let Err(fault) = listen(alone, &mut heard)
@@ -129,7 +129,7 @@ impl Line {
                 return outdated.map_or_else(|| speech.list_if_scratch(assets), |_| Ok(())).map(|()| None);
             };
             let is_same_actor = scratch.actor == *self.actor;
-            if self.texts.iter().any(|text| scratch.text == **text) {
+            if outdated.is_none() && self.texts.iter().any(|text| scratch.text == **text) {
                 return Ok(None);
             }
             speech.voice = voice.or(scratch.voice.as_deref().filter(|_| is_same_actor));

@@ -69,6 +69,20 @@ fn a_voice_and_a_cut_follow_a_mended_typo() {
 }
 
 #[test]
+fn a_voice_follows_a_typo_in_its_actors_name_and_is_not_given_to_another_actor() {
+    let script = |name: &str| film(&format!("wait(director.say(scene.empty {{ name = '{name}' }}, 'Halt!'))"));
+    let project = Project::new(&script("Old Gaurd"));
+    let file = format!("voices/{}.wav", said(&project)[0]["say"].as_str().unwrap());
+    project.write(&file, recording());
+    project.write("main.lua", script("Old Guard"));
+    assert_eq!(voices(&project), [&*file]);
+    project.write("main.lua", script("sentry"));
+    assert!(project.fails("export main.lua -o lines.srt").contains(&file));
+    project.write("main.lua", script("Old Guard") + "local later = 'Old Gaurd'");
+    assert!(voices(&project)[0].is_null());
+}
+
+#[test]
 fn a_line_that_is_said_twice_keeps_its_voice_both_times() {
     let (project, id) = edited(&["'Who goes their?'"; 2], &["'Who goes there?'"; 2]);
     assert_eq!(voices(&project), [0, 1].map(|_| format!("voices/{id}.wav")));

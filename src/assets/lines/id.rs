@@ -29,6 +29,16 @@ pub fn first_words(text: &str) -> String {
     words(text).iter().take(WORDS).flat_map(|word| [word, "-"]).collect()
 }
 
+/// The name under which `text` has this id, if it is spelt in one of the usual ways. `text_words` are its first words.
+pub fn speaker_of(id: &str, text: &str, text_words: &str) -> Option<String> {
+    let name_words = id.get(..id.len().checked_sub(HASH_DIGITS)?)?.strip_suffix(text_words)?.strip_suffix('-')?;
+    let capitalised = |word: &str| word.get(..1).map_or(String::new(), |first| first.to_uppercase() + &word[1..]);
+    let with_capitals = name_words.split('-').map(capitalised).collect::<Vec<_>>().join("-");
+    let mut names =
+        [name_words, &with_capitals].into_iter().flat_map(|name| [" ", "_"].map(|gap| name.replace('-', gap)));
+    names.find(|name| id.ends_with(&format!("{:0HASH_DIGITS$x}", hash(name, text))))
+}
+
 /// What a default id tells of its line.
 pub struct Parts<'a> {
     pub id: &'a str,

@@ -19,7 +19,7 @@ const MOST_BYTES: usize = 32 << 20;
 pub struct Literals {
     pub texts: BTreeSet<String>,
     /// Those that follow `id =` or `voice =`, and those that follow `name =`.
-    pub ids_and_voices: BTreeSet<String>,
+    ids_and_voices: BTreeSet<String>,
     pub names: BTreeSet<String>,
     /// The letters in them that are not ASCII.
     pub other_letters: BTreeSet<char>,
@@ -44,6 +44,11 @@ impl Literals {
             }
         }
         literals
+    }
+
+    /// Whether a line is given this id, or a voice whose file has it.
+    pub fn has_id_or_voice(&self, id: &str) -> bool {
+        self.ids_and_voices.iter().any(|given| given.contains(id))
     }
 
     /// `key` is the name of the field whose value it is, if any.

@@ -26,7 +26,7 @@ const MOST_TRIES: usize = (1 << 24) / 100;
 #[derive(Debug, PartialEq)]
 pub enum EarlierId {
     None,
-    /// It had this id and this text, before a typo was mended.
+    /// It had this id and this text, before a typo was mended. If that was in the speaker's name, the text begins with it.
     Mended {
         id: String,
         text: String,
@@ -99,8 +99,45 @@ impl Assets {
         &self,
         speaker: &str,
         text: &str,
+        known: impl Iterator<Item = &'a str> + Clone,
+        node_names: impl Fn() -> Vec<&'a str>,
+    ) -> EarlierId {
+        match self.id_of_earlier_text(speaker, text, known.clone(), &node_names) {
+            EarlierId::None => self.id_of_earlier_speaker(speaker, text, known, &node_names),
+            found => found,
+        }
+    }
+
+    /// Looks for the same text under the name of a speaker who has gone from the project.
+    fn id_of_earlier_speaker<'a>(
+        &self,
+        speaker: &str,
+        text: &str,
         known: impl Iterator<Item = &'a str>,
-        node_names: impl Iterator<Item = &'a str>,
+        node_names: impl Fn() -> Vec<&'a str>,
+    ) -> EarlierId {
+        let text_words = id::first_words(text);
+        for id in known {
+            let Some(name) = id::speaker_of(id, text, &text_words) else { continue };
+            let literals = self.literals();
+            // The script may put names together, and then which it has cannot be known.
+            let is_renamed = literals.texts.contains(speaker) && !literals.texts.contains(&name);
+            if is_renamed && !node_names().contains(&&*name) && !literals.has_id_or_voice(id) {
+                return match typos::is_typo(&name, speaker) {
+                    true => EarlierId::Mended { id: id.into(), text: format!("{name}: {text}") },
+                    false => EarlierId::Uncertain(vec![id.into()]),
+                };
+            }
+        }
+        EarlierId::None
+    }
+
+    fn id_of_earlier_text<'a>(
+        &self,
+        speaker: &str,
+        text: &str,
+        known: impl Iterator<Item = &'a str>,
+        node_names: impl Fn() -> Vec<&'a str>,
     ) -> EarlierId {
         let speaker_words = id::first_words(speaker);
         let words = id::words(text);
@@ -137,7 +174,7 @@ impl Assets {
     }
 
     /// Takes out the ids that some line in the project still has, or whose file one names.
-    fn drop_claimed<'a>(&self, ids: &mut Vec<Parts>, speaker: &str, node_names: impl Iterator<Item = &'a str>) {
+    fn drop_claimed<'a>(&self, ids: &mut Vec<Parts>, speaker: &str, node_names: impl Fn() -> Vec<&'a str>) {
         let literals = self.literals();
         let drop_those_of = |ids: &mut Vec<Parts>, name: &str| {
             let name_words = id::first_words(name);
@@ -154,9 +191,9 @@ impl Assets {
             return;
         }
         // The ids of 'guard 2' begin as those of 'guard' do.
-        node_names.for_each(|name| drop_those_of(ids, name));
+        node_names().into_iter().for_each(|name| drop_those_of(ids, name));
         literals.names.iter().for_each(|name| drop_those_of(ids, name));
-        ids.retain(|earlier| !literals.ids_and_voices.iter().any(|given| given.contains(earlier.id)));
+        ids.retain(|earlier| !literals.has_id_or_voice(earlier.id));
     }
 
     /// The one among these ids whose text was this text with a typo in it, and that text.

@@ -91,11 +91,11 @@ impl World {
 
     /// The id in `voices/` that a line may have had, given that it has no file under its default one.
     pub fn earlier_voice_id(&self, speaker: &str, text: &str) -> EarlierId {
-        self.assets.earlier_id(speaker, text, self.assets.voice_ids().iter().map(String::as_str), self.node_names())
+        self.assets.earlier_id(speaker, text, self.assets.voice_ids().iter().map(String::as_str), || self.node_names())
     }
 
-    fn node_names(&self) -> impl Iterator<Item = &str> {
-        self.scene.iter().map(|(_, node)| &**node.name())
+    fn node_names(&self) -> Vec<&str> {
+        self.scene.iter().map(|(_, node)| &**node.name()).collect()
     }
 
     /// The voice that a line had before a typo was mended. A voice that only may have been its own is reported.
@@ -126,7 +126,7 @@ impl World {
         let edit =
             self.cameras.edits.get(self.performance.playing()?).filter(|edit| !edit.cued.contains_key(&line.id))?;
         let cues = edit.cued.keys().map(|cue| &**cue);
-        let earlier = self.assets.earlier_id(&line.speaker, &line.text, cues, self.node_names());
+        let earlier = self.assets.earlier_id(&line.speaker, &line.text, cues, || self.node_names());
         let EarlierId::Mended { id, text } = earlier else { return None };
         self.mail.note(format!(
             "{source}: {:?} keeps the cuts of {text:?}, at '{id}'; to settle that, give it id = \"{id}\"",
