@@ -51,6 +51,9 @@ macro_rules! equal_to_itself {
 
 equal_to_itself!(Chan, Font, Image, Model, Sound);
 
+/// A game may say any number of lines that have no voice. Past this many sound files, absent ones are not remembered.
+const REMEMBERED_SOUNDS: usize = 2000;
+
 /// The files of one version of a script. Clones share everything.
 ///
 /// Decoded assets are held weakly, so each is freed when its last user goes. Texts are held for good, so that a seek
@@ -227,17 +230,21 @@ impl Assets {
     pub fn sound_if_present(&self, name: &str) -> Result<Option<Arc<Sound>>> {
         let path = self.0.files.resolve(name);
         let known = self.0.sounds.borrow().get(&path).cloned();
-        let stamp = known.as_ref().map_or_else(|| self.0.files.stamp(&path), |(stamp, _)| *stamp);
-        self.note(&path, stamp);
-        if let Some((_, sound)) = known {
+        if let Some((stamp, sound)) = known {
+            self.note(&path, stamp);
             return Ok(sound);
         }
-        let stream = self.0.files.stream(&path).map_err(|cause| Error::file(name, cause))?;
-        let sound = stream.map(|stream| Sound::open(name, stream).map(Arc::new)).transpose()?;
-        // A game may say any number of lines that have no voice.
-        if sound.is_some() || self.0.sounds.borrow().len() < crate::limits::ACTIONS {
-            self.0.sounds.borrow_mut().insert(path, (stamp, sound.clone()));
+        let stamp = self.0.files.stamp(&path);
+        let stream = self.0.files.stream(&path).map_err(|cause| Error::file(name, cause));
+        if matches!(stream, Ok(None)) && self.0.sounds.borrow().len() >= REMEMBERED_SOUNDS {
+            // The file's coming will change its folder.
+            let folder = path.parent().unwrap_or(&path);
+            self.note(folder, self.0.files.stamp(folder));
+            return Ok(None);
         }
+        self.note(&path, stamp);
+        let sound = stream?.map(|stream| Sound::open(name, stream).map(Arc::new)).transpose()?;
+        self.0.sounds.borrow_mut().insert(path, (stamp, sound.clone()));
         Ok(sound)
     }
 

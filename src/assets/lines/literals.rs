@@ -64,7 +64,7 @@ impl Literals {
 
     fn add_lua(&mut self, source: &str) {
         let (LexerResult::Ok(mut tokens) | LexerResult::Recovered(mut tokens, _)) =
-            Lexer::new(source, LuaVersion::lua54()).collect()
+            Lexer::new(&source.replace("\r\n", "\n"), LuaVersion::lua54()).collect()
         else {
             return;
         };
@@ -75,10 +75,9 @@ impl Literals {
                 [.., key, sign] if sign.to_string() == "=" => key.to_string(),
                 _ => String::new(),
             };
-            let written = literal.replace("\r\n", "\n");
             let text = match quote_type {
-                StringLiteralQuoteType::Brackets => Some(written.strip_prefix('\n').unwrap_or(&written).to_owned()),
-                _ => unescaped(&written),
+                StringLiteralQuoteType::Brackets => Some(literal.strip_prefix('\n').unwrap_or(literal).to_owned()),
+                _ => unescaped(literal),
             };
             if let Some(text) = text {
                 self.add(&key, text);

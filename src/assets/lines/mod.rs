@@ -22,6 +22,9 @@ const VOICE_FORMATS: [&str; 4] = ["wav", "flac", "ogg", "mp3"];
 /// wrong one has the right hash is 1%.
 const MOST_TRIES: usize = (1 << 24) / 100;
 
+/// The most results that are kept of each kind, since a game may make up lines and names without end.
+const MOST_CACHED: usize = 1000;
+
 /// What a line may have been known by.
 #[derive(Debug, PartialEq)]
 pub enum EarlierId {
@@ -180,6 +183,7 @@ impl Assets {
             let name_words = id::first_words(name);
             if ids.iter().any(|earlier| earlier.id.starts_with(&name_words)) {
                 let mut cache = self.0.lines.hashes.borrow_mut();
+                forget_if_full(&mut cache);
                 let hashes = cache
                     .entry(name.to_owned())
                     .or_insert_with(|| literals.texts.iter().map(|text| id::hash(name, text)).collect());
@@ -204,12 +208,19 @@ impl Assets {
             return None;
         }
         let mut cache = self.0.lines.earlier_texts.borrow_mut();
+        forget_if_full(&mut cache);
         let mut found = ids.iter().filter_map(|earlier| {
             let searched = cache.entry([default_id(speaker, text), earlier.id.to_owned()]);
             let old = searched.or_insert_with(|| typos::earlier_text(speaker, text, earlier, &alphabet)).clone()?;
             (typos::is_typo(&old, text) && was_edited_in_source(literals, &old, text)).then(|| (earlier.id.into(), old))
         });
         found.next().filter(|_| found.next().is_none())
+    }
+}
+
+fn forget_if_full<K, V>(cache: &mut BTreeMap<K, V>) {
+    if cache.len() >= MOST_CACHED {
+        cache.clear();
     }
 }
 
@@ -232,4 +243,23 @@ fn was_edited_in_source(literals: &Literals, old: &str, new: &str) -> bool {
         let old_piece = old.strip_prefix(&new[..start]).and_then(|rest| rest.strip_suffix(&new[start + piece.len()..]));
         old_piece.is_some_and(|old_piece| pieces().all(|other| other != old_piece))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use crate::assets::{Assets, Folder, REMEMBERED_SOUNDS, Stamp};
+
+    #[test]
+    fn lines_with_no_voice_take_bounded_memory_and_a_new_file_is_still_a_save() {
+        let folder = tempfile::tempdir().unwrap();
+        let assets = Assets::new(Rc::new(Folder(folder.path().into())));
+        for number in 0..REMEMBERED_SOUNDS {
+            assert!(assets.voice(&number.to_string()).unwrap().is_none());
+        }
+        assert_eq!(assets.stamps().len(), REMEMBERED_SOUNDS + 1);
+        std::fs::create_dir(folder.path().join("voices")).unwrap();
+        assert!(assets.stamps().iter().any(|(path, stamp)| Stamp::of(path) != *stamp));
+    }
 }
