@@ -44,6 +44,8 @@ pub const INSTRUCTIONS: i64 = 200_000_000;
 pub const LUA_BYTES: usize = 256 << 20;
 /// Seconds that a search for a sequence's end simulates before it gives up.
 pub const SEARCH_SECONDS: u64 = 30 * 60;
+/// Seconds of play that a save replays, in order to run again the tick that an error has cut short.
+pub const RETRY_SECONDS: f64 = 300.0;
 /// Lua instructions for each tick in a game, which must not wait long for an endless loop to be stopped.
 pub const INSTRUCTIONS_IN_GAME: i64 = 20_000_000;
 /// Bytes in one line from a game.

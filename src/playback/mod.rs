@@ -233,6 +233,7 @@ impl Playback {
         self.attempt = Some(launch.assets.clone());
         let starts_over = self.run.done == 0 || (self.run.done == 1 && self.stuck.is_some());
         let is_in_sequence = self.world().performance.playing().is_some() || goal < self.run.present();
+        let mut is_live = starts_over;
         let mut run = match self.run.checkpoint().filter(|_| is_in_sequence) {
             // A playtest is one long take, which a save plays again from its start.
             _ if self.is_in_playtest() => self.run.fresh(&launch, Mode::Rerun)?,
@@ -247,14 +248,17 @@ impl Playback {
                     None if starts_over => run,
                     None => {
                         let checkpoint = self.run.checkpoint().filter(is_defined).cloned();
-                        let mut run = run.starting_at(Some(self.run.as_origin()?))?;
+                        let before_error = self.stuck.as_ref().and_then(|_| self.run.origin_before_present());
+                        is_live = before_error.is_some();
+                        let origin = before_error.map_or_else(|| self.run.as_origin(), Ok)?;
+                        let mut run = run.starting_at(Some(origin))?;
                         run.checkpoint = checkpoint;
                         run
                     }
                 }
             }
         };
-        run.runtime.set_mode(if starts_over { Mode::Live } else { Mode::Replay });
+        run.runtime.set_mode(if is_live { Mode::Live } else { Mode::Replay });
         self.pending = Some(Pending { run: Some(run), goal, is_save: true });
         self.begin_seek(goal)
     }

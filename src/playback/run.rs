@@ -8,6 +8,7 @@ use super::shortcuts::{Begun, Shortcuts};
 use super::{GameCasts, Inputs, Story};
 use crate::director::{Answer, Message, Request, Sent, World};
 use crate::error::{Error, ensure};
+use crate::limits;
 use crate::math::Time;
 use crate::script::{Fault, Launch, Ledger, Mode, Runtime, Snapshot};
 use crate::value::Text;
@@ -104,6 +105,22 @@ impl Run {
     /// The origin of a run that goes on from this one's present state.
     pub(super) fn as_origin(&self) -> Result<Origin, Fault> {
         Ok(Origin { snapshot: self.runtime.snapshot()?, step: self.done, shielded: None })
+    }
+
+    /// The origin of a run that takes the present step again, for when an error has left that step half done.
+    ///
+    /// It needs a replay of the steps before. None if that would be long, or if a sequence was playing.
+    pub(super) fn origin_before_present(&self) -> Option<Origin> {
+        let step = self.present();
+        let mut run = self.again_before(step.checked_sub(1)?).ok()?;
+        if self.time_of(step) - self.time_of(run.done) > Time::from_seconds(limits::RETRY_SECONDS) {
+            return None;
+        }
+        while run.done < step {
+            run.step_toward(step - 1).ok()?;
+        }
+        let is_playing = run.world().performance.playing().is_some();
+        run.as_origin().ok().filter(|_| !is_playing)
     }
 
     /// Takes a fresh run to an origin.

@@ -322,6 +322,22 @@ fn a_comment_moves_the_lines_of_errors_in_functions_made_in_play_too() {
 }
 
 #[test]
+fn a_save_that_mends_an_error_runs_the_failed_tick_again_from_its_start() {
+    let script = "local mark, count = scene.empty { name = 'mark' }, 0
+        director.on('update', function()
+          if time.now >= 4 and count == 0 then
+            count = count + 1
+            mark.$ = { 10 * count, 0, 0 }
+          end
+        end)";
+    let mut session = Session::new(&script.replace('$', "positon"));
+    assert!(session.director.advance(2.0).is_err());
+    session.project.write("main.lua", script.replace('$', "postion"));
+    assert!(session.director.reload().unwrap_err().cause().contains("postion"));
+    assert_eq!(session.save(&script.replace('$', "position")).x(), 10.0);
+}
+
+#[test]
 fn a_large_heap_keeps_its_values_too() {
     expect_after_edit(
         ["local all = {} for n = 1, 3e5 do all[n] = n end", "all[9] = -10", "$ * all[9]"],

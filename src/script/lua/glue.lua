@@ -160,7 +160,9 @@ function require(name)
     if is_running(chunks[name]) then error("module '" .. name .. "' requires itself, perhaps through another", 2) end
     local chunk, fault = glue.module(name)
     if not chunk then error(fault, 0) end
-    glue.receivers = {}
+    for read in next, glue.receivers do
+      glue.receivers[read] = nil
+    end
     -- A frame of its own, since a module that ends in a tail call leaves none.
     chunks[name] = function()
       return (chunk(name))

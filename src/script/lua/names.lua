@@ -17,7 +17,8 @@ end
 standard[math.type], standard[math.tointeger], standard[keep], standard[wait] = true, true, nil, nil
 
 -- For each undefined name that has been read: the path of what it is given to, by place. Loading a file empties it.
-glue.receivers = {}
+local known_receivers = setmetatable({}, { __mode = "v" })
+glue.private[known_receivers], glue.receivers = true, known_receivers
 
 ---The value of a variable, as the function that read an undefined name sees it.
 ---@param name string
@@ -68,8 +69,8 @@ end
 setmetatable(globals, {
   __index = function(_, name)
     if type(name) ~= "string" then return nil end
-    local receivers = glue.receivers[name] or glue.receivers_of(name)
-    glue.receivers[name] = receivers
+    local receivers = known_receivers[name] or glue.receivers_of(name)
+    known_receivers[name] = receivers
     if not glue.raw_next(receivers) then return nil end
     local reader = getinfo(2, "Sl")
     local path = reader and receivers[reader.source .. ":" .. reader.currentline]
