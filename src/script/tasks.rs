@@ -1,6 +1,6 @@
 //! Sequences and tasks: coroutines that each keep an exact clock, and what they wait for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mlua::{Function, Lua, Table, Thread, Value as LuaValue};
 
@@ -21,6 +21,8 @@ pub struct Tasks {
     pub arguments: Option<Table>,
     asker: Text,
     all: BTreeMap<ActionId, Task>,
+    /// The top level's tasks that an error has ended, in a game.
+    pub failed: BTreeSet<ActionId>,
     /// The task that runs the playing sequence's own function.
     main: Option<ActionId>,
     /// What the running task has just asked to wait for.
@@ -39,6 +41,7 @@ struct Task {
     /// Given when it first runs.
     argument: Option<LuaValue>,
     wait: Wait,
+    is_top_level: bool,
 }
 
 #[derive(Default, PartialEq)]
@@ -108,7 +111,8 @@ impl Host {
     pub fn start_task(&self, id: ActionId, function: Function, argument: Option<LuaValue>) -> Result<()> {
         let thread = self.bridge.glue.get::<Function>("task")?.call(&function)?;
         let wait = Wait { until: self.world().clock.caller.clock, ..Wait::default() };
-        self.tasks.borrow_mut().all.insert(id, Task { body: function, thread, argument, wait });
+        let is_top_level = !self.world().started();
+        self.tasks.borrow_mut().all.insert(id, Task { body: function, thread, argument, wait, is_top_level });
         Ok(())
     }
 
@@ -164,6 +168,9 @@ impl Host {
                 let Some(id) = next else { break };
                 last = id;
                 let ran = self.run_task(lua, id, first_round).map(|ran| moved |= ran);
+                if ran.is_err() && self.tasks.borrow().all.get(&id).is_some_and(|task| task.is_top_level) {
+                    self.tasks.borrow_mut().failed.insert(id);
+                }
                 // A sequence cannot go on without its own function.
                 let is_main = self.tasks.borrow().main == Some(id);
                 self.survive(ran, |world| if is_main { world.stop_sequence() } else { world.cancel(id) })?;

@@ -1,6 +1,6 @@
 //! Variables, tables, functions and tasks across a seek or a save, within a sequence and outside any.
 
-use shotcaller::{Director, Settings};
+use shotcaller::{Director, Settings, Step};
 
 use crate::harness::Project;
 
@@ -227,6 +227,16 @@ fn a_task_that_has_ended_runs_again_only_if_it_is_edited() {
     let mut session = Session::new(&script.replace('$', "1"));
     assert_eq!(session.save(&format!("{}\nlocal _ = 1", script.replace('$', "1"))).x(), 1.0);
     assert_eq!(session.save(&script.replace('$', "10")).x(), 11.0);
+}
+
+#[test]
+fn a_task_that_failed_in_a_game_runs_again_when_a_function_that_it_calls_is_mended() {
+    let script = "local mark = scene.empty { name = 'mark' } local function move() mark.$ = { 4, 0, 0 } end
+        director.spawn(function() wait(0.1) move() end)";
+    let project = Project::new(&script.replace('$', "positon"));
+    let mut director = Director::load(project.path("main.lua"), Settings::default()).unwrap();
+    assert!(director.step(Step { dt: 0.2, events: &[] }).error.is_some());
+    assert_eq!(Session { project, director }.save(&script.replace('$', "position")).x(), 4.0);
 }
 
 #[test]

@@ -29,8 +29,8 @@ pub struct Merge<'a> {
 pub struct ScriptSide<'a> {
     /// A number for each unnamed thing of the old top level's, and of the new one's. Twins have the same.
     pub labels: &'a [BTreeMap<Object, usize>; 2],
-    /// The old top level's handlers and tasks whose code has been edited.
-    pub edited_scripts: &'a BTreeSet<ActionId>,
+    /// The old top level's handlers and tasks that begin again even if they have ended.
+    pub rerun: &'a BTreeSet<ActionId>,
     /// The running world's things that go on, even if they were made after the top level.
     pub held: &'a [Object],
     /// Gives a Lua stage's defaults in the new script.

@@ -147,7 +147,7 @@ impl Merge<'_> {
         edited
     }
 
-    /// Handlers and tasks stay paused or ended as they were, though one that has been edited begins again.
+    /// Handlers and tasks stay paused or ended as they were, but for those that are to be run again.
     pub(in crate::director) fn merge_scripts(&mut self, side: &ScriptSide) {
         let [old_labels, new_labels] = side.labels;
         let by_label: BTreeMap<usize, Object> = new_labels.iter().map(|(object, label)| (*label, *object)).collect();
@@ -159,7 +159,7 @@ impl Merge<'_> {
                 Some(running) if Some(running.paused) != was_paused => {
                     self.result.performance.update(to, |action| action.paused = running.paused);
                 }
-                None if was_paused.is_some() && !side.edited_scripts.contains(&from) => {
+                None if was_paused.is_some() && !side.rerun.contains(&from) => {
                     self.result.performance.remove(to);
                 }
                 _ => {}

@@ -1,6 +1,7 @@
 //! Writes a run's changes into a Lua state that has run its top level and nothing more.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use mlua::{FromLua, Function, Lua, Table, Value as LuaValue, Variadic};
@@ -122,12 +123,11 @@ impl Written<'_> {
         let Some((code, variables)) = with_variables(&new_code).or_else(|| with_variables(old_code)) else {
             return Ok(LuaValue::Nil);
         };
-        let address = Rc::as_ptr(&code);
-        if !closures.factories.contains_key(&address) {
-            let factory = code.factory(self.lua)?;
-            closures.factories.insert(address, (code, factory));
-        }
-        let closure: LuaValue = closures.factories[&address].1.call(())?;
+        let (_, factory) = match closures.factories.entry(Rc::as_ptr(&code)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(free) => free.insert((code.clone(), code.factory(self.lua)?)),
+        };
+        let closure: LuaValue = factory.call(())?;
         let join = self.glue("join_upvalue")?;
         for (place, variable) in (1..).zip(variables) {
             let (holder, holder_place) = self.variable(&variable)?;

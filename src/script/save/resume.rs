@@ -21,6 +21,7 @@ impl Runtime {
         self.host.world_mut().become_copy_of(snapshot.world());
         let is_whole = self.take_lua_side(snapshot, &Some)?;
         self.host.kept.borrow_mut().unchecked.clone_from(&snapshot.running.unchecked_kept);
+        self.host.tasks.borrow_mut().failed.clone_from(&snapshot.running.failed_tasks);
         Ok(is_whole)
     }
 
@@ -32,16 +33,17 @@ impl Runtime {
         let running = &*snapshot.running;
         let new = &*self.base;
         let labels = labels(old, new);
-        let edited_scripts = edited_scripts(old, new, &labels);
+        // The mend of a task that failed may lie in any function that it calls.
+        let rerun = &edited_scripts(old, new, &labels) | &running.failed_tasks;
 
         let mut world = running.world.clone();
         world.stop_sequence();
-        let held = drop_what_tasks_will_remake(snapshot, &edited_scripts, &mut world);
+        let held = drop_what_tasks_will_remake(snapshot, &rerun, &mut world);
         let define = |name: &str| {
             let made_in_play = running.definitions.get(name).filter(|_| !old.definitions.contains_key(name));
             new.definitions.get(name).or(made_in_play).cloned()
         };
-        let side = ScriptSide { labels: &labels, edited_scripts: &edited_scripts, held: &held, define: &define };
+        let side = ScriptSide { labels: &labels, rerun: &rerun, held: &held, define: &define };
         let mut merge = Merge::new([&old.world, &new.world, &world], &side);
         std::mem::swap(&mut *self.host.world_mut(), &mut merge.result);
 
@@ -81,9 +83,9 @@ fn edited_scripts(old: &State, new: &State, [old_labels, new_labels]: &Labels) -
 /// Ends the handlers, tasks and sounds of tasks that will start afresh, unless a variable holds them.
 ///
 /// Returns the objects that go on: all that variables hold, and all that was made in play but by those tasks.
-fn drop_what_tasks_will_remake(snapshot: &Snapshot, edited: &BTreeSet<ActionId>, world: &mut World) -> Vec<Object> {
+fn drop_what_tasks_will_remake(snapshot: &Snapshot, rerun: &BTreeSet<ActionId>, world: &mut World) -> Vec<Object> {
     let Snapshot { base, running } = snapshot;
-    let starts_afresh = |task: ActionId| running.tasks.contains(&task) || edited.contains(&task);
+    let starts_afresh = |task: ActionId| running.tasks.contains(&task) || rerun.contains(&task);
     let mut dropped: BTreeSet<Object> = running.makers.made_by(starts_afresh).collect();
     let is_variable = |root: &Root| match root {
         Root::Script(id) => !dropped.contains(&Object::Action(*id)),

@@ -28,6 +28,7 @@ pub struct State {
     pub(super) handlers: BTreeMap<ActionId, Cause>,
     pub(super) tasks: BTreeSet<ActionId>,
     pub(super) tweens: BTreeMap<ActionId, Vec<Value>>,
+    pub(super) failed_tasks: BTreeSet<ActionId>,
     /// The `file:line` that defined each sequence.
     pub(super) sequences: BTreeMap<Text, Text>,
     pub(super) definitions: BTreeMap<Text, Scripted>,
@@ -74,6 +75,7 @@ impl Host {
             handlers: self.listeners().into_iter().map(|(cause, id)| (id, cause)).collect(),
             tasks: tasks.bodies().map(|(id, _)| id).filter(is_under_way).collect(),
             tweens: tweens.map(|(id, (_, taken))| (*id, taken.clone())).collect(),
+            failed_tasks: tasks.failed.clone(),
             sequences: tasks.sequences.iter().map(|(name, (_, source))| (name.clone(), source.clone())).collect(),
             definitions: stages.borrow().definitions.iter().map(|(name, it)| (name.clone(), it.0.clone())).collect(),
             unchecked_kept: kept.borrow().unchecked.clone(),
