@@ -7,6 +7,7 @@ mod casts;
 mod chunks;
 #[cfg(test)]
 mod generated;
+mod hand_edits;
 mod hosted;
 mod input_file;
 mod inputs;
@@ -163,6 +164,15 @@ impl Playback {
         self.run.inputs.borrow_mut().record(step, event)
     }
 
+    /// Says that an event which is about to be sent is an edit by hand, which a later edit of the script overrules.
+    pub fn note_hand_edit(&mut self, event: &Event) {
+        let step = self.goal().unwrap_or(self.run.present());
+        let pending = self.pending.as_mut().and_then(|pending| pending.run.as_mut());
+        for run in pending.into_iter().chain([&mut self.run]) {
+            run.hand_edits.add(event, step);
+        }
+    }
+
     /// Whether the present step can be run again with more input, which it can inside a sequence.
     pub fn can_amend(&self) -> bool {
         let step = self.goal().unwrap_or(self.run.present());
@@ -258,6 +268,7 @@ impl Playback {
                 }
             }
         };
+        run.hand_edits.overrule(self.run.runtime.top_level_world(), run.runtime.top_level_world());
         run.runtime.set_mode(if is_live { Mode::Live } else { Mode::Replay });
         self.pending = Some(Pending { run: Some(run), goal, is_save: true });
         self.begin_seek(goal)

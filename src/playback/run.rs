@@ -4,6 +4,7 @@ use std::cell::{Ref, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::hand_edits::HandEdits;
 use super::shortcuts::{Begun, Shortcuts};
 use super::{GameCasts, Inputs, Story};
 use crate::director::{Answer, Message, Request, Sent, World};
@@ -67,6 +68,7 @@ pub struct Run {
     /// Shared by all the runs of a playback that expects seeks or saves.
     pub(super) shortcuts: Option<Rc<RefCell<Shortcuts>>>,
     begun: Option<Begun>,
+    pub(super) hand_edits: HandEdits,
 }
 
 impl Run {
@@ -88,13 +90,14 @@ impl Run {
             story,
             shortcuts,
             begun,
+            hand_edits: HandEdits::default(),
         }
     }
 
     /// A new run on the same input, which has run its top level.
     pub(super) fn fresh(&self, launch: &Launch, mode: Mode) -> Result<Run, Fault> {
         let run = Run::of(Runtime::load(launch, mode)?, launch.clone(), self.inputs.clone(), self.casts.clone());
-        Ok(Run { shortcuts: self.shortcuts.clone(), ..run })
+        Ok(Run { shortcuts: self.shortcuts.clone(), hand_edits: self.hand_edits.clone(), ..run })
     }
 
     /// Whether all the input since an origin is there. A game keeps only the playing sequence's.
@@ -264,7 +267,9 @@ impl Run {
         self.done += 1;
         let shielded = self.origin.as_ref().and_then(|origin| origin.shielded);
         self.runtime.shield_sequence(self.launch.shields_sequence || shielded.is_some_and(|last| step <= last));
-        let (tick, answers) = self.inputs.borrow().at(step)?;
+        let (mut tick, answers) = self.inputs.borrow().at(step)?;
+        let has_events = !tick.events.is_empty();
+        tick.events.retain(|event| !self.hand_edits.is_overruled(event, step));
         self.casts.replace_answers(answers);
         let stepped = if resumes { self.runtime.finish_step(tick.is_hosted) } else { self.runtime.step(&tick) };
         let stepped = stepped.and_then(|()| self.stop_at_new_error());
@@ -281,7 +286,7 @@ impl Run {
             self.note_unbroken();
         }
         if let Some(shortcuts) = &self.shortcuts {
-            let is_plain = stepped.is_ok() && tick.events.is_empty() && self.inputs.borrow().schedule.end().is_none();
+            let is_plain = stepped.is_ok() && !has_events && self.inputs.borrow().schedule.end().is_none();
             let is_idle = !self.runtime.take_stirred() && is_plain && !resumes && self.sent.is_empty();
             if is_idle && self.runtime.world().performance.playing().is_some() {
                 shortcuts.borrow_mut().note(&mut self.begun, &self.runtime, self.done);

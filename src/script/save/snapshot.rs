@@ -138,6 +138,10 @@ impl Runtime {
         Ok(Snapshot { base: self.base.clone(), running: Rc::new(self.host.state(heap)) })
     }
 
+    pub fn top_level_world(&self) -> &World {
+        &self.base.world
+    }
+
     /// Whether the two top levels ask for the same sequence, or both for none.
     pub fn plays_as(&self, other: &Runtime) -> bool {
         self.base.world.performance.sequence.request == other.base.world.performance.sequence.request

@@ -302,6 +302,7 @@ impl Player {
         if self.playback.stuck().is_some() {
             return;
         }
+        self.playback.note_hand_edit(&event);
         if !self.is_running() && matches!(event, Event::Set { .. }) && self.playback.can_amend() {
             self.survey.doubt();
             return self.playback.amend(event).unwrap_or_else(|fault| self.refuse(fault));
