@@ -152,7 +152,6 @@ fn waits_on_the_world_stretch_with_it_and_a_stop_puts_its_speed_back() {
     assert_eq!(project.printed(10.0), ["5.0\t2.5", "freeze\t0.0", "0.5"]);
 }
 
-#[cfg(feature = "graphics")]
 #[test]
 fn motion_blur_is_the_same_in_a_frame_of_its_own_and_stays_within_its_shot() {
     let project = Project::new(

@@ -126,7 +126,6 @@ fn fenced_blocks(page: &str) -> Vec<(&str, &str)> {
 
 /// Follows the tutorial: runs each command that needs no window, saves each script, and compares each printed output.
 #[test]
-#[cfg(feature = "graphics")]
 fn the_tutorial_prints_what_it_says() {
     let page = std::fs::read_to_string(repository().join("docs/tutorial.md")).unwrap().replace("\r\n", "\n");
     let project = Project::new("");

@@ -142,14 +142,14 @@ impl Watch {
     }
 
     /// Sends it Ctrl-C, and returns its exit status.
-    #[cfg(all(feature = "graphics", target_os = "linux"))]
+    #[cfg(target_os = "linux")]
     pub fn interrupt(mut self) -> Option<i32> {
         Command::new("sh").args(["-c", &format!("kill -INT {}", self.child.id())]).status().unwrap();
         self.child.wait().unwrap().code()
     }
 
     /// Waits for it to end. Returns its exit status, and the rest of what it said.
-    #[cfg(all(feature = "graphics", target_os = "linux"))]
+    #[cfg(target_os = "linux")]
     pub fn end(mut self) -> (Option<i32>, Vec<String>) {
         let said = std::iter::from_fn(|| self.stderr.recv_timeout(PATIENCE).ok()).collect();
         // It has closed its output by now, unless it hangs.

@@ -8,7 +8,7 @@ mod cameras;
 mod check;
 mod course;
 mod delivery;
-#[cfg(all(feature = "graphics", target_os = "linux"))]
+#[cfg(target_os = "linux")]
 mod display;
 mod docs;
 mod edit;
@@ -17,13 +17,11 @@ mod exchange;
 mod extremes;
 mod faults;
 mod files;
-#[cfg(feature = "graphics")]
 mod films;
-#[cfg(all(feature = "graphics", target_os = "linux"))]
+#[cfg(target_os = "linux")]
 mod gestures;
 #[cfg(unix)]
 mod godot;
-#[cfg(feature = "graphics")]
 mod golden;
 mod harness;
 mod holds;
@@ -37,7 +35,6 @@ mod models;
 mod orbits;
 mod outputs;
 mod paths;
-#[cfg(feature = "graphics")]
 mod pictures;
 mod play;
 mod playtests;
@@ -47,10 +44,9 @@ mod replay;
 mod safety;
 mod sequences;
 mod solids;
-#[cfg(feature = "graphics")]
 mod sound;
 mod variables;
 mod watching;
-#[cfg(all(feature = "graphics", target_os = "linux"))]
+#[cfg(target_os = "linux")]
 mod window;
 mod writing;
