@@ -4,14 +4,13 @@ use std::cell::{Cell, RefCell};
 use std::ffi::{c_int, c_void};
 use std::rc::Rc;
 
-use mlua::state::{GcGenParams, GcMode};
 use mlua::{Lua, Table, Value as LuaValue, ffi};
 use rustc_hash::FxHashMap;
 
 use crate::limits;
 
-/// The least growth, in bytes, that brings on a full collection.
-const LEAST_GROWTH: usize = 4 << 20;
+/// The least growth, in bytes, that brings on a full collection. A small heap then stays in the processor's cache.
+const LEAST_GROWTH: usize = 1 << 20;
 
 /// Stands between a Lua state and mlua's allocator.
 pub struct Memory {
@@ -36,7 +35,6 @@ impl MeteredLua {
     pub fn new(lua: Lua) -> mlua::Result<MeteredLua> {
         // Only with a limit of its own does mlua expect an allocation to fail. This one is never reached.
         lua.set_memory_limit(usize::MAX)?;
-        lua.gc_set_mode(GcMode::Generational(GcGenParams::default()));
         let mut mlua_data = std::ptr::null_mut();
         // SAFETY: it only reads the state's allocator.
         let mlua_allocator = lua.exec_raw_lua(|raw| unsafe { ffi::lua_getallocf(raw.state(), &mut mlua_data) });
@@ -144,6 +142,7 @@ impl Memory {
     ///
     /// Lua's collector alone does not. Each vector and handle has a finalizer, so it is freed one cycle after it is
     /// found dead. Lua counts it as alive meanwhile, and so waits longer before each cycle than before the last.
+    /// Its generational mode does the same once it has had a poor cycle, and was measured to be slower.
     #[inline]
     pub fn collect_if_due(&self, lua: &Lua) -> mlua::Result<()> {
         if self.used() < self.collect_at.get() || !lua.gc_is_running() {
