@@ -83,6 +83,13 @@ fn a_voice_follows_a_typo_in_its_actors_name_and_is_not_given_to_another_actor()
 }
 
 #[test]
+fn a_backup_of_the_script_does_not_hold_a_voice_back() {
+    let (project, id) = edited(&["'Who goes their?'"], &["'Who goes there?'"]);
+    project.write("old/main copy.lua", saying(&["'Who goes their?'"]));
+    assert_eq!(voices(&project), [format!("voices/{id}.wav")]);
+}
+
+#[test]
 fn a_line_that_is_said_twice_keeps_its_voice_both_times() {
     let (project, id) = edited(&["'Who goes their?'"; 2], &["'Who goes there?'"; 2]);
     assert_eq!(voices(&project), [0, 1].map(|_| format!("voices/{id}.wav")));

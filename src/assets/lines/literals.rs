@@ -1,7 +1,7 @@
 //! The strings that are written out in the Lua and JSON files of a script's folder.
 //!
 //! They tell which lines a project has without playing it, so branches that are not taken count, and so do other
-//! scripts that share its voices.
+//! scripts that share its voices. A backup of the script does not count: it still has each typo that has been mended.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
@@ -14,6 +14,8 @@ use crate::assets::{Assets, decode_text};
 /// A script may lie in a folder with much else, so the search ends after this many files and folders, or bytes of text.
 const MOST_ENTRIES: usize = 20_000;
 const MOST_BYTES: usize = 32 << 20;
+/// A Lua file that has not been loaded is taken for a backup if the loaded ones have this share of its strings.
+const BACKUP_SHARE: f64 = 0.75;
 
 #[derive(Default)]
 pub struct Literals {
@@ -29,19 +31,37 @@ impl Literals {
     /// The files are not watched for this. Of one that has been loaded, it takes the text that was loaded.
     pub fn of(assets: &Assets) -> Literals {
         let mut literals = Literals::default();
+        let mut not_loaded = Vec::new();
         let mut bytes_read = 0;
         for path in source_files(assets) {
             let loaded = assets.0.texts.borrow().get(&path).cloned().flatten();
+            let is_loaded = loaded.is_some();
             let read = || Some(decode_text("", &assets.files().read(&path).ok()??).ok()?.into());
             let Some(text) = loaded.or_else(read) else { continue };
             bytes_read += text.len();
             if bytes_read > MOST_BYTES {
                 break;
-            } else if path.extension().is_some_and(|extension| extension == "lua") {
+            }
+            let is_lua = path.extension().is_some_and(|extension| extension == "lua");
+            if is_lua && is_loaded {
                 literals.add_lua(&text);
+            } else if is_lua {
+                let mut own = Literals::default();
+                own.add_lua(&text);
+                not_loaded.push(own);
             } else if let Ok(json) = serde_json::from_str(&text) {
                 literals.add_json("", &json);
             }
+        }
+        not_loaded.retain(|own| {
+            let shared = own.texts.intersection(&literals.texts).count();
+            (shared as f64) < BACKUP_SHARE * own.texts.len() as f64
+        });
+        for own in not_loaded {
+            literals.texts.extend(own.texts);
+            literals.ids_and_voices.extend(own.ids_and_voices);
+            literals.names.extend(own.names);
+            literals.other_letters.extend(own.other_letters);
         }
         literals
     }
