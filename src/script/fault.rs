@@ -132,7 +132,7 @@ fn placed(message: &str, place: &str) -> String {
 }
 
 /// The usual cause of one of Lua's own errors.
-fn hint(lua: &Lua, said: &str) -> Option<String> {
+fn hint(host: &Host, lua: &Lua, said: &str) -> Option<String> {
     if said.contains("invalid escape sequence") {
         return Some("in a file's name, write / and not \\".into());
     } else if said.ends_with("near '<\\226>'") {
@@ -142,9 +142,7 @@ fn hint(lua: &Lua, said: &str) -> Option<String> {
     if crate::assets::embedded_text(&format!("scripts/lib/{name}.lua")).is_some() {
         return Some(format!("it needs local {name} = require(\"{name}\")"));
     }
-    let known: Vec<String> = lua.globals().pairs::<String, mlua::Value>().flatten().map(|(known, _)| known).collect();
-    let near =
-        known.into_iter().filter(|known| name.len() > 3 && strsim::damerau_levenshtein(known, name) == 1).min()?;
+    let near = host.names_near(lua, name).into_iter().min_by_key(|known| strsim::damerau_levenshtein(known, name))?;
     Some(format!("did you mean '{near}'?"))
 }
 
@@ -158,7 +156,7 @@ impl Host {
 
         let own = frames.iter().find_map(|[source, line, _]| Some(format!("{}:{line}", source.strip_prefix('@')?)));
         let mut said = words(error);
-        said.extend(hint(lua, &said).map(|hint| format!("; {hint}")));
+        said.extend(hint(self, lua, &said).map(|hint| format!("; {hint}")));
         let mut fault = Fault::new(match own {
             // Lua shortens a long file name in its own messages.
             Some(own) if !names_users_line(&said) || said.starts_with("...") => placed(&said, &own),

@@ -65,6 +65,14 @@ fn a_name_that_nothing_defines_is_an_error_where_it_is_given_to_the_api() {
 }
 
 #[test]
+fn a_misspelt_local_is_offered_in_luas_own_errors_too_and_nothing_far_is() {
+    let said = |mistake: &str| Project::new(&format!("{CAST}{mistake}")).fails("trace main.lua --at 1");
+    assert!(said("heor.position = { 1, 0, 0 }").contains("did you mean 'hero'?"));
+    let far = said("director.fade(1, dur)");
+    assert!(far.contains("unknown name 'dur'") && !far.contains("did you mean") && !far.contains("built-in"), "{far}");
+}
+
+#[test]
 fn a_name_may_be_nil_if_it_is_only_tested_or_something_assigns_it() {
     for script in [
         "local unpack = unpack or table.unpack if jit then error() end print(type(setfenv), love, pcall(type, bit))",

@@ -157,10 +157,32 @@ fn an_edited_variable_takes_its_new_value_and_its_neighbours_run_on() {
 }
 
 #[test]
-fn an_edit_within_a_table_that_play_has_replaced_brings_that_table_back() {
-    let parts = ["local t = { inner = { a = $ } }", "t = { inner = { a = 50 } }", "t.inner.a"];
-    expect_after_edit(parts, ["1", "1 + 0"], 50.0);
-    expect_after_edit(parts, ["1", "2"], 2.0);
+fn an_edit_within_a_table_reaches_the_table_that_play_has_put_in_its_place() {
+    let parts =
+        ["local t = { inner = { a = $, b = 1 } }", "t = { inner = { a = 50, b = 700 } }", "t.inner.a + t.inner.b"];
+    expect_after_edit(parts, ["1", "1 + 0"], 750.0);
+    expect_after_edit(parts, ["1", "2"], 702.0);
+}
+
+#[test]
+fn a_foe_that_has_died_stays_dead_whatever_is_done_to_its_constructor() {
+    let set_up = "local hp, color, more = $
+        local function foe(x) return { hp = hp, node = scene.box { tag = 'foe', color = color, position = { x, 0, 0 } } } end
+        local foes = { foe(1), foe(2), more and foe(3) }";
+    let counts = "100 * foes[1].hp + 10 * #foes + #scene.tagged('foe') + 0 * foes[1].node.position.x";
+    for kill in ["table.remove(foes, 1).node:destroy()", "foes[1].node:destroy() foes = { foes[2] }"] {
+        for (after, x) in [("2, '#ff0000'", 211.0), ("1, '#0000ff'", 111.0), ("2, '#0000ff', true", 222.0)] {
+            expect_after_edit([set_up, kill, counts], ["1, '#ff0000'", after], x);
+        }
+    }
+    let boss = "local boss = { node = scene.box { tag = 'foe', size = $ } }";
+    expect_after_edit(
+        [boss, "boss.node:destroy() boss = nil", "#scene.tagged('foe') + (boss and 1 or 0)"],
+        ["1", "2"],
+        0.0,
+    );
+    let renumbered = "$\nlocal door = scene.box { tag = 'door' }";
+    expect_after_edit([renumbered, "door:destroy()", "door.destroyed and 1 or 0"], ["", "scene.box {}"], 1.0);
 }
 
 #[test]
@@ -183,7 +205,8 @@ fn a_list_takes_both_what_play_did_to_it_and_what_the_edit_did() {
         ("foe(1), foe(2), foe(5), foe(3)", 92_55_33_44),
         ("foe(1), foe(2)", 92_44),
         ("foe(1), foe(2), foe(6)", 92_66_44),
-        ("foe(7), foe(2), foe(3)", 77_92_33_44),
+        ("foe(7), foe(2), foe(3)", 92_33_44),
+        ("foe(1), foe(3), foe(2)", 33_92_44),
     ] {
         expect_after_edit(parts, [before, after], x.into());
     }

@@ -33,6 +33,8 @@ pub struct ScriptSide<'a> {
     pub rerun: &'a BTreeSet<ActionId>,
     /// The running world's things that go on, even if they were made after the top level.
     pub held: &'a [Object],
+    /// The top level's things that variables held then, and that none holds now.
+    pub forgotten: &'a BTreeSet<Object>,
     /// Gives a Lua stage's defaults in the new script.
     pub define: &'a dyn Fn(&str) -> Option<Scripted>,
 }
@@ -55,7 +57,7 @@ impl<'a> Merge<'a> {
         merge.merge_performance();
         merge.merge_scripts(side);
         merge.pair_ended_actions(side.held);
-        merge.destroy_the_destroyed();
+        merge.destroy_the_destroyed(side.forgotten);
         merge.merge_acting();
         merge.merge_cameras();
         merge.merge_mail();
@@ -194,13 +196,31 @@ impl<'a> Merge<'a> {
         }
     }
 
-    /// What the script destroyed stays so, unless it has been edited.
-    fn destroy_the_destroyed(&mut self) {
+    /// What the script destroyed stays so, unless it alone has been edited and the script has not let go of it.
+    ///
+    /// An edit that several nodes share is one of their constructor, and must not bring back every foe that has died.
+    fn destroy_the_destroyed(&mut self, forgotten: &BTreeSet<Object>) {
+        let is_edited = |id: NodeId, name: &str| {
+            let from = Object::Node(id);
+            self.old.has_property(from, name) && self.object(from).is_some_and(|to| self.is_edited(from, to, name))
+        };
+        let mut is_shared = BTreeMap::<Text, bool>::new();
+        let mut stay_destroyed = Vec::new();
         for (id, _) in self.old.scene.iter().filter(|(id, _)| self.running.scene.get(*id).is_none()) {
             let Some(to) = self.id::<NodeId>(id) else { continue };
-            if !self.stored(Object::Node(to)).any(|name| self.is_edited(Object::Node(id), Object::Node(to), &name)) {
-                self.result.destroy(to);
+            // An unnamed node's name changes whenever another is added above it.
+            let mut edits = self.stored(Object::Node(to)).filter(|name| &**name != "name" && is_edited(id, name));
+            let is_edited_alone = edits.any(|name| {
+                let count_is_over_one =
+                    || self.old.scene.iter().filter(|(id, _)| is_edited(*id, &name)).nth(1).is_some();
+                !*is_shared.entry(name.clone()).or_insert_with(count_is_over_one)
+            });
+            if !is_edited_alone || forgotten.contains(&Object::Node(id)) {
+                stay_destroyed.push(to);
             }
+        }
+        for id in stay_destroyed {
+            self.result.destroy(id);
         }
         let stand_ins = self.pairs.iter().filter(|(from, to)| !self.running.is_alive(**from) && self.is_copy(**to));
         let stand_ins: Vec<NodeId> = stand_ins.filter_map(|(_, to)| Value::Object(*to).to().ok()).collect();

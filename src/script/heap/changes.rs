@@ -3,20 +3,21 @@
 use std::collections::BTreeMap;
 
 use super::pairing::find_twins;
-use super::{Heap, Item, Kind, Root, Thing};
-use crate::value::{Object, Value};
+use super::{Carry, Heap, Item, Kind, Root, Thing};
+use crate::value::Value;
 
 /// The passage of a running heap into a new Lua state.
 pub struct Transfer<'a> {
     pub(super) old: &'a Heap,
     pub(super) running: &'a Heap,
     pub(super) new: &'a Heap,
-    /// The new world's object for each of the running world's.
-    pub(super) carry: &'a dyn Fn(Object) -> Option<Object>,
+    pub(super) carry: Carry<'a>,
     /// The new thing for each running one.
     pub(super) twins: Vec<Option<usize>>,
-    /// The old tables that the run has let go of, and whose contents the edit has changed. They come back as new.
-    pub(super) is_revived: Vec<bool>,
+    /// For a table that the run has put in the place of an edited one, that old table.
+    predecessors: BTreeMap<usize, usize>,
+    /// For each old thing, whether it is such a predecessor.
+    is_replaced: Vec<bool>,
 }
 
 /// A value to write, in the terms of the heap that it comes from.
@@ -26,12 +27,7 @@ pub(super) enum Source {
 }
 
 impl<'a> Transfer<'a> {
-    pub fn new(
-        old: &'a Heap,
-        running: &'a Heap,
-        new: &'a Heap,
-        carry: &'a dyn Fn(Object) -> Option<Object>,
-    ) -> Transfer<'a> {
+    pub fn new(old: &'a Heap, running: &'a Heap, new: &'a Heap, carry: Carry<'a>) -> Transfer<'a> {
         let mut twins = find_twins(old, new, carry);
         twins.resize(running.things.len(), None);
         // A table that a handler first kept, and that the top level now keeps, is the same table.
@@ -40,9 +36,9 @@ impl<'a> Transfer<'a> {
                 twins[*number] = new.roots.get(root).copied();
             }
         }
-        let is_revived = vec![false; running.things.len()];
-        let mut transfer = Transfer { old, running, new, carry, twins, is_revived };
-        transfer.is_revived = transfer.find_revived();
+        let is_replaced = vec![false; old.things.len()];
+        let mut transfer = Transfer { old, running, new, carry, twins, predecessors: BTreeMap::new(), is_replaced };
+        transfer.find_replacements();
         transfer
     }
 
@@ -51,8 +47,37 @@ impl<'a> Transfer<'a> {
         self.twins[..self.old.things.len()].iter().all(Option::is_some)
     }
 
-    fn find_revived(&self) -> Vec<bool> {
+    /// After `state = { lives = 3 }` in play, an edit of the top level's `state` must reach the table that replaced it.
+    ///
+    /// So that table becomes the twin of the new top level's, and its fields come under the rule one by one.
+    fn find_replacements(&mut self) {
         let is_reached = self.running.reached_from(|_| true);
+        let is_edited = self.find_dropped_and_edited(&is_reached);
+        if !is_edited.contains(&true) {
+            return;
+        }
+        let mut waiting: Vec<(usize, usize)> =
+            (0..self.old.things.len()).filter(|number| is_reached[*number]).map(|number| (number, number)).collect();
+        waiting.sort_by_key(|(number, _)| self.old.things[*number].creation_number);
+        while let Some((old_holder, holder)) = waiting.pop() {
+            for (key, value) in &self.old.things[old_holder].entries {
+                let values = value.thing().zip(self.running.things[holder].get(key).thing());
+                // An entry of a list is not replaced, but removed.
+                let Some((old, later)) = values.filter(|_| !matches!(key, Item::Integer(1..))) else { continue };
+                let is_later_table =
+                    later >= self.old.things.len() && matches!(self.running.things[later].kind, Kind::Table);
+                if is_edited[old] && !self.is_replaced[old] && is_later_table && self.twins[later].is_none() {
+                    self.twins[later] = self.twins[old];
+                    self.predecessors.insert(later, old);
+                    self.is_replaced[old] = true;
+                    waiting.push((old, later));
+                }
+            }
+        }
+    }
+
+    /// For each old thing, whether it is a table that the run has let go of, and that the edit has changed.
+    fn find_dropped_and_edited(&self, is_reached: &[bool]) -> Vec<bool> {
         let is_dropped_table =
             |number: &usize| !is_reached[*number] && matches!(self.old.things[*number].kind, Kind::Table);
         let mut holders = BTreeMap::<usize, Vec<usize>>::new();
@@ -70,13 +95,13 @@ impl<'a> Transfer<'a> {
             }
         }
         // An edit within a table is an edit of each dropped table that holds it.
-        let mut is_revived = vec![false; self.running.things.len()];
+        let mut is_edited = vec![false; self.old.things.len()];
         while let Some(number) = waiting.pop() {
-            if !std::mem::replace(&mut is_revived[number], true) {
+            if !std::mem::replace(&mut is_edited[number], true) {
                 waiting.extend(holders.get(&number).into_iter().flatten());
             }
         }
-        is_revived
+        is_edited
     }
 
     /// An old or running item as the new heap has it. None if it has no twin there.
@@ -90,13 +115,10 @@ impl<'a> Transfer<'a> {
 
     /// Whether the new top level leaves another value than the old one did.
     pub(super) fn is_edited(&self, old: &Item, new: &Item) -> bool {
-        if let (Some(old), Some(new)) = (old.thing(), new.thing()) {
-            if let (Kind::Maths(old), Kind::Maths(new)) = (&self.old.things[old].kind, &self.new.things[new].kind) {
-                return old != new;
-            }
-            if self.is_revived[old] {
-                return true;
-            }
+        if let (Some(old), Some(new)) = (old.thing(), new.thing())
+            && let (Kind::Maths(old), Kind::Maths(new)) = (&self.old.things[old].kind, &self.new.things[new].kind)
+        {
+            return old != new;
         }
         self.twin_of(old).as_ref() != Some(new)
     }
@@ -114,9 +136,12 @@ impl<'a> Transfer<'a> {
     /// `is_lost` tells the items that the new state cannot have. Where one stood, the new top level's value stays.
     pub(super) fn writes(&self, number: usize, is_lost: &dyn Fn(&Item) -> bool) -> Vec<(Item, Source)> {
         let running = &self.running.things[number];
-        let Some(twin) = self.twins[number].filter(|_| !self.is_revived[number]) else { return Vec::new() };
+        let Some(twin) = self.twins[number].filter(|_| self.is_replaced.get(number) != Some(&true)) else {
+            return Vec::new();
+        };
         let new = &self.new.things[twin];
-        let Some(old) = self.old.things.get(number) else { return self.all_entries(running, is_lost) };
+        let old_number = self.predecessors.get(&number).copied().unwrap_or(number);
+        let Some(old) = self.old.things.get(old_number) else { return self.all_entries(running, is_lost) };
         if old.entries == running.entries || !matches!(old.kind, Kind::Table | Kind::Variable(_)) {
             return Vec::new();
         }

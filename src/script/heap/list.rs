@@ -57,6 +57,18 @@ impl Transfer<'_> {
             }
         }
 
+        // If the edit has reordered entries, they take each other's places in the running list.
+        if !to_new.pairs().map(|(_, new)| new).is_sorted() {
+            let mut listed: Vec<&mut usize> = new_entries.iter_mut().filter_map(NewEntry::place).collect();
+            let mut places: Vec<usize> = listed.iter().map(|place| **place).collect();
+            let moved: Vec<Option<Source>> = places.iter().map(|place| entries[*place].take()).collect();
+            places.sort_unstable();
+            for ((listed, place), entry) in listed.iter_mut().zip(places).zip(moved) {
+                **listed = place;
+                entries[place] = entry;
+            }
+        }
+
         // Each entry that the edit has added follows the one that it follows in the file.
         let mut added: Vec<Vec<Source>> = (0..=running.len()).map(|_| Vec::new()).collect();
         let mut before = 0;
@@ -86,4 +98,10 @@ enum NewEntry {
     Removed,
     /// The edit has added it, or has changed one that the run had removed.
     Added,
+}
+
+impl NewEntry {
+    fn place(&mut self) -> Option<&mut usize> {
+        if let NewEntry::At(place) = self { Some(place) } else { None }
+    }
 }

@@ -23,6 +23,9 @@ pub use changes::Transfer;
 pub use functions::NewCode;
 pub use write::Written;
 
+/// Gives the new world's object for each of the running world's, if it has one.
+pub type Carry<'a> = &'a dyn Fn(Object) -> Option<Object>;
+
 /// A Lua state's heap as plain data.
 pub struct Heap {
     /// In each capture of one run, the top level's things come first, and in the same order.
@@ -128,7 +131,7 @@ impl Thing {
 
 impl Root {
     /// The same root in another world's ids.
-    pub fn carried(&self, carry: &dyn Fn(Object) -> Option<Object>) -> Option<Root> {
+    pub fn carried(&self, carry: Carry) -> Option<Root> {
         let carried = |object| Some(Value::Object(carry(object)?));
         Some(match self {
             Root::Script(id) => Root::Script(carried(Object::Action(*id))?.to().ok()?),

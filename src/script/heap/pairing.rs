@@ -6,9 +6,9 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::discriminant;
 
-use super::{Heap, Item, Kind, Thing};
+use super::{Carry, Heap, Item, Kind, Thing};
 use crate::script::align::{Alignment, fingerprint, is_changed_in_place};
-use crate::value::{Object, Text};
+use crate::value::Text;
 
 /// One of the two heaps.
 struct Side<'a> {
@@ -22,7 +22,7 @@ struct Side<'a> {
 struct Pairing<'a> {
     old: Side<'a>,
     new: Side<'a>,
-    carry: &'a dyn Fn(Object) -> Option<Object>,
+    carry: Carry<'a>,
     twins: Vec<Option<usize>>,
     is_taken: Vec<bool>,
     /// Old things with their likely twins, the surest first.
@@ -31,8 +31,8 @@ struct Pairing<'a> {
     with_thing_keys: VecDeque<(usize, usize)>,
 }
 
-/// The new heap's twin of each old thing. `carry` gives the new world's object for an old one.
-pub fn find_twins(old: &Heap, new: &Heap, carry: &dyn Fn(Object) -> Option<Object>) -> Vec<Option<usize>> {
+/// The new heap's twin of each old thing.
+pub fn find_twins(old: &Heap, new: &Heap, carry: Carry) -> Vec<Option<usize>> {
     let mut pairing = Pairing {
         old: Side::new(&old.things, carry),
         new: Side::new(&new.things, &Some),
@@ -89,7 +89,7 @@ pub fn variables_by_label(heap: &Heap) -> BTreeMap<&Text, Vec<usize>> {
 }
 
 impl<'a> Side<'a> {
-    fn new(things: &'a [Thing], carry: &dyn Fn(Object) -> Option<Object>) -> Side<'a> {
+    fn new(things: &'a [Thing], carry: Carry) -> Side<'a> {
         let own = |thing: &Thing| match &thing.kind {
             Kind::Function { fingerprint, .. } => *fingerprint,
             Kind::Maths(value) => fingerprint(value.to_string()),
@@ -110,7 +110,15 @@ impl<'a> Side<'a> {
         side
     }
 
-    fn hash(&self, item: &Item, carry: &dyn Fn(Object) -> Option<Object>) -> u64 {
+    /// A hash of the nodes and the strings that a table holds. For any other item, that of the whole.
+    fn hash_of_marks(&self, item: &Item, carry: Carry) -> u64 {
+        let table = item.thing().map(|number| &self.things[number]).filter(|thing| matches!(thing.kind, Kind::Table));
+        let values = table.into_iter().flat_map(|table| &table.entries).map(|(_, value)| value);
+        let marks = values.filter(|value| matches!(value, Item::Object(_) | Item::String(_)));
+        marks.map(|mark| self.hash(mark, carry)).reduce(u64::wrapping_add).unwrap_or_else(|| self.hash(item, carry))
+    }
+
+    fn hash(&self, item: &Item, carry: Carry) -> u64 {
         let hash = match item {
             Item::Thing(number) => self.fingerprints[*number],
             Item::Object(object) => fingerprint(carry(*object)),
@@ -174,9 +182,24 @@ impl Pairing<'_> {
     }
 
     fn align(&self, old: &[&Item], new: &[&Item]) -> Alignment {
-        let old: Vec<u64> = old.iter().map(|item| self.old.hash(item, self.carry)).collect();
-        let new: Vec<u64> = new.iter().map(|item| self.new.hash(item, &Some)).collect();
-        if is_changed_in_place(&old, &new) { Alignment::by_place(old.len()) } else { Alignment::of(&old, &new) }
+        let keys = |key: &dyn Fn(&Side, &Item, Carry) -> u64| {
+            let old_keys: Vec<u64> = old.iter().map(|item| key(&self.old, item, self.carry)).collect();
+            let new_keys: Vec<u64> = new.iter().map(|item| key(&self.new, item, &Some)).collect();
+            (old_keys, new_keys)
+        };
+        let (old_keys, new_keys) = keys(&|side, item, carry| side.hash(item, carry));
+        let (old_marks, new_marks) = keys(&|side, item, carry| side.hash_of_marks(item, carry));
+        if is_changed_in_place(&old_keys, &new_keys)
+            && (old_marks == new_marks || is_changed_in_place(&old_marks, &new_marks))
+        {
+            return Alignment::by_place(old.len());
+        }
+        let mut alignment = Alignment::new(old.len(), new.len());
+        alignment.pair_equal(&old_keys, &new_keys);
+        // An edit of a constructor changes every entry, but seldom their nodes and their names.
+        alignment.pair_equal(&old_marks, &new_marks);
+        alignment.pair_in_gaps();
+        alignment
     }
 
     fn propose(&mut self, old: &Item, new: &Item) {

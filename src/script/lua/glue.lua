@@ -48,7 +48,8 @@ function glue.frames(thread)
   for level = 0, 40 do
     local frame = getinfo(thread, level, "Sln")
     if not frame then break end
-    if frame.currentline > 0 and frame.source ~= getinfo(1, "S").source then
+    local is_plumbing = frame.source == glue.built_in .. "glue" or frame.source == glue.built_in .. "names"
+    if frame.currentline > 0 and not is_plumbing then
       local name = frame.name and "in " .. frame.name or frame.what == "main" and "at the top level" or ""
       frames[#frames + 1] = { frame.source, "" .. frame.currentline, name }
     end

@@ -28,8 +28,8 @@ const CALLBACKS: [(&str, &str); 9] = [
     ("gui", "gui"),
     ("OnGUI", "gui"),
 ];
-/// The most letters in which a name may differ from the one that is offered for it.
-const MOST_TYPOS: usize = 2;
+/// A name is offered for another if no more than one letter in this many differs.
+const LETTERS_PER_TYPO: usize = 3;
 
 /// The outline of each of the script's files, made when it is first needed.
 #[derive(Default)]
@@ -43,6 +43,20 @@ impl Host {
             (file.clone(), outline.clone())
         };
         self.sources.borrow().iter().map(outline).collect()
+    }
+
+    /// The names in the script, and the globals, that a name may be a misspelling of.
+    pub fn names_near(&self, lua: &Lua, name: &str) -> Vec<String> {
+        let mut known: Vec<String> = lua.globals().pairs::<String, mlua::Value>().flatten().map(|it| it.0).collect();
+        for (_, outline) in self.outlines() {
+            known.extend(outline.counts.keys().cloned());
+        }
+        known.retain(|other| {
+            let typos = strsim::damerau_levenshtein(&other.to_lowercase(), &name.to_lowercase());
+            other != name && typos <= name.len() / LETTERS_PER_TYPO
+        });
+        known.sort();
+        known
     }
 
     /// Notes each global function that has the name of another engine's callback, and that nothing uses.
@@ -93,12 +107,5 @@ fn refuse_name(call: &Call) -> Result<()> {
         let cause = format!("'{name}' is not defined here; the local of that name on line {line} is out of scope");
         return Err(Error::Invalid(cause));
     }
-    let mut known: Vec<String> = call.lua.globals().pairs::<String, mlua::Value>().flatten().map(|it| it.0).collect();
-    known.sort();
-    known.splice(..0, own.into_iter().flat_map(|outline| outline.locals.keys().chain(outline.counts.keys())).cloned());
-    known.retain(|other| {
-        let typos = strsim::damerau_levenshtein(&other.to_lowercase(), &name.to_lowercase());
-        *other != *name && typos <= MOST_TYPOS && typos < name.len()
-    });
-    Err(Error::unknown("name", &name, known))
+    Err(Error::unknown("name", &name, call.host.names_near(call.lua, &name)))
 }

@@ -5,14 +5,11 @@ use mlua::{Function, Table};
 use super::{Snapshot, State};
 use crate::error::Result;
 use crate::script::Runtime;
-use crate::script::heap::{NewCode, Root, StagePart, Transfer, Written};
+use crate::script::heap::{Carry, NewCode, Root, StagePart, Transfer, Written};
 use crate::script::sources::Source;
 use crate::script::stages::{LuaStage, StageTables};
 use crate::script::tokens::is_same_code;
-use crate::value::{ActionId, Object, StageId, Text};
-
-/// The result's object for each of the running world's.
-type Carry<'a> = &'a dyn Fn(Object) -> Option<Object>;
+use crate::value::{ActionId, StageId, Text};
 
 impl Runtime {
     /// The world must be in its place already. Returns whether nothing had to be left behind.

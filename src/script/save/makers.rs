@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use crate::director::World;
+use crate::script::heap::Carry;
 use crate::value::{ActionId, NodeId, Object, ViewId};
 
 /// The fewest entries that are worth clearing out.
@@ -70,7 +71,7 @@ impl Makers {
     }
 
     /// The same in another world's ids.
-    pub fn carried(&self, carry: &dyn Fn(Object) -> Option<Object>) -> Makers {
+    pub fn carried(&self, carry: Carry) -> Makers {
         let carry_entry = |(object, task): (&Object, &ActionId)| match carry(Object::Action(*task))? {
             Object::Action(task) => Some((carry(*object)?, task)),
             _ => None,

@@ -43,7 +43,8 @@ impl Runtime {
             let made_in_play = running.definitions.get(name).filter(|_| !old.definitions.contains_key(name));
             new.definitions.get(name).or(made_in_play).cloned()
         };
-        let side = ScriptSide { labels: &labels, rerun: &rerun, held: &held, define: &define };
+        let forgotten = &old.heap.objects_reached_from(|_| true) - &running.heap.objects_reached_from(|_| true);
+        let side = ScriptSide { labels: &labels, rerun: &rerun, held: &held, forgotten: &forgotten, define: &define };
         let mut merge = Merge::new([&old.world, &new.world, &world], &side);
         std::mem::swap(&mut *self.host.world_mut(), &mut merge.result);
 
