@@ -83,10 +83,10 @@ fn a_voice_follows_a_typo_in_its_actors_name_and_is_not_given_to_another_actor()
 }
 
 #[test]
-fn a_backup_of_the_script_does_not_hold_a_voice_back() {
+fn a_backup_of_the_script_does_not_take_a_voice_away_in_silence() {
     let (project, id) = edited(&["'Who goes their?'"], &["'Who goes there?'"]);
     project.write("old/main copy.lua", saying(&["'Who goes their?'"]));
-    assert_eq!(voices(&project), [format!("voices/{id}.wav")]);
+    assert!(project.fails("export main.lua -o lines.srt").contains(&id));
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn a_line_never_gets_the_voice_of_another() {
     assert!(copied.succeeds("trace main.lua").stderr.contains("main.lua:3: \"No.\" has the id 'a'"));
     // Another script shares the folder.
     let (project, _) = edited(&[cat], &[car]);
-    project.write("scenes/other.lua", saying(&[cat]));
+    project.write("scenes/other.lua", saying(&[cat, "'It is on the roof.'", "'Fetch a ladder.'"]));
     assert!(voices(&project)[0].is_null());
     project.succeeds("render main.lua -o mix.wav");
 }

@@ -1,7 +1,7 @@
 //! The strings that are written out in the Lua and JSON files of a script's folder.
 //!
 //! They tell which lines a project has without playing it, so branches that are not taken count, and so do other
-//! scripts that share its voices. A backup of the script does not count: it still has each typo that has been mended.
+//! scripts that share its voices. A backup of the script is set apart, since it still has each typo that has been mended.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
@@ -20,6 +20,8 @@ const BACKUP_SHARE: f64 = 0.75;
 #[derive(Default)]
 pub struct Literals {
     pub texts: BTreeSet<String>,
+    /// Those of the files that look like backups, which are not among the others.
+    pub in_backups: BTreeSet<String>,
     /// Those that follow `id =` or `voice =`, and those that follow `name =`.
     ids_and_voices: BTreeSet<String>,
     pub names: BTreeSet<String>,
@@ -53,11 +55,12 @@ impl Literals {
                 literals.add_json("", &json);
             }
         }
-        not_loaded.retain(|own| {
+        let (backups, other_scripts): (Vec<_>, Vec<_>) = not_loaded.into_iter().partition(|own| {
             let shared = own.texts.intersection(&literals.texts).count();
-            (shared as f64) < BACKUP_SHARE * own.texts.len() as f64
+            shared as f64 >= BACKUP_SHARE * own.texts.len() as f64
         });
-        for own in not_loaded {
+        literals.in_backups = backups.into_iter().flat_map(|own| own.texts).collect();
+        for own in other_scripts {
             literals.texts.extend(own.texts);
             literals.ids_and_voices.extend(own.ids_and_voices);
             literals.names.extend(own.names);

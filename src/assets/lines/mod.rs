@@ -160,7 +160,9 @@ impl Assets {
                     && strsim::osa_distance(&old_text, other) <= distance
                     && !alike_ids.contains(&&*default_id(speaker, other))
             };
-            return match self.literals().texts.iter().any(is_rival) {
+            // What looks like a backup may be another script, with a line of its own.
+            let literals = self.literals();
+            return match literals.in_backups.contains(&old_text) || literals.texts.iter().any(is_rival) {
                 true => EarlierId::Uncertain(vec![id]),
                 false => EarlierId::Mended { id, text: old_text },
             };
