@@ -144,3 +144,13 @@ fn over_the_shoulder_shots_keep_the_side_that_their_pair_was_first_shown_from() 
         }
     }
 }
+
+#[test]
+fn a_shot_that_is_not_live_does_not_fail_when_its_actors_are_put_in_one_place() {
+    let script =
+        "local friend = scene.capsule { position = { 2, 0, 0 } } local both = shots.two { left = hero, right = friend }
+        at(1, function() friend:teleport(hero.position) end)";
+    assert_eq!(live(script, 2, &[]), "first first");
+    let said = Project::new(&format!("{HALL}{script} director.cut(both)")).fails("trace main.lua --at 2");
+    assert!(said.contains("same place"), "{said}");
+}

@@ -27,6 +27,9 @@ const TILT_COST: f64 = 0.009;
 const LENS_COST: f64 = 0.06;
 const TIGHTENING_COST: f64 = 0.7;
 const SHOULDER_COST: f64 = 0.1;
+/// What it costs if a short lens from above or below changes the size of a single's face by more than this factor.
+const RESIZE_COST: f64 = 0.3;
+const SAME_SIZE: f64 = 1.08;
 /// The cost that a shot which is on screen must save by moving.
 const WORTH_MOVING: f64 = 0.4;
 
@@ -69,6 +72,13 @@ fn change_cost(from: Leeway, to: Leeway) -> f64 {
         + LENS_COST * (to.widening / from.widening).logarithm().abs()
         + TIGHTENING_COST * (to.tightening / from.tightening).logarithm().abs()
         + SHOULDER_COST * f64::from(to.is_left != from.is_left)
+}
+
+/// Whether a leeway changes the size of a shot of one subject by more than it means to.
+fn is_resized(own: &Look, look: &Look, leeway: Leeway) -> bool {
+    let [subject] = &own.subjects[..] else { return false };
+    let factor = leeway.tightening * look.height_at(subject.point) / own.height_at(subject.point);
+    factor.max(1.0 / factor) > SAME_SIZE
 }
 
 impl World {
@@ -210,10 +220,11 @@ impl World {
             if change >= least {
                 break;
             }
-            let has_crossed = |look: Look| line.is_some_and(|line| look.side(line) * side < 0.0);
-            if leeway.is_left == present.is_left && foresight.look_now(leeway).is_none_or(has_crossed) {
+            let Some(look) = foresight.look_now(leeway) else { continue };
+            if leeway.is_left == present.is_left && line.is_some_and(|line| look.side(line) * side < 0.0) {
                 continue;
             }
+            let change = change + RESIZE_COST * f64::from(is_resized(&own, &look, leeway));
             if let Some(cost) = foresight.cost(leeway, least - change) {
                 least = change + cost;
                 best = Some(leeway);

@@ -130,7 +130,12 @@ impl World {
             run.next += 1;
             let Some(stage) = self.cameras.stages.get_mut(id.0) else { continue };
             if stage.as_scripted().is_none() {
-                self.run_native(id, run.camera, run.snap)?;
+                let ran = self.run_native(id, run.camera, run.snap);
+                // A framing that cannot be had for now is no fault of a shot that nobody sees.
+                let is_shot = self.scene.camera(run.camera).is_some_and(|camera| camera.shot == Some(id));
+                if !is_shot || self.is_shown(run.camera) {
+                    ran?;
+                }
             } else if stage.about().target.is_none_or(|target| self.scene.living(Some(target)).is_some()) {
                 return Ok(Some((id, stage.wake() || run.snap)));
             }
@@ -148,10 +153,14 @@ impl World {
         self.run_native(id, camera, snap)
     }
 
+    /// Whether a view shows a camera, or it is filmed though it is not live.
+    fn is_shown(&self, camera: NodeId) -> bool {
+        self.cameras.views.iter().any(|view| view.shows(camera))
+            || self.cameras.witnesses.present.iter().any(|witness| witness.camera == camera)
+    }
+
     fn run_native(&mut self, id: StageId, camera: NodeId, snap: bool) -> Result<()> {
-        let is_shown = self.cameras.views.iter().any(|view| view.shows(camera))
-            || self.cameras.witnesses.present.iter().any(|witness| witness.camera == camera);
-        self.run_native_as(id, camera, snap, is_shown)
+        self.run_native_as(id, camera, snap, self.is_shown(camera))
     }
 
     pub(super) fn run_native_as(&mut self, id: StageId, camera: NodeId, snap: bool, is_shown: bool) -> Result<()> {
