@@ -39,6 +39,8 @@ pub struct Avoid {
     min_time: f64,
     damping_in: f64,
     anticipate: bool,
+    /// The damping of the shoulder and the lift. It is no option.
+    sideways: f64,
 }
 
 /// Each is reset while the other is in use.
@@ -91,6 +93,7 @@ impl Default for Avoid {
             min_time: 0.5,
             damping_in: 0.4,
             anticipate: true,
+            sideways: 0.45,
         }
     }
 }
@@ -191,11 +194,13 @@ impl Avoid {
     /// How far a shot's camera must move to keep `pivot` in sight. Unless it `heeds` solids, it only keeps track.
     pub(super) fn move_shot(rig: &mut Rig, memory: &mut Memory, shot: &ShotStance, heeds: bool) -> DVec3 {
         let ShotStance { pivot, filter, nearest, radius } = *shot;
+        // A shot is slower than a play camera: its moves are part of the film.
         let avoid = Avoid {
             radius,
             min_distance: nearest,
             min_time: 0.15,
-            damping_in: 0.8,
+            damping_in: 1.1,
+            sideways: 3.0,
             damping: DVec3::splat(2.5),
             ..Avoid::default()
         };
@@ -244,9 +249,9 @@ impl Avoid {
             return Moved { correction: Correction::NONE, has_jumped: false };
         };
         let boom = Boom { pivot, back, length: reach.length() - lead, shoulder };
-        let Avoid { min_time, damping_in, anticipate, hold, .. } = *self;
+        let Avoid { min_time, damping_in, anticipate, hold, sideways, .. } = *self;
         let (min_distance, damping_out) = (self.min_distance - lead, self.damping.z);
-        let manner = Manner { min_distance, min_time, damping_in, anticipate, hold, damping_out };
+        let manner = Manner { min_distance, min_time, damping_in, anticipate, hold, damping_out, sideways };
         // A game is asked no casts at time 0, so the tick after that is a start too.
         let dt = rig.damped_dt().filter(|_| rig.scene.epoch() > 2);
         let placed = smooth.step(&manner, &Ball { cast: &cast, radius }, &boom, dt);

@@ -13,8 +13,7 @@ use crate::math::damping::{Spring, remaining};
 const STEEPEST: f64 = 1.45;
 /// Metres that a camera may be held back by something before it hops past.
 const LEASH: f64 = 1.5;
-/// The dampings of the shoulder and the lift, and of catching up after being held back.
-const SIDEWAYS: f64 = 0.45;
+/// The damping of catching up after being held back.
 const CATCH_UP: f64 = 0.5;
 
 /// The options of `avoid` that say how it moves.
@@ -26,6 +25,7 @@ pub struct Manner {
     pub anticipate: bool,
     pub hold: f64,
     pub damping_out: f64,
+    pub sideways: f64,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -127,8 +127,8 @@ impl Smooth {
             false if self.clear_for > manner.hold => follow(&mut self.inward, goal.length, manner.damping_out),
             false => self.inward.stop(),
         }
-        let back_out = manner.damping_out.max(SIDEWAYS);
-        let pace = |goal: f64, now: f64| if goal.abs() >= now.abs() { SIDEWAYS } else { back_out };
+        let back_out = manner.damping_out.max(manner.sideways);
+        let pace = |goal: f64, now: f64| if goal.abs() >= now.abs() { manner.sideways } else { back_out };
         let dampings = (pace(goal.shoulder, self.dropped.value), pace(goal.duck, self.lift.value));
         follow(&mut self.dropped, goal.shoulder, dampings.0);
         follow(&mut self.lift, -goal.duck, dampings.1);

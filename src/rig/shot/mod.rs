@@ -19,7 +19,7 @@ use guard::Guard;
 /// The tangent of half the widest angle of view that a shot takes, along the picture's longer side: a lens of 18 mm.
 pub const WIDEST: f64 = 1.0;
 /// The dampings with which a shot that is on screen moves to a clearer framing, and follows a change of its actors' size.
-const REFRAMING: f64 = 4.0;
+const REFRAMING: f64 = 3.0;
 const RESIZING: f64 = 1.5;
 
 choice!(Framing { Single = "single", Two = "two", OverShoulder = "over_shoulder", Group = "group" });
