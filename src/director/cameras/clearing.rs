@@ -22,14 +22,16 @@ const REVIEW_EVERY: f64 = 0.5;
 const BEARABLE: f64 = 0.35;
 /// What a change of framing costs, beside clutter: for each degree of turn and of tilt, for a lens that is e times as
 /// short, for a picture that shows e times less, and for the other shoulder.
-const TURN_COST: f64 = 0.004;
-const TILT_COST: f64 = 0.009;
+const TURN_COST: f64 = 0.006;
+const TILT_COST: f64 = 0.018;
 const LENS_COST: f64 = 0.06;
 const TIGHTENING_COST: f64 = 0.7;
 const SHOULDER_COST: f64 = 0.1;
 /// What it costs if a short lens from above or below changes the size of a single's face by more than this factor.
 const RESIZE_COST: f64 = 0.3;
 const SAME_SIZE: f64 = 1.08;
+/// The sine of the least pitch that counts as above or below.
+const STEEP: f64 = 0.2;
 /// The cost that a shot which is on screen must save by moving.
 const WORTH_MOVING: f64 = 0.4;
 
@@ -78,7 +80,7 @@ fn change_cost(from: Leeway, to: Leeway) -> f64 {
 fn is_resized(own: &Look, look: &Look, leeway: Leeway) -> bool {
     let [subject] = &own.subjects[..] else { return false };
     let factor = leeway.tightening * look.height_at(subject.point) / own.height_at(subject.point);
-    factor.max(1.0 / factor) > SAME_SIZE
+    look.sight.state.forward().y.abs() > STEEP && factor.max(1.0 / factor) > SAME_SIZE
 }
 
 impl World {

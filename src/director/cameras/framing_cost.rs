@@ -13,7 +13,7 @@ pub const SPOILT: f64 = 2.0;
 /// full of foreground.
 const TURNED_AWAY: f64 = 0.4;
 const CROPPED: f64 = 0.4;
-const FOREGROUND: f64 = 1.5;
+const FOREGROUND: f64 = 1.0;
 /// What it costs to be so near to a prop that its ends reach past the lens.
 const TOO_NEAR: f64 = 1.0;
 /// The foreground is what lies within this share of the subject's distance.
