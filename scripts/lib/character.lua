@@ -1,6 +1,7 @@
 -- A character that W A S D or a stick turn and move relative to the view, with its idle, walk and run clips.
 local body, keys = require("character.body"), require("character.keys")
 local expect, options = require("expect"), require("options")
+local measure = require("measure.native")
 
 local character = {}
 
@@ -42,7 +43,7 @@ local function choose_clips(node, given)
     local clip = given and given[gait]
     local wanted = "one of the model's clips (" .. table.concat(names, ", ") .. ")"
     expect.that(clip == nil or known[clip], NAME .. ": clips." .. gait, wanted, clip)
-    clips[gait] = clip or known[gait] and gait or nil
+    clips[gait] = clip or (known[gait] and gait) or (is_model and measure.clip_for(node, gait)) or nil
   end
   return clips
 end

@@ -21,7 +21,7 @@ function character.control(options) end
 ---@field speed? number Metres a second at a walk. At 0, the default, it only turns.
 ---@field run_speed? number Metres a second while Shift is held; default three times `speed`.
 ---@field turn_time? number The damping of its turns, in seconds; default 0.4.
----@field clips? table<Gait, string|integer>|false The clip for each gait; by default those with the gaits' names.
+---@field clips? table<Gait, string|integer>|false The clip for each gait; by default the plainest whose name has the gait's word, such as `Walking_A`.
 ---@field clip_speeds? table<Gait, number> The ground speeds that the clips were made for; default 1.5 and 4.5.
 ---@field radius? number Metres that it keeps from a wall; by default measured from the node.
 ---@field step? number The highest step that it climbs, in metres; default a quarter of its height.

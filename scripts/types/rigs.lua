@@ -268,12 +268,12 @@ function Stage:run(camera, snap) end
 ---@field layers Layers What counts as in the way; by default all.
 ---@field ignore Node[] Nodes to pass through, with all below them, beside the target itself.
 ---@field preset "smooth"|"instant" Sets the six options below. Those given beside it win. Default `"smooth"`.
----@field hold number Seconds that it stays in once the way is clear. Default `0`.
----@field damping Damping Of the way back out. Default `0.6`.
----@field min_distance number The nearest that it comes, unless it would be inside a solid. It rises to keep this. Default `0`.
----@field min_time number Seconds for which something must hide the target before it counts. Default `0`.
----@field damping_in number Of the way in. Default `0`.
----@field anticipate boolean Whether it starts early for what it sees coming. Default `false`.
+---@field hold number Seconds that it stays in once the way is clear. Default `0.15`.
+---@field damping Damping Of the way back out. Default `1.2`.
+---@field min_distance number The nearest that it comes, unless it would be inside a solid. It rises to keep this. Default `1.2`.
+---@field min_time number Seconds for which something must hide the target before it counts. Default `0.5`.
+---@field damping_in number Of the way in. Default `0.4`.
+---@field anticipate boolean Whether it starts early for what it sees coming. Default `true`.
 
 ---@class (partial) AvoidOptions: AvoidStage
 

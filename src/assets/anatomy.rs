@@ -37,6 +37,7 @@ pub struct Anatomy {
 pub enum Role {
     Idle,
     Walk,
+    Run,
     Talk,
 }
 
@@ -58,6 +59,7 @@ impl Role {
         let known: &[&str] = match self {
             Role::Idle => &["idle", "stand", "standing"],
             Role::Walk => &["walk", "walking"],
+            Role::Run => &["run", "running"],
             Role::Talk => &["talk", "talking"],
         };
         words(clip).iter().any(|word| known.contains(&&**word))

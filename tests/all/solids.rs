@@ -213,3 +213,24 @@ fn third_person_pivots_at_78_percent_of_its_target_until_it_is_given_an_offset()
         near(&Json::from(["0.5", "1.5", "2.5"].map(|time| place(view(&project.at(time))).y)), &heights, 1e-6);
     }
 }
+
+#[test]
+fn a_wide_shot_does_not_look_in_over_the_wall_of_a_room_with_no_roof() {
+    let set = ROOMS.replace("block({ -3, 2.6, -2 }, { 9, 2.8, 2 })", "");
+    let body = "director.cut(shots.single { on = ann, size = 'wide' }) wait(1)";
+    let eyes = eyes(&project(&format!("{set}{CAST} play(function() {body} end)")));
+    assert!(eyes.iter().all(|eye| is_indoors(&eye.with_y(1.0))), "{}", eyes[0]);
+}
+
+#[test]
+fn a_character_finds_its_clips_by_the_words_in_their_names() {
+    let script =
+        "local hero = scene.model { file = 'named.glb' } require('character').control { node = hero, speed = 1 }
+        director.spawn(function() wait(0.1) print(hero.playing.clip) end)";
+    let project = project(script);
+    let mut model = std::fs::read(project.path("explorer.glb")).unwrap();
+    let name = model.windows(6).position(|bytes| bytes == b"\"idle\"").unwrap();
+    model[name + 1] = b'I';
+    project.write("named.glb", model);
+    assert_eq!(project.printed(0.2), ["Idle"]);
+}

@@ -7,12 +7,14 @@ local PIVOT_HEIGHT = 1.4 -- Metres above a target that has no height.
 ---@class ThirdPersonState: Turntable, ThirdPersonStage
 ---@field started boolean
 ---@field fitted vec3|false The offset that it last gave itself. Any other is the script's, and stays.
+---@field fitted_to Target|false The target that that offset suits.
 
 ---Puts the pivot at the height that suits the target, unless the script has set `offset`.
 ---@param self ThirdPersonState
 ---@param camera? Camera
 local function fit(self, camera)
   if self.fitted ~= self.offset or not pcall(scene.position_of, self.target) then return end
+  self.fitted_to = self.target
   local offset = vec3(0, measure.rise_to(self.target, PIVOT_SHARE, camera) or PIVOT_HEIGHT, 0)
   if offset == self.offset then return end
   self.offset, self.fitted, self.arm.offset = offset, offset, offset
@@ -50,7 +52,7 @@ return rigs.define("third_person", {
     shoulder = 0,
     avoid = true,
   },
-  state = turntable.state { started = false, fitted = false },
+  state = turntable.state { started = false, fitted = false, fitted_to = false },
   subject_offset = "offset",
 
   ---@param self ThirdPersonState
@@ -76,7 +78,7 @@ return rigs.define("third_person", {
   ---@param snap boolean
   ---@param steered boolean
   update = function(self, camera, dt, snap, steered)
-    if self.fitted and (snap or not self.resting) then fit(self, camera) end
+    if self.fitted and (snap or (not self.resting and self.target ~= self.fitted_to)) then fit(self, camera) end
     return turntable.update(self, camera, dt, snap, steered)
   end,
 

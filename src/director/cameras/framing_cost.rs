@@ -18,6 +18,8 @@ const FOREGROUND: f64 = 1.0;
 const TOO_NEAR: f64 = 1.0;
 /// The foreground is what lies within this share of the subject's distance.
 const NEAR: f64 = 0.55;
+/// A wall is higher than an actor by at least this share of its stature.
+const WALL_OVER_CROWN: f64 = 0.2;
 const COLUMNS: [f64; 6] = [0.08, 0.25, 0.42, 0.58, 0.75, 0.92];
 const ROWS: [f64; 4] = [0.12, 0.35, 0.6, 0.85];
 
@@ -34,6 +36,9 @@ pub fn cost_of(look: &Look, world: &World) -> f64 {
         });
         return SPOILT * (1.0 + blocked.sum::<f64>() / count);
     };
+    if look.subjects.iter().filter_map(|subject| subject.actor).any(|actor| is_over_wall(look, world, actor)) {
+        return 2.0 * SPOILT;
+    }
     let measure = look.sight.measure(scene);
     let of_actor = |actor: NodeId| match scene.head(actor) {
         Some(_) => {
@@ -45,6 +50,18 @@ pub fn cost_of(look: &Look, world: &World) -> f64 {
     let actors = look.subjects.iter().filter_map(|subject| subject.actor).map(of_actor).sum::<f64>() / count;
     let cropped = CROPPED * f64::from(look.cropped(scene).is_some());
     (clutter + actors + cropped + FOREGROUND * foreground(look, world, true)).min(0.9 * SPOILT)
+}
+
+/// Whether the camera looks in at an actor over a wall, as from outside a room that has no roof.
+fn is_over_wall(look: &Look, world: &World, actor: NodeId) -> bool {
+    let eye = look.sight.state.position;
+    let (crown, stature) = look.sight.measure(&world.scene).crown(actor);
+    let filter = Filter { layers: look.sight.state.layers, ignore: &[actor] };
+    let is_blocked = |rise: f64| {
+        let from = crown + DVec3::Y * rise * stature;
+        from.y < eye.y && world.casts.cast(&world.scene, from, eye.with_y(from.y), 0.0, filter).is_some()
+    };
+    is_blocked(0.0) && is_blocked(WALL_OVER_CROWN)
 }
 
 /// The share of the picture that is taken by things near the camera. Floors, ceilings, and walls that run away from

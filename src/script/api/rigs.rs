@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3};
 use mlua::{Function, Table, Value as LuaValue};
 
 use super::{Api, Call, SEARCH_COST, key_text, names_in};
+use crate::assets::ClipRole;
 use crate::director::{Sight, Subject, Talk, Want};
 use crate::error::{Error, Result, ensure, invalid};
 use crate::rig::{Framing, NATIVE, Scripted, Stage};
@@ -63,6 +64,7 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
 
     api.function("glue.native.measure.rise_to", rise_to)?;
+    api.function("glue.native.measure.clip_for", clip_for)?;
     api.function("glue.native.switch.clear_share", clear_share)?;
     api.raw("glue.native.switch.next_shot", next_shot)?;
     api.function("glue.native.switch.has_edit", |call| Ok(call.host.world().cameras.cutting.is_some()))?;
@@ -97,6 +99,20 @@ fn rise_to(call: &Call) -> Result<Option<f64>> {
     let scene = &call.host.world().scene;
     let measure = camera.and_then(|id| scene.camera(id)).map_or(scene.measure(), |it| scene.measure_for(it.layers));
     Ok(target.node().and_then(|node| measure.rise_to(node, share)))
+}
+
+/// The name of a model's clip for the gait "idle", "walk" or "run", if it has one.
+fn clip_for(call: &Call) -> Result<Option<Text>> {
+    let model: NodeId = call.get(0, "model")?;
+    let role = match &*call.get::<Text>(1, "gait")? {
+        "idle" => ClipRole::Idle,
+        "walk" => ClipRole::Walk,
+        "run" => ClipRole::Run,
+        other => return Err(Error::unknown("gait", other, ["idle", "walk", "run"])),
+    };
+    let world = call.host.world();
+    let asset = &world.scene.require_model(model, "clips")?.asset;
+    Ok(asset.clip_for(role).map(|index| asset.clips[index].name.clone()))
 }
 
 /// Takes a view, a switch, its camera or nil, and the seconds to blend for or nil. It does nothing unless that camera is new.
