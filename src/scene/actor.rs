@@ -99,6 +99,12 @@ impl Scene {
         }
     }
 
+    /// The character to one of whose bones a prop is attached.
+    pub fn bearer(&self, id: NodeId) -> Option<NodeId> {
+        let model = self.get(self[id].parent?)?.part.as_ref()?.model;
+        (self[id].part.is_none() && self.head(model).is_some()).then_some(model)
+    }
+
     /// The model whose head a node is, or else the node itself.
     pub(super) fn owner_of_eyes(&self, id: NodeId) -> NodeId {
         let model = self[id].part.as_ref().map(|part| part.model).filter(|model| self.head(*model) == Some(id));

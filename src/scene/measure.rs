@@ -9,6 +9,8 @@ use crate::value::NodeId;
 
 /// The share of an actor's height at which its eyes are taken to be.
 const EYE_LEVEL: f64 = 0.93;
+/// The share of a person's stature that a camera keeps from what they hold.
+const FROM_BEARER: f64 = 0.7;
 
 /// Measures actors as one camera draws them. An actor of which it draws nothing is measured whole.
 #[derive(Clone, Copy)]
@@ -118,11 +120,16 @@ impl Measure<'_> {
         self.rest_bounds(id).size().dot(self.scene[id].up()) * self.scene.unit_height(id)
     }
 
-    /// For something that is longer than it is high, that length in metres. Otherwise 0.
-    pub fn prop_length(self, id: NodeId) -> f64 {
+    /// The metres that a camera should keep from a prop: its length if it is longer than it is high, and enough to
+    /// stay clear of whoever holds it. 0 for a person.
+    pub fn prop_distance(self, id: NodeId) -> f64 {
+        if self.scene.head(id).is_some() {
+            return 0.0;
+        }
         let size = self.rest_bounds(id).size();
         let is_long = size.max_element() > size.dot(self.scene[id].up());
-        if is_long && self.scene.head(id).is_none() { size.max_element() * self.scene.unit_height(id) } else { 0.0 }
+        let length = if is_long { size.max_element() * self.scene.unit_height(id) } else { 0.0 };
+        self.scene.bearer(id).map_or(length, |bearer| length.max(FROM_BEARER * self.crown(bearer).1))
     }
 
     /// The metres from its origin up to a share of its height. None if it has no height.

@@ -39,6 +39,8 @@ const WIDENINGS: [f64; 8] = [1.0, 1.2, 1.45, 1.75, 2.1, 2.6, 3.3, 4.2];
 /// For a shot of several actors, and for one that is wider than a full shot.
 const TIGHTENINGS: [f64; 3] = [1.25, 1.55, 1.9];
 const WIDE_TIGHTENINGS: [f64; 5] = [1.3, 1.7, 2.3, 3.5, 6.0];
+/// For a prop in a hand.
+const LOOSENING: f64 = 0.35;
 const TURNS: [f64; 8] = [8.0, 16.0, 25.0, 35.0, 45.0, 60.0, 75.0, 90.0];
 const TILTS: [f64; 4] = [12.0, -12.0, 25.0, -25.0];
 
@@ -214,6 +216,12 @@ impl World {
         let tightenings = self.tightenings(&own);
         let tighter = at_widest.flat_map(|it| tightenings.iter().map(|factor| Leeway { tightening: *factor, ..*it }));
         leeways.extend(tighter.collect::<Vec<_>>());
+        // A prop in a hand is among bodies, and may be clear only from further back.
+        if own.subjects.iter().filter_map(|it| it.actor).any(|actor| self.scene.bearer(actor).is_some()) {
+            let looser =
+                leeways.iter().filter(|it| it.tightening == 1.0).map(|it| Leeway { tightening: LOOSENING, ..*it });
+            leeways.extend(looser.collect::<Vec<_>>());
+        }
         leeways.sort_by(|a, b| change_cost(present, *a).total_cmp(&change_cost(present, *b)));
         let mut least = limit;
         let mut best = None;

@@ -14,7 +14,7 @@ pub const SPOILT: f64 = 2.0;
 const TURNED_AWAY: f64 = 0.4;
 const CROPPED: f64 = 0.4;
 const FOREGROUND: f64 = 1.0;
-/// What it costs to be so near to a prop that its ends reach past the lens.
+/// What it costs to be too near to a prop, or to whoever holds it.
 const TOO_NEAR: f64 = 1.0;
 /// The foreground is what lies within this share of the subject's distance.
 const NEAR: f64 = 0.55;
@@ -45,7 +45,7 @@ pub fn cost_of(look: &Look, world: &World) -> f64 {
             let toward = (eye - scene.position(actor)).with_y(0.0).normalize_or_zero();
             TURNED_AWAY * f64::from((scene.heading(actor) * DVec3::NEG_Z).dot(toward) < -0.25)
         }
-        None => TOO_NEAR * f64::from(eye.distance(measure.centre(actor)) < measure.prop_length(actor)),
+        None => TOO_NEAR * f64::from(eye.distance(measure.centre(actor)) < measure.prop_distance(actor)),
     };
     let actors = look.subjects.iter().filter_map(|subject| subject.actor).map(of_actor).sum::<f64>() / count;
     let cropped = CROPPED * f64::from(look.cropped(scene).is_some());

@@ -184,7 +184,7 @@ impl Performance {
         self.under_way().filter(|(_, it)| it.ended.is_none() && !it.paused).any(|(_, action)| match &action.work {
             Work::Tween(tween) => matches!(tween.object, Some(Object::Node(_))),
             Work::Clip(clip) => clip.root_motion || !clip.looped,
-            work => matches!(work, Work::Follow(_) | Work::Walk(_)),
+            work => matches!(work, Work::Follow(_) | Work::Walk(_) | Work::Reach(_)),
         })
     }
 

@@ -77,7 +77,7 @@ impl Guard {
             Framing::Two | Framing::Group => eyes[index],
         };
         let actor = shot.actors[index];
-        let nearest = (NEAREST * rig.measure().height(actor)).max(rig.measure().prop_length(actor));
+        let nearest = (NEAREST * rig.measure().height(actor)).max(rig.measure().prop_distance(actor));
         let stance = ShotStance { pivot, filter, nearest, radius };
         let moved = Avoid::move_shot(rig, &mut self.avoid, &stance, self.engaged.is_some());
         if moved != DVec3::ZERO {
@@ -91,8 +91,7 @@ impl Guard {
 /// What a shot's camera passes through: its own actors, and whoever holds one of them.
 fn passable(shot: &Shot, rig: &Rig) -> Vec<NodeId> {
     let scene = &*rig.scene;
-    let holder = |actor: &NodeId| Some(scene.get(scene[*actor].parent()?)?.part.as_ref()?.model);
-    let holders = shot.actors.iter().filter_map(holder).filter(|model| scene.head(*model).is_some());
+    let holders = shot.actors.iter().filter_map(|actor| scene.bearer(*actor));
     shot.actors.iter().map(|actor| scene.actor_of(*actor)).chain(holders).chain([rig.camera]).collect()
 }
 
