@@ -229,7 +229,7 @@ function switch.speaker(given)
     local has_body = expect.has(actor, "height") and actor.height > 0
     actors[number] = expect.that(has_body, ("%s: actors[%d]"):format(name, number), "a node with a height", actor)
   end
-  return speaker.start(actors, switcher(name, given))
+  return speaker.start(actors, switcher(name, { blend = given.blend }))
 end
 
 return switch
