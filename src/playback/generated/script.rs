@@ -198,6 +198,8 @@ pub fn with_idle_edit(random: &mut Rng, script: &str) -> String {
     if is_before { format!("{line};\n{script}") } else { format!("{script}\n{line};") }
 }
 
+const RUNS_IN_EVERY_TICK: [&str; 3] = ["director.on('update'", "rig = { function", "rig = { drift"];
+
 const COROUTINE: &str = "local turns = coroutine.wrap(function() for n = 1, math.huge do coroutine.yield(n) end end)";
 
 struct Writer<'a> {
@@ -291,7 +293,12 @@ fn begin(random: &mut Rng, style: Style) -> (Vec<String>, Writer<'_>) {
 /// Versions of a cutscene that plays from time 0 and has little Lua between its beats. Each has one part changed.
 pub fn drafts(random: &mut Rng, count: usize) -> Vec<String> {
     let style = if random.u8(..4) == 0 { Style::Anything } else { Style::Variables };
-    let (opening, mut writer) = begin(random, style);
+    let (mut opening, mut writer) = begin(random, style);
+    // Lua that runs in every tick leaves nothing to pass over, so most drafts have none.
+    if style != Style::Anything {
+        writer.lines.retain(|line| !RUNS_IN_EVERY_TICK.iter().any(|words| line.contains(words)));
+        opening.push("counter:cancel()".into());
+    }
     let part = |writer: &mut Writer, number: usize| match number {
         0 => {
             writer.lines(0..4).replace('\n', " ")
