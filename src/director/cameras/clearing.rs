@@ -136,7 +136,11 @@ impl World {
             look.clutter(world).is_some_and(|it| it <= BEARABLE) && foreground(look, world, false) <= BEARABLE / 2.0
         };
         let is_good = foresight.count_bad(self, own, is_bearable) == 0;
-        let found = if is_good { None } else { self.search(&mut foresight, id, own, may_swap, f64::INFINITY) };
+        let mut found = None;
+        if !is_good {
+            foresight.prepare_search(self);
+            found = self.search(&mut foresight, id, own, may_swap, f64::INFINITY);
+        }
         // The search is bounded, and a heavy set must not be taken for a script that never ends.
         crate::limits::take_effort();
         found.unwrap_or(own)
@@ -172,6 +176,7 @@ impl World {
         if spoilt + usize::from(was_spoilt) < 2 {
             return spoilt > 0 && foresight.moments() == 1;
         }
+        foresight.prepare_search(self);
         let limit = foresight.cost(present, f64::INFINITY).unwrap_or_default() - WORTH_MOVING;
         if let Some(clearer) = self.search(&mut foresight, id, present, false, limit)
             && let Some(camera) = self.scene.camera_mut(id)

@@ -70,6 +70,13 @@ impl Foresight {
         count
     }
 
+    /// Gives each moment its own index of the solids, for a search that goes through the moments many times.
+    pub fn prepare_search(&mut self, present: &World) {
+        for world in &mut self.worlds {
+            world.scene.copy_index(&present.scene);
+        }
+    }
+
     /// A framing's mean cost over the moments, with the nearer ones counting for more. None once that reaches `limit`.
     pub fn cost(&mut self, leeway: Leeway, limit: f64) -> Option<f64> {
         let weight = |moment: usize| 1.0 / (moment + 3) as f64;

@@ -14,11 +14,12 @@ use crate::value::NodeId;
 
 /// It is brought up to date only when a cast needs it. It knows nodes by their slots in the arena, so it does not grow
 /// as they come and go.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Index {
-    tree: Bvh,
+    /// Copies of the index share it, since it is only ever replaced.
+    tree: Rc<Bvh>,
     /// The slot for each of the tree's leaves, which parry needs numbered without gaps.
-    leaves: Vec<usize>,
+    leaves: Rc<[usize]>,
     entries: Vec<Entry>,
     /// The nodes whose boxes have changed since the tree was built. They are searched one by one.
     strays: Vec<usize>,
@@ -68,7 +69,8 @@ impl Index {
         let boxes = self.entries.iter().enumerate().filter_map(|(slot, it)| Some((slot, it.bounds?)));
         let (leaves, boxes): (Vec<usize>, Vec<Aabb>) =
             boxes.map(|(slot, it)| (slot, Aabb::new(it.min, it.max))).unzip();
-        (self.tree, self.leaves) = (Bvh::from_iter(BvhBuildStrategy::Binned, boxes.into_iter().enumerate()), leaves);
+        self.tree = Rc::new(Bvh::from_iter(BvhBuildStrategy::Binned, boxes.into_iter().enumerate()));
+        self.leaves = leaves.into();
         self.strays.drain(..).for_each(|slot| self.entries[slot].is_stray = false);
         self.looks = 0;
     }
@@ -83,6 +85,14 @@ impl Scene {
     pub fn take_index(&mut self, other: &mut Scene) {
         if self.nodes.by_slot().len() >= other.nodes.by_slot().len() {
             self.casts = std::mem::take(&mut other.casts);
+            self.nodes.unshared(&other.nodes).for_each(|key| self.casts.touch(NodeId(key)));
+        }
+    }
+
+    /// The same, but the other scene keeps its index. That is far quicker than building one.
+    pub fn copy_index(&mut self, other: &Scene) {
+        if self.nodes.by_slot().len() >= other.nodes.by_slot().len() {
+            self.casts.0.replace(other.casts.0.borrow().clone());
             self.nodes.unshared(&other.nodes).for_each(|key| self.casts.touch(NodeId(key)));
         }
     }
