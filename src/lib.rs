@@ -8,7 +8,7 @@
 //!
 //! let source = r#"
 //!     local hero = scene.empty { name = "hero" }
-//!     scene.camera { rig = { require("rigs").third_person { target = hero, distance = 4 } } }
+//!     scene.camera { rig = { require("rigs").third_person { target = hero, distance = 4, avoid = "instant" } } }
 //! "#;
 //! let mut director = Director::from_memory("main.lua", [("main.lua", source)], Settings::default())?;
 //!

@@ -6,7 +6,8 @@
 #include "shotcaller.h"
 
 static const uint8_t SCRIPT[] = "local hero = scene.empty { name = 'hero' }\n"
-                                "scene.camera { rig = { require('rigs').third_person { target = hero, distance = 3 } } }\n";
+                                "local follow = require('rigs').third_person { target = hero, distance = 3, avoid = 'instant' }\n"
+                                "scene.camera { rig = { follow } }\n";
 
 /* The game's physics. `user` is the z of the wall, which faces -z. */
 static int32_t cast_at_wall(void *user, const shotcaller_cast *cast, shotcaller_hit *hit) {
