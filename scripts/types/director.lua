@@ -129,7 +129,7 @@ function director.letterbox(aspect, seconds) end
 ---@return Action
 function director.subtitle(text, seconds) end
 
----Plays a WAV, FLAC, MP3 or Ogg Vorbis file from this very sample on.
+---Plays a WAV, AIFF, FLAC, MP3, Ogg, Opus or M4A file from this very sample on.
 ---@param file string Relative to the main script's folder.
 ---@param options? SoundOptions
 ---@return Sound
@@ -228,7 +228,7 @@ function Action:finish() end
 
 ---@class LineOptions
 ---@field id? string By default, made from the actor's name and the text. Its voice and its cuts follow a mended typo.
----@field voice? string A sound file. By default `voices/ID.wav`, `.flac`, `.ogg` or `.mp3`, if there is one.
+---@field voice? string A sound file. By default `voices/ID.wav`, or that name in another format, if there is one.
 ---@field seconds? number By default as long as its voice, or else a time fit for reading it.
 
 ---A line that is being said.

@@ -17,7 +17,7 @@ use literals::Literals;
 pub use scratch::{SCRATCH_LIST, Scratch};
 
 /// The kinds of file that a line's voice is looked for in, in order.
-const VOICE_FORMATS: [&str; 4] = ["wav", "flac", "ogg", "mp3"];
+const VOICE_FORMATS: [&str; 8] = ["wav", "flac", "ogg", "mp3", "aiff", "aif", "m4a", "opus"];
 /// The most texts that are tried against a line's earlier ids. A hash has 24 bits, so with this many the chance that a
 /// wrong one has the right hash is 1%.
 const MOST_TRIES: usize = (1 << 24) / 100;

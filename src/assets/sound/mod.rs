@@ -1,14 +1,19 @@
 //! A sound file as the simulation knows it: its length and its loudness. Its samples stay in the file.
 
+mod codec;
+mod container;
 mod reader;
 
 use std::ops::Range;
 use std::sync::{Arc, Once, OnceLock};
 
+use super::guarded;
 use super::source::Stream;
 use crate::error::{Error, Result, ensure};
 use crate::limits;
 use crate::math::{Time, lerp};
+use container::Packets;
+use container::index::Index;
 pub use reader::Reader;
 
 /// Seconds. A sound up to this long is decoded once as it is opened, so that damage anywhere in it is found at once.
@@ -23,6 +28,8 @@ pub struct Sound {
     pub rate: u32,
     pub frames: u64,
     stream: Stream,
+    index: Index,
+    restart_spacing: Option<u64>,
     levels: OnceLock<Levels>,
     measuring: Once,
 }
@@ -35,20 +42,27 @@ impl std::fmt::Debug for Sound {
 
 impl Sound {
     pub(super) fn open(name: &str, stream: Stream) -> Result<Sound> {
-        let checked = reader::measure(&stream).and_then(|(rate, frames)| {
-            ensure!(frames > 0, "there is no sound in it");
-            let hours = limits::SOUND_HOURS;
-            ensure!(frames <= hours * 3600 * u64::from(rate), "it is over the limit of {hours} hours");
-            Ok((rate, frames))
-        });
-        let (rate, frames) = checked.map_err(|cause| Error::file(name, cause))?;
-        let sound = Sound { name: name.into(), rate, frames, stream, levels: OnceLock::new(), measuring: Once::new() };
-        if frames <= SHORT * u64::from(rate) {
+        let sound = guarded(|| Sound::measure(name, stream)).map_err(|cause| Error::file(name, cause))?;
+        if sound.frames <= SHORT * u64::from(sound.rate) {
             sound.levels.set(Levels::of(&sound)?).ok();
         } else {
             Reader::default().read(&sound, 0..1)?;
         }
         Ok(sound)
+    }
+
+    fn measure(name: &str, stream: Stream) -> Result<Sound> {
+        let packets = Packets::open(&stream)?;
+        let rate = codec::decoder(&packets.codec)?.rate();
+        ensure!((1000..=768_000).contains(&rate), "its sample rate is not from 1,000 to 768,000 a second");
+        let restart_spacing = codec::restart_spacing(&packets.codec);
+        let index = Index::of(&stream, packets, rate)?;
+        let frames = index.played.end.saturating_sub(index.played.start);
+        ensure!(frames > 0, "there is no sound in it");
+        let hours = limits::SOUND_HOURS;
+        ensure!(frames <= hours * 3600 * u64::from(rate), "it is over the limit of {hours} hours");
+        let (levels, measuring) = (OnceLock::new(), Once::new());
+        Ok(Sound { name: name.into(), rate, frames, stream, index, restart_spacing, levels, measuring })
     }
 
     pub fn length(&self) -> Time {

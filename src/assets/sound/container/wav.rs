@@ -1,0 +1,150 @@
+//! Finds the samples in a WAV, RF64 or BW64 file, and presents them to symphonia as a plain WAV.
+//!
+//! symphonia 0.6 reads no RF64, and refuses the wrong lengths that a pipe or a crashed recorder leaves in a header.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use symphonia::core::io::MediaSource;
+
+/// As a chunk's length: it runs to the end, or the `ds64` chunk has the true length.
+const UNKNOWN_LENGTH: [u8; 4] = [0xff; 4];
+/// Programs that write to a pipe state a length of this many bytes or more.
+const PIPED_LENGTH: u64 = 0x7fff_0000;
+/// More of a `fmt ` or `ds64` chunk than any sound needs.
+const MOST_CHUNK_BYTES: u64 = 4096;
+
+/// What a file's chunks say of its samples.
+pub struct Layout {
+    format_chunk: Vec<u8>,
+    /// Where the samples are in the file.
+    samples: Range<u64>,
+    /// How many more bytes of samples the header promises.
+    missing_bytes: u64,
+}
+
+impl Layout {
+    /// None if the file is of another format.
+    pub fn read(file: &mut dyn MediaSource) -> io::Result<Option<Layout>> {
+        let file_length = file.byte_len().unwrap_or(0);
+        let start = read_up_to(file, 12)?;
+        if !matches!(start.get(..4), Some(b"RIFF" | b"RF64" | b"BW64")) || start.get(8..) != Some(b"WAVE") {
+            return Ok(None);
+        }
+        let riff_end = 8 + little_endian(&start[4..8]);
+        let mut format_chunk = Vec::new();
+        let mut long_length = None;
+        loop {
+            let mut header = [0; 8];
+            file.read_exact(&mut header)?;
+            let body = file.stream_position()?;
+            let length = little_endian(&header[4..]);
+            match &header[..4] {
+                b"fmt " => format_chunk = read_up_to(file, length.min(MOST_CHUNK_BYTES))?,
+                b"ds64" => long_length = read_up_to(file, length.min(MOST_CHUNK_BYTES))?.get(8..16).map(little_endian),
+                b"data" => {
+                    let stated = long_length.unwrap_or(length);
+                    let present = file_length.saturating_sub(body);
+                    let was_piped = long_length.is_none() && length >= PIPED_LENGTH;
+                    let is_unfinished = stated == 0 && (riff_end <= body || long_length.is_some());
+                    let samples = body..body + if is_unfinished { present } else { stated.min(present) };
+                    let missing_bytes = if was_piped { 0 } else { stated.saturating_sub(present) };
+                    return Ok(Some(Layout { format_chunk, samples, missing_bytes }));
+                }
+                _ => {}
+            }
+            // A chunk of odd length is followed by one byte of padding.
+            file.seek(SeekFrom::Start(body + length + length % 2))?;
+        }
+    }
+
+    /// The bytes of one frame or, for ADPCM, of one block of frames.
+    fn block_bytes(&self) -> u64 {
+        self.format_chunk.get(12..14).map_or(1, little_endian).max(1)
+    }
+
+    pub fn blocks(&self) -> u64 {
+        (self.samples.end - self.samples.start) / self.block_bytes()
+    }
+
+    pub fn missing_blocks(&self) -> u64 {
+        self.missing_bytes / self.block_bytes()
+    }
+
+    /// The file's format and samples alone, under a header that states no length.
+    pub fn plain_wav(&self, file: Box<dyn MediaSource>) -> PlainWav {
+        let format_length = (self.format_chunk.len() as u32).to_le_bytes();
+        let padding = &[0][..self.format_chunk.len() % 2];
+        let parts: [&[u8]; 8] = [
+            b"RIFF",
+            &UNKNOWN_LENGTH,
+            b"WAVEfmt ",
+            &format_length,
+            &self.format_chunk,
+            padding,
+            b"data",
+            &UNKNOWN_LENGTH,
+        ];
+        PlainWav { header: parts.concat(), file, samples: self.samples.clone(), position: 0 }
+    }
+}
+
+fn read_up_to(file: &mut dyn MediaSource, count: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(count).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |number, byte| number << 8 | u64::from(*byte))
+}
+
+/// A header in memory, followed by a range of a file.
+pub struct PlainWav {
+    header: Vec<u8>,
+    file: Box<dyn MediaSource>,
+    samples: Range<u64>,
+    position: u64,
+}
+
+impl PlainWav {
+    fn length(&self) -> u64 {
+        self.header.len() as u64 + (self.samples.end - self.samples.start)
+    }
+}
+
+impl Read for PlainWav {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = match self.position.checked_sub(self.header.len() as u64) {
+            None => (&self.header[self.position as usize..]).read(buffer)?,
+            Some(offset) => {
+                let left = self.length().saturating_sub(self.position);
+                self.file.seek(SeekFrom::Start(self.samples.start + offset))?;
+                self.file.by_ref().take(left).read(buffer)?
+            }
+        };
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for PlainWav {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.position = match to {
+            SeekFrom::Start(position) => position,
+            SeekFrom::Current(offset) => self.position.saturating_add_signed(offset),
+            SeekFrom::End(offset) => self.length().saturating_add_signed(offset),
+        };
+        Ok(self.position)
+    }
+}
+
+impl MediaSource for PlainWav {
+    fn is_seekable(&self) -> bool {
+        true
+    }
+
+    fn byte_len(&self) -> Option<u64> {
+        Some(self.length())
+    }
+}
