@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output};
 
 use crate::assets::{Assets, SCRATCH_LIST, Scratch};
 use crate::error::{Error, Result, invalid};
@@ -19,18 +19,64 @@ const BREATH_ENERGY: f64 = 0.05;
 const ACCENTS: [&str; 3] = ["en-gb", "en-us", "en-gb-x-rp"];
 const VARIANTS: [&str; 8] = ["m1", "f2", "m3", "f3", "m2", "f4", "m7", "f1"];
 
-/// The voice and the pitch for an actor. They depend on its name alone, so that other actors' coming leaves them be.
-///
-/// `chosen` is one of espeak-ng's voices. If it names no variant, as `fr` does not, the actor's own is added.
-fn voice_of(actor: &str, chosen: Option<&str>) -> (String, u32) {
-    let hash = hash_of(actor) as usize;
-    let (accent, variant) =
-        (chosen.unwrap_or(ACCENTS[(hash >> 8) % ACCENTS.len()]), VARIANTS[(hash >> 4) % VARIANTS.len()]);
-    if accent.contains('+') {
-        (accent.into(), 50)
-    } else {
-        (format!("{accent}+{variant}"), 35 + (hash >> 16) as u32 % 31)
+/// How espeak-ng is to speak.
+struct Voice {
+    /// A language, or the file of one.
+    language: String,
+    variant: String,
+    pitch: u32,
+}
+
+impl Voice {
+    /// It depends on the actor's name alone, so that other actors' coming leaves it be.
+    ///
+    /// `chosen` is one of espeak-ng's voices. If it names no variant, as `fr` does not, the actor's own is added.
+    fn of(actor: &str, chosen: Option<&str>) -> Voice {
+        let hash = hash_of(actor) as usize;
+        let language = chosen.unwrap_or(ACCENTS[(hash >> 8) % ACCENTS.len()]);
+        match language.split_once('+') {
+            Some((language, variant)) => Voice { language: language.into(), variant: variant.into(), pitch: 50 },
+            None => Voice {
+                language: language.into(),
+                variant: VARIANTS[(hash >> 4) % VARIANTS.len()].into(),
+                pitch: 35 + (hash >> 16) as u32 % 31,
+            },
+        }
     }
+
+    /// The same with its language's file. espeak-ng drops the variant in silence after a language that is not also a
+    /// file's name, such as `en-gb` or `fr-fr`, and when it has no such variant.
+    fn resolved(self) -> Result<Voice> {
+        let variants = voice_files("variant")?;
+        let variants: Vec<&str> = variants.iter().filter_map(|file| file.strip_prefix("!v/")).collect();
+        // A number stands for one of m1 to m8, or of f1 to f5. The listing's column ends at a space in a name.
+        let first_word = self.variant.split(' ').next().unwrap_or_default();
+        if !variants.contains(&first_word) && self.variant.parse::<u8>().is_err() {
+            return Err(Error::unknown("variant", &self.variant, variants).within("--voice"));
+        }
+        // Those in mb/ need another program.
+        let file = voice_files(&self.language)?.into_iter().find(|file| !file.starts_with("mb/"));
+        Ok(Voice { language: file.unwrap_or(self.language), ..self })
+    }
+}
+
+/// The files of the voices that speak a language, the best first.
+fn voice_files(language: &str) -> Result<Vec<String>> {
+    /// The listing's columns are a priority, a language, an age and gender, a name and a file.
+    const FILE_COLUMN: usize = 4;
+    let listing = espeak(Command::new("espeak-ng").arg(format!("--voices={language}")))?;
+    let listing = String::from_utf8_lossy(&listing.stdout);
+    Ok(listing.lines().skip(1).filter_map(|row| row.split_whitespace().nth(FILE_COLUMN)).map(str::to_owned).collect())
+}
+
+fn espeak(command: &mut Command) -> Result<Output> {
+    command.output().map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound => invalid!(
+            "scratch voices need espeak-ng, and there is none on the PATH; {}",
+            crate::error::how_to_install("espeak-ng", "eSpeak-NG.eSpeak-NG")
+        ),
+        _ => invalid!("cannot start espeak-ng: {cause}"),
+    })
 }
 
 /// A line for espeak-ng to speak.
@@ -46,7 +92,7 @@ pub struct Speech<'a> {
 impl Speech<'_> {
     /// Writes the file, unless a recording is there. Returns whether it did.
     pub fn write(&self, assets: &Assets) -> Result<bool> {
-        let (draft, bytes) = self.spoken(assets)?;
+        let (draft, bytes) = self.spoken(assets, &self.voice().resolved()?)?;
         // The entry comes first, so that a command which is stopped leaves no scratch voice that passes for a recording.
         self.add_to_list(assets, &bytes)?;
         match assets.scratch(self.file) {
@@ -60,16 +106,22 @@ impl Speech<'_> {
         if !assets.scratch_entries(self.file).is_empty() || assets.sound(self.file)?.rate != ESPEAK_RATE {
             return Ok(());
         }
-        match (std::fs::read(assets.files().resolve(self.file)), self.spoken(assets)) {
-            (Ok(stored), Ok((_, spoken))) if is_same_speech(&stored, &spoken) => self.add_to_list(assets, &stored),
-            // The line has its voice, so it is no error if espeak-ng is absent.
-            _ => Ok(()),
+        let Ok(stored) = std::fs::read(assets.files().resolve(self.file)) else { return Ok(()) };
+        // Version 0.1 gave espeak-ng the language as it was. The line has its voice, so an absent espeak-ng is no error.
+        let mut voices = self.voice().resolved().into_iter().chain([self.voice()]);
+        if voices.any(|voice| self.spoken(assets, &voice).is_ok_and(|(_, spoken)| is_same_speech(&stored, &spoken))) {
+            self.add_to_list(assets, &stored)?;
         }
+        Ok(())
     }
 
-    fn spoken(&self, assets: &Assets) -> Result<(Draft, Vec<u8>)> {
+    fn voice(&self) -> Voice {
+        Voice::of(self.actor, self.voice)
+    }
+
+    fn spoken(&self, assets: &Assets, voice: &Voice) -> Result<(Draft, Vec<u8>)> {
         let path = assets.files().resolve(self.file);
-        let draft = speak(self.actor, self.text, self.voice, &path)?;
+        let draft = speak(self.text, voice, &path)?;
         let bytes = std::fs::read(draft.path()).map_err(|cause| cannot_write(&path, cause))?;
         Ok((draft, bytes))
     }
@@ -110,22 +162,17 @@ fn is_same_speech(stored: &[u8], spoken: &[u8]) -> bool {
     difference <= BREATH_ENERGY * spoken.iter().map(|sample| sample * sample).sum::<f64>()
 }
 
-fn speak(actor: &str, text: &str, chosen: Option<&str>, path: &Path) -> Result<Draft> {
+fn speak(text: &str, voice: &Voice, path: &Path) -> Result<Draft> {
     // espeak-ng reads what is in double brackets as phonemes, and a control character as the start of a command.
     let words: String = text.chars().map(|it| if it.is_control() || "[]".contains(it) { ' ' } else { it }).collect();
     let input =
         tempfile::tempfile().and_then(|mut file| file.write_all(words.as_bytes()).and(file.rewind()).map(|()| file));
     let (input, draft) = (input.map_err(|cause| cannot_write(path, cause))?, Draft::create(path)?);
-    let (voice, pitch) = voice_of(actor, chosen);
+    let pitch = voice.pitch.to_string();
+    let voice = format!("{}+{}", voice.language, voice.variant);
     let mut command = Command::new("espeak-ng");
-    command.args(["-b", "1", "-s", "165", "-p", &pitch.to_string(), "-v", &voice, "--stdin", "-w"]).arg(draft.path());
-    let output = command.stdin(input).stdout(Stdio::null()).output().map_err(|cause| match cause.kind() {
-        ErrorKind::NotFound => invalid!(
-            "scratch voices need espeak-ng, and there is none on the PATH; {}",
-            crate::error::how_to_install("espeak-ng", "eSpeak-NG.eSpeak-NG")
-        ),
-        _ => invalid!("cannot start espeak-ng: {cause}"),
-    })?;
+    command.args(["-b", "1", "-s", "165", "-p", &pitch, "-v", &voice, "--stdin", "-w"]).arg(draft.path());
+    let output = espeak(command.stdin(input))?;
     if !output.status.success() || !draft.path().metadata().is_ok_and(|file| file.len() > HEADER_BYTES as u64) {
         let said = String::from_utf8_lossy(&output.stderr);
         return Err(Error::file(

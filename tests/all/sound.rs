@@ -17,16 +17,20 @@ impl Project {
     /// Has ffmpeg make a sound from its `aevalsrc` filter, whose channels are parted by `|`.
     fn synthesise(&self, name: &str, formula: &str, seconds: f64, rate: u32) {
         self.write(name, "");
-        let source = format!("aevalsrc='{formula}':d={seconds}:s={rate}");
-        let words = ["-nostdin", "-v", "error", "-y", "-f", "lavfi", "-i", &source];
-        assert!(Command::new("ffmpeg").args(words).arg(self.path(name)).status().unwrap().success());
+        self.ffmpeg(&format!("-f lavfi -i aevalsrc='{formula}':d={seconds}:s={rate} {name}"));
+    }
+
+    /// Returns what it has written to its standard output.
+    fn ffmpeg(&self, words: &str) -> Vec<u8> {
+        let mut command = Command::new("ffmpeg");
+        let done = command.current_dir(self.path("")).args(["-nostdin", "-y"]).args(words.split(' ')).output().unwrap();
+        assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
+        done.stdout
     }
 
     /// A file's samples as ffmpeg reads them, in stereo.
     fn samples(&self, name: &str) -> Vec<[f32; 2]> {
-        let words = "-ar 48000 -ac 2 -f f32le -".split(' ');
-        let bytes =
-            Command::new("ffmpeg").args(["-nostdin", "-i"]).arg(self.path(name)).args(words).output().unwrap().stdout;
+        let bytes = self.ffmpeg(&format!("-i {name} -ar 48000 -ac 2 -f f32le -"));
         bytes.as_chunks::<4>().0.iter().map(|it| f32::from_le_bytes(*it)).collect::<Vec<_>>().as_chunks().0.to_vec()
     }
 
@@ -59,7 +63,8 @@ fn a_sound_keeps_to_its_sample_through_waits_a_pause_and_a_skip() {
 #[test]
 fn any_ranges_of_a_long_file_of_any_format_join_into_the_whole() {
     let mut random = fastrand::Rng::with_seed(5);
-    for (name, rate) in [("a.wav", 44_100), ("a.flac", 96_000), ("a.mp3", 44_100), ("a.ogg", 32_000)] {
+    let rates = [44_100, 96_000, 44_100, 32_000, 48_000, 44_100];
+    for (name, rate) in ["a.wav", "a.flac", "a.mp3", "a.ogg", "a.opus", "a.m4a"].into_iter().zip(rates) {
         let project = film(&format!(
             "ann.position = {{ -2, 0, -1 }} director.tween(ann, {{ position = {{ 2, 0, -1 }} }}, 9)
              local sound = director.sound('{name}', {{ from = 4.321, loop = true, fade_in = 1, fade_out = 0.3, at = ann }})
@@ -91,6 +96,83 @@ fn surround_is_mixed_down_and_a_cut_does_not_click() {
     let mix = project.mix("");
     near(&json!(mix[RATE / 4]), &[0.1 + 0.1414, 0.2 + 0.0707], 1e-3);
     assert!(mix[0] == [0.0; 2] && mix.windows(2).all(|pair| (pair[1][1] - pair[0][1]).abs() < 0.002));
+}
+
+/// Holds a file's length to these frames, and two turns of it as a loop to these samples.
+fn plays_as(project: &Project, name: &str, expected: &[[f32; 2]], within: f32) {
+    project.write("main.lua", format!("print(director.sound('{name}').duration * {RATE})"));
+    let frames: f64 = project.printed(0.0)[0].parse().unwrap();
+    assert_eq!(frames.round() as usize, expected.len(), "{name}");
+    project.write("main.lua", format!("director.sound('{name}', {{ loop = true }})"));
+    let mix = project.mix(&format!("--to {}", (2 * expected.len()).div_ceil(RATE)));
+    for (at, (mixed, own)) in mix.iter().zip(expected.iter().cycle()).enumerate() {
+        assert!((0..2).all(|side| (mixed[side] - own[side]).abs() < within), "{name} at {at}: {mixed:?}, not {own:?}");
+    }
+}
+
+#[test]
+fn every_format_has_the_samples_and_the_length_that_ffmpeg_gives() {
+    let project = Project::new("");
+    // The noise makes an untagged MP3 seem shorter than it is.
+    project.synthesise("all.wav", "if(lt(t,0.5),random(0)-0.5,cos(2000*t))/3|cos(3000*t)/3", 3.01, 48_000);
+    project.write("piped.wav", project.ffmpeg("-i all.wav -f wav -"));
+    let encoded = [
+        "a.mp3",
+        "-q:a 2 -write_xing 0 untagged.mp3",
+        "a.ogg",
+        "a.opus",
+        "a.flac",
+        "a.aiff",
+        "-c:a alac lossless.m4a",
+        "-rf64 always -c:a pcm_s24le rf64.wav",
+    ];
+    let copied =
+        ["-ss 1 -i a.flac -c copy end.flac", "-i a.flac -t 1 -c copy start.flac", "-ss 1 -i a.mp3 -c copy end.mp3"];
+    let commands = encoded.map(|words| format!("-i all.wav {words}")).into_iter().chain(copied.map(String::from));
+    for words in commands {
+        project.ffmpeg(&words);
+        let name = words.rsplit(' ').next().unwrap();
+        plays_as(&project, name, &project.samples(name), if name == "a.opus" { 0.02 } else { 1e-3 });
+    }
+    let whole = project.samples("all.wav");
+    plays_as(&project, "piped.wav", &whole, 1e-3);
+    // What follows an RF64's samples is no sound.
+    let rf64 = std::fs::read(project.path("rf64.wav")).unwrap();
+    project.write("noted.wav", [&rf64[..], b"iXML\x0c\0\0\0<BWFXML/>   "].concat());
+    plays_as(&project, "noted.wav", &whole, 1e-3);
+    // An older ffmpeg plays the padding at the end of an M4A.
+    project.ffmpeg("-i all.wav a.m4a");
+    plays_as(&project, "a.m4a", &project.samples("a.m4a")[..whole.len()], 1e-3);
+}
+
+#[test]
+fn every_format_of_surround_is_mixed_down_from_its_true_channels() {
+    let project = Project::new("");
+    let tones: Vec<String> = (0..6).map(|channel| format!("sin({}*t)/5", 600 + 400 * channel)).collect();
+    let downmix = "pan=stereo|c0=c0+0.7071*c2+0.7071*c4|c1=c1+0.7071*c2+0.7071*c5";
+    for name in ["six.ogg", "six.opus", "six.flac", "six.aiff"] {
+        project.synthesise(name, &tones.join("|"), 1.5, 48_000);
+        project.ffmpeg(&format!("-i {name} -af {downmix} stereo.wav"));
+        plays_as(&project, name, &project.samples("stereo.wav"), 2e-3);
+    }
+    project.synthesise("six.m4a", &tones.join("|"), 1.0, 48_000);
+    project.write("main.lua", "director.sound('six.m4a')");
+    assert!(project.fails("trace main.lua --at 0").contains("only mono and stereo AAC-LC"));
+}
+
+#[test]
+fn a_scratch_voice_has_its_variant_in_any_language() {
+    let project = film("director.say(bob, 'Good evening.', { id = 'line' })");
+    let spoken = |voice: &str| {
+        project.succeeds(&format!("voices main.lua --voice {voice}"));
+        let samples = project.samples("voices/line.wav");
+        std::fs::remove_dir_all(project.path("voices")).unwrap();
+        samples
+    };
+    for language in ["en-gb", "fr-fr", "zh", "de"] {
+        assert!(spoken(&format!("{language}+m1")) != spoken(&format!("{language}+m3")), "{language}");
+    }
+    assert!(project.fails("voices main.lua --voice en+klat").contains("did you mean 'klatt'"));
 }
 
 #[test]
@@ -131,7 +213,7 @@ fn both_videos_carry_the_mix_in_step() {
 #[test]
 fn damaged_sounds_are_played_or_refused_with_their_line() {
     let mut random = fastrand::Rng::with_seed(6);
-    for name in ["a.wav", "a.flac", "a.mp3", "a.ogg"] {
+    for name in ["a.wav", "a.flac", "a.mp3", "a.ogg", "a.aiff", "a.m4a"] {
         let project = film(&format!("director.sound('{name}')"));
         project.synthesise(name, "sin(2000*t)/2", 4.0, 8000);
         let good = std::fs::read(project.path(name)).unwrap();
