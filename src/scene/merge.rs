@@ -17,6 +17,8 @@ impl Scene {
             aiming: _,
             paths: _,
             casts: _,
+            // Empty between ticks.
+            known_poses: _,
             // It is all properties.
             environment: _,
             epoch,

@@ -48,6 +48,8 @@ pub struct Scene {
     epoch: u64,
     /// The last epoch in which any node jumped.
     jumped: u64,
+    /// Empty between ticks.
+    known_poses: Vec<motion::KnownPose>,
     casts: Cache<cast::Index>,
     /// How many unnamed things of each kind the top level made, and how many were made later.
     unnamed: BTreeMap<(&'static str, bool), u64>,

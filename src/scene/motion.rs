@@ -1,5 +1,7 @@
 //! What a node remembers of its last move, so that a frame can lie between two ticks and never within a jump.
 
+use glam::{DVec3, Vec3};
+
 use super::{Node, Scene};
 use crate::math::Pose;
 use crate::value::{NodeId, Target};
@@ -7,12 +9,33 @@ use crate::value::{NodeId, Target};
 /// Metres in one tick. In a tick with a jump in it, a node that goes further is taken to have been carried along.
 const CARRIED: f64 = 1.0;
 
+/// A node is moving steadily if its step in a tick is at most this many times its step in the last.
+const STEADY: f32 = 2.0;
+
+/// The size of one tick's move, as squares: of the metres, the change of the quaternion and the change of the scale.
+fn step_between(from: &Pose, to: &Pose) -> Vec3 {
+    let turn = 1.0 - from.rotation.dot(to.rotation).abs();
+    DVec3::new(from.position.distance_squared(to.position), 2.0 * turn, from.scale.distance_squared(to.scale)).as_vec3()
+}
+
+/// A node's exact pose at a moment within the present tick.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct KnownPose {
+    node: NodeId,
+    share: f64,
+    pose: Pose,
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Motion {
     /// The epoch in which the node last moved, and its pose before that. It has none to come from if it was made,
     /// given another parent or made to jump in that epoch.
     moved: u64,
     before: Option<Pose>,
+    /// The share of that tick at which it had that pose. It is 0 unless the tick has a cut.
+    before_share: f64,
+    /// Its step in the tick before that one.
+    last_step: Vec3,
     /// The epoch of its last jump, or 0.
     jumped: u64,
     /// Counts its teleports, so that whatever trails it can tell that there has been one.
@@ -29,6 +52,7 @@ impl Motion {
 impl Scene {
     pub fn begin_tick(&mut self) {
         self.epoch += 1;
+        self.known_poses.clear();
     }
 
     /// Counts the ticks that have begun. It is 0 while the top level runs.
@@ -42,7 +66,10 @@ impl Scene {
         let epoch = self.epoch;
         let node = self.edit(id);
         if node.motion.moved != epoch {
-            (node.motion.moved, node.motion.before) = (epoch, Some(node.local));
+            let last = node.motion.before.filter(|_| node.motion.moved + 1 == epoch);
+            let last_step = last.map_or(Vec3::ZERO, |last| step_between(&last, &node.local));
+            node.motion =
+                Motion { moved: epoch, before: Some(node.local), before_share: 0.0, last_step, ..node.motion };
         }
         &mut node.local
     }
@@ -71,6 +98,48 @@ impl Scene {
         self.jumped == self.epoch
     }
 
+    /// The same, in this tick or in the last.
+    pub fn has_any_jumped_lately(&self) -> bool {
+        self.jumped + 1 >= self.epoch
+    }
+
+    /// Says that the node's present pose is the one that it has at a share of this tick.
+    pub fn note_pose(&mut self, node: NodeId, share: f64) {
+        self.known_poses.extend(self.get(node).map(|it| KnownPose { node, share, pose: it.local }));
+    }
+
+    /// Ends a tick. A script moves its actors to their marks as it cuts, so in a tick with a cut, only what was moving
+    /// already or has a known pose is shown on its way.
+    pub fn settle_moves(&mut self, has_cut: bool) {
+        let known_poses = std::mem::take(&mut self.known_poses);
+        if !has_cut {
+            return;
+        }
+        let epoch = self.epoch;
+        let is_put = |node: &Node| {
+            let most = STEADY * STEADY * node.motion.last_step + 1e-12;
+            node.motion.moved == epoch
+                && node.motion.before.is_some_and(|it| step_between(&it, &node.local).cmpgt(most).any())
+        };
+        let put: Vec<NodeId> = self.iter().filter(|(_, node)| is_put(node)).map(|(id, _)| id).collect();
+        for id in put {
+            self.edit(id).motion.before_share = 1.0;
+        }
+        for KnownPose { node, share, pose } in known_poses {
+            if self.get(node).is_some_and(|it| it.motion.moved == epoch && it.motion.jumped != epoch) {
+                let motion = &mut self.edit(node).motion;
+                motion.before = Some(pose);
+                motion.before_share = share;
+            }
+        }
+    }
+
+    /// Whether the node has come to its present pose at once in this tick, and not by moving there.
+    pub fn was_put(&self, id: NodeId) -> bool {
+        let motion = &self[id].motion;
+        motion.moved == self.epoch && (motion.before.is_none() || motion.before_share == 1.0)
+    }
+
     /// Whether the node, or one above it, has moved since the top level.
     pub fn has_ever_moved(&self, id: NodeId) -> bool {
         self.lineage(id).any(|node| node.motion.before.is_some() || node.motion.jumped > 0)
@@ -85,9 +154,11 @@ impl Scene {
     /// A node's local pose `share` of the way from the last tick to this one.
     #[inline]
     pub fn local_between(&self, node: &Node, share: f64) -> Pose {
-        if share == 1.0 || node.motion.moved != self.epoch {
+        let start = node.motion.before_share;
+        if share == 1.0 || node.motion.moved != self.epoch || (start == 1.0 && share > 0.0) {
             return node.local;
         }
+        let share = if share > start { (share - start) / (1.0 - start) } else { 0.0 };
         // A script may copy a teleported node's position to another, and nothing declares that.
         let is_carried =
             |before: &Pose| self.has_any_jumped() && before.position.distance(node.local.position) > CARRIED;

@@ -38,6 +38,7 @@ impl Runtime {
         if skipped {
             self.world_mut().cameras.cut_all();
         }
+        self.world_mut().settle_moves();
         Ok(())
     }
 

@@ -105,3 +105,30 @@ fn a_cut_in_a_chan_file_is_sharp_at_any_rate_and_a_fast_move_is_no_cut() {
         project.succeeds("check main.lua --to 1");
     }
 }
+
+#[test]
+fn a_cut_between_two_ticks_shows_each_actor_and_the_new_camera_at_the_frames_own_time() {
+    let cameras = [
+        "scene.camera { parent = cart, enabled = false }",
+        "scene.camera { rig = { require('rigs').follow { target = cart } }, enabled = false }",
+        "scene.camera { rig = { require('rigs').follow { target = cart } }, priority = -1 }",
+    ];
+    for camera in cameras {
+        let project = Project::new(&format!(
+            "local function actor(name) return scene.empty {{ name = name }} end
+             local cart, put, starts, stops = actor('cart'), actor('put'), actor('starts'), actor('stops')
+             scene.camera {{}} local other = {camera}
+             director.on('update', function() cart.position = {{ 10 * time.now, 0, 0 }} end)
+             director.sequence('s', function()
+               wait(director.tween(stops, {{ position = {{ 1.2, 0, 0 }} }}, 0.12, 'linear'))
+               director.cut(other)
+               put.position, starts.position = {{ 0.3, 0, 0 }}, {{ 5, 0, 0 }}
+               wait(director.tween(starts, {{ position = {{ 15, 0, 0 }} }}, 1, 'linear'))
+             end) director.play('s')"
+        ));
+        let lines = project.trace("--fps 25 --to 0.2 --node cart --node put --node starts --node stops");
+        let firsts = ["cart", "put", "starts", "stops"].map(|name| xs(&lines, |line| &line["nodes"][name])[3]);
+        near(&json!(firsts), &[1.2, 0.3, 5.0, 1.2], 1e-6);
+        near(&json!(xs(&lines, view)), &[0.0, 0.0, 0.0, 1.2, 1.6], 1e-6);
+    }
+}

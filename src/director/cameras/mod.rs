@@ -4,6 +4,7 @@
 
 mod aim;
 mod clearing;
+mod cut_frames;
 mod cutting;
 mod detour;
 mod edit;

@@ -26,20 +26,25 @@ impl World {
             .filter(|(_, end)| moment < *end && self.clock.has_just_passed(*end) && self.clock.tick > 0);
         let share = match ending {
             Some(_) => 0.0,
-            // A script moves its actors to their marks as it cuts, so nothing at all is shown on its way then.
-            None if self.cameras.view_has_jumped(ViewId::MAIN) && self.cameras.views[0].enabled => 1.0,
             None => 1.0 - early.share_of(self.clock.now() - self.clock.before()),
         };
         let views = self.drawing_order().into_iter().filter_map(|id| {
             let View { name, canvas, shown, before, .. } = &self.cameras.views[id.index()];
             let witness = self.cameras.witnesses.of(through).filter(|_| id == ViewId::MAIN);
             let (shown, before) = witness.map_or((shown, before), |it| (&it.shown, &it.before));
+            let follows_on = !self.picture_has_jumped(id, through) && (witness.is_some() || !self.has_cut());
             let Shown { camera, blend, state, dissolve, shot, sensor_height } = match (before, shown.as_ref()?) {
                 (Some(before), _) if share == 0.0 => before.clone(),
-                (Some(before), now) if share < 1.0 && !self.picture_has_jumped(id, through) => {
-                    before.between(now, share)
+                (Some(before), now) if share < 1.0 && follows_on => before.between(now, share),
+                (_, now) => {
+                    let mut shown = now.clone();
+                    let is_one_camera = now.blend.is_none() || now.dissolve.is_some();
+                    let camera = witness.map(|it| it.camera).or(self.live_camera(id));
+                    if let Some(camera) = camera.filter(|_| share < 1.0 && self.has_cut() && is_one_camera) {
+                        self.rewind(&mut shown.state, camera, share);
+                    }
+                    shown
                 }
-                (_, now) => now.clone(),
             };
             Some(FrameView {
                 id,
@@ -56,7 +61,7 @@ impl World {
         let (before, mut overlays) = (&self.screen.overlays.before, self.screen.frame_overlays());
         if share == 0.0 {
             overlays = before.clone();
-        } else if share < 1.0 {
+        } else if share < 1.0 && !self.has_cut() {
             overlays.fade = Color(overlays.fade.0.with_w(lerp(before.fade.0.w, overlays.fade.0.w, share)));
             overlays.safe = before.safe.lerp(overlays.safe, share);
         }

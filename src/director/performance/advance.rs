@@ -72,6 +72,7 @@ impl World {
     /// The tick's phase for tweens, clips, followers and acting. Returns the errors of those that have failed.
     pub fn run_actions(&mut self) -> Vec<Error> {
         let (now, mut models, mut followers) = (self.clock.now(), Vec::new(), Vec::new());
+        self.note_exact_poses();
         self.acting.straighten(&mut self.scene);
         // A walk that ends begins a clip, and looks among the others to choose it.
         let mut errors: Vec<Error> =
@@ -106,6 +107,25 @@ impl World {
         self.performance.settle_followers(&mut self.scene, &followers);
         self.act();
         errors
+    }
+
+    /// An action that a task has begun or ended within this tick has left its node where it is at that very moment.
+    fn note_exact_poses(&mut self) {
+        let (before, now) = (self.clock.before(), self.clock.now());
+        for action in self.performance.active.iter().filter_map(|id| self.performance.action(*id)) {
+            if action.counted <= before || action.counted >= now {
+                continue;
+            }
+            let moved = match &action.work {
+                Work::Follow(follower) => Some(follower.node),
+                Work::Walk(walk) => Some(walk.node),
+                Work::Tween(tween) => tween.moved_node(),
+                _ => None,
+            };
+            if let Some(node) = moved {
+                self.scene.note_pose(node, (action.counted - before).share_of(now - before));
+            }
+        }
     }
 
     pub fn set_paused(&mut self, id: ActionId, paused: bool) -> Result<()> {

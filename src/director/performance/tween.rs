@@ -9,7 +9,7 @@ use crate::director::{News, World};
 use crate::error::{Result, ensure, invalid};
 use crate::math::{Ease, Time, rotation};
 use crate::rig::Framed;
-use crate::value::{ActionId, Kind, Object, Plain, Target, Text, Value};
+use crate::value::{ActionId, Kind, NodeId, Object, Plain, Target, Text, Value};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Tween {
@@ -32,6 +32,13 @@ pub struct Channel {
 }
 
 impl Tween {
+    /// The node whose pose it changes, if any.
+    pub(super) fn moved_node(&self) -> Option<NodeId> {
+        let Some(Object::Node(node)) = self.object else { return None };
+        let is_pose = |channel: &Channel| ["position", "rotation", "scale"].contains(&&*channel.stored);
+        self.channels.iter().any(is_pose).then_some(node)
+    }
+
     pub(super) fn slots(&self) -> Vec<Slot> {
         let slot = |channel: &Channel| Some(Slot::Property(self.object?, channel.stored.clone()));
         self.channels.iter().filter_map(slot).collect()
