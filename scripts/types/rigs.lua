@@ -134,7 +134,7 @@ function Stage:run(camera, snap) end
 ---@class FollowStage: Stage
 ---@field target Target What it follows.
 ---@field offset vec3 From the target, in the axes of `frame`. Default `{ 0, 0, 0 }`.
----@field frame "world"|"yaw"|"target" The world's axes, the target's turned about Y only, or the target's own. Default `"world"`.
+---@field frame "world"|"yaw"|"target" The world's axes, the target's turned about Y only, or the target's own. `"yaw"` stays steady through a flip or a roll. Default `"world"`.
 ---@field damping Damping Along the axes of `frame`. Default `0`.
 
 ---@class (partial) FollowOptions: FollowStage

@@ -3,7 +3,8 @@
 use glam::{DQuat, DVec2, DVec3};
 
 use super::{Lens, Optics};
-use crate::math::{lerp, rotation};
+use crate::math::{Portable, lerp, rotation};
+use crate::value::Range;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct CameraState {
@@ -94,6 +95,15 @@ pub struct Correction {
 
 impl Correction {
     pub const NONE: Correction = Correction { position: DVec3::ZERO, rotation: DQuat::IDENTITY, fov: 0.0 };
+
+    /// A lens with this correction's `fov` added.
+    pub fn zoomed(&self, mut optics: Optics) -> Optics {
+        if self.fov != 0.0 && optics.slope > 0.0 {
+            let fov = Range::FOV.clamp(2.0 * optics.slope.arctangent().to_degrees() + self.fov);
+            optics.slope = (fov.to_radians() / 2.0).tangent();
+        }
+        optics
+    }
 
     pub fn add(&mut self, other: Correction) {
         self.position += other.position;

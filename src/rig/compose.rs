@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::lookahead::Lookahead;
 use super::zones::{ZONE, Zones, halves};
 use super::{About, Native, Rig, Setting, needed, setting};
 use crate::error::Result;
@@ -21,6 +22,12 @@ pub struct Compose {
     lookahead: f64,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Memory {
+    zones: Zones,
+    lookahead: Lookahead,
+}
+
 impl Default for Compose {
     fn default() -> Compose {
         let (target, offset, dead_zone, damping) = Default::default();
@@ -37,7 +44,7 @@ impl Default for Compose {
 }
 
 impl Native for Compose {
-    type Memory = Zones;
+    type Memory = Memory;
 
     fn name(&self) -> &'static str {
         "compose"
@@ -61,11 +68,12 @@ impl Native for Compose {
         About { target: self.target, offset: self.offset, aims: true, ..About::default() }
     }
 
-    fn run(&self, rig: &mut Rig, zones: &mut Zones) -> Result<()> {
+    fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
         let (position, optics) = (rig.position(), rig.optics());
         let point = rig.scene.locate_offset(target, self.offset);
-        let (real, ahead) = (point - position, zones.ahead(rig, point, self.lookahead) - position);
+        let real = point - position;
+        let ahead = point + memory.lookahead.travel(rig, target, self.lookahead) - position;
         if ahead.length_squared().min(real.length_squared()) < 1e-12 {
             return Ok(());
         }
@@ -80,7 +88,7 @@ impl Native for Compose {
         let spot = |seen: DVec3| optics.to_screen(seen.with_z(seen.z.min(-1e-3 * seen.length()))).truncate() - centre;
 
         let now = spot((last * tilt).inverse() * ahead);
-        let wanted = zones.settle(rig, now, [dead, limit], self.damping);
+        let wanted = memory.zones.settle(rig, now, [dead, limit], self.damping);
         let mut turned = if wanted == now && !rig.snap { last } else { aim(ahead, wanted) };
         if real != ahead {
             // Looking ahead must not push the target itself past the limit.

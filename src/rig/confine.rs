@@ -3,13 +3,20 @@
 use glam::{DVec2, DVec3};
 
 use super::{Native, Rig, Setting, setting};
+use crate::camera::Correction;
 use crate::error::{Result, ensure};
 use crate::limits;
-use crate::math::outline::{nearest_within, next_turn};
+use crate::math::damping::Spring;
+use crate::math::outline::{Rectangle, next_turn, room_for};
 use crate::value::{Kind, Range, Value, choice};
 
 /// Metres a second at which it gains on the nearest place, when that has jumped to another side of the outline.
 const CATCH_UP: f64 = 10.0;
+
+/// The damping with which a whole view moves over to a part of the outline that no edge leads it to.
+const GLIDE: f64 = 1.5;
+/// A picture that grows is pushed by the outline at most this many times as far as its corners move.
+const PUSH_PER_GROWTH: f64 = 3.0;
 
 choice!(Plane { Level = "xz", Upright = "xy" });
 
@@ -22,8 +29,17 @@ pub struct Confine {
     whole_view: bool,
 }
 
-/// Where on the plane the camera was wanted in the last tick, and where it was put.
-type Memory = Option<(DVec2, DVec2)>;
+/// How the picture lay on the plane in the last tick.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Last {
+    wanted: Rectangle,
+    /// Where it was put. It is smaller than was wanted where the outline is too narrow.
+    room: Rectangle,
+    /// How far the camera still is from there, along each axis.
+    glide: [Spring; 2],
+}
+
+type Memory = Option<Last>;
 
 fn outline(given: &Value) -> Result<Option<Vec<DVec2>>> {
     let corners: Option<Vec<DVec2>> = given.to()?;
@@ -40,9 +56,10 @@ impl Plane {
 }
 
 impl Confine {
-    /// The box round what the camera shows of the plane: its centre, from the camera, and its half sides.
-    fn footprint(&self, rig: &Rig, position: DVec3) -> Option<(DVec2, DVec2)> {
-        let (facing, optics) = (rig.rotation() * rig.tilt(), rig.optics());
+    /// The box round what the camera shows of the plane, with its centre counted from the camera.
+    fn footprint(&self, rig: &Rig, position: DVec3, correction: Correction) -> Option<Rectangle> {
+        let facing = rig.rotation() * rig.tilt() * correction.rotation;
+        let optics = correction.zoomed(rig.optics());
         let (mut low, mut high) = (DVec2::MAX, DVec2::MIN);
         for corner in [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|it| rig.on_screen(it)) {
             let [from, to] = [0.0, 1.0].map(|depth| self.plane.flat(facing * optics.unproject(corner, depth)));
@@ -50,26 +67,52 @@ impl Confine {
             let met = (depth.abs() < 1e6 && (depth > 0.0 || optics.slope == 0.0)).then(|| from.lerp(to, depth))?;
             (low, high) = (low.min(met.truncate()), high.max(met.truncate()));
         }
-        Some((low.midpoint(high), (high - low) / 2.0))
+        Some(Rectangle { centre: low.midpoint(high), half: (high - low) / 2.0 })
     }
 
-    fn over(&self, rig: &Rig, corners: &[DVec2], position: DVec3, memory: &mut Memory) -> DVec3 {
+    /// The part of the plane that must be within the outline, for a camera at a point of the world.
+    fn picture(&self, rig: &Rig, corners: &[DVec2], position: DVec3, correction: Correction) -> Rectangle {
         let position = self.plane.flat(position);
-        let (shift, half) = self.whole_view.then(|| self.footprint(rig, position)).flatten().unwrap_or_default();
-        let (low, high) =
-            corners.iter().fold((DVec2::MAX, DVec2::MIN), |(low, high), it| (low.min(*it), high.max(*it)));
+        let footprint =
+            self.whole_view.then(|| self.footprint(rig, position, correction)).flatten().unwrap_or_default();
+        let low = corners.iter().copied().fold(DVec2::MAX, DVec2::min);
+        let high = corners.iter().copied().fold(DVec2::MIN, DVec2::max);
         // A picture that is larger than the outline shows as little beyond it as it can.
-        let (wanted, half) = (position.truncate() + shift, half.min((high - low) / 2.0));
-        let fits = |share: f64| Some((nearest_within(corners, wanted, half * share)?, half * share));
-        let (mut at, half) = [1.0, 0.75, 0.5, 0.0].into_iter().find_map(fits).unwrap_or((wanted, half));
-        if let Some((was_wanted, was)) = memory.filter(|_| !rig.snap) {
-            let most = wanted.distance(was_wanted) + CATCH_UP * rig.dt;
-            // Across a gap there is no way along the edge, and it goes over at once.
-            at = next_turn(corners, half, [was, at]).map_or(at, |turn| was.move_towards(turn, most));
-        }
-        *memory = Some((wanted, at));
-        self.plane.flat(if at == wanted { position } else { (at - shift).extend(position.z) })
+        Rectangle { centre: position.truncate() + footprint.centre, half: footprint.half.min((high - low) / 2.0) }
     }
+
+    fn boxed(&self, position: DVec3) -> DVec3 {
+        position.max(self.min.unwrap_or(DVec3::MIN)).min(self.max.unwrap_or(DVec3::MAX))
+    }
+
+    /// A move along the plane, as one in the world.
+    fn along_plane(&self, shift: DVec2) -> DVec3 {
+        self.plane.flat(shift.extend(0.0))
+    }
+}
+
+/// Where the picture goes in this tick, on its way from where it was to where the outline has room.
+fn advance(corners: &[DVec2], wanted: Rectangle, last: Option<Last>, dt: f64) -> Last {
+    let mut room = room_for(corners, wanted, last.map_or(DVec2::ZERO, |last| last.room.half));
+    let Some(last) = last else { return Last { wanted, room, glide: Default::default() } };
+    let mut glide = last.glide;
+    let most = wanted.centre.distance(last.wanted.centre)
+        + PUSH_PER_GROWTH * wanted.half.distance(last.wanted.half)
+        + CATCH_UP * dt;
+    let is_whole = room.half == wanted.half && last.room.half == last.wanted.half;
+    let turn = is_whole.then(|| next_turn(corners, room.half, [last.room.centre, room.centre])).flatten();
+    let jump = room.centre - last.room.centre;
+    if let Some(turn) = turn {
+        room.centre = last.room.centre.move_towards(turn, most);
+    } else if jump.length() > most && wanted.half != DVec2::ZERO {
+        // A camera that is confined as a point goes over a gap at once, since it must never be outside.
+        glide[0].value -= jump.x;
+        glide[1].value -= jump.y;
+    }
+    for axis in &mut glide {
+        axis.follow(0.0, GLIDE, dt);
+    }
+    Last { wanted, room, glide }
 }
 
 impl Native for Confine {
@@ -102,9 +145,27 @@ impl Native for Confine {
     }
 
     fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
-        let boxed = rig.position().max(self.min.unwrap_or(DVec3::MIN)).min(self.max.unwrap_or(DVec3::MAX));
-        let position = self.outline.as_ref().map_or(boxed, |corners| self.over(rig, corners, boxed, memory));
-        rig.scene.set_position(rig.camera, position);
+        let mut position = self.boxed(rig.position());
+        let mut glide = DVec3::ZERO;
+        if let Some(corners) = &self.outline {
+            let wanted = self.picture(rig, corners, position, Correction::NONE);
+            let now = *memory.insert(advance(corners, wanted, memory.filter(|_| !rig.snap), rig.dt));
+            position += self.along_plane(now.room.centre - wanted.centre);
+            glide = self.along_plane(DVec2::new(now.glide[0].value, now.glide[1].value));
+        }
+        rig.scene.set_position(rig.camera, position + glide);
+
+        // Shake and avoidance are held in by a further correction, so that they never feed back into the pose.
+        let earlier = rig.correction();
+        if earlier != Correction::NONE {
+            let shown = position + earlier.position;
+            let mut held = self.boxed(shown);
+            if let (Some(corners), Some(now)) = (&self.outline, memory) {
+                let wanted = self.picture(rig, corners, held, earlier);
+                held += self.along_plane(room_for(corners, wanted, now.room.half).centre - wanted.centre);
+            }
+            rig.correct(Correction { position: held - shown, ..Correction::NONE });
+        }
         Ok(())
     }
 }

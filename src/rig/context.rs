@@ -94,6 +94,12 @@ impl Rig<'_> {
         }
     }
 
+    /// What impulses and earlier stages have added in this tick.
+    pub(super) fn correction(&self) -> Correction {
+        let (epoch, correction) = self.body().correction;
+        if epoch == self.scene.epoch() { correction } else { Correction::NONE }
+    }
+
     pub(super) fn correct(&mut self, correction: Correction) {
         correct(self.scene, self.camera, correction);
     }

@@ -4,8 +4,8 @@ use glam::{DQuat, DVec3};
 
 use super::{About, Native, Rig, Setting, needed, setting};
 use crate::error::Result;
+use crate::math::SteadyYaw;
 use crate::math::damping::Trail;
-use crate::math::rotation;
 use crate::value::{Kind, Target, choice};
 
 choice!(
@@ -21,8 +21,15 @@ pub struct Follow {
     frame: Axes,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Memory {
+    trail: Trail,
+    /// None while the frame is not the yaw.
+    yaw: Option<SteadyYaw>,
+}
+
 impl Native for Follow {
-    type Memory = Trail;
+    type Memory = Memory;
 
     fn name(&self) -> &'static str {
         "follow"
@@ -43,15 +50,19 @@ impl Native for Follow {
         About { target: self.target, ..About::default() }
     }
 
-    fn run(&self, rig: &mut Rig, trail: &mut Trail) -> Result<()> {
+    fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
+        let last_yaw = memory.yaw.take();
         let frame = match self.frame {
             Axes::World => DQuat::IDENTITY,
-            Axes::Yaw => rotation::yaw_of(rig.scene.heading_of(target)),
+            Axes::Yaw => {
+                let dt = last_yaw.and(rig.damped_dt());
+                memory.yaw.insert(last_yaw.unwrap_or_default()).follow(rig.scene.heading_of(target), dt)
+            }
             Axes::Target => rig.scene.heading_of(target),
         };
         let goal = rig.scene.locate(target) + frame * self.offset;
-        rig.scene.set_position(rig.camera, trail.follow(goal, frame, self.damping, rig.damped_dt()));
+        rig.scene.set_position(rig.camera, memory.trail.follow(goal, frame, self.damping, rig.damped_dt()));
         Ok(())
     }
 }

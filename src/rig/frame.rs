@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::lookahead::Lookahead;
 use super::zones::{ZONE, Zones, halves};
 use super::{About, Native, Rig, Setting, needed, setting};
 use crate::error::Result;
@@ -25,6 +26,7 @@ pub struct Frame {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Memory {
     zones: Zones,
+    lookahead: Lookahead,
     /// Where it left the camera. A later stage such as `confine` may move that, and must not disturb the damping.
     position: DVec3,
     /// By how much the target was too deep.
@@ -69,7 +71,7 @@ impl Native for Frame {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
         let (facing, optics) = (rig.rotation() * rig.tilt(), rig.optics());
         let point = rig.scene.locate_offset(target, self.offset);
-        let (real, ahead) = (point, memory.zones.ahead(rig, point, self.lookahead));
+        let (real, ahead) = (point, point + memory.lookahead.travel(rig, target, self.lookahead));
         let seen = |point: DVec3, from: DVec3| facing.inverse() * (point - from);
 
         let lag = -seen(real, memory.position).z - self.distance;

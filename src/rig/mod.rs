@@ -13,6 +13,7 @@ mod frame;
 mod group;
 mod handheld;
 mod lock_on;
+mod lookahead;
 mod mix;
 mod native;
 mod scripted;

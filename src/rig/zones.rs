@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::Rig;
-use crate::math::damping::{remaining, trail};
+use crate::math::damping::trail;
 use crate::value::{Kind, Range};
 
 pub const ZONE: Kind = Kind::Pair(Range::NOT_NEGATIVE);
@@ -15,25 +15,11 @@ pub fn halves(rig: &Rig, dead_zone: DVec2, limit: DVec2) -> [DVec2; 2] {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Zones {
-    /// Where the target was, and its smoothed velocity.
-    point: DVec3,
-    velocity: DVec3,
     /// How far outside the dead zone it was left, as a share of the picture.
     outside: DVec2,
 }
 
 impl Zones {
-    /// Where a target that is now at `point` will be in `seconds`.
-    pub fn ahead(&mut self, rig: &Rig, point: DVec3, seconds: f64) -> DVec3 {
-        self.velocity = match rig.snap {
-            true => DVec3::ZERO,
-            // Smoothed, since a raw velocity would throw the picture at every change of pace.
-            false => ((point - self.point) / rig.dt).lerp(self.velocity, remaining(1.0, rig.dt)),
-        };
-        self.point = point;
-        point + self.velocity * seconds
-    }
-
     /// How far from its mark to show a target that would be `now` from it. The zones are half widths and heights.
     pub fn settle(&mut self, rig: &Rig, now: DVec2, [dead, limit]: [DVec2; 2], damping: DVec3) -> DVec2 {
         let wanted = if rig.snap {

@@ -117,6 +117,99 @@ fn a_confined_camera_goes_round_a_notch_along_its_edge() {
 }
 
 #[test]
+fn only_a_targets_travel_is_looked_ahead_by() {
+    let changes = [
+        "stage.offset = { 2, 0, 0 }",
+        "hero.rotation = { 0, 180, 0 }",
+        "stage.target = other",
+        "stage.target = { 4, 0, 0 }",
+        "stage.target = { 0, 0, 0 } wait(0.5) stage.target = { 4, 0, 0 }",
+    ];
+    for kind in ["frame", "compose"] {
+        for change in changes {
+            let views = |lookahead: f64| {
+                let script = format!(
+                    "local other = scene.empty {{}} at(0.1, function() other:teleport {{ 4, 0, 0 }} end)
+                     local stage = rigs.{kind} {{ target = hero, offset = {{ -2, 0, 0 }}, damping = 1, lookahead = {lookahead} }}
+                     scene.camera {{ position = {{ 0, 0, 10 }}, rig = {{ stage }} }} at(0.5, function() {change} end)"
+                );
+                project(&script).trace("--to 2 --fps 120").iter().map(|line| view(line).clone()).collect::<Vec<_>>()
+            };
+            let (plain, ahead) = (views(0.0), views(0.5));
+            assert!(plain == ahead && plain[0] != plain[200], "{kind}: {change}");
+            let track: Vec<DVec3> = ahead.iter().map(|it| DVec3::from_slice(&numbers(&it["position"]))).collect();
+            assert!(largest_step(&track) < 0.2, "{kind}: {change}");
+        }
+    }
+    // A point that is moved in each tick is travelling.
+    let led = "local stage = rigs.frame { target = { 0, 0, 0 }, lookahead = 0.5 } scene.camera { rig = { stage } }
+        director.on('update', function() stage.target = { 2 * time.now, 0, 0 } end)";
+    near(&json!([track(led, 4.01)[480].x]), &[9.0], 1e-3);
+}
+
+#[test]
+fn a_camera_that_starts_or_respawns_beside_a_wall_keeps_its_near_plane_out_of_it() {
+    let wall = "scene.box { position = { 0.72, 0, 0 }, size = { 1, 40, 80 } }\n";
+    for start in ["", "hero.position = { -9, 0, 0 } at(0.5, function() hero:teleport { 0, 0, 0 } end)\n"] {
+        let corners = "director.on('update', function() if time.now > 0 then
+            for y = 0, 1 do
+              local from, way = director.main:ray(1, y)
+              local corner = director.main.position + way * (director.main.camera.near / way:dot(director.main.rotation * vec3(0, 0, -1)))
+              assert(corner.x < 0.2201, corner.x)
+            end end end)";
+        project(&format!("{wall}{start}{}{corners}", smooth(""))).succeeds("trace main.lua --at 1");
+    }
+}
+
+fn side_view(stages: &str, outline: &str) -> String {
+    format!(
+        "local side = scene.camera {{ orthographic = true, ortho_size = 3, rig = {{ rigs.frame {{ target = hero }}, {stages}
+           rigs.confine {{ outline = {outline}, plane = 'xy', whole_view = true }} }} }}\n"
+    )
+}
+
+#[test]
+fn confine_holds_in_shake_and_leaves_the_pose_alone() {
+    let level = "{ { 0, 0 }, { 40, 0 }, { 40, 12 }, { 0, 12 } }";
+    let watch = "director.on('update', function() if time.now > 0 then
+        assert(side.position:distance(vec3(16 / 3, 3, 10)) < 1e-6)
+        for x = 0, 1 do for y = 0, 1 do
+          local from, way = director.main:ray(x, y)
+          local met = from - way * (from.z / way.z)
+          assert(met.x > -1e-6 and met.y > -1e-6, tostring(met))
+        end end end end)";
+    let shaken = track(&(side_view("rigs.handheld { preset = 'run' },", level) + watch), 3.0);
+    assert!(largest_step(&shaken) > 1e-3);
+    let boxed = "scene.camera { rig = { rigs.handheld { preset = 'run' }, rigs.confine { min = { 0, 0, 0 } } } }";
+    let boxed = track(boxed, 3.0);
+    assert!(boxed.iter().all(|at| at.min_element() > -1e-9) && boxed.iter().any(|at| at.max_element() > 1e-3));
+}
+
+#[test]
+fn a_picture_that_outgrows_a_corridor_stays_on_its_middle_and_glides_into_a_hall() {
+    let level = "{ { 0, 0 }, { 90, 0 }, { 90, 40 }, { 40, 40 }, { 40, 8 }, { 0, 8 } }";
+    let zoom = "hero.position = { 20, 1, 0 } director.tween(side, { ortho_size = 9 }, 6, 'linear')";
+    let zoomed = track(&(side_view("", level) + zoom), 6.01);
+    assert!(120.0 * largest_step(&zoomed) < 1.1);
+    near(&json!([zoomed[720].x, zoomed[720].y]), &[20.0, 4.0], 1e-3);
+
+    let walked = track(&(side_view("", level) + "side.ortho_size = 5 go(vec3(20, 1, 0), vec3(4, 0, 0))"), 10.01);
+    near(&json!([walked[480].x, walked[480].y, walked[1200].x, walked[1200].y]), &[36.0, 4.0, 60.0, 5.0], 1e-3);
+    let speeds: Vec<DVec3> = walked.windows(2).map(|pair| (pair[1] - pair[0]) * 120.0).collect();
+    assert!(largest_step(&speeds) < 5.0, "{}", largest_step(&speeds));
+}
+
+#[test]
+fn a_follow_by_yaw_and_a_shot_keep_their_side_through_a_backflip() {
+    let flip = "scene.capsule { parent = hero } director.on('update', function()
+        hero.rotation = quat.axis_angle({ 0, 1, 0 }, 90) * quat.axis_angle({ 1, 0, 0 }, 360 * math.clamp(time.now - 1, 0, 1)) end)\n";
+    let follow = "scene.camera { rig = { rigs.follow { target = hero, frame = 'yaw', offset = { 0, 2, 6 } } } }";
+    assert!(track(&format!("{flip}{follow}"), 3.0).iter().all(|at| at.distance(DVec3::new(6.0, 2.0, 0.0)) < 1e-3));
+    let shot = "require('shots').single { on = hero, size = 'wide', azimuth = 0 }";
+    assert!(track(&format!("{flip}{shot}"), 3.0).iter().all(|at| at.z.abs() < 1e-3));
+}
+
+#[test]
 fn lock_on_shows_an_enemy_high_above_and_one_that_passes_overhead() {
     let script = "local bat = scene.empty { name = 'bat' }
         director.on('update', function() bat.position = { 0.2, 2.5, 2 * time.now - 6 } end)

@@ -91,7 +91,9 @@ impl World {
         let seen = self.cameras.stages_of(camera).fold(own, |sum, it| sum.wrapping_add(it.teleports(&self.scene)));
         let last = self.scene.camera_mut(id)?.rigged.replace((epoch, seen));
         let has_run_on = last.is_some_and(|(ran, _)| ran + 1 == epoch);
-        let snap = !has_run_on || last.is_some_and(|(_, known)| known != seen);
+        // The count also changes with a new target that was teleported long ago.
+        let has_teleported = last.is_some_and(|(_, known)| known != seen) && self.scene.has_any_jumped_lately();
+        let snap = !has_run_on || has_teleported;
         if snap && has_run_on && self.scene.has_any_jumped() {
             self.scene.mark_jump(id);
         }

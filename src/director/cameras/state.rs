@@ -3,11 +3,10 @@
 use glam::{DQuat, DVec2, DVec3};
 
 use super::Cameras;
-use crate::camera::{CameraState, Correction};
+use crate::camera::CameraState;
 use crate::director::World;
-use crate::math::Portable;
 use crate::scene::{Camera, Focus, Scene};
-use crate::value::{NodeId, Range, Target, ViewId};
+use crate::value::{NodeId, Target, ViewId};
 
 impl Cameras {
     /// What a camera's shot is of, and the way from there to the point that it looks at.
@@ -71,15 +70,11 @@ impl World {
         if camera.roll != 0.0 {
             state.rotation *= DQuat::from_rotation_z(camera.roll.to_radians());
         }
-        if let (true, Correction { position, rotation, fov }) =
-            (camera.correction.0 == self.scene.epoch(), camera.correction.1)
-        {
-            (state.position, state.rotation) = (state.position + position, state.rotation * rotation);
-            if fov != 0.0 && state.optics.slope > 0.0 {
-                state.optics.slope =
-                    (Range::FOV.clamp(2.0 * state.optics.slope.arctangent().to_degrees() + fov).to_radians() / 2.0)
-                        .tangent();
-            }
+        let (epoch, correction) = camera.correction;
+        if epoch == self.scene.epoch() {
+            state.position += correction.position;
+            state.rotation *= correction.rotation;
+            state.optics = correction.zoomed(state.optics);
         }
         if camera.depth_of_field {
             let sharp = match camera.focus {

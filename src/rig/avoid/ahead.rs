@@ -61,6 +61,10 @@ impl Ahead {
         looks.map(due).fold(Give::default(), |most, give| most.with(give, f64::max))
     }
 
+    pub fn forget_pivot(&mut self) {
+        self.last = None;
+    }
+
     fn look(&self, ball: &Ball, now: &Boom, free: f64, seconds: f64) -> Option<Look> {
         let narrow = Ball { radius: ball.radius / 2.0, ..*ball };
         let goal = now.pivot + self.velocity * seconds;

@@ -43,11 +43,17 @@ pub struct Avoid {
     sideways: f64,
 }
 
-/// Each is reset while the other is in use.
+/// Metres. An offset that changes by more in one tick has been set, and is not being tweened.
+const NEW_OFFSET: f64 = 0.1;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Memory {
+    /// Each of these two is reset while the other is in use.
     instant: Instant,
     smooth: Smooth,
+    /// The last tick's target, if it was a node, and its offset.
+    node: Option<NodeId>,
+    offset: DVec3,
 }
 
 /// How things stand before the camera is moved.
@@ -158,10 +164,14 @@ impl Avoid {
 
     /// Keeps the point at an offset from a target in sight.
     pub(super) fn guard(&self, rig: &mut Rig, memory: &mut Memory, (target, offset): (Target, DVec3), shoulder: DVec3) {
-        let (scene, camera) = (&*rig.scene, rig.body());
+        if memory.node != target.node() || memory.offset.distance(offset) > NEW_OFFSET {
+            memory.smooth.forget_pivot();
+        }
+        memory.node = target.node();
+        memory.offset = offset;
+        let scene = &*rig.scene;
         let pivot = scene.locate_offset(target, offset);
-        let moved = if camera.correction.0 == scene.epoch() { camera.correction.1.position } else { DVec3::ZERO };
-        let wanted = rig.position() + moved;
+        let wanted = rig.position() + rig.correction().position;
         if (wanted - pivot).try_normalize().is_none() {
             return;
         }

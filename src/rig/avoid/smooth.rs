@@ -42,6 +42,8 @@ pub struct Smooth {
     clear_for: f64,
     /// Whether something stopped or pushed the ball in the last tick.
     is_pressed: bool,
+    /// The ball's, in the last tick.
+    radius: f64,
     ahead: Ahead,
 }
 
@@ -102,13 +104,20 @@ impl Smooth {
         let has_hopped = rolled.is_some_and(|(at, is_stopped)| is_stopped && is_lost(at));
         let (mut at, is_stopped) = rolled.filter(|_| !has_hopped).unwrap_or((reached, reached != wanted));
         self.is_pressed = is_stopped;
-        if is_disturbed {
+        // A ball that starts or grows beside a wall overlaps it, though no cast along the boom says so.
+        let has_grown = ball.radius > std::mem::replace(&mut self.radius, ball.radius) + 1e-9;
+        if is_disturbed || has_grown {
             let askew = (boom.back + DVec3::Y.cross(boom.back) * 1.5 + DVec3::Y * 0.4).normalize_or(DVec3::X);
             let pushed = ball.pushed_out(at, askew);
             (self.is_pressed, at) = (is_stopped || pushed != at, pushed);
         }
         self.last = Some((at, wanted));
         Placed { ball: at, boom, has_hopped }
+    }
+
+    /// Says that the pivot has been put elsewhere, which is no travel to look ahead by.
+    pub fn forget_pivot(&mut self) {
+        self.ahead.forget_pivot();
     }
 
     /// Whether something hides the target, and does not count yet.

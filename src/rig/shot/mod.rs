@@ -11,7 +11,7 @@ use super::{About, Framed, Native, Rig, Setting, setting};
 use crate::camera::{Correction, Lens};
 use crate::error::{Error, Result, ensure};
 use crate::math::damping::{Spring, remaining};
-use crate::math::{Portable, rotation};
+use crate::math::{Portable, SteadyYaw, rotation};
 use crate::scene::{Leeway, Measure, Scene};
 use crate::value::{Kind, NodeId, Plain, Range, Target, Value, choice};
 use guard::Guard;
@@ -107,6 +107,7 @@ pub struct Memory {
     other: DVec3,
     /// The azimuth that a two-shot took.
     azimuth: f64,
+    front: SteadyYaw,
     /// The actor's yaw in the last tick, and the degrees by which a single was behind it.
     yaw: f64,
     lag: f64,

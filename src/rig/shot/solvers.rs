@@ -31,7 +31,7 @@ fn steady_front(rig: &Rig, actor: NodeId, memory: &mut Memory) -> DQuat {
     /// The most degrees a second, and how many of those it loses in a second as it comes to rest.
     const FASTEST: f64 = 60.0;
     const BRAKING: f64 = 180.0;
-    let front = rotation::yaw_of(rig.scene.heading(actor));
+    let front = memory.front.follow(rig.scene.heading(actor), rig.damped_dt().filter(|_| rig.is_watched));
     let yaw = rotation::to_euler(front).y;
     let moved = wrap_angle(yaw - std::mem::replace(&mut memory.yaw, yaw));
     let gap = wrap_angle(memory.lag + moved);

@@ -1,0 +1,91 @@
+//! The way that something faces about Y, kept steady while it flips.
+//!
+//! In a backflip the nose passes the vertical twice, and each time its plain yaw changes by 180 degrees.
+
+use glam::{DQuat, DVec3};
+
+use super::damping::Spring;
+use super::{rotation, smoothstep, wrap_angle};
+
+/// Sines of the pitch. A change of yaw is followed in full up to 45 degrees, and not at all beyond 70.
+const LEVEL: f64 = 0.707;
+const STEEP: f64 = 0.94;
+/// Seconds for which it may be upside down and level, as in the middle of a flip, before its yaw is believed.
+const LONGEST_FLIP: f64 = 1.5;
+/// The damping with which a yaw that was held back catches up.
+const CATCH_UP: f64 = 1.5;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct SteadyYaw {
+    /// The plain yaw in degrees, and the top, in the last step.
+    yaw: f64,
+    top: DVec3,
+    /// Degrees by which the result is behind the plain yaw.
+    lag: Spring,
+    /// Seconds for which it has been upside down and level.
+    inverted_for: f64,
+}
+
+impl SteadyYaw {
+    /// The rotation about Y after a step. With no `dt`, it is the plain yaw.
+    pub fn follow(&mut self, facing: DQuat, dt: Option<f64>) -> DQuat {
+        let plain = rotation::yaw_of(facing);
+        let yaw = rotation::to_euler(plain).y;
+        let top = facing * DVec3::Y;
+        let last = *self;
+        *self = SteadyYaw { yaw, top, ..SteadyYaw::default() };
+        let Some(dt) = dt else { return plain };
+
+        let has_turned_over = top.dot(last.top) < 0.0;
+        let pitch = (facing * DVec3::Z).y.abs();
+        let held_share = if has_turned_over { 1.0 } else { smoothstep((pitch - LEVEL) / (STEEP - LEVEL)) };
+        self.lag = last.lag;
+        self.lag.value = wrap_angle(last.lag.value + wrap_angle(yaw - last.yaw) * held_share);
+
+        let is_level = held_share == 0.0;
+        let is_upright = top.y > 0.0;
+        if is_level && !is_upright {
+            self.inverted_for = last.inverted_for + dt;
+        }
+        if (is_upright && pitch < STEEP) || self.inverted_for > LONGEST_FLIP {
+            self.lag.follow(0.0, CATCH_UP, dt);
+        } else {
+            self.lag.stop();
+        }
+        if self.lag.value == 0.0 { plain } else { DQuat::from_rotation_y((yaw - self.lag.value).to_radians()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The yaw in degrees in each tick.
+    fn yaws(seconds: u32, facing: impl Fn(f64) -> DQuat) -> Vec<f64> {
+        let mut steady = SteadyYaw::default();
+        let yaw_in = |tick: u32| steady.follow(facing(f64::from(tick) / 120.0), (tick > 0).then_some(1.0 / 120.0));
+        (0..=120 * seconds).map(yaw_in).map(|turn| rotation::to_euler(turn).y).collect()
+    }
+
+    #[test]
+    fn flips_and_rolls_leave_the_yaw_and_a_crooked_flip_only_sways_it() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..50 {
+            let start = random.f64() * 360.0;
+            let speed = (0.4 + random.f64() * 2.0) * if random.bool() { 1.0 } else { -1.0 };
+            for (axis, most) in [(DVec3::X, 0.01), (DVec3::Z, 0.01), (DVec3::new(1.0, 0.1, 0.05).normalize(), 30.0)] {
+                let turn = |t: f64| DQuat::from_axis_angle(axis, (t * speed).clamp(-1.0, 1.0) * std::f64::consts::TAU);
+                let yaws = yaws(6, |t| DQuat::from_rotation_y(start.to_radians()) * turn(t));
+                assert!(yaws.iter().all(|yaw| wrap_angle(yaw - start).abs() < most), "{axis} {speed}");
+                assert!(wrap_angle(yaws[720] - start).abs() < 0.01);
+            }
+        }
+    }
+
+    #[test]
+    fn a_half_loop_is_followed_round_with_no_jump() {
+        let yaws = yaws(6, |t| DQuat::from_rotation_x(t.min(1.0) * std::f64::consts::PI));
+        assert!(yaws.windows(2).all(|pair| wrap_angle(pair[1] - pair[0]).abs() < 3.0));
+        assert!(wrap_angle(yaws[720] - 180.0).abs() < 0.01);
+    }
+}
