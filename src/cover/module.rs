@@ -69,7 +69,7 @@ fn assemble(head: &[Vec<String>], sequence: &str, entries: &[String], kept: &Kep
 
 /// The old module with only what is to stay.
 pub fn locked_only(sequence: &str, kept: &Kept) -> String {
-    assemble(&[], sequence, &kept.entries, kept)
+    if kept.in_place.is_empty() { assemble(&[], sequence, &[], kept) } else { kept.in_place.clone() }
 }
 
 pub fn write(

@@ -68,10 +68,12 @@ impl Runtime {
 
     /// What stands in for a script that has never yet run.
     pub fn empty(launch: &Launch) -> Result<Runtime, Fault> {
-        Runtime::of(&Launch { sequence: None, ..launch.clone() }, Mode::Live, "")
+        Runtime::of(&Launch { sequence: None, last_module: None, ..launch.clone() }, Mode::Live, "")
     }
 
     fn of(launch: &Launch, mode: Mode, text: &str) -> Result<Runtime, Fault> {
+        // What was worked out before this run began, as in `cover`'s search, is not its doing.
+        crate::limits::take_effort();
         let lua = sandbox::open()?;
         let host = Rc::new(Host::new(&lua, launch, mode)?);
         api::install(&lua, &host)?;

@@ -19,6 +19,8 @@ pub struct Kept {
     pub before: Vec<String>,
     pub after: Vec<String>,
     pub locals: BTreeSet<String>,
+    /// The old module with spaces in place of all else, so that an error in it has its own line. Empty if there was none.
+    pub in_place: String,
 }
 
 impl Kept {
@@ -65,13 +67,28 @@ impl Kept {
         };
         let whole =
             |at: &usize| format!("{}{}", &text[syntax.statements[*at].clone()], remark(syntax.statements[*at].end));
+        let unneeded = (0..syntax.statements.len()).filter(|at| *at != place && !needed.contains(at));
+        let mut dropped: Vec<Range<usize>> = unneeded.map(|at| syntax.statements[at].clone()).collect();
+        let unlocked = list.fields().iter().filter(|entry| !is_locked(entry));
+        dropped.extend(unlocked.map(|entry| entry.start..entry.separator.unwrap_or(entry.value.span.end)));
         Ok(Kept {
+            in_place: blanked(text, &dropped),
             entries: locked.into_iter().map(|span| format!("  {},{}", &text[span.clone()], remark(span.end))).collect(),
             before: needed.range(..place).map(whole).collect(),
             after: needed.range(place..).map(whole).collect(),
             locals: needed.iter().flat_map(|at| syntax.named_in(&syntax.statements[*at])).map(str::to_owned).collect(),
         })
     }
+}
+
+/// A text with spaces in place of some spans. It keeps its line breaks.
+fn blanked(text: &str, spans: &[Range<usize>]) -> String {
+    let mut blanked = text.to_owned();
+    for span in spans {
+        let spaces: String = text[span.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+        blanked.replace_range(span.clone(), &spaces);
+    }
+    blanked
 }
 
 impl Source {

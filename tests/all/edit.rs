@@ -254,3 +254,28 @@ fn a_hasty_subtitle_is_a_finding_on_its_own_line() {
     let found = findings(&scene(CAMERAS, &body(1.9), ""), "");
     assert_eq!([&found[0]["rule"], &found[0]["source"]], ["subtitle_too_fast", "main.lua:7"]);
 }
+
+#[test]
+fn cover_gives_the_true_fault_of_a_locked_entry_with_its_own_line() {
+    let project = scene("", &dialogue("ann bo"), "");
+    let module = "local shots = require('shots')
+        local gone = shots.single { on = scene.find('nobody') }
+
+        local mine = shots.single { on = scene.find('ann'), azimuth = 'left' }
+        director.edit('s', { { at = 0, camera = gone }, { at = 1, camera = mine, locked = true } })";
+    project.write("cuts.lua", module);
+    let said = project.fails("cover main.lua -o cuts.lua");
+    assert!(said.contains("cuts.lua:4") && said.contains("azimuth"), "{said}");
+    project.write("cuts.lua", module.replace("'left'", "20"));
+    project.succeeds("cover main.lua -o cuts.lua");
+}
+
+#[test]
+fn cover_reads_its_own_file_whatever_the_sequence_is_called() {
+    let name = r#"'the "deal" \\ \0011 \u{200b}é'"#;
+    let body = dialogue("ann bo");
+    let project =
+        Project::new(&format!("{ROOM}director.sequence({name}, function() {body} end) director.play({name})"));
+    project.succeeds("cover main.lua -o cuts.lua");
+    project.succeeds("cover main.lua -o cuts.lua --seed 1");
+}
