@@ -140,6 +140,15 @@ fn every_format_has_the_samples_and_the_length_that_ffmpeg_gives() {
     let rf64 = std::fs::read(project.path("rf64.wav")).unwrap();
     project.write("noted.wav", [&rf64[..], b"iXML\x0c\0\0\0<BWFXML/>   "].concat());
     plays_as(&project, "noted.wav", &whole, 1e-3);
+    // Nor are the tags at a file's end, here a picture in an APE tag and then an ID3v1.
+    let mut picture = vec![0; 100_000];
+    fastrand::Rng::with_seed(7).fill(&mut picture);
+    let footer = [2000, picture.len() as u32 + 32, 1, 0, 0, 0].map(u32::to_le_bytes).concat();
+    let tags = [&picture[..], b"APETAGEX", &footer, b"TAG", &[0; 125]].concat();
+    for name in ["a.mp3", "a.flac"] {
+        project.write("tagged", [std::fs::read(project.path(name)).unwrap(), tags.clone()].concat());
+        plays_as(&project, "tagged", &project.samples(name), 1e-3);
+    }
     // An older ffmpeg plays the padding at the end of an M4A.
     project.ffmpeg("-i all.wav a.m4a");
     plays_as(&project, "a.m4a", &project.samples("a.m4a")[..whole.len()], 1e-3);

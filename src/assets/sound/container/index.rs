@@ -8,6 +8,7 @@ use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 use symphonia::core::formats::well_known::{FORMAT_ID_FLAC, FORMAT_ID_ISOMP4, FORMAT_ID_MP3, FORMAT_ID_OGG};
 use symphonia::core::packet::Packet;
 
+use super::excerpt::without_end_tags;
 use super::{Mark, Packets, explain, mp4, open_file};
 use crate::assets::source::Stream;
 use crate::error::{Result, ensure};
@@ -109,7 +110,7 @@ impl Index {
 /// Whether a packet is the last thing in the file, which it is not if the file broke off within the next.
 fn ends_with(stream: &Stream, packet: Option<&Packet>) -> Result<bool> {
     let Some(packet) = packet else { return Ok(false) };
-    let mut file = open_file(stream)?;
+    let mut file = without_end_tags(open_file(stream)?).map_err(explain)?;
     let mut end = Vec::new();
     file.seek(SeekFrom::End(-(packet.data.len() as i64))).map_err(explain)?;
     file.read_to_end(&mut end).map_err(explain)?;

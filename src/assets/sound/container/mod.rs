@@ -3,11 +3,12 @@
 //! Places are counted from the first packet. A file's own timestamps only serve to find a packet again, since they may
 //! have gaps, start anywhere, or be rounded.
 
+mod excerpt;
 pub mod index;
 mod mp4;
 mod wav;
 
-use std::io::{Cursor, ErrorKind, Seek};
+use std::io::{Cursor, ErrorKind};
 
 use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP1, CODEC_ID_MP2, CODEC_ID_MP3};
@@ -66,11 +67,11 @@ impl Packets {
         let mut file = open_file(stream)?;
         ensure!(file.byte_len() != Some(0), "the file is empty");
         let wav = wav::Layout::read(&mut *file).map_err(explain)?;
-        file.rewind().map_err(explain)?;
-        if let Some(wav) = &wav {
-            file = Box::new(wav.plain_wav(file));
-        }
-        let file = MediaSourceStream::new(file, Default::default());
+        let file = match &wav {
+            Some(wav) => wav.plain_wav(file),
+            None => excerpt::without_end_tags(file).map_err(explain)?,
+        };
+        let file = MediaSourceStream::new(Box::new(file), Default::default());
         let probe = symphonia::default::get_probe();
         let format = match probe.probe(&Default::default(), file, Default::default(), Default::default()) {
             // It looks through a file of another format for something that it knows, and may come to the end.

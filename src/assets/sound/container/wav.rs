@@ -2,10 +2,12 @@
 //!
 //! symphonia 0.6 reads no RF64, and refuses the wrong lengths that a pipe or a crashed recorder leaves in a header.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, SeekFrom};
 use std::ops::Range;
 
 use symphonia::core::io::MediaSource;
+
+use super::excerpt::Excerpt;
 
 /// As a chunk's length: it runs to the end, or the `ds64` chunk has the true length.
 const UNKNOWN_LENGTH: [u8; 4] = [0xff; 4];
@@ -72,7 +74,7 @@ impl Layout {
     }
 
     /// The file's format and samples alone, under a header that states no length.
-    pub fn plain_wav(&self, file: Box<dyn MediaSource>) -> PlainWav {
+    pub fn plain_wav(&self, file: Box<dyn MediaSource>) -> Excerpt {
         let format_length = (self.format_chunk.len() as u32).to_le_bytes();
         let padding = &[0][..self.format_chunk.len() % 2];
         let parts: [&[u8]; 8] = [
@@ -85,7 +87,7 @@ impl Layout {
             b"data",
             &UNKNOWN_LENGTH,
         ];
-        PlainWav { header: parts.concat(), file, samples: self.samples.clone(), position: 0 }
+        Excerpt::new(parts.concat(), file, self.samples.clone())
     }
 }
 
@@ -97,54 +99,4 @@ fn read_up_to(file: &mut dyn MediaSource, count: u64) -> io::Result<Vec<u8>> {
 
 fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rfold(0, |number, byte| number << 8 | u64::from(*byte))
-}
-
-/// A header in memory, followed by a range of a file.
-pub struct PlainWav {
-    header: Vec<u8>,
-    file: Box<dyn MediaSource>,
-    samples: Range<u64>,
-    position: u64,
-}
-
-impl PlainWav {
-    fn length(&self) -> u64 {
-        self.header.len() as u64 + (self.samples.end - self.samples.start)
-    }
-}
-
-impl Read for PlainWav {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = match self.position.checked_sub(self.header.len() as u64) {
-            None => (&self.header[self.position as usize..]).read(buffer)?,
-            Some(offset) => {
-                let left = self.length().saturating_sub(self.position);
-                self.file.seek(SeekFrom::Start(self.samples.start + offset))?;
-                self.file.by_ref().take(left).read(buffer)?
-            }
-        };
-        self.position += count as u64;
-        Ok(count)
-    }
-}
-
-impl Seek for PlainWav {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.position = match to {
-            SeekFrom::Start(position) => position,
-            SeekFrom::Current(offset) => self.position.saturating_add_signed(offset),
-            SeekFrom::End(offset) => self.length().saturating_add_signed(offset),
-        };
-        Ok(self.position)
-    }
-}
-
-impl MediaSource for PlainWav {
-    fn is_seekable(&self) -> bool {
-        true
-    }
-
-    fn byte_len(&self) -> Option<u64> {
-        Some(self.length())
-    }
 }

@@ -1,0 +1,86 @@
+//! A range of a file, perhaps under another header, which reads as a file of its own.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use symphonia::core::io::MediaSource;
+
+const ID3V1_BYTES: u64 = 128;
+/// The bytes of an APE tag's footer, and of its header if it has one.
+const APE_FOOTER_BYTES: u64 = 32;
+
+/// A file less any APE and ID3v1 tags at its end. symphonia 0.6 takes a picture in one for MP3 frames, and drops the FLAC
+/// frame before one.
+pub fn without_end_tags(mut file: Box<dyn MediaSource>) -> io::Result<Excerpt> {
+    let mut end = file.byte_len().unwrap_or(0);
+    let mut bytes_before = |end: u64, count: u64| -> io::Result<Vec<u8>> {
+        let Some(start) = end.checked_sub(count) else { return Ok(Vec::new()) };
+        let mut bytes = vec![0; count as usize];
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(&mut bytes)?;
+        Ok(bytes)
+    };
+    if bytes_before(end, ID3V1_BYTES)?.starts_with(b"TAG") {
+        end -= ID3V1_BYTES;
+    }
+    if let Some(footer) = bytes_before(end, APE_FOOTER_BYTES)?.strip_prefix(b"APETAGEX") {
+        // It has a version, the length without the header, a count of items, and flags whose top bit is for a header.
+        let words = footer.as_chunks().0;
+        let header = if u32::from_le_bytes(words[3]) >> 31 == 1 { APE_FOOTER_BYTES } else { 0 };
+        end = end.saturating_sub(u64::from(u32::from_le_bytes(words[1])) + header);
+    }
+    Ok(Excerpt::new(Vec::new(), file, 0..end))
+}
+
+pub struct Excerpt {
+    header: Vec<u8>,
+    file: Box<dyn MediaSource>,
+    range: Range<u64>,
+    position: u64,
+}
+
+impl Excerpt {
+    pub fn new(header: Vec<u8>, file: Box<dyn MediaSource>, range: Range<u64>) -> Excerpt {
+        Excerpt { header, file, range, position: 0 }
+    }
+
+    fn length(&self) -> u64 {
+        self.header.len() as u64 + (self.range.end - self.range.start)
+    }
+}
+
+impl Read for Excerpt {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = match self.position.checked_sub(self.header.len() as u64) {
+            None => (&self.header[self.position as usize..]).read(buffer)?,
+            Some(offset) => {
+                let left = self.length().saturating_sub(self.position);
+                self.file.seek(SeekFrom::Start(self.range.start + offset))?;
+                self.file.by_ref().take(left).read(buffer)?
+            }
+        };
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for Excerpt {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.position = match to {
+            SeekFrom::Start(position) => position,
+            SeekFrom::Current(offset) => self.position.saturating_add_signed(offset),
+            SeekFrom::End(offset) => self.length().saturating_add_signed(offset),
+        };
+        Ok(self.position)
+    }
+}
+
+impl MediaSource for Excerpt {
+    fn is_seekable(&self) -> bool {
+        true
+    }
+
+    fn byte_len(&self) -> Option<u64> {
+        Some(self.length())
+    }
+}
