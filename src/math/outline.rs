@@ -1,16 +1,16 @@
 //! The nearest place at which a point, or an upright rectangle round it, lies within a polygon.
 
+use std::ops::Range;
+
 use glam::DVec2;
 
 /// Metres by which a place may be outside, and still count as inside.
 const SLACK: f64 = 1e-7;
 
-/// A rectangle that is grown may move this many times as far as its corners move from its centre. That takes it out of a
-/// corner of 60 degrees, but not along a corridor to some wider part.
-const SHIFT_PER_GROWTH: f64 = 2.5;
-/// It is grown in this many steps, and a step that fails is halved this many times.
-const GROWTH_STEPS: f64 = 8.0;
-const HALVINGS: u32 = 18;
+/// Metres by which a point is taken inside, so that the lines through it cross the polygon and do not only touch it.
+const INSET: f64 = 1e-4;
+/// The furthest that a rectangle is moved to fit, in half diagonals. That takes it out of any corner of 90 degrees.
+const REACH: f64 = 1.5;
 
 /// An upright rectangle.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -20,10 +20,12 @@ pub struct Rectangle {
     pub half: DVec2,
 }
 
-impl Rectangle {
-    fn contains(&self, point: DVec2) -> bool {
-        (point - self.centre).abs().cmple(self.half + SLACK).all()
-    }
+/// Where a rectangle is put.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Room {
+    pub centre: DVec2,
+    /// Whether all of it lies within the polygon.
+    pub fits: bool,
 }
 
 type Edge = [DVec2; 2];
@@ -89,47 +91,50 @@ fn nearest_within(corners: &[DVec2], point: DVec2, half: DVec2, reach: f64) -> O
     best
 }
 
-/// Grows a rectangle that lies within the polygon toward these half sides, for as long as its part of the polygon has room.
-fn grown(corners: &[DVec2], mut rectangle: Rectangle, goal: DVec2) -> Rectangle {
-    let mut step = (goal - rectangle.half) / GROWTH_STEPS;
-    let mut halvings = 0;
-    while halvings < HALVINGS && step.length() > SLACK && rectangle.half.cmplt(goal).any() {
-        let half = (rectangle.half + step).min(goal);
-        match nearest_within(corners, rectangle.centre, half, SHIFT_PER_GROWTH * step.length() + 2.0 * SLACK) {
-            Some(centre) => rectangle = Rectangle { centre, half },
-            None => halvings += 1,
-        }
-        if halvings > 0 {
-            step /= 2.0;
+/// The polygon's nearest edges on each side of a point within it, along an axis.
+fn chord(corners: &[DVec2], point: DVec2, axis: usize) -> Range<f64> {
+    let across = 1 - axis;
+    let mut chord = f64::MIN..f64::MAX;
+    for [a, b] in edges(corners).filter(|[a, b]| (a[across] > point[across]) != (b[across] > point[across])) {
+        let met = a[axis] + (point[across] - a[across]) / (b[across] - a[across]) * (b[axis] - a[axis]);
+        if met <= point[axis] {
+            chord.start = chord.start.max(met);
+        } else {
+            chord.end = chord.end.min(met);
         }
     }
-    rectangle
+    chord
+}
+
+/// The nearest centre for a length that must lie within a range, or the range's middle if it is too short.
+fn centre_within(range: &Range<f64>, wanted: f64, half: f64) -> f64 {
+    let (least, most) = (range.start + half, range.end - half);
+    if least < most { wanted.clamp(least, most) } else { least.midpoint(most) }
 }
 
 /// Where the polygon has room for a rectangle, as near as can be to where it is `wanted`.
 ///
-/// If the part that it is wanted in is too narrow, the result is as much of the rectangle as fits there. Where parts of
-/// different shapes meet, it keeps the shape of `last_half`, an earlier result's half sides, for as long as that fits.
-pub fn room_for(corners: &[DVec2], wanted: Rectangle, last_half: DVec2) -> Rectangle {
-    let anchor = nearest_within(corners, wanted.centre, DVec2::ZERO, f64::INFINITY).unwrap_or(wanted.centre);
-    let point = Rectangle { centre: anchor, half: DVec2::ZERO };
+/// If the part that it is wanted in is too narrow, it goes to the middle of that part, and not to some wider one.
+pub fn room_for(corners: &[DVec2], wanted: Rectangle) -> Room {
+    let nearest = |half: DVec2, reach: f64| nearest_within(corners, wanted.centre, half, reach);
+    let inside = nearest(wanted.half.min(DVec2::splat(INSET)), f64::INFINITY).unwrap_or(wanted.centre);
     if wanted.half == DVec2::ZERO {
-        return point;
+        return Room { centre: inside, fits: true };
     }
-    let nearest = |half: DVec2, reach: f64| {
-        nearest_within(corners, wanted.centre, half, reach).map(|centre| Rectangle { centre, half })
-    };
-    let round_anchor = |half: DVec2| {
-        nearest(half, wanted.centre.distance(anchor) + half.length() + SLACK).filter(|found| found.contains(anchor))
-    };
-    if let Some(whole) = round_anchor(wanted.half) {
-        return whole;
+    let height = chord(corners, inside, 1);
+    let y = centre_within(&height, inside.y, wanted.half.y);
+    // By a sloping floor the line through the point itself is short, and under a shaft the line through the centre is.
+    let [own, central] = [inside, inside.with_y(y)].map(|point| chord(corners, point, 0));
+    let width = own.start.min(central.start)..own.end.max(central.end);
+    let between_walls = DVec2::new(centre_within(&width, inside.x, wanted.half.x), y);
+
+    let room = DVec2::new(width.end - width.start, height.end - height.start);
+    let is_narrow = room.cmplt(2.0 * wanted.half - SLACK).any();
+    let reach = wanted.centre.distance(inside) + REACH * wanted.half.length();
+    match (!is_narrow).then(|| nearest(wanted.half, reach)).flatten() {
+        Some(centre) => Room { centre, fits: true },
+        None => Room { centre: between_walls, fits: false },
     }
-    let mut room = round_anchor(last_half.min(wanted.half)).unwrap_or(point);
-    room = grown(corners, room, wanted.half);
-    room = grown(corners, room, room.half.with_x(wanted.half.x));
-    room = grown(corners, room, room.half.with_y(wanted.half.y));
-    nearest(room.half, room.centre.distance(wanted.centre) + SLACK).unwrap_or(room)
 }
 
 /// Where the rectangle should make for on its way between two places within the polygon: the second, or a corner.
@@ -161,9 +166,9 @@ mod tests {
         for _ in 0..100 {
             let half = DVec2::new(16.0, 9.0) * (0.2 + 0.8 * random.f64());
             let centre = DVec2::new(20.0 * random.f64(), 12.0 * random.f64() - 2.0);
-            let room = room_for(&corners, Rectangle { centre, half }, DVec2::ZERO);
+            let room = room_for(&corners, Rectangle { centre, half });
             let height = half.y.min(4.0);
-            assert!(room.half.abs_diff_eq(half.with_y(height), 1e-3), "{room:?} for {half}");
+            assert_eq!(room.fits, half.y <= 4.0);
             let expected = DVec2::new(centre.x.max(half.x), centre.y.clamp(height, 8.0 - height));
             assert!(room.centre.abs_diff_eq(expected, 1e-3), "{room:?} for {centre}");
         }

@@ -7,7 +7,7 @@ use crate::camera::Correction;
 use crate::error::{Result, ensure};
 use crate::limits;
 use crate::math::damping::Spring;
-use crate::math::outline::{Rectangle, next_turn, room_for};
+use crate::math::outline::{Rectangle, Room, next_turn, room_for};
 use crate::value::{Kind, Range, Value, choice};
 
 /// Metres a second at which it gains on the nearest place, when that has jumped to another side of the outline.
@@ -15,6 +15,8 @@ const CATCH_UP: f64 = 10.0;
 
 /// The damping with which a whole view moves over to a part of the outline that no edge leads it to.
 const GLIDE: f64 = 1.5;
+/// The same where a zoom is the cause, and so no target is getting away.
+const GLIDE_IN_ZOOM: f64 = 5.0;
 /// A picture that grows is pushed by the outline at most this many times as far as its corners move.
 const PUSH_PER_GROWTH: f64 = 3.0;
 
@@ -33,10 +35,10 @@ pub struct Confine {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Last {
     wanted: Rectangle,
-    /// Where it was put. It is smaller than was wanted where the outline is too narrow.
-    room: Rectangle,
+    room: Room,
     /// How far the camera still is from there, along each axis.
     glide: [Spring; 2],
+    glide_damping: f64,
 }
 
 type Memory = Option<Last>;
@@ -93,26 +95,26 @@ impl Confine {
 
 /// Where the picture goes in this tick, on its way from where it was to where the outline has room.
 fn advance(corners: &[DVec2], wanted: Rectangle, last: Option<Last>, dt: f64) -> Last {
-    let mut room = room_for(corners, wanted, last.map_or(DVec2::ZERO, |last| last.room.half));
-    let Some(last) = last else { return Last { wanted, room, glide: Default::default() } };
-    let mut glide = last.glide;
-    let most = wanted.centre.distance(last.wanted.centre)
-        + PUSH_PER_GROWTH * wanted.half.distance(last.wanted.half)
-        + CATCH_UP * dt;
-    let is_whole = room.half == wanted.half && last.room.half == last.wanted.half;
-    let turn = is_whole.then(|| next_turn(corners, room.half, [last.room.centre, room.centre])).flatten();
+    let mut room = room_for(corners, wanted);
+    let Some(last) = last else { return Last { wanted, room, glide: Default::default(), glide_damping: GLIDE } };
+    let Last { mut glide, mut glide_damping, .. } = last;
+    let grown = wanted.half.distance(last.wanted.half);
+    let travelled = wanted.centre.distance(last.wanted.centre);
+    let most = travelled + PUSH_PER_GROWTH * grown + CATCH_UP * dt;
+    let turn = (room.fits && last.room.fits).then(|| next_turn(corners, wanted.half, [last.room.centre, room.centre]));
     let jump = room.centre - last.room.centre;
-    if let Some(turn) = turn {
+    if let Some(turn) = turn.flatten() {
         room.centre = last.room.centre.move_towards(turn, most);
-    } else if jump.length() > most && wanted.half != DVec2::ZERO {
-        // A camera that is confined as a point goes over a gap at once, since it must never be outside.
+    } else if wanted.half != DVec2::ZERO && jump.length() > most {
+        // Only a whole view glides. A point goes over a gap at once, since it must never be outside.
         glide[0].value -= jump.x;
         glide[1].value -= jump.y;
+        glide_damping = if grown > travelled { GLIDE_IN_ZOOM } else { GLIDE };
     }
     for axis in &mut glide {
-        axis.follow(0.0, GLIDE, dt);
+        axis.follow(0.0, glide_damping, dt);
     }
-    Last { wanted, room, glide }
+    Last { wanted, room, glide, glide_damping }
 }
 
 impl Native for Confine {
@@ -160,9 +162,9 @@ impl Native for Confine {
         if earlier != Correction::NONE {
             let shown = position + earlier.position;
             let mut held = self.boxed(shown);
-            if let (Some(corners), Some(now)) = (&self.outline, memory) {
+            if let Some(corners) = &self.outline {
                 let wanted = self.picture(rig, corners, held, earlier);
-                held += self.along_plane(room_for(corners, wanted, now.room.half).centre - wanted.centre);
+                held += self.along_plane(room_for(corners, wanted).centre - wanted.centre);
             }
             rig.correct(Correction { position: held - shown, ..Correction::NONE });
         }
