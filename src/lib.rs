@@ -42,6 +42,7 @@ mod director;
 mod embed;
 mod error;
 mod files;
+mod lexer;
 mod limits;
 mod math;
 mod output;

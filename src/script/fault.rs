@@ -199,7 +199,7 @@ impl Host {
     pub fn with_excerpt(&self, mut fault: Fault) -> Fault {
         fault.excerpt = fault.place.as_ref().filter(|(file, _)| !file.starts_with('[')).and_then(|(file, line)| {
             let text = self.world().assets.text_if_present(file).ok()??;
-            Some(text.lines().nth(line.checked_sub(1)?)?.trim().chars().take(200).collect())
+            Some(crate::lexer::lines(&text).nth(line.checked_sub(1)?)?.trim().chars().take(200).collect())
         });
         fault
     }

@@ -3,15 +3,14 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use full_moon::tokenizer::TokenType;
 use glam::UVec2;
 
 use super::outside::{Log, StandardError};
 use super::storage::{FileStorage, Loads, Storage};
-use super::tokens::{is_same_code, tokens};
 use crate::assets::{Assets, Embedded, Files, Folder};
 use crate::director::Witnesses;
 use crate::error::Error;
+use crate::lexer::{is_same_code, tokens};
 use crate::scene::{Casts, OwnScene};
 
 #[derive(Clone)]
@@ -97,12 +96,8 @@ impl Launch {
                 continue;
             }
             let Ok(Some(text)) = self.assets.text_if_present(&path.to_string_lossy()) else { continue };
-            let Some(tokens) = tokens(&text) else { continue };
-            for token in tokens {
-                if let TokenType::StringLiteral { literal, .. } = token.token_type() {
-                    strings.push((name.to_string(), literal.to_string()));
-                }
-            }
+            let written = tokens(&text).flatten().filter_map(|token| token.string());
+            strings.extend(written.map(|string| (name.to_string(), string)));
         }
         strings
     }

@@ -26,7 +26,6 @@ mod stages;
 mod storage;
 mod tasks;
 mod tick;
-mod tokens;
 
 use std::cell::{Ref, RefMut};
 use std::rc::Rc;

@@ -26,9 +26,7 @@ pub fn open() -> Result<MeteredLua> {
 
 pub fn compile(lua: &Lua, name: &str, text: &str) -> mlua::Result<Function> {
     limits::exert(2000 + text.len());
-    // As the standalone interpreter does, it passes over a `#!` line.
-    let text = if text.starts_with("#!") { &text[text.find('\n').unwrap_or(text.len())..] } else { text };
-    lua.load(text).set_name(name).set_mode(ChunkMode::Text).into_function()
+    lua.load(crate::lexer::without_shebang(text)).set_name(name).set_mode(ChunkMode::Text).into_function()
 }
 
 /// Gives the Lua half of the sandbox what it needs from Rust, and runs it.

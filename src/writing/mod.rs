@@ -6,6 +6,7 @@
 mod cuts;
 mod edit;
 mod mend;
+mod parser;
 mod source;
 mod splice;
 mod syntax;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 use crate::assets::Assets;
 use crate::director::SHOT_POSE;
 use crate::error::{Error, Result, invalid};
+use crate::lexer::tokens;
 use crate::script::{Ledger, Made, Timing};
 pub use cuts::Kept;
 pub use edit::Edit;
@@ -93,6 +95,12 @@ fn is_same_value((a, a_text): (&Expr, &str), (b, b_text): (&Expr, &str)) -> bool
     }
 }
 
+/// Whether there is a comment among some code's tokens.
+fn has_comment(code: &str) -> bool {
+    let within_tokens: usize = tokens(code).flatten().map(|token| token.text.matches("--").count()).sum();
+    code.matches("--").count() > within_tokens
+}
+
 /// Plans edits of one version of a script. It reads each file once.
 pub struct Writer {
     assets: Assets,
@@ -146,7 +154,7 @@ impl Writer {
                         .1
                         .push(format!("{key} = {}", new.text())),
                     Spot::Literal(old) => {
-                        let has_comment = !matches!(old.form, Form::Text(_)) && text[old.span.clone()].contains("--");
+                        let has_comment = has_comment(&text[old.span.clone()]);
                         match splice::numbers(old, &new.expr, &new.text)
                             .filter(|_| has_comment || matches!(change, Change::Adjust(_)))
                         {

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use super::parser::parse;
 use super::syntax::{Call, Expr, Form, Syntax};
 use crate::assets::Assets;
 use crate::error::{Error, Result, invalid};
+use crate::lexer::Lines;
 use crate::script::{Ledger, Made, Timing};
 
 pub struct Source {
@@ -12,8 +14,7 @@ pub struct Source {
     /// As the script ran it, with no BOM.
     pub text: Rc<str>,
     pub syntax: Syntax,
-    /// Where each line after the first begins.
-    starts: Vec<usize>,
+    lines: Lines,
 }
 
 /// Where a value is, or would be put.
@@ -42,13 +43,13 @@ impl Source {
             return Err(Error::file(file, "this is built in, and never written; `shotcaller new` starts a project"));
         }
         let text = assets.text_if_present(file)?.ok_or_else(|| assets.missing(file))?;
-        let syntax = Syntax::of(&text).ok_or_else(|| Error::file(file, "its syntax cannot be followed for an edit"))?;
-        let starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
-        Ok(Source { file: file.to_owned(), text, syntax, starts })
+        let lines = Lines::of(&text);
+        let syntax = parse(&text).map_err(|mistake| Error::line(file, lines.number_at(mistake.at), mistake.cause))?;
+        Ok(Source { file: file.to_owned(), text, syntax, lines })
     }
 
     pub fn line_of(&self, at: usize) -> usize {
-        1 + self.starts.partition_point(|start| *start <= at)
+        self.lines.number_at(at)
     }
 
     pub fn refusal(&self, at: &Expr, cause: impl std::fmt::Display) -> Error {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::syntax::{Expr, Field};
+use crate::lexer::{LINE_ENDS, first_line, is_in_name};
 
 /// Some bytes, and what takes their place.
 pub type Splice = (Range<usize>, String);
@@ -10,7 +11,13 @@ pub type Splice = (Range<usize>, String);
 pub fn apply(text: &str, mut splices: Vec<Splice>) -> String {
     splices.sort_by_key(|(span, _)| span.start);
     let mut edited = text.to_owned();
-    splices.into_iter().rev().for_each(|(span, new)| edited.replace_range(span, &new));
+    for (span, mut new) in splices.into_iter().rev() {
+        // In `local a='x'f()`, a number in place of the string would run into the name after it.
+        if new.ends_with(|it| is_in_name(it) || it == '.') && edited[span.end..].starts_with(is_in_name) {
+            new.push(' ');
+        }
+        edited.replace_range(span, &new);
+    }
     edited
 }
 
@@ -23,13 +30,14 @@ pub fn numbers(old: &Expr, new: &Expr, new_text: &str) -> Option<Vec<Splice>> {
 
 /// If only spaces lie between a place and the start of its line: the line end before it, and those spaces.
 fn line_break(text: &str, at: usize) -> Option<&str> {
-    let before = text[..at].trim_end_matches([' ', '\t']).strip_suffix('\n')?;
-    Some(&text[before.strip_suffix('\r').unwrap_or(before).len()..at])
+    let before = text[..at].trim_end_matches([' ', '\t']);
+    let line_before = LINE_ENDS.iter().find_map(|end| before.strip_suffix(end))?;
+    Some(&text[line_before.len()..at])
 }
 
 /// Where a line ends, if only spaces or a comment to that end follow a place in it.
 fn line_end(text: &str, at: usize) -> Option<usize> {
-    let rest = text[at..].lines().next().unwrap_or_default();
+    let rest = first_line(&text[at..]);
     let left = rest.trim_start();
     (left.is_empty() || (left.starts_with("--") && !left.starts_with("--["))).then_some(at + rest.len())
 }

@@ -6,7 +6,7 @@ use crate::harness::repository;
 
 /// A module may use only those that come after it.
 const LAYERS: &str = "lib main build cli embed window cover writing watch output check render sound playback script director rig scene \
-                      assets path camera value math files limits error";
+                      assets path camera value math files lexer limits error";
 
 fn rust_files(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());

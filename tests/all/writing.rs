@@ -105,3 +105,53 @@ fn a_constructor_that_did_not_run_is_never_edited() {
     );
     rewrites("scene.box { name = 'it', position = «{ 1, 2, 3 }|{1,2,3}» }", "it position {1,2,3}");
 }
+
+/// Code that Lua 5.4 runs, though few write it so.
+const UNUSUAL: [&str; 15] = [
+    ";;; local n = 1;; ;",
+    "while true do break print(1) end",
+    "local words = 'one \\z\r\n\r\n  two' .. 'three\\\r\nfour\\\n\rfive'",
+    "\x0c\x0blocal n\x0c=\x0b1",
+    "local n = 0x.8p-1 + 0XA.P+2 + 3. + .5e-3 + (0xe+1 // 2 >> 1 ~ ~3)",
+    "local words = '\\u{7FFFFFFF}\\xff\\255\\0' .. \"\\\"'\"",
+    "local a <const>, b <close> = 1, nil",
+    "for i = 1, 2 do goto on; print(i) ::on:: ; ::again:: end",
+    "local words = [==[\r]] ]=] scene.camera { fov = 40 }\r\n]==] --[=[ ]]\n]=] --[ short",
+    "local t = { f = function(...) return ...; end; [ [[k]] ] = 1 } function t:g() return self end t:g'a':g{}.f[[b]]",
+    ";(function() return end)()",
+    "repeat local done = true until done",
+    "if nil then elseif not - - #'' then else end",
+    "local continue, type, export, global = 1, 2, 3, 4",
+    "-- é \u{2028} \u{85} \0 \x1a",
+];
+
+#[test]
+fn any_code_that_runs_can_be_edited_and_stays_as_it_is() {
+    let deep = format!("local _ = {}{}", "{".repeat(150), "}".repeat(150));
+    let long = format!("local _ = 1{}", " + 1".repeat(50_000));
+    for code in UNUSUAL.into_iter().chain([&*deep, &*long]) {
+        rewrites(&format!("{code}\nscene.camera {{ name = 'it', fov = «40|50» }}\n{code}"), "it fov 50");
+    }
+    rewrites("scene.camera { ['n\\97me'] = '\\u{69}t', ['f\\z  ov'] = «0x28|50» }", "it fov 50");
+    rewrites("scene.box { name = 'it', position = «{ 1, - -2, 3 }|{4,5,6}» }", "it position {4,5,6}");
+    rewrites("local s=«'medium'|2 »require'shots'.single{name='it',on=scene.capsule{},size=s}", "it size 2");
+}
+
+#[test]
+fn each_kind_of_line_end_is_counted_and_kept() {
+    for end in ["\n", "\r\n", "\r", "\n\r"] {
+        let lines =
+            "\u{feff}#!/usr/bin/env shotcaller\n-- One.\nscene.camera {\n  name = 'it', -- Two.«|\n  fov = 50,»\n}\n";
+        rewrites(&lines.replace('\n', end), "it fov 50");
+        let computed = "-- One.\n\nscene.camera { name = 'it',\n  fov = 20 + 20 }".replace('\n', end);
+        refuses(&computed, "it fov 9", "main.lua:4: fov is computed");
+    }
+}
+
+#[test]
+fn a_local_is_told_from_others_of_its_name() {
+    let others = "do local n = 1 print(n) end for n = 1, 2 do print(n) end local function f(n) return n end
+        repeat local n = 2 until n local t = { n = 1 } print(t.n)";
+    rewrites(&format!("local n = «40|50» {others} scene.camera {{ name = 'it', fov = n }}"), "it fov 50");
+    refuses("local n = 40 scene.camera { name = 'it', fov = n } local n = n", "it fov 50", "other code uses too");
+}

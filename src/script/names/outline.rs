@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use full_moon::tokenizer::{Token, TokenType};
-
-use crate::script::tokens::tokens;
+use crate::lexer::{Kind, Lines, Token, tokens};
 
 /// In a [`Receiver`]'s path: an index in square brackets, and a call.
 const ANY_ENTRY: &str = "[";
@@ -52,24 +50,13 @@ struct Reader {
     in_tables: BTreeMap<String, Vec<(String, usize)>>,
 }
 
-/// A token's text. A string, a number and a name each have a word of their own.
-fn word(token: Option<&Token>) -> String {
-    match token.map(Token::token_type) {
-        Some(TokenType::Symbol { symbol }) => symbol.to_string(),
-        Some(TokenType::Identifier { .. }) => "name".into(),
-        Some(TokenType::StringLiteral { .. }) => "string".into(),
-        Some(TokenType::Number { .. }) => "number".into(),
-        _ => String::new(),
-    }
-}
-
 impl Outline {
     pub fn of(text: &str) -> Outline {
-        let tokens = tokens(text).unwrap_or_default();
-        let words: Vec<String> = tokens.iter().map(Some).map(word).collect();
+        let tokens: Vec<Token> = tokens(text).flatten().collect();
+        let lines = Lines::of(text);
         let mut reader = Reader::default();
         for place in 0..tokens.len() {
-            reader.read(&Cursor { tokens: &tokens, words: &words, place });
+            reader.read(&Cursor { tokens: &tokens, lines: &lines, place });
         }
         reader.outline
     }
@@ -77,23 +64,29 @@ impl Outline {
 
 /// A place among the tokens.
 struct Cursor<'a> {
-    tokens: &'a [Token],
-    words: &'a [String],
+    tokens: &'a [Token<'a>],
+    lines: &'a Lines,
     place: usize,
 }
 
 impl Cursor<'_> {
-    /// The word that many tokens further on.
+    /// The token that many further on.
+    fn token(&self, offset: isize) -> Option<&Token<'_>> {
+        self.tokens.get(self.place.checked_add_signed(offset)?)
+    }
+
+    /// A token's text. A string, a number and a name each have a word of their own.
     fn word(&self, offset: isize) -> &str {
-        self.place.checked_add_signed(offset).and_then(|place| self.words.get(place)).map_or("", String::as_str)
+        self.token(offset).map_or("", |token| match token.kind {
+            Kind::Symbol => token.text,
+            Kind::Name => "name",
+            Kind::String => "string",
+            Kind::Number => "number",
+        })
     }
 
     fn text(&self, offset: isize) -> String {
-        self.place
-            .checked_add_signed(offset)
-            .and_then(|at| self.tokens.get(at))
-            .map(Token::to_string)
-            .unwrap_or_default()
+        self.token(offset).map_or("", |token| token.text).to_owned()
     }
 
     /// Whether the token before this one ends something that can be called.
@@ -159,7 +152,7 @@ impl Reader {
 
     fn read_name(&mut self, cursor: &Cursor) {
         let name = cursor.text(0);
-        let line = cursor.tokens[cursor.place].start_position().line();
+        let line = cursor.lines.number_at(cursor.tokens[cursor.place].start);
         let is_field = matches!(cursor.word(-1), "." | ":");
         if !is_field || matches!(&*cursor.text(-2), "_G" | "_ENV") {
             *self.outline.counts.entry(name.clone()).or_default() += 1;

@@ -4,11 +4,11 @@ use mlua::{Function, Table};
 
 use super::{Snapshot, State};
 use crate::error::Result;
+use crate::lexer::is_same_code;
 use crate::script::Runtime;
 use crate::script::heap::{Carry, NewCode, Root, StagePart, Transfer, Written};
 use crate::script::sources::Source;
 use crate::script::stages::{LuaStage, StageTables};
-use crate::script::tokens::is_same_code;
 use crate::value::{ActionId, StageId, Text};
 
 impl Runtime {

@@ -65,7 +65,7 @@ struct Described {
 /// The unnamed things of a top level's by their kinds, each in order of creation.
 fn describe(state: &State) -> BTreeMap<String, Vec<Described>> {
     let files: BTreeMap<&Text, Vec<&str>> =
-        state.sources.iter().map(|(file, source)| (file, source.text.lines().collect())).collect();
+        state.sources.iter().map(|(file, source)| (file, crate::lexer::lines(&source.text).collect())).collect();
     let mut by_kind = BTreeMap::<String, Vec<Described>>::new();
     for (object, lines) in state.origins.0.iter().filter(|(object, _)| state.world.is_alive(**object)) {
         let texts = lines.iter().filter_map(|(file, line)| files.get(file)?.get(line.checked_sub(1)?));
