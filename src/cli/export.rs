@@ -84,7 +84,7 @@ impl Export {
             Some(format) => self.baked(&mut playback, &frames, format)?,
             None => self.listed(&playback, &frames, &ending)?,
         };
-        let output = Draft::holding(&self.output, &bytes)?;
+        let output = Draft::for_output(&self.output)?.filled(&bytes)?;
         match script {
             Some(script) => {
                 let mut delivery = Delivery::default();

@@ -90,6 +90,7 @@ impl Written {
             return Ok(());
         }
         let reason = match self.has(path) {
+            _ if path.is_symlink() => "this is a link, which the command line does not name",
             true => "this has changed since shotcaller wrote it",
             false => "shotcaller has no record of writing this",
         };

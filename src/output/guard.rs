@@ -19,7 +19,7 @@ const FURTHER_SECONDS: f64 = 300.0;
 /// A script may load a file at any moment, and a cue is missed only when its sequence ends. So this plays the script
 /// in silence, unless there is nothing to find.
 pub fn check_outputs(playback: &Playback, end: Time, input: Option<&Path>, outputs: &[PathBuf]) -> Result<(), Fault> {
-    let mut existing: BTreeMap<PathBuf, &PathBuf> = outputs.iter().map(|name| (real_path(name), name)).collect();
+    let mut existing = by_real_path(outputs)?;
     existing.retain(|path, _| path.is_file());
     if let Some(name) = input.and_then(|input| existing.get(&real_path(input))) {
         return Err(refusal(name, "this is the --input file").into());
@@ -41,19 +41,37 @@ pub fn check_outputs(playback: &Playback, end: Time, input: Option<&Path>, outpu
     let played = run.checkpoint().filter(|it| it.step == 0).map(|it| it.sequence.clone());
     // Under `--watch`, the outputs are by now the command's own.
     let others = sequences.iter().filter(|name| playback.reloads == 0 && Some(*name) != played.as_ref());
-    if existing.keys().any(|path| is_asset(path)) {
+    // Through a link, an output may be a file of any kind.
+    let may_be_asset = |name: &PathBuf| is_asset(name) || name.is_symlink();
+    let has_assets = existing.values().any(|name| may_be_asset(name));
+    if has_assets {
         others.for_each(|name| play_alone(launch, name));
     }
     if let Some(name) = playback.files().into_keys().find_map(|file| existing.get(&real_path(&file))) {
         return Err(refusal(name, "the script loads this file").into());
     }
     // A handler, or a sequence that needs arguments, may load it in another run.
-    for (file, text) in launch.strings().into_iter().filter(|(_, text)| is_asset(Path::new(text))) {
-        if let Some(name) = existing.get(&real_path(&launch.assets.files().resolve(&text))) {
+    for (file, text) in launch.strings().into_iter().filter(|(_, text)| has_assets && text.contains('.')) {
+        let named = existing.get(&real_path(&launch.assets.files().resolve(&text)));
+        if let Some(name) = named.filter(|name| may_be_asset(name)) {
             return Err(refusal(name, &format!("{file} names this file, and may load it")).into());
         }
     }
     Ok(())
+}
+
+/// Refuses two outputs that a link makes one file.
+fn by_real_path(outputs: &[PathBuf]) -> Result<BTreeMap<PathBuf, &PathBuf>, Error> {
+    let mut all = BTreeMap::new();
+    for name in outputs {
+        if let Some(other) = all.insert(real_path(name), name)
+            && other != name
+            && (name.is_symlink() || other.is_symlink())
+        {
+            return Err(refusal(name, &format!("through a link this is also the output {}", other.display())));
+        }
+    }
+    Ok(all)
 }
 
 /// Whether an output is of a kind that scripts load.

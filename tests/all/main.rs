@@ -31,6 +31,8 @@ mod language;
 mod layout;
 mod library;
 mod lines;
+#[cfg(unix)]
+mod links;
 mod models;
 mod orbits;
 mod outputs;

@@ -106,7 +106,7 @@ impl Render {
             (folder.file_name().unwrap_or_default().to_string_lossy(), stems.into_iter().map(|it| it.0));
         let text = otio::write(&list, &name, self.handles, &stems.collect::<Vec<_>>(), &media);
         let mut held = interrupt::hold();
-        let timeline = Draft::holding(&self.output, text.as_bytes())?;
+        let timeline = Draft::for_output(&self.output)?.filled(text.as_bytes())?;
         let stale = old.iter().filter(|it| media.iter().all(|new| new.name.to_lowercase() != it.name.to_lowercase()));
         stale.for_each(|it| held.delivery.remove_unnamed(folder.join(&it.name)));
         std::mem::take(&mut held.delivery).commit(timeline, written)?;

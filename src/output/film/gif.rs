@@ -28,7 +28,7 @@ pub struct Gif {
 impl Gif {
     pub fn create(path: &Path, size: UVec2, rate: Rate) -> Result<Gif> {
         ensure!(size.max_element() <= u16::MAX.into(), "a GIF can have at most {} pixels a side", u16::MAX);
-        let draft = Draft::create(path)?;
+        let draft = Draft::for_output(path)?;
         let start = || -> std::result::Result<_, gif::EncodingError> {
             let file = BufWriter::new(draft.file().try_clone()?);
             let mut encoder = gif::Encoder::new(file, size.x as u16, size.y as u16, &[])?;

@@ -70,7 +70,7 @@ impl Encoder for Pattern {
         let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Up);
         let encoded = encoder.write_image(picture, picture.width(), picture.height(), ExtendedColorType::Rgb8);
         encoded.map_err(|cause| cannot_write(&path, cause))?;
-        let draft = Draft::create(&path)?;
+        let draft = Draft::for_output(&path)?;
         draft.file().write_all(&bytes).map_err(|cause| cannot_write(&path, cause))?;
         draft.commit()
     }

@@ -67,7 +67,7 @@ impl Video {
 
     /// Starts ffmpeg on a new draft. `words` are its inputs and its codecs.
     fn start(path: &Path, container: Container, words: impl Iterator<Item = OsString>) -> Result<Video> {
-        let draft = Draft::create(path)?;
+        let draft = Draft::for_output(path)?;
         // The log goes to the temporary folder if it can, so that a full disk under the video can still be reported.
         let log = tempfile::tempfile().or_else(|_| tempfile::tempfile_in(draft.path().with_file_name("")));
         let log = log.map_err(|cause| cannot_write(path, cause))?;
