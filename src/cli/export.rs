@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::options::{Frames, MOST_HANDLES, Shared, Through, reach_noting};
+use super::options::{Frames, Shared, Through, reach_noting};
 use super::{Stop, progress, say};
 use crate::assets::RotationOrder;
 use crate::files::{Delivery, Draft, Written, folder_of, modified};
-use crate::output::editorial::{self, edl, otio};
+use crate::output::editorial::{self, edl};
 use crate::output::export::{Bake, Format, Stage, is_script};
 use crate::output::guard;
 use crate::output::reply::Since;
@@ -34,8 +34,8 @@ pub struct Export {
     /// The order of a .chan file's angles: zxy or xyz
     #[arg(long, value_name = "ORDER", default_value = "zxy", value_parser = |name: &str| RotationOrder::named(&name.to_lowercase()).map_err(|e| e.to_string()))]
     rotation_order: RotationOrder,
-    /// For an .edl, the handles that the shots' videos were rendered with [default: those of the .otio of the same name, or 0]
-    #[arg(long, value_name = "N", value_parser = super::options::handles)]
+    /// Changes nothing, since an .edl fits videos with any handles
+    #[arg(long, hide = true, value_name = "N", value_parser = super::options::handles)]
     handles: Option<u64>,
     #[command(flatten)]
     through: Through,
@@ -59,6 +59,12 @@ impl Export {
             "gltf" => Some(Format::Gltf),
             "chan" => Some(Format::Chan(self.rotation_order)),
             "usda" => Some(Format::Usda),
+            "edl" if !self.shared.fps.has_timecode() => {
+                return Err(Stop::usage(format!(
+                    "an EDL's timecode cannot count {} frames a second; give --fps a whole rate up to 60, or one such as 23.976, or render an .otio",
+                    self.shared.fps.per_second()
+                )));
+            }
             "edl" | "csv" | "srt" => None,
             _ => {
                 return Err(Stop::usage(format!(
@@ -103,25 +109,15 @@ impl Export {
         modified(path) <= latest && std::fs::read_to_string(path).is_ok_and(|text| is_script(&text))
     }
 
-    fn handles(&self) -> u64 {
-        let timeline = || std::fs::read_to_string(self.output.with_extension("otio")).ok();
-        let rendered = || otio::handles_of(&timeline()?).filter(|frames| *frames <= MOST_HANDLES);
-        self.handles.or_else(rendered).unwrap_or(0)
-    }
-
     fn listed(&self, playback: &Playback, frames: &Frames, ending: &str) -> Result<Exported, Stop> {
         let list = frames.shots(playback)?;
-        let is_long = list.shots.len() > edl::MOST || list.shots.iter().any(|it| it.dissolve > edl::MOST as u64);
         let (bytes, notes) = match ending {
             "edl" => (
-                edl::write(&list, self.handles()).into_bytes(),
-                vec![
-                    (is_long, "CMX 3600 has three digits for an event and for a dissolve, and this cut needs more"),
-                    (
-                        !list.score.cues.is_empty() || !list.effects.is_empty(),
-                        "the EDL holds no sound, fades or titles; an .otio does",
-                    ),
-                ],
+                edl::write(&list)?.into_bytes(),
+                vec![(
+                    !list.score.cues.is_empty() || !list.effects.is_empty(),
+                    "the EDL holds no sound, fades or titles; an .otio does",
+                )],
             ),
             "csv" => (editorial::csv(&list)?, Vec::new()),
             _ => (editorial::srt(&list).into_bytes(), vec![(list.words.is_empty(), "there are no subtitles or lines")]),

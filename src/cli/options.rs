@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::limits;
 use crate::math::{Rate, Time};
 use crate::output::guard;
+use crate::output::reels::MOST_HANDLES;
 use crate::output::reply::Since;
 use crate::output::shots::ShotList;
 use crate::playback::{Header, InputFile, Playback};
@@ -63,8 +64,6 @@ pub struct Through {
     #[arg(long, value_name = "NAME")]
     camera: Option<String>,
 }
-
-pub const MOST_HANDLES: u64 = 1000;
 
 pub fn handles(text: &str) -> Result<u64, &'static str> {
     text.trim().parse().ok().filter(|frames| *frames <= MOST_HANDLES).ok_or("expected a number of frames, up to 1000")

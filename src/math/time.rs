@@ -109,9 +109,27 @@ impl Rate {
         (self.per_second().round() as u64).max(1)
     }
 
+    /// Whether SMPTE timecode can count it: a whole rate up to 60, or 1000/1001 of one.
+    pub fn has_timecode(self) -> bool {
+        const FASTEST: u64 = 60;
+        let is_near = |rate: f64| (self.per_second() - rate).abs() < 5e-4;
+        let whole = self.counted() as f64;
+        self.counted() <= FASTEST && (is_near(whole) || is_near(whole * 1000.0 / 1001.0))
+    }
+
+    /// The frames in a minute of timecode.
+    pub fn minute(self) -> u64 {
+        60 * self.counted()
+    }
+
     /// The frames in an hour of timecode, which is where a film starts.
     pub fn hour(self) -> u64 {
-        3600 * self.counted()
+        60 * self.minute()
+    }
+
+    /// The frames that timecode can count.
+    pub fn day(self) -> u64 {
+        24 * self.hour()
     }
 
     /// Non-drop: every frame gets the next number.

@@ -8,6 +8,7 @@ pub mod guard;
 #[cfg(feature = "graphics")]
 pub mod mix;
 pub mod recording;
+pub mod reels;
 pub mod reply;
 pub mod shots;
 pub mod voice;

@@ -153,7 +153,7 @@ mod timeline {
         let clips = otio["tracks"]["children"][0]["children"].as_array().unwrap();
         let range =
             |clip: &serde_json::Value| ["start_time", "duration"].map(|it| clip["source_range"][it]["value"].clone());
-        near(&json!(clips.iter().map(range).collect::<Vec<_>>()), &[0.0, 13.0, 3.0, 12.0, 3.0, 11.0], 0.0);
+        near(&json!(clips.iter().map(range).collect::<Vec<_>>()), &[1440.0, 13.0, 4320.0, 12.0, 7200.0, 11.0], 0.0);
     }
 
     #[test]

@@ -6,6 +6,7 @@ mod acting;
 mod aims;
 mod cameras;
 mod check;
+mod conform;
 mod course;
 mod delivery;
 #[cfg(target_os = "linux")]

@@ -97,14 +97,14 @@ fn another_build_of_the_program_draws_each_shot_again() {
 }
 
 #[test]
-fn an_edl_takes_the_handles_of_the_timeline_beside_it() {
+fn an_edl_is_the_same_with_any_handles() {
     let project = Project::new(FILM);
     project.succeeds(&format!("{TIMELINE} --handles 3"));
     let [default, three, none] = ["", "--handles 3", "--handles 0"].map(|option| {
         project.succeeds(&format!("export main.lua -o cut.edl {option}"));
         project.read("cut.edl")
     });
-    assert!(default == three && default != none);
+    assert!(default == three && default == none);
 }
 
 #[test]

@@ -11,6 +11,7 @@ use crate::math::Time;
 use crate::output::film::{self, Film, Panel, Reel};
 use crate::output::guard;
 use crate::output::mix::{self, Mix};
+use crate::output::reels::Label;
 use crate::output::shots::lens_name;
 use crate::playback::Playback;
 use crate::render::{BurnIn, Extras, Headless, Quality};
@@ -177,7 +178,9 @@ impl Render {
     }
 
     fn film(&self, playback: &mut Playback, (reel, headless): Camera, frames: &Frames) -> Result<(), Stop> {
-        interrupt::hold().film = Some(Film::create(&self.output, playback.launch().size, frames.rate)?);
+        let timecode = frames.rate.hour() + frames.numbers.start;
+        let label = frames.rate.has_timecode().then_some(Label { reel: None, timecode });
+        interrupt::hold().film = Some(Film::create(&self.output, playback.launch().size, frames.rate, label.as_ref())?);
         let bar = progress(frames.count());
         for moment in frames.moments() {
             wind(reel, playback, moment.time)?;
@@ -213,7 +216,7 @@ impl Render {
         }
         let _held = interrupt::hold();
         let sheet = film::storyboard(headless, &panels, &list.title)?;
-        let mut film = Film::create(&self.output, sheet.dimensions().into(), frames.rate)?;
+        let mut film = Film::create(&self.output, sheet.dimensions().into(), frames.rate, None)?;
         film.push(0, sheet)?;
         Ok(film.finish(None)?)
     }

@@ -8,10 +8,10 @@ use std::sync::LazyLock;
 use super::Render;
 use crate::cli::options::{Frames, tell_notes};
 use crate::cli::{Stop, interrupt, progress, say};
-use crate::files::{Checksum, Draft, Written, cannot_write, modified};
+use crate::files::{Checksum, Draft, Target, Written, modified};
 use crate::math::Time;
 use crate::output::editorial::otio::{self, Medium, Stem};
-use crate::output::film::{Film, Rushes};
+use crate::output::film::{self, Film, Rushes};
 use crate::output::mix::Mix;
 use crate::output::shots::ShotList;
 use crate::output::{editorial, guard};
@@ -42,17 +42,19 @@ fn stems(list: &ShotList) -> Vec<(Stem, &Cue)> {
 }
 
 /// Adds a draft to the delivery, and returns its record.
-fn deliver(draft: Draft, name: &str, fingerprint: Option<String>) -> Medium {
+fn deliver(draft: Draft, name: &str) -> Medium {
     let bytes = draft.file().metadata().map_or(0, |it| it.len());
     interrupt::hold().delivery.add_unnamed(draft);
-    Medium { name: name.into(), bytes, fingerprint }
+    Medium { name: name.into(), bytes, fingerprint: None, label: None }
 }
 
 /// The media of the timeline at `output` that are as it left them.
 ///
 /// One that is in no record is taken into `written` if it has its length, and is no newer than the timeline.
 fn intact_media(output: &Path, written: &mut Written) -> Vec<Medium> {
-    let mut media = otio::media_of(&std::fs::read_to_string(output).unwrap_or_default());
+    // To read a pipe or a terminal would be to wait for it.
+    let text = output.is_file().then(|| std::fs::read_to_string(output).ok()).flatten();
+    let mut media = otio::media_of(&text.unwrap_or_default());
     media.retain(|medium| {
         let path = written.folder().join(&medium.name);
         let has_its_length = path.metadata().is_ok_and(|about| about.is_file() && about.len() == medium.bytes);
@@ -71,6 +73,8 @@ impl Render {
         headless: &mut Headless,
         frames: &Frames,
     ) -> Result<(), Stop> {
+        // An output that cannot be written is refused before anything is drawn.
+        Target::of(&self.output)?;
         let (list, folder) = (frames.shots(playback)?, self.output.with_extension(""));
         let stems = stems(&list);
         let mut written = Written::of(&folder);
@@ -93,14 +97,10 @@ impl Render {
         let (mut media, drawn) = self.shot_videos(playback, headless, &list, (&folder, &old))?;
         for (stem, cue) in &stems {
             let mix = Mix::of(&Score::of((*cue).clone()), stem.span.clone())?;
-            media.push(deliver(mix.draft(&folder.join(&stem.file))?, &stem.file, None));
+            media.push(deliver(mix.draft(&folder.join(&stem.file))?, &stem.file));
         }
         if !list.words.is_empty() {
-            media.push(deliver(
-                Draft::holding(&folder.join(SUBTITLES), editorial::srt(&list).as_bytes())?,
-                SUBTITLES,
-                None,
-            ));
+            media.push(deliver(Draft::holding(&folder.join(SUBTITLES), editorial::srt(&list).as_bytes())?, SUBTITLES));
         }
         let (name, stems) =
             (folder.file_name().unwrap_or_default().to_string_lossy(), stems.into_iter().map(|it| it.0));
@@ -152,21 +152,21 @@ impl Render {
         let (bar, mut rushes) = (progress(needed.map(|it| it.end - it.start).sum()), rushes());
         let (mut media, mut drawn) = (Vec::new(), Vec::new());
         for (index, shot) in list.shots.iter().enumerate() {
-            let (name, print) = (shot.file(), prints[index].clone());
+            let name = shot.file();
             let path = folder.join(&name);
-            media.push(match earlier(index) {
-                Some(same) if same.name == name => same.clone(),
-                // A shot before it has come or gone, and so its id has changed.
+            let label = list.label(index, self.handles);
+            let draft = match earlier(index) {
+                Some(same) if same.name == name && same.label == label => {
+                    media.push(same.clone());
+                    continue;
+                }
+                // A shot before it has come, gone or grown, and so its id or its timecode has changed.
                 Some(other) => {
                     let _held = interrupt::hold();
-                    let draft = Draft::create(&path)?;
-                    std::fs::copy(folder.join(&other.name), draft.path())
-                        .map_err(|cause| cannot_write(&path, cause))?;
-                    drop(_held);
-                    deliver(draft, &name, print)
+                    film::relabelled(&folder.join(&other.name), &path, list.rate, label.as_ref())?
                 }
                 None => {
-                    interrupt::hold().film = Some(Film::create(&path, size, list.rate)?);
+                    interrupt::hold().film = Some(Film::create(&path, size, list.rate, label.as_ref())?);
                     for frame in list.media(index, self.handles) {
                         let (reel, time): (_, Time) = rushes.wind(index, frame)?;
                         let picture = self.expose(reel, headless, (time, frame))?;
@@ -174,10 +174,11 @@ impl Render {
                         bar.inc(1);
                     }
                     drawn.push(&*shot.id);
-                    let draft = interrupt::hold().film.take().map_or(Ok(None), |film| film.into_draft(None))?;
-                    deliver(draft.ok_or(Stop::Interrupted)?, &name, print)
+                    interrupt::hold().film.take().map_or(Ok(None), |film| film.into_draft(None))?
                 }
-            });
+            };
+            let delivered = deliver(draft.ok_or(Stop::Interrupted)?, &name);
+            media.push(Medium { fingerprint: prints[index].clone(), label, ..delivered });
         }
         Ok((media, drawn))
     }

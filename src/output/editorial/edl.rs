@@ -1,26 +1,43 @@
-//! The cut as a CMX 3600 edit decision list. Each shot is a reel, whose timecode counts the frames of its own video.
+//! The cut as a CMX 3600 edit decision list. Its events name the reels and the timecodes of the shots' videos.
 
 use super::one_line;
-use crate::output::shots::{Shot, ShotList};
+use crate::error::{Result, ensure};
+use crate::output::shots::ShotList;
 
 /// The most events, and the longest dissolve, that the format's columns have room for.
-pub const MOST: usize = 999;
+const MOST: usize = 999;
 
-/// A reel's name has up to eight plain characters. Readers find a clip by the comment that names its file.
-fn reel(shot: &Shot) -> String {
-    let is_plain = shot.id.len() <= 8 && shot.id.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
-    let is_reserved = ["BL", "BLK", "BLACK", "BARS"].contains(&&*shot.id.to_uppercase());
-    if is_plain && !is_reserved { shot.id.clone() } else { "AX".into() }
+/// Refuses a cut that the format cannot hold.
+fn check(list: &ShotList) -> Result<()> {
+    let count = list.shots.len();
+    let remedy = "export it in parts with --from and --to, or render an .otio";
+    ensure!(count <= MOST, "an EDL holds {MOST} shots, and this cut has {count}; {remedy}");
+    let mut last_timecode = list.rate.hour() + list.frames.end - list.frames.start;
+    for (index, shot) in list.shots.iter().enumerate() {
+        ensure!(
+            shot.dissolve <= MOST as u64,
+            "{}: an EDL holds a dissolve of {MOST} frames, and this one has {}; render an .otio",
+            shot.source,
+            shot.dissolve
+        );
+        last_timecode = last_timecode.max(shot.timecode_of(list.media(index, 0).end));
+    }
+    ensure!(
+        last_timecode < list.rate.day(),
+        "an EDL's timecode ends at 24 hours, and this cut goes on; render an .otio"
+    );
+    Ok(())
 }
 
-/// `handles` are those that the shots' videos were rendered with.
-pub fn write(list: &ShotList, handles: u64) -> String {
+/// The list's rate must have timecode.
+pub fn write(list: &ShotList) -> Result<String> {
+    check(list)?;
     let rate = list.rate;
     let record = |frame: u64| rate.timecode(rate.hour() + frame - list.frames.start);
     let event = |number: usize, shot: usize, kind: &str, [from, to]: [u64; 2]| {
-        let source = |frame: u64| rate.timecode(frame - list.media(shot, handles).start);
+        let source = |frame: u64| rate.timecode(list.shots[shot].timecode_of(frame));
         let times = [source(from), source(to), record(from), record(to)].join(" ");
-        format!("{number:03}  {:<8} V     {kind:<8} {times}", reel(&list.shots[shot]))
+        format!("{number:03}  {:<8} V     {kind:<8} {times}", list.shots[shot].reel)
     };
     let title: String = one_line(&list.title).chars().take(70).collect();
     let mut lines = vec![format!("TITLE: {title}"), "FCM: NON-DROP FRAME".into()];
@@ -41,5 +58,5 @@ pub fn write(list: &ShotList, handles: u64) -> String {
         let own = markers.filter(|(frame, _)| shot.frames.contains(frame));
         lines.extend(own.map(|(frame, name)| format!("* LOC: {} BLUE    {}", record(frame), one_line(name))));
     }
-    lines.join("\r\n") + "\r\n"
+    Ok(lines.join("\r\n") + "\r\n")
 }

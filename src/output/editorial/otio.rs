@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use crate::math::Time;
+use crate::output::reels::Label;
 use crate::output::shots::ShotList;
-
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// A file in the timeline's folder of media.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,6 +16,7 @@ pub struct Medium {
     pub bytes: u64,
     /// For a shot, what its frames were drawn from.
     pub fingerprint: Option<String>,
+    pub label: Option<Label>,
 }
 
 pub struct Stem {
@@ -36,9 +35,14 @@ pub fn media_of(text: &str) -> Vec<Medium> {
     all.into_iter().filter(|it| std::path::Path::new(&it.name).file_name() == Some(it.name.as_ref())).collect()
 }
 
-/// The handles that a timeline which was written here has.
-pub fn handles_of(text: &str) -> Option<u64> {
-    serde_json::from_str::<Json>(text).ok()?.pointer("/metadata/shotcaller/handles")?.as_u64()
+/// OTIO's own library writes a path as it is, and some editors undo no escapes. So only what a reader of URLs would
+/// misread is escaped.
+fn url(path: &str) -> String {
+    let written = |letter: char| match letter.is_ascii_control() || "%#?:".contains(letter) {
+        true => format!("%{:02X}", letter as u8),
+        false => letter.to_string(),
+    };
+    path.chars().map(written).collect()
 }
 
 struct Writer<'a> {
@@ -61,18 +65,21 @@ impl Writer<'_> {
     }
 
     fn item(&self, schema: &str, name: &str, range: Json, more: Json) -> Json {
-        let mut item = json!({ "OTIO_SCHEMA": schema, "name": name, "source_range": range, "effects": [], "markers": [], "metadata": {} });
+        let mut item = json!({ "OTIO_SCHEMA": schema, "name": name, "source_range": range, "effects": [], "markers": [], "enabled": true, "metadata": {} });
         more.as_object().into_iter().flatten().for_each(|(key, value)| item[key] = value.clone());
         item
     }
 
-    /// The first version of the schema, which every reader knows.
-    fn clip(&self, name: &str, file: &str, [head, used, all]: [f64; 3], metadata: Json) -> Json {
-        let url = utf8_percent_encode(&format!("{}/{file}", self.folder), ESCAPED).to_string();
+    /// `available` is all that the file has, and `used` the part of that which plays.
+    fn clip(&self, name: &str, file: &str, available: Json, used: Json, metadata: Json) -> Json {
         let reference = json!({
-            "OTIO_SCHEMA": "ExternalReference.1", "name": file, "target_url": url, "available_range": self.range(0.0, all), "metadata": {},
+            "OTIO_SCHEMA": "ExternalReference.1", "name": file, "target_url": url(&format!("{}/{file}", self.folder)),
+            "available_range": available, "available_image_bounds": null, "metadata": {},
         });
-        self.item("Clip.1", name, self.range(head, used), json!({ "media_reference": reference, "metadata": metadata }))
+        let more = json!({
+            "media_references": { "DEFAULT_MEDIA": reference }, "active_media_reference_key": "DEFAULT_MEDIA", "metadata": metadata,
+        });
+        self.item("Clip.2", name, used, more)
     }
 
     fn track(&self, name: &str, kind: &str, children: Vec<Json>) -> Json {
@@ -81,14 +88,19 @@ impl Writer<'_> {
 
     fn picture(&self, handles: u64) -> Json {
         let items = self.list.shots.iter().enumerate().flat_map(|(index, shot)| {
-            let (own, media) = (&shot.frames, self.list.media(index, handles));
-            let counts = [own.start - media.start, own.end - own.start, media.end - media.start].map(|it| it as f64);
+            let media = self.list.media(index, handles);
+            let first = self.list.label(index, handles).map_or(0, |label| label.timecode);
+            let in_video = |frames: &Range<u64>| {
+                self.range((first + frames.start - media.start) as f64, (frames.end - frames.start) as f64)
+            };
             let about = json!({ "camera": &*shot.camera, "focal_length": shot.lens, "dialogue": shot.dialogue, "source": &*shot.source });
             let dissolve = json!({
                 "OTIO_SCHEMA": "Transition.1", "name": "", "metadata": {}, "transition_type": "SMPTE_Dissolve",
                 "in_offset": self.time(0.0), "out_offset": self.time(shot.dissolve as f64),
             });
-            let clip = self.clip(&shot.id, &shot.file(), counts, json!({ "shotcaller": about }));
+            // OTIO's adapter for EDLs looks for the reel under its own name.
+            let metadata = json!({ "shotcaller": about, "cmx_3600": { "reel": shot.reel } });
+            let clip = self.clip(&shot.id, &shot.file(), in_video(&media), in_video(&shot.frames), metadata);
             (shot.dissolve > 0).then_some(dissolve).into_iter().chain([clip])
         });
         self.track("Shots", "Video", items.collect())
@@ -103,7 +115,8 @@ impl Writer<'_> {
             tracks.resize_with(tracks.len().max(free + 1), Default::default);
             let (end, items) = &mut tracks[free];
             items.extend((from > *end).then(|| self.item("Gap.1", "", self.range(0.0, from - *end), Json::Null)));
-            items.push(self.clip(&stem.title, &stem.file, [0.0, to - from, to - from], json!({})));
+            let whole = self.range(0.0, to - from);
+            items.push(self.clip(&stem.title, &stem.file, whole.clone(), whole, json!({})));
             *end = to;
         }
         (1..)
@@ -113,7 +126,7 @@ impl Writer<'_> {
     }
 
     fn marker(&self, name: &str, color: &str, range: Json) -> Json {
-        json!({ "OTIO_SCHEMA": "Marker.2", "name": name, "color": color, "marked_range": range, "metadata": {} })
+        json!({ "OTIO_SCHEMA": "Marker.2", "name": name, "color": color, "marked_range": range, "comment": "", "metadata": {} })
     }
 }
 
@@ -139,7 +152,7 @@ pub fn write(list: &ShotList, folder: &str, handles: u64, stems: &[Stem], media:
         "name": &*list.title,
         "global_start_time": out.time(list.rate.hour() as f64),
         "tracks": out.item("Stack.1", "tracks", Json::Null, json!({ "children": tracks, "markers": markers })),
-        "metadata": { "shotcaller": { "media": media, "handles": handles } },
+        "metadata": { "shotcaller": { "media": media } },
     });
     format!("{timeline:#}\n")
 }

@@ -19,13 +19,15 @@ use glam::UVec2;
 use image::RgbImage;
 
 use super::mix::Mix;
-use crate::error::{Error, Result, ensure, invalid};
+use super::reels::Label;
+use crate::error::{Result, ensure, invalid};
 use crate::files::Draft;
 use crate::math::Rate;
 pub use reel::Reel;
 pub use rushes::Rushes;
 use stills::Pattern;
 pub use storyboard::{Panel, panel_size, storyboard};
+pub use video::relabelled;
 
 /// Pictures that may wait for the encoder.
 const QUEUE: usize = 2;
@@ -94,15 +96,11 @@ pub struct Film {
 }
 
 impl Film {
-    pub fn create(path: &Path, size: UVec2, rate: Rate) -> Result<Film> {
-        let format = Format::of(path)?;
-        if path.is_dir() {
-            return Err(Error::file(path.display(), "cannot write: it is a folder"));
-        }
-        let mut encoder: Box<dyn Encoder> = match format {
+    pub fn create(path: &Path, size: UVec2, rate: Rate, label: Option<&Label>) -> Result<Film> {
+        let mut encoder: Box<dyn Encoder> = match Format::of(path)? {
             Format::Stills(pattern) => Box::new(pattern),
             Format::Gif => Box::new(gif::Gif::create(path, size, rate)?),
-            Format::Video(container) => Box::new(video::Video::create(path, container, size, rate)?),
+            Format::Video(container) => Box::new(video::Video::create(path, container, size, rate, label)?),
         };
         let (jobs, queue) = sync_channel(QUEUE);
         let work = move || {
@@ -162,7 +160,7 @@ mod tests {
     use super::*;
 
     fn film(path: &Path, frames: u64) -> Film {
-        let mut film = Film::create(path, UVec2::new(5, 3), "24".parse().unwrap()).unwrap();
+        let mut film = Film::create(path, UVec2::new(5, 3), "24".parse().unwrap(), None).unwrap();
         (0..frames).for_each(|frame| film.push(frame, RgbImage::from_pixel(5, 3, [frame as u8, 9, 9].into())).unwrap());
         film
     }

@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::files::{Draft, cannot_write};
 use crate::math::Rate;
 use crate::output::mix::Mix;
+use crate::output::reels::Label;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Container {
@@ -29,6 +30,8 @@ pub struct Video {
     draft: Draft,
     container: Container,
     path: PathBuf,
+    /// The options that give it its timecode and its reel.
+    labelling: Vec<String>,
 }
 
 /// Declared before the draft, so that ffmpeg has gone by the time its file is removed.
@@ -41,12 +44,30 @@ impl Drop for Running {
 }
 
 /// With the protocol named, no path can be taken for an option or an address.
-fn address(draft: &Draft) -> OsString {
-    [OsStr::new("file:"), draft.path().as_os_str()].join(OsStr::new(""))
+fn address(path: &Path) -> OsString {
+    [OsStr::new("file:"), path.as_os_str()].join(OsStr::new(""))
+}
+
+/// ffmpeg's options for a label. With colons alone, it takes a timecode as non-drop.
+fn labelling(label: &Label, rate: Rate) -> Vec<String> {
+    let mut options = vec!["-timecode".into(), rate.timecode(label.timecode % rate.day())];
+    if let Some(reel) = &label.reel {
+        options.extend(["-metadata:s:v:0".into(), format!("reel_name={reel}")]);
+    }
+    options
+}
+
+/// A copy of a .mov with another label. Its pictures are not encoded again.
+pub fn relabelled(old: &Path, path: &Path, rate: Rate, label: Option<&Label>) -> Result<Option<Draft>> {
+    let options = ["-map", "0:v", "-c:v", "copy"].map(OsString::from);
+    let words = ["-i".into(), address(old)].into_iter().chain(options);
+    let labelling = label.map(|label| labelling(label, rate)).unwrap_or_default();
+    Box::new(Video::start(path, Container::Mov, words, labelling)?).finish(None)
 }
 
 impl Video {
-    pub fn create(path: &Path, container: Container, size: UVec2, rate: Rate) -> Result<Video> {
+    /// Only a .mov takes the label.
+    pub fn create(path: &Path, container: Container, size: UVec2, rate: Rate, label: Option<&Label>) -> Result<Video> {
         // H.264 halves the resolution of colour, which it can do only at even sizes. Fewer players take the full one.
         let is_odd = container == Container::Mp4 && (size % 2 != UVec2::ZERO);
         let (pixels, codec) = match container {
@@ -62,11 +83,17 @@ impl Video {
              -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv {codec}",
             size.x, size.y, rate.frames, rate.seconds
         );
-        Video::start(path, container, words.split_whitespace().map(OsString::from))
+        let labelling = label.filter(|_| container == Container::Mov).map(|label| labelling(label, rate));
+        Video::start(path, container, words.split_whitespace().map(OsString::from), labelling.unwrap_or_default())
     }
 
     /// Starts ffmpeg on a new draft. `words` are its inputs and its codecs.
-    fn start(path: &Path, container: Container, words: impl Iterator<Item = OsString>) -> Result<Video> {
+    fn start(
+        path: &Path,
+        container: Container,
+        words: impl Iterator<Item = OsString>,
+        labelling: Vec<String>,
+    ) -> Result<Video> {
         let draft = Draft::for_output(path)?;
         // The log goes to the temporary folder if it can, so that a full disk under the video can still be reported.
         let log = tempfile::tempfile().or_else(|_| tempfile::tempfile_in(draft.path().with_file_name("")));
@@ -77,7 +104,12 @@ impl Video {
             Container::Mov => &["-f", "mov"],
         };
         let mut command = Command::new("ffmpeg");
-        command.args(["-v", "error", "-xerror", "-y"]).args(words).args(format).arg(address(&draft));
+        command
+            .args(["-v", "error", "-xerror", "-y"])
+            .args(words)
+            .args(&labelling)
+            .args(format)
+            .arg(address(draft.path()));
         command.stdin(Stdio::piped()).stdout(Stdio::null());
         // Ctrl-C is then for this program alone to handle. If this one is killed, ffmpeg sees its input end.
         #[cfg(unix)]
@@ -92,7 +124,7 @@ impl Video {
             ),
             _ => Error::file(path.display(), format!("cannot start ffmpeg: {cause}")),
         });
-        Ok(Video { ffmpeg: Running(started?), log, draft, container, path: path.to_owned() })
+        Ok(Video { ffmpeg: Running(started?), log, draft, container, path: path.to_owned(), labelling })
     }
 
     /// Ends ffmpeg's input, and waits for its verdict.
@@ -121,14 +153,15 @@ impl Encoder for Video {
         self.end(true)?;
         // The sound is known only once the last picture has been drawn, so it is joined to a copy of them.
         if let Some(track) = mix.map(|mix| mix.draft(&self.path)).transpose()? {
-            let inputs = [&self.draft, &track].into_iter().flat_map(|draft| ["-i".into(), address(draft)]);
+            let inputs = [&self.draft, &track].into_iter().flat_map(|draft| ["-i".into(), address(draft.path())]);
             let codec = match self.container {
                 Container::Mp4 => "aac",
                 Container::WebM => "libopus",
                 Container::Mov => "pcm_s16le",
             };
             let codecs = ["-c:v", "copy", "-c:a", codec, "-b:a", "192k"].map(OsString::from);
-            return Box::new(Video::start(&self.path, self.container, inputs.chain(codecs))?).finish(None);
+            let joined = Video::start(&self.path, self.container, inputs.chain(codecs), self.labelling.clone())?;
+            return Box::new(joined).finish(None);
         }
         self.draft.file().sync_data().map_err(|cause| cannot_write(&self.path, cause))?;
         Ok(Some(self.draft))
