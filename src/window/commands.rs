@@ -93,6 +93,7 @@ impl App {
             Command::Inspector => panels.inspector.open ^= true,
             Command::Gizmos => picture.gizmos ^= true,
             Command::Outside => {
+                panels.handles.cancel(&mut panels.desk);
                 panels.pilot.take().into_iter().for_each(|_| panels.desk.drop_draft());
                 picture.toggle_outside(&player.playback.world());
             }
@@ -106,6 +107,7 @@ impl App {
                 drop(world);
                 match &panels.pilot {
                     Some(pilot) => {
+                        panels.handles.cancel(&mut panels.desk);
                         panels.desk.drop_draft();
                         (panels.desk.through, picture.outside) = (Some(pilot.camera.clone()), None);
                         player.pause();
@@ -115,7 +117,7 @@ impl App {
             }
             Command::Pilot | Command::Keep => panels.pilot.take().into_iter().for_each(|_| panels.desk.keep(player)),
             Command::Drop => {
-                panels.timeline.choices().take();
+                panels.timeline.cancel();
                 panels.handles.cancel(&mut panels.desk);
                 panels.pilot.take().into_iter().for_each(|_| panels.desk.drop_draft());
             }

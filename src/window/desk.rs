@@ -197,9 +197,9 @@ impl Desk {
         self.finish(player, planned);
     }
 
-    /// Writes a change of timing or of an edit, which is meant to have its effect on all that follows.
+    /// Writes a change of timing or of an edit, which is meant to have its effect on all that follows. A pilot's draft stays.
     pub fn submit(&mut self, player: &mut Player, planned: Result<Edit>) {
-        self.finish(player, planned.and_then(|edit| tried(player, edit, None)));
+        self.write_planned(player, planned.and_then(|edit| tried(player, edit, None)));
     }
 
     /// Gives an entry of an edit another camera.
@@ -209,19 +209,30 @@ impl Desk {
         self.submit(player, planned);
     }
 
+    /// Writes the edit that the draft has come to.
     fn finish(&mut self, player: &mut Player, planned: Result<Edit>) {
+        if self.write_planned(player, planned) {
+            self.is_written = true;
+        } else {
+            self.drop_draft();
+        }
+    }
+
+    /// Returns whether the file has changed.
+    fn write_planned(&mut self, player: &mut Player, planned: Result<Edit>) -> bool {
         match planned
             .and_then(|edit| (!edit.is_empty()).then(|| write(player, &edit, "wrote").map(|()| edit)).transpose())
         {
             Ok(Some(edit)) => {
                 self.done.push(edit);
                 self.done.drain(..self.done.len().saturating_sub(UNDOS));
-                (self.undone, self.is_written) = (Vec::new(), true);
+                self.undone.clear();
+                true
             }
-            Ok(None) => self.drop_draft(),
+            Ok(None) => false,
             Err(error) => {
                 player.notices.error(error);
-                self.drop_draft();
+                false
             }
         }
     }

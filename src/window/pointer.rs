@@ -24,17 +24,14 @@ pub enum Stroke {
 #[derive(Default)]
 pub struct Pointer {
     held: Option<(PointerButton, Pos2)>,
-    /// When and where the last press was.
+    /// When and where the last press was, unless it has become a drag. The next may make a double click of it.
     pressed: Option<(f64, Pos2)>,
 }
 
 impl Pointer {
-    /// Where the last press was, unless it has become a drag.
-    pub fn clicked(&self) -> Option<Pos2> {
-        self.pressed.map(|(_, at)| at)
-    }
-
     /// The strokes that began within `place`, where nothing lies over it.
+    ///
+    /// Whoever stops asking must start again with a new pointer, since this one would miss a release.
     pub fn strokes(&mut self, ui: &Ui, place: Rect) -> Vec<Stroke> {
         let (events, now) = ui.input(|input| (input.events.clone(), input.time));
         let is_bare =
@@ -45,6 +42,10 @@ impl Pointer {
                     self.pressed.take().is_some_and(|(then, was)| now - then < 0.5 && was.distance(at) < 4.0);
                 (self.held, self.pressed) = (Some((button, at)), (!is_double).then_some((now, at)));
                 Some(Stroke::Press { button, at, is_double })
+            }
+            (egui::Event::PointerButton { pressed: true, .. }, None) => {
+                self.pressed = None;
+                None
             }
             (egui::Event::PointerButton { button, pressed: false, .. }, Some((held, _))) if held == button => {
                 self.held = None;

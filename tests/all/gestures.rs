@@ -1,6 +1,6 @@
 //! Framing, retiming and cutting by hand in the real window, and what each gesture writes.
 
-use crate::window::Window;
+use crate::window::{Window, eventually};
 
 const SCRIPT: &str = "local hero = scene.capsule { name = 'hero', size = { 0.5, 1.8, 0.5 } } -- the lead
 local wide = scene.camera { name = 'wide', position = { 0, 0, -8 }, aim = hero }
@@ -19,6 +19,11 @@ fn on_timeline(seconds: f64) -> String {
     format!("{:.0} 400", 14.0 + 772.0 * seconds / 8.0)
 }
 
+/// The same on its ruler.
+fn on_ruler(seconds: f64) -> String {
+    on_timeline(seconds).replace(" 400", " 372")
+}
+
 impl Window {
     fn paused(script: &str, at: f64) -> Window {
         let window = Window::open(script, &format!("--at {at}"));
@@ -29,6 +34,14 @@ impl Window {
     /// Lets a few pictures go by, in which all that was done before has been taken in.
     fn settle(&self) {
         (0..4).for_each(|_| drop(self.screenshot()));
+    }
+
+    /// Does each of these, once the one before it has been taken in.
+    fn steps(&self, steps: &[&str]) {
+        for words in steps {
+            self.act(words);
+            self.settle();
+        }
     }
 
     fn drag(&self, button: u8, from: &str, to: &str) {
@@ -77,10 +90,7 @@ scene.camera { name = 'other', position = { 5, 0, 9 } }
 ";
     let window = Window::paused(script, 0.5);
     // It zooms, and then chooses the second camera in the inspector and drags its x.
-    for words in ["key shift+F4", "mousemove 300 200 click 4", "key F2", "mousemove 520 74 click 1"] {
-        window.act(words);
-        window.settle();
-    }
+    window.steps(&["key shift+F4", "mousemove 300 200 click 4", "key F2", "mousemove 520 74 click 1"]);
     window.drag(1, "608 184", "650 184");
     window.settle();
     window.act("mousemove 142 27 click 1");
@@ -111,7 +121,7 @@ fn dragging_a_shots_end_changes_its_wait_and_the_playhead_keeps_its_place() {
     let before = window.screenshot();
     window.drag(1, &on_timeline(2.0), &on_timeline(3.5));
     assert_eq!(window.written(), script.replace("wait(2)", "wait(3.5)"));
-    crate::window::eventually("the same moment of the fade", || window.screenshot() == before);
+    eventually("the same moment of the fade", || window.screenshot() == before);
 }
 
 #[test]
@@ -126,4 +136,80 @@ fn a_cut_of_an_edit_is_dragged_and_given_another_camera() {
     window.settle();
     window.act("mousemove 300 240 sleep 0.1 click 1");
     assert_eq!(window.written(), later.replace("camera = close", "camera = wide"));
+}
+
+#[test]
+fn the_ruler_seeks_after_the_choice_of_cameras_however_that_has_closed() {
+    let window = Window::paused(&[SCRIPT, EDIT].concat(), 1.0);
+    let early = window.screenshot();
+    for closing in ["key Escape", "mousemove 20 100 click 1", "mousemove 300 240 click 1"] {
+        window.act("mousemove 773 400 click 1");
+        eventually("the second shot", || window.screenshot() != early);
+        window.settle();
+        window.act(closing);
+        if closing.contains("300 240") {
+            assert!(!window.written().contains("camera = close"));
+        }
+        assert!(window.screenshot() != early);
+        window.act(&format!("mousemove {} click 1", on_ruler(1.0)));
+        eventually("the first shot", || window.screenshot() == early);
+    }
+}
+
+#[test]
+fn a_drag_on_the_timeline_is_dropped_by_escape_by_folding_and_by_a_save() {
+    let window = Window::paused(SCRIPT, 1.0);
+    let take_hold = format!("mousemove {} mousedown 1 mousemove {}", on_timeline(2.0), on_timeline(3.0));
+    window.steps(&[&take_hold, "key Escape", "mouseup 1"]);
+    window.steps(&[&take_hold, "key F9", "mouseup 1", "key F9"]);
+    let early = window.screenshot();
+    window.act(&format!("mousemove {} click 1", on_timeline(6.0)));
+    eventually("the second shot", || window.screenshot() != early);
+    assert_eq!(window.project.read("main.lua"), SCRIPT);
+
+    window.steps(&[&take_hold]);
+    window.edit("the lead", "saved");
+    let saved = window.written();
+    window.steps(&["mouseup 1"]);
+    window.drag(1, &on_timeline(2.0), &on_timeline(2.5));
+    assert_eq!(window.written(), saved.replace("cut(wide) wait(2)", "cut(wide) wait(2.5)"));
+}
+
+#[test]
+fn leaving_the_outside_view_drops_the_drag_of_a_handle() {
+    let script =
+        "scene.camera { position = { 0, 0, 4 }, aim = { 0, 0, -4 } }\nscene.sphere { position = { 0, 0, 0 } }\n";
+    let window = Window::paused(script, 0.5);
+    let before = window.screenshot();
+    window.steps(&["key F4", "mousemove 400 225 click 1"]);
+    let outside = window.screenshot();
+    window.act("mousemove 400 185 mousedown 1 mousemove 400 150");
+    eventually("the sphere's move", || window.screenshot() != outside);
+    window.act("key F4 mouseup 1");
+    eventually("the sphere in its place", || window.screenshot() == before);
+    assert_eq!(window.project.read("main.lua"), script);
+}
+
+#[test]
+fn a_pilots_change_outlasts_a_drag_on_the_timeline() {
+    let window = Window::paused(SCRIPT, 1.0);
+    window.steps(&["key shift+F4", "mousemove 300 200 click 4"]);
+    window.drag(1, &on_timeline(2.0), &on_timeline(3.0));
+    let retimed = window.written();
+    window.act("key Return");
+    assert_eq!(window.written(), retimed.replace("aim = hero", "aim = hero, fov = 55"));
+}
+
+#[test]
+fn a_double_click_gives_the_editor_the_line_and_the_whole_path() {
+    for (editor, answer) in [
+        (r#"sh -c 'echo "opened: $0 $1 $2" >&2' "$HOME;""#, "opened: $HOME; +6 FILE"),
+        ("no-such-editor --wait", "error: VISUAL: there is no program `no-such-editor`"),
+    ] {
+        let window = Window::with_editor(SCRIPT, "--at 1", editor);
+        window.settle();
+        window.act(&format!("mousemove {} click --repeat 2 --delay 0 1", on_timeline(3.0)));
+        let file = window.project.path("main.lua").canonicalize().unwrap();
+        assert_eq!(window.program.until_said(&answer[..6]), answer.replace("FILE", file.to_str().unwrap()));
+    }
 }

@@ -61,12 +61,17 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 
 impl Window {
     pub fn open(script: &str, options: &str) -> Window {
+        Window::with_editor(script, options, "false")
+    }
+
+    /// `editor` is the value of `VISUAL`.
+    pub fn with_editor(script: &str, options: &str, editor: &str) -> Window {
         let (project, display) = (
             Project::new(script),
             Display::new(&["-screen", "0", "800x600x24"]).expect("Xvfb is missing; tools/test installs it"),
         );
         let mut command = project.command(&format!("main.lua --size 800x450 {options}"));
-        let program = Watch::new(display.show(&mut command));
+        let program = Watch::new(display.show(command.env("VISUAL", editor)));
         eventually("the window", || display.act("search --onlyvisible --name shotcaller windowfocus --sync"));
         Window { program, display, project }
     }

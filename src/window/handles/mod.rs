@@ -107,13 +107,16 @@ impl Handles {
                 Stroke::Drag { to, .. } => chosen
                     .map_or(Ok(()), |id| self.drag(pane, (to, ui.input(|it| it.modifiers.command)), id, player, desk)),
                 Stroke::Release(_) => {
-                    chosen.into_iter().for_each(|id| self.release(id, player, desk));
+                    match chosen {
+                        Some(id) => self.release(id, player, desk),
+                        None => self.drop_drag(desk),
+                    }
                     Ok(())
                 }
                 Stroke::Press { .. } => Ok(()),
             };
             if let Err(error) = done {
-                self.drag = None;
+                self.drop_drag(desk);
                 player.notices.error(error);
             }
         }
@@ -208,8 +211,14 @@ impl Handles {
         }
     }
 
-    pub fn cancel(&mut self, desk: &mut Desk) {
+    fn drop_drag(&mut self, desk: &mut Desk) {
         self.drag.take().into_iter().for_each(|_| desk.drop_draft());
+    }
+
+    /// Drops a drag, and forgets the button, whose release may not be seen.
+    pub fn cancel(&mut self, desk: &mut Desk) {
+        self.drop_drag(desk);
+        self.pointer = Pointer::default();
     }
 
     /// Takes the chosen point out of its path.

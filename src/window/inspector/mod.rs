@@ -112,6 +112,10 @@ impl Inspector {
 
     pub fn show(&mut self, ui: &mut Ui, player: &mut Player, desk: &mut Desk) {
         if !self.open {
+            // It has been closed during a drag.
+            if std::mem::take(&mut self.is_drafting) {
+                desk.drop_draft();
+            }
             return;
         }
         if !player.is_busy() {

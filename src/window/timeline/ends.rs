@@ -26,10 +26,21 @@ const GRIP: f32 = 5.0;
 pub struct Ends {
     pointer: Pointer,
     held: Option<Held>,
+    /// The version of the script that what is held is of.
+    reloads: u64,
     pub choices: Option<Choices>,
 }
 
-struct Held {
+/// What the primary button went down on.
+enum Held {
+    End(HeldEnd),
+    /// A shot's button for another camera.
+    Chip(Shot),
+    /// An end whose drag has been dropped. Nothing happens until the button comes up.
+    Dropped,
+}
+
+struct HeldEnd {
     end: Result<End>,
     pressed: f32,
     /// The new length of its span, once the drag has begun.
@@ -129,9 +140,25 @@ fn source_at(player: &Player, desk: &mut Desk, scale: &Scale, body: Rect, at: Po
     subtitle.map(|it| it.source.to_string()).or(entry).or(Some(shot.entrance.source.to_string()))
 }
 
+/// What a press takes hold of.
+fn held_at(player: &Player, desk: &mut Desk, scale: &Scale, body: Rect, at: Pos2) -> Option<Held> {
+    let outline = player.outline()?;
+    if let Some(end) = end_at(outline, scale, body, at) {
+        let end = end.and_then(|end| end.plan(desk.writer(player), outline, Time::TICK).map(|_| end));
+        return Some(Held::End(HeldEnd { end, pressed: at.x, length: None }));
+    }
+    let shot = shot_at(outline, scale, at)?;
+    chip(shot, scale, body)?.contains(at).then(|| Held::Chip(shot.clone()))
+}
+
 impl Ends {
     /// Returns whether it has the pointer, which then moves no playhead.
     pub fn handle(&mut self, ui: &Ui, body: Rect, scale: &Scale, player: &mut Player, desk: &mut Desk) -> bool {
+        // After a save, another number may lie where the end's did.
+        if self.reloads != player.playback.reloads {
+            self.reloads = player.playback.reloads;
+            self.drop_drag();
+        }
         let mut has_pointer = self.held.is_some();
         for stroke in self.pointer.strokes(ui, body.expand2(vec2(GRIP, 0.0))) {
             let Some(outline) = player.outline() else { break };
@@ -141,54 +168,65 @@ impl Ends {
                     place.into_iter().for_each(|place| crate::window::editor::open(player, &place));
                 }
                 (Stroke::Press { button: PointerButton::Primary, at, .. }, held) => {
-                    let checked = |end: End| end.plan(desk.writer(player), outline, Time::TICK).map(|_| end);
-                    let end = end_at(outline, scale, body, at).map(|end| end.and_then(checked));
-                    *held = end.map(|end| Held { end, pressed: at.x, length: None });
+                    *held = held_at(player, desk, scale, body, at);
                     has_pointer |= held.is_some();
                 }
-                (Stroke::Drag { to, .. }, Some(Held { end: Ok(end), pressed, length })) => {
+                (Stroke::Drag { to, .. }, Some(Held::End(HeldEnd { end: Ok(end), pressed, length }))) => {
                     let step = if ui.input(|it| it.modifiers.command) { 0.5 } else { 0.05 };
                     *length = Some(end.dragged(outline, scale, scale.time(to.x) - scale.time(*pressed), step));
                 }
-                (Stroke::Drag { .. }, held @ Some(_)) => {
-                    held.take().and_then(|it| it.end.err()).into_iter().for_each(|error| player.notices.error(error));
+                // Such a drag moves the playhead.
+                (Stroke::Drag { .. }, held @ Some(Held::End(_) | Held::Chip(_))) => {
+                    if let Some(Held::End(HeldEnd { end: Err(error), .. })) = held.take() {
+                        player.notices.error(error);
+                    }
+                    has_pointer = false;
                 }
-                (Stroke::Release(button), held) => match held.take() {
-                    Some(Held { end: Ok(end), length: Some(length), .. }) => {
+                (Stroke::Release(_), held) => match held.take() {
+                    Some(Held::End(HeldEnd { end: Ok(end), length: Some(length), .. })) => {
                         let planned = end.plan(desk.writer(player), outline, length);
                         desk.submit(player, planned);
                     }
                     // A click on an end is a click on the timeline.
-                    Some(Held { pressed, .. }) => {
+                    Some(Held::End(HeldEnd { pressed, .. })) => {
                         let time = scale.time(pressed).clamp(outline.start, outline.last_frame(player.rate));
                         player.seek(time);
                     }
-                    None => {
-                        let at = self.pointer.clicked().filter(|_| button == PointerButton::Primary);
-                        let is_on_chip =
-                            |shot: &&Shot| chip(shot, scale, body).zip(at).is_some_and(|(it, at)| it.contains(at));
-                        let shot = outline.timeline.shots.iter().find(is_on_chip).cloned();
-                        self.choices = shot.and_then(|shot| Choices::open(player, &shot));
-                    }
+                    Some(Held::Chip(shot)) => self.choices = Choices::open(player, &shot),
+                    Some(Held::Dropped) | None => self.choices = None,
                 },
                 _ => {}
             }
         }
         let hovered = ui.input(|it| it.pointer.hover_pos()).zip(player.outline());
-        if self.held.is_some() || hovered.is_some_and(|(at, outline)| end_at(outline, scale, body, at).is_some()) {
+        let is_on_end = hovered.is_some_and(|(at, outline)| end_at(outline, scale, body, at).is_some());
+        if is_on_end || matches!(self.held, Some(Held::End(_))) {
             ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal);
         }
-        let is_pressed = ui.input(|it| it.pointer.primary_down() || it.pointer.primary_released());
-        let pressed = self.pointer.clicked().filter(|_| is_pressed).zip(player.outline());
-        let is_on_chip = |(at, outline)| {
-            shot_at(outline, scale, at).and_then(|it| chip(it, scale, body)).is_some_and(|it| it.contains(at))
-        };
-        has_pointer || pressed.is_some_and(is_on_chip)
+        has_pointer
+    }
+
+    fn drop_drag(&mut self) {
+        self.held = self.held.take().map(|_| Held::Dropped);
+    }
+
+    /// Drops a drag, and closes the choice of cameras.
+    pub fn cancel(&mut self) {
+        self.drop_drag();
+        self.choices = None;
+    }
+
+    /// For as long as the tracks are not shown, and so see no button come up.
+    pub fn let_go(&mut self) {
+        self.pointer = Pointer::default();
+        self.held = None;
     }
 
     /// Shows the new length during a drag.
     pub fn paint(&self, painter: &Painter, body: Rect, scale: &Scale, outline: &Outline) {
-        let Some(Held { end: Ok(End { span, cause }), length: Some(length), .. }) = &self.held else { return };
+        let Some(Held::End(HeldEnd { end: Ok(End { span, cause }), length: Some(length), .. })) = &self.held else {
+            return;
+        };
         let [from, to] = [span.start, span.start + *length].map(|it| scale.x(it));
         painter.rect_filled(Rect::from_x_y_ranges(from..=to, body.y_range()), 0, theme::ACCENT.gamma_multiply(0.25));
         painter.vline(to, body.y_range(), Pen::new(2.0, theme::ACCENT));

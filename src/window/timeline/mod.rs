@@ -36,16 +36,23 @@ impl Timeline {
         &mut self.ruler.ends.choices
     }
 
+    /// Drops a drag that would write, and closes the choice of cameras.
+    pub fn cancel(&mut self) {
+        self.ruler.ends.cancel();
+    }
+
     pub fn show(&mut self, ui: &mut Ui, player: &mut Player, desk: &mut Desk) {
         player.scrubbing = false;
-        let Some(height) = player.outline().map(tracks::height) else { return };
+        let Some(height) = player.outline().map(tracks::height) else { return self.ruler.let_go() };
         let (folded, frame) = (self.folded, Frame::new().fill(DOCK).inner_margin(MARGIN));
         let tracks = if folded { 0.0 } else { ruler::HEIGHT + height + ui.spacing().item_spacing.y };
         let panel = Panel::bottom("timeline").resizable(false).frame(frame);
         panel.exact_size(CONTROLS + tracks + MARGIN.sum().y).show_inside(ui, |ui| {
             let row = egui::vec2(ui.available_width(), CONTROLS);
             ui.allocate_ui_with_layout(row, Layout::left_to_right(Align::Center), |ui| self.controls(ui, player));
-            if !folded {
+            if folded {
+                self.ruler.let_go();
+            } else {
                 self.ruler.show(ui, player, desk);
             }
         });

@@ -58,7 +58,7 @@ impl Ruler {
     pub fn show(&mut self, ui: &mut Ui, player: &mut Player, desk: &mut Desk) {
         let size = vec2(ui.available_width(), HEIGHT + player.outline().map_or(0.0, tracks::height));
         let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
-        let Some(outline) = player.outline().filter(|_| rect.width() > 2.0 * TAIL) else { return };
+        let Some(outline) = player.outline().filter(|_| rect.width() > 2.0 * TAIL) else { return self.let_go() };
         let whole = outline.start..self.held.unwrap_or_else(|| reach(outline, player)).max(outline.start + Time::TICK);
         self.held = response.is_pointer_button_down_on().then_some(whole.end);
         let across = Rangef::new(rect.left(), rect.right() - if outline.ending == Ending::Ends { 0.0 } else { TAIL });
@@ -98,6 +98,13 @@ impl Ruler {
         if !told.is_empty() {
             response.on_hover_ui_at_pointer(|ui| tracks::tell(ui, &told));
         }
+    }
+
+    /// Ends any drag, for as long as the ruler is not shown.
+    pub fn let_go(&mut self) {
+        self.anchor = None;
+        self.held = None;
+        self.ends.let_go();
     }
 
     /// The wheel zooms about the pointer, and sideways it pans.
