@@ -1,4 +1,6 @@
 //! A Lua text as its lines and its tokens, by section 3.1 of Lua 5.4's manual.
+//!
+//! It is our own because full_moon 3 refuses valid Lua, such as `;;`, a statement after `break`, and CR line ends.
 
 const KEYWORDS: [&str; 22] = [
     "and", "break", "do", "else", "elseif", "end", "false", "for", "function", "goto", "if", "in", "local", "nil",

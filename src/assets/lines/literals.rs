@@ -6,10 +6,8 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 
-use full_moon::LuaVersion;
-use full_moon::tokenizer::{Lexer, LexerResult, StringLiteralQuoteType, TokenType};
-
 use crate::assets::{Assets, decode_text};
+use crate::lexer::{Token, tokens};
 
 /// A script may lie in a folder with much else, so the search ends after this many files and folders, or bytes of text.
 const MOST_ENTRIES: usize = 20_000;
@@ -86,25 +84,14 @@ impl Literals {
     }
 
     fn add_lua(&mut self, source: &str) {
-        let (LexerResult::Ok(mut tokens) | LexerResult::Recovered(mut tokens, _)) =
-            Lexer::new(&source.replace("\r\n", "\n"), LuaVersion::lua54()).collect()
-        else {
-            return;
-        };
-        tokens.retain(|token| !token.token_type().is_trivia());
+        let tokens: Vec<Token> = tokens(source).flatten().collect();
         for (index, token) in tokens.iter().enumerate() {
-            let TokenType::StringLiteral { literal, quote_type, .. } = token.token_type() else { continue };
+            let Some(text) = token.string() else { continue };
             let key = match &tokens[..index] {
-                [.., key, sign] if sign.to_string() == "=" => key.to_string(),
-                _ => String::new(),
+                [.., key, sign] if sign.text == "=" => key.text,
+                _ => "",
             };
-            let text = match quote_type {
-                StringLiteralQuoteType::Brackets => Some(literal.strip_prefix('\n').unwrap_or(literal).to_owned()),
-                _ => unescaped(literal),
-            };
-            if let Some(text) = text {
-                self.add(&key, text);
-            }
+            self.add(key, text);
         }
     }
 
@@ -137,36 +124,6 @@ fn source_files(assets: &Assets) -> Vec<PathBuf> {
         }
     }
     found
-}
-
-/// The value of a quoted Lua string, by section 3.1 of Lua 5.4's manual. None if it is malformed, or not UTF-8.
-fn unescaped(mut written: &str) -> Option<String> {
-    let mut bytes = Vec::new();
-    while let Some((plain, escape)) = written.split_once('\\') {
-        bytes.extend(plain.bytes());
-        let (letter, rest) = escape.split_at_checked(1)?;
-        written = rest;
-        match letter {
-            "z" => written = rest.trim_ascii_start(),
-            "x" => {
-                bytes.push(u8::from_str_radix(rest.get(..2)?, 16).ok()?);
-                written = &rest[2..];
-            }
-            "u" => {
-                let (digits, after) = rest.strip_prefix('{')?.split_once('}')?;
-                bytes.extend(char::from_u32(u32::from_str_radix(digits, 16).ok()?)?.to_string().bytes());
-                written = after;
-            }
-            _ if letter.as_bytes()[0].is_ascii_digit() => {
-                let digits = escape.bytes().take(3).take_while(u8::is_ascii_digit).count();
-                bytes.push(escape[..digits].parse().ok()?);
-                written = &escape[digits..];
-            }
-            _ => bytes.push("abfnrtv".find(letter).map_or(letter.as_bytes()[0], |at| b"\x07\x08\x0c\n\r\t\x0b"[at])),
-        }
-    }
-    bytes.extend(written.bytes());
-    String::from_utf8(bytes).ok()
 }
 
 #[cfg(test)]
