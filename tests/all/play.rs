@@ -161,6 +161,16 @@ fn a_camera_that_starts_or_respawns_beside_a_wall_keeps_its_near_plane_out_of_it
     }
 }
 
+#[test]
+fn a_camera_that_starts_in_a_low_corner_is_within_the_room_from_its_first_tick() {
+    let corner = "scene.box { position = { 0.6, 0, 0 }, size = { 1, 40, 80 } } scene.box { position = { 0, 0, 0.75 }, size = { 80, 40, 1 } }
+        scene.box { position = { 0, 2.15, 0 }, size = { 80, 1, 80 } }\n";
+    for yaw in [0, 40, 180, 280] {
+        let script = format!("{corner}hero.rotation = {{ 0, {yaw}, 0 }} {}", smooth("elevation = 30"));
+        assert!(track(&script, 1.0).iter().all(|at| at.cmplt(DVec3::new(0.1, 1.65, 0.25)).all()), "{yaw}");
+    }
+}
+
 fn side_view(stages: &str, outline: &str) -> String {
     format!(
         "local side = scene.camera {{ orthographic = true, ortho_size = 3, rig = {{ rigs.frame {{ target = hero }}, {stages}

@@ -91,7 +91,11 @@ impl Smooth {
         let boom = boom.pitched((pitch + self.lift.value).min(STEEPEST.max(pitch)));
         let (wanted, is_free) = (boom.at(length), length <= free.max(nearest) + 0.05);
         // While something holds it back, it makes for the place that it would reach from the pivot.
-        let reached = if self.is_pressed || (counts && is_free && is_disturbed) {
+        let askew = (boom.back + DVec3::Y.cross(boom.back) * 1.5 + DVec3::Y * 0.4).normalize_or(DVec3::X);
+        let reached = if is_fresh && is_disturbed {
+            // The pivot may itself be nearer to a wall or a ceiling than the ball's radius.
+            ball.slide(ball.pushed_out(boom.pivot, askew), wanted).0
+        } else if self.is_pressed || (counts && is_free && is_disturbed) {
             ball.slide(boom.pivot, wanted).0
         } else {
             wanted
@@ -107,7 +111,6 @@ impl Smooth {
         // A ball that starts or grows beside a wall overlaps it, though no cast along the boom says so.
         let has_grown = ball.radius > std::mem::replace(&mut self.radius, ball.radius) + 1e-9;
         if is_disturbed || has_grown {
-            let askew = (boom.back + DVec3::Y.cross(boom.back) * 1.5 + DVec3::Y * 0.4).normalize_or(DVec3::X);
             let pushed = ball.pushed_out(at, askew);
             (self.is_pressed, at) = (is_stopped || pushed != at, pushed);
         }
