@@ -44,10 +44,12 @@ fn name_within(launch: &Launch, output: &Path) -> Result<String, Stop> {
     let path = real_path(absolute.parent().unwrap_or(&absolute)).join(absolute.file_name().unwrap_or_default());
     let folder = real_path(&launch.assets.files().resolve(""));
     // One that is written elsewhere is tried as if it lay beside the script.
-    let within = path.strip_prefix(folder).ok().or(path.file_name().map(Path::new)).unwrap_or(&path);
+    let within = path.strip_prefix(&folder).ok().or(path.file_name().map(Path::new)).unwrap_or(&path);
     let name = within.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
     match name.strip_suffix(".lua").filter(|stem| !stem.is_empty() && !stem.contains('.')) {
-        _ if name == launch.main => Err(Stop::usage("the output has the script's own name; try -o cuts.lua")),
+        _ if name == launch.main || real_path(output) == real_path(&folder.join(&launch.main)) => {
+            Err(Stop::usage("the output has the script's own name; try -o cuts.lua"))
+        }
         Some(_) => Ok(name),
         None => Err(Stop::usage("the output is a Lua module, whose name has one dot; try -o cuts.lua")),
     }

@@ -9,6 +9,7 @@ use super::syntax::{Expr, Field, Form, Syntax};
 use super::{Edit, Writer};
 use crate::director::{CutKey, Fired};
 use crate::error::{Error, Result};
+use crate::lexer;
 
 /// The parts of an edit's module that outlast `cover`, as their own text.
 #[derive(Debug, Default)]
@@ -25,7 +26,7 @@ pub struct Kept {
 
 impl Kept {
     pub fn of(file: &str, text: &str, sequence: &str) -> Result<Kept> {
-        let text = &text.replace("\r\n", "\n");
+        let text = &lexer::lines(text).collect::<Vec<_>>().join("\n");
         let refusal =
             |cause: &str| Error::file(file, format!("{cause}, so it is not replaced; give the output another name"));
         let syntax = Syntax::of(text).ok_or_else(|| refusal("this is not valid Lua"))?;
