@@ -66,6 +66,8 @@ pub enum Track {
     Rotation,
     Scale,
     Weights,
+    /// 1 where the node shows, and 0 where it is hidden.
+    Visible,
     /// In radians.
     Fov,
     OrthoSize,
@@ -94,6 +96,9 @@ pub struct Channel {
 }
 
 impl Channel {
+    /// Two keys that are fewer seconds apart than this are a leap.
+    pub(super) const LEAP: f32 = 2e-3;
+
     /// The last key at or before `time`. They are compared as the file holds them, so that a key's own time lands on it.
     fn key_before(&self, time: f64) -> usize {
         self.times.partition_point(|key| *key <= time as f32).saturating_sub(1)
@@ -118,7 +123,8 @@ impl Channel {
     pub fn leaps(&self, from: f64, to: f64) -> bool {
         let (first, end) = (self.key_before(from.min(to)), from.max(to) as f32);
         (first..self.times.len() - 1).take_while(|key| self.times[key + 1] <= end).any(|key| {
-            let is_sudden = self.interpolation == Interpolation::Step || self.times[key + 1] - self.times[key] < 2e-3;
+            let is_sudden =
+                self.interpolation == Interpolation::Step || self.times[key + 1] - self.times[key] < Self::LEAP;
             is_sudden && self.value_of(key) != self.value_of(key + 1)
         })
     }

@@ -17,6 +17,8 @@ mod endurance;
 mod exchange;
 mod extremes;
 mod faults;
+#[cfg(feature = "decoders")]
+mod fbx;
 mod files;
 mod films;
 #[cfg(target_os = "linux")]

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use crate::harness::{Project, near};
 
 /// The numbers that a script prints about `model`, by a time.
-fn measured(files: &[(&str, &[u8])], script: &str, seconds: f64) -> Json {
+pub fn measured(files: &[(&str, &[u8])], script: &str, seconds: f64) -> Json {
     let show = "local function show(...) for _, it in ipairs { ... } do
         if type(it) == 'number' then print(it) else print(it.x, it.y, it.z) end end end";
     let project = Project::new(&format!("{show}\nlocal model = scene.model {{ file = '{}' }}\n{script}", files[0].0));
@@ -22,15 +22,42 @@ fn boxes(nodes: Json, corners: &[[[f32; 3]; 2]]) -> Json {
     let numbers = corners.iter().flat_map(|ends| FACES.map(|at| [0, 1, 2].map(|axis| ends[at >> axis & 1][axis])));
     let bytes: Vec<u8> = numbers.flatten().flat_map(f32::to_le_bytes).collect();
     let each = |make: &dyn Fn(usize) -> Json| (0..corners.len()).map(make).collect::<Vec<_>>();
-    let uri = format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&bytes));
     json!({
         "asset": { "version": "2.0" },
         "nodes": nodes,
         "meshes": each(&|at| json!({ "primitives": [{ "attributes": { "POSITION": at } }] })),
         "accessors": each(&|at| json!({ "bufferView": 0, "byteOffset": 432 * at, "componentType": 5126, "count": 36, "type": "VEC3" })),
         "bufferViews": [{ "buffer": 0, "byteLength": bytes.len() }],
-        "buffers": [{ "byteLength": bytes.len(), "uri": uri }],
+        "buffers": [{ "byteLength": bytes.len(), "uri": data_uri(&bytes) }],
     })
+}
+
+/// Gives a glTF an accessor with a buffer of its own, and returns its index. `component` is glTF's number for the type.
+pub fn add_accessor(file: &mut Json, kind: &str, component: u32, count: usize, bytes: &[u8]) -> usize {
+    let mut add = |list: &str, item: Json| {
+        let mut items = file[list].as_array().cloned().unwrap_or_default();
+        items.push(item);
+        file[list] = json!(items);
+        items.len() - 1
+    };
+    let buffer = add("buffers", json!({ "byteLength": bytes.len(), "uri": data_uri(bytes) }));
+    let view = add("bufferViews", json!({ "buffer": buffer, "byteLength": bytes.len() }));
+    add("accessors", json!({ "bufferView": view, "componentType": component, "count": count, "type": kind }))
+}
+
+pub fn add_floats(file: &mut Json, kind: &str, numbers: &[f64]) -> usize {
+    let width = match kind {
+        "SCALAR" => 1,
+        "VEC3" => 3,
+        "VEC4" => 4,
+        _ => 16,
+    };
+    let bytes: Vec<u8> = numbers.iter().flat_map(|number| (*number as f32).to_le_bytes()).collect();
+    add_accessor(file, kind, 5126, numbers.len() / width, &bytes)
+}
+
+fn data_uri(bytes: &[u8]) -> String {
+    format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(bytes))
 }
 
 #[test]
@@ -77,6 +104,25 @@ fn a_concave_face_keeps_its_notch_in_an_untidy_obj() {
     let script = "local function hit(x, y) return scene.raycast({ x, y, 1 }, { x, y, -1 }) and 1 or 0 end
         show(hit(3, 0.5), hit(0.5, 3), hit(2, 1.5), model:find('my #1 part') and 1 or 0)";
     near(&measured(&[("a.obj", obj)], script, 0.0), &[1.0, 1.0, 0.0, 1.0], 0.0);
+}
+
+#[test]
+fn a_pointer_hides_and_shows_a_node_and_its_instances() {
+    let hidden = json!({
+        "KHR_node_visibility": { "visible": false },
+        "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 1 } },
+    });
+    let mut file = boxes(json!([{ "mesh": 0, "extensions": hidden }]), &[[[0.0; 3], [1.0; 3]], [[0.0; 3]; 2]]);
+    let times = add_floats(&mut file, "SCALAR", &[0.0, 1.0, 2.0]);
+    let shows = add_accessor(&mut file, "SCALAR", 5121, 3, &[0, 1, 0]);
+    let pointer = json!({ "KHR_animation_pointer": { "pointer": "/nodes/0/extensions/KHR_node_visibility/visible" } });
+    file["animations"] = json!([{
+        "samplers": [{ "input": times, "output": shows, "interpolation": "STEP" }],
+        "channels": [{ "sampler": 0, "target": { "path": "pointer", "extensions": pointer } }],
+    }]);
+    let script = "model:play() director.spawn(function() wait(0.9) for _ = 1, 3 do
+        show(scene.raycast({ 0.5, 0.4, 5 }, { 0.5, 0.4, -5 }) and 1 or 0) wait(0.6) end end)";
+    near(&measured(&[("a.gltf", file.to_string().as_bytes())], script, 3.0), &[0.0, 1.0, 0.0], 0.0);
 }
 
 #[cfg(feature = "decoders")]

@@ -27,6 +27,11 @@ pub fn channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> 
     mesh.blend_deformers.iter().flat_map(|deformer| deformer.channels.iter()).map(|channel| &**channel)
 }
 
+/// A morph's name, without that of its deformer.
+pub fn morph_name(channel: &ufbx::BlendChannel) -> &str {
+    channel.element.name.rsplit('.').next().unwrap_or_default()
+}
+
 impl<'a> Reader<'a> {
     pub fn new(assets: &'a Assets, file: &'a str) -> Reader<'a> {
         Reader { materials: Materials::new(assets, file), skins: Vec::new(), made: HashMap::new(), vertices: 0 }
@@ -43,7 +48,7 @@ impl<'a> Reader<'a> {
             self.made.insert(key.clone(), primitives);
         }
         node.mesh = self.made[&key].clone();
-        node.morphs = channels(mesh).map(|it| it.element.name.rsplit('.').next().unwrap_or_default().into()).collect();
+        node.morphs = channels(mesh).map(|it| morph_name(it).into()).collect();
         node.weights = channels(mesh).map(|channel| finite(channel.weight)).collect::<Result<_>>()?;
         if let Some(skin) = mesh.skin_deformers.iter().next() {
             let joint = |cluster: &ufbx::SkinCluster| {

@@ -1,15 +1,19 @@
 //! FBX, binary or text, through ufbx, which brings it to metres and +Y up.
 
+mod aim;
 mod animation;
+mod curves;
+mod lens;
 mod material;
 mod mesh;
+mod unplayed;
+mod visibility;
 
 use std::f64::consts::PI;
 
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::{Assets, Lamp, LightKind, Model, ModelNode, clip};
-use crate::camera::{Lens, Zoom};
 use crate::error::{Error, Result, ensure, invalid};
 use crate::limits;
 use crate::math::Pose;
@@ -52,9 +56,13 @@ fn load(bytes: &[u8], space_conversion: ufbx::SpaceConversion, ignore_all_conten
     ufbx::load_memory(bytes, options).map_err(explain)
 }
 
+fn is_blenders(scene: &ufbx::Scene) -> bool {
+    scene.metadata.exporter == ufbx::Exporter::BlenderBinary
+}
+
 pub fn read(assets: &Assets, name: &str, bytes: &[u8]) -> Result<Model> {
     // Blender writes metres and scales its top nodes by 100. Others write centimetres. Either way, scales end up at 1.
-    let is_blenders = load(bytes, Default::default(), true)?.metadata.exporter == ufbx::Exporter::BlenderBinary;
+    let is_blenders = is_blenders(&*load(bytes, Default::default(), true)?);
     let conversion =
         if is_blenders { ufbx::SpaceConversion::AdjustTransforms } else { ufbx::SpaceConversion::ModifyGeometry };
     let scene = load(bytes, conversion, false)?;
@@ -72,29 +80,32 @@ pub fn read(assets: &Assets, name: &str, bytes: &[u8]) -> Result<Model> {
             name: name.unwrap_or_else(|| format!("node{number}")).into(),
             parent: given.parent.as_ref().and_then(|parent| slot(parent)).filter(|parent| *parent < number),
             pose: Pose { position: vector(translation)?, rotation: quat(rotation), scale: vector(scale)? },
-            lens: given.camera.as_ref().map(|camera| lens(camera)),
+            lens: lens::Camera::of(&scene, given).map(|camera| camera.lens()),
             lamp: given.light.as_ref().filter(|it| it.cast_light).map(|light| lamp(light, is_blenders)).transpose()?,
-            is_hidden: !given.visible && given.children.is_empty(),
             ..ModelNode::default()
         };
         reader.dress(&mut node, given).map_err(|error| error.within(&node.name))?;
         nodes.push(node);
     }
-    let clips = animation::read_all(&scene, &nodes)?;
-    if !scene.nurbs_surfaces.is_empty() || !scene.cache_deformers.is_empty() {
-        reader
-            .materials
-            .textures
-            .note("its NURBS surfaces and geometry caches are left out; export them as meshes".into());
-    }
-    let mut model = Model::new(nodes, reader.skins, clips);
+    let aims = aim::aim_all(&scene, &mut nodes)?;
+    let mut takes = animation::read_all(&scene, &nodes, &aims)?;
+    visibility::hide(&scene, &mut nodes, &mut takes.clips);
+    let mut model = Model::new(nodes, reader.skins, takes.clips);
     model.notes = reader.materials.textures.notes;
+    model.notes.extend(unplayed::notes(&scene, takes.unplayed));
     Ok(model)
 }
 
 /// A node's place among the model's. ufbx lists parents first, starting with a root of its own.
 fn slot(node: &ufbx::Node) -> Option<usize> {
     (node.element.typed_id as usize).checked_sub(1)
+}
+
+/// A property that is one number, as it is at rest.
+fn number(element: &ufbx::Element, property: &str) -> Option<f64> {
+    // For a property that has keys and no value, ufbx makes up a 0.
+    let is_made_up = |it: &&ufbx::Prop| it.flags.has_any(ufbx::PropFlags::SYNTHETIC) && it.value_vec4.x == 0.0;
+    element.props.find_prop(property).filter(|it| !is_made_up(it)).map(|it| it.value_vec4.x)
 }
 
 fn vector(ufbx::Vec3 { x, y, z }: ufbx::Vec3) -> Result<DVec3> {
@@ -115,32 +126,19 @@ fn or_usual(number: f64, range: Range, usual: f64) -> f64 {
     range.check(number).unwrap_or(usual)
 }
 
-fn lens(camera: &ufbx::Camera) -> Lens {
-    let usual = Lens::default();
-    let near = or_usual(camera.near_plane, Range::POSITIVE, usual.near);
-    Lens {
-        zoom: Zoom::Fov(or_usual(camera.field_of_view_deg.y, Range::FOV, 60.0)),
-        orthographic: camera.projection_mode == ufbx::ProjectionMode::Orthographic,
-        ortho_size: or_usual(camera.orthographic_size.y / 2.0, Range::POSITIVE, usual.ortho_size),
-        near,
-        far: or_usual(camera.far_plane, Range::POSITIVE, usual.far).max(2.0 * near),
-        ..usual
-    }
-}
-
 fn lamp(light: &ufbx::Light, is_blenders: bool) -> Result<Lamp> {
     let kind = match light.type_ {
         ufbx::LightType::Directional => LightKind::Sun,
         ufbx::LightType::Spot => LightKind::Spot,
         _ => LightKind::Point,
     };
-    // Blender writes a tenth of its watts, which are made to light as they do through its glTF. Others write 1 for white.
+    // From Blender, ufbx gives watts, which are made to light as they do through its glTF. From others, 1 is white.
     let unit = match (is_blenders, kind) {
         (false, _) => 1.0,
-        (true, LightKind::Sun) => 10.0 / PI,
-        (true, _) => 10.0 / (4.0 * PI) / (PI * Lamp::REACH),
+        (true, LightKind::Sun) => 1.0 / PI,
+        (true, _) => 1.0 / (4.0 * PI) / (PI * Lamp::REACH),
     };
-    let angle = or_usual(light.outer_angle, Range::FOV, 45.0);
+    let angle = Range::FOV.clamp(or_usual(light.outer_angle, Range::POSITIVE, 45.0));
     Ok(Lamp {
         kind,
         color: Color::from_linear(vector(light.color)?),

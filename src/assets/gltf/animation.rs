@@ -1,4 +1,4 @@
-//! glTF animations, with lenses animated through KHR_animation_pointer.
+//! glTF animations, with lenses and visibility animated through KHR_animation_pointer.
 
 use gltf::json::animation::{Interpolation as Given, Property};
 use gltf::json::{self};
@@ -40,6 +40,7 @@ fn pointed(root: &json::Root, path: &str) -> Option<(Vec<usize>, Track)> {
         ("nodes", "rotation") => Track::Rotation,
         ("nodes", "scale") => Track::Scale,
         ("nodes", "weights") => Track::Weights,
+        ("nodes", "extensions/KHR_node_visibility/visible") => Track::Visible,
         ("cameras", "perspective/yfov") => Track::Fov,
         ("cameras", "orthographic/ymag") => Track::OrthoSize,
         ("cameras", "perspective/znear" | "orthographic/znear") => Track::Near,
@@ -52,7 +53,10 @@ fn pointed(root: &json::Root, path: &str) -> Option<(Vec<usize>, Track)> {
 
 /// A note on what the pointers animate that is not played, if there is any.
 pub fn unplayed(root: &json::Root, pointers: &[Pointer]) -> Option<String> {
-    let mut paths = pointers.iter().map(|pointer| &pointer.path).filter(|path| pointed(root, path).is_none());
+    // The picture's width follows from its height and its shape.
+    let is_width = |path: &str| path.ends_with("/orthographic/xmag") || path.ends_with("/perspective/aspectRatio");
+    let paths = pointers.iter().map(|pointer| &pointer.path);
+    let mut paths = paths.filter(|path| pointed(root, path).is_none() && !is_width(path));
     let (first, more) = (paths.next()?, paths.count());
     Some(format!(
         "its animation of {first}{} is not played",

@@ -101,7 +101,8 @@ fn model(assets: &Assets, name: &str, mut json: serde_json::Value, binary: Optio
         }
         if let Some(count) = copies(index).filter(|_| !node.mesh.is_empty()) {
             let poses = instance_poses(&file, instancing(index), count as usize)?;
-            let copy = ModelNode { parent: Some(nodes.len()), lens: None, lamp: None, ..node.clone() };
+            let copy =
+                ModelNode { parent: Some(nodes.len()), lens: None, lamp: None, is_hidden: false, ..node.clone() };
             let name = |number: usize| format!("{}_{number}", node.name).into();
             instances.extend((1..).zip(poses).map(|(number, pose)| ModelNode {
                 name: name(number),

@@ -114,12 +114,13 @@ impl World {
         for (channel, [time, _]) in playback.channels() {
             let part = self.scene.part(playback.model, channel.node);
             let Some(part) = part.filter(|part| self.scene.is_within(*part, bone)) else { continue };
-            let (pose, weights) = super::state_of(&self.scene, part);
+            let super::PartState { pose, weights, visible } = super::state_of(&self.scene, part);
             let mut value = match channel.track {
                 Track::Position => pose.position.to_array().into(),
                 Track::Rotation => pose.rotation.to_array().into(),
                 Track::Scale => pose.scale.to_array().into(),
                 Track::Weights => weights,
+                Track::Visible => vec![f64::from(visible)],
                 // A lens is no part of a body.
                 Track::Fov | Track::OrthoSize | Track::Near | Track::Far => continue,
             };

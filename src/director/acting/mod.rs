@@ -30,15 +30,25 @@ struct Actor {
     mouth: mouth::Mouth,
 }
 
-/// A part's pose and morph weights as they were found, and as they were left.
+/// A part as it was found, and as it was left.
 #[derive(Debug, Clone, PartialEq)]
 struct Bent {
-    found: (Pose, Vec<f64>),
-    left: (Pose, Vec<f64>),
+    found: PartState,
+    left: PartState,
 }
 
-fn state_of(scene: &Scene, part: NodeId) -> (Pose, Vec<f64>) {
-    (*scene[part].local(), scene[part].part.as_ref().map(|part| part.weights.clone()).unwrap_or_default())
+#[derive(Debug, Clone, Default, PartialEq)]
+struct PartState {
+    pose: Pose,
+    /// Those of its morphs.
+    weights: Vec<f64>,
+    visible: bool,
+}
+
+fn state_of(scene: &Scene, part: NodeId) -> PartState {
+    let node = &scene[part];
+    let weights = node.part.as_ref().map(|part| part.weights.clone()).unwrap_or_default();
+    PartState { pose: *node.local(), weights, visible: node.visible }
 }
 
 impl Acting {
@@ -70,11 +80,12 @@ impl Acting {
                 continue;
             }
             let pose = scene.pose_mut(id);
-            undo(&mut pose.position, found.0.position, left.0.position);
-            undo(&mut pose.rotation, found.0.rotation, left.0.rotation);
-            undo(&mut pose.scale, found.0.scale, left.0.scale);
+            undo(&mut pose.position, found.pose.position, left.pose.position);
+            undo(&mut pose.rotation, found.pose.rotation, left.pose.rotation);
+            undo(&mut pose.scale, found.pose.scale, left.pose.scale);
+            undo(&mut scene.edit(id).visible, found.visible, left.visible);
             let weights = scene.edit(id).part.iter_mut().flat_map(|part| &mut part.weights);
-            weights.zip(found.1).zip(left.1).for_each(|((weight, found), left)| undo(weight, found, left));
+            weights.zip(found.weights).zip(left.weights).for_each(|((weight, found), left)| undo(weight, found, left));
         }
     }
 }

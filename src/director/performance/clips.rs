@@ -220,9 +220,8 @@ impl Performance {
                 // A wrapped time that has gone against the playing time has passed the end of a loop.
                 let has_looped = (to - from - (playback.time - playback.posed)).abs() > 1e-9;
                 let has_stepped = !has_looped && channel.leaps(from, to);
-                if (has_stepped || (has_looped && travel.is_none() && channel.leaps_at_seam()))
-                    && scene.get(part).is_some()
-                {
+                let has_leapt = has_stepped || (has_looped && travel.is_none() && channel.leaps_at_seam());
+                if has_leapt && channel.track != Track::Visible && scene.get(part).is_some() {
                     // A camera in a file holds its cuts as keys. On anything else, what trails it goes on trailing.
                     if scene.camera(part).is_some() { scene.mark_teleport(part) } else { scene.mark_jump(part) }
                 }
@@ -283,6 +282,7 @@ fn rest(model: &Model, node: usize, track: Track) -> Vec<f64> {
         Track::Rotation => rotation.to_array().into(),
         Track::Scale => scale.to_array().into(),
         Track::Weights => node.weights.clone(),
+        Track::Visible => vec![f64::from(!node.is_hidden)],
         Track::Fov => vec![lens.fov(1.0).to_radians()],
         Track::OrthoSize => vec![lens.ortho_size],
         Track::Near => vec![lens.near],
@@ -303,6 +303,8 @@ pub(in crate::director) fn write(scene: &mut Scene, id: NodeId, track: Track, va
             let weights = scene.edit(id).part.iter_mut().flat_map(|part| &mut part.weights);
             weights.zip(value).for_each(|(weight, value)| *weight = *value);
         }
+        // In a fade from one clip to another, it switches half-way.
+        (Track::Visible, _) => scene.edit(id).visible = value[0] >= 0.5,
         (Track::Fov, Some(lens)) => lens.zoom = Zoom::Fov(value::Range::FOV.clamp(value[0].to_degrees())),
         (Track::OrthoSize, Some(lens)) => lens.ortho_size = positive(),
         (Track::Near, Some(lens)) => lens.near = positive(),
