@@ -46,6 +46,7 @@ mod playtests;
 mod reference;
 mod reload;
 mod replay;
+mod retarget;
 mod safety;
 mod sequences;
 mod solids;
