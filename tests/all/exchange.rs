@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::harness::{Project, near, numbers, view};
+use crate::models::{add_accessor, add_floats, measured};
 
 const FILM: &str = "local a = scene.camera { position = { 0, 2, 9 }, aim = { 0, 0, 0 }, fov = 30, rig = { require('rigs').handheld {} } }
     local b = scene.camera { position = { -70, 4, -3 } }
@@ -28,7 +29,7 @@ fn each_format_plays_back_as_it_was_traced() {
         let traced = project.trace("");
         let notes = project.succeeds(&format!("export main.lua -o {output}")).stderr;
         assert_eq!(notes.lines().count(), usize::from(output.contains(".gl")), "{notes}");
-        assert!(notes.lines().all(|note| note.contains("Blender and Godot ignore a change of lens")), "{notes}");
+        assert!(notes.lines().all(|note| note.contains("Blender before 4.2, ignore a change of lens")), "{notes}");
         project.write("main.lua", reader);
         for (ours, back) in traced.iter().map(view).zip(project.trace("--to 2.5").iter().map(view)) {
             near(&json!([back["position"], back["fov"]]), &numbers(&json!([ours["position"], ours["fov"]])), 1e-3);
@@ -66,4 +67,61 @@ fn what_a_format_cannot_hold_is_said() {
     assert!(said.contains("dissolve") && said.contains("orthographic"), "{said}");
     project.write("main.lua", "scene.camera { projection = mat4.identity() }");
     assert!(project.succeeds("export main.lua -o out.glb --to 1").stderr.contains("custom projection"));
+}
+
+#[test]
+fn an_orthographic_zoom_comes_back_with_no_note() {
+    let project =
+        Project::new("director.tween(scene.camera { orthographic = true, ortho_size = 2 }, { ortho_size = 4 }, 1)");
+    project.succeeds("export main.lua -o out.glb --to 1.5");
+    let script = "local model = scene.model { file = 'out.glb' } model:play()
+        director.spawn(function() wait(1.25) print(model.cameras[1].ortho_size == 4) end)";
+    project.write("main.lua", script);
+    assert_eq!(project.printed(2.0), ["true"]);
+}
+
+#[test]
+fn the_scene_script_of_the_first_release_is_replaced() {
+    let project = Project::new(FILM);
+    project
+        .write("scene.py", include_str!("../samples/first_scene_script.txt").replace("\"{}\"", "\"{\\\"a\\\": 1}\""));
+    project.write("scene.glb", "");
+    project.succeeds("export main.lua --scene -o scene.glb --to 0.1");
+    assert!(project.read("scene.py").contains("animation_data_clear"));
+}
+
+#[test]
+fn a_scene_hides_a_skinned_mesh_in_blender_and_keeps_the_size_of_its_bones() {
+    let project = Project::new(
+        "local hero = scene.model { file = 'hero.glb' } scene.camera {}
+        director.spawn(function()
+          wait(0.5) hero:find('hips').visible = false
+          wait(0.5) hero:find('skin').visible = false
+        end)",
+    );
+    let mut hero = json!({
+        "asset": { "version": "2.0" },
+        "nodes": [
+            { "name": "skin", "mesh": 0, "skin": 0 },
+            { "name": "hips", "children": [2] },
+            { "name": "sword", "mesh": 1 },
+        ],
+        "skins": [{ "joints": [1] }],
+    });
+    let corners = add_floats(&mut hero, "VEC3", &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
+    let weights = add_floats(&mut hero, "VEC4", &[1.0, 0.0, 0.0, 0.0].repeat(3));
+    let joints = add_accessor(&mut hero, "VEC4", 5121, 3, &[0; 12]);
+    hero["meshes"] = json!([
+        { "primitives": [{ "attributes": { "POSITION": corners, "JOINTS_0": joints, "WEIGHTS_0": weights } }] },
+        { "primitives": [{ "attributes": { "POSITION": corners } }] },
+    ]);
+    project.write("hero.glb", hero.to_string());
+    let said = project.succeeds("export main.lua --scene -o scene.glb --to 1.5").stderr;
+    assert!(said.contains("at 1.00 s: the scene cannot hold the hiding of a skinned mesh"), "{said}");
+    assert!(project.read("scene.py").contains(r#"hide_render\":[[0,[0.0]],[23,[0.0]],[24,[1.0]]]"#));
+
+    let script = "model:play() director.spawn(function() wait(0.25) for _ = 1, 2 do
+        show(model:find('hips').scale.x, model:find('sword').scale.x) wait(0.5) end end)";
+    let scene = std::fs::read(project.path("scene.glb")).unwrap();
+    near(&measured(&[("scene.glb", &scene)], script, 1.0), &[1.0, 1.0, 1.0, 0.0], 0.0);
 }

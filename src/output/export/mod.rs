@@ -112,11 +112,11 @@ impl Bake {
             Format::Chan(_) => (".chan", ""),
             Format::Usda => ("a USD camera", ""),
             Format::Scene => ("the scene", "the script beside it gives Blender the lens keys"),
-            Format::Glb | Format::Gltf => ("glTF", "for Blender, export --scene or a .chan"),
+            Format::Glb | Format::Gltf => ("glTF", "for such a Blender, export --scene"),
         };
-        let zoom = self
-            .first_zoom
-            .map(|it| format!("at {it:.2} s: Blender and Godot ignore a change of lens in glTF; {remedy}"));
+        let zoom = self.first_zoom.map(|it| {
+            format!("at {it:.2} s: Godot, and Blender before 4.2, ignore a change of lens in glTF; {remedy}")
+        });
         let mut lost = Vec::from_iter(&self.lost.0);
         lost.sort_by(|a, b| a.1.total_cmp(b.1));
         lost.into_iter()

@@ -14,6 +14,9 @@ DATA: dict[str, Any] = json.loads("{}")
 FIRST: int = DATA["frames"][0] + 1
 # The rate that the file is imported at. Some versions of the importer ignore a rate's fraction.
 IMPORTED = 25
+# The values of the properties that are no numbers. A key holds the place of one.
+SWITCH = (False, True)
+CHOICES = {"type": ("PERSP", "ORTHO"), "use_dof": SWITCH, "hide_render": SWITCH, "hide_viewport": SWITCH}
 
 
 def curves_of(action: bpy.types.Action) -> Iterator[bpy.types.FCurve]:
@@ -50,8 +53,7 @@ def set_keys(data: bpy.types.ID, tracks: dict[str, list[tuple[int, list[float]]]
         holder, name = (data.dof, path[4:]) if path.startswith("dof.") else (data, path)
         for frame, numbers in keys:
             value = numbers if len(numbers) > 1 else numbers[0]
-            kinds = {"type": ("PERSP", "ORTHO"), "use_dof": (False, True)}
-            setattr(holder, name, kinds[name][int(numbers[0])] if name in kinds else value)
+            setattr(holder, name, CHOICES[name][int(numbers[0])] if name in CHOICES else value)
             if len(keys) > 1:
                 holder.keyframe_insert(name, frame=FIRST + frame)
 
@@ -109,6 +111,8 @@ def main() -> None:
     cameras, lights = holder_of(objects, "CAMERA", "shot"), holder_of(objects, "LIGHT", "lamp")
     for shot in DATA["cameras"]:
         camera = cameras[shot["shot"]]
+        # From 4.2 on, the importer keys a zoom itself, for a sensor of its own.
+        camera.data.animation_data_clear()
         camera.data.sensor_fit = "VERTICAL"
         set_keys(camera.data, shot["keys"])
         scene.timeline_markers.new(shot["shot"], frame=FIRST + shot["start"]).camera = camera
@@ -120,6 +124,9 @@ def main() -> None:
         light.use_shadow = lamp["shadows"]
         if hasattr(getattr(light, "cycles", None), "cast_shadow"):
             light.cycles.cast_shadow = lamp["shadows"]
+    for thing in objects:
+        if thing.type == "MESH" and "hiding" in thing.data:
+            set_keys(thing, DATA["hidings"][thing.data["hiding"]])
     scene.camera = cameras[DATA["cameras"][0]["shot"]]
     scene.frame_set(FIRST)
 

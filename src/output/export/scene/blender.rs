@@ -1,4 +1,4 @@
-//! What Blender needs beyond the .glb, as data at the head of a script that never changes.
+//! What Blender needs beyond the .glb, as data at the head of a script that is the same for every scene.
 
 use std::f64::consts::PI;
 
@@ -16,11 +16,19 @@ const SCRIPT: &str = include_str!("blender.py");
 /// What the data takes the place of.
 const NO_DATA: &str = "\"{}\"";
 
-/// Whether a text is the script, with any data.
+/// The CRC-32 of the script with no data as the first release wrote it. That kept no record of its files.
+const FIRST_RELEASE: u32 = 0x7f82_2a74;
+
+/// Whether a text is the script, or the first release's, with any data.
 pub fn is_script(text: &str) -> bool {
-    let Some((head, tail)) = SCRIPT.split_once(NO_DATA) else { return false };
-    let data = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail));
-    data.is_some_and(|data| serde_json::from_str::<String>(data).is_ok())
+    let Some((head, _)) = SCRIPT.split_once(NO_DATA) else { return false };
+    let Some(rest) = text.strip_prefix(head) else { return false };
+    let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+    if !matches!(strings.next(), Some(Ok(_))) {
+        return false;
+    }
+    let bare = [head, NO_DATA, &rest[strings.byte_offset()..]].concat();
+    bare == SCRIPT || crc32fast::hash(bare.as_bytes()) == FIRST_RELEASE
 }
 
 fn keyed(track: &Track) -> Json {
@@ -64,6 +72,18 @@ pub fn light(lamp: &Lamp, glow: &Track) -> Json {
     json!({ "shadows": lamp.shadows, "keys": { "energy": keyed(&energy), "color": keyed(&color) } })
 }
 
+/// When a skinned mesh is hidden.
+pub fn hiding(hidden: &Track) -> Json {
+    json!({ "hide_render": keyed(hidden), "hide_viewport": keyed(hidden) })
+}
+
+/// What [`camera`], [`light`] and [`hiding`] have made.
+pub struct Keys {
+    pub cameras: Vec<Json>,
+    pub lights: Vec<Json>,
+    pub hidings: Vec<Json>,
+}
+
 /// The sky from below, at the horizon and above, in linear light.
 fn sky(environment: &Environment) -> [DVec3; 3] {
     let row = |image: &Image, down: f64| image.mean_of_row((down * f64::from(image.height - 1)) as u32);
@@ -79,7 +99,7 @@ pub fn script(
     size: UVec2,
     file: &str,
     environment: Option<&(Environment, Option<Color>)>,
-    (cameras, lights): (Vec<Json>, Vec<Json>),
+    keys: Keys,
 ) -> String {
     let (environment, backdrop) = environment.cloned().unwrap_or_default();
     let marker =
@@ -92,8 +112,9 @@ pub fn script(
         "sky": backdrop.map_or_else(|| sky(&environment), |it| [it.linear().truncate(); 3]),
         "ambient": environment.ambient.halves(),
         "markers": list.markers.iter().map(marker).collect::<Vec<_>>(),
-        "cameras": cameras,
-        "lights": lights,
+        "cameras": keys.cameras,
+        "lights": keys.lights,
+        "hidings": keys.hidings,
     });
     // A string of JSON is a string of Python too, so no name can become code.
     SCRIPT.replacen(NO_DATA, &Json::String(data.to_string()).to_string(), 1)

@@ -35,6 +35,8 @@ struct Thing {
     weights: Track,
     /// A light's linear colour and its intensity.
     glow: Track,
+    /// For a skinned mesh, which takes no size from its node: 1 while it is hidden in a model that shows.
+    hidden: Track,
 }
 
 #[derive(Default)]
@@ -53,6 +55,21 @@ fn parent_of(scene: &Scene, node: &Node) -> Option<NodeId> {
     own.or(Some(part.model)).filter(|id| scene.get(*id).is_some())
 }
 
+/// Whether a node can be hidden by its size: it is no skinned mesh, and holds no bone of one that shows.
+fn can_shrink(scene: &Scene, id: NodeId, shows: &dyn Fn(NodeId) -> bool) -> bool {
+    let Some(part) = &scene[id].part else { return true };
+    let is_skinned = |id: NodeId| scene[id].part.as_ref().is_some_and(surfaces::is_skinned);
+    let is_bone = |id: NodeId| scene[id].part.as_ref().is_some_and(|it| it.asset.anatomy().is_bone[it.index]);
+    let shows_skin = || scene.subtree(part.model).any(|it| is_skinned(it) && shows(it));
+    !(is_skinned(id) || (scene.subtree(id).any(is_bone) && shows_skin()))
+}
+
+/// glTF has no switch for what shows, so a hidden thing has no size. This is the node that is shrunk to hide it.
+fn shrunk_for(scene: &Scene, id: NodeId, shows: &dyn Fn(NodeId) -> bool) -> Option<NodeId> {
+    let above = parent_of(scene, &scene[id]).filter(|parent| !scene.is_visible(*parent));
+    above.and_then(|parent| shrunk_for(scene, parent, shows)).or_else(|| can_shrink(scene, id, shows).then_some(id))
+}
+
 /// The nearest pose to a place, and whether that has left a shear out.
 fn pose_of(place: DAffine3) -> (Pose, bool) {
     let (scale, rotation, position) = place.to_scale_rotation_translation();
@@ -69,7 +86,7 @@ impl Stage {
     pub fn add(&mut self, frame: &Frame, seconds: f64, bake: &mut Bake) {
         let (scene, share, main) = (frame.scene, frame.share, frame.main());
         let layers = main.map_or(u32::MAX, |main| main.state.layers);
-        let is_shown =
+        let shows =
             |id: NodeId| scene.is_visible(id) && (!scene[id].has_surface() || layers & 1 << scene.layer(id) != 0);
         let backdrop = main.filter(|it| it.canvas.clear == Clear::Color).map(|it| it.canvas.color);
         let (first, _) = self.environment.get_or_insert_with(|| (scene.environment.clone(), backdrop));
@@ -93,7 +110,7 @@ impl Stage {
                 continue;
             }
             let new = || Thing::new(node, parent_of(scene, node));
-            let (thing, is_shown) = (self.things.entry(id).or_insert_with(new), is_shown(id));
+            let (thing, is_shown) = (self.things.entry(id).or_insert_with(new), shows(id));
             if is_shown && !std::mem::replace(&mut thing.has_shown, true) {
                 thing.node = node.clone();
             }
@@ -111,13 +128,11 @@ impl Stage {
             if let Some(shape) = node.shape() {
                 pose.scale *= DVec3::select(shape.kind.unit().cmpeq(DVec3::ZERO), DVec3::ONE, shape.size);
             }
-            // glTF has no switch for what shows, so a hidden thing has no size. A bone must keep its own.
-            let can_shrink =
-                node.part.as_ref().is_none_or(|it| !it.asset.anatomy().is_bone[it.index] && it.source().skin.is_none());
-            let is_hidden_alone =
-                !is_shown && thing.parent.is_none_or(|it| scene.get(it).is_none() || scene.is_visible(it));
-            if is_hidden_alone && can_shrink {
+            if !is_shown && shrunk_for(scene, id, &shows) == Some(id) {
                 pose.scale = DVec3::ZERO;
+            }
+            if let Some(part) = node.part.as_ref().filter(|part| surfaces::is_skinned(part)) {
+                thing.hidden.add(self.frames, [f64::from(!is_shown && scene.is_visible(part.model))]);
             }
             let look =
                 |node: &Node| node.shape().map(|it| (it.color(), it.opacity, it.texture.as_ref().map(|it| it.value())));
@@ -125,8 +140,8 @@ impl Stage {
                 (is_sheared && is_shown, "a shear, from a parent that is stretched"),
                 (is_shown && look(node) != look(&thing.node), "a change of colour, opacity or texture"),
                 (
-                    is_hidden_alone && !can_shrink && thing.has_shown && node.has_surface(),
-                    "the hiding of one skinned mesh",
+                    thing.has_shown && thing.is_ever_hidden(),
+                    "the hiding of a skinned mesh; only Blender's script has that",
                 ),
                 (is_shown && node.shape().is_some_and(|it| it.stencil.is_some()), "a stencil"),
                 (
@@ -153,10 +168,18 @@ impl Stage {
         let kept: Vec<(&NodeId, &Thing)> = self.things.iter().filter(|(_, thing)| is_kept(thing)).collect();
         let places: BTreeMap<NodeId, usize> = kept.iter().map(|(id, _)| **id).zip(0..).collect();
         let (mut roots, mut children, mut lights) = (Vec::new(), BTreeMap::<usize, Vec<usize>>::new(), Vec::new());
+        let mut hidings = Vec::new();
         for (place, (_, thing)) in kept.iter().enumerate() {
             let mut node = json!({ "name": &**thing.node.name() });
             if let Some(mesh) = thing.has_shown.then(|| surfaces.mesh(&mut out, &thing.node)).transpose()?.flatten() {
                 node["mesh"] = json!(mesh);
+                if thing.is_ever_hidden() {
+                    // The mark is on a mesh of its own, since Blender's importer may move that to a node of its making.
+                    let mut marked = out.root["meshes"][mesh].clone();
+                    marked["extras"]["hiding"] = json!(hidings.len());
+                    node["mesh"] = json!(out.add("meshes", marked));
+                    hidings.push(blender::hiding(&thing.hidden));
+                }
                 self.skin(&mut out, &thing.node, &places).into_iter().for_each(|skin| node["skin"] = json!(skin));
                 thing.weights.write(&mut out, &mut node, (place, "weights"), bake.rate);
             }
@@ -192,7 +215,8 @@ impl Stage {
             cameras.push(blender::camera(&shot.id, from, keys));
         }
         out.add("scenes", json!({ "name": &*list.title, "nodes": roots }));
-        let script = blender::script(list, size, file, self.environment.as_ref(), (cameras, lights));
+        let keys = blender::Keys { cameras, lights, hidings };
+        let script = blender::script(list, size, file, self.environment.as_ref(), keys);
         Ok((out.finish(&list.title, true)?, script))
     }
 
@@ -213,8 +237,12 @@ impl Stage {
 
 impl Thing {
     fn new(node: &Node, parent: Option<NodeId>) -> Thing {
-        let (has_shown, poses, weights, glow) = Default::default();
-        Thing { node: node.clone(), parent, has_shown, poses, weights, glow }
+        let (has_shown, poses, weights, glow, hidden) = Default::default();
+        Thing { node: node.clone(), parent, has_shown, poses, weights, glow, hidden }
+    }
+
+    fn is_ever_hidden(&self) -> bool {
+        self.hidden.keys().any(|(_, numbers)| numbers[0] == 1.0)
     }
 
     fn add(&mut self, frame: u32, pose: Pose, node: &Node, is_shown: bool) {
