@@ -176,7 +176,10 @@ impl Avoid {
             return;
         }
         let facing = match scene.living(scene[rig.camera].aim.target()) {
-            Some(aim) => rotation::look(scene.locate(aim) - wanted, DVec3::Y, rig.rotation()),
+            Some(aim) => {
+                let aimed_at = scene.locate_offset(aim, scene[rig.camera].aim.offset);
+                rotation::look(aimed_at - wanted, DVec3::Y, rig.rotation())
+            }
             None => rig.rotation(),
         };
         let actor = target.node().map(|id| scene.actor_of(id));
