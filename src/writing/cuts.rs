@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::parser::parse;
 use super::source::{Source, split};
 use super::splice;
-use super::syntax::{Expr, Field, Form, Syntax};
+use super::syntax::{Expr, Field, Form};
 use super::{Edit, Writer};
 use crate::director::{CutKey, Fired};
 use crate::error::{Error, Result};
@@ -29,7 +30,10 @@ impl Kept {
         let text = &lexer::lines(text).collect::<Vec<_>>().join("\n");
         let refusal =
             |cause: &str| Error::file(file, format!("{cause}, so it is not replaced; give the output another name"));
-        let syntax = Syntax::of(text).ok_or_else(|| refusal("this is not valid Lua"))?;
+        let syntax = parse(text).map_err(|mistake| {
+            let line = lexer::Lines::of(text).number_at(mistake.at);
+            Error::line(file, line, format!("{}; this is not valid Lua, so it is not replaced", mistake.cause))
+        })?;
         let is_statement = |start: usize| syntax.statements.iter().position(|it| it.start == start);
         let edits: Vec<_> = syntax.calls.iter().filter(|it| it.name == "edit" && it.arguments.len() == 2).collect();
         let (edit, place) = match edits[..] {

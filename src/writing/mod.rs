@@ -27,7 +27,7 @@ pub use edit::Edit;
 pub use mend::Mender;
 pub use source::split;
 use source::{Options, Source, Spot};
-use syntax::{Expr, Form, Syntax};
+use syntax::{Expr, Form};
 pub use trial::Trial;
 
 /// Options that give the same value, so that only one of each group can be written.
@@ -56,7 +56,7 @@ pub enum Change {
 impl Literal {
     pub fn parse(given: &str) -> Result<Literal> {
         let text = format!("f({})", given.trim());
-        let call = Syntax::of(&text).and_then(|mut syntax| syntax.calls.pop());
+        let call = parser::parse(&text).ok().and_then(|mut syntax| syntax.calls.pop());
         let expr = call
             .and_then(|mut call| call.arguments.pop())
             .filter(|it| it.span == (2..text.len() - 1) && it.is_literal());

@@ -119,11 +119,6 @@ impl Expr {
 }
 
 impl Syntax {
-    /// None if it is not valid Lua.
-    pub fn of(text: &str) -> Option<Syntax> {
-        super::parser::parse(text).ok()
-    }
-
     fn local_at(&self, name: &str, at: usize) -> Option<usize> {
         let visible = (0..).zip(&self.locals).filter(|(_, it)| it.name == name && it.scope.contains(&at));
         visible.max_by_key(|(_, it)| it.scope.start).map(|(index, _)| index)

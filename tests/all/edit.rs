@@ -266,6 +266,8 @@ fn cover_gives_the_true_fault_of_a_locked_entry_with_its_own_line() {
     project.write("cuts.lua", module);
     let said = project.fails("cover main.lua -o cuts.lua");
     assert!(said.contains("cuts.lua:4") && said.contains("azimuth"), "{said}");
+    project.write("cuts.lua", module.replace("'left'", "= 20"));
+    assert!(project.fails("cover main.lua -o cuts.lua").contains("cuts.lua:4: expected a value"));
     project.write("cuts.lua", module.replace("'left'", "20"));
     project.succeeds("cover main.lua -o cuts.lua");
 }
