@@ -12,6 +12,9 @@ const INSET: f64 = 1e-4;
 /// The furthest that a rectangle is moved to fit, in half diagonals. That takes it out of any corner of 90 degrees.
 const REACH: f64 = 1.5;
 
+/// A rectangle that grows is pushed by the polygon at most this many times as far as its corners move.
+pub const PUSH_PER_GROWTH: f64 = 3.0;
+
 /// An upright rectangle.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Rectangle {
@@ -135,6 +138,21 @@ pub fn room_for(corners: &[DVec2], wanted: Rectangle) -> Room {
         Some(centre) => Room { centre, fits: true },
         None => Room { centre: between_walls, fits: false },
     }
+}
+
+/// Where a rectangle may go that has been shaken a little from where it had `settled`.
+///
+/// It is held in by no more than it has moved and grown, so shake never throws it into another part of the polygon.
+pub fn held_in(corners: &[DVec2], settled: Rectangle, shaken: Rectangle) -> DVec2 {
+    let reach = shaken.centre.distance(settled.centre) + PUSH_PER_GROWTH * shaken.half.distance(settled.half) + SLACK;
+    nearest_within(corners, shaken.centre, shaken.half, reach).unwrap_or_else(|| {
+        let allowed = [0, 1].map(|axis| {
+            let chord = chord(corners, settled.centre, axis);
+            let within = |rectangle: Rectangle| centre_within(&chord, rectangle.centre[axis], rectangle.half[axis]);
+            within(shaken) - within(settled)
+        });
+        settled.centre + DVec2::from_array(allowed)
+    })
 }
 
 /// Where the rectangle should make for on its way between two places within the polygon: the second, or a corner.

@@ -7,7 +7,7 @@ use crate::camera::Correction;
 use crate::error::{Result, ensure};
 use crate::limits;
 use crate::math::damping::Spring;
-use crate::math::outline::{Rectangle, Room, next_turn, room_for};
+use crate::math::outline::{PUSH_PER_GROWTH, Rectangle, Room, held_in, next_turn, room_for};
 use crate::value::{Kind, Range, Value, choice};
 
 /// Metres a second at which it gains on the nearest place, when that has jumped to another side of the outline.
@@ -17,8 +17,6 @@ const CATCH_UP: f64 = 10.0;
 const GLIDE: f64 = 1.5;
 /// The same where a zoom is the cause, and so no target is getting away.
 const GLIDE_IN_ZOOM: f64 = 5.0;
-/// A picture that grows is pushed by the outline at most this many times as far as its corners move.
-const PUSH_PER_GROWTH: f64 = 3.0;
 
 choice!(Plane { Level = "xz", Upright = "xy" });
 
@@ -162,9 +160,10 @@ impl Native for Confine {
         if earlier != Correction::NONE {
             let shown = position + earlier.position;
             let mut held = self.boxed(shown);
-            if let Some(corners) = &self.outline {
-                let wanted = self.picture(rig, corners, held, earlier);
-                held += self.along_plane(room_for(corners, wanted).centre - wanted.centre);
+            if let (Some(corners), Some(now)) = (&self.outline, memory) {
+                let settled = Rectangle { centre: now.room.centre, half: now.wanted.half };
+                let shaken = self.picture(rig, corners, held, earlier);
+                held += self.along_plane(held_in(corners, settled, shaken) - shaken.centre);
             }
             rig.correct(Correction { position: held - shown, ..Correction::NONE });
         }

@@ -196,6 +196,15 @@ fn confine_holds_in_shake_and_leaves_the_pose_alone() {
 }
 
 #[test]
+fn shake_never_throws_a_confined_camera_at_the_corner_of_a_narrow_passage() {
+    let level = "{ { 20, 3 }, { 43, 3 }, { 43, 25 }, { 40, 25 }, { 40, 6 }, { 20, 6 } }";
+    let walk = "director.on('update', function()
+        hero.position = { math.min(30 + 5 * time.now, 41.5), 4 + math.max(0, 5 * time.now - 11.5), 0 } end)";
+    let [still, shaken] = ["", "rigs.handheld {},"].map(|shake| track(&(side_view(shake, level) + walk), 5.0));
+    assert!(still.iter().zip(&shaken).all(|(still, shaken)| still.distance(*shaken) < 0.3));
+}
+
+#[test]
 fn a_picture_that_outgrows_a_corridor_stays_on_its_middle_and_glides_into_a_hall() {
     let level = "{ { 0, 0 }, { 90, 0 }, { 90, 40 }, { 40, 40 }, { 40, 8 }, { 0, 8 } }";
     let zoom = "hero.position = { 20, 1, 0 } director.tween(side, { ortho_size = 9 }, 6, 'linear')";
