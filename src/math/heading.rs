@@ -1,24 +1,26 @@
 //! The way that something faces about Y, kept steady while it flips.
 //!
-//! In a backflip the nose passes the vertical twice, and each time its plain yaw changes by 180 degrees.
+//! In a backflip the nose passes the vertical twice, and each time its plain yaw changes by 180 degrees. Its side
+//! stays level meanwhile, and tells how it really turns.
 
 use glam::{DQuat, DVec3};
 
 use super::damping::Spring;
-use super::{rotation, smoothstep, wrap_angle};
+use super::{Portable, rotation, smoothstep, wrap_angle};
 
-/// Sines of the pitch. A change of yaw is followed in full up to 45 degrees, and not at all beyond 70.
-const LEVEL: f64 = 0.707;
-const STEEP: f64 = 0.94;
+/// Sines of the pitch. Up to 30 degrees the nose tells how it turns, and beyond 45 the side does.
+const LEVEL: f64 = 0.5;
+const STEEP: f64 = 0.707;
 /// Seconds for which it may be upside down and level, as in the middle of a flip, before its yaw is believed.
 const LONGEST_FLIP: f64 = 1.5;
 /// The damping with which a yaw that was held back catches up.
-const CATCH_UP: f64 = 1.5;
+const CATCH_UP: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct SteadyYaw {
-    /// The plain yaw in degrees, and the top, in the last step.
+    /// In the last step: the plain yaw, the yaw by its side, both in degrees, and its top.
     yaw: f64,
+    side_yaw: f64,
     top: DVec3,
     /// Degrees by which the result is behind the plain yaw.
     lag: Spring,
@@ -32,17 +34,21 @@ impl SteadyYaw {
         let plain = rotation::yaw_of(facing);
         let yaw = rotation::to_euler(plain).y;
         let top = facing * DVec3::Y;
+        let side = facing * DVec3::X;
+        let side_yaw = (-side.z).arctangent_over(side.x).to_degrees();
         let last = *self;
-        *self = SteadyYaw { yaw, top, ..SteadyYaw::default() };
+        *self = SteadyYaw { yaw, side_yaw, top, ..SteadyYaw::default() };
         let Some(dt) = dt else { return plain };
 
-        let has_turned_over = top.dot(last.top) < 0.0;
+        let by_nose = wrap_angle(yaw - last.yaw);
+        let by_side = wrap_angle(side_yaw - last.side_yaw);
         let pitch = (facing * DVec3::Z).y.abs();
-        let held_share = if has_turned_over { 1.0 } else { smoothstep((pitch - LEVEL) / (STEEP - LEVEL)) };
+        let has_flipped_at_once = top.dot(last.top) < 0.0 && by_side.abs() < by_nose.abs();
+        let sides_share = if has_flipped_at_once { 1.0 } else { smoothstep((pitch - LEVEL) / (STEEP - LEVEL)) };
         self.lag = last.lag;
-        self.lag.value = wrap_angle(last.lag.value + wrap_angle(yaw - last.yaw) * held_share);
+        self.lag.value = wrap_angle(last.lag.value + (by_nose - by_side) * sides_share);
 
-        let is_level = held_share == 0.0;
+        let is_level = pitch < LEVEL;
         let is_upright = top.y > 0.0;
         if is_level && !is_upright {
             self.inverted_for = last.inverted_for + dt;
@@ -75,17 +81,24 @@ mod tests {
             let speed = (0.4 + random.f64() * 2.0) * if random.bool() { 1.0 } else { -1.0 };
             for (axis, most) in [(DVec3::X, 0.01), (DVec3::Z, 0.01), (DVec3::new(1.0, 0.1, 0.05).normalize(), 30.0)] {
                 let turn = |t: f64| DQuat::from_axis_angle(axis, (t * speed).clamp(-1.0, 1.0) * std::f64::consts::TAU);
-                let yaws = yaws(6, |t| DQuat::from_rotation_y(start.to_radians()) * turn(t));
+                let yaws = yaws(9, |t| DQuat::from_rotation_y(start.to_radians()) * turn(t));
                 assert!(yaws.iter().all(|yaw| wrap_angle(yaw - start).abs() < most), "{axis} {speed}");
-                assert!(wrap_angle(yaws[720] - start).abs() < 0.01);
+                assert!(wrap_angle(yaws[1080] - start).abs() < 0.01);
             }
         }
     }
 
     #[test]
+    fn a_turn_goes_on_evenly_through_a_flip() {
+        let flip = |t: f64| DQuat::from_rotation_x((t - 0.5).clamp(0.0, 1.0) * std::f64::consts::TAU);
+        let yaws = yaws(2, |t| DQuat::from_rotation_y((48.0 * t).to_radians()) * flip(t));
+        assert!(yaws.windows(2).all(|pair| (pair[1] - pair[0] - 0.4).abs() < 0.01));
+    }
+
+    #[test]
     fn a_half_loop_is_followed_round_with_no_jump() {
-        let yaws = yaws(6, |t| DQuat::from_rotation_x(t.min(1.0) * std::f64::consts::PI));
+        let yaws = yaws(9, |t| DQuat::from_rotation_x(t.min(1.0) * std::f64::consts::PI));
         assert!(yaws.windows(2).all(|pair| wrap_angle(pair[1] - pair[0]).abs() < 3.0));
-        assert!(wrap_angle(yaws[720] - 180.0).abs() < 0.01);
+        assert!(wrap_angle(yaws[1080] - 180.0).abs() < 0.01);
     }
 }
