@@ -275,7 +275,8 @@ fn left_out(format: &str) -> Error {
 /// A text file's UTF-8, less any byte order mark.
 pub fn decode_text<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
     str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}')).map_err(|error| {
-        let line = 1 + bytes[..error.valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
+        let before = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
+        let line = crate::lexer::Lines::of(&before).number_at(before.len());
         Error::line(name, line, "this is not UTF-8 text; save the file as UTF-8")
     })
 }
