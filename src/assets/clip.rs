@@ -12,6 +12,8 @@ pub struct Clip {
     /// The time of the last key.
     pub duration: f64,
     pub channels: Vec<Channel>,
+    /// Whether it stands in for another clip, and so is left out when all play at once.
+    pub is_alternative: bool,
 }
 
 impl Clip {
@@ -20,7 +22,7 @@ impl Clip {
         // A file holds a time such as 2/3 to seven digits. Taken as it stands, it might end a tick late.
         let ticks = f64::from(duration) * 120.0;
         let duration = if (ticks - ticks.round()).abs() <= ticks * 2e-7 { ticks.round() } else { ticks } / 120.0;
-        Clip { name, duration, channels }
+        Clip { name, duration, channels, is_alternative: false }
     }
 }
 

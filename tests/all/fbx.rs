@@ -14,7 +14,7 @@ const ROOT: usize = 0;
 const HELD: u32 = 2;
 const STRAIGHT: u32 = 4;
 
-/// A text FBX with +Y up and one take. Its unit is the centimetre.
+/// A text FBX with +Y up. Its unit is the centimetre.
 #[derive(Default)]
 struct Fbx {
     creator: &'static str,
@@ -80,15 +80,17 @@ impl Fbx {
         node
     }
 
+    /// Begins a take, which the keys that follow go into. Returns its layer.
+    fn take(&mut self, name: &str) -> usize {
+        let take = self.add(["AnimationStack", name, ""], &[], "");
+        let layer = self.add(["AnimationLayer", "", ""], &[], "");
+        self.link(layer, take);
+        *self.layer.insert(layer)
+    }
+
     /// Keys a property of one number, or the X of a vector whose other parts are 0. Each key is seconds and a value.
     fn key(&mut self, owner: usize, property: &str, flags: u32, keys: &[(f64, f64)]) {
-        let layer = self.layer.unwrap_or_else(|| {
-            let (take, layer) =
-                (self.add(["AnimationStack", "take", ""], &[], ""), self.add(["AnimationLayer", "", ""], &[], ""));
-            self.link(layer, take);
-            layer
-        });
-        self.layer = Some(layer);
+        let layer = self.layer.unwrap_or_else(|| self.take("take"));
         let part = format!("d|{}", if property.starts_with("Lcl") { "X" } else { property });
         let group = self.add(["AnimationCurveNode", property, ""], &[(&part, &keys[0].1.to_string())], "");
         let array = |name: &str, numbers: Vec<f64>| {
@@ -365,4 +367,25 @@ fn what_is_not_played_is_named() {
         "note: a.fbx: the constraint on 'door', 'turret' is not played; export with the animation baked",
     ]);
     assert_eq!(json!(file.project("").printed(0.0)), expected);
+}
+
+#[test]
+fn of_the_actions_that_blender_tries_on_each_object_its_own_plays() {
+    for [slide, rise] in [["CartAction", "LiftAction"], ["slide", "rise"]] {
+        let mut file = Fbx::blenders();
+        let cart = file.node("Cart", ROOT, &[("Lcl Translation", "100,0,0")]);
+        let lift = file.node("Lift", ROOT, &[("Lcl Translation", "900,0,0")]);
+        let lens = file.camera(cart, &[("ApertureMode", "2"), ("FieldOfView", "20")]);
+        for (name, node) in [("Cart", cart), ("Lift", lift)] {
+            for (action, keys) in [(slide, [(0.0, 100.0), (2.0, 300.0)]), (rise, [(0.0, 900.0), (2.0, 700.0)])] {
+                file.take(&format!("{name}|{action}"));
+                file.key(node, "Lcl Translation", STRAIGHT, &keys);
+                let end = if node == cart { (2.0, 60.0) } else { (0.5, 30.0) };
+                file.key(lens, "FieldOfView", STRAIGHT, &[(0.0, 20.0), end]);
+            }
+        }
+        let shown =
+            file.shows("model:find('Cart').world_position.x, model:find('Lift').world_position.x, camera.fov", &[1.0]);
+        near(&shown, &[1.0, 9.0, 20.0, 2.0, 8.0, 40.0], 1e-3);
+    }
 }

@@ -6,6 +6,7 @@ mod curves;
 mod lens;
 mod material;
 mod mesh;
+mod own_actions;
 mod unplayed;
 mod visibility;
 
@@ -89,6 +90,7 @@ pub fn read(assets: &Assets, name: &str, bytes: &[u8]) -> Result<Model> {
     }
     let aims = aim::aim_all(&scene, &mut nodes)?;
     let mut takes = animation::read_all(&scene, &nodes, &aims)?;
+    own_actions::mark_alternatives(&mut takes.clips, &nodes);
     visibility::hide(&scene, &mut nodes, &mut takes.clips);
     let mut model = Model::new(nodes, reader.skins, takes.clips);
     model.notes = reader.materials.textures.notes;

@@ -30,6 +30,7 @@ impl Assets {
         let clip = |clip: &Clip| Clip {
             name: clip.name.clone(),
             duration: clip.duration,
+            is_alternative: clip.is_alternative,
             channels: clip.channels.iter().filter_map(|it| fit.channel(it)).collect(),
         };
         let clips: Vec<Clip> = lender.clips.iter().map(clip).collect();

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::{DQuat, DVec3};
 
 use super::{Performance, Slot, Work};
-use crate::assets::{Channel, ClipRole, Model, Track, Travel};
+use crate::assets::{Channel, Clip, ClipRole, Model, Track, Travel};
 use crate::camera::Zoom;
 use crate::director::World;
 use crate::director::clock::{Caller, Clock};
@@ -49,8 +49,12 @@ pub struct ClipPlay {
 }
 
 impl ClipPlay {
+    fn playing(&self) -> impl Iterator<Item = &Clip> {
+        self.asset.clips[self.clips.clone()].iter().filter(|clip| self.clips.len() == 1 || !clip.is_alternative)
+    }
+
     pub fn duration(&self) -> f64 {
-        self.asset.clips[self.clips.clone()].iter().map(|clip| clip.duration).fold(0.0, f64::max)
+        self.playing().map(|clip| clip.duration).fold(0.0, f64::max)
     }
 
     pub(super) fn remaining(&self) -> Option<f64> {
@@ -85,7 +89,7 @@ impl ClipPlay {
 
     /// Each channel, with the time to read it at now, and the time at which the model was last posed.
     pub(in crate::director) fn channels(&self) -> impl Iterator<Item = (&Channel, [f64; 2])> {
-        self.asset.clips[self.clips.clone()].iter().flat_map(move |clip| {
+        self.playing().flat_map(move |clip| {
             let wraps = self.looped && clip.duration > 0.0;
             let times = [self.time, self.posed].map(|time| if wraps { time.rem_euclid(clip.duration) } else { time });
             clip.channels.iter().map(move |channel| (channel, times))
