@@ -78,3 +78,16 @@ pub fn watch(lua: &Lua, look: Function) -> mlua::Result<()> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::limits;
+    use crate::script::{Launch, Mode, Runtime};
+
+    #[test]
+    fn work_from_before_a_run_is_not_charged_to_it() {
+        limits::exert(limits::INSTRUCTIONS as usize);
+        let runtime = Runtime::of(&Launch::demo(), Mode::Live, "scene.camera { name = 'a' }").unwrap();
+        assert!(runtime.world().scene.find("a").is_some());
+    }
+}
