@@ -147,18 +147,35 @@ fn only_a_targets_travel_is_looked_ahead_by() {
     near(&json!([track(led, 4.01)[480].x]), &[9.0], 1e-3);
 }
 
+/// Lua that fails if a corner of the near plane ever lies beyond a point on any axis.
+fn near_plane_below(most: &str) -> String {
+    format!(
+        "director.on('update', function() if time.now > 0 then
+           local main, most = director.main, vec3({most}) + vec3(1e-4, 1e-4, 1e-4)
+           for x = 0, 1 do for y = 0, 1 do
+             local _, way = main:ray(x, y)
+             local corner = main.position + way * (main.camera.near / way:dot(main.rotation * vec3(0, 0, -1)))
+             assert(corner.x < most.x and corner.y < most.y and corner.z < most.z, tostring(corner))
+           end end end end)"
+    )
+}
+
 #[test]
 fn a_camera_that_starts_or_respawns_beside_a_wall_keeps_its_near_plane_out_of_it() {
     let wall = "scene.box { position = { 0.72, 0, 0 }, size = { 1, 40, 80 } }\n";
     for start in ["", "hero.position = { -9, 0, 0 } at(0.5, function() hero:teleport { 0, 0, 0 } end)\n"] {
-        let corners = "director.on('update', function() if time.now > 0 then
-            for y = 0, 1 do
-              local from, way = director.main:ray(1, y)
-              local corner = director.main.position + way * (director.main.camera.near / way:dot(director.main.rotation * vec3(0, 0, -1)))
-              assert(corner.x < 0.2201, corner.x)
-            end end end)";
-        project(&format!("{wall}{start}{}{corners}", smooth(""))).succeeds("trace main.lua --at 1");
+        let script = format!("{wall}{start}{}{}", smooth(""), near_plane_below("0.22, 99, 99"));
+        project(&script).succeeds("trace main.lua --at 1");
     }
+}
+
+#[test]
+fn an_instant_camera_swings_down_where_the_ceiling_is_too_low_for_its_near_plane() {
+    let script = "scene.box { position = { 0.55, 0, 0 }, size = { 1, 40, 80 } }
+        scene.box { position = { 0, 0, 0.82 }, size = { 80, 40, 1 } } scene.box { position = { 0, 2.13, 0 }, size = { 80, 1, 80 } }
+        scene.camera { fov = 80, aim = hero, aim_offset = { 0, 1.4, 0 },
+          rig = { rigs.follow { target = hero, offset = { 0, 1.4, 4 } }, rigs.avoid { preset = 'instant' } } }\n";
+    project(&format!("{script}{}", near_plane_below("0.05, 1.63, 0.32"))).succeeds("trace main.lua --at 1");
 }
 
 #[test]

@@ -15,7 +15,9 @@ const BODY: f64 = 0.27;
 const STEP: f64 = 0.15;
 const STEPS: u32 = 20;
 /// The ways that it tries to swing, in order, each as a pan and a tilt; and the highest that it goes, in radians.
-const WAYS: [[f64; 2]; 7] = [[0.0, 1.0], [0.7, 0.7], [-0.7, 0.7], [1.0, 0.2], [-1.0, 0.2], [1.0, 0.0], [-1.0, 0.0]];
+/// The last two are for a ceiling that is too low for the near plane.
+const WAYS: [[f64; 2]; 9] =
+    [[0.0, 1.0], [0.7, 0.7], [-0.7, 0.7], [1.0, 0.2], [-1.0, 0.2], [1.0, 0.0], [-1.0, 0.0], [1.0, -0.4], [-1.0, -0.4]];
 const STEEPEST: f64 = 2.0;
 /// The factors by which it tries a longer arm, if no direction has room for the shortest.
 const LENGTHS: [f64; 4] = [1.0, 1.5, 2.2, 3.3];
