@@ -96,8 +96,7 @@ impl Rig<'_> {
 
     /// What impulses and earlier stages have added in this tick.
     pub(super) fn correction(&self) -> Correction {
-        let (epoch, correction) = self.body().correction;
-        if epoch == self.scene.epoch() { correction } else { Correction::NONE }
+        self.body().correction_in(self.scene.epoch()).unwrap_or(Correction::NONE)
     }
 
     pub(super) fn correct(&mut self, correction: Correction) {

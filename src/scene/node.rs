@@ -305,6 +305,12 @@ impl Leeway {
 }
 
 impl Camera {
+    /// What has been added to its picture in this epoch's tick, if anything.
+    pub fn correction_in(&self, epoch: u64) -> Option<Correction> {
+        let (made, correction) = self.correction;
+        (made == epoch).then_some(correction)
+    }
+
     /// In the order that they run.
     pub fn stages(&self) -> impl Iterator<Item = StageId> {
         self.shot.into_iter().chain(self.rig.iter().copied())

@@ -70,8 +70,7 @@ impl World {
         if camera.roll != 0.0 {
             state.rotation *= DQuat::from_rotation_z(camera.roll.to_radians());
         }
-        let (epoch, correction) = camera.correction;
-        if epoch == self.scene.epoch() {
+        if let Some(correction) = camera.correction_in(self.scene.epoch()) {
             state.position += correction.position;
             state.rotation *= correction.rotation;
             state.optics = correction.zoomed(state.optics);
