@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::Sound;
 use super::codec::{self, Decoder};
-use super::container::Packets;
+use super::container::{Packets, damaged};
 use crate::assets::guarded;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result};
 
 /// Frames that are decoded and passed over after a seek, since packets of lossy codecs lean on those before them.
 const RUN_UP: u64 = 1 << 15;
@@ -46,7 +46,9 @@ impl Decoding {
             };
             if packet_end > frame {
                 let length = packet_end - packet_start;
-                ensure!(length <= (frames.len() + KEPT) as u64, "the sound is damaged (a part of it is missing)");
+                if length > (frames.len() + KEPT) as u64 {
+                    return Err(damaged("a part of it is missing"));
+                }
                 frames.resize(length.min(self.end - packet_start) as usize, [0.0; 2]);
                 frames.drain(..(frame - packet_start) as usize);
                 return Ok(Some(frames));

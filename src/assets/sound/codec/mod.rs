@@ -11,7 +11,7 @@ use symphonia::core::errors::Error as Cause;
 use symphonia::core::packet::Packet;
 
 use super::container::explain;
-use crate::error::{Error, Result, ensure, invalid};
+use crate::error::{Result, ensure, invalid};
 use downmix::Downmix;
 use surround_vorbis::SurroundVorbis;
 
@@ -55,10 +55,6 @@ pub fn restart_spacing(codec: &AudioCodecParameters) -> Option<u64> {
         CODEC_ID_AAC => Some(1 << 21),
         _ => None,
     }
-}
-
-fn damaged(cause: impl std::fmt::Display) -> Error {
-    invalid!("the sound is damaged ({cause})")
 }
 
 struct Symphonia {

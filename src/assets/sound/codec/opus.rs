@@ -8,9 +8,10 @@ use unsafe_libopus::{
     OpusMSDecoder, opus_multistream_decode_float, opus_multistream_decoder_create, opus_multistream_decoder_destroy,
 };
 
+use super::Decoder;
 use super::downmix::Downmix;
-use super::{Decoder, damaged};
-use crate::error::{Result, ensure};
+use crate::assets::sound::container::damaged;
+use crate::error::Result;
 
 const RATE: u32 = 48_000;
 /// A packet holds at most 120 ms.
@@ -39,7 +40,9 @@ impl Opus {
             (_, [streams, stereo_streams, mapping @ ..]) => (*streams, *stereo_streams, mapping),
             _ => (0, 0, table),
         };
-        ensure!(mapping.len() >= channels.into(), "the sound is damaged (its header lacks channels)");
+        if mapping.len() < channels.into() {
+            return Err(damaged("its header lacks channels"));
+        }
         // SAFETY: it reads one byte of `mapping` for each channel, and checks the numbers. It takes null for `error`.
         let decoder = unsafe {
             opus_multistream_decoder_create(

@@ -8,8 +8,9 @@ use lewton::header::{IdentHeader, SetupHeader, read_header_ident, read_header_se
 use lewton::samples::InterleavedSamples;
 use symphonia::core::packet::Packet;
 
+use super::Decoder;
 use super::downmix::Downmix;
-use super::{Decoder, damaged};
+use crate::assets::sound::container::damaged;
 use crate::error::Result;
 
 const IDENTIFICATION_BYTES: usize = 30;

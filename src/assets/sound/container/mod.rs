@@ -11,7 +11,7 @@ mod wav;
 use std::io::{Cursor, ErrorKind};
 
 use symphonia::core::codecs::audio::AudioCodecParameters;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP1, CODEC_ID_MP2, CODEC_ID_MP3};
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3};
 use symphonia::core::errors::Error as Cause;
 use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, Track, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
@@ -34,8 +34,12 @@ pub fn explain(cause: impl Into<Cause>) -> Error {
         Cause::IoError(error) => invalid!("{error}"),
         Cause::Unsupported(_) => invalid!("this is not a {formats} sound, or it is damaged"),
         Cause::ResetRequired => invalid!("it holds several sounds in a chain; save it as one"),
-        other => invalid!("the sound is damaged ({other})"),
+        other => damaged(other),
     }
+}
+
+pub fn damaged(cause: impl std::fmt::Display) -> Error {
+    invalid!("the sound is damaged ({cause})")
 }
 
 fn open_file(stream: &Stream) -> Result<Box<dyn MediaSource>> {
@@ -105,7 +109,7 @@ impl Packets {
             // An MP4's durations follow the recorder's clock, and its last one leaves out the padding.
             CODEC_ID_AAC => AAC_PACKET_FRAMES,
             // symphonia 0.6 counts these packets' trims in `dur`, against its docs.
-            CODEC_ID_MP1 | CODEC_ID_MP2 | CODEC_ID_MP3 => packet.dur.get(),
+            CODEC_ID_MP3 => packet.dur.get(),
             _ => packet.block_dur().get(),
         }
     }
