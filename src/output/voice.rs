@@ -47,17 +47,22 @@ impl Voice {
     /// The same with its language's file. espeak-ng drops the variant in silence after a language that is not also a
     /// file's name, such as `en-gb` or `fr-fr`, and when it has no such variant.
     fn resolved(self) -> Result<Voice> {
-        let variants = voice_files("variant")?;
-        let variants: Vec<&str> = variants.iter().filter_map(|file| file.strip_prefix("!v/")).collect();
-        // A number stands for one of m1 to m8, or of f1 to f5. The listing's column ends at a space in a name.
-        let first_word = self.variant.split(' ').next().unwrap_or_default();
-        if !variants.contains(&first_word) && self.variant.parse::<u8>().is_err() {
-            return Err(Error::unknown("variant", &self.variant, variants).within("--voice"));
+        // Our own variants need no look at espeak-ng's list. A number stands for one of m1 to m8, or of f1 to f5.
+        if !VARIANTS.contains(&&*self.variant) && self.variant.parse::<u8>().is_err() {
+            require_variant(&self.variant)?;
         }
         // Those in mb/ need another program.
         let file = voice_files(&self.language)?.into_iter().find(|file| !file.starts_with("mb/"));
         Ok(Voice { language: file.unwrap_or(self.language), ..self })
     }
+}
+
+fn require_variant(variant: &str) -> Result<()> {
+    let files = voice_files("variant")?;
+    let known: Vec<&str> = files.iter().filter_map(|file| file.strip_prefix("!v/")).collect();
+    // The listing's column ends at a space in a name.
+    let first_word = variant.split(' ').next().unwrap_or_default();
+    if known.contains(&first_word) { Ok(()) } else { Err(Error::unknown("variant", variant, known).within("--voice")) }
 }
 
 /// The files of the voices that speak a language, the best first.
