@@ -27,7 +27,7 @@ files["scripts/types"] = {
 }
 
 -- The sandbox replaces parts of the standard library.
-files["src/script/lua"] = {
+files["src/engine/script/lua"] = {
   globals = {
     "collectgarbage", "coroutine", "load", "next", "pairs", "print", "require", "setmetatable", "string", "table",
     "time", "tostring", "ui", "utf8", "wait",

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-const LUA_SETTINGS: &str = include_str!("script/lua/settings.h");
+const LUA_SETTINGS: &str = include_str!("engine/script/lua/settings.h");
 
 fn main() {
     // The binary embeds these folders.
@@ -26,7 +26,7 @@ fn build_lua() {
     if !std::fs::read_to_string(&built_with).is_ok_and(|settings| settings == LUA_SETTINGS) {
         let flags = std::env::var("CFLAGS").unwrap_or_default();
         // SAFETY: no other thread is running. The environment is the only way to give lua-src a flag.
-        unsafe { std::env::set_var("CFLAGS", format!("{flags} -Isrc/script/lua -DLUA_USER_H=<settings.h>")) };
+        unsafe { std::env::set_var("CFLAGS", format!("{flags} -Isrc/engine/script/lua -DLUA_USER_H=<settings.h>")) };
         lua_src::Build::new().out_dir(&folder).build(lua_src::Lua54);
         std::fs::write(built_with, LUA_SETTINGS).expect("OUT_DIR can be written");
     }

@@ -31,44 +31,18 @@
 // Without the commands, the renderer and the window, what only they read goes unread.
 #![cfg_attr(not(feature = "graphics"), allow(dead_code, unused_imports))]
 
-mod assets;
-mod camera;
-mod check;
 #[cfg(feature = "graphics")]
-mod cli;
-#[cfg(feature = "graphics")]
-mod cover;
-mod director;
+mod authoring;
 mod embed;
-mod error;
-mod files;
-mod lexer;
-mod limits;
-mod math;
-mod output;
-mod path;
-mod playback;
-#[cfg(feature = "graphics")]
-mod render;
-mod rig;
-mod scene;
-mod script;
-#[cfg(feature = "graphics")]
-mod sound;
-mod value;
-mod watch;
-#[cfg(feature = "graphics")]
-mod window;
-#[cfg(feature = "graphics")]
-mod writing;
+mod engine;
 
 #[cfg(feature = "graphics")]
 #[doc(hidden)]
-pub use cli::command_line;
+pub use authoring::cli::command_line;
+pub use embed::reply::{Blend, Event, Overlays, Pose, Reply, Sound, View};
 pub use embed::{Camera, Director, Input, Settings, Step};
-pub use output::reply::{Blend, Event, Overlays, Pose, Reply, Sound, View};
-pub use playback::{Cast, Hit, Physics};
-pub use script::Fault;
+pub use engine::playback::{Cast, Hit, Physics};
+pub use engine::script::Fault;
 /// The values that pass between a game and its script.
 pub use serde_json::{Value as Json, json};
 

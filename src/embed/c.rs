@@ -6,8 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::Deserialize;
 
-use super::{Director, Settings};
-use crate::playback::{Cast, Hit, Physics};
+use crate::embed::{Director, Settings};
+use crate::engine::playback::{Cast, Hit, Physics};
 
 /// What a `shotcaller *` points to. The cell is borrowed during a step, which is how a call from a callback is noticed.
 pub struct Handle(RefCell<State>);

@@ -2,11 +2,11 @@
 
 use serde_json::Value as Json;
 
-use super::size;
-use crate::director::{Axis, Button, Event, Key, Pad, StandIn};
-use crate::error::{Result, ensure};
-use crate::output::reply::Pose;
-use crate::value::{Kind, Plain, Range, Text, Value};
+use crate::embed::reply::Pose;
+use crate::embed::size;
+use crate::engine::error::{Result, ensure};
+use crate::engine::input::{Axis, Button, Event, Key, Pad, StandIn};
+use crate::engine::value::{Kind, Plain, Range, Text, Value};
 
 /// Something that the player, or the program, did.
 #[derive(Debug, Clone, Copy, PartialEq)]

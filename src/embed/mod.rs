@@ -2,6 +2,8 @@
 
 mod c;
 mod input;
+pub mod recording;
+pub mod reply;
 mod step;
 mod wire;
 
@@ -10,15 +12,15 @@ use std::rc::Rc;
 
 use glam::UVec2;
 
-use crate::assets::Memory;
-use crate::error::{Error, invalid};
-use crate::limits;
-use crate::math::Time;
-use crate::output::reply::Pose;
-use crate::playback::Playback;
-use crate::script::{Fault, Launch};
-use crate::value::{Plain, ViewId};
-use crate::watch::Watcher;
+use crate::embed::reply::Pose;
+use crate::engine::assets::Memory;
+use crate::engine::error::{Error, invalid};
+use crate::engine::limits;
+use crate::engine::math::Time;
+use crate::engine::playback::Playback;
+use crate::engine::script::{Fault, Launch};
+use crate::engine::value::{Plain, ViewId};
+use crate::engine::watch::Watcher;
 pub use input::Input;
 pub use step::Step;
 pub use wire::parse_hit;

@@ -3,16 +3,16 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
-use super::{Director, Input};
-use crate::director::Event;
-use crate::error::{Error, invalid};
-use crate::limits;
-use crate::math::Time;
-use crate::output::recording::{Recording, kept_as};
-use crate::output::reply::{Reply, Since};
-use crate::playback::{Physics, Run, Teller};
-use crate::script::Fault;
-use crate::value::{Plain, Value};
+use crate::embed::recording::{Recording, kept_as};
+use crate::embed::reply::{Reply, Since};
+use crate::embed::{Director, Input};
+use crate::engine::error::{Error, invalid};
+use crate::engine::input::Event;
+use crate::engine::limits;
+use crate::engine::math::Time;
+use crate::engine::playback::{Physics, Run, Teller};
+use crate::engine::script::Fault;
+use crate::engine::value::{Plain, Value};
 
 /// One frame of a game.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

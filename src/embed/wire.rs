@@ -2,15 +2,15 @@
 
 use serde::Serialize;
 
-use super::Director;
-use crate::assets::decode_text;
-use crate::director::Event;
-use crate::error::{Error, Result, ensure, invalid};
-use crate::limits::REQUEST_BYTES;
-use crate::output::reply::Reply;
-use crate::playback::{Hit, Physics};
-use crate::script::Fault;
-use crate::value::Value;
+use crate::embed::Director;
+use crate::embed::reply::Reply;
+use crate::engine::assets::decode_text;
+use crate::engine::error::{Error, Result, ensure, invalid};
+use crate::engine::input::Event;
+use crate::engine::limits::REQUEST_BYTES;
+use crate::engine::playback::{Hit, Physics};
+use crate::engine::script::Fault;
+use crate::engine::value::Value;
 
 #[derive(Serialize)]
 struct Line<'a> {

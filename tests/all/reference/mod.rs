@@ -1,4 +1,4 @@
-//! docs/reference.md is what scripts/types says. That those match the Lua state is tested in src/script/api.
+//! docs/reference.md is what scripts/types says. That those match the Lua state is tested in src/engine/script/api.
 
 mod definitions;
 mod page;

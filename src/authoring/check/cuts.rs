@@ -1,0 +1,26 @@
+//! `jump_cut`, `crossed_line` and `short_shot`: the rules about one shot against the next.
+
+use crate::engine::framing::Look;
+use crate::engine::math::Time;
+
+const SHORTEST: f64 = 0.5;
+
+pub fn jump_cut(before: &Look, after: &Look) -> Option<String> {
+    let angle = before.jumps_to(after)?;
+    Some(format!(
+        "the cut moves only {angle:.0} degrees round the same subject, at much the same size; move 30 or more, or change the size"
+    ))
+}
+
+pub fn crossed_line(before: &Look, after: &Look) -> Option<String> {
+    before.crosses_to(after).then(|| {
+        "the cut crosses the line of action, so left and right swap; stay on one side, or move across within a shot"
+            .into()
+    })
+}
+
+pub fn short_shot(length: Time) -> Option<String> {
+    let seconds = length.seconds();
+    (seconds < SHORTEST)
+        .then(|| format!("the shot lasts only {seconds:.2} s; hold it for half a second or more, or drop it"))
+}

@@ -1,0 +1,12 @@
+//! The tools for making scenes: the commands, the window, the renderer and the exporters. A game builds none of them.
+
+pub mod check;
+pub mod cli;
+pub mod cover;
+pub mod export;
+pub mod film;
+pub mod render;
+pub mod shot_list;
+pub mod sound;
+pub mod window;
+pub mod writeback;

@@ -1,0 +1,31 @@
+//! The grammar of filmed talk: which set-ups a moment offers, and what each is worth. `cover` weighs whole edits by
+//! it, and `switch.speaker` one cut at a time.
+
+mod grammar;
+mod propose;
+mod setup;
+
+use crate::engine::value::NodeId;
+use crate::engine::world::World;
+pub use grammar::{Talk, UNUSABLE, Want};
+pub use setup::{Seen, SetUp};
+
+/// How much better than the live camera another must be, for a switch to go to it.
+const RELUCTANCE: f64 = 0.15;
+
+impl World {
+    /// The set-up to cut to now, unless the main view's picture will do as well.
+    pub fn next_set_up(&self, cast: &[NodeId], want: &Want) -> Option<SetUp> {
+        let (mut stage, mut offers) = (self.clone(), Vec::new());
+        stage.propose(cast, want, &mut offers);
+        let live = Seen::of(self, self.look(), cast).filter(|it| it.look.sight.camera.is_some());
+        let staying = live.as_ref().map_or(UNUSABLE, |live| want.cost(live));
+        let costs = offers.into_iter().filter_map(|(set_up, seen)| {
+            let seen = seen?;
+            let cut = live.as_ref().map_or(0.0, |live| live.cut_cost(&seen, &[want.talk]));
+            Some((want.cost(&seen) + cut, set_up))
+        });
+        let (cost, best) = costs.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (cost + RELUCTANCE < staying).then_some(best)
+    }
+}

@@ -1,0 +1,31 @@
+//! Aperture, shutter and ISO.
+
+use crate::engine::math::Portable;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Exposure {
+    /// The f-number.
+    pub aperture: f64,
+    /// Seconds.
+    pub shutter: f64,
+    pub iso: f64,
+    /// Whether brightness ignores the three, so that aperture can be used for depth of field alone.
+    pub locked: bool,
+}
+
+impl Default for Exposure {
+    fn default() -> Exposure {
+        Exposure { aperture: 16.0, shutter: 1.0 / 125.0, iso: 100.0, locked: false }
+    }
+}
+
+impl Exposure {
+    pub fn ev(&self) -> f64 {
+        (self.aperture * self.aperture / self.shutter * 100.0 / self.iso).binary_logarithm()
+    }
+
+    /// How many times the light is doubled, against the default settings.
+    pub fn stops(&self) -> f64 {
+        if self.locked || *self == Exposure::default() { 0.0 } else { Exposure::default().ev() - self.ev() }
+    }
+}

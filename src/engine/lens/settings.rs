@@ -1,0 +1,115 @@
+//! A lens as a script sets it, before the picture's shape is known.
+
+use glam::{DMat4, DVec2};
+
+use super::Optics;
+use crate::engine::math::Portable;
+use crate::engine::value::{Range, choice};
+
+choice!(FovAxis { Vertical = "vertical", Horizontal = "horizontal" });
+choice!(SensorFit { Auto = "auto", Horizontal = "horizontal", Vertical = "vertical" });
+
+/// Whichever of the two ways to give the angle of view was used last.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Zoom {
+    /// Degrees along the lens's `fov_axis`.
+    Fov(f64),
+    /// Millimetres.
+    FocalLength(f64),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Lens {
+    pub zoom: Zoom,
+    pub fov_axis: FovAxis,
+    /// Millimetres.
+    pub sensor: DVec2,
+    pub sensor_fit: SensorFit,
+    /// In lengths of the picture's fitted side, on both axes.
+    pub shift: DVec2,
+    pub near: f64,
+    pub far: f64,
+    pub orthographic: bool,
+    /// Half the height shown, in metres.
+    pub ortho_size: f64,
+    pub projection: Option<DMat4>,
+}
+
+impl Default for Lens {
+    fn default() -> Lens {
+        Lens {
+            zoom: Zoom::Fov(60.0),
+            fov_axis: FovAxis::Vertical,
+            sensor: DVec2::new(36.0, 24.0),
+            sensor_fit: SensorFit::Auto,
+            shift: DVec2::ZERO,
+            near: 0.3,
+            far: 1000.0,
+            orthographic: false,
+            ortho_size: 5.0,
+            projection: None,
+        }
+    }
+}
+
+impl Lens {
+    /// The length of the picture's fitted side, in picture heights.
+    fn fitted_side(&self, aspect: f64) -> f64 {
+        match self.sensor_fit {
+            SensorFit::Auto => aspect.max(1.0),
+            SensorFit::Horizontal => aspect,
+            SensorFit::Vertical => 1.0,
+        }
+    }
+
+    /// The millimetres of sensor that the picture's height covers.
+    pub fn sensor_height(&self, aspect: f64) -> f64 {
+        let spanned = if self.sensor_fit == SensorFit::Vertical { self.sensor.y } else { self.sensor.x };
+        spanned / self.fitted_side(aspect)
+    }
+
+    fn fov_side(&self, aspect: f64) -> f64 {
+        if self.fov_axis == FovAxis::Horizontal { aspect } else { 1.0 }
+    }
+
+    /// The tangent of half the vertical angle of view.
+    pub fn slope(&self, aspect: f64) -> f64 {
+        match self.zoom {
+            Zoom::Fov(degrees) => (degrees.to_radians() / 2.0).tangent() / self.fov_side(aspect),
+            Zoom::FocalLength(length) => self.sensor_height(aspect) / (2.0 * length),
+        }
+    }
+
+    pub fn set_slope(&mut self, slope: f64, aspect: f64) {
+        self.zoom = Zoom::Fov(Range::FOV.clamp(2.0 * (slope * self.fov_side(aspect)).arctangent().to_degrees()));
+    }
+
+    /// Degrees along `fov_axis`.
+    pub fn fov(&self, aspect: f64) -> f64 {
+        match self.zoom {
+            Zoom::Fov(degrees) => degrees,
+            Zoom::FocalLength(_) => 2.0 * (self.slope(aspect) * self.fov_side(aspect)).arctangent().to_degrees(),
+        }
+    }
+
+    pub fn focal_length(&self, aspect: f64) -> f64 {
+        match self.zoom {
+            Zoom::Fov(_) => self.sensor_height(aspect) / (2.0 * self.slope(aspect)),
+            Zoom::FocalLength(length) => length,
+        }
+    }
+
+    pub fn optics(&self, aspect: f64) -> Optics {
+        let (base, slope) = if self.orthographic { (self.ortho_size, 0.0) } else { (0.0, self.slope(aspect)) };
+        Optics {
+            base,
+            slope,
+            aspect,
+            shift: 2.0 * self.shift * self.fitted_side(aspect) / DVec2::new(aspect, 1.0),
+            near: self.near,
+            // Two tweens may carry the planes past each other on their way.
+            far: self.far.max(self.near * (1.0 + 1e-6)),
+            custom: self.projection.map(std::rc::Rc::new),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Exponential damping. A damping is the seconds needed to close 99% of a gap.
+
+use glam::{DQuat, DVec3};
+
+use super::Portable;
+
+const LN_100: f64 = 2.0 * std::f64::consts::LN_10;
+
+/// The share of a gap that is left after `dt`.
+pub fn remaining(damping: f64, dt: f64) -> f64 {
+    if damping > 0.0 { (-LN_100 * dt / damping).exponential() } else { 0.0 }
+}
+
+/// The new lag (goal less follower) after a step in which the goal `moved` at a steady speed.
+///
+/// This solves the motion within the step, so a steady goal is trailed by speed × damping / ln 100 at any `dt`.
+pub fn trail(lag: f64, moved: f64, damping: f64, dt: f64) -> f64 {
+    if damping <= 0.0 {
+        return 0.0;
+    }
+    if dt <= 0.0 {
+        return lag + moved;
+    }
+    let rate = LN_100 * dt / damping;
+    let closed = -(-rate).exponential_less_one();
+    lag * (1.0 - closed) + moved * closed / rate
+}
+
+/// [`trail`] with a damping for each axis.
+pub fn trail_axes(lag: DVec3, moved: DVec3, damping: DVec3, dt: f64) -> DVec3 {
+    if damping == DVec3::splat(damping.x) {
+        return lag * remaining(damping.x, dt) + moved * trail(0.0, 1.0, damping.x, dt);
+    }
+    DVec3::from_array([0, 1, 2].map(|axis| trail(lag[axis], moved[axis], damping[axis], dt)))
+}
+
+/// A number that closes on a goal as a critically damped spring does: it starts gently, and does not swing.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Spring {
+    pub value: f64,
+    speed: f64,
+}
+
+impl Spring {
+    pub fn stop(&mut self) {
+        self.speed = 0.0;
+    }
+
+    pub fn follow(&mut self, goal: f64, damping: f64, dt: f64) -> f64 {
+        if damping <= 0.0 {
+            *self = Spring { value: goal, speed: 0.0 };
+            return goal;
+        }
+        // (1 + x) / e^x is 1% at this x.
+        let rate = 6.638_352 / damping;
+        let (gap, left) = (self.value - goal, (-rate * dt).exponential());
+        let drift = (self.speed + rate * gap) * dt;
+        *self = Spring { value: goal + (gap + drift) * left, speed: (self.speed - rate * drift) * left };
+        self.value
+    }
+}
+
+/// A point that trails a goal.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Trail {
+    /// Where it wanted to be in the last step, and how far behind that it stayed.
+    pub goal: DVec3,
+    lag: DVec3,
+}
+
+impl Trail {
+    /// Where it is after a step, with each damping along an axis of `frame`. With no `dt`, it is at the goal at once.
+    pub fn follow(&mut self, goal: DVec3, frame: DQuat, damping: DVec3, dt: Option<f64>) -> DVec3 {
+        let into = frame.inverse();
+        let lag = dt.map(|dt| frame * trail_axes(into * self.lag, into * (goal - self.goal), damping, dt));
+        *self = Trail { goal, lag: lag.unwrap_or_default() };
+        goal - self.lag
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::math::Random;
+
+    #[test]
+    fn the_lag_behind_a_steady_goal_does_not_depend_on_the_step() {
+        let mut random = Random::new(1);
+        for _ in 0..200 {
+            let (speed, damping) = (random.between(-50.0, 50.0), random.between(0.05, 3.0));
+            let dt = random.between(0.002, 0.2);
+            let lag = (0..(8.0 * damping / dt) as usize + 1).fold(0.0, |lag, _| trail(lag, speed * dt, damping, dt));
+            assert!((lag - speed * damping / 100f64.logarithm()).abs() < 1e-9);
+        }
+    }
+
+    #[test]
+    fn one_damping_leaves_a_hundredth() {
+        assert!((remaining(0.7, 0.7) - 0.01).abs() < 1e-15);
+    }
+}

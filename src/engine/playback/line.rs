@@ -1,0 +1,112 @@
+//! A line of an input file. Besides events, a recording has all else that its run depended on, and its errors.
+
+use glam::UVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::error::{Error, Result, ensure, invalid};
+use crate::engine::input::{Event, Timed};
+use crate::engine::script::{Fault, Stored};
+use crate::engine::value::{Text, Value};
+
+const FORMAT: i64 = 1;
+
+pub enum Line {
+    Blank,
+    Event(Timed),
+    Context(Context),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Context {
+    Header(Header),
+    Stored(Stored),
+    Error(GameError),
+}
+
+/// How the run was begun. It is a recording's first line.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Header {
+    format: i64,
+    pub seed: i64,
+    pub sequence: Option<String>,
+    pub size: UVec2,
+}
+
+/// An error that a game went on after.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct GameError {
+    #[serde(rename = "error")]
+    pub cause: String,
+    /// Its `file:line`, and the text of that line.
+    pub source: Option<String>,
+    pub code: Option<String>,
+}
+
+impl Line {
+    /// `text` is the line of that number in `file`.
+    pub fn parse(file: &str, number: usize, text: &str) -> Result<Line> {
+        if text.trim().is_empty() {
+            return Ok(Line::Blank);
+        }
+        let value = Value::parse_json(file, number, text)?;
+        let line = match Context::parse(&value).transpose() {
+            Some(context) => context.map(Line::Context),
+            None => Timed::parse(&value).map(Line::Event),
+        };
+        line.map_err(|cause| Error::line(file, number, cause))
+    }
+}
+
+impl GameError {
+    /// A suggested name is left out, since any edit may change that.
+    pub fn of(fault: &Fault) -> GameError {
+        let cause = fault.cause().split("; did you mean").next().unwrap_or_default();
+        GameError {
+            cause: cause.to_owned(),
+            source: fault.place().map(|(file, line)| format!("{file}:{line}")),
+            code: fault.excerpt().map(str::to_owned),
+        }
+    }
+}
+
+impl Header {
+    pub fn new(seed: u64, sequence: Option<String>, size: UVec2) -> Header {
+        Header { format: FORMAT, seed: seed as i64, sequence, size }
+    }
+
+    fn parse(line: &Value) -> Result<Header> {
+        let format: i64 = line.option("format")?.unwrap_or_default();
+        ensure!(format == FORMAT, "this recording has format {format}, which needs a newer shotcaller");
+        let seed = match line.field("seed") {
+            Value::Integer(seed) => *seed,
+            _ => line.option("seed")?.unwrap_or_default(),
+        };
+        let sequence = line.option::<Text>("sequence")?.map(|name| name.to_string());
+        Ok(Header { format, seed, sequence, size: Event::parse_size(line)? })
+    }
+}
+
+impl Context {
+    /// None if the line is an event.
+    fn parse(line: &Value) -> Result<Option<Context>> {
+        fn read<T: serde::de::DeserializeOwned>(line: &Value) -> Result<T> {
+            serde_json::from_value(line.to_json()?).map_err(|cause| invalid!("{cause}"))
+        }
+        let has = |field: &str| !line.field(field).is_nil();
+        if has("format") {
+            Ok(Some(Context::Header(Header::parse(line)?)))
+        } else if has("storage") {
+            Ok(Some(Context::Stored(read(line)?)))
+        } else if has("error") {
+            Ok(Some(Context::Error(read(line)?)))
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// Its line in a recording, without the line's end.
+    pub fn line(&self) -> Result<String> {
+        serde_json::to_string(self).map_err(|cause| Error::Invalid(cause.to_string()))
+    }
+}

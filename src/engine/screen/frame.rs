@@ -1,0 +1,115 @@
+//! Everything that one picture shows. Whatever draws, traces or exports reads this and nothing else.
+
+use std::rc::Rc;
+
+use glam::{DVec2, DVec3, UVec2};
+
+use super::Widget;
+use crate::engine::assets::Font;
+use crate::engine::lens::CameraState;
+use crate::engine::math::Portable;
+use crate::engine::scene::{Picture, Scene};
+use crate::engine::value::{Color, Text, TextureId, ViewId, choice};
+
+#[derive(Debug, Clone)]
+pub struct Frame<'a> {
+    pub scene: &'a Scene,
+    /// How far the picture lies from the last tick to the present one, for [`Scene::placed_between`].
+    pub share: f64,
+    /// In pixels.
+    pub size: UVec2,
+    /// The enabled views, in drawing order.
+    pub views: Vec<FrameView>,
+    /// Indexed by [`TextureId`].
+    pub textures: &'a [Texture],
+    pub overlays: FrameOverlays,
+    pub widgets: &'a [Widget],
+    pub fonts: &'a [Rc<Font>],
+    pub sequence: Option<Text>,
+}
+
+impl Frame<'_> {
+    pub fn main(&self) -> Option<&FrameView> {
+        self.views.iter().find(|view| view.id == ViewId::MAIN)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct FrameView {
+    pub id: ViewId,
+    pub name: Text,
+    pub camera: Option<Text>,
+    /// The camera that a blend or a dissolve is leaving, and how far it has come.
+    pub blend: Option<(Option<Text>, f64)>,
+    /// A view with no camera has a default one that sees no layer.
+    pub state: CameraState,
+    /// In a dissolve, the outgoing picture, and the share of the result that `state` gives.
+    pub dissolve: Option<(CameraState, f64)>,
+    /// In a sequence, the shot's id.
+    pub shot: Option<Text>,
+    /// The millimetres of the live camera's sensor that the picture's height covers.
+    pub sensor_height: f64,
+    pub canvas: Canvas,
+}
+
+impl FrameView {
+    /// The lens that the picture has, in millimetres, whatever a shot or a blend has made of it. None if orthographic.
+    pub fn focal_length(&self) -> Option<f64> {
+        let slope = (self.state.optics.fov().to_radians() / 2.0).tangent();
+        // Rounded, so that the way through the tangent gives back the number that was set.
+        (slope > 0.0).then(|| (self.sensor_height / (2.0 * slope) * 1e8).round() / 1e8)
+    }
+}
+
+choice!(Clear { Sky = "sky", Color = "color", Image = "image", Depth = "depth", None = "none" });
+
+/// Where a view draws, and what it draws over.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Canvas {
+    /// x, y, width and height, as shares from the bottom left.
+    pub rect: [f64; 4],
+    /// None for the screen.
+    pub target: Option<TextureId>,
+    pub clear: Clear,
+    pub color: Color,
+    pub image: Option<Picture>,
+    pub clear_depth: f64,
+    pub clear_stencil: u8,
+}
+
+impl Default for Canvas {
+    fn default() -> Canvas {
+        let (target, clear, image) = Default::default();
+        let rect = [0.0, 0.0, 1.0, 1.0];
+        Canvas { rect, target, clear, color: Color::BLACK, image, clear_depth: 1.0, clear_stencil: 0 }
+    }
+}
+
+/// A picture that views draw into and surfaces show.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Texture {
+    pub name: Text,
+    pub size: UVec2,
+}
+
+/// What lies over all views, from the bottom up.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FrameOverlays {
+    /// Its alpha is the fade's opacity.
+    pub fade: Color,
+    /// The share of the picture's width and height that the letterbox leaves.
+    pub safe: DVec2,
+    /// Each with its opacity.
+    pub subtitle: Option<(Text, f64)>,
+    pub title: Option<(Text, f64)>,
+}
+
+/// A mark drawn over the main view.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Gizmo {
+    Line(DVec3, DVec3, Color),
+    Point(DVec3, Color),
+    Label(DVec3, Text, Color),
+    /// A line between two of the view's screen points.
+    Guide(DVec2, DVec2, Color),
+}

@@ -1,0 +1,42 @@
+//! Sounds, lines, and the methods that block an actor's moves.
+
+use super::{Api, SEARCH_COST, ui};
+use crate::engine::error::Result;
+use crate::engine::math::Time;
+
+pub fn install(api: &Api) -> Result<()> {
+    api.function("director.sound", |call| {
+        let (file, options) = (call.get(0, "file")?, call.value(1)?);
+        call.host.charge(SEARCH_COST)?;
+        call.world().play_sound(file, &options)
+    })?;
+    api.function("director.say", |call| {
+        let (actor, text, options) = (call.get(0, "actor")?, ui::text(call, 1, "text")?, call.value(2)?);
+        // It may look for four files.
+        call.host.charge(20 * SEARCH_COST)?;
+        let source = call.source();
+        let line = call.world().say(actor, text, &options, &source)?;
+        call.world().performance.set_source(line, source);
+        Ok(line)
+    })?;
+    api.function("glue.methods.node.walk_to", |call| {
+        let (id, target, options) = (call.this()?, call.get(1, "target")?, call.value(2)?);
+        call.host.charge(SEARCH_COST)?;
+        call.world().walk_to(id, target, &options)
+    })?;
+    api.function("glue.methods.node.turn_to", |call| {
+        let (id, target, length) = (call.this()?, call.get(1, "target")?, call.get(2, "seconds")?);
+        let action = call.world().turn_to(id, target, length)?;
+        Ok(call.signed(action))
+    })?;
+    api.function("glue.methods.node.reach", |call| {
+        let (id, bone, target) = (call.this()?, call.get(1, "bone")?, call.get(2, "target")?);
+        let length = call.get::<Option<Time>>(3, "seconds")?.unwrap_or(Time::from_seconds(0.5));
+        call.host.charge(SEARCH_COST)?;
+        call.world().reach(id, bone, target, length)
+    })?;
+    api.function("glue.methods.node.attach", |call| {
+        let (id, parent) = (call.this()?, call.get(1, "parent")?);
+        call.world().scene.attach(id, parent)
+    })
+}

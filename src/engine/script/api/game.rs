@@ -1,0 +1,28 @@
+//! `game`: the values and events that pass between a script and the game that hosts it.
+
+use super::{Api, SEARCH_COST};
+use crate::engine::error::{Result, ensure};
+use crate::engine::limits::SENT_PER_STEP;
+use crate::engine::mail::Message;
+use crate::engine::script::handlers::Cause;
+use crate::engine::value::Text;
+
+pub fn install(api: &Api) -> Result<()> {
+    api.raw("glue.native.game.get", |call| {
+        let name: Text = call.get(0, "name")?;
+        let value = call.host.world().input.game.get(&name).cloned();
+        value.map_or_else(|| Ok(call.raw(1).clone()), |value| call.give(value))
+    })?;
+    api.function("glue.native.game.on", |call| {
+        let (name, function) = (call.get(0, "event")?, call.function(1, "handler")?);
+        call.host.charge(SEARCH_COST)?;
+        Ok(call.signed(call.host.add_handler(Cause::Game(name), function)?))
+    })?;
+    api.function("glue.native.game.emit", |call| {
+        let (name, value) = (call.get(0, "name")?, call.value(1).and_then(|value| value.to_json()));
+        let (message, world) = (Message::Emit(value.map_err(|error| error.within("value"))?), &mut *call.world());
+        let is_sent = world.mail.send(name, message, world.clock.caller.in_sequence);
+        ensure!(is_sent, "over the limit of {SENT_PER_STEP} events in a step");
+        Ok(())
+    })
+}

@@ -1,0 +1,93 @@
+//! The work that one tick may do, counted in Lua instructions and never in seconds.
+
+use std::cell::Cell;
+
+use mlua::{Function, Lua, ffi};
+
+use crate::engine::error::{Result, ensure};
+use crate::engine::limits;
+
+/// Instructions between two looks at the budget.
+pub const STRIDE: i32 = 250;
+
+pub struct Budget {
+    left: Cell<i64>,
+    /// What the present tick began with.
+    allowance: Cell<i64>,
+}
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget { left: Cell::new(limits::INSTRUCTIONS), allowance: Cell::new(limits::INSTRUCTIONS) }
+    }
+}
+
+impl Budget {
+    /// Gives it the most that there is, as for the host's own work.
+    pub fn refill(&self) {
+        limits::take_effort();
+        self.left.set(limits::INSTRUCTIONS);
+    }
+
+    pub fn begin_tick(&self, allowance: i64) {
+        self.allowance.set(allowance);
+        self.renew();
+    }
+
+    /// Gives the tick its allowance again, after the host's own work.
+    pub fn renew(&self) {
+        limits::take_effort();
+        self.left.set(self.allowance.get());
+    }
+
+    /// Lets a tick go on after an error. Each leaves less, so that many endless loops take little longer than one.
+    pub fn renew_by_half(&self) {
+        self.begin_tick((self.allowance.get() / 2).max(limits::INSTRUCTIONS_IN_GAME / 100));
+    }
+
+    /// Once it is spent, it stays spent.
+    #[inline]
+    pub fn charge(&self, cost: i64) -> Result<()> {
+        self.left.set(self.left.get().saturating_sub(cost).saturating_sub(limits::take_effort()));
+        ensure!(self.left.get() > 0, "the script ran too long in one tick; is this an endless loop?");
+        Ok(())
+    }
+}
+
+/// Has Lua call `look` after every [`STRIDE`] instructions, in the main thread and in each coroutine made later.
+///
+/// mlua's own hooks will not do. One that fails clears the stack of the function that it interrupted, which runs
+/// that function's `__close` handlers while hooks are off, and so with no budget.
+pub fn watch(lua: &Lua, look: Function) -> mlua::Result<()> {
+    /// Its address is the function's key in Lua's registry.
+    static KEY: u8 = 0;
+
+    unsafe extern "C-unwind" fn hook(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
+        // SAFETY: Lua gives a hook free stack slots, and lets it raise errors. This frame has nothing to drop.
+        unsafe {
+            ffi::lua_rawgetp(state, ffi::LUA_REGISTRYINDEX, (&raw const KEY).cast());
+            ffi::lua_call(state, 0, 0);
+        }
+    }
+
+    // SAFETY: the closure pops the one argument that it is given, and leaves nothing.
+    unsafe {
+        lua.exec_raw(look, |state| {
+            ffi::lua_rawsetp(state, ffi::LUA_REGISTRYINDEX, (&raw const KEY).cast());
+            ffi::lua_sethook(state, Some(hook), ffi::LUA_MASKCOUNT, STRIDE);
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::limits;
+    use crate::engine::script::{Launch, Mode, Runtime};
+
+    #[test]
+    fn work_from_before_a_run_is_not_charged_to_it() {
+        limits::exert(limits::INSTRUCTIONS as usize);
+        let runtime = Runtime::of(&Launch::demo(), Mode::Live, "scene.camera { name = 'a' }").unwrap();
+        assert!(runtime.world().scene.find("a").is_some());
+    }
+}

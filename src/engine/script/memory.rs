@@ -1,0 +1,159 @@
+//! Lua's memory: its limit, its garbage collection, and the order in which its tables and functions were made.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{c_int, c_void};
+use std::rc::Rc;
+
+use mlua::{Lua, Table, Value as LuaValue, ffi};
+use rustc_hash::FxHashMap;
+
+use crate::engine::limits;
+
+/// The least growth, in bytes, that brings on a full collection. A small heap then stays in the processor's cache.
+const LEAST_GROWTH: usize = 1 << 20;
+
+/// Stands between a Lua state and mlua's allocator.
+pub struct Memory {
+    mlua_allocator: ffi::lua_Alloc,
+    mlua_data: *mut c_void,
+    used: Cell<usize>,
+    limit: Cell<usize>,
+    /// The use at which the next full collection is due.
+    collect_at: Cell<usize>,
+    /// The creation number of each living table, function and coroutine, by its address.
+    numbers: RefCell<FxHashMap<usize, u64>>,
+    last_number: Cell<u64>,
+}
+
+/// A Lua state whose allocations go through a [`Memory`].
+pub struct MeteredLua {
+    lua: Lua,
+    pub memory: Rc<Memory>,
+}
+
+impl MeteredLua {
+    pub fn new(lua: Lua) -> mlua::Result<MeteredLua> {
+        // Only with a limit of its own does mlua expect an allocation to fail. This one is never reached.
+        lua.set_memory_limit(usize::MAX)?;
+        let mut mlua_data = std::ptr::null_mut();
+        // SAFETY: it only reads the state's allocator.
+        let mlua_allocator = lua.exec_raw_lua(|raw| unsafe { ffi::lua_getallocf(raw.state(), &mut mlua_data) });
+        let memory = Rc::new(Memory {
+            mlua_allocator,
+            mlua_data,
+            used: Cell::new(lua.used_memory()),
+            limit: Cell::new(limits::LUA_BYTES),
+            collect_at: Cell::new(LEAST_GROWTH),
+            numbers: RefCell::default(),
+            last_number: Cell::new(0),
+        });
+        let data = Rc::as_ptr(&memory).cast_mut().cast();
+        // SAFETY: every block still comes from mlua's allocator, and `drop` puts that back before `memory` is freed.
+        lua.exec_raw_lua(|raw| unsafe { ffi::lua_setallocf(raw.state(), allocate, data) });
+        Ok(MeteredLua { lua, memory })
+    }
+}
+
+impl std::ops::Deref for MeteredLua {
+    type Target = Lua;
+
+    fn deref(&self) -> &Lua {
+        &self.lua
+    }
+}
+
+impl Drop for MeteredLua {
+    fn drop(&mut self) {
+        let Memory { mlua_allocator, mlua_data, .. } = *self.memory;
+        // SAFETY: these are what the state was made with.
+        self.lua.exec_raw_lua(|raw| unsafe { ffi::lua_setallocf(raw.state(), mlua_allocator, mlua_data) });
+    }
+}
+
+/// A `lua_Alloc`. For a new object, Lua passes its type in place of `old_size`.
+unsafe extern "C" fn allocate(data: *mut c_void, block: *mut c_void, old_size: usize, new_size: usize) -> *mut c_void {
+    // SAFETY: `MeteredLua` keeps it alive for as long as this is the allocator.
+    let memory = unsafe { &*data.cast::<Memory>() };
+    let freed = if block.is_null() { 0 } else { old_size };
+    let used = (memory.used.get() - freed).saturating_add(new_size);
+    if new_size > freed && used > memory.limit.get() {
+        return std::ptr::null_mut();
+    }
+    // SAFETY: the arguments are Lua's own.
+    let new_block = unsafe { (memory.mlua_allocator)(memory.mlua_data, block, old_size, new_size) };
+    if new_size > 0 && new_block.is_null() {
+        return new_block;
+    }
+    memory.used.set(used);
+    if !block.is_null() {
+        memory.numbers.borrow_mut().remove(&block.addr());
+    } else if matches!(old_size as c_int, ffi::LUA_TTABLE | ffi::LUA_TFUNCTION | ffi::LUA_TTHREAD) {
+        memory.give_number(new_block.addr());
+    }
+    new_block
+}
+
+impl Memory {
+    fn give_number(&self, address: usize) {
+        self.last_number.set(self.last_number.get() + 1);
+        self.numbers.borrow_mut().insert(address, self.last_number.get());
+    }
+
+    /// Numbers the library's tables and functions by their names. Some are older than this allocator, or have no block.
+    pub fn number_library(&self, table: &Table) -> mlua::Result<()> {
+        self.give_number(table.to_pointer().addr());
+        let mut fields = table.pairs::<String, LuaValue>().collect::<mlua::Result<Vec<_>>>()?;
+        fields.sort_by(|a, b| a.0.cmp(&b.0));
+        for (_, value) in fields {
+            match &value {
+                LuaValue::Table(inner) if inner != table => self.number_library(inner)?,
+                LuaValue::Function(function) => self.give_number(function.to_pointer().addr()),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Of two tables, functions or coroutines, the later one has the higher number. Any other value has 0.
+    pub fn creation_number(&self, value: &LuaValue) -> u64 {
+        let address = match value {
+            LuaValue::Table(_) | LuaValue::Function(_) => value.to_pointer().addr(),
+            // A coroutine's block begins with this much room for the host.
+            LuaValue::Thread(_) => value.to_pointer().addr() - ffi::LUA_EXTRASPACE,
+            _ => return 0,
+        };
+        self.numbers.borrow().get(&address).copied().unwrap_or_default()
+    }
+
+    /// In bytes.
+    pub fn used(&self) -> usize {
+        self.used.get()
+    }
+
+    /// Does the host's own work on the state, which must not fail for lack of the script's memory.
+    pub fn without_limit<R>(&self, work: impl FnOnce() -> R) -> R {
+        let limit = self.limit.replace(usize::MAX);
+        let result = work();
+        self.limit.set(limit);
+        result
+    }
+
+    /// Keeps memory within three times what the script holds.
+    ///
+    /// Lua's collector alone does not. Each vector and handle has a finalizer, so it is freed one cycle after it is
+    /// found dead. Lua counts it as alive meanwhile, and so waits longer before each cycle than before the last.
+    /// Its generational mode does the same once it has had a poor cycle, and was measured to be slower.
+    #[inline]
+    pub fn collect_if_due(&self, lua: &Lua) -> mlua::Result<()> {
+        if self.used() < self.collect_at.get() || !lua.gc_is_running() {
+            return Ok(());
+        }
+        // The first cycle runs the finalizers, and the second frees their objects.
+        lua.gc_collect()?;
+        lua.gc_collect()?;
+        let held = self.used();
+        let growth = (2 * held).min(limits::LUA_BYTES.saturating_sub(held) / 2);
+        self.collect_at.set(held + growth.max(LEAST_GROWTH));
+        Ok(())
+    }
+}
