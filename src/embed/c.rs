@@ -152,7 +152,8 @@ unsafe extern "C" fn shotcaller_step(
 fn ask(function: CastFn, user: *mut c_void, cast: &Cast) -> Option<Hit> {
     let names: Vec<CString> = cast.ignore.iter().map(|name| c_string(name)).collect();
     let ignore: Vec<*const c_char> = names.iter().map(|name| name.as_ptr()).collect();
-    let (Cast { from, to, radius, layers, .. }, mut hit) = (*cast, CHit::default());
+    let Cast { from, to, radius, layers, .. } = *cast;
+    let mut hit = CHit::default();
     let cast = CCast { from, to, radius, layers, ignore_count: ignore.len() as u32, ignore: ignore.as_ptr() };
     // SAFETY: both pointers, and the names, outlast the call.
     let has_hit = unsafe { function(user, &cast, &mut hit) } != 0;

@@ -94,7 +94,8 @@ impl<'a> Input<'a> {
             Input::Pad(button, down, player) => Event::Pad(Pad::named(button)?, down, checked(player)?),
             Input::Place { node, position, rotation } => {
                 ensure!(position.is_some() || rotation.is_some(), "a placement needs a position or a rotation");
-                let (position, rotation) = (position.map(glam::DVec3::from), rotation.map(glam::DQuat::from_array));
+                let position = position.map(glam::DVec3::from);
+                let rotation = rotation.map(glam::DQuat::from_array);
                 Event::Place(node.into(), checked(position)?, checked(rotation)?)
             }
             Input::Teleport(node, position) => Event::Teleport(node.into(), checked(position)?),

@@ -105,7 +105,8 @@ impl Director {
 
     /// With `goes_on`, a fault in the top level or the first tick is reported in the first reply instead.
     pub(crate) fn open(launch: Launch, goes_on: bool) -> Result<Director, Fault> {
-        let (playback, session) = (Playback::start(launch, Vec::new())?, step::Session::default());
+        let playback = Playback::start(launch, Vec::new())?;
+        let session = step::Session::default();
         let mut director = Director { playback, watcher: None, time: Time::ZERO, session };
         if goes_on {
             let fault = director.playback.host_from_start();
@@ -178,7 +179,8 @@ impl Director {
         let (name, state) = frame
             .main()
             .map_or_else(|| (None, world.shown(ViewId::MAIN)), |main| (main.camera.clone(), main.state.clone()));
-        let (optics, pose) = (&state.optics, Pose { position: state.position.into(), rotation: state.rotation.into() });
+        let optics = &state.optics;
+        let pose = Pose { position: state.position.into(), rotation: state.rotation.into() };
         let projection = optics.matrix().to_cols_array_2d();
         Camera {
             name: name.map(|name| name.to_string()),

@@ -247,7 +247,9 @@ impl From<Sent> for Event {
             Message::Marker { skipped } => Event::Marker { name, skipped },
             Message::Sound { sounding, skipped } => Event::Sound { sound: sounding.into(), skipped },
             Message::Say { actor, text, voice, length, skipped } => {
-                let (actor, text, voice) = (actor.to_string(), text.to_string(), voice.map(|file| file.to_string()));
+                let actor = actor.to_string();
+                let text = text.to_string();
+                let voice = voice.map(|file| file.to_string());
                 Event::Say { id: name, actor, text, voice, seconds: length.seconds(), skipped }
             }
             Message::Begin => Event::Begin { name },
@@ -286,7 +288,8 @@ impl Reply {
             let screen = frame.main().map(|main| tidy(main.state.to_screen(place.translation)));
             Some(Node { pose: Pose { position: tidy(place.translation), rotation: tidy(rotation) }, screen })
         };
-        let (overlays, left) = (&frame.overlays, frame.overlays.safe * frame.size.as_dvec2());
+        let overlays = &frame.overlays;
+        let left = frame.overlays.safe * frame.size.as_dvec2();
         Reply {
             frame: number,
             time,

@@ -119,7 +119,8 @@ impl Director {
         let Some(seconds) = dt.as_number().filter(|seconds| (0.0..f64::INFINITY).contains(seconds)) else {
             return self.refuse(dt.mismatch("seconds, 0 or more").within("dt"));
         };
-        let (length, mut good) = (Time::from_seconds(seconds.min(limits::SECONDS)), Vec::new());
+        let length = Time::from_seconds(seconds.min(limits::SECONDS));
+        let mut good = Vec::new();
         for (number, event) in (1..).zip(events) {
             let taken = match length {
                 Time::ZERO => event.and_then(|event| self.playback.hold(event)),
@@ -146,7 +147,8 @@ impl Director {
         for note in self.playback.take_notes() {
             self.tell(&note);
         }
-        let (since, error) = (std::mem::take(&mut self.session.since), self.session.faults.pop_front());
+        let since = std::mem::take(&mut self.session.since);
+        let error = self.session.faults.pop_front();
         self.reply(since, error)
     }
 
@@ -156,7 +158,8 @@ impl Director {
     }
 
     fn reply(&self, since: Since, error: Option<Fault>) -> Reply {
-        let (world, Session { steps, nodes, .. }) = (self.playback.world(), &self.session);
+        let world = self.playback.world();
+        let Session { steps, nodes, .. } = &self.session;
         let mut reply = Reply::new((&world, self.early()), (*steps, self.time()), self.playback.reloads, nodes, since);
         reply.error = error;
         reply

@@ -69,8 +69,11 @@ impl Clock {
 
     pub fn begin_tick(&mut self, is_first: bool, length: Time) {
         if !is_first {
-            (self.tick, self.now, self.length) = (self.tick + 1, self.now + length, length);
-            (self.world, self.pace) = (self.world + length.scaled(self.scale), self.scale);
+            self.tick = self.tick + 1;
+            self.now = self.now + length;
+            self.length = length;
+            self.world = self.world + length.scaled(self.scale);
+            self.pace = self.scale;
         }
         self.leave_task();
     }
@@ -84,8 +87,12 @@ impl Clock {
     pub fn merge(&mut self, running: &Clock) {
         // `scale` is a property.
         let Clock { tick, now, length, world, pace, scale: _, random, caller: _ } = running;
-        (self.world, self.pace) = (*world, *pace);
-        (self.tick, self.now, self.length, self.random) = (*tick, *now, *length, random.clone());
+        self.world = *world;
+        self.pace = *pace;
+        self.tick = *tick;
+        self.now = *now;
+        self.length = *length;
+        self.random = random.clone();
         self.leave_task();
     }
 }

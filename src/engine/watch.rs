@@ -53,7 +53,8 @@ impl Watcher {
     pub fn new() -> Watcher {
         let (sender, events) = mpsc::channel();
         let looked_at = Arc::default();
-        let (files, prompts) = (Arc::downgrade(&looked_at), sender.clone());
+        let files = Arc::downgrade(&looked_at);
+        let prompts = sender.clone();
         let thread = std::thread::Builder::new().name("saves".into()).spawn(move || keep_looking(&files, &prompts));
         let watcher = thread
             .map_err(notify::Error::io)
@@ -125,7 +126,8 @@ impl Watcher {
             || (differing.is_empty()
                 && self.reported.keys().all(|path| read.get(path).is_none_or(|read| *read == self.reported[path])))
         {
-            (self.changed, self.reported) = (None, differing);
+            self.changed = None;
+            self.reported = differing;
             return false;
         }
         if self.changed.is_none() {
@@ -143,7 +145,8 @@ impl Watcher {
             return false;
         }
         self.open.clear();
-        (self.changed, self.reported) = (None, differing);
+        self.changed = None;
+        self.reported = differing;
         true
     }
 

@@ -40,7 +40,8 @@ fn twisted_figure(random: &mut fastrand::Rng) -> Json {
         let (name, parent, place) = joints[at];
         let (above, origin) =
             if at == 0 { (DQuat::IDENTITY, DVec3::ZERO) } else { (turns[parent], joints[parent].2.into()) };
-        let (position, rotation) = (above.inverse() * (DVec3::from(place) - origin), above.inverse() * turns[at]);
+        let position = above.inverse() * (DVec3::from(place) - origin);
+        let rotation = above.inverse() * turns[at];
         let children: Vec<usize> = (1..joints.len()).filter(|child| joints[*child].1 == at).collect();
         json!({ "name": name, "translation": position, "rotation": rotation, "children": children })
     };
@@ -52,7 +53,8 @@ fn a_gaze_an_aim_a_reach_and_a_jaw_work_however_the_bones_point() {
     let mut random = fastrand::Rng::with_seed(8);
     for look in ["figure.gaze", "figure.head.aim"].into_iter().cycle().take(8) {
         let way = DVec3::new(random.f64() - 0.5, random.f64() - 0.5, 0.7).normalize();
-        let (seen, held) = (DVec3::new(0.0, 1.5, 0.0) + way * 900.0, DVec3::new(0.2, 1.3, 0.0) + way * 0.45);
+        let seen = DVec3::new(0.0, 1.5, 0.0) + way * 900.0;
+        let held = DVec3::new(0.2, 1.3, 0.0) + way * 0.45;
         let project = Project::new(&format!(
             "local figure = scene.model {{ file = 'a.gltf' }} {look} = vec3({}, {}, {})
              figure:reach('hand', vec3({}, {}, {}), 0.5) director.spawn(function() wait(2) director.say(figure, 'Aaaaah.') end)",

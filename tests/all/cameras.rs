@@ -212,7 +212,8 @@ fn a_clip_fades_into_the_next_without_a_jump() {
             .collect::<Vec<_>>()
     };
     let leap = |hands: &[f64]| hands.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f64::max);
-    let (cut, faded) = (hands(0.0), hands(0.5));
+    let cut = hands(0.0);
+    let faded = hands(0.5);
     assert!(leap(&faded) < leap(&cut) / 5.0);
     assert_eq!(cut[200..], faded[200..]);
 }

@@ -41,7 +41,9 @@ fn walk(input: &str, avoid: &str, start: f64, near: f64) -> Figures {
 
 /// A player who changes their way, their pace and their look every second or two.
 fn erratic(seed: u64) -> String {
-    let (mut random, mut time, mut events) = (fastrand::Rng::with_seed(seed), 0.0, Vec::new());
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut time = 0.0;
+    let mut events = Vec::new();
     while time < 40.0 {
         let (across, along) = (random.f64() * 5.0 - 2.5).sin_cos();
         let look = if random.u8(..5) < 2 { random.f64() * 1.4 - 0.7 } else { 0.0 };
@@ -67,7 +69,9 @@ fn the_walk_through_pops_with_the_instant_preset_and_not_with_the_smooth_one() {
 fn erratic_walks_are_never_inside_a_solid_and_by_default_seldom_jump() {
     let starts = [4.0, -3.0, -16.0, -29.0, -35.0].into_iter().cycle();
     let [smooth, instant] = ["true", "'instant'"].map(|avoid| {
-        let (mut jumps, mut hidden, mut largest) = (0.0, 0.0, 0.0);
+        let mut jumps = 0.0;
+        let mut hidden = 0.0;
+        let mut largest = 0.0;
         for (seed, z) in (0..10).zip(starts.clone()) {
             // The default near plane is wider than the sphere that the camera keeps clear.
             let figures = walk(&erratic(seed), avoid, z, if seed % 2 == 0 { 0.1 } else { 0.3 });

@@ -25,7 +25,8 @@ fn shot_list(project: &Project, options: &str) -> Vec<csv::StringRecord> {
 fn the_shot_list_and_the_edl_agree_with_the_trace_at_every_rate() {
     let project = Project::new(FILM);
     for (rate, base) in [("23.976", 24), ("25", 25), ("29.97", 30), ("60", 60)] {
-        let (options, mut shots) = (format!("--fps {rate}"), Vec::<(String, u64, u64)>::new());
+        let options = format!("--fps {rate}");
+        let mut shots = Vec::<(String, u64, u64)>::new();
         for (frame, line) in (0..).zip(project.trace(&options)) {
             match (shots.last_mut(), view(&line)["shot"].as_str().unwrap()) {
                 (Some(last), id) if last.0 == id => last.2 = frame,
@@ -37,8 +38,8 @@ fn the_shot_list_and_the_edl_agree_with_the_trace_at_every_rate() {
         assert_eq!(shot_list(&project, &options).iter().map(row).collect::<Vec<_>>(), shots, "{rate}");
 
         project.succeeds(&format!("export main.lua -o cut.edl {options}"));
-        let (edl, code) =
-            (project.read("cut.edl"), |frame: u64| format!("01:00:{:02}:{:02}", frame / base, frame % base));
+        let edl = project.read("cut.edl");
+        let code = |frame: u64| format!("01:00:{:02}:{:02}", frame / base, frame % base);
         let events: Vec<&str> = edl.lines().filter(|line| line.starts_with("00")).collect();
         assert_eq!(events.len(), 3);
         for (event, (_, first, last)) in events.iter().zip(&shots) {
@@ -178,7 +179,8 @@ mod timeline {
         // The last file that has to be moved aside cannot be, after the videos have been.
         std::fs::remove_file(project.path("cut/lines.srt")).unwrap();
         project.write("cut/lines.srt/mine.txt", "");
-        let (before, changed) = (files(&project), FILM.replace("#c04040", "#4040c0"));
+        let before = files(&project);
+        let changed = FILM.replace("#c04040", "#4040c0");
         for script in [changed.replace("director.cut(c)", "error('late')"), changed] {
             project.write("main.lua", script);
             project.fails(RENDER);

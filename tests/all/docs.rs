@@ -25,7 +25,9 @@ fn pages() -> Vec<PathBuf> {
 
 /// A page's lines outside code blocks, and the blocks of Lua in it with their line numbers.
 fn read(page: &Path) -> (Vec<String>, Vec<(usize, String)>) {
-    let (mut prose, mut blocks, mut fence) = (Vec::new(), Vec::<(usize, String)>::new(), None);
+    let mut prose = Vec::new();
+    let mut blocks = Vec::<(usize, String)>::new();
+    let mut fence = None;
     for (number, line) in (1..).zip(std::fs::read_to_string(page).unwrap().lines()) {
         match (line.trim_start().strip_prefix("```"), fence) {
             (Some(language), None) => {
@@ -74,7 +76,8 @@ fn a_new_project_runs_and_passes_check() {
 
 #[test]
 fn every_block_of_lua_runs_by_itself() {
-    let (mut count, mut faults) = (0, Vec::new());
+    let mut count = 0;
+    let mut faults = Vec::new();
     for page in pages() {
         for (line, code) in read(&page).1 {
             let project = Project::new(&code);
@@ -101,7 +104,8 @@ fn anchors(page: &Path) -> Vec<String> {
 
 #[test]
 fn every_link_and_picture_exists() {
-    let (mut count, mut broken) = (0, Vec::new());
+    let mut count = 0;
+    let mut broken = Vec::new();
     for page in pages() {
         let prose = read(&page).0.join("\n");
         let between = |(open, close)| prose.split(open).skip(1).map(move |rest| rest.split(close).next().unwrap());

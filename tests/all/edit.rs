@@ -143,7 +143,8 @@ fn every_seed_covers_a_scene_within_the_rules_and_the_pace() {
     let body = dialogue("ann bo ann cy bo cy cy ann")
         + "director.tween(cy, { position = { -2, 0.9, -2 } }, 2) "
         + &dialogue("bo ann cy bo").replace("'l", "'m");
-    let (project, mut edits) = (scene("", &body, "require('cuts')"), Vec::new());
+    let project = scene("", &body, "require('cuts')");
+    let mut edits = Vec::new();
     for (seed, size, pace) in
         [(1, "1280x720", 3.5), (2, "1280x720", 3.5), (3, "720x1280", 3.5), (4, "1280x720", 2.0), (5, "1280x720", 7.0)]
     {

@@ -17,7 +17,8 @@ fn names_after(mark: &str) -> BTreeSet<String> {
 #[test]
 fn no_call_and_no_tick_after_it_panics() {
     let list = |mark: &str| names_after(mark).iter().map(|name| format!("{name:?}, ")).collect::<String>();
-    let (functions, fields) = (list("function "), list("---@field "));
+    let functions = list("function ");
+    let fields = list("---@field ");
     assert!(functions.contains("scene.raycast") && fields.contains("focal_length"));
     let project = Project::new(&format!("FUNCTIONS, FIELDS = {{ {functions} }}, {{ {fields} }} require('extremes')"));
     project.write("extremes.lua", include_str!("extremes.lua"));

@@ -72,7 +72,8 @@ impl Fbx {
 
     /// A node with a triangle that stands at `x` metres.
     fn triangle(&mut self, name: &str, parent: usize, x: u32, properties: Properties) -> usize {
-        let (node, left) = (self.node(name, parent, properties), 100 * x);
+        let node = self.node(name, parent, properties);
+        let left = 100 * x;
         let corners = format!("{left},0,0,{},0,0,{left},90,0", left + 90);
         let body = format!("Vertices: *9 {{\na: {corners}\n}}\nPolygonVertexIndex: *3 {{\na: 0,1,-3\n}}\n");
         let mesh = self.add(["Geometry", "", "Mesh"], &[], &body);
@@ -116,7 +117,8 @@ impl Fbx {
         });
         let header = format!("FBXHeaderExtension: {{\nFBXVersion: 7400\nCreator: \"{}\"\n}}", self.creator);
         let settings = format!("GlobalSettings: {{\nProperties70: {{\n{}}}\n}}", settings.concat());
-        let (objects, links) = (self.objects.concat(), &self.links);
+        let objects = self.objects.concat();
+        let links = &self.links;
         format!(
             "; FBX 7.4.0 project file\n{header}\n{settings}\nObjects: {{\n{objects}}}\nConnections: {{\n{links}}}\n"
         )
@@ -232,7 +234,8 @@ fn a_camera_and_a_light_follow_a_moving_target_from_under_a_turned_parent() {
 fn a_cameras_top_follows_its_up_target_its_up_vector_and_its_roll() {
     let aimed = |properties: Properties| {
         let mut file = Fbx::default();
-        let (node, mark) = (file.node("camera", ROOT, &[("Lcl Translation", "0,0,400")]), file.node("mark", ROOT, &[]));
+        let node = file.node("camera", ROOT, &[("Lcl Translation", "0,0,400")]);
+        let mark = file.node("mark", ROOT, &[]);
         let camera = file.camera(node, properties);
         file.connect(mark, node, "LookAtProperty");
         (file, node, camera)

@@ -23,12 +23,14 @@ fn difference(pictures: [&RgbImage; 2]) -> (u8, f64) {
 
 #[track_caller]
 fn compare(script: &str, quality: &str) {
-    let (project, folder) = (Project::new(""), repository().join("tests/golden"));
+    let project = Project::new("");
+    let folder = repository().join("tests/golden");
     let mut command = project.command(&format!("render -o out.png --size 160x90 --at 1 --quality {quality}"));
     let output = command.arg(folder.join(format!("{script}.lua"))).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 
-    let (actual, name) = (project.picture("out.png"), format!("{script}-{quality}.png"));
+    let actual = project.picture("out.png");
+    let name = format!("{script}-{quality}.png");
     if std::env::var_os("UPDATE_GOLDEN").is_some() {
         actual.save(folder.join(&name)).unwrap();
     }

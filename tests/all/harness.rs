@@ -130,7 +130,8 @@ impl Watch {
 
     #[track_caller]
     fn first(&self, pipe: &Receiver<String>, holds: impl Fn(&str) -> bool) -> String {
-        let (deadline, mut last) = (Instant::now() + PATIENCE, String::new());
+        let deadline = Instant::now() + PATIENCE;
+        let mut last = String::new();
         while let Ok(line) = pipe.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
             if holds(&line) {
                 return line;

@@ -47,10 +47,11 @@ fn a_games_first_frame_has_the_camera_at_its_hero_and_before_its_wall() {
 #[test]
 fn a_smooth_camera_asks_a_game_few_casts_and_ends_where_it_would_in_its_own_scene() {
     let rig = "hero.position = { 0, 0, -5.7 } scene.camera { rig = { rigs.third_person { target = hero, distance = 4, shoulder = 0.5, avoid = 'smooth' } } }";
-    let (mut game, mut own) =
-        (hosted(rig), hosted(&format!("{rig} scene.box {{ position = {{ 0, 0, 4 }}, size = {{ 99, 99, 2 }} }}")));
+    let mut game = hosted(rig);
+    let mut own = hosted(&format!("{rig} scene.box {{ position = {{ 0, 0, 4 }}, size = {{ 99, 99, 2 }} }}"));
     for tick in 0..600 {
-        let (events, mut count) = ([hero_at([0.0, 0.0, f64::from(tick.min(500)) / 60.0 - 5.7])], 0);
+        let events = [hero_at([0.0, 0.0, f64::from(tick.min(500)) / 60.0 - 5.7])];
+        let mut count = 0;
         let asked = game.step_with(Step { dt: 1.0 / 120.0, events: &events }, &mut |cast: &Cast| {
             count += 1;
             wall(cast)
@@ -87,7 +88,8 @@ fn a_camera_never_judders_against_its_target_whatever_the_frames() {
     let mut random = fastrand::Rng::with_seed(1);
     for (damping, lag, within) in [(0, 0.0, 1e-6), (1, 8.0 / 100f64.ln(), 1e-3)] {
         let rig = format!("scene.camera {{ rig = {{ rigs.follow {{ target = hero, damping = {damping} }} }} }}");
-        let (mut director, mut now) = (hosted(&rig), 0.0);
+        let mut director = hosted(&rig);
+        let mut now = 0.0;
         while now < 6.0 {
             let dt = 0.001 + random.f64().powi(3) * 0.08;
             now += dt;
@@ -100,7 +102,8 @@ fn a_camera_never_judders_against_its_target_whatever_the_frames() {
 #[test]
 fn events_of_an_empty_step_wait_and_a_hitch_counts_as_a_second() {
     let mut director = hosted("game.on('hit', function(n) game.emit('hurt', n * game.get('armour', 1)) end)");
-    let (two, three) = (json!(2), json!(3));
+    let two = json!(2);
+    let three = json!(3);
     assert_eq!(step(&mut director, 0.0, &[Input::Game("armour", &two), Input::Event("hit", &three)]).events, []);
     let reply = step(&mut director, 600.0, &[]);
     assert_eq!((reply.time, reply.events), (1.0, vec![Event::Emit { name: "hurt".into(), value: json!(6) }]));
@@ -176,9 +179,11 @@ fn a_playtest_repeats_at_the_desk_with_the_games_walls() {
     ));
     let mut director = Director::load(project.path("main.lua"), Settings::default()).unwrap();
     director.record(project.path("play.jsonl")).unwrap();
-    let (mut random, mut played) = (fastrand::Rng::with_seed(2), Vec::new());
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut played = Vec::new();
     for number in 0..80 {
-        let (dt, z) = (f64::from(random.u8(1..9)) / 200.0, 2.0 * (f64::from(number) / 9.0).sin());
+        let dt = f64::from(random.u8(1..9)) / 200.0;
+        let z = 2.0 * (f64::from(number) / 9.0).sin();
         let events = [hero_at([0.0, 0.0, z]), Input::Mouse(random.f64(), 0.0), Input::Event("hit", &Json::Null)];
         played.push(director.step_with(Step { dt, events: &events[..2 + usize::from(number % 30 == 9)] }, &mut wall));
     }

@@ -165,7 +165,8 @@ fn voices_speaks_its_own_voices_again_and_never_a_recording() {
     let bytes = |file: &str| std::fs::read(project.path(file)).unwrap();
     let spoken = || project.succeeds("voices main.lua").stdout.lines().count();
     assert_eq!(spoken(), 2);
-    let (short, mistyped) = (bytes("voices/a.wav"), voices(&project)[1].as_str().unwrap().to_owned());
+    let short = bytes("voices/a.wav");
+    let mistyped = voices(&project)[1].as_str().unwrap().to_owned();
 
     // Voices from before there was a list are known by their sound.
     std::fs::remove_file(project.path("voices/scratch.jsonl")).unwrap();

@@ -133,7 +133,8 @@ mod decoded {
 
     #[test]
     fn an_fbx_comes_in_metres_and_takes_root_motion_from_a_file_with_another_prefix() {
-        let (body, clip) = (WALKER.replace("AnimationStack", "Unused"), WALKER.replace("Model::", "Model::mixamorig:"));
+        let body = WALKER.replace("AnimationStack", "Unused");
+        let clip = WALKER.replace("Model::", "Model::mixamorig:");
         let script = "show(model:bounds()) model:play(nil, { file = 'walk.fbx', loop = true, root_motion = true })
             director.spawn(function() wait(2.5) show(model.position, model:find('Hips').position) end)";
         let numbers = measured(&[("body.fbx", body.as_bytes()), ("walk.fbx", clip.as_bytes())], script, 3.0);

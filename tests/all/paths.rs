@@ -89,7 +89,8 @@ fn a_ribbon_gives_its_centre_line_and_its_tilt() {
     // Three rungs along -Z that stand upright, so that the faces' front is +X or -X.
     let project = follow("scene.path { file = 'ribbon.obj' }", "duration = 2");
     project.write("ribbon.obj", "v 0 1 0\nv 0 3 0\nv 0 1 -9\nv 0 3 -9\nv 0 1 -18\nv 0 3 -18\nf 1 3 4 2\nf 3 5 6 4\n");
-    let (line, half) = (project.at("1"), 0.5f64.sqrt());
+    let line = project.at("1");
+    let half = 0.5f64.sqrt();
     near(&json!([view(&line)["position"], view(&line)["rotation"]]), &[0.0, 2.0, -9.0, 0.0, 0.0, -half, half], 1e-6);
 }
 

@@ -324,7 +324,8 @@ fn gltf(primitive: serde_json::Value, material: serde_json::Value) -> Project {
 
 #[test]
 fn each_part_of_a_material_shows() {
-    let (map, matte) = (json!({ "index": 0 }), json!({ "metallicFactor": 0 }));
+    let map = json!({ "index": 0 });
+    let matte = json!({ "metallicFactor": 0 });
     let textured = json!({ "metallicFactor": 0, "baseColorTexture": map });
     let black = json!({ "metallicFactor": 0, "baseColorFactor": [0, 0, 0, 1] });
     for (material, expected) in [

@@ -135,7 +135,8 @@ fn only_a_targets_travel_is_looked_ahead_by() {
                 );
                 project(&script).trace("--to 2 --fps 120").iter().map(|line| view(line).clone()).collect::<Vec<_>>()
             };
-            let (plain, ahead) = (views(0.0), views(0.5));
+            let plain = views(0.0);
+            let ahead = views(0.5);
             assert!(plain == ahead && plain[0] != plain[200], "{kind}: {change}");
             let track: Vec<DVec3> = ahead.iter().map(|it| DVec3::from_slice(&numbers(&it["position"]))).collect();
             assert!(largest_step(&track) < 0.2, "{kind}: {change}");

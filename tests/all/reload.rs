@@ -201,7 +201,8 @@ fn a_save_that_edits_nothing_changes_nothing() {
         on_g(function() hero:play('run', {{ loop = true, fade = 2 }}) director.blend(chase, 3) director.impulse {{ duration = 3 }} end)
         director.on('update', function() chase.roll = math.random() end)"
     );
-    let (mut straight, saved) = (Session::new(&script, ""), Session::new(&script, "").save("a", 0.25).save("b", 0.25));
+    let mut straight = Session::new(&script, "");
+    let saved = Session::new(&script, "").save("a", 0.25).save("b", 0.25);
     straight.director.advance(0.5).unwrap();
     assert_eq!(saved.director.camera(), straight.director.camera());
     assert_eq!(saved.director.node("hand_L"), straight.director.node("hand_L"));
@@ -260,7 +261,8 @@ fn a_replay_loads_what_the_first_run_loaded_and_writes_nothing() {
           local plays = (storage.load('plays.json') or { n = 0 }).n + 1
           storage.save('plays.json', { n = plays }) a.position = { plays, $, 0 } wait(9)
         end) director.play('s')";
-    let (project, mut settings) = (Project::new(&script.replace('$', "0")), Settings::default());
+    let project = Project::new(&script.replace('$', "0"));
+    let mut settings = Settings::default();
     settings.writes_storage = true;
     let mut director = Director::load(project.path("main.lua"), settings).unwrap();
     director.advance(1.0).unwrap();
@@ -281,7 +283,8 @@ fn a_tween_of_a_kept_table_goes_on_and_is_not_run_again() {
 fn a_kept_cameras_damping_goes_on() {
     let script = format!("$ {ROAD} a:follow(road) local rigs, state = require('rigs'), keep('state', {{}})
         on_g(function() state.camera = scene.camera {{ rig = {{ rigs.third_person {{ target = a, damping = 3 }} }} }} end)");
-    let (mut straight, saved) = (Session::new(&script, ""), Session::new(&script, "").save("", 0.1));
+    let mut straight = Session::new(&script, "");
+    let saved = Session::new(&script, "").save("", 0.1);
     straight.director.advance(0.1).unwrap();
     assert_eq!(saved.director.camera(), straight.director.camera());
 }
@@ -341,7 +344,8 @@ fn a_masked_clip_goes_on_giving_way_after_the_one_that_replaced_it_has_gone() {
           if time.now == 0.5 then wave(3) elseif time.now == 1 then wave(0):cancel() end
         end)"
     );
-    let (mut played, saved) = (Session::new(&script, ""), Session::new(&script, "").save("local unused = 1", 0.5));
+    let mut played = Session::new(&script, "");
+    let saved = Session::new(&script, "").save("local unused = 1", 0.5);
     played.director.advance(0.5).unwrap();
     let hands = |session: Session| ["hand_L", "hand_R"].map(|name| session.director.node(name).unwrap().position);
     assert_eq!(hands(saved), hands(played));

@@ -27,7 +27,8 @@ end)
 ";
 
 fn line(random: &mut Rng) -> String {
-    let (camera, seconds) = (random.u8(1..=4), f64::from(random.u32(1..900)) / 1000.0);
+    let camera = random.u8(1..=4);
+    let seconds = f64::from(random.u32(1..900)) / 1000.0;
     match random.u8(0..13) {
         0 => format!("director.cut(cameras[{camera}])"),
         1 | 2 => format!("director.blend(cameras[{camera}], {seconds}, {{ arc = 'spherical', inherit = true }})"),
@@ -57,8 +58,8 @@ fn script(lines: &[String], from_start: bool) -> String {
 
 /// Plays 100 frames with seeded input. A film that does not play from the start is begun in the tenth.
 fn play(project: &Project, seed: u64, from_start: bool) -> (Director, Vec<String>) {
-    let (mut director, mut random) =
-        (Director::load(project.path("main.lua"), Settings::default()).unwrap(), Rng::with_seed(seed));
+    let mut director = Director::load(project.path("main.lua"), Settings::default()).unwrap();
+    let mut random = Rng::with_seed(seed);
     let frames = (1..=100).map(|frame| {
         director.send(Input::Mouse(random.f64() * 40.0 - 20.0, random.f64() * 10.0 - 5.0)).unwrap();
         director.send(Input::Key("w", random.u8(..4) == 0)).unwrap();
@@ -80,7 +81,8 @@ fn seen(director: &Director) -> String {
 #[test]
 fn seeking_and_saving_give_what_playing_gives() {
     for seed in 0..16 {
-        let (mut random, from_start) = (Rng::with_seed(seed), seed % 2 == 0);
+        let mut random = Rng::with_seed(seed);
+        let from_start = seed % 2 == 0;
         let mut lines: Vec<String> = (0..14).map(|_| line(&mut random)).collect();
         let project = Project::new(&script(&lines, from_start));
         let (mut director, played) = play(&project, seed, from_start);

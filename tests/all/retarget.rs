@@ -109,10 +109,13 @@ impl Build {
             let (_, rotation, position) = (above.inverse() * places[at]).to_scale_rotation_translation();
             (position, rotation)
         };
-        let (at_rest, in_clip) = (self.places(self.rests_in_clip), self.places(true));
+        let at_rest = self.places(self.rests_in_clip);
+        let in_clip = self.places(true);
         let mut file = json!({ "asset": { "version": "2.0" } });
         let times = add_floats(&mut file, "SCALAR", &[0.0, 1.0]);
-        let (mut nodes, mut samplers, mut channels) = (Vec::new(), Vec::new(), Vec::new());
+        let mut nodes = Vec::new();
+        let mut samplers = Vec::new();
+        let mut channels = Vec::new();
         for (at, bone) in bones.iter().enumerate() {
             let children: Vec<usize> = (0..bones.len()).filter(|child| bones[*child].parent == Some(at)).collect();
             let (position, rotation) = local(&at_rest, at);
@@ -139,7 +142,8 @@ impl Build {
 /// With the lender's clip, each of the body's joints must be where its own crouch has it, and a shin turned as there.
 #[track_caller]
 fn crouches(body: Build, lender: Build) {
-    let (bones, places) = (body.bones(), body.places(true));
+    let bones = body.bones();
+    let places = body.places(true);
     let joints: String = bones.iter().map(|bone| format!("model:find('{}').world_position, ", bone.name)).collect();
     let script = format!(
         "model:play(1, {{ file = 'clip.gltf' }})

@@ -71,7 +71,9 @@ fn any_ranges_of_a_long_file_of_any_format_join_into_the_whole() {
              wait(8.3) sound:cancel() wait(0.7)"
         ));
         project.synthesise(name, "sin(900*t*(1+t/9))/3|sin(700*t)/3", 11.0, rate);
-        let (whole, mut joined, mut from) = (project.mix(""), Vec::new(), 0.0);
+        let whole = project.mix("");
+        let mut joined = Vec::new();
+        let mut from = 0.0;
         while from < 9.0 {
             let to = f64::min(from + f64::from(random.u8(4..20)) / 8.0, 9.0);
             joined.extend(project.mix(&format!("--from {from} --to {to}")));

@@ -12,7 +12,8 @@ fn lens(fov: u32) -> String {
 #[test]
 fn each_way_of_saving_is_one_reload() {
     let project = Project::new(&lens(10));
-    let (watch, main) = (project.watch(""), project.path("main.lua"));
+    let watch = project.watch("");
+    let main = project.path("main.lua");
     let pause = || std::thread::sleep(std::time::Duration::from_millis(60));
     let saves: [&dyn Fn(&str); 4] = [
         &|text| project.write("main.lua", text),
@@ -98,7 +99,8 @@ fn a_module_that_only_a_handler_required_reloads_once() {
 #[test]
 #[cfg(unix)]
 fn a_save_that_the_system_does_not_report_is_found() {
-    let (project, elsewhere) = (Project::new(&lens(10)), tempfile::tempdir().unwrap());
+    let project = Project::new(&lens(10));
+    let elsewhere = tempfile::tempdir().unwrap();
     let twin = elsewhere.path().join("twin.lua");
     fs::hard_link(project.path("main.lua"), &twin).unwrap();
     let watch = project.watch("");

@@ -66,10 +66,8 @@ impl Window {
 
     /// `editor` is the value of `VISUAL`.
     pub fn with_editor(script: &str, options: &str, editor: &str) -> Window {
-        let (project, display) = (
-            Project::new(script),
-            Display::new(&["-screen", "0", "800x600x24"]).expect("Xvfb is missing; tools/test installs it"),
-        );
+        let project = Project::new(script);
+        let display = Display::new(&["-screen", "0", "800x600x24"]).expect("Xvfb is missing; tools/test installs it");
         let mut command = project.command(&format!("main.lua --size 800x450 {options}"));
         let program = Watch::new(display.show(command.env("VISUAL", editor)));
         eventually("the window", || display.act("search --onlyvisible --name shotcaller windowfocus --sync"));

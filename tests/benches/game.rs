@@ -24,13 +24,15 @@ fn pose(step: usize, actor: usize) -> ([f64; 3], [f64; 4]) {
 /// Times a minute of steps, and then plays out the hour.
 fn report(way: &str, process: u32, mut step: impl FnMut(usize)) {
     let mut steps = (0..LAP).cycle();
-    let (took, early) = (median(MINUTE, || step(steps.next().unwrap())), memory(process));
+    let took = median(MINUTE, || step(steps.next().unwrap()));
+    let early = memory(process);
     steps.take(59 * MINUTE).for_each(step);
     println!("game, a step {way}: {took:.1?}; {early} held after a minute, and {} after an hour", memory(process));
 }
 
 pub fn measure(folder: &Path) {
-    let (mut director, names) = (load(folder, SCRIPT), (0..50).map(|n| format!("actor{n}")).collect::<Vec<_>>());
+    let mut director = load(folder, SCRIPT);
+    let names = (0..50).map(|n| format!("actor{n}")).collect::<Vec<_>>();
     let poses = |step| names.iter().enumerate().map(move |(actor, name)| (name, pose(step, actor)));
     let place =
         |(node, (position, rotation))| Input::place(String::as_str(node), shotcaller::Pose { position, rotation });
@@ -46,7 +48,8 @@ pub fn measure(folder: &Path) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_shotcaller"));
     command.current_dir(folder).args(["serve", "main.lua"]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = command.spawn().unwrap();
-    let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+    let mut input = child.stdin.take().unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap());
     report("through the pipe", child.id(), move |step| {
         reply.clear();
         input.write_all(laps[step].as_bytes()).and_then(|()| output.read_line(&mut reply)).unwrap();

@@ -72,19 +72,23 @@ fn simulate(folder: &Path) {
 fn save(folder: &Path) {
     for (name, script) in [("the play", PLAY), ("the film", FILM)] {
         for lines in [12, 120, 1200] {
-            let (script, main) = (lasting(script, lines), folder.join("main.lua"));
+            let script = lasting(script, lines);
+            let main = folder.join("main.lua");
             std::fs::write(&main, &script).unwrap();
             let mut command = Command::new(env!("CARGO_BIN_EXE_shotcaller"));
             command.arg("trace").arg(&main).args(["--watch", "--at", &(5 * lines - 1).to_string()]);
-            let (start, mut child) = (Instant::now(), command.stdout(Stdio::piped()).spawn().unwrap());
+            let start = Instant::now();
+            let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
             let mut printed = BufReader::new(child.stdout.take().unwrap()).lines();
-            let (cold, mut takes) = (printed.next().map(|_| start.elapsed()).unwrap(), 0..);
+            let cold = printed.next().map(|_| start.elapsed()).unwrap();
+            let mut takes = 0..;
             let warm = median(5, || {
                 let last = format!("(line == LINES and 'Take {} ' or 'Line ')", takes.next().unwrap());
                 std::fs::write(&main, script.replace("\"Line \"", &last)).unwrap();
                 assert!(printed.next().unwrap().unwrap().contains("Take"));
             });
-            let (minutes, held) = (lines / 12, memory(child.id()));
+            let minutes = lines / 12;
+            let held = memory(child.id());
             println!("save, {name}, {minutes} min: {warm:.0?} for its last line, {cold:.0?} cold; {held} held");
             child.kill().and_then(|()| child.wait()).unwrap();
         }
@@ -93,7 +97,8 @@ fn save(folder: &Path) {
 
 fn demo(_: &Path) {
     let script = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("scripts/examples/demo.lua");
-    let (mut director, mut minutes) = (Director::load(script, Settings::default()).unwrap(), 0);
+    let mut director = Director::load(script, Settings::default()).unwrap();
+    let mut minutes = 0;
     for until in [1, 60] {
         for second in 60 * std::mem::replace(&mut minutes, until)..60 * until {
             director.send(Input::Key(["w", "a", "s", "d"][second / 2 % 4], second % 2 == 0)).unwrap();
@@ -134,7 +139,8 @@ fn cover(folder: &Path) {
 }
 
 fn main() {
-    let (folder, word) = (tempfile::tempdir().unwrap(), std::env::args().skip(1).find(|word| !word.starts_with('-')));
+    let folder = tempfile::tempdir().unwrap();
+    let word = std::env::args().skip(1).find(|word| !word.starts_with('-'));
     for model in ["village.glb", "explorer.glb", "keeper.glb"] {
         let models = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/models");
         std::fs::copy(models.join(model), folder.path().join(model)).unwrap();

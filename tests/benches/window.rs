@@ -43,14 +43,16 @@ impl Window {
     }
 
     fn lamp(&self) -> [u8; 3] {
-        let (mut screen, mut pixel) = (&self.screen, [0; 3]);
+        let mut screen = &self.screen;
+        let mut pixel = [0; 3];
         screen.seek(SeekFrom::End(-4 * (1280 * (720 - 8) - 640))).and_then(|_| screen.read_exact(&mut pixel)).unwrap();
         pixel
     }
 
     /// From an act that changes the lamp's colour to the picture that shows it.
     fn answer(&self, act: impl FnOnce()) -> Duration {
-        let (before, start) = (self.lamp(), Instant::now());
+        let before = self.lamp();
+        let start = Instant::now();
         act();
         while self.lamp() == before {
             assert!(start.elapsed() < Duration::from_secs(120), "the picture never changed");

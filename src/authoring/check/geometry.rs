@@ -24,7 +24,8 @@ pub fn avoiding(world: &World, look: &Look) -> &'static str {
 
 /// A solid so thin, or a camera so fast, that no tick finds one in the other.
 pub fn passed_through(world: &World, last: &Look, look: &Look) -> Option<String> {
-    let (scene, state) = (&world.scene, &look.sight.state);
+    let scene = &world.scene;
+    let state = &look.sight.state;
     let filter = Filter { layers: state.layers, ignore: &[look.own_body(scene)?] };
     let solid = scene.cast(last.sight.state.position, state.position, 0.0, filter)?.node?;
     // A moving one may merely have come to where the camera was.

@@ -240,7 +240,8 @@ impl Stills {
             writes.iter().map(|(name, it)| (Object::Node(id), (*name).into(), it.clone())).collect();
         self.worlds.iter().enumerate().try_fold(0.0, |most, (moment, world)| {
             let world = world.preview(&writes, Some(id));
-            let (look, is_shot) = (world.look(), world.scene.camera(id).is_some_and(|it| it.shot.is_some()));
+            let look = world.look();
+            let is_shot = world.scene.camera(id).is_some_and(|it| it.shot.is_some());
             let is_sound = look.is_sound(&world)
                 && look.cropped(&world.scene).is_none()
                 && !(moment == 1 && self.before.as_ref().is_some_and(|it| it.breaks_a_rule(&it.look, &look)))
@@ -262,7 +263,8 @@ fn point(at: DVec3) -> Value {
 fn changes(world: &World, id: NodeId, options: &Value, rule: Rule) -> Vec<Writes> {
     let (Some(camera), Some(look)) = (world.scene.camera(id), world.look_through(id)) else { return Vec::new() };
     let get = |name: &str| world.get(Object::Node(id), name).unwrap_or_default();
-    let (state, number) = (&look.sight.state, |name: &str| get(name).as_number());
+    let state = &look.sight.state;
+    let number = |name: &str| get(name).as_number();
     let lens = |widening: f64| {
         let wider = |fov: f64| 2.0 * ((fov.to_radians() / 2.0).tangent() * widening).arctangent().to_degrees();
         match camera.shot.is_none() && options.field("focal_length").is_nil() || !options.field("fov").is_nil() {

@@ -60,7 +60,8 @@ pub struct Checker {
 impl Checker {
     /// Takes in the run's present step.
     pub fn observe(&mut self, run: &Run) {
-        let (world, time) = (&*run.world(), run.time());
+        let world = &*run.world();
+        let time = run.time();
         self.miss(&world.cameras.missed);
         let begins = self.timeline.observe(world, run.span());
         let playing = world.performance.playing();
@@ -111,10 +112,12 @@ impl Checker {
 
     /// The subtitles that go before they can be read. With `ended`, the last is not merely cut off.
     fn hasty_subtitles(&self, ended: bool) -> impl Iterator<Item = (usize, Finding)> {
-        let (shots, end) = (&self.timeline.shots, self.timeline.shots.last().map(|it| it.to));
+        let shots = &self.timeline.shots;
+        let end = self.timeline.shots.last().map(|it| it.to);
         let whole = self.timeline.subtitles.iter().filter(move |it| ended || Some(it.span.end) < end);
         whole.filter_map(|Subtitle { span, text, source, .. }| {
-            let (count, seconds) = (text.chars().count() as f64, (span.end - span.start).seconds());
+            let count = text.chars().count() as f64;
+            let seconds = (span.end - span.start).seconds();
             let shot = shots.partition_point(|it| it.from <= span.start).checked_sub(1)?;
             let message = format!(
                 "the subtitle has {count} characters in {seconds:.2} s; shorten it, or give it {:.1} s",

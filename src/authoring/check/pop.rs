@@ -57,15 +57,20 @@ impl Motion {
             )
         });
         let [newer, older, oldest] = self.steps;
-        let (share, [newer_share, older_share]) = (world.clock.dt() / Time::TICK.seconds(), self.shares);
+        let share = world.clock.dt() / Time::TICK.seconds();
+        let [newer_share, older_share] = self.shares;
         let step = step.map(|step| step / share);
-        (self.steps, self.shares) = ([step, newer, older], [share, newer_share]);
+        self.steps = [step, newer, older];
+        self.shares = [share, newer_share];
         let was_avoid = self.dodges.contains(&true);
         self.dodges = [dodged, self.dodges[0]];
-        let (after, newer, [older, oldest]) = (step?, newer?, [older, oldest].map(Option::unwrap_or_default));
+        let after = step?;
+        let newer = newer?;
+        let [older, oldest] = [older, oldest].map(Option::unwrap_or_default);
         let fov = Some(state.optics.fov()).filter(|fov| *fov > 0.0).unwrap_or(60.0);
         let least = LEAST * DVec4::new(depth, fov, 1.0, 1.0);
-        let (last, first) = (newer * newer_share, older * older_share);
+        let last = newer * newer_share;
+        let first = older * older_share;
         let suspects = [(last, older, last, "one tick"), (last.min(first), oldest, last + first, "two ticks")];
         suspects.into_iter().find_map(|(size, before, whole, span)| {
             let what = match <[bool; 4]>::from(size.cmpgt(after.max(before) * RATIO + least)) {

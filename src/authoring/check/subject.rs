@@ -9,7 +9,9 @@ fn name(scene: &Scene, subject: &Subject) -> String {
 }
 
 pub fn off_screen(world: &World, look: &Look) -> Option<String> {
-    let (scene, state, lost) = (&world.scene, &look.sight.state, look.lost(&world.scene)?);
+    let scene = &world.scene;
+    let state = &look.sight.state;
+    let lost = look.lost(&world.scene)?;
     if state.to_screen(lost.point).z > state.optics.far {
         return Some(format!("{} is beyond the far plane; raise the camera's `far`", name(scene, lost)));
     }

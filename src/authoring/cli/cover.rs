@@ -58,7 +58,8 @@ fn name_within(launch: &Launch, output: &Path) -> Result<String, Stop> {
 impl Cover {
     pub fn run(self) -> Result<(), Stop> {
         let launch = Launch { size: self.size, sequence: self.sequence, ..Launch::of(&self.script)? };
-        let (file, path) = (name_within(&launch, &self.output)?, real_path(&self.output));
+        let file = name_within(&launch, &self.output)?;
+        let path = real_path(&self.output);
         let read = || path.exists().then(|| std::fs::read_to_string(&path)).transpose();
         let read = || read().map_err(|cause| Error::file(self.output.display(), cause));
         let old = read()?;

@@ -127,10 +127,12 @@ impl Export {
 
     fn baked(&self, playback: &mut Playback, frames: &Frames, format: Format) -> Result<Exported, Stop> {
         let mut stage = self.scene.then(|| frames.shots(playback).map(|list| (Stage::default(), list))).transpose()?;
-        let (mut bake, bar) = (Bake::new(format, frames.rate, frames.numbers.start), progress(frames.count()));
+        let mut bake = Bake::new(format, frames.rate, frames.numbers.start);
+        let bar = progress(frames.count());
         for moment in frames.moments() {
             let mut since = Since::default();
-            let (early, world) = (reach_noting(playback, moment.time, &mut since)?, playback.world());
+            let early = reach_noting(playback, moment.time, &mut since)?;
+            let world = playback.world();
             let frame = world.frame(early);
             bake.add(&frame, moment.seconds, since.has_jumped(ViewId::MAIN))?;
             stage.iter_mut().for_each(|(stage, _)| stage.add(&frame, moment.seconds, &mut bake));

@@ -129,7 +129,8 @@ fn complain(fault: &Fault) {
 
 /// A first word that is no command is taken for a script, and the complaint would then be of the second.
 fn misspelt_command() -> Option<clap::Error> {
-    let (mut program, word) = (Arguments::command(), std::env::args_os().nth(1)?.into_string().ok()?);
+    let mut program = Arguments::command();
+    let word = std::env::args_os().nth(1)?.into_string().ok()?;
     let is_stray = word.chars().all(char::is_alphabetic) && !std::path::Path::new(&word).exists();
     let names: Vec<&str> = program.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
     let error = (is_stray && !names.contains(&&*word)).then(|| Error::unknown("command", &word, names))?;

@@ -206,7 +206,8 @@ impl Shared {
         let playback = Playback::start(launch, self.input()?)?;
         let Some(name) = through.camera.as_ref().filter(|_| playback.stuck().is_none()) else { return Ok(playback) };
         // The script may make it later. A fault on the way is for the real run to report.
-        let (mut run, end) = (playback.rehearsal()?, self.at.or(self.to).or_else(|| Some(playback.length().ok()??.0)));
+        let mut run = playback.rehearsal()?;
+        let end = self.at.or(self.to).or_else(|| Some(playback.length().ok()??.0));
         while run.world().sole_camera().is_none() && run.next() <= run.step_at(end.unwrap_or_default()) {
             if run.step().is_err() {
                 return Ok(playback);
@@ -252,7 +253,8 @@ impl Shared {
         mut playback: Playback,
         mut job: impl FnMut(&mut Playback) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let (mut watcher, mut reloads) = (Watcher::new(), 0);
+        let mut watcher = Watcher::new();
+        let mut reloads = 0;
         playback.expect_replays();
         loop {
             playback.reloads = reloads;

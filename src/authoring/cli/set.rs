@@ -46,7 +46,8 @@ impl Set {
     }
 
     fn write(&self, launch: &Launch, value: Literal) -> Result<(), Stop> {
-        let (trial, name) = (Trial::of(launch, None)?, || self.name.as_str().into());
+        let trial = Trial::of(launch, None)?;
+        let name = || self.name.as_str().into();
         let stage = self.property.strip_prefix("rig.").and_then(|rest| rest.split_once('.'));
         let (owners, path) = match stage.and_then(|(place, path)| Some((place.parse().ok()?, path))) {
             Some((place, path)) => (vec![Owner::Stage(name(), place)], path),

@@ -44,7 +44,8 @@ impl Trace {
     }
 
     fn trace(&self, playback: &mut Playback) -> Result<(), Stop> {
-        let (frames, mut out) = (self.shared.frames(playback)?, BufWriter::new(std::io::stdout().lock()));
+        let frames = self.shared.frames(playback)?;
+        let mut out = BufWriter::new(std::io::stdout().lock());
         // A node may be made or destroyed on the way; only one that is in no frame at all is a mistake.
         let mut unseen: Vec<&String> =
             self.nodes.iter().filter(|name| playback.world().scene.find(name).is_none()).collect();
@@ -76,7 +77,8 @@ impl Trace {
             reach(playback, self.shared.fps.time_at(before))?;
         }
         let mut since = Since::default();
-        let (early, world) = (reach_noting(playback, moment.time, &mut since)?, playback.world());
+        let early = reach_noting(playback, moment.time, &mut since)?;
+        let world = playback.world();
         let line = Reply::new((&world, early), (moment.number, moment.seconds), playback.reloads, &self.nodes, since);
         serde_json::to_writer(&mut *out, &line).map_err(std::io::Error::from)?;
         Ok(out.write_all(b"\n")?)
@@ -85,7 +87,9 @@ impl Trace {
     fn in_real_time(&self, mut playback: Playback) -> Result<(), Stop> {
         let to = self.shared.to.unwrap_or(Time::from_seconds(limits::SECONDS));
         let mut frames = Frames::between(self.shared.fps, self.shared.from.unwrap_or_default(), to);
-        let (mut watcher, mut due, mut told) = (Watcher::new(), Instant::now(), false);
+        let mut watcher = Watcher::new();
+        let mut due = Instant::now();
+        let mut told = false;
         playback.expect_replays();
         let period = Duration::from_secs_f64(1.0 / frames.rate.per_second());
         while !frames.numbers.is_empty() {

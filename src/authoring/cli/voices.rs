@@ -54,7 +54,8 @@ struct Line {
 
 impl Voices {
     pub fn run(self) -> Result<(), Stop> {
-        let (launch, mut heard) = (self.start.launch(Some(&self.script), false)?, Heard::default());
+        let launch = self.start.launch(Some(&self.script), false)?;
+        let mut heard = Heard::default();
         let all = listen(launch.clone(), &mut heard)?;
         for name in all.into_iter().filter(|_| launch.sequence.is_none()) {
             let alone = Launch { sequence: Some(name.to_string()), shields_sequence: true, ..launch.clone() };

@@ -57,16 +57,20 @@ fn moments(performance: &Performance) -> Vec<(Time, f64, Option<usize>)> {
 }
 
 pub fn beats(performance: &Performance, shoot: &Shoot, pace: f64, random: &mut Random) -> Vec<Beat> {
-    let (lines, moments) = (&performance.lines, moments(performance));
+    let lines = &performance.lines;
+    let moments = moments(performance);
     // For each line, the cost of the listener in its second half and in its last moment. A gain brings a cut there.
     let leanings: Vec<[f64; 2]> =
         lines.iter().map(|_| [random.between(-0.3, 0.35), random.between(-0.35, 0.7)]).collect();
     let ends = moments.iter().skip(1).map(|it| it.0).chain([performance.end]);
     let beat = |((from, awkwardness, lock), to): (&(Time, f64, Option<usize>), Time)| {
         let middle = *from + (to - *from).scaled(0.5);
-        let (index, at) = (performance.line_at(middle), shoot.take_at(middle));
-        let (Range { start, end }, take) = (lines[index].span.clone(), &shoot.takes[at]);
-        let (speaker, is_spoken) = (performance.speaker_of(index), (start..end).contains(&middle));
+        let index = performance.line_at(middle);
+        let at = shoot.take_at(middle);
+        let Range { start, end } = lines[index].span.clone();
+        let take = &shoot.takes[at];
+        let speaker = performance.speaker_of(index);
+        let is_spoken = (start..end).contains(&middle);
         let gap = (start - middle).max(middle - end).seconds().max(0.0);
         let answerer = lines.get(index + 1).filter(|next| (next.span.start - end).seconds() < 1.0);
         let answerer = answerer.map(|_| performance.speaker_of(index + 1)).filter(|who| *who != speaker);

@@ -61,7 +61,8 @@ impl Brief {
 fn sequence_of(launch: &Launch, brief: &Brief) -> Result<String, Fault> {
     let mut playback = Playback::start(brief.launch(launch, ""), Vec::new())?;
     playback.advance(0)?;
-    let (playing, all) = (playback.run().checkpoint().map(|it| it.sequence.clone()), playback.run().sequences());
+    let playing = playback.run().checkpoint().map(|it| it.sequence.clone());
+    let all = playback.run().sequences();
     let name = playing.or(all.first().filter(|_| all.len() == 1).cloned()).ok_or_else(|| match all.len() {
         0 => Error::file(&launch.main, "it has no sequence to cover; put the scene in director.sequence"),
         _ => Error::file(&launch.main, format!("no sequence plays at time 0, so give --sequence with one of {all:?}")),
@@ -113,7 +114,8 @@ pub fn cover(launch: &Launch, brief: &Brief) -> Result<Covered, Fault> {
 
 /// What `check` would find.
 fn review(launch: &Launch, file: &str, end: Time) -> Result<Vec<Finding>, Fault> {
-    let (mut playback, mut checker) = (Playback::start(launch.clone(), Vec::new())?, Checker::default());
+    let mut playback = Playback::start(launch.clone(), Vec::new())?;
+    let mut checker = Checker::default();
     for step in 0..playback.run().step_at(end) {
         playback.advance(step)?;
         checker.observe(playback.run());

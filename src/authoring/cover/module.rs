@@ -80,7 +80,8 @@ pub fn write(
     shots: &[Shot],
     kept: &Kept,
 ) -> Result<String> {
-    let (top, mut used) = (&performance.top, Vec::new());
+    let top = &performance.top;
+    let mut used = Vec::new();
     for shot in shots.iter().filter(|shot| shot.set_up < shoot.set_ups.len()) {
         used.extend((!used.contains(&shot.set_up)).then_some(shot.set_up));
     }
@@ -88,19 +89,23 @@ pub fn write(
         let is_it = |value: &Value| value.map_objects(&mut |it| (it != Object::Node(**actor)).then_some(it)).is_none();
         used.iter().flat_map(|it| &shoot.set_ups[*it].options).any(|(_, value)| is_it(value))
     };
-    let (mut locals, mut actors, mut names) = (BTreeSet::new(), BTreeMap::new(), BTreeSet::new());
+    let mut locals = BTreeSet::new();
+    let mut actors = BTreeMap::new();
+    let mut names = BTreeSet::new();
     let mut head = vec![
         "-- Written by `shotcaller cover`. Change it freely: an entry with `locked = true` outlasts the next run."
             .to_owned(),
         "local shots = require(\"shots\")".to_owned(),
     ];
     for actor in performance.cast.iter().filter(is_filmed) {
-        let (name, local) = (top[*actor].name(), local_for(top[*actor].name(), &mut locals));
+        let name = top[*actor].name();
+        let local = local_for(top[*actor].name(), &mut locals);
         head.push(format!("local {local} = scene.find({name:?})"));
         actors.insert(*actor, local);
     }
     locals.extend(kept.locals.iter().cloned());
-    let (mut cameras, mut made) = (BTreeMap::new(), Vec::new());
+    let mut cameras = BTreeMap::new();
+    let mut made = Vec::new();
     for (index, set_up) in used.iter().map(|it| (*it, &shoot.set_ups[*it])) {
         let name = numbered(&set_up.name, " ", |it| top.find(it).is_none() && names.insert(it.to_owned()));
         let fields = [&[("name", Value::Text(name.as_str().into()))], &set_up.options[..]];
@@ -114,7 +119,8 @@ pub fn write(
         used.len()
     );
 
-    let (mut entries, mut lines) = (Vec::new(), performance.lines.iter().peekable());
+    let mut entries = Vec::new();
+    let mut lines = performance.lines.iter().peekable();
     let mut tell_up_to = |entries: &mut Vec<String>, time: Time| {
         let said = std::iter::from_fn(|| lines.next_if(|line| line.span.start <= time + Time::TICK));
         entries.extend(said.map(|line| comment(top[line.actor].name(), &line.text)));

@@ -56,13 +56,18 @@ fn staging_of(world: &World) -> Vec<(NodeId, DAffine3)> {
 
 impl Performance {
     pub fn of(launch: Launch, file: &str) -> Result<(Performance, Vec<Staging>), Fault> {
-        let (main, mut playback) = (launch.main.clone(), Playback::start(launch, Vec::new())?);
-        let (top, mut timeline, mut locks, mut stagings) =
-            (playback.world().scene.clone(), Timeline::default(), Vec::new(), Vec::<Staging>::new());
-        let (mut last, mut settling) = ((Vec::new(), None, glam::DVec2::ZERO), None::<(Time, Time)>);
+        let main = launch.main.clone();
+        let mut playback = Playback::start(launch, Vec::new())?;
+        let top = playback.world().scene.clone();
+        let mut timeline = Timeline::default();
+        let mut locks = Vec::new();
+        let mut stagings = Vec::<Staging>::new();
+        let mut last = (Vec::new(), None, glam::DVec2::ZERO);
+        let mut settling = None::<(Time, Time)>;
         let end = loop {
             playback.advance(playback.run().next())?;
-            let (run, world) = (playback.run(), playback.world());
+            let run = playback.run();
+            let world = playback.world();
             let time = run.time();
             if world.performance.playing().is_none() || run.checkpoint().is_some_and(|it| it.step > 0) {
                 break run.sequence_end().unwrap_or(time);
@@ -85,14 +90,16 @@ impl Performance {
                 if (now.0.len(), now.1, now.2) != (last.0.len(), last.1, last.2)
                     || !now.0.iter().zip(&last.0).all(is_still)
                 {
-                    (last, from) = (now, from.or(Some(time - Time::from_seconds(STRIDE / 2.0))));
+                    last = now;
+                    from = from.or(Some(time - Time::from_seconds(STRIDE / 2.0)));
                 }
             }
             let earliest = stagings.last().map_or(Time::ZERO, |it| it.from + Time::TICK);
             stagings.extend(from.map(|from| Staging { from: from.max(earliest), world: world.clone() }));
         };
 
-        let (mut cast, mut strangers) = (Vec::new(), BTreeSet::new());
+        let mut cast = Vec::new();
+        let mut strangers = BTreeSet::new();
         let is_known =
             |id: NodeId| top.get(id).is_some_and(|it| top.find(it.name()) == Some(id) && top.height(id) > 0.0);
         for line in &timeline.lines {

@@ -45,7 +45,8 @@ impl<'a> Search<'a> {
 
     /// The takes that a beat lies in, each with its seconds of that.
     fn takes_of(&self, beat: &Beat) -> impl Iterator<Item = (usize, f64)> {
-        let (takes, Range { start, end }) = (&self.shoot.takes, beat.span.clone());
+        let takes = &self.shoot.takes;
+        let Range { start, end } = beat.span.clone();
         (self.shoot.take_at(start)..=self.shoot.take_at(end - Time::INSTANT)).map(move |take| {
             let until = takes.get(take + 1).map_or(end, |next| next.from.min(end));
             (take, (until - takes[take].from.max(start)).seconds().max(0.0))
@@ -82,7 +83,9 @@ impl<'a> Search<'a> {
 
     /// The cheapest edit with these set-ups, and its cost. Each cut costs `bias` more, which sets the pace.
     fn solve(&self, set_ups: &[usize], bias: f64) -> (Vec<Shot>, f64) {
-        let (count, first_lock, longest) = (self.beats.len(), self.shoot.set_ups.len(), (3.0 * self.pace).max(8.0));
+        let count = self.beats.len();
+        let first_lock = self.shoot.set_ups.len();
+        let longest = (3.0 * self.pace).max(8.0);
         // For each beat: the cheapest edits that end just before it, in each set-up, as their cost and their last
         // shot's first beat; and those that cut to each set-up at it, as their cost and the set-up before.
         let mut ending = vec![Vec::<(usize, f64, usize)>::new(); count + 1];
@@ -125,13 +128,15 @@ impl<'a> Search<'a> {
         let Some(&(mut set_up, cost, _)) = ending[count].iter().min_by(|a, b| a.1.total_cmp(&b.1)) else {
             return (Vec::new(), f64::INFINITY);
         };
-        let (mut shots, mut end) = (Vec::<Shot>::new(), count);
+        let mut shots = Vec::<Shot>::new();
+        let mut end = count;
         while let Some(&(_, _, first)) = ending[end].iter().find(|it| it.0 == set_up) {
             match shots.last_mut().filter(|later| later.set_up == set_up) {
                 Some(later) => later.beats.start = first,
                 None => shots.push(Shot { set_up, beats: first..end }),
             }
-            (set_up, end) = (entering[first].iter().find(|it| it.0 == set_up).map_or(set_up, |it| it.2), first);
+            set_up = entering[first].iter().find(|it| it.0 == set_up).map_or(set_up, |it| it.2);
+            end = first;
         }
         shots.reverse();
         (shots, cost)
@@ -140,7 +145,9 @@ impl<'a> Search<'a> {
     /// The edit whose mean shot comes nearest to the pace, with the bias that gave it.
     fn paced(&self, set_ups: &[usize]) -> (Vec<Shot>, f64) {
         let wanted = self.beats.last().map_or(0.0, |it| it.span.end.seconds()) / self.pace;
-        let (mut bounds, mut bias, mut best) = ([-4.0, 4.0 * self.pace], 0.0, (Vec::new(), 0.0, f64::INFINITY));
+        let mut bounds = [-4.0, 4.0 * self.pace];
+        let mut bias = 0.0;
+        let mut best = (Vec::new(), 0.0, f64::INFINITY);
         for _ in 0..9 {
             let (shots, _) = self.solve(set_ups, bias);
             let excess = (shots.len().max(1) as f64 / wanted).logarithm();
@@ -166,7 +173,8 @@ impl<'a> Search<'a> {
             let fewer: Vec<usize> = kept.iter().copied().filter(|it| *it != set_up).collect();
             let without = if fewer.len() < 3 { f64::INFINITY } else { self.solve(&fewer, bias).1 };
             if without < cost + hire.min(10.0) {
-                (kept, cost) = (fewer, without);
+                kept = fewer;
+                cost = without;
             }
         }
         kept
@@ -209,7 +217,8 @@ impl<'a> Search<'a> {
     pub fn rule_out(&mut self, shots: &[Shot], finding: &Finding) -> bool {
         let beat_at =
             |time: Time| self.beats.partition_point(|it| it.span.start <= time + Time::TICK).saturating_sub(1);
-        let (first, last) = (beat_at(finding.from), beat_at((finding.to - Time::TICK - Time::TICK).max(finding.from)));
+        let first = beat_at(finding.from);
+        let last = beat_at((finding.to - Time::TICK - Time::TICK).max(finding.from));
         let Some(at) = shots.iter().position(|shot| shot.beats.contains(&first)) else { return false };
         let is_free = |shot: &&Shot| shot.set_up < self.shoot.set_ups.len();
         let own = Some(&shots[at]).filter(is_free).map(|shot| (first..last + 1, shot.set_up));

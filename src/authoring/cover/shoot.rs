@@ -27,8 +27,11 @@ pub struct Shoot {
 
 impl Shoot {
     pub fn of(performance: &Performance, stagings: Vec<Staging>) -> Shoot {
-        let (cast, mut offers, mut rushes) = (&performance.cast[..], Vec::<(SetUp, Option<Seen>)>::new(), Vec::new());
-        let (mut proposed, mut places) = (None, Vec::<(usize, DVec3)>::new());
+        let cast = &performance.cast[..];
+        let mut offers = Vec::<(SetUp, Option<Seen>)>::new();
+        let mut rushes = Vec::new();
+        let mut proposed = None;
+        let mut places = Vec::<(usize, DVec3)>::new();
         for Staging { from, mut world } in stagings {
             let line = performance.line_at(from);
             let talk = performance.talk(&world.scene, line);

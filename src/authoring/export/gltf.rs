@@ -23,7 +23,8 @@ pub fn write(frames: &[Key], rate: Rate, binary: bool) -> Result<Vec<u8>> {
 
 /// Returns its node. There must be some frames, the first of which comes `start` frames into the animation.
 pub fn add_camera(out: &mut Document, name: &str, frames: &[Key], (rate, start): (Rate, u64)) -> usize {
-    let (mut keys, first) = (Vec::<([f32; 1], &Key)>::new(), &frames[0]);
+    let mut keys = Vec::<([f32; 1], &Key)>::new();
+    let first = &frames[0];
     for (frame, key) in (start..).zip(frames) {
         let time = rate.seconds_at(frame);
         // Late in a long film, single precision cannot tell the two times apart.
@@ -32,8 +33,10 @@ pub fn add_camera(out: &mut Document, name: &str, frames: &[Key], (rate, start):
         keys.extend(held.into_iter().chain([([time as f32], key)]));
     }
     let (times, keys): (Vec<_>, Vec<_>) = keys.into_iter().unzip();
-    let (times, camera) = (out.bounded(&times, Use::Other), out.add("cameras", json!({ "name": name })));
-    let (position, rotation) = (first.state.position, first.state.rotation.normalize());
+    let times = out.bounded(&times, Use::Other);
+    let camera = out.add("cameras", json!({ "name": name }));
+    let position = first.state.position;
+    let rotation = first.state.rotation.normalize();
     let node =
         out.add("nodes", json!({ "name": name, "camera": camera, "translation": position, "rotation": rotation }));
     let positions: Vec<_> = keys.iter().map(|key| key.state.position.as_vec3().to_array()).collect();

@@ -76,7 +76,9 @@ impl Bake {
         let view = frame
             .main()
             .ok_or_else(|| invalid!("the main view is disabled at {seconds:.2} s, so there is no camera to export"))?;
-        let (state, optics, overlays) = (&view.state, &view.state.optics, &frame.overlays);
+        let state = &view.state;
+        let optics = &view.state.optics;
+        let overlays = &frame.overlays;
         let key = Key { state: state.clone(), sensor_height: view.sensor_height, cut };
         let has_lens = matches!(self.format, Format::Usda | Format::Scene);
         let is_gltf = matches!(self.format, Format::Glb | Format::Gltf);

@@ -62,7 +62,9 @@ pub fn write(keys: &[Key], rate: Rate, first: u64) -> String {
             }
         }
     };
-    let (fps, last, body) = (rate.per_second(), first + keys.len() as u64 - 1, attributes.map(attribute).concat());
+    let fps = rate.per_second();
+    let last = first + keys.len() as u64 - 1;
+    let body = attributes.map(attribute).concat();
     format!(
         "#usda 1.0
 (

@@ -59,7 +59,8 @@ impl Encoder for Gif {
         if self.waiting.as_ref().is_none_or(|(_, since)| now >= since + SHORTEST_DELAY) {
             self.write_waiting(now)?;
             let (palette, indices) = super::palette::reduce(picture);
-            let (width, height) = (picture.width() as u16, picture.height() as u16);
+            let width = picture.width() as u16;
+            let height = picture.height() as u16;
             self.waiting = Some((gif::Frame::from_palette_pixels(width, height, indices, palette, None), now));
         }
         Ok(())

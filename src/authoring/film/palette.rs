@@ -20,7 +20,8 @@ type Swatch = (Vec3, f32);
 
 /// The palette's bytes, and each pixel's index in it.
 pub fn reduce(picture: &RgbImage) -> (Vec<u8>, Vec<u8>) {
-    let (mut known, mut swatches) = (HashMap::new(), Vec::<Swatch>::new());
+    let mut known = HashMap::new();
+    let mut swatches = Vec::<Swatch>::new();
     let mut pixels = Vec::with_capacity(picture.len() / 3);
     for run in picture.as_chunks::<3>().0.chunk_by(|a, b| a == b) {
         let index = *known.entry(run[0]).or_insert(swatches.len());
@@ -75,7 +76,8 @@ fn mix(color: Vec3, palette: &[Vec3]) -> (u8, u8, u8) {
     let (nearest, error) = closest(&|_| true).unwrap_or_default();
     let miss = color - palette[nearest];
     let is_beyond = |entry: Vec3| {
-        let (step, gain) = (entry - palette[nearest], miss.dot(entry - palette[nearest]));
+        let step = entry - palette[nearest];
+        let gain = miss.dot(entry - palette[nearest]);
         gain > 0.0 && gain * gain > 0.5 * error * step.length_squared() && step.length_squared() < WIDEST_MIX.powi(2)
     };
     let Some((other, _)) = (error > 0.4).then(|| closest(&is_beyond)).flatten() else { return (nearest as u8, 0, 0) };

@@ -59,7 +59,8 @@ impl Angle {
     fn frame<'a>(&self, world: &'a World, early: Time) -> Frame<'a> {
         let mut frame = world.frame_through(early, self.through(world));
         if let Some(main) = frame.views.iter_mut().find(|it| it.id == ViewId::MAIN).filter(|_| self.shot.is_some()) {
-            (main.dissolve, main.shot) = (None, self.shot.clone());
+            main.dissolve = None;
+            main.shot = self.shot.clone();
             let absent =
                 self.handle.as_ref().filter(|(camera, _)| camera.is_none_or(|id| world.scene.get(id).is_none()));
             absent.into_iter().for_each(|(_, state)| main.state = state.clone());
@@ -76,7 +77,8 @@ impl Reel {
     ///
     /// Nothing else may have advanced the playback, and times must not go back.
     pub fn wind(&mut self, playback: &mut Playback, time: Time) -> Result<(), Fault> {
-        let (own, earliest) = (playback.run().step_at(time), time - Time::from_seconds(LONGEST / 2.0) - Time::TICK);
+        let own = playback.run().step_at(time);
+        let earliest = time - Time::from_seconds(LONGEST / 2.0) - Time::TICK;
         self.held.retain(|held| held.time >= earliest);
         while playback.run().next() <= own {
             self.take(playback, |held, blurs| held >= time || (held >= earliest && blurs))?;
@@ -90,7 +92,8 @@ impl Reel {
 
     fn take(&mut self, playback: &mut Playback, is_wanted: impl Fn(Time, bool) -> bool) -> Result<(), Fault> {
         playback.advance(playback.run().next())?;
-        let (run, world) = (playback.run(), playback.world());
+        let run = playback.run();
+        let world = playback.world();
         self.score.observe(&world, run.time());
         if is_wanted(run.time(), self.angle.shutter(&world).is_some()) {
             self.held.push_back(Held { step: run.present(), time: run.time(), world: world.clone() });
@@ -140,7 +143,8 @@ impl Reel {
 
     /// The pictures whose mean is the frame at `time`, which it has been wound to. What lies over the views stays sharp.
     pub fn frames(&self, time: Time, blurs: bool) -> Vec<Frame<'_>> {
-        let (own, moments) = (self.frame(time), if blurs { self.moments(time) } else { vec![time] });
+        let own = self.frame(time);
+        let moments = if blurs { self.moments(time) } else { vec![time] };
         let sharp = |moment: Time| Frame { overlays: own.overlays.clone(), widgets: own.widgets, ..self.frame(moment) };
         moments.into_iter().map(sharp).collect()
     }
@@ -156,7 +160,8 @@ impl Reel {
             return draw(only);
         }
         let light: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f64 / 255.0) as f32);
-        let (mut sums, mut picture) = (Vec::new(), RgbImage::default());
+        let mut sums = Vec::new();
+        let mut picture = RgbImage::default();
         for moment in &moments {
             picture = draw(moment)?;
             sums.resize(picture.len(), 0.0);

@@ -32,11 +32,13 @@ impl<'a> Rushes<'a> {
     pub fn new(launch: Launch, input: InputFile, list: &'a ShotList, handles: u64) -> Rushes<'a> {
         let length = |frames: u64| list.rate.time_at(frames) + Time::from_seconds(MARGIN);
         let before = list.shots.iter().filter_map(|shot| {
-            let ((camera, leeway), time) = (shot.first.camera?, shot.first.time);
+            let (camera, leeway) = shot.first.camera?;
+            let time = shot.first.time;
             Some(Summons { camera, span: time - length(handles)..time + length(0), leeway: Some(leeway) })
         });
         let after = list.shots.iter().enumerate().filter_map(|(index, shot)| {
-            let ((camera, _), time) = (shot.last.camera?, shot.last.time);
+            let (camera, _) = shot.last.camera?;
+            let time = shot.last.time;
             Some(Summons {
                 camera,
                 span: time..time + length(list.media(index, handles).end - shot.frames.end + 1),
@@ -54,7 +56,8 @@ impl<'a> Rushes<'a> {
 
     /// A reel that is ready for one frame of a shot's video, and that frame's time.
     pub fn wind(&mut self, shot: usize, frame: u64) -> Result<(&Reel, Time), Fault> {
-        let (shot, time) = (&self.list.shots[shot], self.list.rate.time_at(frame));
+        let shot = &self.list.shots[shot];
+        let time = self.list.rate.time_at(frame);
         let (run, end) = match frame {
             _ if frame < shot.frames.start => (0, Some(&shot.first)),
             _ if frame < shot.frames.end => (1, None),
@@ -67,7 +70,8 @@ impl<'a> Rushes<'a> {
             None => running.insert((Playback::start(launch.clone(), self.input.clone())?, Reel::default(), time)),
         };
         let handle = end.map(|end| (end.camera.map(|it| it.0), end.state.clone()));
-        (reel.angle, *wound) = (Angle { shot: Some(shot.id.as_str().into()), handle }, time);
+        reel.angle = Angle { shot: Some(shot.id.as_str().into()), handle };
+        *wound = time;
         reel.wind(playback, time)?;
         Ok((reel, time))
     }

@@ -23,7 +23,8 @@ impl Pattern {
         let Some(mut rest) = path.file_name().and_then(|name| name.to_str()) else {
             return Ok(Pattern { path: path.to_owned(), number: None });
         };
-        let (mut text, mut before) = (String::new(), None);
+        let mut text = String::new();
+        let mut before = None;
         while let Some((plain, after)) = rest.split_once('%') {
             text += plain;
             let (digits, tail) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
@@ -31,7 +32,8 @@ impl Pattern {
                 let width = if digits.is_empty() { 0 } else { digits.parse().unwrap_or(usize::MAX) };
                 ensure!(before.is_none(), "'{}' has more than one place for the frame's number", path.display());
                 ensure!(width <= 20, "a frame's number in '{}' can have at most 20 digits", path.display());
-                (before, rest) = (Some((std::mem::take(&mut text), width)), tail);
+                before = Some((std::mem::take(&mut text), width));
+                rest = tail;
             } else {
                 text.push('%');
                 rest = after.strip_prefix('%').unwrap_or(after);
@@ -66,7 +68,8 @@ impl Pattern {
 
 impl Encoder for Pattern {
     fn add(&mut self, frame: u64, picture: &RgbImage) -> Result<()> {
-        let (path, mut bytes) = (self.path(frame), Vec::new());
+        let path = self.path(frame);
+        let mut bytes = Vec::new();
         let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Up);
         let encoded = encoder.write_image(picture, picture.width(), picture.height(), ExtendedColorType::Rgb8);
         encoded.map_err(|cause| cannot_write(&path, cause))?;

@@ -40,7 +40,8 @@ struct Grid {
 impl Grid {
     /// The columns that bring the sheet closest to the shape of a screen.
     fn new(frame: UVec2, shots: usize, has_dialogue: bool) -> Grid {
-        let (shots, frame) = (shots.max(1) as u32, frame.max(UVec2::ONE).as_vec2());
+        let shots = shots.max(1) as u32;
+        let frame = frame.max(UVec2::ONE).as_vec2();
         let with_columns = |columns: u32| {
             let width = (SHEET_WIDTH / columns).saturating_sub(GAP).max(LEAST_WIDTH);
             let scale = (width as f32 / frame.x).min(LARGEST as f32 / frame.max_element());
@@ -53,7 +54,8 @@ impl Grid {
             }
         };
         let misfit = |grid: &Grid| {
-            let (sheet, empty) = (grid.sheet(shots).as_vec2(), shots.next_multiple_of(grid.columns) - shots);
+            let sheet = grid.sheet(shots).as_vec2();
+            let empty = shots.next_multiple_of(grid.columns) - shots;
             (sheet.x / sheet.y / 1.5).logarithm().abs() + empty as f32 / shots as f32
         };
         let grids = (2..=shots.min(24)).map(with_columns);
@@ -101,7 +103,8 @@ pub fn storyboard(headless: &mut Headless, panels: &[Panel], title: &str) -> Res
     for (row, first) in panels.chunks(grid.columns as usize).zip((0..).step_by(grid.columns as usize)) {
         let mut labels = Vec::new();
         for (Panel { picture, lines }, shot) in row.iter().zip(first..) {
-            let (corner, (width, height)) = (grid.corner(shot), grid.picture.into());
+            let corner = grid.corner(shot);
+            let (width, height) = grid.picture.into();
             let fitted = imageops::resize(picture, width, height, FilterType::CatmullRom);
             let edge = RgbImage::from_pixel(width + 2, height + 2, [58, 63, 76].into());
             imageops::replace(&mut sheet, &edge, i64::from(corner.x) - 1, i64::from(corner.y) - 1);

@@ -92,7 +92,8 @@ impl Skies {
             ("DITHER", (gpu.quality == Quality::Final).into()),
             ("LIT", 0),
         ];
-        let (shader, look) = (gpu.shader(&SHADER, &options)?, directions(eye));
+        let shader = gpu.shader(&SHADER, &options)?;
+        let look = directions(eye);
         shader.set("look", look);
         shader.set("exposure", development.exposure);
         shader.set("fog_color", self.fog_color(environment)?);
@@ -149,7 +150,8 @@ fn directions(eye: &Eye) -> DMat3 {
 
 /// The index of the pixel at a share of the image, from its top left.
 fn nearest(image: &Image, share: DVec2) -> usize {
-    let (column, row) = (share.x * f64::from(image.width), share.y * f64::from(image.height));
+    let column = share.x * f64::from(image.width);
+    let row = share.y * f64::from(image.height);
     row as usize * image.width as usize + column as usize
 }
 

@@ -58,7 +58,8 @@ mod tests {
 
     #[test]
     fn a_copy_goes_when_its_asset_does() {
-        let (mut copies, asset) = (PerAsset::default(), Rc::new("model"));
+        let mut copies = PerAsset::default();
+        let asset = Rc::new("model");
         let copy = Rc::downgrade(&copies.get(&asset, || Ok(Rc::new("mesh"))).unwrap());
         copies.sweep();
         assert!(copy.upgrade().is_some());

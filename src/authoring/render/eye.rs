@@ -21,7 +21,8 @@ impl Pane {
     pub fn new([x, y, width, height]: [f64; 4], target: UVec2) -> Option<Pane> {
         let target = target.as_dvec2();
         let [low, high] = [DVec2::new(x, y), DVec2::new(x + width, y + height)].map(|at| (at * target).round());
-        let (min, max) = (low.max(DVec2::ZERO), high.min(target));
+        let min = low.max(DVec2::ZERO);
+        let max = high.min(target);
         let area = Area { min: min.as_ivec2(), size: (max - min).as_uvec2() };
         let corners = [min, max].map(|corner| (corner - low) / (high - low));
         (max.cmpgt(min).all() && (high - low).is_finite()).then_some(Pane { area, corners, size: high - low })
@@ -68,16 +69,19 @@ impl<'a> Eye<'a> {
     /// The least and the greatest depth within a box.
     pub fn depths(&self, bounds: &Bounds) -> (f64, f64) {
         let forward = self.state.forward();
-        let (centre, reach) = (forward.dot(bounds.centre() - self.state.position), forward.abs().dot(bounds.size()));
+        let centre = forward.dot(bounds.centre() - self.state.position);
+        let reach = forward.abs().dot(bounds.size());
         (centre - reach / 2.0, centre + reach / 2.0)
     }
 }
 
 /// The part of a line, given in clip space, that is in view.
 pub fn clip_line(a: DVec4, b: DVec4) -> Option<(DVec4, DVec4)> {
-    let (mut from, mut to) = (0.0_f64, 1.0_f64);
+    let mut from = 0.0_f64;
+    let mut to = 1.0_f64;
     for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
-        let (inside_a, inside_b) = (a.w + a[axis] * sign, b.w + b[axis] * sign);
+        let inside_a = a.w + a[axis] * sign;
+        let inside_b = b.w + b[axis] * sign;
         match (inside_a >= 0.0, inside_b >= 0.0) {
             (false, false) => return None,
             (false, true) => from = from.max(inside_a / (inside_a - inside_b)),

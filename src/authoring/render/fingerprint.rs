@@ -94,7 +94,8 @@ impl Fingerprints {
         let surfaces: Vec<_> = surfaces.map(|(id, node)| (id, node, scene.swept_bounds(id, *share))).collect();
         let floor = surfaces.iter().map(|it| it.2.min.y).fold(f64::MAX, f64::min);
         for (id, node, bounds) in surfaces {
-            let (layer, casts) = (scene.layer(id), node.shape().is_none_or(|it| !it.unlit));
+            let layer = scene.layer(id);
+            let casts = node.shape().is_none_or(|it| !it.unlit);
             let shadows = lights.iter().filter(|it| it.lamp.shadows && casts).map(|it| shadow_of(bounds, it, floor));
             let mut reach = shadows.chain([Some(bounds)]);
             let is_seen = |it: Option<Bounds>| {

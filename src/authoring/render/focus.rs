@@ -25,7 +25,8 @@ const TILE: u32 = 8;
 pub type Sheets = Recent<UVec2, Result<Rc<[Target; 3]>>>;
 
 pub fn blur(gpu: &Gpu, sheets: &mut Sheets, target: &Target, eye: &Eye) -> Result<()> {
-    let (state, area) = (eye.state, eye.pane.area);
+    let state = eye.state;
+    let area = eye.pane.area;
     let edge = |y: f64| state.optics.unproject(DVec2::new(0.5, y), state.focus);
     // Rays from infinitely far cross the plane of focus in a disc as wide as the opening.
     let far_radius = state.opening / 2.0 / edge(0.0).distance(edge(1.0)) * eye.pane.size.y;
@@ -41,7 +42,8 @@ pub fn blur(gpu: &Gpu, sheets: &mut Sheets, target: &Target, eye: &Eye) -> Resul
     target.resolve_depth(area);
 
     let whole = target.size().as_dvec2();
-    let (corner, size) = (area.min.as_dvec2() / whole, area.size.as_dvec2() / whole);
+    let corner = area.min.as_dvec2() / whole;
+    let size = area.size.as_dvec2() / whole;
     let passes: [(&Target, &[_]); 4] = [
         (halved, &[("picture", &target.color), ("depths", &target.depth)]),
         (reach, &[("halved", &halved.color)]),

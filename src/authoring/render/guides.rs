@@ -14,13 +14,14 @@ fn tint(rgb: u32, opacity: f64) -> Color {
 }
 
 fn frustum(state: &CameraState, color: Color, out: &mut Vec<Gizmo>) {
-    let (near, far) = (state.optics.near, state.optics.far);
+    let near = state.optics.near;
+    let far = state.optics.far;
     // The far plane is often a kilometre off, so a solid body near the camera shows its place and its top.
     let body = (near + 1.2).min(far);
     let faint = Color(color.0.with_w(0.3));
     for (index, corner) in CORNERS.into_iter().enumerate() {
-        let (at, next) =
-            (|depth| state.point_at(corner, depth), |depth| state.point_at(CORNERS[(index + 1) % 4], depth));
+        let at = |depth| state.point_at(corner, depth);
+        let next = |depth| state.point_at(CORNERS[(index + 1) % 4], depth);
         out.extend([Gizmo::Line(at(0.0), at(body), color), Gizmo::Line(at(body), at(far), faint)]);
         out.extend(
             [(near, color), (body, color), (far, faint)]
@@ -34,7 +35,8 @@ fn frustum(state: &CameraState, color: Color, out: &mut Vec<Gizmo>) {
 impl World {
     /// The script's gizmos and the cameras'. From `outside`, the live camera has a frustum and the picture no guides.
     pub fn guides(&self, outside: bool) -> Vec<Gizmo> {
-        let (mut out, live) = (self.screen.gizmos().to_vec(), self.live_camera(ViewId::MAIN));
+        let mut out = self.screen.gizmos().to_vec();
+        let live = self.live_camera(ViewId::MAIN);
         let eye = self.shown(ViewId::MAIN).position;
         for id in self.scene.cameras().iter().copied().take(200) {
             let Some(state) = self.state_of(id).filter(|state| outside || state.position.distance(eye) > 0.5) else {

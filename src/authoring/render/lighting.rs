@@ -48,7 +48,8 @@ impl Light {
             return DVec4::W;
         }
         let half = self.lamp.angle.to_radians() / 2.0;
-        let (outer, inner) = (half.cosine(), (half * (1.0 - self.lamp.softness)).cosine());
+        let outer = half.cosine();
+        let inner = (half * (1.0 - self.lamp.softness)).cosine();
         self.direction.extend(-outer) / (inner - outer).max(1e-5)
     }
 }

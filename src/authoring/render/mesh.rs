@@ -81,7 +81,8 @@ impl Mesh {
         (states, area): (RenderStates, Area),
         copies: impl Iterator<Item = (DAffine3, Vec4)>,
     ) {
-        let (program, fixed) = (&shader.program, &self.fixed);
+        let program = &shader.program;
+        let fixed = &self.fixed;
         let mut columns: [Vec<[f32; 4]>; 4] = Default::default();
         for (place, color) in copies {
             let row = |n: usize| place.matrix3.row(n).extend(place.translation[n]).as_vec4();
@@ -112,7 +113,8 @@ impl Mesh {
             Topology::Lines => raw::LINES,
             Topology::Points => raw::POINTS,
         };
-        let (count, copies) = (fixed.indices.count() as i32, columns[0].len() as i32);
+        let count = fixed.indices.count() as i32;
+        let copies = columns[0].len() as i32;
         program.draw_elements_with(states, area.viewport(), &fixed.indices, || unsafe {
             gl.draw_elements_instanced(mode, count, raw::UNSIGNED_INT, 0, copies);
         });

@@ -25,13 +25,17 @@ pub fn draw(gpu: &Gpu, eye: &Eye, curve: &Curve) -> Result<()> {
         eye.clip * (point + to_viewer * LIFT).extend(1.0)
     };
     let points: Vec<DVec4> = curve.outline().map(clip).collect();
-    let (pixels, width) = (eye.pane.area.size.as_dvec2(), (eye.pane.size.y / 300.0).clamp(2.0, 24.0));
+    let pixels = eye.pane.area.size.as_dvec2();
+    let width = (eye.pane.size.y / 300.0).clamp(2.0, 24.0);
     let strips = points.windows(2).filter_map(|ends| clip_line(ends[0], ends[1])).flat_map(|(a, b)| {
-        let (a, b) = (a.truncate() / a.w, b.truncate() / b.w);
+        let a = a.truncate() / a.w;
+        let b = b.truncate() / b.w;
         let along = ((b - a).truncate() * pixels).normalize_or(DVec2::X) * width;
         // Each piece overlaps the next a little, which shuts the gap at a bend.
-        let (out, side) = ((along / 2.0 / pixels).extend(0.0), (along.perp() / pixels).extend(0.0));
-        let (a, b) = (a - out, b + out);
+        let out = (along / 2.0 / pixels).extend(0.0);
+        let side = (along.perp() / pixels).extend(0.0);
+        let a = a - out;
+        let b = b + out;
         [a - side, b - side, b + side, a - side, b + side, a + side].map(|corner| corner.as_vec3().to_array())
     });
     let corners = VertexBuffer::new_with_data(&gpu.context, &strips.collect::<Vec<_>>());

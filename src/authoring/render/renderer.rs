@@ -42,7 +42,8 @@ impl Renderer {
     /// used or dropped.
     pub unsafe fn new(loader: impl FnMut(&CStr) -> *const c_void, quality: Quality) -> Result<Renderer> {
         let gl = unsafe { raw::Context::from_loader_function_cstr(loader) };
-        let (major, minor) = (gl.version().major, gl.version().minor);
+        let major = gl.version().major;
+        let minor = gl.version().minor;
         ensure!(
             (major, minor) >= (3, 3) && !gl.version().is_embedded,
             "drawing needs desktop OpenGL 3.3, and this driver gives {major}.{minor}"
@@ -69,14 +70,16 @@ impl Renderer {
     pub fn set_quality(&mut self, quality: Quality) {
         if quality != self.gpu.quality {
             self.gpu.quality = quality;
-            (self.studio, self.textures) = (Studio::new(&self.gpu), Recent::default());
+            self.studio = Studio::new(&self.gpu);
+            self.textures = Recent::default();
         }
     }
 
     /// Draws the frame off screen, `size` pixels large, for [`Renderer::present`] or [`Renderer::read`].
     pub fn draw(&mut self, frame: &Frame, size: UVec2, extras: &Extras) -> Result<()> {
         let Renderer { gpu, studio, textures, .. } = self;
-        let (gl, size) = (&gpu.context, size.max(UVec2::ONE));
+        let gl = &gpu.context;
+        let size = size.max(UVec2::ONE);
         let multisampled =
             |size: UVec2, most: u32| gpu.quality == Quality::Final && size.x.saturating_mul(size.y) <= most;
         unsafe {

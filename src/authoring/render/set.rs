@@ -101,7 +101,8 @@ impl Set {
             if !(node.has_surface() || node.light().is_some() || shows_path) || !scene.is_visible(id) {
                 continue;
             }
-            let ((place, rotation), layer) = (scene.placed_between(id, frame.share), 1 << scene.layer(id));
+            let (place, rotation) = scene.placed_between(id, frame.share);
+            let layer = 1 << scene.layer(id);
             if let Some(lamp) = node.light() {
                 dresser.set.lights.push(Light::new(lamp, place.translation, rotation * DVec3::NEG_Z));
             }
@@ -140,7 +141,8 @@ struct Dresser<'a> {
 
 impl Dresser<'_> {
     fn add_shape(&mut self, shape: &Shape, place: DAffine3, layer: u32) -> Result<()> {
-        let (gl, kind) = (self.gl, shape.kind);
+        let gl = self.gl;
+        let kind = shape.kind;
         let cap = if kind == ShapeKind::Capsule { shape.cap() as f32 } else { 0.0 };
         let mesh = self.store.shapes.get((kind, cap.to_bits()), || Mesh::new(gl, &kind.triangles(cap)).into());
         let mut color = shape.color().linear().as_vec4();
@@ -150,7 +152,8 @@ impl Dresser<'_> {
             Some(Picture::File(_, image)) => Some(image),
             _ => None,
         };
-        let (feed, stencil) = (shape.texture.as_ref().and_then(Picture::drawn), shape.stencil);
+        let feed = shape.texture.as_ref().and_then(Picture::drawn);
+        let stencil = shape.stencil;
         let blends = color.w < 1.0 || image.is_some_and(|image| image.has_alpha);
         let flags = [blends, shape.unlit, kind.is_flat()];
         let key = LookKey::Shape { flags, image: image.map(Rc::as_ptr), feed, stencil };
@@ -163,7 +166,9 @@ impl Dresser<'_> {
     }
 
     fn add_part(&mut self, part: &Part, place: DAffine3, layer: u32) -> Result<()> {
-        let (gl, scene, share) = (self.gl, self.frame.scene, self.frame.share);
+        let gl = self.gl;
+        let scene = self.frame.scene;
+        let share = self.frame.share;
         let mut joints = scene.joints(part, |joint| scene.place_between(joint, share));
         // Posed vertices count from a point nearby, so that they keep their precision far from the origin.
         let anchor = joints.first().copied().unwrap_or(place);
@@ -178,7 +183,8 @@ impl Dresser<'_> {
                 let numbers = joints.iter().chain([&local]).flat_map(DAffine3::to_cols_array);
                 let key = fingerprint(mesh.serial, numbers.chain(part.weights.iter().copied()));
                 let pose = || Rc::new(mesh.posed(gl, primitive.posed(&local, &joints, &part.weights)));
-                let (posed, place) = (self.store.posed.get(key, pose), DAffine3::from_translation(anchor.translation));
+                let posed = self.store.posed.get(key, pose);
+                let place = DAffine3::from_translation(anchor.translation);
                 self.add(posed, look, (place, anchor.matrix3), material.color, layer);
             } else {
                 self.add(mesh, look, (place, place.matrix3), material.color, layer);

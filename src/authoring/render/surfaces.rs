@@ -70,7 +70,8 @@ impl Surfaces<'_> {
         let mut props: Vec<_> = staged.collect();
         props.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         // In order of first appearance: an order by key would depend on which frames had come before.
-        let (mut batches, mut places) = (Vec::<Vec<&Prop>>::new(), HashMap::new());
+        let mut batches = Vec::<Vec<&Prop>>::new();
+        let mut places = HashMap::new();
         for (_, _, prop) in props {
             let place = *places.entry(batch(prop)).or_insert(batches.len());
             batches.resize_with(batches.len().max(place + 1), Vec::new);
@@ -92,9 +93,12 @@ impl Surfaces<'_> {
     }
 
     fn draw(&mut self, copies: &[&Prop], write_mask: WriteMask, blend: Blend) -> Result<()> {
-        let (gl, eye, first) = (&self.gpu.context, self.eye, copies[0]);
+        let gl = &self.gpu.context;
+        let eye = self.eye;
+        let first = copies[0];
         let look = &self.set.looks[first.look];
-        let (material, feed) = (&look.material, look.feed.map(|id| self.feeds.get(id)));
+        let material = &look.material;
+        let feed = look.feed.map(|id| self.feeds.get(id));
         let shader = self.gpu.shader(&SHADER, &self.options(first))?;
         if !self.prepared.iter().any(|prepared| Rc::ptr_eq(prepared, &shader)) {
             shader.set("clip", eye.clip);
@@ -138,8 +142,11 @@ impl Surfaces<'_> {
 
     /// Each option that is off spares a software rasteriser work in every pixel.
     fn options(&self, prop: &Prop) -> Vec<(&'static str, usize)> {
-        let (look, lighting) = (&self.set.looks[prop.look], self.lighting);
-        let (material, lit, full) = (&look.material, self.set.is_lit(prop), self.gpu.quality == Quality::Final);
+        let look = &self.set.looks[prop.look];
+        let lighting = self.lighting;
+        let material = &look.material;
+        let lit = self.set.is_lit(prop);
+        let full = self.gpu.quality == Quality::Final;
         let glossy = material.metallic > 0.0 || material.roughness < 0.9 || look.textures[2].is_some();
         // A texture that a view drew has been exposed and tone mapped already.
         let development = if look.feed.is_some() && !lit { Development::PLAIN } else { lighting.development };
@@ -175,7 +182,8 @@ pub fn apply_maps(shader: &Shader, look: &Look, feed: Option<&Texture>) {
         if let (Some(texture), Some(map)) = (texture, &look.material.maps[unit as usize]) {
             shader.sample(sampler, unit, texture);
             texture.read_as(map.wrap, map.pixelated);
-            let (axes, shift) = (map.transform.matrix2.as_dmat2(), map.transform.translation.as_dvec2());
+            let axes = map.transform.matrix2.as_dmat2();
+            let shift = map.transform.translation.as_dvec2();
             // The corner that a 2D transform leaves free says which of the two sets of coordinates to read.
             let set = shift.extend(u8::from(map.second_uvs).into());
             shader.set(transform, DMat3::from_cols(axes.x_axis.extend(0.0), axes.y_axis.extend(0.0), set));

@@ -76,7 +76,8 @@ pub struct Take<'a> {
 
 impl Take<'_> {
     pub fn draw(&mut self, view: &FrameView, target: &Target) -> Result<()> {
-        let (gpu, canvas) = (self.gpu, &view.canvas);
+        let gpu = self.gpu;
+        let canvas = &view.canvas;
         let Some(pane) = Pane::new(canvas.rect, target.size()) else { return Ok(()) };
         let Some((outgoing, share)) = &view.dissolve else {
             return self.expose(canvas, &Eye::new(&view.state, pane), target);
@@ -100,8 +101,12 @@ impl Take<'_> {
 
     /// One camera's picture.
     fn expose(&mut self, canvas: &Canvas, eye: &Eye, target: &Target) -> Result<()> {
-        let (gpu, set, studio, scene) = (self.gpu, self.set, &mut *self.studio, self.frame.scene);
-        let (environment, layers) = (&scene.environment, eye.state.layers);
+        let gpu = self.gpu;
+        let set = self.set;
+        let studio = &mut *self.studio;
+        let scene = self.frame.scene;
+        let environment = &scene.environment;
+        let layers = eye.state.layers;
         let seen = set.props.iter().filter(|prop| prop.layer & layers != 0 && eye.frustum.touches(&prop.bounds));
         let seen: Vec<_> = seen.collect();
         let lights = Choice::new(&set.lights, eye.state.position);

@@ -77,7 +77,9 @@ fn distinct_ids(timeline: &Timeline, places: &[usize]) -> Vec<String> {
 impl ShotList {
     /// Plays a run that has not begun, to the end of these frames. `main` is its script's name.
     pub fn of(mut run: Run, main: &str, rate: Rate, frames: Range<u64>) -> Result<ShotList, Fault> {
-        let (mut timeline, mut met, mut title) = (Timeline::default(), Vec::<Met>::new(), None);
+        let mut timeline = Timeline::default();
+        let mut met = Vec::<Met>::new();
+        let mut title = None;
         let mut effects = Vec::<(Range<u64>, String)>::new();
         // The first frame of each shot since time 0.
         let mut starts = Vec::new();
@@ -126,8 +128,8 @@ impl ShotList {
             }
             title = title.or(picture.sequence);
         }
-        let (span, sole) =
-            (rate.time_at(frames.start)..rate.time_at(frames.end), run.world().cameras.witnesses.sole.clone());
+        let span = rate.time_at(frames.start)..rate.time_at(frames.end);
+        let sole = run.world().cameras.witnesses.sole.clone();
         // The last frame lasts until the next would begin. A fault in that time is no part of the range.
         let mut after = timeline.clone();
         while run.next() <= run.step_at(span.end) && run.step().is_ok() {
@@ -168,9 +170,10 @@ impl ShotList {
     }
 
     fn listed(&self, timeline: &Timeline, (place, met): (usize, Met), sole: &Option<Text>, id: String) -> Shot {
-        let (own, (start, first)) = (timeline.shots.get(met.shot), met.first);
-        let (frames, entrance) =
-            (start..start + met.lenses.len() as u64, own.map(|it| it.entrance.clone()).unwrap_or_default());
+        let own = timeline.shots.get(met.shot);
+        let (start, first) = met.first;
+        let frames = start..start + met.lenses.len() as u64;
+        let entrance = own.map(|it| it.entrance.clone()).unwrap_or_default();
         let arrival =
             own.map_or(0, |it| self.rate.frame_from(it.from + entrance.length)).clamp(frames.start, frames.end);
         let key_frame = arrival.min(frames.end - 1).midpoint(frames.end - 1);
@@ -199,7 +202,8 @@ impl ShotList {
 
     /// The frames of a shot's video: its own, its handles, and those for the dissolve that leaves it.
     pub fn media(&self, shot: usize, handles: u64) -> Range<u64> {
-        let (own, leaving) = (&self.shots[shot].frames, self.shots.get(shot + 1).map_or(0, |next| next.dissolve));
+        let own = &self.shots[shot].frames;
+        let leaving = self.shots.get(shot + 1).map_or(0, |next| next.dissolve);
         own.start.saturating_sub(handles)..own.end + handles.max(leaving)
     }
 

@@ -103,7 +103,8 @@ mod tests {
         });
         writer.finalize().unwrap();
         let sound = Assets::new(Rc::new(Memory::new("", [("a.wav", bytes.into_inner())]))).sound("a.wav").unwrap();
-        let (from, to) = (Time::from_seconds(from), Time::from_seconds(100.0));
+        let from = Time::from_seconds(from);
+        let to = Time::from_seconds(100.0);
         Cue {
             sound,
             from,
@@ -128,8 +129,11 @@ mod tests {
 
     #[test]
     fn pauses_seeks_and_stalls_never_click() {
-        let (mut random, cues) = (fastrand::Rng::with_seed(3), [hum(0.0)]);
-        let (mut stream, mut time, mut left) = (Stream::default(), 0.0, Vec::new());
+        let mut random = fastrand::Rng::with_seed(3);
+        let cues = [hum(0.0)];
+        let mut stream = Stream::default();
+        let mut time = 0.0;
+        let mut left = Vec::new();
         for _ in 0..600 {
             time = if random.u8(..20) == 0 { random.f64() * 9.0 } else { time + 0.01 };
             let order = match random.u8(..30) {
@@ -145,7 +149,9 @@ mod tests {
 
     #[test]
     fn uneven_pictures_leave_the_sound_even() {
-        let (mut random, cues, mut stream) = (fastrand::Rng::with_seed(4), [hum(0.0)], Stream::default());
+        let mut random = fastrand::Rng::with_seed(4);
+        let cues = [hum(0.0)];
+        let mut stream = Stream::default();
         stream.block(Some(order(&cues, 0.0)));
         for block in 1..200 {
             let heard =

@@ -71,7 +71,8 @@ impl Mix {
 
     /// A copy that is ready to take the place of `path`.
     pub fn draft(&self, path: &Path) -> Result<Draft> {
-        let (draft, mut own) = (Draft::for_output(path)?, &self.file);
+        let draft = Draft::for_output(path)?;
+        let mut own = &self.file;
         let copied = own.rewind().and_then(|()| std::io::copy(&mut own, &mut draft.file()));
         copied.and_then(|_| draft.file().sync_data()).map(|()| draft).map_err(|cause| cannot_write(path, cause))
     }

@@ -70,7 +70,8 @@ impl Mixer {
         self.gather(cue, lowest..place(end - 1).floor() as i64 + filter.reach() + 1)?;
 
         for (index, sample) in out.iter_mut().enumerate().take(end).skip(first) {
-            let (at, place) = (time(index), place(index));
+            let at = time(index);
+            let place = place(index);
             let entering = if from > origin { ((at - from) / EDGE).min(1.0) } else { 1.0 };
             let edge = (entering * (1.0 - (at - to) / release).min(1.0)) as f32;
             let value = filter.at(&self.frames, (place.floor() as i64 - lowest) as usize, place - place.floor());
@@ -87,7 +88,8 @@ impl Mixer {
         *used = self.calls;
         self.frames.clear();
         self.frames.resize((range.end.min(0) - range.start).max(0) as usize, [0.0; 2]);
-        let (mut next, end) = (range.start.max(0) as u64, range.end.max(0) as u64);
+        let mut next = range.start.max(0) as u64;
+        let end = range.end.max(0) as u64;
         while next < end && (cue.looped || next < sound.frames) {
             let within = next % sound.frames;
             let count = (end - next).min(sound.frames - within);
@@ -102,7 +104,8 @@ impl Mixer {
 fn gains_at(keys: &[(Time, Sample)], sample: f64) -> Sample {
     let place = |key: &(Time, Sample)| key.0.seconds() * f64::from(RATE);
     let next = keys.partition_point(|key| place(key) <= sample);
-    let (before, after) = (&keys[next.saturating_sub(1)], &keys[next.min(keys.len() - 1)]);
+    let before = &keys[next.saturating_sub(1)];
+    let after = &keys[next.min(keys.len() - 1)];
     if before.1 == after.1 {
         return before.1;
     }

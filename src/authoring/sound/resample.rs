@@ -43,7 +43,9 @@ impl Filter {
     /// The value `share` of the way from one of the frames to the next.
     pub fn at(&self, frames: &[Sample], index: usize, share: f64) -> Sample {
         let Some(density) = self.density else { return frames[index] };
-        let (reach, kernel, mut sum) = (self.reach() as usize, &*KERNEL, [0.0; 2]);
+        let reach = self.reach() as usize;
+        let kernel = &*KERNEL;
+        let mut sum = [0.0; 2];
         for (tap, frame) in frames[index - reach..=index + reach].iter().enumerate() {
             let place = (tap as f64 - reach as f64 - share).abs() * density * FINENESS as f64;
             if let Some([low, high]) = kernel.get(place as usize..place as usize + 2) {

@@ -41,7 +41,8 @@ fn start(_: impl FnMut(&mut [f32])) -> Result<Box<dyn Any>> {
 
 impl Speaker {
     pub fn open() -> Result<Speaker> {
-        let ((orders, inbox), (blocks, queue)) = (channel::<Order>(), sync_channel(AHEAD));
+        let (orders, inbox) = channel::<Order>();
+        let (blocks, queue) = sync_channel(AHEAD);
         let mut samples =
             std::iter::from_fn(move || Some(queue.try_recv().unwrap_or([[0.0; 2]; BLOCK]))).flatten().flatten();
         let device = start(move |out| out.fill_with(|| samples.next().unwrap_or_default()))?;

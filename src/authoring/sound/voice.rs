@@ -162,7 +162,8 @@ fn is_same_speech(stored: &[u8], spoken: &[u8]) -> bool {
     let samples = |wav: &[u8]| -> Vec<f64> {
         wav[HEADER_BYTES..].as_chunks().0.iter().map(|bytes| f64::from(i16::from_le_bytes(*bytes))).collect()
     };
-    let (stored, spoken) = (samples(stored), samples(spoken));
+    let stored = samples(stored);
+    let spoken = samples(spoken);
     let difference: f64 = stored.iter().zip(&spoken).map(|(a, b)| (a - b) * (a - b)).sum();
     difference <= BREATH_ENERGY * spoken.iter().map(|sample| sample * sample).sum::<f64>()
 }
@@ -172,7 +173,8 @@ fn speak(text: &str, voice: &Voice, path: &Path) -> Result<Draft> {
     let words: String = text.chars().map(|it| if it.is_control() || "[]".contains(it) { ' ' } else { it }).collect();
     let input =
         tempfile::tempfile().and_then(|mut file| file.write_all(words.as_bytes()).and(file.rewind()).map(|()| file));
-    let (input, draft) = (input.map_err(|cause| cannot_write(path, cause))?, Draft::create(path)?);
+    let input = input.map_err(|cause| cannot_write(path, cause))?;
+    let draft = Draft::create(path)?;
     let pitch = voice.pitch.to_string();
     let voice = format!("{}+{}", voice.language, voice.variant);
     let mut command = Command::new("espeak-ng");

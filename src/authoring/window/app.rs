@@ -50,7 +50,8 @@ impl App {
             .map_err(|cause| invalid!("cannot open a window ({cause}). {ADVICE}"))?;
         player.notices.show("F1 lists the keys and the gestures");
         let (devices, panels, picture) = Default::default();
-        let (period, now) = (screen.period(), Instant::now());
+        let period = screen.period();
+        let now = Instant::now();
         let mut app = App {
             player,
             devices,
@@ -157,10 +158,12 @@ impl App {
     }
 
     fn paint(&mut self, deadline: Instant) -> Result<()> {
-        let (world, revision) = (self.player.playback.world(), self.player.revision);
+        let world = self.player.playback.world();
+        let revision = self.player.revision;
         let input = self.screen.input(world.screen.fonts(), widgets::texts(&world.screen.gui.widgets));
         drop(world);
-        let (outside, mut asked) = (self.picture.outside.as_ref(), None);
+        let outside = self.picture.outside.as_ref();
+        let mut asked = None;
         let output =
             self.screen.egui.run_ui(input, |ui| asked = asked.or(self.panels.show(ui, &mut self.player, outside)));
         // A short seek that the panels have just begun is in this same picture.

@@ -109,7 +109,8 @@ impl App {
                     Some(pilot) => {
                         panels.handles.cancel(&mut panels.desk);
                         panels.desk.drop_draft();
-                        (panels.desk.through, picture.outside) = (Some(pilot.camera.clone()), None);
+                        panels.desk.through = Some(pilot.camera.clone());
+                        picture.outside = None;
                         player.pause();
                     }
                     None => player.notices.error("there is no camera to pilot"),

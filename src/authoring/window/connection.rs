@@ -39,8 +39,10 @@ pub fn is_lost() -> bool {
 /// Calls `run` on the event loop. Returns None if the display was lost meanwhile.
 pub fn guarded<T>(mut events: EventLoop<()>, run: impl FnOnce(&mut EventLoop<()>) -> T) -> Option<T> {
     let Some((display, round_trip)) = keep_xlib_from_exiting(&events) else { return Some(run(&mut events)) };
-    let (earlier, thread) = (std::sync::Arc::new(panic::take_hook()), std::thread::current().id());
-    let (report, display) = (earlier.clone(), display.expose_provenance());
+    let earlier = std::sync::Arc::new(panic::take_hook());
+    let thread = std::thread::current().id();
+    let report = earlier.clone();
+    let display = display.expose_provenance();
     panic::set_hook(Box::new(move |info| {
         // winit also talks to the server past Xlib, which then learns of the loss only by trying.
         if std::thread::current().id() == thread {

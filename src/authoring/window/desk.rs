@@ -95,8 +95,8 @@ impl Desk {
     /// Why an option cannot be written back, if it cannot.
     pub fn check(&mut self, player: &Player, owner: &Owner, path: &str) -> Result<()> {
         self.admits(owner)?;
-        let (ledger, key) =
-            (player.playback.run().ledger().ok_or_else(|| invalid!("it is not known"))?, format!("{owner:?} {path}"));
+        let ledger = player.playback.run().ledger().ok_or_else(|| invalid!("it is not known"))?;
+        let key = format!("{owner:?} {path}");
         self.writer(player);
         if !self.verdicts.contains_key(&key) {
             let verdict = self.writer(player).check(&ledger, find(&ledger, owner)?, path);
@@ -109,7 +109,8 @@ impl Desk {
     pub fn check_drag(&mut self, player: &Player, owner: &Owner, path: &str) -> Result<()> {
         self.check(player, owner, path)?;
         let (world, Some(made)) = (player.playback.world(), Desk::made(player, owner)) else { return Ok(()) };
-        let (now, given) = (world.get(world.owner(owner)?, path), made.options.field(path));
+        let now = world.get(world.owner(owner)?, path);
+        let given = made.options.field(path);
         let has_moved = match (path, now) {
             ("position", Ok(Value::Vec3(now))) => !now.abs_diff_eq(given.to().unwrap_or_default(), 1e-6),
             ("rotation", Ok(Value::Quat(now))) => now.angle_between(given.to().unwrap_or(now)) > 1e-4,

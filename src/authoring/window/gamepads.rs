@@ -53,7 +53,8 @@ impl Seats {
     fn take(&mut self, device: usize, report: Report) -> Option<String> {
         let known = self.seats.iter().position(|seat| seat.device == Some(device));
         let index = known.or_else(|| self.seats.iter().position(|seat| seat.device.is_none()))?;
-        let (seat, pad) = (&mut self.seats[index], &mut self.pads[index]);
+        let seat = &mut self.seats[index];
+        let pad = &mut self.pads[index];
         // Three places are finer than a hand, and keep a recording short.
         let rounded = |value: f32| (f64::from(value) * 1e3).round() / 1e3;
         match report {
@@ -89,8 +90,8 @@ pub struct Gamepads {
 impl Default for Gamepads {
     fn default() -> Gamepads {
         // The library's own dead zone would come on top of ours.
-        let (system, mut seats) =
-            (GilrsBuilder::new().with_default_filters(false).set_update_state(false).build().ok(), Seats::default());
+        let system = GilrsBuilder::new().with_default_filters(false).set_update_state(false).build().ok();
+        let mut seats = Seats::default();
         system.iter().flat_map(Gilrs::gamepads).for_each(|(id, _)| drop(seats.take(id.into(), Report::Plugged)));
         Gamepads { system, seats }
     }

@@ -83,8 +83,10 @@ impl App {
             WindowEvent::CursorMoved { position, .. } => {
                 let at = position.to_logical::<f32>(self.screen.window.scale_factor());
                 self.pointer_moved(Pos2::new(at.x, at.y));
-                let (window, at) = (&self.screen.window, DVec2::new(position.x, position.y));
-                let (corner, size) = (window.inner_position().unwrap_or_default(), window.inner_size());
+                let window = &self.screen.window;
+                let at = DVec2::new(position.x, position.y);
+                let corner = window.inner_position().unwrap_or_default();
+                let size = window.inner_size();
                 let is_at_edge = at.min(DVec2::new(size.width.into(), size.height.into()) - at).min_element() < 2.0;
                 let moved = self.devices.mouse.pointed(at + DVec2::new(corner.x.into(), corner.y.into()), is_at_edge);
                 self.mouse_moved(moved);
@@ -121,7 +123,8 @@ impl App {
 
     fn key(&mut self, event: &KeyEvent, typing: bool) {
         let (PhysicalKey::Code(code), down) = (event.physical_key, event.state.is_pressed()) else { return };
-        let (held, is_named) = (self.devices.modifiers(), keys::key(code).is_some());
+        let held = self.devices.modifiers();
+        let is_named = keys::key(code).is_some();
         let command =
             event.logical_key.to_text().and_then(|it| Command::of_letter(it, held)).or(Command::of_key(code, held));
         // Holding a key steps through frames; nothing else repeats.
@@ -134,7 +137,8 @@ impl App {
         }
         let _ = if down { self.devices.held.insert(code) } else { self.devices.held.remove(&code) };
         if down && code == KeyCode::Escape {
-            (self.devices.freed, self.panels.help) = (true, false);
+            self.devices.freed = true;
+            self.panels.help = false;
             self.repaint();
         } else if down && !self.player.playback.world().input.grab {
             // This may be the key with which the script takes the pointer.
@@ -179,7 +183,8 @@ impl App {
 
     /// Takes what comes straight from a device. Its motion goes on at the edge of the display.
     pub fn device_input(&mut self, event: &DeviceEvent) {
-        let (is_x11, mouse) = (self.screen.is_x11(), &mut self.devices.mouse);
+        let is_x11 = self.screen.is_x11();
+        let mouse = &mut self.devices.mouse;
         match *event {
             DeviceEvent::MouseMotion { delta } if DVec2::from(delta).is_finite() => {
                 // Under a grab, an X server sends each motion twice: once for the grab, and once as it always does.

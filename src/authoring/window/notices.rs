@@ -50,7 +50,8 @@ impl Notices {
 
     /// They are only painted, so the pointer goes through them.
     pub fn paint(&mut self, egui: &egui::Context, stage: Rect) {
-        let (now, mut top) = (Instant::now(), stage.center_top() + vec2(0.0, 14.0));
+        let now = Instant::now();
+        let mut top = stage.center_top() + vec2(0.0, 14.0);
         self.0.retain(|(.., until)| *until > now);
         for (text, color, until) in &self.0 {
             let mut painter = egui.layer_painter(LayerId::new(Order::Tooltip, Id::new("notices")));

@@ -46,9 +46,10 @@ impl Outside {
     pub fn new(world: &World) -> Outside {
         let live = world.shown(ViewId::MAIN);
         let subject = live.subject.unwrap_or(live.position + live.forward() * 8.0);
-        let (pivot, distance) = (live.position.midpoint(subject), (live.position.distance(subject) * 1.4).max(6.0));
-        let (angles, (steered, flying, keys)) =
-            (DVec2::new(-28.0, rotation::to_euler(live.rotation).y + 50.0), Default::default());
+        let pivot = live.position.midpoint(subject);
+        let distance = (live.position.distance(subject) * 1.4).max(6.0);
+        let angles = DVec2::new(-28.0, rotation::to_euler(live.rotation).y + 50.0);
+        let (steered, flying, keys) = Default::default();
         let mut outside = Outside { pivot, distance, angles, steered, flying, keys };
         let actors =
             world.live_camera(ViewId::MAIN).and_then(|id| world.cameras.subject_of(&world.scene, id)?.0.node());
@@ -58,7 +59,8 @@ impl Outside {
 
     /// Shows a thing of some size, from where nothing is in the way.
     pub fn frame(&mut self, world: &World, id: NodeId, (centre, size): (DVec3, f64)) {
-        (self.pivot, self.distance) = (centre, (size * 1.6).max(3.0));
+        self.pivot = centre;
+        self.distance = (size * 1.6).max(3.0);
         self.find_sight(world, centre, Some(id));
     }
 
@@ -95,7 +97,8 @@ impl Outside {
     }
 
     pub fn steer(&mut self, held: bool) {
-        (self.steered, self.flying) = (held, false);
+        self.steered = held;
+        self.flying = false;
         self.keys.clear();
     }
 
@@ -113,7 +116,8 @@ impl Outside {
     }
 
     pub fn turn(&mut self, pixels: DVec2) {
-        let (position, turned) = (self.position(), self.angles - DVec2::new(pixels.y, pixels.x) * DEGREES_A_PIXEL);
+        let position = self.position();
+        let turned = self.angles - DVec2::new(pixels.y, pixels.x) * DEGREES_A_PIXEL;
         self.angles = turned.with_x(turned.x.clamp(-89.0, 89.0));
         if self.flying {
             self.pivot += position - self.position();
@@ -141,7 +145,9 @@ impl Outside {
     /// The frame as seen from here. Views that draw into textures stay, since surfaces show them.
     pub fn see<'a>(&self, frame: &Frame<'a>, aspect: f64) -> Frame<'a> {
         let state = CameraState { stops: frame.main().map_or(0.0, |main| main.state.stops), ..self.state(aspect) };
-        let (id, name, sensor_height) = (ViewId::MAIN, "outside".into(), 24.0);
+        let id = ViewId::MAIN;
+        let name = "outside".into();
+        let sensor_height = 24.0;
         let (camera, blend, dissolve, shot, canvas) = Default::default();
         let own = FrameView { id, name, camera, blend, state, dissolve, shot, sensor_height, canvas };
         let feeds = frame.views.iter().filter(|view| view.canvas.target.is_some() && view.id != ViewId::MAIN);

@@ -55,7 +55,8 @@ fn put(screen: &mut Screen, texture: TextureId, picture: &image::RgbImage) {
 
 /// Draws the next of the cameras that are on offer, and more while there is time.
 pub fn draw_choices(screen: &mut Screen, player: &Player, choices: &mut Choices, deadline: Instant) {
-    let (world, size) = (player.playback.world(), Choices::picture_size(player) * screen.window.scale_factor() as f32);
+    let world = player.playback.world();
+    let size = Choices::picture_size(player) * screen.window.scale_factor() as f32;
     while let Some(name) = choices.cameras.get(choices.drawn).filter(|_| !player.is_between()) {
         let through = world.preview(&[], world.scene.find(name));
         let mut frame = through.frame(Time::ZERO);
@@ -89,20 +90,23 @@ impl Picture {
                 .and_then(|()| self.draw(&mut screen.renderer, player, desk, size));
             let failure = drawn.err();
             failure.iter().filter(|_| failure != self.failure).for_each(|error| player.notices.error(error));
-            (self.drawn, self.failure) = (wanted, failure);
+            self.drawn = wanted;
+            self.failure = failure;
         }
         let bottom = screen.pixels().y as i32 - place.top().round() as i32 - size.y as i32;
         screen.renderer.present(IVec2::new(place.left().round() as i32, bottom));
     }
 
     fn draw(&self, renderer: &mut Renderer, player: &Player, desk: &Desk, size: UVec2) -> Result<()> {
-        let (live, outside) = (player.playback.world(), self.outside.as_ref());
+        let live = player.playback.world();
+        let outside = self.outside.as_ref();
         let (world, early) = desk.preview().map_or((&*live, player.early()), |world| (world, Time::ZERO));
         let is_guided = (self.gizmos || outside.is_some() || desk.through.is_some()) && world.started();
         let mut gizmos = if is_guided { world.guides(outside.is_some()) } else { Vec::new() };
         // A pilot gets the thirds and the safe areas, without the other cameras.
         gizmos.retain(|it| self.gizmos || outside.is_some() || matches!(it, Gizmo::Guide(..)));
-        let (frame, aspect) = (world.frame(early), f64::from(size.x) / f64::from(size.y));
+        let frame = world.frame(early);
+        let aspect = f64::from(size.x) / f64::from(size.y);
         let seen = outside.map(|outside| outside.see(&frame, aspect));
         renderer.draw(seen.as_ref().unwrap_or(&frame), size, &Extras { gizmos: &gizmos, ..Extras::default() })
     }
@@ -114,7 +118,8 @@ impl Picture {
         if self.outside.is_none() || self.drawn.as_ref().is_some_and(is_current) {
             return Ok(());
         }
-        let (live, size) = (player.playback.world(), drawable(size.as_vec2() * INSET_SHARE));
+        let live = player.playback.world();
+        let size = drawable(size.as_vec2() * INSET_SHARE);
         let (world, early) = desk.preview().map_or((&*live, player.early()), |world| (world, Time::ZERO));
         let small = screen.renderer.thumbnail(&world.frame(early), size)?;
         put(screen, INSET, &small);

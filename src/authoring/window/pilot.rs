@@ -54,8 +54,8 @@ type Writes = Vec<(&'static str, Value)>;
 
 impl Pilot {
     pub fn new(world: &World, id: NodeId) -> Result<Pilot> {
-        let (name, camera) =
-            (world.scene[id].name().clone(), world.scene.camera(id).ok_or_else(|| invalid!("it is no camera"))?);
+        let name = world.scene[id].name().clone();
+        let camera = world.scene.camera(id).ok_or_else(|| invalid!("it is no camera"))?;
         let has = |stage: &_, option: &str| world.has_property(Object::Stage(*stage), option);
         let placing = (1..=u8::MAX)
             .zip(&camera.rig)
@@ -119,7 +119,8 @@ impl Hand<'_> {
 
     /// A shot or a rig stage goes on following its actors, so it gets angles and sizes, and never a pose.
     fn framing(&self, gesture: Gesture) -> Writes {
-        let (state, is_shot) = (&self.state, self.world.scene.camera(self.id).is_some_and(|it| it.shot.is_some()));
+        let state = &self.state;
+        let is_shot = self.world.scene.camera(self.id).is_some_and(|it| it.shot.is_some());
         // A stage's offset is in the axes of its target, or of the world.
         let target =
             (self.get)("target").to::<Target>().ok().filter(|_| (self.get)("frame") != Value::Text("world".into()));
@@ -162,7 +163,8 @@ impl Hand<'_> {
 
     /// The points on screen of a framing that has any, moved along.
     fn screen(&self, way: DVec2) -> Option<Value> {
-        let (scene, safe) = (&self.world.scene, self.world.screen.safe());
+        let scene = &self.world.scene;
+        let safe = self.world.screen.safe();
         let moved = |point: DVec2| (point + way / safe).clamp(DVec2::ZERO, DVec2::ONE).value();
         let seen = |point: DVec3| (self.state.to_screen(point).truncate() - 0.5) / safe + 0.5;
         let eyes = |side: &str| Some(seen(scene.eye_points((self.get)(side).to().ok()?).0));
@@ -180,8 +182,10 @@ impl Hand<'_> {
     }
 
     fn pose(&self, gesture: Gesture) -> Writes {
-        let (scene, state) = (&self.world.scene, &self.state);
-        let (parent, aim) = (scene[self.id].parent(), (self.get)("aim").to::<Target>().ok());
+        let scene = &self.world.scene;
+        let state = &self.state;
+        let parent = scene[self.id].parent();
+        let aim = (self.get)("aim").to::<Target>().ok();
         let (place, frame) = parent.map_or(Default::default(), |it| (scene.place(it), scene.rotation(it)));
         let position = place.transform_point3(self.vector("position"));
         let own = if aim.is_some() {
@@ -211,10 +215,9 @@ impl Hand<'_> {
                 vec![facing(turned((way * 2.0 * half / self.distance()).map(f64::to_degrees)))]
             }
             (Gesture::Orbit(degrees), _) => {
-                let (turn, centre) = (
-                    turned(degrees),
-                    if aim.is_some() { self.subject() } else { position + own * DVec3::NEG_Z * self.distance() },
-                );
+                let turn = turned(degrees);
+                let centre =
+                    if aim.is_some() { self.subject() } else { position + own * DVec3::NEG_Z * self.distance() };
                 let moved = to(centre + turn * own.inverse() * (position - centre));
                 [Some(moved), aim.is_none().then(|| facing(turn))].into_iter().flatten().collect()
             }
@@ -224,7 +227,8 @@ impl Hand<'_> {
             }
             (Gesture::Fly(way), _) => vec![to(position + own * way * self.distance())],
             (Gesture::Zoom(notches), _) => {
-                let (share, number) = (ZOOM.power(notches), |name: &str| self.number(name).unwrap_or(1.0));
+                let share = ZOOM.power(notches);
+                let number = |name: &str| self.number(name).unwrap_or(1.0);
                 vec![match () {
                     () if state.optics.slope == 0.0 => ("ortho_size", (number("ortho_size") * share).value()),
                     () if self.options.field("focal_length").is_nil() => {

@@ -40,7 +40,8 @@ impl Pointer {
             (egui::Event::PointerButton { pos: at, button, pressed: true, .. }, None) if is_bare(at) => {
                 let is_double =
                     self.pressed.take().is_some_and(|(then, was)| now - then < 0.5 && was.distance(at) < 4.0);
-                (self.held, self.pressed) = (Some((button, at)), (!is_double).then_some((now, at)));
+                self.held = Some((button, at));
+                self.pressed = (!is_double).then_some((now, at));
                 Some(Stroke::Press { button, at, is_double })
             }
             (egui::Event::PointerButton { pressed: true, .. }, None) => {
@@ -55,7 +56,8 @@ impl Pointer {
             (egui::Event::PointerMoved(to), Some((button, from)))
                 if self.pressed.is_none_or(|it| it.1.distance(to) > 3.0) =>
             {
-                (self.held, self.pressed) = (Some((button, to)), None);
+                self.held = Some((button, to));
+                self.pressed = None;
                 Some(Stroke::Drag { button, from, to })
             }
             _ => None,

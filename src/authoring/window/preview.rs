@@ -7,7 +7,8 @@ use crate::engine::world::World;
 impl World {
     /// A copy with these properties written, whose main view shows `camera` if that is given.
     pub fn preview(&self, writes: &[(Object, Text, Value)], camera: Option<NodeId>) -> World {
-        let (mut world, mut rigged) = (self.clone(), Vec::new());
+        let mut world = self.clone();
+        let mut rigged = Vec::new();
         for (object, name, value) in writes {
             let stage = if let Object::Stage(id) = object { world.cameras.stage(*id) } else { None };
             rigged.extend(stage.and_then(|stage| stage.owner));

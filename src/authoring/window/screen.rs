@@ -74,7 +74,8 @@ impl Screen {
                 let plainest = configs.min_by_key(|it| (it.num_samples(), it.supports_transparency() == Some(true)));
                 plainest.expect("glutin reports an error when no configuration matches")
             })?;
-        let (window, display) = (window.ok_or("no window was made")?, config.display());
+        let window = window.ok_or("no window was made")?;
+        let display = config.display();
         let attributes = window.build_surface_attributes(Default::default())?;
         let surface = unsafe { display.create_window_surface(&config, &attributes) }?;
         let context = core_context(&config, Some(window.window_handle()?.as_raw()))?.make_current(&surface)?;
@@ -90,7 +91,8 @@ impl Screen {
         egui.all_styles_mut(|style| {
             (style.interaction.selectable_labels, style.interaction.tooltip_delay) = (false, 0.2)
         });
-        let (scale, side) = (window.scale_factor() as f32, painter.max_texture_side());
+        let scale = window.scale_factor() as f32;
+        let side = painter.max_texture_side();
         let bridge = egui_winit::State::new(egui.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(side));
         let (pixels, fonts, letters) = Default::default();
         Ok(Screen { renderer, painter, egui, bridge, pixels, fonts, letters, surface, context, window })

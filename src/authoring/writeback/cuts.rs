@@ -118,8 +118,11 @@ impl Writer {
     /// Has an entry come at another key.
     pub fn recut(&mut self, fired: &Fired, key: &CutKey) -> Result<Edit> {
         let source = self.source(&fired.source)?;
-        let (entry, text, new) = (source.entry(fired)?, &*source.text, key.fields());
-        let (at, offset) = (entry.field("at").or(entry.field("at_end")), entry.field("offset"));
+        let entry = source.entry(fired)?;
+        let text = &*source.text;
+        let new = key.fields();
+        let at = entry.field("at").or(entry.field("at_end"));
+        let offset = entry.field("offset");
         let at = at.filter(|_| at.iter().chain(&offset).all(|it| it.value.is_literal()));
         let at = at.ok_or_else(|| source.refusal(entry, "the moment of this cut is computed"))?;
         let mut splices = Vec::new();

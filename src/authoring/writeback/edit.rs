@@ -27,7 +27,8 @@ pub struct Edit {
 impl Edit {
     pub(super) fn new(assets: &Assets, source: &Source, splices: Vec<Splice>) -> Edit {
         let line = source.line_of(splices.iter().map(|(span, _)| span.start).min().unwrap_or(0));
-        let (before, after) = (source.text.to_string(), splice::apply(&source.text, splices));
+        let before = source.text.to_string();
+        let after = splice::apply(&source.text, splices);
         let path = assets.files().resolve(&source.file);
         Edit { file: source.file.clone(), line, path, before, after, is_respelling: false, is_guess: false }
     }

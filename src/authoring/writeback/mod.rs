@@ -177,7 +177,8 @@ impl Writer {
 
     /// Gives one of a sequence's waits or actions another length.
     pub fn retime(&mut self, all: &[Timing], timing: &Timing, seconds: &str) -> Result<Edit> {
-        let (source, entry) = (self.source(&timing.place)?, format!("seconds = {seconds}"));
+        let source = self.source(&timing.place)?;
+        let entry = format!("seconds = {seconds}");
         let splices =
             match source.length_of(all, timing)?.map_err(|say| (say.arguments.get(2), say.arguments[1].span.end)) {
                 Ok(number) => vec![(number.span.clone(), seconds.into())],

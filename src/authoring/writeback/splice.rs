@@ -45,11 +45,12 @@ fn line_end(text: &str, at: usize) -> Option<usize> {
 /// Puts entries into a table, after one of its fields or else first.
 pub fn insert(text: &str, table: &Expr, after: Option<&Field>, entries: &[String]) -> Vec<Splice> {
     let Some(after) = after else {
-        let (at, is_bare) = (table.span.start + 1, table.span.len() == 2);
+        let at = table.span.start + 1;
+        let is_bare = table.span.len() == 2;
         return vec![(at..at, format!(" {}{}", entries.join(", "), if is_bare { " " } else { "" }))];
     };
-    let (end, comma) =
-        (after.separator.unwrap_or(after.value.span.end), if after.separator.is_some() { "," } else { "" });
+    let end = after.separator.unwrap_or(after.value.span.end);
+    let comma = if after.separator.is_some() { "," } else { "" };
     let (at, gap) = line_end(text, end).zip(line_break(text, after.start)).unwrap_or((end, " "));
     let added = (at..at, format!("{gap}{}{comma}", entries.join(&format!(",{gap}"))));
     after.separator.is_none().then(|| (end..end, ",".into())).into_iter().chain([added]).collect()

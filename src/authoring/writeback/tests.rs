@@ -37,12 +37,14 @@ fn a_gesture_changes_only_the_numbers_that_differ_and_adds_fields_as_their_neigh
 
 #[test]
 fn a_point_is_added_and_removed_on_one_line_or_on_its_own() {
-    let (add, remove) = ([("points.1", Change::Follow(literal("{ 5, 5, 5 }")))], [("points.2", Change::Remove)]);
+    let add = [("points.1", Change::Follow(literal("{ 5, 5, 5 }")))];
+    let remove = [("points.2", Change::Remove)];
     for gap in [" ", "\n  "] {
         let path = |middle: &str| {
             format!("scene.path {{ name = 'it', points = {{{gap}{{ 0, 0, 0 }},{middle}{gap}{{ 9, 0, 0 }},{gap}}} }}")
         };
-        let (short, long) = (path(""), path(&format!("{gap}{{ 5, 5, 5 }},")));
+        let short = path("");
+        let long = path(&format!("{gap}{{ 5, 5, 5 }},"));
         assert_eq!((changed(&short, &add), changed(&long, &remove)), (long, short));
     }
 }
@@ -65,7 +67,8 @@ fn a_length_of_time_is_found_in_a_wait_in_a_call_or_nowhere() {
 #[test]
 fn an_edit_and_its_undoing_leave_someone_elses_text_alone() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, twin) = (folder.path().join("main.lua"), folder.path().join("twin.lua"));
+    let path = folder.path().join("main.lua");
+    let twin = folder.path().join("twin.lua");
     std::fs::write(&path, "\u{feff}scene.camera { fov = 40.5 }").unwrap();
     std::fs::hard_link(&path, &twin).unwrap();
     let launch = Launch::of(folder.path()).unwrap();
@@ -99,14 +102,17 @@ fn in_any_example_a_written_number_arrives_and_no_other_byte_changes() {
     let mut scripts: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     scripts.retain(|path| path.extension().is_some_and(|it| it == "lua"));
     scripts.sort();
-    let (mut random, mut written) = (fastrand::Rng::with_seed(1), 0);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut written = 0;
     let top_level =
         |launch: &Launch| Trial::of(launch, Some(Duration::ZERO)).map(|it| it.ledgers().next().unwrap().clone());
     for script in scripts {
         let launch = Launch::of(&script).unwrap();
         // It holds the models, so that they are read once.
         let _held = crate::engine::playback::Playback::start(launch.silent(), Vec::new());
-        let (ledger, mut writer, mut choices) = (top_level(&launch).unwrap(), Writer::new(&launch.assets), Vec::new());
+        let ledger = top_level(&launch).unwrap();
+        let mut writer = Writer::new(&launch.assets);
+        let mut choices = Vec::new();
         for (index, made) in ledger.made.iter().enumerate() {
             let mut found = Vec::new();
             numbers_in(&made.options, String::new(), &mut found);

@@ -29,22 +29,26 @@ struct Tried {
 fn play(launch: &Launch, most: Option<u64>, deadline: Option<Instant>) -> Result<(Tried, Playback), Fault> {
     let mut playback = Playback::start(launch.clone(), Vec::new())?;
     let [patience, longest] = [PLAY, limits::SEARCH_SECONDS as f64].map(|it| Time::from_seconds(it).tick());
-    let (mut step, mut idle, mut is_cut) = (0, 0, false);
+    let mut step = 0;
+    let mut idle = 0;
+    let mut is_cut = false;
     while playback.advance(step).is_ok() && idle < patience && step < most.unwrap_or(longest) && !is_cut {
         let is_playing = playback.world().performance.playing().is_some() && !playback.run().may_await_input();
-        (step, idle) = (step + 1, if is_playing { 0 } else { idle + 1 });
+        step = step + 1;
+        idle = if is_playing { 0 } else { idle + 1 };
         is_cut = deadline.is_some_and(|deadline| Instant::now() > deadline);
     }
     let ledger = playback.run().ledger().map(|it| it.clone()).unwrap_or_default();
-    let (sequence, fault) = (launch.sequence.clone(), playback.stuck().cloned());
+    let sequence = launch.sequence.clone();
+    let fault = playback.stuck().cloned();
     Ok((Tried { sequence, most: is_cut.then_some(step), ledger, fault }, playback))
 }
 
 impl Trial {
     /// With a `patience`, it tries as much as fits in that.
     pub fn of(launch: &Launch, patience: Option<Duration>) -> Result<Trial, Fault> {
-        let (launch, deadline) =
-            (Launch { keeps_ledger: true, ..launch.silent() }, patience.map(|it| Instant::now() + it));
+        let launch = Launch { keeps_ledger: true, ..launch.silent() };
+        let deadline = patience.map(|it| Instant::now() + it);
         let (first, playback) = play(&launch, None, deadline)?;
         if let Some(fault) = first.fault.clone().filter(|_| !playback.world().started()) {
             return Err(fault);

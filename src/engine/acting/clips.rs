@@ -54,7 +54,8 @@ impl World {
         let Some(asset) = self.scene.get(model).and_then(|node| Some(node.model()?.asset.clone())) else {
             return Ok(());
         };
-        let (speed, now) = (self.walking_speed(model), self.main_clip(model));
+        let speed = self.walking_speed(model);
+        let now = self.main_clip(model);
         let wanted = [(ClipRole::Walk, speed.is_some()), (ClipRole::Talk, self.is_speaking(model))];
         let wanted = wanted.into_iter().filter(|it| it.1).find_map(|(role, _)| Some((role, asset.clip_for(role)?)));
         let (role, idle) =
@@ -75,7 +76,8 @@ impl World {
         let own = idle.as_ref().and_then(|idle| asset.clips.iter().position(|clip| clip.name == *idle));
         // With no idle clip, it goes back to its rest pose.
         let clip = wanted.map(|it| it.1).or(own).or_else(|| asset.clip_for(ClipRole::Idle));
-        let (chosen, fade) = (Some((wanted.map_or(ClipRole::Idle, |it| it.0), idle)), Time::from_seconds(FADE));
+        let chosen = Some((wanted.map_or(ClipRole::Idle, |it| it.0), idle));
+        let fade = Time::from_seconds(FADE);
         let blank = self.new_clip(model, asset, clip.map_or(0..0, |at| at..at + 1));
         // It belongs to no sequence, so that a stop does not freeze it.
         let caller = Caller { in_sequence: false, ..self.clock.caller.clone() };
@@ -89,7 +91,8 @@ impl World {
             _ => None,
         });
         for (id, playback, has_ended) in masked.collect::<Vec<_>>() {
-            let (now, mask) = (self.clock.world(), playback.mask.clone().unwrap_or_default());
+            let now = self.clock.world();
+            let mask = playback.mask.clone().unwrap_or_default();
             let is_over =
                 has_ended || self.performance.holder_of(&Slot::Mask(playback.model, mask.clone())) != Some(id);
             let released = is_over.then(|| playback.released.unwrap_or(now));

@@ -42,7 +42,9 @@ fn way_of(angles: DVec2) -> DVec3 {
 impl Acting {
     /// Has the actors near a speaker turn to it, and the speaker to the nearest of those who are in front of it.
     pub fn gather_round(&mut self, scene: &Scene, speaker: NodeId) {
-        let (place, height, linger) = (scene.position(speaker), scene.height(speaker), Time::from_seconds(LINGER));
+        let place = scene.position(speaker);
+        let height = scene.height(speaker);
+        let linger = Time::from_seconds(LINGER);
         crate::engine::limits::exert(scene.len());
         let is_listener = |id: &NodeId| {
             scene.head(*id).is_some()
@@ -86,14 +88,17 @@ impl World {
 
     pub fn lay_gaze(&mut self, id: NodeId, gaze: &mut Gaze, point: Option<DVec3>) {
         let Some((head, body)) = self.scene.head(id).zip(self.scene[id].model()) else { return };
-        let (limit, dt) = (body.gaze_limit, self.clock.dt() * self.clock.pace());
+        let limit = body.gaze_limit;
+        let dt = self.clock.dt() * self.clock.pace();
         let neck = body.asset.anatomy().neck.and_then(|neck| self.scene.part(id, neck));
         let trunk = self.scene.bearing(self.scene[neck.unwrap_or(head)].parent().unwrap_or(id));
-        let (heading, own) = (self.scene.heading(id), self.scene.bearing(head));
+        let heading = self.scene.heading(id);
+        let own = self.scene.bearing(head);
 
         if let Some(point) = point {
             // The line of sight passes through the eyes, which lie above the joint.
-            let (joint, up) = (self.scene.position(head), own * DVec3::Y);
+            let joint = self.scene.position(head);
+            let up = own * DVec3::Y;
             let from = joint + up * (self.scene.eye_point(id) - joint).dot(up);
             let mut turn = angles_of(trunk.inverse() * (point - from));
             if turn.y.abs() > 150.0 && gaze.is_turned() {

@@ -33,7 +33,8 @@ impl World {
             Some(voice) => smoothstep((voice.sound.levels().at(elapsed) - 0.03) / 0.7).sqrt(),
             // With no voice it makes up syllables, about four a second.
             None => {
-                let (seconds, stress) = (elapsed.seconds(), noise(3.0 * elapsed.seconds(), 7));
+                let seconds = elapsed.seconds();
+                let stress = noise(3.0 * elapsed.seconds(), 7);
                 (seconds * 13.0 + stress).sine().powi(2) * (0.65 + 0.35 * stress)
             }
         })
@@ -41,7 +42,8 @@ impl World {
 
     pub fn lay_mouth(&mut self, id: NodeId, mouth: &mut Mouth) {
         let Some(asset) = self.scene[id].model().map(|body| body.asset.clone()) else { return };
-        let (anatomy, dt) = (asset.anatomy(), self.clock.dt());
+        let anatomy = asset.anatomy();
+        let dt = self.clock.dt();
         let loudness = (anatomy.mouth.is_some() || anatomy.jaw.is_some()).then(|| self.loudness(id)).flatten();
         mouth.hold = (mouth.hold + if loudness.is_some() { dt } else { -dt } / TAKING_HOLD).clamp(0.0, 1.0);
         mouth.opening = lerp(loudness.unwrap_or(0.0), mouth.opening, damping::remaining(DAMPING, dt));

@@ -146,7 +146,8 @@ impl Action {
     /// The moment at which it ended or is due to. While the world is frozen, what keeps its time is never due.
     pub fn end(&self, scene: &Scene, clock: &Clock) -> Option<Time> {
         self.ended.or_else(|| {
-            let (left, pace) = (self.remaining(scene).filter(|_| !self.paused)?, self.work.pace(scene, clock));
+            let left = self.remaining(scene).filter(|_| !self.paused)?;
+            let pace = self.work.pace(scene, clock);
             let left = if left == Time::ZERO { left } else { (pace > 0.0).then(|| left.scaled(1.0 / pace))? };
             Some(self.counted + left)
         })

@@ -18,7 +18,8 @@ impl World {
     pub fn advance(&mut self, id: ActionId, until: Time) -> Result<()> {
         let Some(action) = self.performance.action(id).filter(|action| action.ended.is_none()) else { return Ok(()) };
         let end = action.end(&self.scene, &self.clock).filter(|end| *end <= until);
-        let (paused, span) = (action.paused, action.counted..end.unwrap_or(until).max(action.counted));
+        let paused = action.paused;
+        let span = action.counted..end.unwrap_or(until).max(action.counted);
         let step = match (end, action.length) {
             _ if paused => Time::ZERO,
             (Some(_), Some(length)) => (length - action.elapsed).max(Time::ZERO),
@@ -37,7 +38,8 @@ impl World {
 
     fn apply(&mut self, id: ActionId, step: Time) -> Result<()> {
         let Some(action) = self.performance.all.get_mut(&id) else { return Ok(()) };
-        let (share, over) = (action.share(), action.ended.is_some());
+        let share = action.share();
+        let over = action.ended.is_some();
         match &mut action.work {
             Work::Follow(follower) => follower.travel(&mut self.scene, step.seconds(), over),
             Work::Clip(playback) => {
@@ -52,7 +54,8 @@ impl World {
                 overlay.apply(&mut self.screen.overlays, action.elapsed, action.length.unwrap_or_default())
             }
             Work::Tween(tween) => {
-                let (tween, source) = (tween.clone(), action.source.clone());
+                let tween = tween.clone();
+                let source = action.source.clone();
                 let placed = |error: Error| if source.is_empty() { error } else { error.within(&source) };
                 return self.apply_tween(id, &tween, share).map_err(placed);
             }
@@ -71,7 +74,9 @@ impl World {
 
     /// The tick's phase for tweens, clips, followers and acting. Returns the errors of those that have failed.
     pub fn run_actions(&mut self) -> Vec<Error> {
-        let (now, mut models, mut followers) = (self.clock.now(), Vec::new(), Vec::new());
+        let now = self.clock.now();
+        let mut models = Vec::new();
+        let mut followers = Vec::new();
         self.note_exact_poses();
         self.acting.straighten(&mut self.scene);
         // A walk that ends begins a clip, and looks among the others to choose it.
@@ -111,7 +116,8 @@ impl World {
 
     /// An action that a task has begun or ended within this tick has left its node where it is at that very moment.
     fn note_exact_poses(&mut self) {
-        let (before, now) = (self.clock.before(), self.clock.now());
+        let before = self.clock.before();
+        let now = self.clock.now();
         for action in self.performance.active.iter().filter_map(|id| self.performance.action(*id)) {
             if action.counted <= before || action.counted >= now {
                 continue;
@@ -186,7 +192,8 @@ impl World {
             _ => return,
         };
         if action.ended.is_some() && has_way_to_go && !action.cancelled {
-            (action.ended, action.counted) = (None, clock);
+            action.ended = None;
+            action.counted = clock;
         }
         let cancelled = action.cancelled;
         self.performance.wake(id);

@@ -99,10 +99,12 @@ impl ClipPlay {
 
 impl World {
     pub fn play_clip(&mut self, model: NodeId, clip: &Value, options: &Value) -> Result<ActionId> {
-        let (node, asset) = (&self.scene[model], self.scene.require_model(model, "clips")?.asset.clone());
+        let node = &self.scene[model];
+        let asset = self.scene.require_model(model, "clips")?.asset.clone();
         let file: Option<Text> = options.option("file")?;
         let asset = file.as_ref().map_or(Ok(asset.clone()), |file| self.assets.lend(&asset, file))?;
-        let (count, names) = (asset.clips.len(), || asset.clips.iter().map(|clip| &clip.name));
+        let count = asset.clips.len();
+        let names = || asset.clips.iter().map(|clip| &clip.name);
         let clips = match clip {
             Value::Nil => 0..count,
             Value::Text(name) => names()
@@ -129,7 +131,9 @@ impl World {
 
     pub fn new_clip(&self, model: NodeId, asset: Rc<Model>, clips: Range<usize>) -> ClipPlay {
         let (file, root_motion, travel, looped, fade, mask, released, chosen, time, posed, over) = Default::default();
-        let (speed, weight, began) = (1.0, 1.0, self.clock.world_at(self.clock.caller.clock));
+        let speed = 1.0;
+        let weight = 1.0;
+        let began = self.clock.world_at(self.clock.caller.clock);
         ClipPlay {
             model,
             asset,
@@ -190,7 +194,8 @@ impl Performance {
 
     pub fn pose_model(&mut self, scene: &mut Scene, clock: &Clock, model: NodeId) {
         let Some(parts) = scene.get(model).and_then(|node| Some(node.model()?.parts.clone())) else { return };
-        let (now, ids) = (clock.world(), self.clip_stack(model).collect::<Vec<_>>());
+        let now = clock.world();
+        let ids = self.clip_stack(model).collect::<Vec<_>>();
         let stack: Vec<&ClipPlay> = ids.iter().rev().filter_map(|id| self.playback(*id)).collect();
         let Some(top) = stack.last() else { return };
         let alone = stack.len() == 1 && top.weight == 1.0 && !top.is_fading(clock.world_at(clock.before()));
@@ -202,12 +207,14 @@ impl Performance {
         tracks.sort();
         tracks.dedup();
         let rests: Vec<Vec<f64>> = tracks.iter().map(|(node, track)| rest(&top.asset, *node, *track)).collect();
-        let (mut mixed, mut moved) = (rests.clone(), DVec3::ZERO);
+        let mut mixed = rests.clone();
+        let mut moved = DVec3::ZERO;
         for playback in &stack {
             let mut own = rests.clone();
             for (index, (channel, [to, from])) in playback.channels().enumerate() {
                 channel.sample(to, &mut sample);
-                let (part, travel) = (parts[channel.node], playback.travel.filter(|travel| travel.channel == index));
+                let part = parts[channel.node];
+                let travel = playback.travel.filter(|travel| travel.channel == index);
                 if let Some(travel) = travel {
                     let gone = travel.at(&playback.asset.clips[playback.clips.start], to);
                     (DVec3::from_slice(&sample) - travel.local_way * gone).write_to_slice(&mut sample);
@@ -275,7 +282,8 @@ pub fn mix(track: Track, value: &mut [f64], other: &[f64], weight: f64) {
 
 fn rest(model: &Model, node: usize, track: Track) -> Vec<f64> {
     let node = &model.nodes[node];
-    let (Pose { position, rotation, scale }, lens) = (node.pose, node.lens.clone().unwrap_or_default());
+    let Pose { position, rotation, scale } = node.pose;
+    let lens = node.lens.clone().unwrap_or_default();
     match track {
         Track::Position => position.to_array().into(),
         Track::Rotation => rotation.to_array().into(),

@@ -75,7 +75,8 @@ impl Follower {
     fn span(&self, curve: &Curve) -> (f64, f64) {
         let count = curve.knots.len() as i64;
         let point = |number: i64| if number < 0 { count + number } else { number - 1 }.clamp(0, count - 1) as f64;
-        let (first, mut last) = (self.first.map_or(0.0, point), self.last.map_or(curve.segments(), point));
+        let first = self.first.map_or(0.0, point);
+        let mut last = self.last.map_or(curve.segments(), point);
         if curve.closed && last <= first {
             last += curve.segments();
         }
@@ -105,7 +106,8 @@ impl Follower {
             return time;
         }
         let whole = self.duration(curve).max(self.ease_in + self.ease_out);
-        let (rise, fall) = (self.ease_in / whole, self.ease_out / whole);
+        let rise = self.ease_in / whole;
+        let fall = self.ease_out / whole;
         let total = 1.0 - (rise + fall) / 2.0;
         if time <= 1.0 - fall { ramped(time, rise) / total } else { 1.0 - ramped(1.0 - time, fall) / total }
     }
@@ -221,7 +223,8 @@ impl Follower {
             gap if self.wrap == Wrap::Loop && gap > self.length(curve) / 2.0 => self.length(curve) - gap,
             gap => gap,
         };
-        let (here, reach) = (at(0.0), (gap(step) + gap(-step)) / 2.0);
+        let here = at(0.0);
+        let reach = (gap(step) + gap(-step)) / 2.0;
         let tangent = |offset: f64| curve.rotation(curve.point_at(here + offset)) * DVec3::NEG_Z;
         let turning = (tangent(reach) - tangent(-reach)).dot(heading * DVec3::X) / (2.0 * REACH);
         let pull = turning * reach / REACH;
@@ -258,12 +261,11 @@ impl World {
             age: 0.0,
             placed_on: None,
         };
-        let (from, id) = (
-            self.scene.position(node),
-            self.performance.enlist(&self.clock.caller, Work::Follow(Box::new(follower)), None)?,
-        );
+        let from = self.scene.position(node);
+        let id = self.performance.enlist(&self.clock.caller, Work::Follow(Box::new(follower)), None)?;
         // Each option places the node as it is set, when later ones, such as `orient`, still have their defaults.
-        let (pose, configured) = (*self.scene[node].local(), self.configure(Object::Action(id), options));
+        let pose = *self.scene[node].local();
+        let configured = self.configure(Object::Action(id), options);
         *self.scene.pose_mut(node) = pose;
         configured.inspect_err(|_| self.performance.remove(id))?;
         self.performance.replace_follower(&mut self.scene, id);

@@ -124,7 +124,8 @@ impl Performance {
 
     fn enlist(&mut self, caller: &Caller, work: Work, length: Option<Time>) -> Result<ActionId> {
         ensure!(self.all.len() < limits::ACTIONS, "over the limit of {} actions at once", limits::ACTIONS);
-        let (counted, in_sequence) = (caller.clock, caller.in_sequence);
+        let counted = caller.clock;
+        let in_sequence = caller.in_sequence;
         let id = self.fresh_id();
         self.install(
             id,
@@ -211,7 +212,8 @@ impl Performance {
 
     /// The actions in `first` and in those slots of its kind that follow it and are the same node's.
     pub fn holders_from(&self, first: Slot) -> impl Iterator<Item = ActionId> {
-        let (kind, node) = (std::mem::discriminant(&first), first.node());
+        let kind = std::mem::discriminant(&first);
+        let node = first.node();
         let alike = self
             .slots
             .range(first..)

@@ -34,8 +34,11 @@ impl Reach {
     /// Bends the limb from the pose that its clips have left, `share` of the way through the reach.
     pub fn bend(&mut self, scene: &mut Scene, limb: [NodeId; 3], share: f64) {
         let [top, middle, end] = limb.map(|joint| scene.position(joint));
-        let (upper, lower, heading) = (top.distance(middle), middle.distance(end), scene.heading(self.model));
-        let (own, length) = (end - top, upper + lower);
+        let upper = top.distance(middle);
+        let lower = middle.distance(end);
+        let heading = scene.heading(self.model);
+        let own = end - top;
+        let length = upper + lower;
         let goal = match (self.target, scene.living(self.target)) {
             (_, Some(target)) => scene.locate(target) - top,
             // Its target has been destroyed.
@@ -59,7 +62,8 @@ impl Reach {
         let ahead = (distance * distance + upper * upper - lower * lower) / (2.0 * distance);
         let joint = top + along * ahead + side * (upper * upper - ahead * ahead).max(0.0).sqrt();
         for (index, wanted) in [joint, top + along * distance].into_iter().enumerate() {
-            let (pivot, tip) = (scene.position(limb[index]), scene.position(limb[index + 1]));
+            let pivot = scene.position(limb[index]);
+            let tip = scene.position(limb[index + 1]);
             if let Some((now, wanted)) = (tip - pivot).try_normalize().zip((wanted - pivot).try_normalize()) {
                 scene.turn(limb[index], DQuat::from_rotation_arc(now, wanted));
             }
@@ -77,7 +81,8 @@ impl World {
         let mut reach = Reach { model, bone, target, from, last: from, is_leg: false };
         let [.., end] = reach.limb(&self.scene)?;
         reach.is_leg = self.scene[end].part.as_ref().is_some_and(|part| {
-            let (bounds, up) = (part.asset.rest_bounds(), self.scene[model].up());
+            let bounds = part.asset.rest_bounds();
+            let up = self.scene[model].up();
             (part.asset.anatomy().places[part.index].translation - bounds.min).dot(up) < 0.25 * bounds.size().dot(up)
         });
         self.acting.enlist(&self.scene, model);

@@ -61,8 +61,10 @@ pub struct Stretch {
 impl Stretch {
     /// For an action that has just been counted through `span`.
     pub fn of(id: ActionId, action: &Action, span: Range<Time>) -> Option<Stretch> {
-        let (play, is_voice) = (action.work.sound()?.clone(), matches!(action.work, Work::Line(_)));
-        let (began, release) = (span.end - action.elapsed, action.ended.map(|_| Time::ZERO));
+        let play = action.work.sound()?.clone();
+        let is_voice = matches!(action.work, Work::Line(_));
+        let began = span.end - action.elapsed;
+        let release = action.ended.map(|_| Time::ZERO);
         Some(Stretch { id, span, began, length: action.length, play, is_voice, release })
     }
 }
@@ -134,7 +136,9 @@ impl World {
             let sides = self.scene.living(play.at).map_or([1.0; 2], |at| self.sides_of(self.scene.locate(at)));
             let gains =
                 [span.start, span.end].map(|at| sides.map(|side| (side * play.gain(at - *began, *length)) as f32));
-            let (sound, origin, looped) = (play.sound.clone(), *began - play.from, play.looped);
+            let sound = play.sound.clone();
+            let origin = *began - play.from;
+            let looped = play.looped;
             Heard { id: *id, sound, span: span.clone(), origin, looped, is_voice: *is_voice, gains, release: *release }
         })
     }
@@ -142,7 +146,8 @@ impl World {
     /// The gains with which a sound at a point reaches the main view's left and right.
     fn sides_of(&self, point: DVec3) -> [f64; 2] {
         let seen = self.shown(ViewId::MAIN).see(point);
-        let (side, level) = (WIDTH * seen.x / seen.length().max(0.5), NEAR / seen.length().max(NEAR));
+        let side = WIDTH * seen.x / seen.length().max(0.5);
+        let level = NEAR / seen.length().max(NEAR);
         let (right, left) = ((side + 1.0) * std::f64::consts::FRAC_PI_4).sine_cosine();
         [left, right].map(|share| level * (share * std::f64::consts::SQRT_2).min(1.0))
     }
@@ -155,7 +160,8 @@ impl World {
     fn sounding(&self, id: ActionId, early: Time) -> Option<Sounding> {
         let action = self.performance.action(id)?;
         let play = action.work.sound().filter(|_| self.performance.is_running(id))?;
-        let (elapsed, whole) = ((action.elapsed - early).max(Time::ZERO), play.sound.length());
+        let elapsed = (action.elapsed - early).max(Time::ZERO);
+        let whole = play.sound.length();
         let time = play.from + elapsed;
         (play.looped || time < whole).then(|| Sounding {
             id,

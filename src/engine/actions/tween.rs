@@ -64,7 +64,8 @@ impl World {
     }
 
     fn channel(&mut self, object: Object, name: &Text, goal: &Value) -> Result<Channel> {
-        let (kind, from) = (self.writable(object, name)?.required(), self.get(object, name)?);
+        let kind = self.writable(object, name)?.required();
+        let from = self.get(object, name)?;
         ensure!(!name.starts_with("layer"), "{name}: there is nothing between two sets of layers to tween through");
         let from = match from {
             Value::Nil if &**name == "screen" => self.framed_at(object).unwrap_or_default(),
@@ -95,8 +96,8 @@ impl World {
     /// Where a shot that has no `screen` of its own puts its actors.
     fn framed_at(&self, object: Object) -> Option<Value> {
         let Object::Node(id) = object else { return None };
-        let (Framed { centre, left }, state) =
-            (self.cameras.stage(self.scene.camera(id)?.shot?)?.framed()?, self.state_of(id)?);
+        let Framed { centre, left } = self.cameras.stage(self.scene.camera(id)?.shot?)?.framed()?;
+        let state = self.state_of(id)?;
         let spot = |point: DVec3| (state.to_screen(point).truncate() - 0.5) / self.screen.safe() + 0.5;
         Some(left.map_or(spot(centre).value(), |left| [spot(left), spot(2.0 * centre - left)].value()))
     }

@@ -44,7 +44,8 @@ fn turn_toward(from: DVec3, heading: DQuat, point: DVec3) -> f64 {
 impl Walk {
     /// When the feet start and stop, in seconds.
     pub fn steps(&self) -> (f64, f64) {
-        let (start, distance) = ((turning_time(self.first_turn) - OVERLAPS[0]).max(0.0), self.way.length());
+        let start = (turning_time(self.first_turn) - OVERLAPS[0]).max(0.0);
+        let distance = self.way.length();
         let cruise = distance / self.speed;
         (start, if distance < 1e-6 { start } else { start + cruise.max(RAMP) + RAMP })
     }
@@ -60,7 +61,8 @@ impl Walk {
 
     pub fn place(&mut self, scene: &mut Scene, seconds: f64) {
         let (start, stop) = self.steps();
-        let (walked, whole) = ((seconds - start).max(0.0), stop - start);
+        let walked = (seconds - start).max(0.0);
+        let whole = stop - start;
         let covered = match walked {
             _ if walked >= whole - 1e-8 => 1.0,
             _ if walked <= whole - RAMP => ramped(walked, RAMP) / (whole - RAMP),
@@ -86,7 +88,8 @@ impl World {
     pub fn walk_to(&mut self, node: NodeId, target: Target, options: &Value) -> Result<ActionId> {
         self.require_movable(node)?;
         options.only(&["speed", "face", "avoid"])?;
-        let (speed, face) = (options.option_of("speed", Kind::POSITIVE)?.unwrap_or(1.4), options.option("face")?);
+        let speed = options.option_of("speed", Kind::POSITIVE)?.unwrap_or(1.4);
+        let face = options.option("face")?;
         let avoids = options.option("avoid")?.unwrap_or(true);
         let goal = target.node().map(|goal| self.scene.actor_of(goal));
         // A mark that is a part of the set does not make the whole set passable.

@@ -43,7 +43,8 @@ pub enum Role {
 
 /// A name's words in lower case, without any prefix such as `mixamorig:`. `b_HeadTop_05` has `b`, `head` and `top`.
 pub(super) fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut last) = (String::new(), ' ');
+    let mut spaced = String::new();
+    let mut last = ' ';
     for letter in name.rsplit([':', '|']).next().unwrap_or(name).chars() {
         if !letter.is_alphabetic() || (letter.is_uppercase() && last.is_lowercase()) {
             spaced.push(' ');
@@ -68,7 +69,8 @@ impl Role {
 
 impl Anatomy {
     pub(super) fn of(model: &Model) -> Anatomy {
-        let (mut is_bone, mut rest) = (vec![false; model.nodes.len()], Vec::<DQuat>::new());
+        let mut is_bone = vec![false; model.nodes.len()];
+        let mut rest = Vec::<DQuat>::new();
         model.skins.iter().flat_map(|skin| &skin.joints).for_each(|(joint, _)| is_bone[*joint] = true);
         for node in &model.nodes {
             rest.push(node.parent.map_or(node.pose.rotation, |parent| rest[parent] * node.pose.rotation));
@@ -109,7 +111,8 @@ impl Anatomy {
             model.nodes.iter().flat_map(|node| &*node.morphs).filter(|name| seen.insert(*name)).cloned().collect();
         let plain = |name: &str| words(name.rsplit('.').next().unwrap_or(name)).concat();
         let mouth = MOUTHS.iter().find_map(|known| morphs.iter().find(|name| plain(name) == *known)).cloned();
-        let (strides, skull) = (vec![Default::default(); model.clips.len()], Default::default());
+        let strides = vec![Default::default(); model.clips.len()];
+        let skull = Default::default();
         Anatomy {
             head,
             neck,

@@ -83,7 +83,8 @@ impl Chan {
 
     /// How fast it moves, turns and zooms from a line to the next: in metres, degrees and degrees a frame.
     fn pace(&self, index: usize) -> Option<DVec3> {
-        let (a, b) = (self.0.get(index)?, self.0.get(index + 1)?);
+        let a = self.0.get(index)?;
+        let b = self.0.get(index + 1)?;
         // The order of the angles hardly matters to the size of a turn.
         let turned = rotation::degrees_between(rotation::from_euler(a.angles), rotation::from_euler(b.angles));
         let zoomed = a.fov.zip(b.fov).map_or(0.0, |(a, b)| (a - b).abs());

@@ -43,7 +43,8 @@ pub struct Travel {
 impl Travel {
     /// None for a clip that stays in place. `up` is the model's own.
     pub fn of(model: &Model, clip: &Clip, up: DVec3) -> Option<Travel> {
-        let (places, least) = (model.rest_places(), 0.02 * model.rest_bounds().size().dot(up).max(0.0));
+        let places = model.rest_places();
+        let least = 0.02 * model.rest_bounds().size().dot(up).max(0.0);
         let moving = clip.channels.iter().enumerate().filter(|(_, channel)| channel.track == Track::Position);
         let each = moving.filter_map(|(index, channel)| {
             let parent = model.nodes[channel.node].parent.map_or(DMat3::IDENTITY, |parent| places[parent].matrix3);
@@ -123,7 +124,8 @@ impl Channel {
 
     /// Whether the value leaps between two times: a step, or two keys too close together for any tick to part.
     pub fn leaps(&self, from: f64, to: f64) -> bool {
-        let (first, end) = (self.key_before(from.min(to)), from.max(to) as f32);
+        let first = self.key_before(from.min(to));
+        let end = from.max(to) as f32;
         (first..self.times.len() - 1).take_while(|key| self.times[key + 1] <= end).any(|key| {
             let is_sudden =
                 self.interpolation == Interpolation::Step || self.times[key + 1] - self.times[key] < Self::LEAP;
@@ -135,7 +137,8 @@ impl Channel {
     pub fn leaps_at_seam(&self) -> bool {
         /// Seconds of that motion.
         const GLANCE: f64 = 0.05;
-        let (first, last) = (f64::from(self.times[0]), f64::from(self.times[self.times.len() - 1]));
+        let first = f64::from(self.times[0]);
+        let last = f64::from(self.times[self.times.len() - 1]);
         let [start, after, before, end] = [first, first + GLANCE, last - GLANCE, last].map(|time| {
             let mut value = Vec::new();
             self.sample(time, &mut value);
@@ -174,7 +177,8 @@ impl Channel {
                 out.extend((0..self.width).map(|axis| at(key, axis) + (at(next, axis) - at(key, axis)) * u));
             }
             Interpolation::Cubic => out.extend((0..self.width).map(|axis| {
-                let (from, to) = (at(3 * key + 1, axis), at(3 * next + 1, axis));
+                let from = at(3 * key + 1, axis);
+                let to = at(3 * next + 1, axis);
                 let slopes = at(3 * key + 2, axis) * (1.0 - u) - at(3 * next, axis) * u;
                 from + (to - from) * smoothstep(u)
                     + slopes * u * (1.0 - u) * f64::from(self.times[next] - self.times[key])

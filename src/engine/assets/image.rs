@@ -39,8 +39,8 @@ impl Image {
             }
             let mut reader = reader.with_guessed_format()?;
             let mut bounds = Limits::default();
-            (bounds.max_image_width, bounds.max_image_height) =
-                (Some(limits::PICTURE_SIDE), Some(limits::PICTURE_SIDE));
+            bounds.max_image_width = Some(limits::PICTURE_SIDE);
+            bounds.max_image_height = Some(limits::PICTURE_SIDE);
             reader.limits(bounds);
             let mut decoder = reader.into_decoder()?;
             let orientation = decoder.orientation()?;
@@ -53,7 +53,8 @@ impl Image {
             ImageError::Unsupported(_) => format!("an image must be a {FORMATS} or Radiance HDR file"),
             other => other.to_string(),
         })?;
-        let (width, height) = (image.width(), image.height());
+        let width = image.width();
+        let height = image.height();
         if width == 0 || height == 0 {
             return Err("the image has no pixels".to_owned());
         }
@@ -121,7 +122,8 @@ impl Image {
     }
 
     pub fn png(&self) -> Result<Vec<u8>, ImageError> {
-        let (size, mut png) = ([self.width, self.height], Cursor::new(Vec::new()));
+        let size = [self.width, self.height];
+        let mut png = Cursor::new(Vec::new());
         let pixels = image::RgbaImage::from_fn(self.width, self.height, |x, y| self.stretched([x, y], size).into());
         pixels.write_to(&mut png, ImageFormat::Png).map(|()| png.into_inner())
     }

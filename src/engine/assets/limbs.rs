@@ -64,13 +64,14 @@ impl Limbs {
     fn add(&mut self, mesh: &Primitive, triangles: &mut [[u32; 3]]) -> usize {
         let at = |vertex: &u32| mesh.positions[*vertex as usize].as_dvec3();
         let bounds = Bounds::around(triangles.as_flattened().iter().map(at));
-        let (centre, first) = (bounds.centre(), self.triangles.len());
+        let centre = bounds.centre();
+        let first = self.triangles.len();
         let radius =
             triangles.as_flattened().iter().map(|it| at(it).distance_squared(centre)).fold(0.0, f64::max).sqrt();
         let halves = (triangles.len() > LEAF).then(|| {
             let middle = |corners: &[u32; 3]| corners.iter().map(at).sum::<DVec3>();
-            let (axis, half) =
-                (Bounds::around(triangles.iter().map(middle)).size().max_position(), triangles.len() / 2);
+            let axis = Bounds::around(triangles.iter().map(middle)).size().max_position();
+            let half = triangles.len() / 2;
             triangles.sort_by(|a, b| middle(a)[axis].total_cmp(&middle(b)[axis]));
             <[_; 2]>::from(triangles.split_at_mut(half)).map(|half| self.add(mesh, half))
         });

@@ -150,8 +150,8 @@ impl Assets {
     /// Says that a file is absent, and names a neighbour that differs only slightly.
     pub fn missing(&self, name: &str) -> Error {
         let path = self.0.files.resolve(name);
-        let (wanted, mut alike) =
-            (path.file_name().unwrap_or_default().to_string_lossy(), self.0.files.neighbours(&path));
+        let wanted = path.file_name().unwrap_or_default().to_string_lossy();
+        let mut alike = self.0.files.neighbours(&path);
         alike.retain(|name| strsim::damerau_levenshtein(&name.to_lowercase(), &wanted.to_lowercase()) <= 2);
         alike.sort();
         match Error::unknown("", &wanted, alike) {

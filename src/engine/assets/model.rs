@@ -340,12 +340,15 @@ impl Primitive {
         weights: &[f64],
     ) -> (DVec3, DVec3) {
         let at = |list: &[Vec3]| list.get(vertex).map_or(DVec3::ZERO, |v| v.as_dvec3());
-        let (mut position, mut normal) = (at(&self.positions), at(&self.normals));
+        let mut position = at(&self.positions);
+        let mut normal = at(&self.normals);
         for (morph, weight) in self.morphs.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
             position += at(&morph.positions) * *weight;
             normal += at(&morph.normals) * *weight;
         }
-        let (mut moved, mut turned, mut total) = (DVec3::ZERO, DVec3::ZERO, 0.0);
+        let mut moved = DVec3::ZERO;
+        let mut turned = DVec3::ZERO;
+        let mut total = 0.0;
         for (indices, shares) in self.influences.iter().map(|set| set[vertex]) {
             for (index, share) in indices.into_iter().zip(shares.as_dvec4().to_array()) {
                 if let Some(joint) = joints.get(usize::from(index)).filter(|_| share > 0.0) {

@@ -17,7 +17,8 @@ impl Model {
     /// The box round the skull, in the model's space and at rest. `up` is the model's own.
     pub fn skull(&self, up: DVec3) -> Option<Bounds> {
         *self.anatomy().skull[usize::from(up == DVec3::Z)].get_or_init(|| {
-            let (head, places) = (self.anatomy().head?, &self.anatomy().places);
+            let head = self.anatomy().head?;
+            let places = &self.anatomy().places;
             let joint = places[head].translation.dot(up);
             // A skull is the largest piece that reaches down to its joint. A hat starts well above that.
             let is_seated =
@@ -25,7 +26,8 @@ impl Model {
             let pieces = self.head_pieces(head).into_iter().filter(is_seated);
             let piece = pieces.max_by(|a, b| a.size().element_product().total_cmp(&b.size().element_product()))?;
             // A long neck or a beard may go far down, but a chin lies only a little under the joint.
-            let (top, across) = (piece.max.dot(up), piece.size().reject_from_normalized(up));
+            let top = piece.max.dot(up);
+            let across = piece.size().reject_from_normalized(up);
             let low = piece.min.dot(up).max(joint - 0.3 * (top - joint));
             let top = top.min(low + TALLEST * (across.element_sum() / 2.0));
             let level = |corner: DVec3, height: f64| corner.reject_from_normalized(up) + up * height;
@@ -35,10 +37,12 @@ impl Model {
 
     /// The box round each connected piece of the surface that the head moves.
     fn head_pieces(&self, head: usize) -> Vec<Bounds> {
-        let (places, mut pieces) = (&self.anatomy().places, Pieces::default());
+        let places = &self.anatomy().places;
+        let mut pieces = Pieces::default();
         let is_on_head = |at: usize| std::iter::successors(Some(at), |at| self.nodes[*at].parent).any(|at| at == head);
         for (index, node) in self.nodes.iter().enumerate() {
-            let (words, joints) = (words(&node.name), self.joint_matrices(node, |joint| places[joint]));
+            let words = words(&node.name);
+            let joints = self.joint_matrices(node, |joint| places[joint]);
             let has = |known: &[&str]| words.iter().any(|word| known.contains(&&**word));
             let is_rigid_head = index == head || (has(&["head", "face"]) && is_on_head(index));
             if (joints.is_empty() && !is_rigid_head) || (has(&WORN) && !has(&["head", "face"])) {
@@ -89,7 +93,8 @@ impl Pieces {
 
     fn join(&mut self, [first, others @ ..]: [DVec3; 3]) {
         for other in others {
-            let (root, other) = (self.root(first), self.root(other));
+            let root = self.root(first);
+            let other = self.root(other);
             (self.all[other].0, self.all[root].1) = (root, self.all[root].1.union(self.all[other].1));
         }
     }

@@ -25,14 +25,16 @@ impl World {
         if let Some(above) = ancestors.find(|above| self.scene[*above].aim.target().is_some()) {
             self.aim(above);
         }
-        let (scene, aim) = (&self.scene, &self.scene[id].aim);
+        let scene = &self.scene;
+        let aim = &self.scene[id].aim;
         let direction = scene.locate_offset(target, aim.offset) - scene.position(id);
-        let (direction, facing) = (if aim.level { direction.with_y(0.0) } else { direction }, scene.face(id));
+        let direction = if aim.level { direction.with_y(0.0) } else { direction };
+        let facing = scene.face(id);
         let mut heading = rotation::look(direction, DVec3::Y, facing);
         let teleports = scene.teleports(Some(target)).wrapping_add(scene.teleports(Some(Target::Node(id))));
         let last = aim.trail.filter(|last| last.epoch + 1 == epoch);
-        let (jumps, last) =
-            (last.is_some_and(|it| it.teleports != teleports), last.filter(|it| it.teleports == teleports));
+        let jumps = last.is_some_and(|it| it.teleports != teleports);
+        let last = last.filter(|it| it.teleports == teleports);
         let mut trail = AimTrail { epoch, teleports, goal: DVec3::NAN, lag: DVec3::ZERO };
         if aim.damping > 0.0 {
             trail.goal = rotation::to_euler(heading);
@@ -55,7 +57,8 @@ impl World {
 
     /// Sets a node's aim. One that is damped turns from the way that it faces now.
     pub fn set_aim(&mut self, id: NodeId, target: Option<Target>) {
-        let (scene, epoch) = (&mut self.scene, self.clock.tick);
+        let scene = &mut self.scene;
+        let epoch = self.clock.tick;
         scene.set_aim(id, target);
         let known = scene[id].aim.trail.filter(|trail| trail.epoch + 1 >= scene.epoch());
         let teleports = scene.teleports(target).wrapping_add(scene.teleports(Some(Target::Node(id))));

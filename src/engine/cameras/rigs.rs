@@ -50,8 +50,10 @@ impl World {
     fn play_file(&mut self, id: NodeId) {
         let Some(Camera { player: Some(player), fps, .. }) = self.scene.camera(id) else { return };
         let [before, now] = [self.clock.before(), self.clock.now()].map(|time| time.seconds() * fps);
-        let ((position, rotation, fov), has_cut) = (player.chan.at(now, player.order), player.chan.cuts(before, now));
-        let (pose, aspect) = (*self.scene[id].local(), self.aspect_of(id));
+        let (position, rotation, fov) = player.chan.at(now, player.order);
+        let has_cut = player.chan.cuts(before, now);
+        let pose = *self.scene[id].local();
+        let aspect = self.aspect_of(id);
         *self.scene.pose_mut(id) = Pose { position, rotation, ..pose };
         if has_cut {
             self.scene.mark_teleport(id);
@@ -66,7 +68,8 @@ impl World {
 
     /// Does what comes before a camera's stages. None if it has none.
     pub fn begin_rig(&mut self, id: NodeId, impulses: &[(Impulse, f64, f64)]) -> Option<RigRun> {
-        let (camera, epoch) = (self.scene.camera(id)?, self.scene.epoch());
+        let camera = self.scene.camera(id)?;
+        let epoch = self.scene.epoch();
         let correction = if camera.correction.0 + 1 >= epoch { camera.correction.1 } else { Correction::NONE };
         let before = (*self.scene[id].local(), correction);
         if self.cameras.stages_of(camera).any(|stage| stage.has_failed) {
@@ -179,11 +182,16 @@ impl World {
                 self.scene.mark_jump(camera);
             }
         }
-        let (aspect, safe, line) = (self.aspect_of(camera), self.room_of(camera), self.living_line());
-        let (seconds, dt) = (self.clock.now().seconds(), self.clock.dt());
+        let aspect = self.aspect_of(camera);
+        let safe = self.room_of(camera);
+        let line = self.living_line();
+        let seconds = self.clock.now().seconds();
+        let dt = self.clock.dt();
         let is_watched = self.cameras.views.iter().any(|view| view.shows(camera) && view.shown.is_some() && !view.cut)
             || self.cameras.witnesses.of(Some(camera)).is_some();
-        let (scene, casts, sources) = (&mut self.scene, &*self.casts, &sources[..]);
+        let scene = &mut self.scene;
+        let casts = &*self.casts;
+        let sources = &sources[..];
         let mut rig =
             Rig { scene, casts, camera, aspect, safe, seconds, dt, snap, is_shown, is_watched, subject, sources, line };
         self.cameras.stages.get_mut(id.0).map_or(Ok(()), |stage| stage.run(&mut rig))

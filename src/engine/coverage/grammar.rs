@@ -51,7 +51,8 @@ impl Talk {
         let is_there = |who: &usize| scene.get(cast[*who]).is_some() && scene.is_visible(cast[*who]);
         let own: Vec<usize> = [self.speaker].into_iter().chain(self.listener).filter(is_there).collect();
         let is_near = |who: &usize| {
-            let (place, reach) = (scene.position(cast[*who]), COMPANY * scene.height(cast[*who]));
+            let place = scene.position(cast[*who]);
+            let reach = COMPANY * scene.height(cast[*who]);
             let is_in_sight = |other: &usize| {
                 let [from, to] = [*who, *other].map(|it| scene.eye_point(cast[it]));
                 // Side by side, so that a pillar parts nobody.
@@ -96,8 +97,10 @@ impl Seen {
 
     /// For a shot of one actor, the faults in how it looks at another.
     fn eyeline(&self, who: usize, other: usize) -> f64 {
-        let (state, face) = (&self.look.sight.state, self.faces[who]);
-        let (right, way) = (state.rotation * glam::DVec3::X, (self.faces[other].eyes - face.eyes).with_y(0.0));
+        let state = &self.look.sight.state;
+        let face = self.faces[who];
+        let right = state.rotation * glam::DVec3::X;
+        let way = (self.faces[other].eyes - face.eyes).with_y(0.0);
         let looks = face.front.dot(right);
         let off_axis = way.angle_between((state.position - face.eyes).with_y(0.0)).to_degrees();
         let looks_away = looks.abs() > 0.15 && looks * way.dot(right) < 0.0;
@@ -107,7 +110,8 @@ impl Seen {
 
     /// The cost of a cut to another shot. `talks` are those that it ends and begins.
     pub fn cut_cost(&self, to: &Seen, talks: &[Talk]) -> f64 {
-        let (before, after) = (&self.look, &to.look);
+        let before = &self.look;
+        let after = &to.look;
         if before.jumps_to(after).is_some() || before.crosses_to(after) {
             return UNUSABLE;
         }

@@ -16,7 +16,8 @@ const RELUCTANCE: f64 = 0.15;
 impl World {
     /// The set-up to cut to now, unless the main view's picture will do as well.
     pub fn next_set_up(&self, cast: &[NodeId], want: &Want) -> Option<SetUp> {
-        let (mut stage, mut offers) = (self.clone(), Vec::new());
+        let mut stage = self.clone();
+        let mut offers = Vec::new();
         stage.propose(cast, want, &mut offers);
         let live = Seen::of(self, self.look(), cast).filter(|it| it.look.sight.camera.is_some());
         let staying = live.as_ref().map_or(UNUSABLE, |live| want.cost(live));

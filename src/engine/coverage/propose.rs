@@ -154,9 +154,10 @@ impl Crew<'_> {
 
     /// The two-shots that have `who` on the left, and the shots of `who` over each of the other's shoulders.
     fn pair(&mut self, who: usize, other: usize) {
-        let ([own, partner], across) =
-            ([who, other].map(|it| self.cast[it].value()), self.eyes(other) - self.eyes(who));
-        let (middle, out) = (self.eyes(who) + across / 2.0, across.cross(DVec3::Y));
+        let [own, partner] = [who, other].map(|it| self.cast[it].value());
+        let across = self.eyes(other) - self.eyes(who);
+        let middle = self.eyes(who) + across / 2.0;
+        let out = across.cross(DVec3::Y);
         // In a tall picture the two must stand one behind the other.
         let azimuths: &[i64] = if self.is_tall { &[55, -55] } else { &[0, 35, -35] };
         for azimuth in azimuths.iter().filter(|_| !self.is_across(middle + out)).collect::<Vec<_>>() {
@@ -169,7 +170,8 @@ impl Crew<'_> {
             }));
         }
         for (side, way) in [("left", out), ("right", -out)] {
-            let (name, size) = (format!("{} over {}", self.name(who), self.name(other)), self.sized(who, 0));
+            let name = format!("{} over {}", self.name(who), self.name(other));
+            let size = self.sized(who, 0);
             let options = [("on", own.clone()), ("from", partner.clone()), ("side", text(side))];
             let options = options.into_iter().chain(size).collect();
             let set_up = SetUp { framing: Framing::OverShoulder, name, options };
@@ -183,7 +185,9 @@ impl Crew<'_> {
 
     /// A size by its name if that suits. A large head needs a larger number, and so do the shoulders in a tall picture.
     fn size(&self, who: usize, size: usize) -> Value {
-        let ((name, _, tall, _), scene, actor) = (SINGLES[size], &self.world.scene, self.cast[who]);
+        let (name, _, tall, _) = SINGLES[size];
+        let scene = &self.world.scene;
+        let actor = self.cast[who];
         let plain: ShotSize = text(name).to().unwrap_or(ShotSize::MEDIUM);
         let [named, own] = [scene.measure().proportions(actor), scene.measure().build(actor)]
             .map(|it| it.map_or(plain, |it| plain.suited(it)).0);
@@ -198,7 +202,8 @@ impl Crew<'_> {
 
     /// Singles from one side of an actor's look, with room in front of it.
     fn singles(&mut self, who: usize, other: Option<usize>, side: f64) {
-        let (scene, eyes) = (&self.world.scene, self.eyes(who));
+        let scene = &self.world.scene;
+        let eyes = self.eyes(who);
         let body = rotation::yaw_of(scene.heading(self.cast[who]));
         let azimuth_of = |way: DVec3| rotation::angles_of(body.inverse() * way).y;
         let face = azimuth_of(front_of(scene, self.cast[who]));
@@ -214,9 +219,11 @@ impl Crew<'_> {
         });
         azimuths.dedup();
         for (index, (_, word, _, lenses)) in SINGLES.into_iter().enumerate() {
-            let (name, size) = (format!("{} {word}", self.name(who)), self.sized(who, index));
+            let name = format!("{} {word}", self.name(who));
+            let size = self.sized(who, index);
             let usual = self.size(who, index).to().map_or(50.0, ShotSize::focal_length);
-            let (on, room) = (self.cast[who].value(), if self.is_tall { 0.04 } else { 0.1 });
+            let on = self.cast[who].value();
+            let room = if self.is_tall { 0.04 } else { 0.1 };
             self.offer(azimuths.iter().flat_map(|azimuth| lenses.map(|lens| (*azimuth, lens))).map(
                 |(azimuth, lens)| {
                     // From the actor's left, it is seen to look to the picture's left.

@@ -65,10 +65,12 @@ impl Seen {
 
     /// The same for a picture that has been chosen already, whatever is in its way.
     pub fn as_it_is(world: &World, look: Look, cast: &[NodeId]) -> Seen {
-        let (scene, state) = (&world.scene, &look.sight.state);
+        let scene = &world.scene;
+        let state = &look.sight.state;
         let face = |actor: &NodeId| match scene.get(*actor) {
             Some(_) => {
-                let (eyes, front) = (scene.eye_point(*actor), front_of(scene, *actor));
+                let eyes = scene.eye_point(*actor);
+                let front = front_of(scene, *actor);
                 // One whom the shot is not of must be well in the open, to be noticed.
                 let is_meant = look.subjects.iter().any(|it| it.actor == Some(*actor));
                 let is_seen = scene.is_visible(*actor)

@@ -90,7 +90,8 @@ impl World {
         let timed = edit.entries.iter().zip(0..).filter(|(entry, _)| entry.key.cue.is_none());
         let due = timed.map(|(entry, index)| (playing.began + entry.key.offset, index)).collect();
         edit.entries.iter().flat_map(|it| &it.transition.id).for_each(|id| self.cameras.views[0].slates.reserve(id));
-        let (awaited, (others, lines, passed, fired)) = (edit.cued.keys().cloned().collect(), Default::default());
+        let awaited = edit.cued.keys().cloned().collect();
+        let (others, lines, passed, fired) = Default::default();
         self.cameras.cutting = Some(Cutting { edit, awaited, others, due, lines, passed, fired });
     }
 
@@ -149,7 +150,8 @@ impl World {
             && let Some((due, index)) = cutting.due.first().copied().filter(|(due, _)| *due <= now)
         {
             cutting.due.pop_first();
-            let (entry, source) = (cutting.edit.entries[index].clone(), cutting.edit.source.clone());
+            let entry = cutting.edit.entries[index].clone();
+            let source = cutting.edit.source.clone();
             let Some(camera) = entry.camera.filter(|id| self.scene.get(*id).is_some()) else { continue };
             cutting.fired = Some(Fired { index, source: source.clone(), key: entry.key, is_locked: entry.is_locked });
             // Its blend is not the sequence's own, and so cannot lengthen it.

@@ -58,8 +58,11 @@ impl CutKey {
     }
 
     fn parse(given: &Value) -> Result<CutKey> {
-        let (at, end, offset) = (given.field("at"), given.option::<Text>("at_end")?, given.option::<f64>("offset")?);
-        let (offset, is_from_end) = (offset.unwrap_or_default(), end.is_some());
+        let at = given.field("at");
+        let end = given.option::<Text>("at_end")?;
+        let offset = given.option::<f64>("offset")?;
+        let offset = offset.unwrap_or_default();
+        let is_from_end = end.is_some();
         ensure!(at.is_nil() == is_from_end, "it needs either `at` or `at_end`");
         ensure!(offset.abs() <= limits::SECONDS, "offset: expected seconds, up to 1e8");
         ensure!(
@@ -96,7 +99,8 @@ impl Entry {
 
 impl Edit {
     pub fn parse(scene: &Scene, given: &Value, source: Text) -> Result<Edit> {
-        let (items, mut ids) = (given.items()?, BTreeSet::new());
+        let items = given.items()?;
+        let mut ids = BTreeSet::new();
         ensure!(items.len() <= limits::CUTS, "over the limit of {} entries", limits::CUTS);
         let mut edit = Edit { entries: Vec::new(), cued: BTreeMap::new(), source, is_top_level: scene.epoch() == 0 };
         for (index, item) in items.iter().enumerate() {

@@ -60,7 +60,8 @@ impl Look {
 
     /// The solid that its near plane cuts.
     pub fn cut_solid(&self, scene: &Scene) -> Option<NodeId> {
-        let (state, corners) = (&self.sight.state, [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y]);
+        let state = &self.sight.state;
+        let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y];
         let corners = corners.map(|corner| state.point_at(corner, state.optics.near));
         scene.cut_by(corners, Filter { layers: state.layers, ignore: &[self.own_body(scene)?] })
     }
@@ -73,7 +74,8 @@ impl Look {
     pub fn lost(&self, scene: &Scene) -> Option<&Subject> {
         // A subject that is far larger than the picture may fill it with none of its points in it.
         let fills = |subject: &Subject| {
-            let (state, (origin, way)) = (&self.sight.state, self.sight.state.ray(DVec2::splat(0.5)));
+            let state = &self.sight.state;
+            let (origin, way) = self.sight.state.ray(DVec2::splat(0.5));
             let filter = Filter { layers: state.layers, ignore: &[] };
             let hit = scene.cast(origin, origin + way * state.optics.far, 0.0, filter).and_then(|hit| hit.node);
             hit.zip(subject.actor).is_some_and(|(hit, actor)| !subject.exact && scene.is_within(hit, actor))
@@ -140,7 +142,8 @@ impl Look {
 
     /// For a shot that is clear: how much else is in the way, from 0 to about 1.
     pub fn clutter(&self, world: &World) -> Option<f64> {
-        let (scene, state) = (&world.scene, &self.sight.state);
+        let scene = &world.scene;
+        let state = &self.sight.state;
         let camera = self.sight.camera.and_then(|id| scene.camera(id)).filter(|_| self.is_clear(world))?;
         let own: Vec<NodeId> = world.cameras.stages_of(camera).flat_map(|it| it.about().actors).copied().collect();
         // A shoulder in the foreground is meant to be there.

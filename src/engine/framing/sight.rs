@@ -93,7 +93,8 @@ impl Sight {
 
     /// The first solid on the line of sight to a point.
     fn first_before(&self, world: &World, point: DVec3, ignore: &[NodeId]) -> Option<Hit> {
-        let (state, screen) = (&self.state, self.state.to_screen(point));
+        let state = &self.state;
+        let screen = self.state.to_screen(point);
         let from = if screen.z > 0.0 { state.point_at(screen.truncate(), state.optics.near) } else { state.position };
         world.casts.cast(&world.scene, from, point, 0.0, Filter { layers: state.layers, ignore })
     }

@@ -139,7 +139,8 @@ impl World {
             }
             Event::Game(name, Value::Nil) => drop(Rc::make_mut(&mut self.input.game).remove(name)),
             Event::Game(name, value) => {
-                let (values, limit) = (Rc::make_mut(&mut self.input.game), limits::GAME_VALUES);
+                let values = Rc::make_mut(&mut self.input.game);
+                let limit = limits::GAME_VALUES;
                 ensure!(values.len() < limit || values.contains_key(name), "over the limit of {limit} game values");
                 values.insert(name.clone(), value.clone());
             }

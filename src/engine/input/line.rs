@@ -52,10 +52,14 @@ impl Timed {
             (None, Value::Nil) => Event::parse(line, &["t"])?,
             (None, cast) => {
                 line.only(&["t", "cast", "hit"])?;
-                let (hit, layers) = (line.field("hit"), needed::<i64>(cast, "layers")? as u32);
-                let (from, to, radius) = (needed(cast, "from")?, needed(cast, "to")?, needed(cast, "radius")?);
+                let hit = line.field("hit");
+                let layers = needed::<i64>(cast, "layers")? as u32;
+                let from = needed(cast, "from")?;
+                let to = needed(cast, "to")?;
+                let radius = needed(cast, "radius")?;
                 let ignore = cast.option("ignore")?.unwrap_or_default();
-                let (distance, normal) = (needed(hit, "distance")?, needed(hit, "normal")?);
+                let distance = needed(hit, "distance")?;
+                let normal = needed(hit, "normal")?;
                 Event::Answer(Box::new(Answer { from, to, radius, layers, ignore, distance, normal }))
             }
         };
@@ -96,8 +100,8 @@ impl Event {
                 ));
             }
         };
-        let (value, player) =
-            (line.field("value"), || line.field("player").to().map_err(|error| error.within("player")));
+        let value = line.field("value");
+        let player = || line.field("player").to().map_err(|error| error.within("player"));
         Ok(match kind {
             "key" => Event::Key(needed(line, kind)?, needed(line, "down")?),
             "button" => {
@@ -188,7 +192,8 @@ impl Event {
             Event::Despawn(name) => vec![("despawn", name.value())],
             Event::Step(length) => vec![("dt", length.value())],
             Event::Answer(it) => {
-                let (radius, layers) = (it.radius.value(), i64::from(it.layers).value());
+                let radius = it.radius.value();
+                let layers = i64::from(it.layers).value();
                 let cast = Value::record([
                     ("from", it.from.value()),
                     ("to", it.to.value()),

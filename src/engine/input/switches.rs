@@ -9,7 +9,8 @@ pub struct Switches {
 
 impl Switches {
     pub fn begin_tick(&mut self) {
-        (self.pressed, self.released) = (0, 0);
+        self.pressed = 0;
+        self.released = 0;
     }
 
     pub fn set(&mut self, bit: u128, down: bool) {

@@ -65,22 +65,26 @@ pub fn blend(from: &CameraState, to: &CameraState, weight: f64, arc: Arc, turns:
         }
         // Where either way round is about as short, the camera turns the way that it travels.
         if !turns.begun && (arc != Arc::Straight || grip > 0.0) {
-            (turns.yaw, turns.heading) = (turns.azimuth / 4.0, turns.azimuth / 4.0);
+            turns.yaw = turns.azimuth / 4.0;
+            turns.heading = turns.azimuth / 4.0;
         }
     }
-    let (a, b) = (rotation::to_euler(from.rotation), rotation::to_euler(to.rotation));
+    let a = rotation::to_euler(from.rotation);
+    let b = rotation::to_euler(to.rotation);
     let steep = steepness(a.x).max(steepness(b.x));
     state.rotation = pan([(from.rotation, a), (to.rotation, b)], weight, steep, turns);
     turns.begun = true;
 
     if let Some(((near, far), subject)) = from.subject.zip(to.subject).zip(state.subject).filter(|_| grip > 0.0) {
-        let (near, far) = (from.see(near), to.see(far));
+        let near = from.see(near);
+        let far = to.see(far);
         even_size(&mut state, [(from, -near.z), (to, -far.z)], weight, grip);
         let screen = if arc == Arc::Straight {
             // This is how the subject moves before a camera that does not turn, so parallel cameras make no turn.
             state.optics.to_screen(near.lerp(far, weight)).truncate()
         } else {
-            let (near, far) = (from.optics.to_screen(near).truncate(), to.optics.to_screen(far).truncate());
+            let near = from.optics.to_screen(near).truncate();
+            let far = to.optics.to_screen(far).truncate();
             // Parallel cameras turn only where the subject would otherwise stray from its way between those two.
             let even = near.lerp(far, weight);
             let stray = (state.to_screen(subject).truncate() - even).clamp_length_max(near.distance(far) / 4.0);
@@ -109,14 +113,17 @@ fn upright(rotation: DQuat) -> DVec3 {
 /// The rotation between two others, each given with its pitch, yaw and roll. It is level if they both are.
 fn pan(ends: [(DQuat, DVec3); 2], weight: f64, steep: f64, turns: &mut Turns) -> DQuat {
     let [(from, a), (to, b)] = ends;
-    let (roll, yaw) = (turn(a.z, b.z, &mut turns.roll, weight), turn(a.y, b.y, &mut turns.yaw, weight));
+    let roll = turn(a.z, b.z, &mut turns.roll, weight);
+    let yaw = turn(a.y, b.y, &mut turns.yaw, weight);
     let plain = rotation::from_euler(DVec3::new(lerp(a.x, b.x, weight), yaw, roll));
     if steep == 0.0 {
         turns.heading = turns.yaw;
         return plain;
     }
-    let (a, b) = (upright(from), upright(to));
-    let (yaw, pitch) = (turn(a.x, b.x, &mut turns.heading, weight), turn(a.z, b.z, &mut turns.pitch, weight));
+    let a = upright(from);
+    let b = upright(to);
+    let yaw = turn(a.x, b.x, &mut turns.heading, weight);
+    let pitch = turn(a.z, b.z, &mut turns.pitch, weight);
     let [yaw, bank, pitch] = [yaw, lerp(a.y, b.y, weight), pitch].map(f64::to_radians);
     // Those angles in turn lose their meaning for a camera that lies on its side.
     let sideways = steepness(a.y).max(steepness(b.y));
@@ -127,7 +134,8 @@ fn pan(ends: [(DQuat, DVec3); 2], weight: f64, steep: f64, turns: &mut Turns) ->
 /// How firmly the subject is framed. Framing lets go gently of one that is leaving either camera's sight.
 fn grip(from: &CameraState, to: &CameraState, weight: f64) -> f64 {
     let Some((a, b)) = from.subject.zip(to.subject) else { return 0.0 };
-    let (a, b) = (from.see(a), to.see(b));
+    let a = from.see(a);
+    let b = to.see(b);
     let in_sight = |camera: &CameraState, seen: DVec3| {
         let off_centre = (camera.optics.to_screen(seen).truncate() - 0.5).abs().max_element();
         let ahead = -seen.z / camera.optics.near.min(0.1).max(0.1 * seen.length());
@@ -140,7 +148,8 @@ fn grip(from: &CameraState, to: &CameraState, weight: f64) -> f64 {
 
 /// The arm from the subject to the camera.
 fn swing(from: DVec3, to: DVec3, weight: f64, arc: Arc, turns: &mut Turns) -> DVec3 {
-    let (reach_from, reach_to) = (from.with_y(0.0).length(), to.with_y(0.0).length());
+    let reach_from = from.with_y(0.0).length();
+    let reach_to = to.with_y(0.0).length();
     // An arm that points straight up has no azimuth, and takes the other's.
     let azimuth = |arm: DVec3, reach: f64, other: DVec3| {
         let arm = if reach > 1e-9 { arm } else { other };
@@ -210,7 +219,9 @@ mod tests {
                 let angles = DVec3::new(random.between(-60.0, 60.0), random.between(-180.0, 180.0), 0.0);
                 aimed(rotation::from_euler(angles) * DVec3::Z * random.between(2.0, 30.0), random.between(10.0, 90.0))
             };
-            let (from, to, mut turns) = (camera(), camera(), Turns::default());
+            let from = camera();
+            let to = camera();
+            let mut turns = Turns::default();
             let arc = [Arc::Spherical, Arc::Cylindrical][case % 2];
             for step in 0..=10 {
                 let state = blend(&from, &to, f64::from(step) / 10.0, arc, &mut turns);
@@ -276,7 +287,8 @@ mod tests {
         let mut random = Random::new(7);
         for case in 0..3000 {
             let angles = any_angles(&mut random);
-            let (from, mut to) = (any_camera(&mut random, angles), any_camera(&mut random, angles));
+            let from = any_camera(&mut random, angles);
+            let mut to = any_camera(&mut random, angles);
             if case % 3 == 0 {
                 to.subject = from.subject;
             }
@@ -289,7 +301,8 @@ mod tests {
     #[test]
     fn an_arc_between_parallel_cameras_does_not_turn() {
         let camera = |position| CameraState { rotation: DQuat::IDENTITY, ..aimed(position, 60.0) };
-        let (from, to) = (camera(DVec3::new(2.0, 1.0, 3.0)), camera(DVec3::new(-4.0, 0.0, 10.0)));
+        let from = camera(DVec3::new(2.0, 1.0, 3.0));
+        let to = camera(DVec3::new(-4.0, 0.0, 10.0));
         for arc in ARCS {
             assert!(largest_turn(&states(&from, &to, arc, [0.0, 1.0], 10)) < 1e-6);
         }
@@ -308,7 +321,8 @@ mod tests {
                 assert!(rotation::degrees_between(state.rotation, end.rotation) < 1e-4, "case {case}");
             }
             // A quick turn shrinks when it is looked at more closely, and a jump does not.
-            let (mut weights, mut largest) = ([-0.1, 1.1], 0.0);
+            let mut weights = [-0.1, 1.1];
+            let mut largest = 0.0;
             for _ in 0..3 {
                 let states = states(&from, &to, ARCS[case % 3], weights, 100);
                 let turn = |step: &usize| largest_turn(&states[*step..step + 2]);
@@ -323,7 +337,8 @@ mod tests {
     #[test]
     fn a_subject_that_passes_through_the_camera_makes_an_even_pan() {
         for miss in [0.0, 1e-9, -0.01, 0.3] {
-            let (from, to) = (aimed(DVec3::Z * 5.0, 50.0), aimed(DVec3::new(miss, 0.0, -8.0), 50.0));
+            let from = aimed(DVec3::Z * 5.0, 50.0);
+            let to = aimed(DVec3::new(miss, 0.0, -8.0), 50.0);
             let states = states(&from, &to, Arc::Straight, [0.0, 1.0], 180);
             assert!(largest_turn(&states) < 1.001, "{miss}");
             assert!(states.iter().all(|state| (state.rotation * DVec3::Y).y > 0.999));
@@ -333,7 +348,8 @@ mod tests {
     #[test]
     fn cameras_that_move_through_being_opposite_make_no_jump() {
         for (arc, height) in ARCS.into_iter().flat_map(|arc| [(arc, 0.0), (arc, 40.0)]) {
-            let (from, mut turns) = (aimed(DVec3::new(0.0, height, 5.0), 50.0), Turns::default());
+            let from = aimed(DVec3::new(0.0, height, 5.0), 50.0);
+            let mut turns = Turns::default();
             let states = (0..=1000).map(|step| {
                 let weight = f64::from(step) / 1000.0;
                 let place = DQuat::from_rotation_y(lerp(140.0, 260.0, weight).to_radians()) * from.position;
@@ -369,7 +385,8 @@ mod tests {
 
     #[test]
     fn a_blend_to_a_view_from_straight_above_never_jumps() {
-        let (from, to) = (aimed(DVec3::new(-8.0, 2.0, -3.0), 50.0), aimed(DVec3::Y * 20.0, 50.0));
+        let from = aimed(DVec3::new(-8.0, 2.0, -3.0), 50.0);
+        let to = aimed(DVec3::Y * 20.0, 50.0);
         let mut turns = Turns::default();
         let mut last = from.rotation;
         for step in 1..=200 {

@@ -35,7 +35,8 @@ impl Optics {
         // Dividing by this gives the textbook matrix at either extreme.
         let unit = self.base + self.slope;
         let w = DVec4::new(0.0, 0.0, -self.slope, self.base) / unit;
-        let (w_near, w_far) = (self.half_height(self.near) / unit, self.half_height(self.far) / unit);
+        let w_near = self.half_height(self.near) / unit;
+        let w_far = self.half_height(self.far) / unit;
         let stretch = (w_near + w_far) / (self.far - self.near);
         let rows = [
             DVec4::X / (unit * self.aspect) - w * self.shift.x,
@@ -79,8 +80,10 @@ impl Optics {
             return ((clip + self.shift) * DVec2::new(self.aspect, 1.0) * self.half_height(depth)).extend(-depth);
         };
         // Two linear equations in x and y.
-        let (a, b) = (matrix.row(0) - matrix.row(3) * clip.x, matrix.row(1) - matrix.row(3) * clip.y);
-        let (known_a, known_b) = (a.z * depth - a.w, b.z * depth - b.w);
+        let a = matrix.row(0) - matrix.row(3) * clip.x;
+        let b = matrix.row(1) - matrix.row(3) * clip.y;
+        let known_a = a.z * depth - a.w;
+        let known_b = b.z * depth - b.w;
         let flat = DVec2::new(known_a * b.y - known_b * a.y, a.x * known_b - b.x * known_a) / (a.x * b.y - a.y * b.x);
         if flat.is_finite() { flat } else { DVec2::ZERO }.extend(-depth)
     }

@@ -53,7 +53,8 @@ impl Bounds {
         if self.is_empty() {
             return Bounds::EMPTY;
         }
-        let (centre, half) = (by.transform_point3(self.centre()), by.matrix3.abs() * (self.size() / 2.0));
+        let centre = by.transform_point3(self.centre());
+        let half = by.matrix3.abs() * (self.size() / 2.0);
         Bounds { min: centre - half, max: centre + half }
     }
 }

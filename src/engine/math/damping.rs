@@ -53,7 +53,8 @@ impl Spring {
         }
         // (1 + x) / e^x is 1% at this x.
         let rate = 6.638_352 / damping;
-        let (gap, left) = (self.value - goal, (-rate * dt).exponential());
+        let gap = self.value - goal;
+        let left = (-rate * dt).exponential();
         let drift = (self.speed + rate * gap) * dt;
         *self = Spring { value: goal + (gap + drift) * left, speed: (self.speed - rate * drift) * left };
         self.value
@@ -87,7 +88,8 @@ mod tests {
     fn the_lag_behind_a_steady_goal_does_not_depend_on_the_step() {
         let mut random = Random::new(1);
         for _ in 0..200 {
-            let (speed, damping) = (random.between(-50.0, 50.0), random.between(0.05, 3.0));
+            let speed = random.between(-50.0, 50.0);
+            let damping = random.between(0.05, 3.0);
             let dt = random.between(0.002, 0.2);
             let lag = (0..(8.0 * damping / dt) as usize + 1).fold(0.0, |lag, _| trail(lag, speed * dt, damping, dt));
             assert!((lag - speed * damping / 100f64.logarithm()).abs() < 1e-9);

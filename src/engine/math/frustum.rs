@@ -24,7 +24,8 @@ impl Frustum {
 
     /// False only for a box that is wholly outside.
     pub fn touches(&self, bounds: &Bounds) -> bool {
-        let (centre, half) = ((bounds.centre() - self.origin).extend(1.0), (bounds.max - bounds.min) / 2.0);
+        let centre = (bounds.centre() - self.origin).extend(1.0);
+        let half = (bounds.max - bounds.min) / 2.0;
         self.planes.iter().all(|plane| plane.dot(centre) + plane.truncate().abs().dot(half) >= 0.0)
     }
 }

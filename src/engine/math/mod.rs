@@ -41,12 +41,16 @@ pub fn through<T>(count: usize, at: f64, closed: bool, sample: impl Fn(usize) ->
 where
     T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T> + std::ops::Mul<f64, Output = T>,
 {
-    let (index, u) = (at.floor() as isize, at - at.floor());
+    let index = at.floor() as isize;
+    let u = at - at.floor();
     let last = count as isize - 1;
     let near = |step: isize| {
         sample(if closed { (index + step).rem_euclid(last + 1) } else { (index + step).clamp(0, last) } as usize)
     };
-    let (before, from, to, after) = (near(-1), near(0), near(1), near(2));
+    let before = near(-1);
+    let from = near(0);
+    let to = near(1);
+    let after = near(2);
     // At an open end the slope is one-sided, so that a straight ramp stays straight.
     let leaving = (to - before) * if !closed && index <= 0 { 1.0 } else { 0.5 };
     let arriving = (after - from) * if !closed && index + 1 >= last { 1.0 } else { 0.5 };

@@ -53,7 +53,8 @@ pub fn holds(corners: &[DVec2], centre: DVec2, half: DVec2) -> bool {
         (a.y > centre.y) != (b.y > centre.y) && centre.x < a.x + (centre.y - a.y) / (b.y - a.y) * (b.x - a.x)
     };
     let cuts = |[a, b]: Edge| {
-        let (inner, normal) = (half - SLACK, (b - a).perp());
+        let inner = half - SLACK;
+        let normal = (b - a).perp();
         let overlaps = (a.min(b) - centre).cmplt(inner).all() && (centre - a.max(b)).cmplt(inner).all();
         overlaps && normal.dot(centre - a).abs() < normal.abs().dot(inner)
     };
@@ -111,7 +112,8 @@ fn chord(corners: &[DVec2], point: DVec2, axis: usize) -> Range<f64> {
 
 /// The nearest centre for a length that must lie within a range, or the range's middle if it is too short.
 fn centre_within(range: &Range<f64>, wanted: f64, half: f64) -> f64 {
-    let (least, most) = (range.start + half, range.end - half);
+    let least = range.start + half;
+    let most = range.end - half;
     if least < most { wanted.clamp(least, most) } else { least.midpoint(most) }
 }
 
@@ -199,7 +201,8 @@ mod tests {
             let spoke = |n: u8| DVec2::from_angle(f64::from(n) * 0.78) * (3.0 + 7.0 * random.f64());
             let corners: Vec<DVec2> = (0..8).map(spoke).collect();
             let mut within = |size: f64| DVec2::new(random.f64(), random.f64()) * size;
-            let (point, half) = (within(24.0) - 12.0, within(if seed % 3 == 0 { 0.0 } else { 1.8 }));
+            let point = within(24.0) - 12.0;
+            let half = within(if seed % 3 == 0 { 0.0 } else { 1.8 });
             let found = nearest_within(&corners, point, half, f64::INFINITY).unwrap();
             assert!(holds(&corners, found, half), "seed {seed}");
             for other in (0..500).map(|_| within(20.0) - 10.0).filter(|it| holds(&corners, *it, half)) {

@@ -62,7 +62,8 @@ pub fn look(direction: DVec3, up: DVec3, last: DQuat) -> DQuat {
 pub fn swung(from: DVec3, to: DVec3, right: DVec3) -> DQuat {
     let (Some(from), Some(to)) = (from.try_normalize(), to.try_normalize()) else { return DQuat::IDENTITY };
     let side = DVec3::Y.cross(from).try_normalize().or(right.with_y(0.0).try_normalize()).unwrap_or(DVec3::X);
-    let (along, across) = (to.dot(side.cross(DVec3::Y)), to.dot(side));
+    let along = to.dot(side.cross(DVec3::Y));
+    let across = to.dot(side);
     let pan = across.arctangent_over(along.max(0.5 * to.y.abs()));
     let tilt = to.y.clamp(-1.0, 1.0).arcsine() - from.y.clamp(-1.0, 1.0).arcsine();
     DQuat::from_rotation_y(pan) * DQuat::from_axis_angle(side, -tilt)
@@ -76,7 +77,8 @@ pub fn level_onto(direction: DVec3, seen: DVec3, last: DQuat) -> DQuat {
     let reach = (seen.y * seen.y + seen.z * seen.z).sqrt().max(1e-12);
     let pitch = (direction.y / reach).clamp(-1.0, 1.0).arcsine() - seen.y.arctangent_over(-seen.z);
     let tilt = DQuat::from_rotation_x(pitch);
-    let (from, to) = ((tilt * seen).with_y(0.0), direction.with_y(0.0));
+    let from = (tilt * seen).with_y(0.0);
+    let to = direction.with_y(0.0);
     if from.length_squared().min(to.length_squared()) < 1e-16 {
         return yaw_of(last) * tilt;
     }
@@ -116,7 +118,8 @@ pub fn slerp(from: DQuat, to: DQuat, u: f64) -> DQuat {
         to
     } else {
         let cosine = from.dot(to);
-        let (to, gap) = (to * cosine.signum(), cosine.abs() - 1.0);
+        let to = to * cosine.signum();
+        let gap = cosine.abs() - 1.0;
         if gap < -0.01 {
             return from.slerp(to, u).normalize();
         }
@@ -141,7 +144,8 @@ pub fn swing(a: DVec3, b: DVec3, u: f64) -> DVec3 {
 
 /// The degrees about Y from one direction round to another, from -180 to 180.
 pub fn yaw_between(a: DVec3, b: DVec3) -> f64 {
-    let (a, b) = (a.with_y(0.0), b.with_y(0.0));
+    let a = a.with_y(0.0);
+    let b = b.with_y(0.0);
     a.cross(b).y.arctangent_over(a.dot(b)).to_degrees()
 }
 
@@ -150,7 +154,8 @@ pub fn yaw_between(a: DVec3, b: DVec3) -> f64 {
 /// The way is straight, unless that would pass so near them that they had to flip round. Then it swings about Y, by
 /// the side that `turn` says: the degrees between the two when it set out.
 pub fn pan(a: DVec3, b: DVec3, turn: f64, u: f64) -> DVec3 {
-    let (straight, turn) = (a.lerp(b, u), super::unwrap_angle(yaw_between(a, b), turn));
+    let straight = a.lerp(b, u);
+    let turn = super::unwrap_angle(yaw_between(a, b), turn);
     let [reach_a, reach_b] = [a, b].map(|end| end.with_y(0.0).length());
     // An end that is nearly straight up or down has no side to swing round from.
     let flatness = (reach_a / a.length()).min(reach_b / b.length());
@@ -182,7 +187,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..1000 {
             let from = from_euler(DVec3::new(random.f64(), random.f64(), random.f64()) * 360.0);
-            let (angle, u) = (random.f64() * 0.4, random.f64());
+            let angle = random.f64() * 0.4;
+            let u = random.f64();
             let [to, wanted] = [angle, angle * u].map(|angle| from * DQuat::from_rotation_x(angle));
             assert!(slerp(from, if random.bool() { to } else { -to }, u).abs_diff_eq(wanted, 1e-13), "{angle} {u}");
         }

@@ -48,7 +48,8 @@ impl Piece {
 
     /// Three-point Gauss-Legendre quadrature.
     fn length(&self, from: f64, to: f64) -> f64 {
-        let (middle, half) = ((from + to) / 2.0, (to - from) / 2.0);
+        let middle = (from + to) / 2.0;
+        let half = (to - from) / 2.0;
         let speed = |offset: f64| self.velocity(middle + half * offset).length();
         let node = 0.6f64.sqrt();
         half * (5.0 * (speed(-node) + speed(node)) + 8.0 * speed(0.0)) / 9.0
@@ -91,7 +92,8 @@ impl Curve {
             for step in 0..=STEPS {
                 let t = step as f64 / STEPS as f64;
                 let distance = distances[distances.len() - 1];
-                let (point, height) = ((index as f64 + t) / split, piece.position(t).y);
+                let point = (index as f64 + t) / split;
+                let height = piece.position(t).y;
                 samples.push(frames::Sample { tangent: piece.tangent(t), point, distance, height });
                 if step < STEPS {
                     distances.push(distance + piece.length(t, t + 1.0 / STEPS as f64));
@@ -126,8 +128,10 @@ impl Curve {
     /// Facing along the curve.
     pub fn rotation(&self, point: f64) -> DQuat {
         let (step, t) = self.locate(point);
-        let (tangent, sample) = (self.pieces[step / STEPS].tangent(t), step + step / STEPS);
-        let (from, to) = (self.rights[sample], self.rights[sample + 1]);
+        let tangent = self.pieces[step / STEPS].tangent(t);
+        let sample = step + step / STEPS;
+        let from = self.rights[sample];
+        let to = self.rights[sample + 1];
         let mut right = from.lerp(to, t * STEPS as f64 - (step % STEPS) as f64);
         if from.y.abs().max(to.y.abs()) < 1e-9 && tangent.y.abs() < 0.99 {
             // Between two level samples it is exactly level.
@@ -166,9 +170,12 @@ impl Curve {
             return if distance > 0.0 { self.segments() } else { 0.0 };
         }
         let step = self.distances.partition_point(|at| *at <= distance).clamp(1, self.distances.len() - 1) - 1;
-        let (piece, start) = (&self.pieces[step / STEPS], (step % STEPS) as f64 / STEPS as f64);
-        let (wanted, span) = (distance - self.distances[step], self.distances[step + 1] - self.distances[step]);
-        let (mut low, mut high) = (start, start + 1.0 / STEPS as f64);
+        let piece = &self.pieces[step / STEPS];
+        let start = (step % STEPS) as f64 / STEPS as f64;
+        let wanted = distance - self.distances[step];
+        let span = self.distances[step + 1] - self.distances[step];
+        let mut low = start;
+        let mut high = start + 1.0 / STEPS as f64;
         let mut t = start + wanted / span / STEPS as f64;
         // Newton's method, kept within the step: near a standstill it would leap out.
         for _ in 0..40 {
@@ -200,7 +207,8 @@ impl Curve {
             {
                 continue;
             }
-            let (piece, start) = (&self.pieces[step / STEPS], (step % STEPS) as f64 / STEPS as f64);
+            let piece = &self.pieces[step / STEPS];
+            let start = (step % STEPS) as f64 / STEPS as f64;
             let (low, high) = (0..40).fold((start, start + 1.0 / STEPS as f64), |(low, high), _| {
                 let t = (low + high) / 2.0;
                 if piece.velocity(t).dot(target - piece.position(t)) > 0.0 { (t, high) } else { (low, t) }
@@ -222,11 +230,14 @@ impl Curve {
 /// The one or two pieces from knot `segment` to the next.
 fn pieces(knots: &[Knot], segment: usize, kind: CurveKind, closed: bool) -> Vec<Piece> {
     let count = knots.len();
-    let (from, to) = (knots[segment].position, knots[(segment + 1) % count].position);
+    let from = knots[segment].position;
+    let to = knots[(segment + 1) % count].position;
     // An open end's missing neighbour is a reflection, so that it heads straight along its first chord.
     let before = if closed || segment > 0 { knots[(segment + count - 1) % count].position } else { 2.0 * from - to };
     let after = if closed || segment + 2 < count { knots[(segment + 2) % count].position } else { 2.0 * to - from };
-    let (inward, chord, outward) = (from - before, to - from, after - to);
+    let inward = from - before;
+    let chord = to - from;
+    let outward = after - to;
     let exponent = match kind {
         _ if count == 1 => return vec![Piece::hermite(from, to, chord, chord)],
         CurveKind::Linear => return vec![Piece::hermite(from, to, chord, chord)],

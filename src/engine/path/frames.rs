@@ -29,7 +29,8 @@ pub fn rights(samples: &[Sample], knots: &[Knot], closed: bool) -> Vec<DVec3> {
     };
     if knots.iter().any(|knot| knot.roll != 0.0) {
         // A closed path whose roll rises by whole turns carries on round, rather than unwinding at the seam.
-        let (first, last) = (knots[0].roll, knots[knots.len() - 1].roll);
+        let first = knots[0].roll;
+        let last = knots[knots.len() - 1].roll;
         let lap = if closed { ((last - first) / 360.0).round() * 360.0 } else { 0.0 };
         let rolls: Vec<f64> = knots.iter().map(|knot| knot.roll).chain(closed.then_some(first + lap)).collect();
         for (right, sample) in rights.iter_mut().zip(samples) {
@@ -102,7 +103,9 @@ fn level(samples: &[Sample], closed: bool) -> Vec<DVec3> {
 
     let carried = untwisted(&order);
     let mut angles = vec![0.0; order.len()];
-    let (mut last, mut inverted, mut went_over) = (None::<usize>, false, (0, 0));
+    let mut last = None::<usize>;
+    let mut inverted = false;
+    let mut went_over = (0, 0);
     for index in (0..order.len()).filter(|index| is_flat(order[*index])) {
         let upright = angle_to(order[index].tangent.cross(DVec3::Y), carried[index], order[index]);
         let Some(before) = last.replace(index) else {
@@ -113,7 +116,8 @@ fn level(samples: &[Sample], closed: bool) -> Vec<DVec3> {
         // Between neighbours only a sharp corner can pass through the vertical.
         if (angle - angles[before]).abs() > if index > before + 1 { PI / 2.0 } else { PI * 0.9 } {
             angle = nearest(angle + PI, angles[before], TAU);
-            (inverted, went_over) = (!inverted, (before, index));
+            inverted = !inverted;
+            went_over = (before, index);
         }
         for between in before + 1..index {
             angles[between] = lerp(angles[before], angle, smoothstep(share(between, before, travelled(index))));
@@ -125,7 +129,8 @@ fn level(samples: &[Sample], closed: bool) -> Vec<DVec3> {
         angles[last..].fill(held);
     }
     // Left upside down by half a loop, it rolls upright if there is room to do so gently.
-    let (from, end) = (travelled(went_over.0), travelled(order.len() - 1));
+    let from = travelled(went_over.0);
+    let end = travelled(order.len() - 1);
     let climb = (travelled(went_over.1) - from).max(length / 40.0);
     if inverted && (closed || end - from > 5.0 * climb) {
         for (index, angle) in angles.iter_mut().enumerate().skip(went_over.0) {

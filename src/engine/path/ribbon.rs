@@ -19,7 +19,8 @@ impl Outline {
     /// From triangles if there are any, else from edges.
     pub fn of_mesh(positions: &[Vec3], triangles: &[[u32; 3]], edges: &[[u32; 2]]) -> Result<Outline> {
         // Exporters split vertices for flat shading and seams. Their first appearances are in the author's order.
-        let (mut places, mut known) = (Vec::new(), HashMap::new());
+        let mut places = Vec::new();
+        let mut known = HashMap::new();
         let weld = |position: &Vec3| {
             *known.entry((*position + 0.0).to_array().map(f32::to_bits)).or_insert_with(|| {
                 places.push(position.as_dvec3());
@@ -53,7 +54,8 @@ fn chains(edges: impl Iterator<Item = [usize; 2]>) -> Result<Vec<(Vec<usize>, bo
     let starts: Vec<(usize, bool)> = ends.chain(links.keys().map(|vertex| (*vertex, true))).collect();
     let mut found = Vec::new();
     for (start, closed) in starts {
-        let (mut chain, mut next) = (Vec::new(), Some(start));
+        let mut chain = Vec::new();
+        let mut next = Some(start);
         while let Some((vertex, others)) = next.and_then(|vertex| links.remove_entry(&vertex)) {
             chain.push(vertex);
             next = others.into_iter().filter(|other| links.contains_key(other)).min();
@@ -132,12 +134,14 @@ fn grid(places: &[DVec3], faces: &[[usize; 3]], order: &[usize], width: usize) -
     let rungs = order.len() / width;
     let mut cells = vec![(0, 0); places.len()];
     order.iter().enumerate().for_each(|(at, vertex)| cells[*vertex] = (at / width, at % width));
-    let (mut fronts, mut filled) = (vec![DVec3::ZERO; rungs], vec![0; rungs]);
+    let mut fronts = vec![DVec3::ZERO; rungs];
+    let mut filled = vec![0; rungs];
     for face in faces {
         let span = |values: [usize; 3]| {
             (values.into_iter().fold(usize::MAX, usize::min), values.into_iter().fold(0, usize::max))
         };
-        let (rows, (left, right)) = (face.map(|vertex| cells[vertex].0), span(face.map(|vertex| cells[vertex].1)));
+        let rows = face.map(|vertex| cells[vertex].0);
+        let (left, right) = span(face.map(|vertex| cells[vertex].1));
         let (first, last) = span(rows);
         let closes = rungs > 2 && (first, last) == (0, rungs - 1) && rows.iter().all(|row| [first, last].contains(row));
         if right != left + 1 || !(last == first + 1 || closes) {
@@ -177,7 +181,8 @@ mod tests {
     fn a_ribbon_is_found_whatever_the_order_of_its_vertices() {
         let mut random = Random::new(9);
         for case in 0..100 {
-            let (rungs, closed) = (random.integer(5, 30) as usize, case % 2 == 0);
+            let rungs = random.integer(5, 30) as usize;
+            let closed = case % 2 == 0;
             let centre = |rung: usize| Vec3::X.rotate_y(rung as f32 / rungs as f32 * std::f32::consts::TAU) * 10.0;
             let mut slots: Vec<u32> = (0..2 * rungs as u32).collect();
             for at in 2..slots.len() {

@@ -48,7 +48,9 @@ pub struct Pass {
 impl Pass {
     /// `late` is whether the follower is in the half that leads to `to`.
     pub fn over(curve: &Curve, (from, to): (f64, f64), looping: bool, late: bool) -> Pass {
-        let (segments, closed, reverse) = (curve.segments(), curve.closed, to < from);
+        let segments = curve.segments();
+        let closed = curve.closed;
+        let reverse = to < from;
         Pass { segments, closed, low: from.min(to), high: from.max(to), reverse, looping, upper: late != reverse }
     }
 }
@@ -83,7 +85,8 @@ impl Entry for DVec3 {
 /// A smooth curve through entries, each reached the short way from the one before.
 fn curve<T: Entry>(count: usize, place: f64, closed: bool, entry: impl Fn(usize) -> T) -> T {
     let index = place as usize % count;
-    let (base, next) = (entry(index), entry((index + 1) % count));
+    let base = entry(index);
+    let next = entry((index + 1) % count);
     let next = base + base.toward(next);
     through(count, place, closed, |n| {
         let known = if n == (index + 2) % count && count > 3 { next } else { base };
@@ -208,7 +211,8 @@ impl Take {
         if entries.is_empty() {
             return Vec::new();
         }
-        let (open, lap) = (usize::from(!closed), self.lap(entries, arriving).filter(|_| closed));
+        let open = usize::from(!closed);
+        let lap = self.lap(entries, arriving).filter(|_| closed);
         let place = |point: usize| point as f64 / (points - open).max(1) as f64 * (entries.len() - open) as f64;
         let entry = |point: usize| match &lap {
             Some(lap) => lap.open(place((point + points - first) % points)),
@@ -220,7 +224,8 @@ impl Take {
 
 impl Plain for Seam {
     fn value(&self) -> Value {
-        let (point, rotation) = (self.point as i64 + 1, self.rotation.map(|angles| angles.to_array()));
+        let point = self.point as i64 + 1;
+        let rotation = self.rotation.map(|angles| angles.to_array());
         Value::record([("point", point.value()), ("rotation", rotation.value()), ("fov", self.fov.value())])
     }
 
@@ -237,7 +242,8 @@ impl Plain for Take {
     fn value(&self) -> Value {
         let channel = |list: Value| if list.items().is_ok_and(<[Value]>::is_empty) { Value::Nil } else { list };
         let rotation: Vec<[f64; 3]> = self.rotation.iter().map(DVec3::to_array).collect();
-        let (rotation, fov) = (channel(rotation.value()), channel(self.fov.value()));
+        let rotation = channel(rotation.value());
+        let fov = channel(self.fov.value());
         Value::record([
             ("format", Self::FORMAT.value()),
             ("rotation", rotation),

@@ -38,7 +38,8 @@ fn fold(earlier: &mut Event, event: &Event) -> bool {
         }
         (Event::Game(name, value), Event::Game(same, newer)) if name == same => value.clone_from(newer),
         (Event::Place(node, position, rotation), Event::Place(same, at, turn)) if node == same => {
-            (*position, *rotation) = (at.or(*position), turn.or(*rotation));
+            *position = at.or(*position);
+            *rotation = turn.or(*rotation);
         }
         (Event::Set { owner, property, value }, Event::Set { owner: of, property: named, value: newer })
             if (&*owner, &*property) == (of, named) =>
@@ -74,9 +75,11 @@ impl Inputs {
         let now = self.schedule.time_of(step);
         let before = step.checked_sub(1).map_or(now - Time::TICK, |last| self.schedule.time_of(last));
         let is_hosted = step == 0 && self.schedule.is_hosted_from_start;
-        let (mut tick, mut answers) = (Tick { length: now - before, is_hosted, ..Tick::default() }, Vec::new());
+        let mut tick = Tick { length: now - before, is_hosted, ..Tick::default() };
+        let mut answers = Vec::new();
         if let Some(Span { start, end, .. }) = self.schedule.span_of(step) {
-            (tick.is_hosted, tick.share) = (true, tick.length.share_of(end - before));
+            tick.is_hosted = true;
+            tick.share = tick.length.share_of(end - before);
             tick.is_opening = start == Time::ZERO;
             self.between([start, before], |it| {
                 tick.gliding.extend(matches!(it, Event::Place(..)).then(|| it.clone()))
@@ -91,7 +94,8 @@ impl Inputs {
 
     /// Whether these steps, which come after the first, are all plain ticks with no events.
     pub(super) fn has_none_in(&self, steps: std::ops::Range<u64>) -> bool {
-        let (mut found, times) = (false, [steps.start, steps.end].map(|step| Time::of_tick(step - 1)));
+        let mut found = false;
+        let times = [steps.start, steps.end].map(|step| Time::of_tick(step - 1));
         self.schedule.end().is_none() && self.between(times, |_| found = true).is_ok() && !found
     }
 
@@ -110,7 +114,8 @@ impl Inputs {
         if replaces && !is_deliberate(&event) {
             return false;
         }
-        let (latest, mut folded) = (self.recorded.end_at(time), None);
+        let latest = self.recorded.end_at(time);
+        let mut folded = None;
         // A fast mouse, or a long pause, must not swell one step's events.
         for (age, earlier) in latest.iter_mut().rev().take_while(|timed| timed.time == time).enumerate() {
             folded = fold(&mut earlier.event, &event).then_some(age);
@@ -132,7 +137,8 @@ impl Inputs {
 
     /// Whether a step that has yet to run spawns a node, which a later event may name.
     pub(super) fn waits_to_spawn(&self, step: u64) -> bool {
-        let (mut found, time) = (false, self.schedule.time_of(step));
+        let mut found = false;
+        let time = self.schedule.time_of(step);
         self.between([time - Time::INSTANT, time], |event| found |= matches!(event, Event::Spawn(_))).ok();
         found
     }

@@ -113,7 +113,9 @@ mod tests {
 
     #[test]
     fn it_holds_what_a_list_would_while_few_of_its_events_are_in_memory() {
-        let (mut random, mut log, mut list) = (fastrand::Rng::with_seed(3), Log::default(), Vec::<Timed>::new());
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut log = Log::default();
+        let mut list = Vec::<Timed>::new();
         let mut step = 0;
         for count in 1..=90_000 {
             step = if count % 40_000 == 0 { step / 3 } else { step + u64::from(random.u8(..5) == 0) };
@@ -125,7 +127,8 @@ mod tests {
         }
         assert_eq!((log.len(), log.last()), (list.len(), Some(Time::of_tick(step))));
         for step in 0..=step + 1 {
-            let (mut found, times) = (Vec::new(), [step, step + 3].map(Time::of_tick));
+            let mut found = Vec::new();
+            let times = [step, step + 3].map(Time::of_tick);
             log.between(times, |timed| found.push(timed.clone())).unwrap();
             assert_eq!(found, within(&list, times));
         }

@@ -188,7 +188,8 @@ impl Playback {
         let goal = self.goal().unwrap_or(self.run.present());
         self.run.inputs.borrow_mut().record(goal, event);
         self.reopen_from(goal);
-        let (is_save, run) = (self.saving().is_some(), self.saving().unwrap_or(&self.run).again_before(goal));
+        let is_save = self.saving().is_some();
+        let run = self.saving().unwrap_or(&self.run).again_before(goal);
         self.pending = None;
         self.pending = Some(Pending { run: Some(run?), goal, is_save });
         Ok(())
@@ -323,7 +324,8 @@ impl Playback {
         self.run.runtime.set_mode(Mode::Live);
         self.stuck = stuck;
         if is_save {
-            (self.attempt, self.reloads) = (None, self.reloads + 1);
+            self.attempt = None;
+            self.reloads = self.reloads + 1;
         }
         Some(if is_save { Outcome::Reloaded } else { Outcome::Sought })
     }

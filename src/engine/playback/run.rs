@@ -78,7 +78,8 @@ impl Run {
     /// `casts` must be the launch's port.
     pub(super) fn of(runtime: Runtime, launch: Launch, inputs: Rc<RefCell<Inputs>>, casts: Rc<GameCasts>) -> Run {
         let (done, origin, checkpoint, halfway, sent, answers, story) = Default::default();
-        let (shortcuts, begun) = (None, None);
+        let shortcuts = None;
+        let begun = None;
         Run {
             runtime,
             launch,
@@ -151,7 +152,8 @@ impl Run {
     /// A copy of the run that took a checkpoint, as it was then, if its state can be copied. The code must be the same.
     pub(super) fn copy_at(&self, checkpoint: &Checkpoint, launch: &Launch, mode: Mode) -> Result<Option<Run>, Fault> {
         let mut run = self.fresh(launch, mode)?;
-        let (done, origin) = (checkpoint.step, checkpoint.origin.clone());
+        let done = checkpoint.step;
+        let origin = checkpoint.origin.clone();
         let is_whole = run.runtime.copy(&checkpoint.snapshot)?;
         Ok(is_whole.then(|| Run { done, origin, checkpoint: Some(checkpoint.clone()), halfway: true, ..run }))
     }
@@ -266,7 +268,8 @@ impl Run {
     }
 
     pub fn step(&mut self) -> Result<(), Fault> {
-        let (step, resumes) = (self.done, std::mem::take(&mut self.halfway));
+        let step = self.done;
+        let resumes = std::mem::take(&mut self.halfway);
         self.done += 1;
         let shielded = self.origin.as_ref().and_then(|origin| origin.shielded);
         self.runtime.shield_sequence(self.launch.shields_sequence || shielded.is_some_and(|last| step <= last));
@@ -276,13 +279,15 @@ impl Run {
         self.casts.replace_answers(answers);
         let stepped = if resumes { self.runtime.finish_step(tick.is_hosted) } else { self.runtime.step(&tick) };
         let stepped = stepped.and_then(|()| self.stop_at_new_error());
-        (self.answers, self.sent) = (self.casts.replace_answers(Vec::new()), self.runtime.take_sent());
+        self.answers = self.casts.replace_answers(Vec::new());
+        self.sent = self.runtime.take_sent();
         self.sent.iter().for_each(|sent| self.story.add(sent));
         let has_own = resumes && self.checkpoint.is_some();
         if let Some(snapshot) = self.runtime.checkpoint.take().filter(|_| !has_own)
             && let Some(Request::Play(sequence)) = snapshot.world().performance.sequence.request.clone()
         {
-            let (launch, origin) = (self.launch.clone(), self.origin.clone());
+            let launch = self.launch.clone();
+            let origin = self.origin.clone();
             self.checkpoint = Some(Checkpoint { sequence, step, snapshot, launch, origin, unbroken: step });
         }
         if stepped.is_ok() && self.world().performance.sequence.request.is_none() {

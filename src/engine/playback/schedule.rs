@@ -66,7 +66,8 @@ impl Schedule {
 
     /// Makes a game's step, which must not be empty, begin with the step `first`. All that followed is dropped.
     pub fn add(&mut self, first: u64, length: Time) -> Span {
-        let (start, length) = (self.time_of(first - 1), length.min(Time::from_seconds(LONGEST)));
+        let start = self.time_of(first - 1);
+        let length = length.min(Time::from_seconds(LONGEST));
         let span = Span { first, ticks: length.tick(), start, end: start + length };
         self.spans.truncate(self.spans.partition_point(|span| span.first < first));
         self.spans.push(span);
@@ -94,7 +95,9 @@ mod tests {
 
     #[test]
     fn a_games_steps_end_on_ticks_and_a_recording_gives_the_same_ticks() {
-        let (mut random, mut live, mut read) = (fastrand::Rng::with_seed(5), Schedule::default(), Schedule::default());
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut live = Schedule::default();
+        let mut read = Schedule::default();
         let mut next = 1;
         for _ in 0..500 {
             // Now and then some ordinary steps come between two of the game's.
@@ -106,7 +109,8 @@ mod tests {
             next = span.last() + 1;
         }
         for step in 1..next + 9 {
-            let (before, time) = (live.time_of(step - 1), live.time_of(step));
+            let before = live.time_of(step - 1);
+            let time = live.time_of(step);
             assert!(before < time && time - before <= Time::TICK);
             assert_eq!(
                 (read.time_of(step), live.step_at(time), live.step_at(before + Time::INSTANT)),

@@ -58,7 +58,9 @@ impl Score {
         // After a skip, the world's clock is ahead of the outside's.
         let shift = time - world.clock.now();
         for Heard { id, sound, span, origin, looped, is_voice, gains, release } in world.heard() {
-            let (from, to, origin) = (span.start + shift, span.end + shift, origin + shift);
+            let from = span.start + shift;
+            let to = span.end + shift;
+            let origin = origin + shift;
             let goes_on = |at: &usize| (self.cues[*at].to, self.cues[*at].origin) == (from, origin);
             let at = self.open.get(&id).copied().filter(goes_on).unwrap_or_else(|| {
                 let gains = vec![(from, gains[0])];

@@ -74,8 +74,8 @@ impl Shortcuts {
     fn begin(&self, runtime: &Runtime, first: u64, joint: Option<Rc<World>>) -> Option<Begun> {
         let now = runtime.world().clock.now();
         let idle = runtime.next_call().map_or(u64::MAX, |due| (due.max(now) - now).tick().saturating_sub(1));
-        let (end, is_joined) =
-            (first.saturating_add(idle).min((first + 1).next_multiple_of(self.spacing)), joint.is_some());
+        let end = first.saturating_add(idle).min((first + 1).next_multiple_of(self.spacing));
+        let is_joined = joint.is_some();
         let from = || joint.unwrap_or_else(|| Rc::new(runtime.world().clone()));
         (idle >= SHORTEST).then(|| Begun { first, from: from(), vigil: Rc::new(runtime.vigil()), end, is_joined })
     }
@@ -94,7 +94,9 @@ impl Shortcuts {
                 match last.filter(|last| Rc::ptr_eq(&last.to, &stretch.from) && first % self.spacing != 0) {
                     Some(last) => {
                         self.bytes -= stretch.bytes.min(last.bytes);
-                        (last.to, last.end, last.bytes) = (stretch.to, stretch.end, stretch.bytes.max(last.bytes));
+                        last.to = stretch.to;
+                        last.end = stretch.end;
+                        last.bytes = stretch.bytes.max(last.bytes);
                     }
                     None => drop(self.stretches.insert(first, stretch)),
                 }

@@ -65,7 +65,8 @@ impl Teller {
     /// Takes up the story of the run that a save has put in place. Returns what the save has moved into the past.
     pub fn catch_up(&mut self, story: &Story, playing: Option<&Text>) -> Vec<Sent> {
         let bound = |name: &Text, message| Sent { name: name.clone(), message, in_sequence: true };
-        let (mut missed, is_same) = (Vec::new(), self.told.open.as_ref() == playing);
+        let mut missed = Vec::new();
+        let is_same = self.told.open.as_ref() == playing;
         if let Some(name) = playing.filter(|_| !is_same) {
             missed.extend(
                 self.told.open.iter().map(|open| bound(open, Message::End)).chain([bound(name, Message::Begin)]),

@@ -49,7 +49,8 @@ pub struct Subtitle {
 impl Timeline {
     /// Takes in the step that lasts for `span`. Returns whether a shot begins with it.
     pub fn observe(&mut self, world: &World, span: Range<Time>) -> bool {
-        let (entrance, Range { start: time, end: to }) = (world.cameras.entrance(ViewId::MAIN), span);
+        let entrance = world.cameras.entrance(ViewId::MAIN);
+        let Range { start: time, end: to } = span;
         let is_new = self.shots.last().is_none_or(|shot| shot.entrance.serial != entrance.serial);
         if is_new {
             let camera = world.live_camera(ViewId::MAIN).map(|id| world.scene[id].name().clone());
@@ -57,7 +58,8 @@ impl Timeline {
             self.shots.push(Shot { from: time, to, camera, entrance: entrance.clone(), id: None, entry });
         }
         if let Some(shot) = self.shots.last_mut() {
-            (shot.to, shot.id) = (to, shot.id.take().or_else(|| world.cameras.shot_id(ViewId::MAIN).cloned()));
+            shot.to = to;
+            shot.id = shot.id.take().or_else(|| world.cameras.shot_id(ViewId::MAIN).cloned());
             shot.entrance.allowed.clone_from(&entrance.allowed);
         }
         self.observe_subtitles(world, time..to);
@@ -100,7 +102,8 @@ impl Timeline {
         let lines = self.lines.iter().map(|it| (it.span.start, &it.id, Some(it.span.end)));
         let mut named: Vec<_> = lines.chain(self.markers.iter().map(|(time, name)| (*time, name, None))).collect();
         named.sort_by_key(|(time, ..)| *time);
-        let (mut known, mut cues) = (BTreeSet::new(), vec![(start, CutKey::default())]);
+        let mut known = BTreeSet::new();
+        let mut cues = vec![(start, CutKey::default())];
         for (time, name, end) in named.into_iter().filter(|(time, name, _)| *time >= start && known.insert(*name)) {
             let key = |is_from_end| CutKey { cue: Some(name.clone()), is_from_end, offset: Time::ZERO };
             cues.extend([(time, key(false))].into_iter().chain(end.map(|end| (end, key(true)))));

@@ -75,7 +75,8 @@ impl Native for Arm {
     /// Only the pivot and the arm's length are damped, so however the target moves, the camera keeps its angles.
     fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
-        let (goal, dt) = (rig.scene.locate_offset(target, self.offset), rig.damped_dt());
+        let goal = rig.scene.locate_offset(target, self.offset);
+        let dt = rig.damped_dt();
         let pivot = memory.pivot.follow(goal, DQuat::IDENTITY, self.damping, dt);
         memory.length = lerp(self.distance, memory.length, dt.map_or(0.0, |dt| remaining(self.damping.z, dt)));
         let turn = rotation::from_euler(DVec3::new(-self.elevation, self.azimuth, 0.0));

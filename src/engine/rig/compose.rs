@@ -70,14 +70,16 @@ impl Native for Compose {
 
     fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
-        let (position, optics) = (rig.position(), rig.optics());
+        let position = rig.position();
+        let optics = rig.optics();
         let point = rig.scene.locate_offset(target, self.offset);
         let real = point - position;
         let ahead = point + memory.lookahead.travel(rig, target, self.lookahead) - position;
         if ahead.length_squared().min(real.length_squared()) < 1e-12 {
             return Ok(());
         }
-        let (centre, last) = (rig.on_screen(self.screen), rig.rotation());
+        let centre = rig.on_screen(self.screen);
+        let last = rig.rotation();
         let [dead, limit] = halves(rig, self.dead_zone, self.limit);
         let tilt = rig.tilt();
         let aim = |reach: DVec3, spot: DVec2| {

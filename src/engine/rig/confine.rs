@@ -60,12 +60,14 @@ impl Confine {
     fn footprint(&self, rig: &Rig, position: DVec3, correction: Correction) -> Option<Rectangle> {
         let facing = rig.rotation() * rig.tilt() * correction.rotation;
         let optics = correction.zoomed(rig.optics());
-        let (mut low, mut high) = (DVec2::MAX, DVec2::MIN);
+        let mut low = DVec2::MAX;
+        let mut high = DVec2::MIN;
         for corner in [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|it| rig.on_screen(it)) {
             let [from, to] = [0.0, 1.0].map(|depth| self.plane.flat(facing * optics.unproject(corner, depth)));
             let depth = (position.z + from.z) / (from.z - to.z);
             let met = (depth.abs() < 1e6 && (depth > 0.0 || optics.slope == 0.0)).then(|| from.lerp(to, depth))?;
-            (low, high) = (low.min(met.truncate()), high.max(met.truncate()));
+            low = low.min(met.truncate());
+            high = high.max(met.truncate());
         }
         Some(Rectangle { centre: low.midpoint(high), half: (high - low) / 2.0 })
     }

@@ -36,7 +36,8 @@ pub struct Memory {
 impl Default for Frame {
     fn default() -> Frame {
         let (target, offset, dead_zone, damping, lookahead) = Default::default();
-        let (screen, limit) = (DVec2::splat(0.5), DVec2::splat(0.8));
+        let screen = DVec2::splat(0.5);
+        let limit = DVec2::splat(0.8);
         Frame { target, offset, distance: 10.0, screen, dead_zone, limit, damping, lookahead }
     }
 }
@@ -69,20 +70,24 @@ impl Native for Frame {
 
     fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
-        let (facing, optics) = (rig.rotation() * rig.tilt(), rig.optics());
+        let facing = rig.rotation() * rig.tilt();
+        let optics = rig.optics();
         let point = rig.scene.locate_offset(target, self.offset);
-        let (real, ahead) = (point, point + memory.lookahead.travel(rig, target, self.lookahead));
+        let real = point;
+        let ahead = point + memory.lookahead.travel(rig, target, self.lookahead);
         let seen = |point: DVec3, from: DVec3| facing.inverse() * (point - from);
 
         let lag = -seen(real, memory.position).z - self.distance;
         let lag = rig.damped_dt().map_or(0.0, |dt| trail(memory.lag, lag - memory.lag, self.damping.z, dt));
         // However slowly it backs away, the target stays before it.
         memory.lag = lag.max(-0.75 * self.distance);
-        let (depth, centre) = (self.distance + memory.lag, rig.on_screen(self.screen));
+        let depth = self.distance + memory.lag;
+        let centre = rig.on_screen(self.screen);
         let [dead, limit] = halves(rig, self.dead_zone, self.limit);
         let spot = |point: DVec3| optics.to_screen(seen(point, memory.position).with_z(-depth)).truncate() - centre;
 
-        let (real, ahead) = (spot(real), spot(ahead));
+        let real = spot(real);
+        let ahead = spot(ahead);
         let wanted = memory.zones.settle(rig, ahead, [dead, limit], self.damping);
         // Looking ahead must not push the target itself past the limit.
         let shown = if rig.snap { wanted } else { (wanted + real - ahead).clamp(-limit, limit) };

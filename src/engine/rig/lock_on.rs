@@ -36,7 +36,8 @@ pub struct Memory {
 
 impl Default for LockOn {
     fn default() -> LockOn {
-        let (offset, damping) = (DVec3::Y * 1.2, DVec3::splat(0.6));
+        let offset = DVec3::Y * 1.2;
+        let damping = DVec3::splat(0.6);
         LockOn { target: None, enemy: None, offset, distance: 4.0, elevation: 15.0, shoulder: 0.9, damping }
     }
 }
@@ -69,9 +70,11 @@ impl Native for LockOn {
     fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
         let locate = |it: Target| rig.scene.locate_offset(it, it.node().map_or(DVec3::ZERO, |_| self.offset));
-        let (hero, enemy) = (locate(target), rig.scene.living(self.enemy).map(locate));
+        let hero = locate(target);
+        let enemy = rig.scene.living(self.enemy).map(locate);
         let pivot = memory.pivot.follow(hero, DQuat::IDENTITY, self.damping / 2.0, rig.damped_dt());
-        let (damping, dt) = (if rig.snap { 0.0 } else { self.damping.x.max(QUICKEST) }, rig.dt);
+        let damping = if rig.snap { 0.0 } else { self.damping.x.max(QUICKEST) };
+        let dt = rig.dt;
         if rig.snap {
             let forward = rig.scene.locate_offset(target, DVec3::NEG_Z) - rig.scene.locate(target);
             memory.azimuth.follow(angles_of(forward).y, 0.0, dt);
@@ -93,7 +96,8 @@ impl Native for LockOn {
         let (to_pitch, to_yaw) = enemy.map_or((pitch, azimuth), |enemy| angles_of(enemy - position).into());
         let half = rig.optics().half_height(self.distance) / self.distance;
         let most = |slope: f64| (0.6 * slope).arctangent().to_degrees();
-        let (across, up) = (most(half * rig.aspect * rig.safe.x), most(half * rig.safe.y));
+        let across = most(half * rig.aspect * rig.safe.x);
+        let up = most(half * rig.safe.y);
         let pan = memory.pan.follow((wrap_angle(to_yaw - yaw) / 2.0).clamp(-across, across), damping, dt);
         let tilt = memory.tilt.follow(((to_pitch - pitch) / 2.0).clamp(-up, up), damping, dt);
         rig.place(position, rotation::from_euler(DVec3::new(pitch + tilt, yaw + pan, 0.0)));

@@ -38,7 +38,8 @@ impl Scripted {
     }
 
     pub(super) fn set(&mut self, index: usize, value: &Value) -> Result<()> {
-        let (kind, coerced) = (self.options[index].1, self.options[index].1.coerce(value)?);
+        let kind = self.options[index].1;
+        let coerced = self.options[index].1.coerce(value)?;
         // A number stays as it was written, so that a stage's own arithmetic gets what it was given.
         let stays = value.as_number().is_some() && matches!(kind, Kind::Axes(_) | Kind::Number(_));
         self.values[index] = if stays { value.clone() } else { coerced };

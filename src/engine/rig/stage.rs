@@ -128,7 +128,8 @@ impl Stage {
     pub fn merge(&mut self, running: &Stage) {
         let Stage { body, warm, has_failed: _, owner: _ } = running;
         // A save gives a stage that has failed another try.
-        (self.warm, self.has_failed) = (*warm, false);
+        self.warm = *warm;
+        self.has_failed = false;
         if let (Body::Native(own), Body::Native(running)) = (&mut self.body, body) {
             own.take_memory(&**running);
         }

@@ -26,7 +26,8 @@ impl Zones {
             DVec2::ZERO
         } else {
             // Only what lies outside the dead zone is damped away.
-            let (outside, before) = (now - now.clamp(-dead, dead), self.outside);
+            let outside = now - now.clamp(-dead, dead);
+            let before = self.outside;
             let left = [0, 1].map(|axis| trail(before[axis], outside[axis] - before[axis], damping[axis], rig.dt));
             let left = DVec2::from_array(left).clamp(outside.min(DVec2::ZERO), outside.max(DVec2::ZERO));
             (now - outside + left).clamp(-limit, limit)

@@ -38,7 +38,8 @@ impl Scene {
     /// The part of that which is more than a clip that plays in place would do.
     pub fn strayed(&self, id: NodeId) -> DVec3 {
         let Some(body) = self[id].model() else { return DVec3::ZERO };
-        let (carried, height) = (self.carried(id), body.asset.rest_bounds().size().dot(self[id].up()).max(0.0));
+        let carried = self.carried(id);
+        let height = body.asset.rest_bounds().size().dot(self[id].up()).max(0.0);
         carried - carried.clamp_length_max(IN_PLACE * height * self.unit_height(id))
     }
 
@@ -56,7 +57,8 @@ impl Scene {
 
     /// For such a model, its head, and the point between its eyes: in the model at rest, and in the head's own space.
     pub(super) fn face_point(&self, id: NodeId) -> Option<(NodeId, DVec3, DVec3)> {
-        let ((head, skull), ahead) = (self.skull(id)?, self[id].facing()? * DVec3::NEG_Z);
+        let (head, skull) = self.skull(id)?;
+        let ahead = self[id].facing()? * DVec3::NEG_Z;
         let point = level(&skull, self[id].up(), EYES_IN_SKULL) + ahead * 0.35 * skull.size().dot(ahead).abs();
         let part = self[head].part.as_ref()?;
         let local = part.asset.anatomy().places[part.index].inverse().transform_point3(point);
@@ -136,7 +138,8 @@ impl Scene {
             let rotation =
                 face.and_then(|_| self.front_of_part(&self[holder])).or(self[id].facing()).unwrap_or_default();
             let pose = self.pose_mut(eyes);
-            (pose.position, pose.rotation) = (position, rotation);
+            pose.position = position;
+            pose.rotation = rotation;
         }
     }
 }

@@ -148,7 +148,9 @@ mod tests {
     #[test]
     fn it_is_a_map_in_order_of_creation_whose_memory_follows_what_is_alive() {
         let mut random = fastrand::Rng::with_seed(1);
-        let (mut arena, mut model, mut gone) = (Arena::default(), BTreeMap::new(), Vec::new());
+        let mut arena = Arena::default();
+        let mut model = BTreeMap::new();
+        let mut gone = Vec::new();
         for item in 0..5000 {
             let end = arena.end();
             let key = arena.push(item);

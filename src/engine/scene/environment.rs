@@ -123,13 +123,15 @@ pub struct Fog {
 
 impl Plain for Fog {
     fn value(&self) -> Value {
-        let (color, density) = (self.color.value(), self.density.value());
+        let color = self.color.value();
+        let density = self.density.value();
         Value::record([("color", color), ("near", self.near.value()), ("far", self.far.value()), ("density", density)])
     }
 
     fn parse(value: &Value) -> Result<Fog> {
         value.only(&["color", "near", "far", "density"])?;
-        let (near, far) = (value.option("near")?.unwrap_or(0.0), value.option("far")?);
+        let near = value.option("near")?.unwrap_or(0.0);
+        let far = value.option("far")?;
         let fog = Fog {
             color: value.option("color")?,
             near,

@@ -24,7 +24,8 @@ impl Scene {
             };
         }
         let Some(part) = node.part.as_ref().filter(|_| node.has_surface()) else { return Bounds::EMPTY };
-        let (place, joints) = (self.place(id), self.joints(part, |joint| self.place(joint)));
+        let place = self.place(id);
+        let joints = self.joints(part, |joint| self.place(joint));
         let each = part.source().mesh.iter().map(|primitive| {
             if loose && !primitive.deforms(&joints, &part.weights) {
                 primitive.bounds().transformed(&place)

@@ -26,7 +26,8 @@ impl Scene {
             unnamed,
             layers,
         } = running;
-        (self.epoch, self.jumped) = (*epoch, *jumped);
+        self.epoch = *epoch;
+        self.jumped = *jumped;
         self.unnamed.extend(unnamed.iter().filter(|((_, later), _)| *later));
         for (bit, name) in layers.iter().filter(|(bit, _)| old.layers.name(*bit) == bit.value()) {
             // A handler defined this one. If the new script has taken its bit, what was on it falls back.
@@ -54,7 +55,8 @@ impl Scene {
             part,
         } = running;
         let node = self.edit(id);
-        (node.motion, node.aim.trail) = (*motion, *trail);
+        node.motion = *motion;
+        node.aim.trail = *trail;
         // Its weights are a property, and the rest is fixed at creation.
         part.iter().for_each(|Part { model: _, asset: _, index: _, weights: _ }| ());
         match body {
@@ -100,8 +102,13 @@ impl Camera {
             pulled,
             held,
         } = running;
-        (self.correction, self.rigged, self.dodged) = (*correction, *rigged, *dodged);
-        (self.pulled, self.held, self.waited, self.leeway) = (*pulled, *held, *waited, *leeway);
+        self.correction = *correction;
+        self.rigged = *rigged;
+        self.dodged = *dodged;
+        self.pulled = *pulled;
+        self.held = *held;
+        self.waited = *waited;
+        self.leeway = *leeway;
         // A clip plane that is left to the shot is no property's value, and stays as the shot last chose it.
         if self.picks_near && running.picks_near {
             self.lens.near = lens.near;

@@ -159,7 +159,8 @@ impl Scene {
     /// Adds a node at the top of the tree.
     pub fn add(&mut self, mut node: Node) -> Result<NodeId> {
         ensure!(self.len() < limits::NODES, "the scene is over the limit of {} nodes", limits::NODES);
-        (node.parent, node.children) = (None, Vec::new());
+        node.parent = None;
+        node.children = Vec::new();
         node.motion.arrive(self.epoch);
         let id = NodeId(self.nodes.push(node));
         self.register(id, true);
@@ -174,10 +175,12 @@ impl Scene {
             "the scene is over the limit of {} nodes",
             limits::NODES
         );
-        let (front, (gaze, parts)) = (if asset.faces_back { Front::MinusZ } else { Front::PlusZ }, Default::default());
+        let front = if asset.faces_back { Front::MinusZ } else { Front::PlusZ };
+        let (gaze, parts) = Default::default();
         let body = ModelBody { recipe, asset: asset.clone(), solid: true, front, gaze, gaze_limit: 70.0, parts };
         let light_scale = body.light_scale();
-        let (model, mut parts) = (self.add(Node::new(name, Body::Model(Box::new(body))))?, Vec::new());
+        let model = self.add(Node::new(name, Body::Model(Box::new(body))))?;
+        let mut parts = Vec::new();
         for (index, source) in asset.nodes.iter().enumerate() {
             let body = match (&source.lens, &source.lamp) {
                 (Some(lens), _) => {
@@ -261,7 +264,8 @@ impl Scene {
             return Ok(());
         }
         if let Some(parent) = parent {
-            let (child, name) = (&self[id].name, &self[parent].name);
+            let child = &self[id].name;
+            let name = &self[parent].name;
             ensure!(
                 !self.is_within(parent, id),
                 "'{name}' cannot be the parent of '{child}': that would make a circle"
@@ -300,7 +304,8 @@ impl Scene {
 
     /// The node and all below it, each before its children.
     pub fn subtree(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        let (mut next, mut stack) = (Some(id), Vec::new());
+        let mut next = Some(id);
+        let mut stack = Vec::new();
         std::iter::from_fn(move || {
             let id = next.take().or_else(|| stack.pop())?;
             limits::exert(4);

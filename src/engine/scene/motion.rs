@@ -45,7 +45,8 @@ pub struct Motion {
 impl Motion {
     /// Makes the present pose hold for the whole of this epoch's tick.
     pub(super) fn arrive(&mut self, epoch: u64) {
-        (self.moved, self.before) = (epoch, None);
+        self.moved = epoch;
+        self.before = None;
     }
 }
 
@@ -79,7 +80,8 @@ impl Scene {
         let epoch = self.epoch;
         let motion = &mut self.edit(id).motion;
         motion.arrive(epoch);
-        (motion.jumped, self.jumped) = (epoch, epoch);
+        motion.jumped = epoch;
+        self.jumped = epoch;
     }
 
     /// Declares a jump that nothing trails either: damped rigs and aims go along at once.

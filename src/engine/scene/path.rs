@@ -70,7 +70,9 @@ impl PathSource {
             )),
         };
         let index = meshes[chosen.map_err(|cause| Error::file(&file, cause))?];
-        let (mut positions, mut triangles, mut edges) = (Vec::new(), Vec::new(), Vec::new());
+        let mut positions = Vec::new();
+        let mut triangles = Vec::new();
+        let mut edges = Vec::new();
         let members = filled().filter(|at| *at == index || whole(*at) == index);
         for primitive in members.flat_map(|at| model.nodes[at].mesh.iter()) {
             let base = positions.len() as u32;

@@ -95,7 +95,9 @@ pub struct Shape {
 
 impl Shape {
     pub fn new(kind: ShapeKind) -> Shape {
-        let (color, texture, stencil) = (None, None, None);
+        let color = None;
+        let texture = None;
+        let stencil = None;
         Shape { kind, size: DVec3::ONE, color, opacity: 1.0, texture, unlit: false, solid: true, stencil }
     }
 

@@ -119,7 +119,8 @@ impl Scene {
         self.set_position(id, place.translation);
         self.set_rotation(id, rotation);
         let lengths = |axes: DMat3| DVec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
-        let (wanted, now) = (place.matrix3, self.place(id).matrix3);
+        let wanted = place.matrix3;
+        let now = self.place(id).matrix3;
         let mirror = if wanted.determinant() * now.determinant() < 0.0 { -1.0 } else { 1.0 };
         let factor = (lengths(wanted) / lengths(now)).map(|factor| if factor.is_finite() { factor } else { 1.0 });
         self.pose_mut(id).scale *= factor * DVec3::new(mirror, 1.0, 1.0);

@@ -57,7 +57,8 @@ impl Builder {
     fn grid(&mut self, rows: u32, columns: u32, vertex: impl Fn(u32, u32) -> (Vec3, Vec3, Vec2)) {
         for row in 0..rows {
             for column in 0..columns {
-                let (here, (position, normal, uv)) = (self.positions.len() as u32, vertex(row, column));
+                let here = self.positions.len() as u32;
+                let (position, normal, uv) = vertex(row, column);
                 self.positions.push(position);
                 self.normals.push(normal.normalize());
                 self.uvs.push(uv);
@@ -101,7 +102,8 @@ impl Builder {
             let point = vec2(out / 2.0, end * (0.5 - cap + cap * up));
             (point, vec2(out * cap, end * up / 2.0), 0.5 - end * (0.5 - cap * turn))
         };
-        let (top, bottom) = ((0..=RINGS).map(|step| ring(step, 1.0)), (0..=RINGS).rev().map(|step| ring(step, -1.0)));
+        let top = (0..=RINGS).map(|step| ring(step, 1.0));
+        let bottom = (0..=RINGS).rev().map(|step| ring(step, -1.0));
         self.lathe(&top.chain(bottom).collect::<Vec<_>>());
     }
 }

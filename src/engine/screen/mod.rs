@@ -47,7 +47,9 @@ impl Screen {
     pub fn merge(&mut self, old: &Screen, running: &Screen) {
         // A texture has nothing that can change.
         let Screen { size, gui, overlays, textures: _, gizmos, fonts } = running;
-        (self.size, self.gui, self.gizmos) = (*size, gui.clone(), gizmos.clone());
+        self.size = *size;
+        self.gui = gui.clone();
+        self.gizmos = gizmos.clone();
         self.overlays.merge(&old.overlays, overlays);
         fonts.iter().skip(old.fonts.len()).for_each(|font| self.add_font(font.clone()));
     }

@@ -105,7 +105,8 @@ impl Overlay {
 impl World {
     /// With no colour it keeps the one that shows, or else is black.
     pub fn fade(&mut self, opacity: f64, length: Time, color: Option<Color>) -> Result<ActionId> {
-        let (now, showing) = (self.screen.overlays.fade.0, self.screen.overlays.fade.0.w > 0.0);
+        let now = self.screen.overlays.fade.0;
+        let showing = self.screen.overlays.fade.0.w > 0.0;
         let to = color.map_or(if showing { now } else { Color::BLACK.0 }, |color| color.0).with_w(opacity);
         let from = if showing { now } else { to.with_w(0.0) };
         self.start(Work::Overlay(Overlay::Fade { from: Color(from), to: Color(to) }), Some(length))

@@ -78,7 +78,8 @@ impl Reading<'_> {
             "a table holds itself, or is nested more than {} deep",
             limits::TABLE_DEPTH
         );
-        let (mut items, mut fields) = (Vec::new(), Vec::new());
+        let mut items = Vec::new();
+        let mut fields = Vec::new();
         let mut functions = Vec::new();
         for pair in table.pairs::<LuaValue, LuaValue>() {
             let (key, value) = pair?;

@@ -126,7 +126,8 @@ fn damaged_files_are_read_or_refused() {
             })
         };
         assert_eq!(reads(good), Ok(()), "{name}");
-        let (start, mut cases) = (Instant::now(), 0);
+        let start = Instant::now();
+        let mut cases = 0;
         while cases < 300 || start.elapsed() < longer {
             let bytes = damaged(good, &mut fastrand::Rng::with_seed(cases));
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| reads(&bytes)));

@@ -66,7 +66,8 @@ impl Host {
 
     /// Those that have not been cancelled.
     pub fn handler_functions(&self) -> Vec<(ActionId, Function)> {
-        let (world, all) = (self.world(), self.handlers.all.borrow());
+        let world = self.world();
+        let all = self.handlers.all.borrow();
         all.iter()
             .filter(|it| !world.performance.is_done(it.action))
             .map(|it| (it.action, it.function.clone()))
@@ -74,7 +75,8 @@ impl Host {
     }
 
     pub fn listeners(&self) -> Vec<(Cause, ActionId)> {
-        let (world, all) = (self.world(), self.handlers.all.borrow());
+        let world = self.world();
+        let all = self.handlers.all.borrow();
         all.iter().filter(|it| !world.performance.is_done(it.action)).map(|it| (it.cause.clone(), it.action)).collect()
     }
 

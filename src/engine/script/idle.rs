@@ -62,7 +62,8 @@ impl Runtime {
     }
 
     pub fn vigil(&self) -> Vigil {
-        let (handlers, tasks) = (self.host.listeners(), self.host.tasks.borrow().waiting(&self.world()));
+        let handlers = self.host.listeners();
+        let tasks = self.host.tasks.borrow().waiting(&self.world());
         Vigil { handlers, tasks, resting: self.host.idle.resting.borrow().clone() }
     }
 

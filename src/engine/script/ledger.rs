@@ -66,8 +66,8 @@ impl Call<'_> {
             Object::Node(_) | Object::View(_) | Object::Stage(_) if self.raw(0).is_table() => {
                 let Ok(options) = self.value(0) else { return };
                 let name = self.host.world().get(*object, "name").ok().filter(|_| !matches!(object, Object::Stage(_)));
-                let (name, made) =
-                    (name.and_then(|it| it.to().ok()).unwrap_or_default(), &mut ledger.borrow_mut().made);
+                let name = name.and_then(|it| it.to().ok()).unwrap_or_default();
+                let made = &mut ledger.borrow_mut().made;
                 made.extend((made.len() < MOST).then(|| Made { object: *object, name, place: self.source(), options }));
             }
             Object::Action(id) => {
@@ -85,7 +85,8 @@ impl Call<'_> {
         else {
             return;
         };
-        let (timed, is_waited_for) = (&mut ledger.borrow_mut().timed, action.is_none());
+        let timed = &mut ledger.borrow_mut().timed;
+        let is_waited_for = action.is_none();
         timed.extend((timed.len() < MOST).then(|| Timing { place: self.source(), span, action, is_waited_for }));
     }
 

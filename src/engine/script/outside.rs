@@ -50,7 +50,8 @@ pub struct Outside {
 
 impl Outside {
     pub fn new(launch: &Launch, mode: Mode) -> Outside {
-        let (store, log) = (RefCell::new(Store::new(launch)), launch.log.clone());
+        let store = RefCell::new(Store::new(launch));
+        let log = launch.log.clone();
         let (is_hosted, faults, notes) = Default::default();
         Outside {
             mode: Cell::new(mode),

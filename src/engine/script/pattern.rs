@@ -12,7 +12,8 @@ pub fn steps(text: &[u8], pattern: &[u8], start: usize, all: bool, limit: u64) -
         return (text.len() + pattern.len()) as u64;
     }
     let (anchored, pattern) = pattern.strip_prefix(b"^").map_or((false, pattern), |rest| (true, rest));
-    let (mut search, mut at) = (Search { text, left: limit, captures: Vec::new() }, start);
+    let mut search = Search { text, left: limit, captures: Vec::new() };
+    let mut at = start;
     while at <= text.len() && search.left > 0 {
         search.captures.clear();
         at = match search.matches(at, pattern, 0) {
@@ -119,7 +120,8 @@ impl Search<'_> {
                     (at + length? + 2, rest)
                 }
                 [b'%', b'f', rest @ ..] => {
-                    let ((set, rest), byte) = (item(rest)?, |at: usize| text.get(at).copied().unwrap_or(0));
+                    let (set, rest) = item(rest)?;
+                    let byte = |at: usize| text.get(at).copied().unwrap_or(0);
                     (!accepts(set, byte(at.wrapping_sub(1))) && accepts(set, byte(at))).then_some((at, rest))?
                 }
                 [b'%', digit @ b'1'..=b'9', rest @ ..] => {

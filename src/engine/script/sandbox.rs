@@ -31,7 +31,8 @@ pub fn compile(lua: &Lua, name: &str, text: &str) -> mlua::Result<Function> {
 
 /// Gives the Lua half of the sandbox what it needs from Rust, and runs it.
 pub fn install(api: &Api) -> Result<()> {
-    let (lua, host) = (api.lua, Rc::clone(api.host));
+    let lua = api.lua;
+    let host = Rc::clone(api.host);
     let look = move |lua: &Lua, ()| {
         host.memory.collect_if_due(lua)?;
         host.charge(budget::STRIDE.into()).map_err(|error| fault::raise(lua, error))
@@ -74,7 +75,8 @@ fn charge_pattern(call: &Call) -> Result<()> {
     else {
         return Ok(());
     };
-    let (text, pattern) = (text.as_bytes(), pattern.as_bytes());
+    let text = text.as_bytes();
+    let pattern = pattern.as_bytes();
     if name == "find" && !matches!(call.raw(4), LuaValue::Nil | LuaValue::Boolean(false)) {
         return call.host.charge((text.len() * (1 + pattern.len() / 32) / 32) as i64);
     }
@@ -97,7 +99,8 @@ fn charge_pattern(call: &Call) -> Result<()> {
 fn module(call: &Call) -> Result<(Option<Function>, Option<String>)> {
     let name: Text = call.get(0, "module")?;
     ensure!(!name.ends_with(".lua"), "write require(\"{}\"), without .lua", name.trim_end_matches(".lua"));
-    let (path, assets) = (name.replace('.', "/").trim_start_matches('/').to_owned(), call.host.world().assets.clone());
+    let path = name.replace('.', "/").trim_start_matches('/').to_owned();
+    let assets = call.host.world().assets.clone();
     let file = format!("{path}.lua");
     let compiled = match (assets.text_if_present(&file)?, embedded_text(&format!("scripts/lib/{file}"))) {
         (Some(text), _) => {

@@ -141,7 +141,8 @@ impl Host {
     /// A destroyed camera's stages cannot simply go with it, since the script may put them in another rig.
     #[inline]
     pub fn free_stages(&self, lua: &Lua) -> Result<()> {
-        let (count, survivors) = (self.world().cameras.stage_count(), self.stages.borrow().survivors);
+        let count = self.world().cameras.stage_count();
+        let survivors = self.stages.borrow().survivors;
         // A collection costs as much as the heap is large, so a large heap waits for more.
         let is_due = count > survivors + SWEEP
             && count
@@ -194,7 +195,8 @@ impl Host {
 
     /// The stages from after the top level that no camera has, or would get back from `reset`.
     fn loose_stages(&self) -> Vec<StageId> {
-        let (world, last_at_top) = (self.world(), self.stages.borrow().last_at_top);
+        let world = self.world();
+        let last_at_top = self.stages.borrow().last_at_top;
         let cameras = world.scene.cameras().iter().flat_map(|id| [world.scene.get(*id), world.scene.initial(*id)]);
         let rigged = cameras.filter_map(|node| node?.camera()).flat_map(|camera| camera.stages()).map(Object::Stage);
         let used: BTreeSet<Object> = rigged.collect();

@@ -46,7 +46,8 @@ impl Storage for FileStorage {
         let path = self.files.resolve(name);
         if let Some(folder) = self.files.folder() {
             let existing = path.ancestors().find(|place| place.symlink_metadata().is_ok());
-            let (real, folder) = (existing.and_then(|place| place.canonicalize().ok()), folder.canonicalize().ok());
+            let real = existing.and_then(|place| place.canonicalize().ok());
+            let folder = folder.canonicalize().ok();
             let inside = real.zip(folder).is_some_and(|(real, folder)| real.starts_with(folder));
             ensure!(inside, "'{name}' leads through a link to outside the script's folder");
         }
@@ -204,7 +205,8 @@ impl Store {
     }
 
     pub fn load(&mut self, name: &str, mode: Mode, epoch: u64) -> Result<Value> {
-        let (path, is_live) = (self.storage.locate(name)?, mode == Mode::Live);
+        let path = self.storage.locate(name)?;
+        let is_live = mode == Mode::Live;
         let is_on_disk = is_live && self.storage.writes() && !self.loads.history.is_recorded;
         if let Some(value) = self.unwritten.get(&path).filter(|_| !is_on_disk) {
             return Ok(Value::clone(value));
@@ -225,7 +227,8 @@ impl Store {
     }
 
     pub fn save(&mut self, name: &str, value: &Value, mode: Mode) -> Result<()> {
-        let (path, json) = (self.storage.locate(name)?, value.to_json()?);
+        let path = self.storage.locate(name)?;
+        let json = value.to_json()?;
         ensure!(!is_lua(&path), "storage cannot write a Lua file");
         let text = format!("{json:#}\n");
         self.unwritten.insert(path.clone(), Rc::new(Value::parse_json(name, 1, &text)?));

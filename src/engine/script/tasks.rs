@@ -126,7 +126,8 @@ impl Host {
         }
         self.world_mut().performance.sequence.request = Some(Request::Play(name));
         let mut tasks = self.tasks.borrow_mut();
-        (tasks.arguments, tasks.asker) = (arguments, asker);
+        tasks.arguments = arguments;
+        tasks.asker = asker;
     }
 
     pub fn sequence(&self, name: &str) -> Result<Given> {
@@ -163,7 +164,8 @@ impl Host {
         self.tasks.borrow_mut().has_met_condition = false;
         let mut first_round = true;
         loop {
-            let (mut last, mut moved) = (ActionId(0), false);
+            let mut last = ActionId(0);
+            let mut moved = false;
             loop {
                 let next = self.tasks.borrow().all.range(ActionId(last.0 + 1)..).next().map(|(id, _)| *id);
                 let Some(id) = next else { break };
@@ -203,10 +205,12 @@ impl Host {
             if !running || (task.wait.until > now && task.wait.actions.is_empty() && task.wait.conditions.is_empty()) {
                 return Ok(ran);
             }
-            let (thread, mut wait) = (task.thread.clone(), std::mem::take(&mut task.wait));
+            let thread = task.thread.clone();
+            let mut wait = std::mem::take(&mut task.wait);
             drop(tasks);
             let over = self.poll(lua, &mut wait, first_round || ran)?;
-            let (clock, mut tasks) = (if wait.is_for_tick { now } else { wait.until }, self.tasks.borrow_mut());
+            let clock = if wait.is_for_tick { now } else { wait.until };
+            let mut tasks = self.tasks.borrow_mut();
             let Some(task) = tasks.all.get_mut(&id) else { return Ok(ran) };
             task.wait = wait;
             if !over {
@@ -281,7 +285,8 @@ impl Host {
         self.bridge.glue.raw_set("in_task", false)?;
         let resumed = resumed.map_err(|error| self.fault(lua, Some(thread), &error));
         resumed.map_err(|fault| self.blame(fault, &self.world().performance.source_of(id)))?;
-        let (mut tasks, mut world) = (self.tasks.borrow_mut(), self.world_mut());
+        let mut tasks = self.tasks.borrow_mut();
+        let mut world = self.world_mut();
         let has_met_condition = tasks.has_met_condition;
         match (tasks.asked.take(), tasks.all.get_mut(&id)) {
             // What has ended one wait, such as a key press, holds for the whole tick and must not end the next as well.

@@ -58,7 +58,8 @@ impl Runtime {
     }
 
     fn begin_tick(&mut self, tick: &Tick) -> Result<(), Fault> {
-        let (host, lua) = (&*self.host, &self.lua);
+        let host = &*self.host;
+        let lua = &self.lua;
         host.drop_ended_handlers();
         host.free_stages(lua)?;
         host.collect_between_ticks(lua)?;
@@ -104,7 +105,8 @@ impl Runtime {
 
     /// Calls the `game.on` handlers of an event.
     fn tell(&self, name: &Text, value: &Value) -> Result<(), Fault> {
-        let (host, lua) = (&*self.host, &self.lua);
+        let host = &*self.host;
+        let lua = &self.lua;
         let told = host.catch_up(lua).and_then(|()| host.lua_value(lua, value)).map_err(Fault::from);
         let told =
             told.and_then(|value| host.notify(lua, &Cause::Game(name.clone()), |function| (function, value.clone())));
@@ -112,7 +114,8 @@ impl Runtime {
     }
 
     fn play(&self, name: &Text, value: &Value) -> Result<()> {
-        let (host, lua) = (&*self.host, &self.lua);
+        let host = &*self.host;
+        let lua = &self.lua;
         host.sequence(name)?;
         let arguments = host.lua_value(lua, value)?.as_table().cloned();
         host.request_play(name.clone(), arguments, Text::default());
@@ -133,7 +136,8 @@ impl Runtime {
 
     fn finish_tick(&mut self) -> Result<(), Fault> {
         self.run_sequences()?;
-        let (host, lua) = (&*self.host, &self.lua);
+        let host = &*self.host;
+        let lua = &self.lua;
         let errors = host.world_mut().run_actions();
         errors.into_iter().try_for_each(|error| host.survive(Err(error), |_| {}))?;
         host.survive(host.catch_up(lua), |_| {})?;
@@ -159,7 +163,8 @@ impl Runtime {
 
     fn run_sequences(&mut self) -> Result<(), Fault> {
         let request = self.world().performance.sequence.request.clone();
-        let (host, lua) = (&*self.host, &self.lua);
+        let host = &*self.host;
+        let lua = &self.lua;
         if let Some(request) = request {
             host.world_mut().stop_sequence();
             if let Request::Play(name) = request {
@@ -184,7 +189,8 @@ impl Runtime {
     }
 
     fn run_stages(&self, run: &mut RigRun) -> Result<(), Fault> {
-        let (host, camera) = (&*self.host, run.camera);
+        let host = &*self.host;
+        let camera = run.camera;
         let made_at = || host.world().scene.camera(camera).map(|camera| camera.source.clone()).unwrap_or_default();
         loop {
             let next = host.world_mut().run_rig(run);
@@ -208,9 +214,11 @@ impl Runtime {
         camera: NodeId,
         [snap, steered]: [bool; 2],
     ) -> Result<(Option<StageId>, bool), Fault> {
-        let (host, lua) = (&*self.host, &self.lua);
+        let host = &*self.host;
+        let lua = &self.lua;
         let Some((update, handle)) = host.stages.borrow().update_of(id) else { return Ok((None, false)) };
-        let (node, dt) = (host.handle(lua, Object::Node(camera))?, host.world().clock.dt());
+        let node = host.handle(lua, Object::Node(camera))?;
+        let dt = host.world().clock.dt();
         let is_live = host.world().is_live(camera);
         host.world_mut().input.muted = !is_live;
         let ran = match handle {

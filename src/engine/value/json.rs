@@ -117,7 +117,8 @@ impl<'de> Visitor<'de> for Reader<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut json: A) -> Result<Value, A::Error> {
-        let (before, mut items) = (*self.entries, Vec::new());
+        let before = *self.entries;
+        let mut items = Vec::new();
         while let Some(item) = self.check(Self::SPARE).and_then(|()| json.next_element_seed(self.inner()))? {
             *self.entries += 1;
             items.push(item);

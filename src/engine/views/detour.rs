@@ -36,7 +36,8 @@ pub struct Detour {
 impl Detour {
     /// Moves `state` off the way that `own` gives for each weight, if something stands on that.
     pub fn steer(&mut self, state: &mut CameraState, weight: f64, own: &dyn Fn(f64) -> CameraState, stopped: Stopped) {
-        let (weight, end) = (weight.clamp(0.0, 1.0), own(1.0));
+        let weight = weight.clamp(0.0, 1.0);
+        let end = own(1.0);
         let (here, since) = self.last.unwrap_or_else(|| (own(0.0).position, 0.0));
         let least = MARGINS[2] / 2.0;
         let is_blocked = !self.is_lost
@@ -98,7 +99,8 @@ fn few_turns(
     turns.retain(|turn| subjects.iter().flatten().all(|subject| subject.distance(*turn) > 0.5));
     turns.sort_by(|a, b| (a.distance(from) + a.distance(to)).total_cmp(&(b.distance(from) + b.distance(to))));
 
-    let (mut outward, mut inward) = (Vec::new(), Vec::new());
+    let mut outward = Vec::new();
+    let mut inward = Vec::new();
     for turn in turns {
         match (is_clear(from, turn), is_clear(to, turn)) {
             (true, true) => return Some(vec![from, turn]),

@@ -59,7 +59,8 @@ impl World {
                 canvas: canvas.clone(),
             })
         });
-        let (before, mut overlays) = (&self.screen.overlays.before, self.screen.frame_overlays());
+        let before = &self.screen.overlays.before;
+        let mut overlays = self.screen.frame_overlays();
         if share == 0.0 {
             overlays = before.clone();
         } else if share < 1.0 && !self.has_cut() {
@@ -67,8 +68,10 @@ impl World {
             overlays.safe = before.safe.lerp(overlays.safe, share);
         }
         let sequence = ending.map(|(name, _)| name).or(self.performance.playing()).cloned();
-        let (scene, textures, widgets, fonts) =
-            (&self.scene, self.screen.textures(), &self.screen.gui.widgets, self.screen.fonts());
+        let scene = &self.scene;
+        let textures = self.screen.textures();
+        let widgets = &self.screen.gui.widgets;
+        let fonts = self.screen.fonts();
         Frame {
             scene,
             share,

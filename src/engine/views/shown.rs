@@ -33,7 +33,8 @@ impl Shown {
 
     /// How much the picture has changed. Over 1 is more than a camera in ordinary motion does in a tick.
     pub fn change_to(&self, now: &Shown) -> f64 {
-        let (before, now) = (&self.state, &now.state);
+        let before = &self.state;
+        let now = &now.state;
         let depth = before.subject.map_or(5.0, |subject| subject.distance(before.position));
         let moved = before.position.distance(now.position) / (0.05 * depth);
         // Twice the sine of half the angle, which is the angle itself while it is small.
@@ -69,25 +70,28 @@ impl World {
             });
             layers.drain(..arrived.unwrap_or(0));
             let mut shown = self.compose(id, &mut layers);
-            let (camera, aspect) =
-                (layers.last().and_then(|top| self.scene.camera(top.camera?)), shown.state.optics.aspect);
+            let camera = layers.last().and_then(|top| self.scene.camera(top.camera?));
+            let aspect = shown.state.optics.aspect;
             shown.sensor_height = camera.map_or(&Lens::default(), |camera| &camera.lens).sensor_height(aspect);
             let view = &mut self.cameras.views[id.index()];
             let change = view.before.as_ref().map_or(0.0, |before| before.change_to(&shown));
             if let Some(entrance) = view.recut.take().filter(|_| change > 1.0) {
-                (view.entrance, view.cut) = (entrance, true);
+                view.entrance = entrance;
+                view.cut = true;
             }
             let has_jumped =
                 matches!(layers[..], [Layer { camera: Some(camera), .. }] if self.scene.has_jumped(camera));
             // Lua may carry a camera along with a node that jumps. That shows only as a leap in the same tick.
             let leaps = self.scene.has_any_jumped() && change > (3.0 * view.pace).max(1.0) && !self.input.is_steered();
-            (view.jumped, view.pace) = (leaps || (has_jumped && change > 1e-6), change);
+            view.jumped = leaps || (has_jumped && change > 1e-6);
+            view.pace = change;
             if self.performance.playing().is_some() {
                 view.slates.settle(view.announced != view.entrance.serial);
                 shown.shot.clone_from(&view.slates.present);
             }
             view.slates.asked = None;
-            (view.layers, view.shown) = (layers, Some(shown));
+            view.layers = layers;
+            view.shown = Some(shown);
             if view.announced != view.entrance.serial {
                 view.announced = view.entrance.serial;
                 self.mail.announcements.extend(view.camera().map(|camera| Announcement::Cut(camera, id)));
@@ -113,8 +117,8 @@ impl World {
                 let left = damping::remaining(1.0, self.clock.dt());
                 layer.step = (layer.step.0 * left, rotation::slerp(DQuat::IDENTITY, layer.step.1, left));
                 if layer.coasting {
-                    (last.position, last.rotation) =
-                        (last.position + layer.step.0, (layer.step.1 * last.rotation).normalize());
+                    last.position = last.position + layer.step.0;
+                    last.rotation = (layer.step.1 * last.rotation).normalize();
                 }
                 last
             }
@@ -126,7 +130,8 @@ impl World {
     }
 
     fn compose(&self, id: ViewId, layers: &mut [Layer]) -> Shown {
-        let (deep, mut result) = (layers.len() > 1, None::<Shown>);
+        let deep = layers.len() > 1;
+        let mut result = None::<Shown>;
         let cameras: Vec<_> = layers.iter().filter(|_| deep).filter_map(|layer| layer.camera).collect();
         for layer in layers {
             let own = self.layer_state(id, layer);
@@ -182,7 +187,8 @@ impl World {
             let stopped = |from: DVec3, to: DVec3, radius: f64| {
                 self.casts.cast(&self.scene, from, to, radius, filter).map(|hit| hit.position)
             };
-            let (arc, turns) = (layer.transition.arc, layer.turns);
+            let arc = layer.transition.arc;
+            let turns = layer.turns;
             let own = |weight: f64| lens::blend(from, to, weight, arc, &mut { turns });
             layer.detour.steer(&mut state, weight, &own, &stopped);
             // A near plane is wider than the gaps that a camera fits through. One that is set far out is meant to cut.

@@ -308,7 +308,8 @@ impl World {
 
     /// Ends the shared hold, or in a sequence its own, and goes to what the view then chooses. With no `transition`, it goes in its own way.
     pub fn release(&mut self, id: ViewId, transition: Option<Transition>) -> Result<ActionId> {
-        let (from, in_sequence) = (self.live_camera(id), self.clock.caller.in_sequence);
+        let from = self.live_camera(id);
+        let in_sequence = self.clock.caller.in_sequence;
         let view = &mut self.cameras.views[id.index()];
         let borrowed = view.holds.sequence.take();
         view.holds.shared.take_if(|_| !in_sequence);
@@ -387,7 +388,8 @@ impl World {
     }
 
     fn go_to(&mut self, id: ViewId, camera: Option<NodeId>, transition: Transition, source: Text) -> Result<ActionId> {
-        let (&Transition { length, dissolve, .. }, view) = (&transition, &self.cameras.views[id.index()]);
+        let &Transition { length, dissolve, .. } = &transition;
+        let view = &self.cameras.views[id.index()];
         let there =
             view.layers.last().is_some_and(|top| top.camera == camera && !top.coasting && top.stalled.is_none());
         if length == Time::ZERO {
@@ -427,7 +429,8 @@ impl World {
 
     /// Moves a view on to the camera that it now wants.
     pub fn choose(&mut self, id: ViewId) -> Result<()> {
-        let (view, wanted) = (&self.cameras.views[id.index()], self.wanted(id));
+        let view = &self.cameras.views[id.index()];
+        let wanted = self.wanted(id);
         // One sequence that leads into another never hands the view back between them.
         let leading_on = matches!(self.performance.sequence.request, Some(Request::Play(_)))
             && self.performance.sequence.ended.as_ref().is_some_and(|(_, end)| self.clock.has_just_passed(*end));

@@ -48,7 +48,8 @@ impl Witnesses {
 impl World {
     /// Before the rigs: finds those that must run in this tick.
     pub fn call_witnesses(&mut self) {
-        let (summoned, now) = (&self.cameras.witnesses.summoned, self.clock.now());
+        let summoned = &self.cameras.witnesses.summoned;
+        let now = self.clock.now();
         let due = summoned.iter().filter(|it| it.span.contains(&now)).map(|it| (it.camera, it.leeway));
         let due: Vec<_> = due.chain(self.cameras.witnesses.sole(&self.scene).map(|id| (id, None))).collect();
         self.cameras.witnesses.present.retain(|witness| due.iter().any(|(id, _)| *id == witness.camera));
@@ -70,14 +71,16 @@ impl World {
             return;
         }
         let mut present = std::mem::take(&mut self.cameras.witnesses.present);
-        let (aspect, shot) = (self.view_aspect(ViewId::MAIN), self.cameras.shot_id(ViewId::MAIN).cloned());
+        let aspect = self.view_aspect(ViewId::MAIN);
+        let shot = self.cameras.shot_id(ViewId::MAIN).cloned();
         for witness in &mut present {
             let Some((state, camera)) = self.state_at(witness.camera, aspect).zip(self.scene.camera(witness.camera))
             else {
                 witness.before.clone_from(&witness.shown);
                 continue;
             };
-            let (name, sensor_height) = (self.scene[witness.camera].name().clone(), camera.lens.sensor_height(aspect));
+            let name = self.scene[witness.camera].name().clone();
+            let sensor_height = camera.lens.sensor_height(aspect);
             let shown = Shown { shot: shot.clone(), sensor_height, ..Shown::of(Some(name), state) };
             // A script may move a camera as it cuts to it.
             let leaps = |before: &Shown| self.cameras.view_has_jumped(ViewId::MAIN) && before.change_to(&shown) > 1.0;

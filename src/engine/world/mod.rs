@@ -50,7 +50,8 @@ impl PartialEq for World {
 impl World {
     pub fn new(assets: Assets, casts: Rc<dyn Casts>, size: UVec2, seed: u64) -> World {
         let (input, scene, performance, acting, cameras, mail) = Default::default();
-        let (clock, screen) = (clock::Clock::new(seed), screen::Screen::new(size));
+        let clock = clock::Clock::new(seed);
+        let screen = screen::Screen::new(size);
         World { assets, casts, clock, input, scene, performance, acting, cameras, screen, mail }
     }
 
@@ -80,7 +81,8 @@ impl World {
     /// Takes the state of a run of the same code. This world must be as its top level left it.
     pub fn become_copy_of(&mut self, running: &World) {
         let top = std::mem::replace(self, running.clone());
-        (self.assets, self.casts) = (top.assets, top.casts);
+        self.assets = top.assets;
+        self.casts = top.casts;
         // Comments may have moved the lines that made things.
         for (id, made) in top.scene.cameras().iter().filter_map(|id| Some((*id, top.scene.camera(*id)?))) {
             self.scene.camera_mut(id).into_iter().for_each(|camera| camera.source = made.source.clone());
@@ -93,7 +95,8 @@ impl World {
     pub fn skip_to(&mut self, later: &World) {
         let mut earlier = std::mem::replace(self, later.clone());
         self.scene.take_index(&mut earlier.scene);
-        (self.assets, self.casts) = (earlier.assets, earlier.casts);
+        self.assets = earlier.assets;
+        self.casts = earlier.casts;
     }
 
     /// About how many bytes it takes beyond what it shares with an earlier copy.

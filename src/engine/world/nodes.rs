@@ -155,7 +155,8 @@ impl World {
 
     pub fn add_texture(&mut self, options: &Value) -> Result<TextureId> {
         options.only(&["name", "size"])?;
-        let (size, name) = (Screen::texture_size(options.field("size"))?, self.name_for("texture", options)?);
+        let size = Screen::texture_size(options.field("size"))?;
+        let name = self.name_for("texture", options)?;
         self.screen.add_texture(name, size)
     }
 

@@ -76,7 +76,8 @@ fn parse(name: &str, text: &str) -> Chapter {
     let head = paragraphs.next().unwrap();
     let is_module = head[0] == format!("---@meta {name}");
     let intro = head.iter().filter_map(|line| line.strip_prefix("-- ")).collect::<Vec<_>>().join("\n");
-    let (mut items, mut owner) = (Vec::new(), String::new());
+    let mut items = Vec::new();
+    let mut owner = String::new();
     for lines in paragraphs {
         let tagged =
             |tag: &'static str| lines.iter().filter_map(move |line| line.strip_prefix("---")?.strip_prefix(tag));

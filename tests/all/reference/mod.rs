@@ -9,7 +9,8 @@ use crate::harness::repository;
 
 #[test]
 fn the_page_is_up_to_date() {
-    let (path, fresh) = (repository().join("docs/reference.md"), page::write(&definitions::read()));
+    let path = repository().join("docs/reference.md");
+    let fresh = page::write(&definitions::read());
     if std::env::var_os("UPDATE_REFERENCE").is_some() {
         std::fs::write(&path, &fresh).unwrap();
     }

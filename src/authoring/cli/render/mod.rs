@@ -96,7 +96,8 @@ impl Render {
             _ => {}
         }
         interrupt::listen()?;
-        let (mut playback, mut headless) = (self.shared.start_through(&self.script, false, &self.through)?, None);
+        let mut playback = self.shared.start_through(&self.script, false, &self.through)?;
+        let mut headless = None;
         let mut job = |playback: &mut Playback| {
             let frames = match self.shared.at {
                 None if film::is_single(&self.output) && !self.storyboard => {
@@ -139,7 +140,8 @@ impl Render {
         interrupt::listen()?;
         let mut playback = self.shared.start(&self.script, false)?;
         let job = |playback: &mut Playback| {
-            let (frames, mut reel) = (self.shared.frames(playback)?, Reel::default());
+            let frames = self.shared.frames(playback)?;
+            let mut reel = Reel::default();
             mix::check_length(&frames.span())?;
             self.shared.check_outputs(playback, &frames, std::slice::from_ref(&self.output))?;
             hear_out(&mut reel, playback, &frames)?;
@@ -156,7 +158,8 @@ impl Render {
 
     fn dressing(&self, reel: &Reel, (time, number): (Time, u64)) -> Dressing {
         let burn_in = self.burn_in.then(|| {
-            let (rate, frame) = (self.shared.fps, reel.frame(time));
+            let rate = self.shared.fps;
+            let frame = reel.frame(time);
             let names = frame.main().into_iter().flat_map(|main| [main.shot.clone(), main.camera.clone()]).flatten();
             let left = names.map(|it| it.to_string()).chain(frame.main().map(|main| lens_name(main.focal_length())));
             BurnIn { left: left.collect(), right: vec![format!("{number:04}"), rate.timecode(rate.hour() + number)] }
@@ -198,15 +201,17 @@ impl Render {
     }
 
     fn board(&self, playback: &mut Playback, (reel, headless): Camera, frames: &Frames) -> Result<(), Stop> {
-        let (list, rate) = (frames.shots(playback)?, frames.rate);
+        let list = frames.shots(playback)?;
+        let rate = frames.rate;
         let has_dialogue = list.shots.iter().any(|shot| !shot.dialogue.is_empty());
         headless.resize(film::panel_size(playback.launch().size, list.shots.len(), has_dialogue));
-        let (bar, mut panels) = (progress(list.shots.len() as u64), Vec::new());
+        let bar = progress(list.shots.len() as u64);
+        let mut panels = Vec::new();
         for shot in &list.shots {
             wind(reel, playback, rate.time_at(shot.key_frame))?;
             let picture = self.expose(reel, headless, (rate.time_at(shot.key_frame), shot.key_frame))?;
-            let (from, seconds) =
-                (rate.timecode(rate.hour() + shot.frames.start), rate.seconds_at(shot.frames.end - shot.frames.start));
+            let from = rate.timecode(rate.hour() + shot.frames.start);
+            let seconds = rate.seconds_at(shot.frames.end - shot.frames.start);
             let details = format!("{from}  ·  {seconds:.1} s  ·  {}", lens_name(shot.lens));
             panels.push(Panel {
                 picture,

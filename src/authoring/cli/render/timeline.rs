@@ -27,7 +27,8 @@ static PROGRAM: LazyLock<Option<Checksum>> =
 
 /// Each stretch of sound within the film, under a name of its own.
 fn stems(list: &ShotList) -> Vec<(Stem, &Cue)> {
-    let (end, mut taken) = (list.rate.time_at(list.frames.end), BTreeSet::new());
+    let end = list.rate.time_at(list.frames.end);
+    let mut taken = BTreeSet::new();
     let within = list.score.cues.iter().map(|cue| (cue.from.max(list.start())..cue.end().min(end), cue));
     let mut stems = Vec::new();
     for (span, cue) in within.filter(|(span, _)| span.start.sample() < span.end.sample()) {
@@ -76,7 +77,8 @@ impl Render {
     ) -> Result<(), Stop> {
         // An output that cannot be written is refused before anything is drawn.
         Target::of(&self.output)?;
-        let (list, folder) = (frames.shots(playback)?, self.output.with_extension(""));
+        let list = frames.shots(playback)?;
+        let folder = self.output.with_extension("");
         let stems = stems(&list);
         let mut written = Written::of(&folder);
         let old = intact_media(&self.output, &mut written);
@@ -103,8 +105,8 @@ impl Render {
         if !list.words.is_empty() {
             media.push(deliver(Draft::holding(&folder.join(SUBTITLES), editorial::srt(&list).as_bytes())?, SUBTITLES));
         }
-        let (name, stems) =
-            (folder.file_name().unwrap_or_default().to_string_lossy(), stems.into_iter().map(|it| it.0));
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let stems = stems.into_iter().map(|it| it.0);
         let text = otio::write(&list, &name, self.handles, &stems.collect::<Vec<_>>(), &media);
         let mut held = interrupt::hold();
         let timeline = Draft::for_output(&self.output)?.filled(text.as_bytes())?;
@@ -131,7 +133,9 @@ impl Render {
     ) -> Result<(Vec<Medium>, Vec<&'a str>), Stop> {
         let size = playback.launch().size;
         let rushes = || Rushes::new(playback.launch().silent(), playback.inputs().file.clone(), list, self.handles);
-        let (mut looked, mut known, mut prints) = (rushes(), Fingerprints::default(), Vec::new());
+        let mut looked = rushes();
+        let mut known = Fingerprints::default();
+        let mut prints = Vec::new();
         for shot in 0..list.shots.len() {
             let mut sum = DefaultHasher::new();
             (*PROGRAM, size, self.quality, list.rate.frames, list.rate.seconds).hash(&mut sum);
@@ -150,8 +154,10 @@ impl Render {
         };
         let needed =
             (0..list.shots.len()).filter(|shot| earlier(*shot).is_none()).map(|shot| list.media(shot, self.handles));
-        let (bar, mut rushes) = (progress(needed.map(|it| it.end - it.start).sum()), rushes());
-        let (mut media, mut drawn) = (Vec::new(), Vec::new());
+        let bar = progress(needed.map(|it| it.end - it.start).sum());
+        let mut rushes = rushes();
+        let mut media = Vec::new();
+        let mut drawn = Vec::new();
         for (index, shot) in list.shots.iter().enumerate() {
             let name = shot.file();
             let path = folder.join(&name);

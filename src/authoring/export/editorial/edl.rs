@@ -42,7 +42,8 @@ pub fn write(list: &ShotList) -> Result<String> {
     let title: String = one_line(&list.title).chars().take(70).collect();
     let mut lines = vec![format!("TITLE: {title}"), "FCM: NON-DROP FRAME".into()];
     for (index, shot) in list.shots.iter().enumerate() {
-        let (number, [from, to]) = (index + 1, [shot.frames.start, shot.frames.end]);
+        let number = index + 1;
+        let [from, to] = [shot.frames.start, shot.frames.end];
         lines.push(String::new());
         lines.extend(match index.checked_sub(1).filter(|_| shot.dissolve > 0) {
             Some(before) => vec![

@@ -110,7 +110,8 @@ impl Writer<'_> {
     fn sound<'a>(&self, name: &str, stems: impl Iterator<Item = &'a Stem>) -> Vec<Json> {
         let mut tracks: Vec<(f64, Vec<Json>)> = Vec::new();
         for stem in stems {
-            let (from, to) = (self.frames(stem.span.start), self.frames(stem.span.end));
+            let from = self.frames(stem.span.start);
+            let to = self.frames(stem.span.end);
             let free = tracks.iter().position(|(end, _)| *end <= from).unwrap_or(tracks.len());
             tracks.resize_with(tracks.len().max(free + 1), Default::default);
             let (end, items) = &mut tracks[free];

@@ -62,7 +62,8 @@ pub fn camera(id: &str, start: u64, keys: &[Key]) -> Json {
 
 /// Blender's sun lights a white surface to white at a strength of π, and a lamp does at 4π² watts from 1 m away.
 pub fn light(lamp: &Lamp, glow: &Track) -> Json {
-    let (mut energy, mut color) = (Track::default(), Track::default());
+    let mut energy = Track::default();
+    let mut color = Track::default();
     let unit = if lamp.kind == LightKind::Sun { PI } else { 4.0 * PI * PI * (Lamp::REACH - 1.0) };
     let own = lamp.color.linear().with_w(lamp.intensity).as_vec4().to_array();
     for (frame, numbers) in glow.keys().chain(glow.is_empty().then_some((0, &own[..]))) {

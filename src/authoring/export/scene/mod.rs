@@ -84,7 +84,9 @@ fn pose_of(place: DAffine3) -> (Pose, bool) {
 impl Stage {
     /// Takes in a frame that `bake` has just been given.
     pub fn add(&mut self, frame: &Frame, seconds: f64, bake: &mut Bake) {
-        let (scene, share, main) = (frame.scene, frame.share, frame.main());
+        let scene = frame.scene;
+        let share = frame.share;
+        let main = frame.main();
         let layers = main.map_or(u32::MAX, |main| main.state.layers);
         let shows =
             |id: NodeId| scene.is_visible(id) && (!scene[id].has_surface() || layers & 1 << scene.layer(id) != 0);
@@ -110,7 +112,8 @@ impl Stage {
                 continue;
             }
             let new = || Thing::new(node, parent_of(scene, node));
-            let (thing, is_shown) = (self.things.entry(id).or_insert_with(new), shows(id));
+            let thing = self.things.entry(id).or_insert_with(new);
+            let is_shown = shows(id);
             if is_shown && !std::mem::replace(&mut thing.has_shown, true) {
                 thing.node = node.clone();
             }
@@ -161,7 +164,8 @@ impl Stage {
 
     /// The .glb, and Blender's script for it. `file` is the name of the first, beside the second.
     pub fn write(&self, bake: &Bake, list: &ShotList, size: glam::UVec2, file: &str) -> Result<(Vec<u8>, String)> {
-        let (mut out, mut surfaces) = (Document::default(), surfaces::Surfaces::default());
+        let mut out = Document::default();
+        let mut surfaces = surfaces::Surfaces::default();
         let is_kept = |thing: &Thing| {
             thing.node.part.as_ref().and_then(|it| self.things.get(&it.model)).unwrap_or(thing).has_shown
         };
@@ -208,7 +212,8 @@ impl Stage {
         let mut cameras = Vec::new();
         for shot in &list.shots {
             let [from, to] = [shot.frames.start, shot.frames.end].map(|frame| frame - list.frames.start);
-            let (keys, name) = (&bake.keys[from as usize..to as usize], format!("{} {}", shot.id, shot.camera));
+            let keys = &bake.keys[from as usize..to as usize];
+            let name = format!("{} {}", shot.id, shot.camera);
             let node = gltf::add_camera(&mut out, &name, keys, (bake.rate, from));
             out.root["nodes"][node]["extras"] = json!({ "shot": shot.id });
             roots.push(node);
@@ -222,8 +227,8 @@ impl Stage {
 
     fn skin(&self, out: &mut Document, node: &Node, places: &BTreeMap<NodeId, usize>) -> Option<usize> {
         let part = node.part.as_ref().filter(|part| surfaces::is_skinned(part))?;
-        let (parts, skin) =
-            (&self.things.get(&part.model)?.node.model()?.parts, &part.asset.skins[part.source().skin?]);
+        let parts = &self.things.get(&part.model)?.node.model()?.parts;
+        let skin = &part.asset.skins[part.source().skin?];
         let joints: Vec<usize> =
             skin.joints.iter().map(|(at, _)| places.get(&parts[*at]).copied()).collect::<Option<_>>()?;
         let binds: Vec<_> = skin.joints.iter().map(|(_, bind)| DMat4::from(*bind).as_mat4().to_cols_array()).collect();

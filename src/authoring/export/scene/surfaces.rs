@@ -31,7 +31,8 @@ fn arrays<T: Copy + Into<[f32; N]>, const N: usize>(vectors: &[T]) -> Vec<[f32; 
 
 /// A primitive with no material. `morphs` is how many its whole mesh has.
 fn geometry(out: &mut Document, primitive: &Primitive, is_skinned: bool, morphs: usize) -> Json {
-    let (count, mut attributes) = (primitive.positions.len(), Fields::new());
+    let count = primitive.positions.len();
+    let mut attributes = Fields::new();
     let mut put = |name: String, accessor: usize| attributes.insert(name, json!(accessor));
     put("POSITION".into(), out.bounded(&arrays(&primitive.positions), Use::Vertices));
     if !primitive.normals.is_empty() {
@@ -90,7 +91,8 @@ impl Surfaces {
     /// The mesh of a node that has a surface.
     pub fn mesh(&mut self, out: &mut Document, node: &Node) -> Result<Option<usize>> {
         if let Some(shape) = node.shape() {
-            let (kind, cap) = (shape.kind, if shape.kind == ShapeKind::Capsule { shape.cap() as f32 } else { 0.0 });
+            let kind = shape.kind;
+            let cap = if shape.kind == ShapeKind::Capsule { shape.cap() as f32 } else { 0.0 };
             let triangles = || geometry(out, &kind.triangles(cap), false, 0);
             let mut primitive = self.shapes.entry((kind, cap.to_bits())).or_insert_with(triangles).clone();
             let color = shape.color().linear().as_vec4() * Vec4::ONE.with_w(shape.opacity as f32);
@@ -133,7 +135,8 @@ impl Surfaces {
             double_sided,
             maps,
         } = material;
-        let (strength, share) = (emissive.max_element().max(1.0), |number: &f32| number.clamp(0.0, 1.0));
+        let strength = emissive.max_element().max(1.0);
+        let share = |number: &f32| number.clamp(0.0, 1.0);
         let factors = json!({
             "baseColorFactor": color.clamp(Vec4::ZERO, Vec4::ONE), "metallicFactor": share(metallic), "roughnessFactor": share(roughness),
         });

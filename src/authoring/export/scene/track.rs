@@ -53,7 +53,8 @@ impl Track {
         if self.frames.len() > 1 {
             let times: Vec<[f32; 1]> =
                 self.frames.iter().map(|frame| [rate.seconds_at((*frame).into()) as f32]).collect();
-            let (times, target) = (out.bounded(&times, Use::Other), json!({ "node": place, "path": path }));
+            let times = out.bounded(&times, Use::Other);
+            let target = json!({ "node": place, "path": path });
             match path {
                 "weights" => out.channel::<1>(target, times, self.numbers.as_chunks().0),
                 "rotation" => out.channel::<4>(target, times, self.numbers.as_chunks().0),
@@ -70,7 +71,8 @@ mod tests {
     #[test]
     fn lines_between_its_keys_give_back_every_frame() {
         for seed in 0..50 {
-            let (mut random, mut track) = (fastrand::Rng::with_seed(seed), Track::default());
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut track = Track::default();
             let values: Vec<f32> = (0..40).map(|_| f32::from(random.u8(..8) == 0)).collect();
             (0..).zip(&values).for_each(|(frame, value)| track.add(frame, [f64::from(*value), 7.0]));
             for (frame, value) in (0..).zip(&values) {

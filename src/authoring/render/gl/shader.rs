@@ -28,7 +28,8 @@ impl Gpu {
             return Ok(shader.clone());
         }
         let defines: String = options.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
-        let (vertex, fragment) = (defines.clone() + source.vertex, defines + &source.fragment.concat());
+        let vertex = defines.clone() + source.vertex;
+        let fragment = defines + &source.fragment.concat();
         let shader =
             Rc::new(Shader { program: Program::from_source(&self.context, &vertex, &fragment).map_err(fault)? });
         self.shaders.borrow_mut().insert(key, shader.clone());

@@ -62,8 +62,11 @@ impl Framebuffer {
 
     /// `to` is None for the window.
     fn blit(&self, area: Area, to: Option<&Framebuffer>, shift: IVec2, buffers: u32) {
-        let (gl, a, b) = (&self.context, area.min, area.max());
-        let (c, d) = (a + shift, b + shift);
+        let gl = &self.context;
+        let a = area.min;
+        let b = area.max();
+        let c = a + shift;
+        let d = b + shift;
         unsafe {
             gl.bind_framebuffer(raw::READ_FRAMEBUFFER, Some(self.id));
             gl.bind_framebuffer(raw::DRAW_FRAMEBUFFER, to.map(|to| to.id));
@@ -94,7 +97,8 @@ pub struct Target {
 
 impl Target {
     pub fn new(gl: &Context, size: UVec2, multisampled: bool) -> Result<Target> {
-        let (color, depth) = (Texture::blank(gl, size)?, Texture::depth_and_stencil(gl, size)?);
+        let color = Texture::blank(gl, size)?;
+        let depth = Texture::depth_and_stencil(gl, size)?;
         let resolved = Framebuffer::new(gl)?;
         resolved.attach(raw::COLOR_ATTACHMENT0, &color);
         resolved.attach(DEPTH_AND_STENCIL, &depth);
@@ -186,7 +190,8 @@ impl Target {
         let mut rgba = vec![0; width as usize * height as usize * 4];
         self.resolved.bind();
         // Drivers convert to RGB far more slowly than the loop below.
-        let (gl, into) = (&self.resolved.context, raw::PixelPackData::Slice(Some(&mut rgba)));
+        let gl = &self.resolved.context;
+        let into = raw::PixelPackData::Slice(Some(&mut rgba));
         unsafe { gl.read_pixels(0, 0, width as i32, height as i32, raw::RGBA, raw::UNSIGNED_BYTE, into) };
         let mut picture = RgbImage::new(width, height);
         for (row, from) in picture.chunks_exact_mut(width as usize * 3).zip(rgba.rchunks_exact(width as usize * 4)) {

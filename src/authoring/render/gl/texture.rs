@@ -52,8 +52,11 @@ impl Texture {
         let texture = Texture::new(gl, raw::TEXTURE_2D_ARRAY, UVec2::splat(side), raw::LINEAR)?;
         texture
             .set([(raw::TEXTURE_COMPARE_MODE, raw::COMPARE_REF_TO_TEXTURE), (raw::TEXTURE_COMPARE_FUNC, raw::LEQUAL)]);
-        let (side, none) = (side as i32, raw::PixelUnpackData::Slice(None));
-        let (kind, format, layers) = (texture.kind, format as i32, layers as i32);
+        let side = side as i32;
+        let none = raw::PixelUnpackData::Slice(None);
+        let kind = texture.kind;
+        let format = format as i32;
+        let layers = layers as i32;
         unsafe { gl.tex_image_3d(kind, 0, format, side, side, layers, 0, raw::DEPTH_COMPONENT, raw::FLOAT, none) };
         Ok(texture)
     }
@@ -92,7 +95,8 @@ impl Texture {
     }
 
     fn fill(&self, face: u32, [inner, layout, number]: [u32; 3], bytes: Option<&[u8]>) {
-        let (size, bytes) = (self.size.as_ivec2(), raw::PixelUnpackData::Slice(bytes));
+        let size = self.size.as_ivec2();
+        let bytes = raw::PixelUnpackData::Slice(bytes);
         unsafe { self.context.tex_image_2d(face, 0, inner as i32, size.x, size.y, 0, layout, number, bytes) };
     }
 

@@ -17,15 +17,18 @@ pub struct BurnIn {
 
 pub fn paint(painter: &Painter, setter: &mut Typesetter, picture: Rect, burn_in: &BurnIn) {
     let size = (picture.size().min_elem() * SIZE.0).max(SIZE.1).round();
-    let (padding, gap) = ((size * vec2(0.4, 0.15)).round(), (size * 0.25).round());
+    let padding = (size * vec2(0.4, 0.15)).round();
+    let gap = (size * 0.25).round();
     let mut lay = |fields: &[String]| {
         let blocks =
             fields.iter().filter(|it| !it.is_empty()).map(|it| setter.flush(it, size, 0.45 * picture.width(), 1));
         blocks.map(|block| ((block.size + 2.0 * padding).ceil(), block)).collect::<Vec<_>>()
     };
-    let (left, right) = (lay(&burn_in.left), lay(&burn_in.right));
+    let left = lay(&burn_in.left);
+    let right = lay(&burn_in.right);
     let span = |side: &[(Vec2, _)]| side.iter().map(|(plate, _)| plate.x + gap).sum::<f32>();
-    let (room, height) = (picture.shrink(2.0 * gap), (size * 1.2 + 2.0 * padding.y).ceil());
+    let room = picture.shrink(2.0 * gap);
+    let height = (size * 1.2 + 2.0 * padding.y).ceil();
     let has_room = span(&left) + span(&right) + size < room.width();
     let lower = pos2(room.left(), room.top() + height + gap);
     let starts = [room.min, if has_room { pos2(room.right() + gap - span(&right), room.top()) } else { lower }];

@@ -10,9 +10,12 @@ use crate::engine::screen::{FrameView, Gizmo};
 pub fn paint(painter: &Painter, size: UVec2, view: &FrameView, gizmos: &[Gizmo]) {
     let Some(pane) = Pane::new(view.canvas.rect, size) else { return };
     let eye = Eye::new(&view.state, pane);
-    let (low, high, height) = (pane.area.min.as_vec2(), pane.area.max().as_vec2(), size.y as f32);
+    let low = pane.area.min.as_vec2();
+    let high = pane.area.max().as_vec2();
+    let height = size.y as f32;
     let area = Rect::from_min_max(pos2(low.x, height - high.y), pos2(high.x, height - low.y));
-    let (painter, scale) = (painter.with_clip_rect(area), (height / 720.0).clamp(0.75, 6.0));
+    let painter = painter.with_clip_rect(area);
+    let scale = (height / 720.0).clamp(0.75, 6.0);
 
     // With a depth of zero in clip space, the far plane cuts nothing off; the near one still must.
     let clip = |point: DVec3| {
@@ -33,7 +36,8 @@ pub fn paint(painter: &Painter, size: UVec2, view: &FrameView, gizmos: &[Gizmo])
     for gizmo in gizmos {
         match gizmo {
             Gizmo::Line(from, to, color) => {
-                let ((a, a_ahead), (b, b_ahead)) = (clip(*from), clip(*to));
+                let (a, a_ahead) = clip(*from);
+                let (b, b_ahead) = clip(*to);
                 let on_near = || a.lerp(b, a_ahead / (a_ahead - b_ahead));
                 if a_ahead >= 0.0 || b_ahead >= 0.0 {
                     let [a, b] =

@@ -102,7 +102,8 @@ impl Typesetter {
                 if x < width && y < height {
                     // Light letters on a dark ground look thin unless their edges are strengthened.
                     let clear = 255 - u32::from(ink.a());
-                    let (pixel, alpha) = (&mut image.pixels[y * width + x], 255 - (clear * clear / 255) as u8);
+                    let pixel = &mut image.pixels[y * width + x];
+                    let alpha = 255 - (clear * clear / 255) as u8;
                     *pixel = Color32::from_white_alpha(alpha.max(pixel.a()));
                 }
             },

@@ -74,7 +74,8 @@ fn letters(painter: &Painter, corner: Pos2, lines: &Print, size: f32) {
 /// On the letterbox's bar if that has room, and otherwise on a dark plate above it.
 fn subtitle(painter: &Painter, setter: &mut Typesetter, (picture, safe): (Rect, Rect), text: &str, size: f32) {
     let (lines, size) = fitted(setter, text, picture.size() * vec2(0.84, 0.24), size);
-    let (height, bar) = (lines.size.y, picture.bottom() - safe.bottom());
+    let height = lines.size.y;
+    let bar = picture.bottom() - safe.bottom();
     let top = if bar >= height + size * 0.3 {
         safe.bottom() + (bar - height).min(size * 2.0) / 2.0
     } else {

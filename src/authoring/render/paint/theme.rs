@@ -22,11 +22,16 @@ pub fn apply(egui: &egui::Context) {
     egui.all_styles_mut(|style| {
         (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(8.0, 6.0), vec2(8.0, 3.0));
         let visuals = &mut style.visuals;
-        (visuals.window_fill, visuals.panel_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
-        (visuals.window_stroke, visuals.window_shadow, visuals.popup_shadow) = (Stroke::new(1.0, EDGE), SHADOW, SHADOW);
+        visuals.window_fill = PANEL;
+        visuals.panel_fill = PANEL;
+        visuals.extreme_bg_color = WELL;
+        visuals.window_stroke = Stroke::new(1.0, EDGE);
+        visuals.window_shadow = SHADOW;
+        visuals.popup_shadow = SHADOW;
         visuals.window_corner_radius = CornerRadius::same(PANEL_RADIUS);
         (visuals.selection.bg_fill, visuals.selection.stroke) = (ACCENT.gamma_multiply(0.35), Stroke::new(1.0, TEXT));
-        (visuals.hyperlink_color, visuals.weak_text_color) = (ACCENT, Some(DIM_TEXT));
+        visuals.hyperlink_color = ACCENT;
+        visuals.weak_text_color = Some(DIM_TEXT);
         let states = &mut visuals.widgets;
         states.noninteractive.bg_stroke = Stroke::new(1.0, EDGE);
         for (state, fill) in [
@@ -36,7 +41,9 @@ pub fn apply(egui: &egui::Context) {
             (&mut states.active, HOVERED),
             (&mut states.open, CONTROL),
         ] {
-            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color) = (fill, fill, TEXT);
+            state.bg_fill = fill;
+            state.weak_bg_fill = fill;
+            state.fg_stroke.color = TEXT;
             state.corner_radius = CornerRadius::same(CONTROL_RADIUS);
         }
     });

@@ -40,14 +40,16 @@ impl Projector {
 
     /// The texels that a box may cover, as their least and greatest corners.
     fn footprint(&self, bounds: &Bounds, side: u32) -> [IVec2; 2] {
-        let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
+        let mut low = DVec2::INFINITY;
+        let mut high = DVec2::NEG_INFINITY;
         for corner in bounds.corners() {
             let clip = self.clip * (corner - self.origin).extend(1.0);
             if clip.w <= 0.0 {
                 return [IVec2::ZERO, IVec2::splat(side as i32)];
             }
             let texel = (DVec2::new(clip.x, clip.y) / clip.w + 1.0) / 2.0 * f64::from(side);
-            (low, high) = (low.min(texel), high.max(texel));
+            low = low.min(texel);
+            high = high.max(texel);
         }
         [low - 2.0, high + 3.0].map(|corner| corner.as_ivec2().clamp(IVec2::ZERO, IVec2::splat(side as i32)))
     }
@@ -99,7 +101,8 @@ impl Maps {
         let others = self.layers.iter().filter(|layer| layer.used > self.frame_began && !asked(layer)).count();
         let wanted = (others + projectors.len()).min(KEPT).max(projectors.len());
         if wanted > self.layers.len() {
-            (self.stack, self.layers) = (None, Vec::new());
+            self.stack = None;
+            self.layers = Vec::new();
             let texture = Texture::shadows(&gpu.context, self.side, wanted, self.format)?;
             self.stack = Some((texture, Framebuffer::new(&gpu.context)?));
             self.layers.resize_with(wanted, Layer::default);
@@ -187,7 +190,8 @@ fn draw_casters(gpu: &Gpu, set: &Set, casters: &[&Caster], projector: &Projector
         }
     }
     let drawn = casters.chunk_by(|a, b| batch(a) == batch(b)).try_for_each(|copies| {
-        let (first, cutoff) = (copies[0].prop, copies[0].cutoff);
+        let first = copies[0].prop;
+        let cutoff = copies[0].cutoff;
         let look = &set.looks[first.look];
         let options = [
             ("CUT", cutoff.is_some()),

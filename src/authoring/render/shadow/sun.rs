@@ -127,7 +127,8 @@ fn plan(eye: &Eye, axes: DMat3, shades: &[Bounds], receivers: &[Bounds], ratio: 
     let farthest = receivers.iter().map(|bounds| eye.depths(bounds).1).fold(0.0, f64::max);
     let optics = &eye.state.optics;
     let farthest = if optics.custom.is_some() { farthest } else { farthest.min(optics.far) };
-    let (mut levels, mut from) = (Vec::new(), 0.0);
+    let mut levels = Vec::new();
+    let mut from = 0.0;
     for width in (0..30).map(|step| FINEST * ratio.powi(step)) {
         if all.is_empty() || levels.len() == LEVELS {
             break;
@@ -135,7 +136,8 @@ fn plan(eye: &Eye, axes: DMat3, shades: &[Bounds], receivers: &[Bounds], ratio: 
         // The margin is for the step of the centre, and for the filter.
         let Some(until) = reach(eye, from, width * 0.46) else { continue };
         let corners = slice(eye, from, until).map(|corner| eye.state.position + eye.state.rotation * corner);
-        let (in_world, in_light) = (Bounds::around(corners), Bounds::around(corners.map(|corner| axes * corner)));
+        let in_world = Bounds::around(corners);
+        let in_light = Bounds::around(corners.map(|corner| axes * corner));
         let shaded = |shade: &Bounds| meet(&Bounds { min: shade.min.with_z(f64::NEG_INFINITY), ..*shade }, &in_light);
         if shades.iter().any(shaded) && receivers.iter().any(|bounds| meet(bounds, &in_world)) {
             let whole = Level::around(&all, width);
@@ -170,7 +172,8 @@ fn reach(eye: &Eye, from: f64, radius: f64) -> Option<f64> {
         let corners = slice(eye, from, until);
         corners.iter().all(|a| corners[4..].iter().all(|b| a.distance(*b) <= 2.0 * radius))
     };
-    let (mut low, mut high) = (from, from + 2.0 * radius);
+    let mut low = from;
+    let mut high = from + 2.0 * radius;
     for _ in 0..16 {
         let middle = (low + high) / 2.0;
         if fits(middle) { low = middle } else { high = middle }

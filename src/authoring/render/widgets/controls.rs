@@ -98,7 +98,8 @@ pub fn show(painter: &Painter, ui: Option<&Ui>, widget: &Widget, rect: Rect, on_
             if head > 0.0 {
                 line(painter, rect.with_max_y(rect.top() + LINE), Align::Min, &widget.label, theme::DIM_TEXT);
             }
-            let (well, (columns, rows)) = (rect.with_min_y(rect.top() + head), grid(painter, choices, rect.width()));
+            let well = rect.with_min_y(rect.top() + head);
+            let (columns, rows) = grid(painter, choices, rect.width());
             let cell = well.size() / vec2(columns as f32, rows as f32);
             let each = choices.iter().enumerate().filter(|(n, choice)| {
                 let corner = well.min + cell * vec2((n % columns) as f32, (n / columns) as f32);
@@ -152,12 +153,14 @@ fn slider(
     } else {
         rect.split_left_right_at_fraction(0.5)
     };
-    let (response, track) = (sense(grip), grip.x_range().shrink(KNOB + 1.0));
+    let response = sense(grip);
+    let track = grip.x_range().shrink(KNOB + 1.0);
     // Enough places for at least a hundred steps.
     let places = (2.0 - (max - min).abs().decimal_logarithm().floor()).clamp(0.0, 9.0);
     let held = response.as_ref().filter(|response| response.is_pointer_button_down_on() || response.clicked());
     let moved = held.and_then(Response::interact_pointer_pos).map(|pointer| {
-        let (share, unit) = (f64::from((pointer.x - track.min) / track.span().max(1.0)), 10f64.power(places));
+        let share = f64::from((pointer.x - track.min) / track.span().max(1.0));
+        let unit = 10f64.power(places);
         ((crate::engine::math::lerp(min, max, share) * unit).round() / unit).clamp(min.min(max), min.max(max))
     });
     let shown = moved.unwrap_or(value);

@@ -103,7 +103,8 @@ fn sheet<'a>(painter: &Painter, picture: Rect, widget: &'a Widget) -> Sheet<'a> 
     let natural = needs.fold(controls::text_width(painter, &widget.label).clamp(WIDTHS.0, WIDTHS.1), f32::max);
     let width = if size.x > 0.0 { size.x } else { (natural + 2.0 * MARGIN).min(picture.width() - 2.0 * MARGIN) };
 
-    let (mut next, mut bottom) = (head + MARGIN - 2.0, head);
+    let mut next = head + MARGIN - 2.0;
+    let mut bottom = head;
     for child in &widget.children {
         if let Some(rect) = own_rect(child, Pos2::ZERO) {
             flow.place(child, rect.min, rect.width(), Some(rect.height()));
@@ -149,9 +150,11 @@ impl<'a> Flow<'a, '_> {
         let (flowing, fixed): (Vec<_>, Vec<_>) = widget.children.iter().partition(|child| child.rect.is_none());
         let wishes: Vec<_> = flowing.iter().map(|child| self.width(child).max(1.0)).collect();
         let stretch = (width - GAP * (wishes.len() as f32 - 1.0)).max(0.0) / wishes.iter().sum::<f32>();
-        let (mut left, mut placed) = (corner.x, Vec::new());
+        let mut left = corner.x;
+        let mut placed = Vec::new();
         for (child, wish) in flowing.into_iter().zip(wishes) {
-            let (first, right) = (self.controls.len(), left + wish * stretch);
+            let first = self.controls.len();
+            let right = left + wish * stretch;
             let own = height.filter(|_| child.height.is_none());
             let taken = self.place(child, pos2(left.round(), corner.y), right.round() - left.round(), own);
             placed.push((first..self.controls.len(), taken));

@@ -36,7 +36,8 @@ pub fn show(egui: &egui::Context, picture: Rect, widgets: &[Widget]) -> Vec<(Tex
         area.fixed_pos(sheet.rect.min).constrain(false).sense(Sense::CLICK).interactable(solid).show(egui, |ui| {
             ui.advance_cursor_after_rect(sheet.rect);
             ui.set_clip_rect(picture);
-            let (scroll, painter) = (scroll(ui, &sheet), ui.painter().clone());
+            let scroll = scroll(ui, &sheet);
+            let painter = ui.painter().clone();
             draw(&painter, Some(ui), &sheet, scroll, &mut used);
         });
     }
@@ -73,7 +74,8 @@ fn draw(painter: &Painter, mut ui: Option<&mut Ui>, sheet: &Sheet, scroll: f32, 
         painter.hline(rect.x_range().shrink(1.0), body.top() - 0.5, Stroke::new(1.0, theme::EDGE));
     }
     if overflow > 0.0 {
-        let (track, content) = (body.shrink(4.0), body.height() + overflow);
+        let track = body.shrink(4.0);
+        let content = body.height() + overflow;
         let corner = track.right_top() + vec2(-3.0, track.height() * scroll / content);
         let thumb = Rect::from_min_size(corner, vec2(3.0, track.height() * body.height() / content));
         painter.rect_filled(thumb, 1.5, theme::HOVERED);
@@ -124,7 +126,8 @@ mod tests {
     }
 
     fn click(widgets: &[Widget], pos: Pos2) -> Vec<(Text, Value)> {
-        let (egui, modifiers) = (egui::Context::default(), Modifiers::NONE);
+        let egui = egui::Context::default();
+        let modifiers = Modifiers::NONE;
         let button = |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers };
         let key = |key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
         let moved = Event::PointerMoved(pos);

@@ -70,7 +70,8 @@ impl Cross {
     pub fn paint(&self, painter: &Painter, pane: &Pane, lit: Option<Grip>) {
         let tint = |grip: Grip, color: Color32| if lit == Some(grip) { Color32::WHITE } else { color };
         for (grip, line, color) in self.lines(pane).into_iter().rev() {
-            let (color, width) = (tint(grip, color), if matches!(grip, Grip::Ring(_)) { 2.0 } else { 3.0 });
+            let color = tint(grip, color);
+            let width = if matches!(grip, Grip::Ring(_)) { 2.0 } else { 3.0 };
             painter.line(line.clone(), Stroke::new(width + 2.0, Color32::from_black_alpha(110)));
             if let [from, to] = line[..] {
                 let way = (to - from).normalized() * 6.0;

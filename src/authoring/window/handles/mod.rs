@@ -98,7 +98,8 @@ impl Handles {
         player: &mut Player,
         desk: &mut Desk,
     ) -> Option<Asked> {
-        let (mut chosen, mut asked) = (chosen, None);
+        let mut chosen = chosen;
+        let mut asked = None;
         for stroke in self.pointer.strokes(ui, pane.rect) {
             let done = match stroke {
                 Stroke::Press { button: PointerButton::Primary, at, is_double } => {
@@ -124,7 +125,8 @@ impl Handles {
         }
         desk.refresh(player);
         let live = player.playback.world();
-        let (world, hover) = (desk.preview().unwrap_or(&live), ui.input(|it| it.pointer.hover_pos()));
+        let world = desk.preview().unwrap_or(&live);
+        let hover = ui.input(|it| it.pointer.hover_pos());
         self.paint(&ui.painter_at(pane.rect), pane, world, chosen, hover);
         asked
     }
@@ -154,7 +156,8 @@ impl Handles {
             return None;
         }
         self.drag = held.filter(|_| !is_double).map(|(grip, cross)| {
-            let (node, owner) = (&world.scene[picked], Owner::Node(world.scene[picked].name().clone()));
+            let node = &world.scene[picked];
+            let owner = Owner::Node(world.scene[picked].name().clone());
             let has_rotation = Desk::made(player, &owner).is_some_and(|made| !made.options.field("rotation").is_nil());
             let property = match grip {
                 Grip::Ring(_) if node.light().is_some() && !has_rotation => "direction",

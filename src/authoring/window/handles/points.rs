@@ -64,7 +64,8 @@ fn local(world: &World, id: NodeId, at: DVec3) -> Value {
 
 /// The path's points, with one of them elsewhere.
 pub fn moved(world: &World, id: NodeId, point: usize, to: DVec3) -> Result<Value> {
-    let (mut points, to) = (given(world, id).to_vec(), local(world, id, to).to()?);
+    let mut points = given(world, id).to_vec();
+    let to = local(world, id, to).to()?;
     points.get_mut(point).into_iter().for_each(|point| point.at = to);
     Ok(points.value())
 }
@@ -89,8 +90,8 @@ pub fn add(pane: &Pane, at: Pos2, id: NodeId, player: &mut Player, desk: &mut De
     let world = player.playback.world();
     let gap = |sample: &(f64, DVec3)| pane.show(sample.1).map_or(f32::MAX, |it| it.distance(at));
     let (place, nearest) = samples(&world, id)?.into_iter().min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
-    let (before, (owner, new)) =
-        ((place as usize).min(given(&world, id).len().checked_sub(1)?), literal(&world, id, nearest)?);
+    let before = (place as usize).min(given(&world, id).len().checked_sub(1)?);
+    let (owner, new) = literal(&world, id, nearest)?;
     drop(world);
     desk.change(player, &owner, &[(format!("points.{}", before + 1), Change::Follow(new))]);
     Some(before + 1)

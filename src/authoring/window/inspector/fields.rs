@@ -51,7 +51,8 @@ fn edit(ui: &mut Ui, kind: Kind, value: &Value) -> Option<Option<Value>> {
             ui.checkbox(&mut flag, "").changed().then_some(Value::Bool(flag))
         }
         (Kind::Choice(names), _) => {
-            let (mut picked, shown) = (None, if let Value::Text(name) = value { name } else { "nil" });
+            let mut picked = None;
+            let shown = if let Value::Text(name) = value { name } else { "nil" };
             ComboBox::from_id_salt("choice").width(ui.available_width()).selected_text(shown).show_ui(ui, |ui| {
                 for name in names {
                     if ui.selectable_label(*name == shown, *name).clicked() {
@@ -95,7 +96,8 @@ fn edit(ui: &mut Ui, kind: Kind, value: &Value) -> Option<Option<Value>> {
 
 /// Side by side. `speed` is a number's change for a point of drag; without it, that follows the number's size.
 fn numbers(ui: &mut Ui, given: &[f64], range: Range, speed: Option<f64>) -> Option<Vec<f64>> {
-    let (mut numbers, gap) = (given.to_vec(), ui.spacing().item_spacing.x);
+    let mut numbers = given.to_vec();
+    let gap = ui.spacing().item_spacing.x;
     let width = (ui.available_width() + gap) / given.len() as f32 - gap;
     for number in &mut numbers {
         let least = if range.max <= 1.0 || range == Range::POSITIVE { 0.002 } else { 0.02 };

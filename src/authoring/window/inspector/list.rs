@@ -39,7 +39,8 @@ impl List {
             }
             ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(ui.available_width()));
         });
-        let (rows, mut clicked) = (self.rows(world), None);
+        let rows = self.rows(world);
+        let mut clicked = None;
         let height = (ui.available_height() * if self.tab == Tab::Nodes { 0.36 } else { 0.2 }).max(2.0 * ROW);
         Frame::new().fill(theme::WELL).corner_radius(theme::CONTROL_RADIUS).inner_margin(3).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
@@ -91,7 +92,8 @@ impl List {
     /// Returns whether it was chosen.
     fn row(&mut self, ui: &mut Ui, world: &World, object: Object, depth: Option<usize>, is_chosen: bool) -> bool {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
-        let (painter, name) = (ui.painter(), lua::name(world, object));
+        let painter = ui.painter();
+        let name = lua::name(world, object);
         if is_chosen || response.hovered() {
             painter.rect_filled(rect, 3, if is_chosen { theme::HOVERED } else { theme::CONTROL });
         }
@@ -110,7 +112,8 @@ impl List {
         if !has_children || depth.is_none() {
             return response.clicked();
         }
-        let (centre, is_unfolded) = (pos2(left - 10.0, rect.center().y), self.unfolded.contains(&name));
+        let centre = pos2(left - 10.0, rect.center().y);
+        let is_unfolded = self.unfolded.contains(&name);
         let chevron = [vec2(-2.0, -4.0), vec2(2.0, 0.0), vec2(-2.0, 4.0)]
             .map(|it| centre + if is_unfolded { it.yx() } else { it });
         painter.line(chevron.into(), Stroke::new(1.4, theme::DIM_TEXT));

@@ -123,7 +123,8 @@ impl Inspector {
             self.sent = None;
             self.find_refusals(player, desk);
         }
-        let (live, mut wishes) = (player.playback.world(), Wishes::default());
+        let live = player.playback.world();
+        let mut wishes = Wishes::default();
         let world = desk.preview().unwrap_or(&live);
         let panel = Panel::right("inspector").frame(Frame::new().fill(DOCK).inner_margin(12));
         panel.default_size(340.0).size_range(300.0..=600.0).show_inside(ui, |ui| {
@@ -171,7 +172,8 @@ impl Inspector {
     }
 
     fn sheet(&self, ui: &mut Ui, world: &World, chosen: &Chosen, wishes: &mut Wishes) {
-        let (object, owner) = (chosen.object, chosen.owner());
+        let object = chosen.object;
+        let owner = chosen.owner();
         // An edit names its node, so it can reach only the first of that name.
         let owner = Some(owner).filter(|owner| world.owner(owner) == Ok(object));
         let listing = listing(world, object);
@@ -201,7 +203,8 @@ impl Inspector {
             let rig = if let Object::Node(id) = object { world.scene.camera(id).map(|it| &it.rig[..]) } else { None };
             for (place, id) in (1..=u8::MAX).zip(rig.unwrap_or_default()) {
                 let Some(stage) = world.cameras.stage(*id) else { continue };
-                let (stage_object, stage_owner) = (Object::Stage(*id), Owner::Stage(chosen.name.clone(), place));
+                let stage_object = Object::Stage(*id);
+                let stage_owner = Owner::Stage(chosen.name.clone(), place);
                 let stage_owner = owner.as_ref().map(|_| &stage_owner);
                 let header = CollapsingHeader::new(format!("Rig stage {place}: {}", stage.kind())).default_open(true);
                 header.show_unindented(ui, |ui| {
@@ -279,7 +282,8 @@ impl Inspector {
 /// The focal length that a camera's picture has, if that is not its own.
 fn true_lens(world: &World, object: Object) -> Option<f64> {
     let Object::Node(id) = object else { return None };
-    let (lens, optics) = (&world.scene.camera(id)?.lens, world.state_of(id)?.optics);
+    let lens = &world.scene.camera(id)?.lens;
+    let optics = world.state_of(id)?.optics;
     let length = lens.sensor_height(optics.aspect) / (2.0 * optics.slope);
     (length.is_finite() && (length - lens.focal_length(optics.aspect)).abs() >= 0.5).then_some(length)
 }

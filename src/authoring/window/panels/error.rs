@@ -8,7 +8,8 @@ use crate::authoring::window::player::Player;
 use crate::engine::script::Fault;
 
 pub fn show(egui: &egui::Context, stage: Rect, player: &mut Player) {
-    let (stuck, has_run) = (player.playback.stuck(), player.playback.world().started());
+    let stuck = player.playback.stuck();
+    let has_run = player.playback.world().started();
     let refused = player.refused.as_ref().filter(|_| !player.dismissed);
     let Some(fault) = refused.or(stuck) else { return };
     let state = match stuck {
@@ -18,7 +19,8 @@ pub fn show(egui: &egui::Context, stage: Rect, player: &mut Player) {
     };
     let (area, frame) = card("error");
     let area = area.pivot(Align2::CENTER_BOTTOM).fixed_pos(stage.center_bottom() - vec2(0.0, 16.0));
-    let (mut dismissed, line) = (false, fault.place().map(|(file, line)| format!("{file}:{line}")));
+    let mut dismissed = false;
+    let line = fault.place().map(|(file, line)| format!("{file}:{line}"));
     let shown = area.show(egui, |ui| {
         frame.stroke(Stroke::new(1.5, BAD)).show(ui, |ui| {
             ui.set_width((stage.width() - 64.0).clamp(120.0, 720.0));
@@ -44,7 +46,8 @@ pub fn show(egui: &egui::Context, stage: Rect, player: &mut Player) {
 }
 
 fn details(ui: &mut Ui, fault: &Fault) {
-    let (message, place) = (fault.to_string(), fault.place());
+    let message = fault.to_string();
+    let place = fault.place();
     let cause = place.and_then(|(file, line)| message.strip_prefix(&format!("{file}:{line}: ")));
     ui.label(RichText::new(cause.unwrap_or(&message)).size(15.0));
     if let Some(((_, line), text)) = place.zip(fault.excerpt()) {

@@ -82,11 +82,13 @@ fn section(ui: &mut egui::Ui, title: &str, rows: &[(&str, &str)], width: f32) {
 
 /// Returns whether it stays open.
 pub fn show(egui: &egui::Context) -> bool {
-    let ((area, frame), mut open) = (card("help"), true);
+    let (area, frame) = card("help");
+    let mut open = true;
     area.anchor(Align2::CENTER_CENTER, Vec2::ZERO).show(egui, |ui| {
         frame.inner_margin(20).show(ui, |ui| {
             let room = egui.content_rect().width() - 60.0;
-            let (columns, width) = (if room >= 2.0 * COLUMN { 2 } else { 1 }, room.clamp(200.0, COLUMN));
+            let columns = if room >= 2.0 * COLUMN { 2 } else { 1 };
+            let width = room.clamp(200.0, COLUMN);
             ui.set_width(width * columns as f32);
             ui.horizontal(|ui| {
                 ui.label(RichText::new("shotcaller").size(20.0));

@@ -51,12 +51,15 @@ impl Panels {
         self.desk.refresh(player);
         self.inspector.show(ui, player, &mut self.desk);
         self.timeline.show(ui, player, &mut self.desk);
-        let (egui, world) = (ui.ctx().clone(), player.playback.world());
+        let egui = ui.ctx().clone();
+        let world = player.playback.world();
         // The picture's size is an input to the script, so a dock scales it and never reshapes it.
-        let (stage, size) = (ui.available_rect_before_wrap(), egui::Vec2::from(world.screen.size.as_vec2().to_array()));
+        let stage = ui.available_rect_before_wrap();
+        let size = egui::Vec2::from(world.screen.size.as_vec2().to_array());
         let scale = (stage.size() / size).min_elem().max(0.0);
         let picture = Rect::from_center_size(stage.center(), size * scale);
-        (self.stage, self.picture) = (stage, picture);
+        self.stage = stage;
+        self.picture = picture;
         for margin in [
             stage.with_max_x(picture.left()),
             stage.with_min_x(picture.right()),

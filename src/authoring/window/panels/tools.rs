@@ -21,7 +21,8 @@ const MENU: [(&str, &str, Command); 11] = [
 ];
 
 pub fn menu(egui: &egui::Context, stage: Rect) -> Option<Command> {
-    let (area, mut chosen) = (card("menu").0, None);
+    let area = card("menu").0;
+    let mut chosen = None;
     area.pivot(Align2::RIGHT_BOTTOM).fixed_pos(stage.right_bottom() - vec2(8.0, 8.0)).show(egui, |ui| {
         ui.menu_button("Tools", |ui| {
             for (title, key, command) in MENU {
@@ -35,7 +36,8 @@ pub fn menu(egui: &egui::Context, stage: Rect) -> Option<Command> {
 }
 
 pub fn pilot_bar(egui: &egui::Context, stage: Rect, camera: &str) -> Option<Command> {
-    let ((area, frame), mut chosen) = (card("pilot"), None);
+    let (area, frame) = card("pilot");
+    let mut chosen = None;
     area.pivot(Align2::LEFT_TOP).fixed_pos(stage.left_top() + vec2(8.0, 8.0)).show(egui, |ui| {
         frame.inner_margin(8).show(ui, |ui| {
             ui.horizontal(|ui| {

@@ -28,7 +28,8 @@ impl Player {
         };
         let shots = &outline.timeline.shots;
         self.bookmark = shots.iter().rposition(|shot| shot.from <= self.time).map(|index| {
-            let (camera, within) = (shots[index].camera.clone(), self.time - shots[index].from);
+            let camera = shots[index].camera.clone();
+            let within = self.time - shots[index].from;
             let [earlier, count] =
                 [&shots[..index], &shots[..]].map(|part| part.iter().filter(|it| it.camera == camera).count());
             Bookmark { camera, earlier, count, within, time: self.time, since: Instant::now() }

@@ -120,7 +120,8 @@ impl Player {
                 return self.seek(if self.looping { start } else { last });
             }
         }
-        (self.time, self.paused) = (goal, rest.is_some_and(|last| goal >= last));
+        self.time = goal;
+        self.paused = rest.is_some_and(|last| goal >= last);
         self.moved();
     }
 
@@ -136,7 +137,9 @@ impl Player {
     pub fn seek(&mut self, time: Time) {
         let time = time.max(Time::ZERO);
         if time != self.time && self.playback.world().started() {
-            (self.time, self.hands.differ, self.sound.has_jumped) = (time, true, true);
+            self.time = time;
+            self.hands.differ = true;
+            self.sound.has_jumped = true;
             self.revision += 1;
             self.catch_up();
         }
@@ -157,7 +160,8 @@ impl Player {
     /// Pauses on the next frame, or the one before. Frames count from the start of the sequence.
     pub fn step_frame(&mut self, forward: bool) {
         let start = self.outline().map(|outline| outline.start).filter(|start| *start <= self.time).unwrap_or_default();
-        let (after, before) = (self.rate.frame_at(self.time - start) + 1, self.rate.frame_from(self.time - start));
+        let after = self.rate.frame_at(self.time - start) + 1;
+        let before = self.rate.frame_from(self.time - start);
         let time = start + self.rate.time_at(if forward { after } else { before.saturating_sub(1) });
         self.paused = true;
         self.seek(self.resting_place().map_or(time, |last| time.min(last)));

@@ -140,7 +140,10 @@ impl Player {
             Err(error) => self.notices.error(error),
         }
         self.paused &= !self.rests();
-        (self.time, self.told, self.survey, self.hands.differ) = (Time::ZERO, None, Default::default(), true);
+        self.time = Time::ZERO;
+        self.told = None;
+        self.survey = Default::default();
+        self.hands.differ = true;
         self.begin();
         if self.saving || self.refused.is_some() {
             self.reload();
@@ -174,7 +177,9 @@ impl Player {
     fn refuse(&mut self, fault: Fault) {
         say(format_args!("error: {}", fault.report()));
         self.notices.withdraw(RELOADED);
-        (self.refused, self.dismissed, self.saving) = (Some(fault), false, false);
+        self.refused = Some(fault);
+        self.dismissed = false;
+        self.saving = false;
     }
 
     pub fn is_busy(&self) -> bool {
@@ -198,7 +203,9 @@ impl Player {
                 self.catch_up();
             }
             Some(Outcome::Reloaded) => {
-                (self.refused, self.told, self.saving) = (None, None, false);
+                self.refused = None;
+                self.told = None;
+                self.saving = false;
                 say("reloaded");
                 self.notices.show(RELOADED);
                 self.survey.redo();
@@ -328,11 +335,13 @@ impl Player {
         if self.playback.inputs().has_any_from(self.present() + 2) {
             return;
         }
-        let (world, Hands { keys, buttons, pads, differ, size }) = (self.playback.world(), &mut self.hands);
+        let world = self.playback.world();
+        let Hands { keys, buttons, pads, differ, size } = &mut self.hands;
         let mut events: Vec<Event> =
             size.filter(|size| *size != world.screen.size).map(Event::Size).into_iter().collect();
         if std::mem::take(differ) {
-            let (had_keys, had_buttons) = (world.input.held_keys().collect(), world.input.held_buttons().collect());
+            let had_keys = world.input.held_keys().collect();
+            let had_buttons = world.input.held_buttons().collect();
             events.extend(keys.symmetric_difference(&had_keys).map(|key| Event::Key(*key, keys.contains(key))));
             events
                 .extend(buttons.symmetric_difference(&had_buttons).map(|it| Event::Button(*it, buttons.contains(it))));

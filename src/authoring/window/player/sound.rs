@@ -32,7 +32,8 @@ impl Player {
     /// Brings the speaker up to date.
     pub fn sound_out(&mut self) {
         // During a save the sound plays on by itself. During a seek it has nothing to play yet.
-        let (is_running, is_busy) = (self.is_running(), self.is_busy());
+        let is_running = self.is_running();
+        let is_busy = self.is_busy();
         if is_busy && !self.sound.has_jumped && is_running {
             return;
         }
@@ -55,7 +56,8 @@ impl Player {
     }
 
     fn order(&self, seconds: f64, speed: f64) -> Order {
-        let (now, mut until) = (self.playback.run().time(), self.time + Time::from_seconds(seconds));
+        let now = self.playback.run().time();
+        let mut until = self.time + Time::from_seconds(seconds);
         let horizon = until + Time::from_seconds(LEEWAY);
         let begun =
             self.sound.score.cues.iter().map(|cue| Cue { to: cue.release.map_or(horizon, |_| cue.to), ..cue.clone() });

@@ -87,12 +87,15 @@ impl Survey {
 
     /// For a new version of the script.
     pub fn redo(&mut self) {
-        (self.scout, self.doubted, self.rested) = (None, true, None);
+        self.scout = None;
+        self.doubted = true;
+        self.rested = None;
     }
 
     /// Returns whether the outline has changed.
     pub fn work(&mut self, playback: &Playback, deadline: Instant) -> bool {
-        let (began, had) = (Instant::now(), self.outline.is_some());
+        let began = Instant::now();
+        let had = self.outline.is_some();
         let run = playback.run();
         let sequence = run.checkpoint().map(|checkpoint| (checkpoint.sequence.clone(), checkpoint.step));
         let last = run.playtest_end().map(|_| ("playtest".into(), 0)).or(sequence);
@@ -128,7 +131,8 @@ impl Survey {
             Some((end, ending)) => {
                 let timings = scout.run.ledger().map(|it| it.timed.clone()).unwrap_or_default();
                 self.outline = Some(Outline { timings, ..outline(&scout.checker, end, ending) });
-                (self.rested, self.scout) = (Some(Instant::now() + REST.max(4 * scout.spent)), None);
+                self.rested = Some(Instant::now() + REST.max(4 * scout.spent));
+                self.scout = None;
             }
             None if self.outline.as_ref().is_some_and(|outline| outline.ending != Ending::Unknown) => return false,
             None => self.outline = Some(outline(&scout.checker, run.time_of(scout.next), Ending::Unknown)),

@@ -31,7 +31,9 @@ pub struct Choices {
 impl Choices {
     /// Stops the clock within the shot.
     pub fn open(player: &mut Player, shot: &crate::engine::playback::Shot) -> Option<Choices> {
-        let (entry, id, reloads) = (shot.entry.clone()?, shot.id.clone()?, player.playback.reloads);
+        let entry = shot.entry.clone()?;
+        let id = shot.id.clone()?;
+        let reloads = player.playback.reloads;
         player.pause();
         if !(shot.from..shot.to).contains(&player.time()) {
             player.seek(shot.from + (shot.to - shot.from).scaled(0.5));
@@ -56,12 +58,15 @@ impl Choices {
         if self.revision != Some(player.revision) && !player.is_between() {
             let scene = &player.playback.world().scene;
             self.cameras = scene.cameras().iter().take(MOST).map(|id| scene[*id].name().clone()).collect();
-            (self.drawn, self.revision) = (0, Some(player.revision));
+            self.drawn = 0;
+            self.revision = Some(player.revision);
         }
         if self.cameras.is_empty() {
             return self.revision.is_none();
         }
-        let (picture, (area, frame), mut chosen) = (Choices::picture_size(player), card("choices"), None);
+        let picture = Choices::picture_size(player);
+        let (area, frame) = card("choices");
+        let mut chosen = None;
         let pitch = picture + vec2(8.0, LABEL + 6.0);
         let columns = ((stage.width() - 60.0) / pitch.x).max(1.0) as usize;
         let columns = self.cameras.len().div_ceil(self.cameras.len().div_ceil(columns).max(1)).max(1);
@@ -97,9 +102,11 @@ impl Choices {
 
     /// Returns whether it was clicked.
     fn choice(&self, ui: &mut egui::Ui, rect: Rect, place: usize) -> bool {
-        let (name, whole) = (&self.cameras[place], rect.with_max_y(rect.bottom() + LABEL));
+        let name = &self.cameras[place];
+        let whole = rect.with_max_y(rect.bottom() + LABEL);
         let response = ui.interact(whole, ui.id().with(place), Sense::CLICK).on_hover_cursor(CursorIcon::PointingHand);
-        let (painter, all) = (ui.painter_at(whole.expand(3.0)), Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)));
+        let painter = ui.painter_at(whole.expand(3.0));
+        let all = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
         painter.rect_filled(rect, 0, theme::WELL);
         if place < self.drawn {
             painter.image(Choices::texture(place), rect, all, Color32::WHITE);

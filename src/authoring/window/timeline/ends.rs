@@ -97,9 +97,11 @@ impl End {
     /// The length that a drag comes to. A cut moves in steps from its cue, and is drawn to any other.
     fn dragged(&self, outline: &Outline, scale: &Scale, by: Time, step: f64) -> Time {
         let stepped = |time: Time| Time::from_seconds((time.seconds() / step).round() * step);
-        let (Range { start, end }, least) = (self.span.clone(), Time::from_seconds(step));
+        let Range { start, end } = self.span.clone();
+        let least = Time::from_seconds(step);
         let Cause::Cut(entry, until) = &self.cause else { return stepped(end - start + by).max(least) };
-        let (wanted, cues) = (end + by, outline.timeline.cues(outline.start));
+        let wanted = end + by;
+        let cues = outline.timeline.cues(outline.start);
         let near = cues.iter().map(|it| it.0).find(|cue| (scale.x(*cue) - scale.x(wanted)).abs() <= GRIP / 2.0);
         let offset = key(outline, entry, wanted).offset;
         (near.unwrap_or(wanted - offset + stepped(offset)).min(*until - least) - start).max(least)
@@ -132,7 +134,8 @@ fn shot_at<'a>(outline: &'a Outline, scale: &Scale, at: Pos2) -> Option<&'a Shot
 
 /// The line behind the subtitle, the finding or the shot that the pointer is on.
 fn source_at(player: &Player, desk: &mut Desk, scale: &Scale, body: Rect, at: Pos2) -> Option<String> {
-    let (outline, time) = (player.outline()?, scale.time(at.x));
+    let outline = player.outline()?;
+    let time = scale.time(at.x);
     let subtitle =
         outline.timeline.subtitles.iter().find(|it| it.span.contains(&time) && at.y - body.top() >= SUBTITLES[0]);
     let shot = shot_at(outline, scale, at)?;

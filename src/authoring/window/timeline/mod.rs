@@ -44,7 +44,8 @@ impl Timeline {
     pub fn show(&mut self, ui: &mut Ui, player: &mut Player, desk: &mut Desk) {
         player.scrubbing = false;
         let Some(height) = player.outline().map(tracks::height) else { return self.ruler.let_go() };
-        let (folded, frame) = (self.folded, Frame::new().fill(DOCK).inner_margin(MARGIN));
+        let folded = self.folded;
+        let frame = Frame::new().fill(DOCK).inner_margin(MARGIN);
         let tracks = if folded { 0.0 } else { ruler::HEIGHT + height + ui.spacing().item_spacing.y };
         let panel = Panel::bottom("timeline").resizable(false).frame(frame);
         panel.exact_size(CONTROLS + tracks + MARGIN.sum().y).show_inside(ui, |ui| {
@@ -128,7 +129,8 @@ fn status(ui: &mut Ui, outline: &Outline, player: &Player) {
 
 /// Minutes, seconds, and frames within the second.
 fn time_code(time: Time, rate: Rate) -> String {
-    let (frame, seconds) = (rate.frame_at(time), time.seconds().floor());
+    let frame = rate.frame_at(time);
+    let seconds = time.seconds().floor();
     let within = frame.saturating_sub(rate.frame_from(Time::from_seconds(seconds)));
     format!("{:02}:{:02}:{within:02}", seconds as u64 / 60, seconds as u64 % 60)
 }

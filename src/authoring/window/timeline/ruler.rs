@@ -85,7 +85,8 @@ impl Ruler {
                 painter.rect_filled(Rect::from_x_y_ranges(x - 2.0..=x + 2.0, head.y_range()), 2, theme::ACCENT);
             }
         }
-        let (x, top) = (scale.x(player.time().clamp(whole.start, whole.end)), head.bottom() - 10.0);
+        let x = scale.x(player.time().clamp(whole.start, whole.end));
+        let top = head.bottom() - 10.0;
         if across.expand(0.5).contains(x) {
             painter.vline(x, top..=rect.bottom(), Stroke::new(2.0, theme::TEXT));
             let cap = [(-5.5, 0.0), (5.5, 0.0), (5.5, 4.0), (0.0, 10.0), (-5.5, 4.0)];
@@ -111,11 +112,12 @@ impl Ruler {
     fn scale(&mut self, ui: &Ui, response: &Response, across: Rangef, whole: &Range<Time>, player: &Player) -> Scale {
         let shown = self.zoom.take().filter(|zoom| zoom.start < whole.end && zoom.end > whole.start);
         let shown = shown.unwrap_or(whole.clone());
-        let (mut from, mut seconds) = (shown.start.seconds(), (shown.end - shown.start).seconds());
+        let mut from = shown.start.seconds();
+        let mut seconds = (shown.end - shown.start).seconds();
         let all = (whole.end - whole.start).seconds();
         if let Some(pointer) = response.hover_pos() {
-            let (wheel, share) =
-                (ui.input(|input| input.smooth_scroll_delta), (pointer.x - across.min) / across.span());
+            let wheel = ui.input(|input| input.smooth_scroll_delta);
+            let share = (pointer.x - across.min) / across.span();
             let wanted = (seconds * f64::from(-wheel.y / 200.0).exponential()).clamp(all.min(0.5), all);
             from += (seconds - wanted) * f64::from(share) - wanted * f64::from(wheel.x / across.span());
             seconds = wanted;
@@ -132,7 +134,8 @@ impl Ruler {
     }
 
     fn handle(&mut self, ui: &Ui, response: &Response, scale: &Scale, whole: &Range<Time>, player: &mut Player) {
-        let (rate, range) = (player.rate, player.range.clone().unwrap_or(whole.clone()));
+        let rate = player.rate;
+        let range = player.range.clone().unwrap_or(whole.clone());
         let nearest_frame = |x: f32| {
             let time = scale.time(scale.across.clamp(x)).clamp(whole.start, whole.end) - whole.start;
             whole.start + rate.time_at((time.seconds() * rate.per_second()).round() as u64)
@@ -156,11 +159,13 @@ impl Ruler {
                 })
             })
         };
-        let (origin, at) = (place_of(true), place_of(false).unwrap_or(at));
+        let origin = place_of(true);
+        let at = place_of(false).unwrap_or(at);
         let is_right =
             ui.input(|input| input.pointer.secondary_down()) || response.drag_stopped_by(PointerButton::Secondary);
         if response.secondary_clicked() {
-            (player.range, self.anchor) = (None, None);
+            player.range = None;
+            self.anchor = None;
             return;
         }
         if let Some(origin) = origin {
@@ -168,7 +173,8 @@ impl Ruler {
         }
         match (self.anchor, nearest_frame(at.x)) {
             (Some(anchor), time) if anchor != time && (response.dragged() || response.drag_stopped()) => {
-                (player.range, player.looping) = (Some(anchor.min(time)..anchor.max(time)), true);
+                player.range = Some(anchor.min(time)..anchor.max(time));
+                player.looping = true;
                 if response.drag_stopped() && !(anchor.min(time)..anchor.max(time)).contains(&player.time()) {
                     player.seek(anchor.min(time));
                 }
@@ -191,7 +197,8 @@ fn graduate(painter: &Painter, head: Rect, scale: &Scale, zero: Time) {
     let first = ((scale.from - zero).seconds() / step) as u64;
     for fifth in first * 5..(first + (scale.seconds / step) as u64 + 2) * 5 {
         let seconds = fifth as f64 * step / 5.0;
-        let (x, is_whole) = (scale.x(zero + Time::from_seconds(seconds)), fifth % 5 == 0);
+        let x = scale.x(zero + Time::from_seconds(seconds));
+        let is_whole = fifth % 5 == 0;
         let top = head.bottom() - if is_whole { 16.0 } else { 5.0 };
         painter.vline(
             x,

@@ -108,14 +108,15 @@ pub fn paint(
 
 impl Tracks<'_> {
     fn shots(&mut self, outline: &Outline, reach: Time) {
-        let (shots, mut cameras) = (&outline.timeline.shots, Vec::new());
+        let shots = &outline.timeline.shots;
+        let mut cameras = Vec::new();
         let mut before = theme::WELL;
         for (number, shot) in (1..).zip(shots) {
             let known = cameras.iter().position(|camera| *camera == &shot.camera);
             let tint = TINTS[known.unwrap_or(cameras.len()) % TINTS.len()];
             cameras.extend(known.is_none().then_some(&shot.camera));
-            let (before, to) =
-                (std::mem::replace(&mut before, tint), if number == shots.len() { reach } else { shot.to });
+            let before = std::mem::replace(&mut before, tint);
+            let to = if number == shots.len() { reach } else { shot.to };
             let Some(bar) = self.bar(shot.from, to, SHOTS) else { continue };
             self.painter.rect_filled(bar, 3, tint);
             // A blend is a wedge of the shot before, which thins as this one takes over.
@@ -135,7 +136,8 @@ impl Tracks<'_> {
                     (seconds, true) => format!("a dissolve of {seconds:.2} s"),
                     (seconds, false) => format!("a blend of {seconds:.2} s"),
                 };
-                let (from, seconds) = ((shot.from - outline.start).clock(), (to - shot.from).seconds());
+                let from = (shot.from - outline.start).clock();
+                let seconds = (to - shot.from).seconds();
                 let lines = format!("{}\n{seconds:.2} s from {from}, by {entrance}", shot.entrance.source);
                 let entry =
                     shot.entry.as_ref().map(|it| format!("\n{}{}", it.key, if it.is_locked { ", locked" } else { "" }));
@@ -151,7 +153,8 @@ impl Tracks<'_> {
     fn entry(&self, shot: &Shot, bar: Rect, chip: Option<Rect>) {
         let Some(entry) = &shot.entry else { return };
         if entry.key.cue.is_some() {
-            let (cue, y) = (self.scale.x(shot.from - entry.key.offset), self.body.top() + SUBTITLES[0] - 4.0);
+            let cue = self.scale.x(shot.from - entry.key.offset);
+            let y = self.body.top() + SUBTITLES[0] - 4.0;
             self.painter.line(vec![bar.left_bottom(), pos2(bar.left(), y), pos2(cue, y)], Stroke::new(1.0, MARKER));
             self.painter.circle_filled(pos2(cue, y), 2.5, MARKER);
         }
@@ -192,7 +195,8 @@ impl Tracks<'_> {
             self.painter.rect_filled(bar, 3, SOUND[0]);
             sounds::waveform(&self.painter, bar, self.scale, cue, SOUND[1]);
             self.letter(bar, cue.sound.name.rsplit(['/', '\\']).next().unwrap_or_default(), 11.0);
-            let (from, seconds) = ((cue.from - outline.start).max(Time::ZERO).clock(), (cue.to - cue.from).seconds());
+            let from = (cue.from - outline.start).max(Time::ZERO).clock();
+            let seconds = (cue.to - cue.from).seconds();
             self.hover(bar, || {
                 Told("Sound".into(), theme::DIM_TEXT, format!("{}\n{seconds:.2} s from {from}", cue.sound.name))
             });
@@ -201,7 +205,8 @@ impl Tracks<'_> {
 
     /// A stretch's place on a track, unless it is out of sight.
     fn bar(&self, from: Time, to: Time, [top, bottom]: [f32; 2]) -> Option<Rect> {
-        let (left, right) = (self.scale.x(from), self.scale.x(to));
+        let left = self.scale.x(from);
+        let right = self.scale.x(to);
         let across = Rangef::new(left, (right - 1.0).max(left + 1.0));
         let bar = Rect::from_x_y_ranges(across, self.body.top() + top..=self.body.top() + bottom);
         across.intersects(self.scale.across).then_some(bar)

@@ -20,7 +20,8 @@ pub struct Takes {
 
 /// Takes with nothing in them, such as the one that Mixamo puts in every file, are left out.
 pub fn read_all(scene: &ufbx::Scene, nodes: &[ModelNode], aims: &[Aim]) -> Result<Takes> {
-    let (mut takes, mut numbers) = (Takes::default(), 0);
+    let mut takes = Takes::default();
+    let mut numbers = 0;
     for take in scene.anim_stacks.iter() {
         let options = ufbx::BakeOpts {
             temp_allocator: allocator(),

@@ -14,7 +14,8 @@ pub fn channel<const N: usize>(
     track: Track,
     keys: impl Iterator<Item = (f64, Result<[f64; N]>)>,
 ) -> Result<Channel> {
-    let (mut times, mut values) = (Vec::new(), Vec::new());
+    let mut times = Vec::new();
+    let mut values = Vec::new();
     for (time, value) in keys {
         times.push(finite(time)? as f32);
         values.extend(value?.map(|number| number as f32));

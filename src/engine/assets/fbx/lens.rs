@@ -58,7 +58,8 @@ impl<'a> Camera<'a> {
     }
 
     pub fn lens(&self) -> Lens {
-        let (given, usual) = (self.given, Lens::default());
+        let given = self.given;
+        let usual = Lens::default();
         let own = |property: &str| number(&given.element, property);
         let plane = |property: &str, usual: f64| {
             or_usual(own(property).unwrap_or(0.0) * self.plane_unit, Range::POSITIVE, usual)

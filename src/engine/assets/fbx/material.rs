@@ -47,8 +47,8 @@ impl<'a> Materials<'a> {
         let color =
             |at: usize, map, usual| if material.maps[at].is_some() { Vec3::ONE } else { given(map).unwrap_or(usual) };
         let emissive = color(1, &pbr.emission_color, Vec3::ZERO) * given(&pbr.emission_factor).unwrap_or(Vec3::ONE);
-        (material.color, material.emissive) =
-            (color(0, &pbr.base_color, Vec3::splat(0.8)).min(Vec3::ONE).extend(1.0), emissive);
+        material.color = color(0, &pbr.base_color, Vec3::splat(0.8)).min(Vec3::ONE).extend(1.0);
+        material.emissive = emissive;
         material.metallic =
             given(&pbr.metalness).filter(|_| pbr.metalness.texture.is_none()).map_or(0.0, |it| it.x.min(1.0));
         material.roughness = given(&pbr.roughness).map_or(1.0, |it| it.x.clamp(0.3, 1.0));
@@ -83,8 +83,8 @@ impl<'a> Materials<'a> {
         let wrap = [texture.wrap_u, texture.wrap_v]
             .map(|mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
         // The file's texture points count from the bottom, and ours from the top.
-        let (m, flip) =
-            (&texture.uv_to_texture, Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y));
+        let m = &texture.uv_to_texture;
+        let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
         let own = Affine2::from_cols_array(&[m.m00, m.m10, m.m01, m.m11, m.m03, m.m13].map(|entry| entry as f32));
         let transform = if texture.has_uv_transform && own.is_finite() { flip * own * flip } else { Affine2::IDENTITY };
         Ok(self.images[&texture.file_index].clone().map(|image| Map { wrap, transform, ..Map::plain(image) }))

@@ -65,9 +65,11 @@ impl<'a> Reader<'a> {
 
     fn primitive(&mut self, mesh: &ufbx::Mesh, part: &ufbx::MeshPart, node: &ufbx::Node) -> Result<Primitive> {
         let material = self.materials.get(node.materials.as_ref().get(part.index as usize).map(|it| &**it))?;
-        let (mut primitive, mut known) = (Primitive { material, ..Primitive::default() }, HashMap::new());
+        let mut primitive = Primitive { material, ..Primitive::default() };
+        let mut known = HashMap::new();
         // For each of our vertices, the file's.
-        let (mut sources, mut corners) = (Vec::new(), Vec::new());
+        let mut sources = Vec::new();
+        let mut corners = Vec::new();
         for face in part.face_indices.iter().map(|face| mesh.faces[*face as usize]).filter(|face| face.num_indices >= 3)
         {
             ensure!(
@@ -89,7 +91,8 @@ impl<'a> Reader<'a> {
                     .map(|it| Vec3::from([it.x, it.y, it.z].map(|it| linear_from_srgb(it.clamp(0.0, 1.0)) as f32)));
                 let looks = [normal, uv.map(|uv| uv.extend(0.0)), color]
                     .map(|it| it.unwrap_or_default().to_array().map(f32::to_bits));
-                let (source, next) = (mesh.vertex_indices[corner], sources.len() as u32);
+                let source = mesh.vertex_indices[corner];
+                let next = sources.len() as u32;
                 let index = *known.entry((source, looks)).or_insert(next);
                 primitive.indices.push(index);
                 if index == next {
@@ -128,13 +131,15 @@ impl<'a> Reader<'a> {
 
 /// One set of four of a vertex's joints. ufbx lists the strongest first.
 fn influences(skin: &ufbx::SkinDeformer, vertex: usize, set: usize) -> ([u16; 4], Vec4) {
-    let (mut joints, mut weights) = ([0; 4], Vec4::ZERO);
+    let mut joints = [0; 4];
+    let mut weights = Vec4::ZERO;
     let own = skin
         .vertices
         .get(vertex)
         .map_or(&[][..], |it| &skin.weights.as_ref()[it.weight_begin as usize..][..it.num_weights as usize]);
     for (at, weight) in own.iter().skip(4 * set).take(4).enumerate().filter(|(_, it)| it.weight.is_finite()) {
-        (joints[at], weights[at]) = (weight.cluster_index as u16, weight.weight.clamp(0.0, 1.0) as f32);
+        joints[at] = weight.cluster_index as u16;
+        weights[at] = weight.weight.clamp(0.0, 1.0) as f32;
     }
     (joints, weights)
 }

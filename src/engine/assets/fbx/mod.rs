@@ -73,10 +73,12 @@ pub fn read(assets: &Assets, name: &str, bytes: &[u8]) -> Result<Model> {
     let vertices = meshes.fold(0usize, |sum, mesh| sum.saturating_add(mesh.num_vertices.max(mesh.num_triangles)));
     ensure!(vertices <= limits::VERTICES, "over the limit of {} vertices", limits::VERTICES);
 
-    let (mut reader, mut nodes) = (mesh::Reader::new(assets, name), Vec::new());
+    let mut reader = mesh::Reader::new(assets, name);
+    let mut nodes = Vec::new();
     for given in scene.nodes.iter().skip(1) {
         let name = Some(given.element.name.to_string()).filter(|name| !name.is_empty());
-        let (ufbx::Transform { translation, rotation, scale }, number) = (given.local_transform, nodes.len());
+        let ufbx::Transform { translation, rotation, scale } = given.local_transform;
+        let number = nodes.len();
         let mut node = ModelNode {
             name: name.unwrap_or_else(|| format!("node{number}")).into(),
             parent: given.parent.as_ref().and_then(|parent| slot(parent)).filter(|parent| *parent < number),

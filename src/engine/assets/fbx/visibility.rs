@@ -63,7 +63,8 @@ fn switched_off(scene: &ufbx::Scene) -> Vec<bool> {
 
 /// Moves a node's mesh and its light to a new child, which can be hidden alone. Returns that, if it has either.
 fn split_off(nodes: &mut Vec<ModelNode>, clips: &mut [Clip], node: usize) -> Option<usize> {
-    let (added, whole) = (nodes.len(), nodes[node].clone());
+    let added = nodes.len();
+    let whole = nodes[node].clone();
     if whole.mesh.is_empty() && whole.lamp.is_none() {
         return None;
     }

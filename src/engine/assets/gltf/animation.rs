@@ -57,7 +57,8 @@ pub fn unplayed(root: &json::Root, pointers: &[Pointer]) -> Option<String> {
     let is_width = |path: &str| path.ends_with("/orthographic/xmag") || path.ends_with("/perspective/aspectRatio");
     let paths = pointers.iter().map(|pointer| &pointer.path);
     let mut paths = paths.filter(|path| pointed(root, path).is_none() && !is_width(path));
-    let (first, more) = (paths.next()?, paths.count());
+    let first = paths.next()?;
+    let more = paths.count();
     Some(format!(
         "its animation of {first}{} is not played",
         if more > 0 { format!(" and {more} more") } else { "".into() }

@@ -46,7 +46,8 @@ impl<'a> File<'a> {
         mut binary: Option<Vec<u8>>,
     ) -> Result<Self> {
         let (buffers, unpacked, allowance) = Default::default();
-        let (mut file, mut held) = (File { assets, name, root, json, buffers, unpacked, allowance }, 0u64);
+        let mut file = File { assets, name, root, json, buffers, unpacked, allowance };
+        let mut held = 0u64;
         let mut hold = |bytes: u64| {
             held = held.saturating_add(bytes);
             ensure!(held <= limits::FILE_BYTES, "its buffers are over the limit of {} MiB", limits::FILE_BYTES >> 20);
@@ -135,7 +136,8 @@ impl<'a> File<'a> {
         };
         if let Some(sparse) = &accessor.sparse {
             ensure!(sparse.count.0 <= accessor.count.0, "it has more sparse elements than elements");
-            let (count, component) = (sparse.count.0 as usize, valid(&sparse.indices.component_type, "index type")?.0);
+            let count = sparse.count.0 as usize;
+            let component = valid(&sparse.indices.component_type, "index type")?.0;
             let plain = Layout { component, width: 1, normalized: false };
             let places = self.elements(sparse.indices.buffer_view, sparse.indices.byte_offset.0, count, plain)?;
             let values = self.elements(sparse.values.buffer_view, sparse.values.byte_offset.0, count, layout)?;

@@ -53,7 +53,8 @@ impl Reader<'_> {
             (material.maps[0], material.maps[2]) = (self.map(&glossy["diffuseTexture"])?, None);
             // With a map, the factor is only the most that it can be.
             let share = if glossy["specularGlossinessTexture"].is_null() { 1.0 } else { 0.4 };
-            (material.metallic, material.roughness) = (0.0, 1.0 - share * number(&glossy["glossinessFactor"], 1.0));
+            material.metallic = 0.0;
+            material.roughness = 1.0 - share * number(&glossy["glossinessFactor"], 1.0);
         }
         // Glass is drawn as a thin film, which is thicker the more it is tinted, and bends no light.
         let metal = if material.maps[2].is_some() { 0.0 } else { material.metallic };
@@ -68,7 +69,8 @@ impl Reader<'_> {
     }
 
     fn core(&mut self, given: &json::Material, json: &Json) -> Result<Material> {
-        let (pbr, extensions) = (&given.pbr_metallic_roughness, given.extensions.as_ref());
+        let pbr = &given.pbr_metallic_roughness;
+        let extensions = given.extensions.as_ref();
         let strength = extensions.and_then(|e| e.emissive_strength.as_ref()).map_or(1.0, |e| e.emissive_strength.0);
         let maps = [
             self.map(&json["pbrMetallicRoughness"]["baseColorTexture"])?,
@@ -99,7 +101,8 @@ impl Reader<'_> {
         let (root, Some(index)) = (self.file.root, info["index"].as_u64().map(|index| index as usize)) else {
             return Ok(None);
         };
-        let (texture, json) = (get(&root.textures, index, "texture")?, &self.file.json["textures"][index]);
+        let texture = get(&root.textures, index, "texture")?;
+        let json = &self.file.json["textures"][index];
         let sources = [json, &json["extensions"]["EXT_texture_webp"], &json["extensions"]["KHR_texture_basisu"]];
         let Some(source) = sources.into_iter().find_map(|holder| holder["source"].as_u64()) else { return Ok(None) };
         let mut map = Map::plain(self.image(source as usize)?);
@@ -115,9 +118,11 @@ impl Reader<'_> {
         }
         let set =
             moved.as_ref().and_then(|moved| moved.tex_coord).unwrap_or(info["texCoord"].as_u64().unwrap_or(0) as u32);
-        (map.second_uvs, self.second_set) = (set > 0, if set > 0 { set } else { self.second_set });
+        map.second_uvs = set > 0;
+        self.second_set = if set > 0 { set } else { self.second_set };
         if let Some(moved) = moved {
-            let (scale, offset) = (Vec2::from(moved.scale.0), Vec2::from(moved.offset.0));
+            let scale = Vec2::from(moved.scale.0);
+            let offset = Vec2::from(moved.offset.0);
             map.transform = Affine2::from_scale_angle_translation(scale, -moved.rotation.0, offset);
         }
         Ok(Some(map))

@@ -170,7 +170,8 @@ impl Reader<'_> {
         let is_shared = self.read.contains_key(&accessor.value());
         let (numbers, width) = &*self.numbers(accessor)?;
         ensure!(*width == N, "accessor {accessor} has {width} numbers an element where {N} are needed");
-        let (elements, count) = (numbers.as_chunks::<N>().0, self.count);
+        let elements = numbers.as_chunks::<N>().0;
+        let count = self.count;
         ensure!(elements.len() == count, "accessor {accessor} has {} elements for {count} vertices", elements.len());
         self.file.spend(if is_shared { (N * self.used.len()) as u64 } else { 0 })?;
         Ok(self.used.iter().map(|at| T::from(elements[*at as usize].map(|number| number as f32))).collect())

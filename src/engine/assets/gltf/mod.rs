@@ -84,7 +84,8 @@ fn model(assets: &Assets, name: &str, mut json: serde_json::Value, binary: Optio
     let mut slots = vec![None; root.nodes.len()];
     order.iter().enumerate().for_each(|(slot, (index, _))| slots[*index] = Some(slot));
     let meshes = mesh::read_all(&file)?;
-    let (mut nodes, mut instances) = (Vec::new(), Vec::new());
+    let mut nodes = Vec::new();
+    let mut instances = Vec::new();
     for (index, parent) in order.iter().copied() {
         let mut node = node(&file, index).map_err(|error| error.within(format_args!("node {index}")))?;
         node.parent = parent;
@@ -127,7 +128,8 @@ fn model(assets: &Assets, name: &str, mut json: serde_json::Value, binary: Optio
 fn instance_poses(file: &File, attributes: &Json, count: usize) -> Result<Vec<Pose>> {
     let accessor = |name: &str| attributes[name].as_u64().map(|index| Index::new(index.try_into().unwrap_or(u32::MAX)));
     let vectors = |name: &str| accessor(name).map_or(Ok(Vec::new()), |it| file.floats::<3>(it));
-    let (positions, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
+    let positions = vectors("TRANSLATION")?;
+    let scales = vectors("SCALE")?;
     let rotations = accessor("ROTATION").map_or(Ok(Vec::new()), |it| file.floats::<4>(it))?;
     let pose = |at: usize| Pose {
         position: positions.get(at).map_or(DVec3::ZERO, |it| it.map(f64::from).into()),
@@ -161,7 +163,8 @@ fn hierarchy(root: &json::Root) -> Result<Vec<(usize, Option<usize>)>> {
         scene => get(&root.scenes, scene.map_or(0, |s| s.value()), "scene")?.nodes.iter().map(Index::value).collect(),
     };
     ensure!(root.nodes.is_empty() || is_child.contains(&false), "its nodes form a circle");
-    let (mut order, mut seen) = (Vec::new(), vec![false; root.nodes.len()]);
+    let mut order = Vec::new();
+    let mut seen = vec![false; root.nodes.len()];
     let mut stack: Vec<_> = tops.into_iter().rev().map(|node| (node, None, 1)).collect();
     while let Some((node, parent, depth)) = stack.pop() {
         ensure!(!*get(&seen, node, "node")?, "node {node} is reached twice: its nodes form a circle");
@@ -174,7 +177,8 @@ fn hierarchy(root: &json::Root) -> Result<Vec<(usize, Option<usize>)>> {
 }
 
 fn node(File { root, json, .. }: &File, index: usize) -> Result<ModelNode> {
-    let (node, json) = (&root.nodes[index], &json["nodes"][index]);
+    let node = &root.nodes[index];
+    let json = &json["nodes"][index];
     let light = node.extensions.as_ref().and_then(|extensions| extensions.khr_lights_punctual.as_ref());
     Ok(ModelNode {
         name: node.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("node{index}")).into(),

@@ -60,7 +60,8 @@ impl Draco {
             _ => return None,
         };
         let layout = Layout { component, width: attribute.num_components().into(), normalized };
-        let (mut element, mut numbers) = (vec![0; component.size() * layout.width], Vec::new());
+        let mut element = vec![0; component.size() * layout.width];
+        let mut numbers = Vec::new();
         for point in 0..self.0.num_points() as u32 {
             let at =
                 (attribute.mapped_index(PointIndex(point)).0 as usize).checked_mul(attribute.byte_stride() as usize)?;

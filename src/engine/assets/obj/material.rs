@@ -57,7 +57,8 @@ struct Draft {
 
 impl Draft {
     fn take(&mut self, textures: &mut Textures, file: &str, statement: &Statement) -> Result<()> {
-        let (values, material) = (statement.values(), &mut self.material);
+        let values = statement.values();
+        let material = &mut self.material;
         let words: Vec<&str> = values.split_whitespace().collect();
         let color = || if let [grey] = words[..] { triple(&[grey; 3]) } else { triple(&words) }.map(|it| it.as_vec3());
         let number = |word: &str| numbers(&[word]).map(|it| it[0] as f32);
@@ -84,8 +85,10 @@ impl Draft {
 
 /// A map's options, and then its file's name.
 fn map(textures: &mut Textures, from: &str, text: &str) -> Result<Option<Map>> {
-    let (mut words, mut scale, mut offset, mut wrap) =
-        (text.split(' ').peekable(), Vec2::ONE, Vec2::ZERO, Wrap::Repeat);
+    let mut words = text.split(' ').peekable();
+    let mut scale = Vec2::ONE;
+    let mut offset = Vec2::ZERO;
+    let mut wrap = Wrap::Repeat;
     const OPTIONS: [&str; 13] = [
         "-s", "-o", "-t", "-mm", "-bm", "-boost", "-texres", "-clamp", "-blendu", "-blendv", "-cc", "-imfchan", "-type",
     ];

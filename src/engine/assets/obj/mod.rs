@@ -57,7 +57,8 @@ struct Reader {
 
 pub fn read(assets: &Assets, name: &str, bytes: &[u8]) -> Result<Model> {
     check_vertices(name, bytes)?;
-    let (mut reader, mut textures) = (Reader::default(), Textures::new(assets));
+    let mut reader = Reader::default();
+    let mut textures = Textures::new(assets);
     reader.add_piece(b"object", None, false);
     for statement in statements(name, bytes)? {
         let taken = match &statement.keyword()[..] {
@@ -115,7 +116,8 @@ fn triple(words: &[&str]) -> Result<DVec3> {
 
 /// A face's triangles, as places in its list of corners. They wind the way that it does.
 fn triangulate(points: &[[f64; 3]]) -> Result<Vec<usize>> {
-    let (fan, mut flat) = (|| (2..points.len()).flat_map(|at| [0, at - 1, at]).collect(), Vec::new());
+    let fan = || (2..points.len()).flat_map(|at| [0, at - 1, at]).collect();
+    let mut flat = Vec::new();
     if points.len() == 3 || !earcut::utils3d::project3d_to_2d(points, points.len(), &mut flat) {
         return Ok(fan());
     }
@@ -164,7 +166,8 @@ impl Reader {
             }
             b"o" => {
                 self.object = self.add_piece(&statement.name(), None, false);
-                (self.piece, self.groups) = (self.object, HashMap::from([(statement.name(), self.object)]));
+                self.piece = self.object;
+                self.groups = HashMap::from([(statement.name(), self.object)]);
             }
             b"g" => {
                 let name = statement.name();
@@ -193,7 +196,8 @@ impl Reader {
             Topology::Lines => (1..corners.len()).flat_map(|at| [at - 1, at]).collect(),
             Topology::Points => (0..corners.len()).collect(),
         };
-        let (has_uvs, has_normals) = (corners.iter().all(|it| it.1.is_some()), corners.iter().all(|it| it.2.is_some()));
+        let has_uvs = corners.iter().all(|it| it.1.is_some());
+        let has_normals = corners.iter().all(|it| it.2.is_some());
         let batch = Batch { material: self.material.clone(), topology, has_uvs, has_normals };
         self.pieces[self.piece].batches.entry(batch).or_default().extend(order.into_iter().map(|at| corners[at]));
         Ok(())
@@ -219,7 +223,8 @@ impl Reader {
             self.positions.first().filter(|it| it.abs().max_element() > FAR).map_or(DVec3::ZERO, |it| it.round());
         let filled = self.pieces.iter().enumerate().filter(|(_, piece)| !piece.batches.is_empty());
         let kept: BTreeSet<usize> = filled.flat_map(|(at, piece)| piece.node.parent.into_iter().chain([at])).collect();
-        let (kept, plain) = (Vec::from_iter(kept), Rc::new(material::plain()));
+        let kept = Vec::from_iter(kept);
+        let plain = Rc::new(material::plain());
         let node = |Piece { node, batches }: &Piece| ModelNode {
             parent: node.parent.map(|parent| kept.partition_point(|at| *at < parent)),
             pose: Pose { position: if node.parent.is_none() { origin } else { DVec3::ZERO }, ..Pose::default() },

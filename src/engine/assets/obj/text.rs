@@ -19,7 +19,8 @@ pub fn statements<'a>(name: &str, bytes: &'a [u8]) -> Result<impl Iterator<Item 
     let mut lines = (1..).zip(lines.map(<[u8]>::trim_ascii));
     Ok(std::iter::from_fn(move || {
         let (line, first) = lines.find(|(_, text)| !text.is_empty() && text[0] != b'#')?;
-        let (mut bytes, mut last) = (Cow::from(first), first);
+        let mut bytes = Cow::from(first);
+        let mut last = first;
         // A comment may end in a Windows folder's name.
         while last.ends_with(b"\\") && !last.contains(&b'#') {
             last = lines.next().map_or(&[], |(_, next)| next);

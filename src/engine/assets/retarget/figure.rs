@@ -48,7 +48,8 @@ pub struct Figure {
 fn bound_pose(model: &Model, hips: usize) -> Vec<DQuat> {
     let turn_of =
         |place: DAffine3| Some(place.to_scale_rotation_translation().1.normalize()).filter(|it| it.is_finite());
-    let (mut locals, mut bound_hips) = (BTreeMap::new(), None);
+    let mut locals = BTreeMap::new();
+    let mut bound_hips = None;
     for skin in &model.skins {
         let binds: BTreeMap<usize, DAffine3> = skin.joints.iter().copied().collect();
         for (joint, bind) in &binds {
@@ -194,7 +195,8 @@ impl<'a> Bodies<'a> {
     /// From the hips down to the foot, theirs and ours, when both stand as ours was bound.
     fn leg_heights(&self, our_pose: &BTreeMap<usize, DQuat>) -> Option<[f64; 2]> {
         let Pair { from, to, .. } = self.pair;
-        let (mut their_leg, mut our_leg) = (DVec3::ZERO, DVec3::ZERO);
+        let mut their_leg = DVec3::ZERO;
+        let mut our_leg = DVec3::ZERO;
         for (theirs, ours) in &self.leg.bones {
             let parent = to.nodes[*ours].parent?;
             let into_our_pose = self.own_pose[parent] * our_pose[&parent].inverse();

@@ -65,7 +65,8 @@ impl<'a> Fit<'a> {
 
     fn conversion(&self, theirs: usize, ours: usize) -> Conversion {
         let Pair { from, to, .. } = self.pair;
-        let ((their_place, their_turn), (our_place, our_turn)) = (above(from, theirs), above(to, ours));
+        let (their_place, their_turn) = above(from, theirs);
+        let (our_place, our_turn) = above(to, ours);
         let facing = self.figure.as_ref().map_or(DQuat::IDENTITY, |figure| figure.facing);
         let is_literal = self.is_literal && self.pair.is_bone(ours);
         let is_inner = self.pair.is_inner(theirs, ours);
@@ -101,7 +102,8 @@ impl<'a> Fit<'a> {
 
     pub fn channel(&self, channel: &Channel) -> Option<Channel> {
         let node = *self.pair.ours.get(&channel.node)?;
-        let (theirs, ours) = (&self.pair.from.nodes[channel.node], &self.pair.to.nodes[node]);
+        let theirs = &self.pair.from.nodes[channel.node];
+        let ours = &self.pair.to.nodes[node];
         let Conversion { before, after, scale, origin } = self.conversion(channel.node, node);
         let mut result = Channel { node, ..channel.clone() };
         for (entry, value) in result.values.chunks_exact_mut(channel.width.max(1)).enumerate() {

@@ -60,7 +60,8 @@ pub fn rest_offset(model: &Model, node: usize) -> DVec3 {
 
 impl<'a> Pair<'a> {
     pub fn new(from: &'a Model, to: &'a Model) -> Pair<'a> {
-        let (their_names, our_names) = (plain_names(from), plain_names(to));
+        let their_names = plain_names(from);
+        let our_names = plain_names(to);
         // Where a bone and a mesh share a name, the bone is written last and so wins.
         let mut order: Vec<usize> = (0..to.nodes.len()).rev().collect();
         order.sort_by_key(|at| to.anatomy().is_bone[*at]);

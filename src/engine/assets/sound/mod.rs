@@ -61,7 +61,8 @@ impl Sound {
         ensure!(frames > 0, "there is no sound in it");
         let hours = limits::SOUND_HOURS;
         ensure!(frames <= hours * 3600 * u64::from(rate), "it is over the limit of {hours} hours");
-        let (levels, measuring) = (OnceLock::new(), Once::new());
+        let levels = OnceLock::new();
+        let measuring = Once::new();
         Ok(Sound { name: name.into(), rate, frames, stream, index, restart_spacing, levels, measuring })
     }
 
@@ -90,7 +91,8 @@ pub struct Levels(Vec<f32>);
 
 impl Levels {
     fn of(sound: &Sound) -> Result<Levels> {
-        let (mut reader, rate) = (Reader::default(), u64::from(sound.rate));
+        let mut reader = Reader::default();
+        let rate = u64::from(sound.rate);
         let mut levels = Vec::new();
         for index in 0..(sound.frames * LEVELS).div_ceil(rate) {
             let frames = reader.read(sound, index * rate / LEVELS..((index + 1) * rate / LEVELS).min(sound.frames))?;

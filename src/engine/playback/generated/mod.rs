@@ -83,7 +83,8 @@ impl Trial {
         let first = playback.run().present();
         for step in first..STEPS.min(first + steps) {
             playback.advance(step).map_err(|fault| format!("{:?}: {fault}", self.story))?;
-            let (played, now) = (&self.frames[step as usize], seen(playback));
+            let played = &self.frames[step as usize];
+            let now = seen(playback);
             if *played != now {
                 let (played, now) = played.iter().zip(&now).find(|(a, b)| a != b).unwrap_or((&played[0], &now[0]));
                 return Err(format!("after {:?}, step {step} was\n{played}\nand is now\n{now}", self.story));
@@ -96,14 +97,16 @@ impl Trial {
 fn try_seed(seed: u64, project: &Rc<Project>, launch: &Launch) -> Result<(), String> {
     let mut random = Rng::with_seed(seed);
     let style = [Style::Kept, Style::Variables, Style::Anything][seed as usize % 3];
-    let (text, events) = (script::generate(&mut random, style), input(&mut random));
+    let text = script::generate(&mut random, style);
+    let events = input(&mut random);
     project.0.replace(text.clone());
     let start = |events| {
         let launch = Launch { assets: launch.assets.refreshed(), loads: Default::default(), ..launch.clone() };
         Playback::start(launch, events).map_err(|fault| fault.to_string())
     };
 
-    let (mut playback, mut trial) = (start(Vec::new())?, Trial { frames: Vec::new(), story: Vec::new() });
+    let mut playback = start(Vec::new())?;
+    let mut trial = Trial { frames: Vec::new(), story: Vec::new() };
     playback.expect_replays();
     for step in 0..STEPS {
         for timed in events.iter().filter(|timed| timed.time.tick() == step) {
@@ -114,7 +117,8 @@ fn try_seed(seed: u64, project: &Rc<Project>, launch: &Launch) -> Result<(), Str
     }
 
     // A range of its own, from an input file, with no frame looked at before it.
-    let (mut split, first) = (start(events)?, random.u64(..STEPS));
+    let mut split = start(events)?;
+    let first = random.u64(..STEPS);
     trial.story = vec![format!("a split at {first}")];
     split.advance(first).map_err(|fault| fault.to_string())?;
     trial.agrees(&mut split, 20)?;
@@ -150,7 +154,9 @@ fn try_seed(seed: u64, project: &Rc<Project>, launch: &Launch) -> Result<(), Str
 
 /// Edits, seeks and input, on a playback that takes shortcuts. Returns how many steps those have spared it.
 fn try_drafts(seed: u64, project: &Rc<Project>, launch: &Launch) -> Result<u64, String> {
-    let (mut random, mut warm, mut story) = (Rng::with_seed(seed), None::<Playback>, Vec::new());
+    let mut random = Rng::with_seed(seed);
+    let mut warm = None::<Playback>;
+    let mut story = Vec::new();
     let mut events = input(&mut random);
     events.retain(|_| random.u8(..30) == 0);
     let start = |text: String| {
@@ -178,7 +184,8 @@ fn try_drafts(seed: u64, project: &Rc<Project>, launch: &Launch) -> Result<u64, 
             playback.work(None);
             trial.agrees(&mut playback, random.u64(1..40))?;
         }
-        (warm, story) = (Some(playback), trial.story);
+        warm = Some(playback);
+        story = trial.story;
     }
     Ok(warm.and_then(|it| it.run.shortcuts).map_or(0, |it| it.borrow().spared))
 }
@@ -204,7 +211,8 @@ fn each_seed<R>(trial: impl Fn(u64, &Rc<Project>, &Launch) -> Result<R, String>)
     // Held, so that each is decoded only once.
     let _sounds = ["chime", "wind"].map(|name| launch.assets.sound(&format!("../sounds/{name}.ogg")).unwrap());
     let _model = launch.assets.model("explorer.glb").unwrap();
-    let (mut passed, mut failed) = (Vec::new(), Vec::new());
+    let mut passed = Vec::new();
+    let mut failed = Vec::new();
     for seed in first..end {
         match trial(seed, &project, &launch) {
             Ok(result) => passed.push(result),

@@ -261,7 +261,8 @@ impl Writer<'_> {
 
 /// A script's set, its cast and its cameras, and the writer of the rest.
 fn begin(random: &mut Rng, style: Style) -> (Vec<String>, Writer<'_>) {
-    let (has_cameras, has_clips) = (random.u8(..10) > 0, random.u8(..4) == 0);
+    let has_cameras = random.u8(..10) > 0;
+    let has_clips = random.u8(..4) == 0;
     let groups = [
         (ANYWHERE, true),
         (WITH_CAMERAS, has_cameras),
@@ -319,7 +320,9 @@ pub fn drafts(random: &mut Rng, count: usize) -> Vec<String> {
             0 => format!("s.count = s.count + 1; {}", parts[number]),
             _ => part(&mut writer, number),
         };
-        let (opening, top, beats) = (opening.join("\n"), parts[..2].join("\n"), parts[2..].join("\n"));
+        let opening = opening.join("\n");
+        let top = parts[..2].join("\n");
+        let beats = parts[2..].join("\n");
         let sequences =
             format!("director.sequence('first', function()\n{beats}\nwait(99) end) director.sequence('second', wait)");
         format!("{opening}\n{top}\n{sequences}\ndirector.play('first')")
@@ -345,11 +348,13 @@ pub fn generate(random: &mut Rng, style: Style) -> String {
 
     let mut update = String::new();
     for _ in 0..writer.random.usize(3..9) {
-        let (tick, lines) = (writer.random.u64(..super::STEPS), writer.lines(1..4));
+        let tick = writer.random.u64(..super::STEPS);
+        let lines = writer.lines(1..4);
         update += &format!("if math.floor(time.now * 120 + 0.5) == {tick} then\n{lines}end\n");
     }
     for asked in ["play('first', { n = s.count % 4 })", "<play('second')|<stop()|skip()>>"] {
-        let (tick, asked) = (writer.random.u64(1..super::STEPS - 50), writer.fill(asked));
+        let tick = writer.random.u64(1..super::STEPS - 50);
+        let asked = writer.fill(asked);
         update += &format!("if math.floor(time.now * 120 + 0.5) == {tick} then director.{asked} end\n");
     }
     script.push(format!(

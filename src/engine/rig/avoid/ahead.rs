@@ -54,7 +54,8 @@ impl Ahead {
             run.len() as f64 * interval * speed > THIN + 2.0 * ball.radius || run.iter().flatten().any(|it| it.bumps)
         };
         let due = |Look { seconds, give, .. }: &Look| {
-            let (spare, side) = ((seconds - EARLY).max(0.0), (3.0 - seconds / EARLY).clamp(0.0, 1.0));
+            let spare = (seconds - EARLY).max(0.0);
+            let side = (3.0 - seconds / EARLY).clamp(0.0, 1.0);
             Give { shoulder: give.shoulder * side, duck: give.duck * side, length: give.length - PACE * spare }
         };
         let looks = self.looks.split(Option::is_none).filter(is_wide).flatten().flatten();

@@ -72,7 +72,8 @@ impl Boom {
 
     /// None if nothing is in its way.
     pub fn fit(&self, ball: &Ball) -> Option<Fit> {
-        let (mut met, mut give) = (self.meets(ball)?, Give::default());
+        let mut met = self.meets(ball)?;
+        let mut give = Give::default();
         let whole = |give| Some(Fit { give, free: self.length, is_wall: false });
         let behind = Boom { shoulder: DVec3::ZERO, ..*self };
         if let Some(side) = self.shoulder.try_normalize() {
@@ -80,9 +81,11 @@ impl Boom {
                 // Beside a wall it keeps as much as fits.
                 return whole(Give { shoulder: 1.0 - met.0 * met.1.dot(side).min(0.0).powi(2), ..give });
             };
-            (met, give.shoulder) = (next, 1.0);
+            met = next;
+            give.shoulder = 1.0;
         }
-        let (pitch, duck) = (self.pitch(), self.pitch().min(DUCK));
+        let pitch = self.pitch();
+        let duck = self.pitch().min(DUCK);
         if duck > 0.01 {
             match behind.pitched(pitch - duck).meets(ball) {
                 // Under a ceiling it keeps as much height as fits.

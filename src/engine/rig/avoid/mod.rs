@@ -243,7 +243,8 @@ impl Avoid {
 
     fn ease(&self, rig: &Rig, smooth: &mut Smooth, stance: &Stance, heeds: bool) -> Moved {
         let &Stance { pivot, wanted, facing, shoulder, filter, .. } = stance;
-        let (optics, reach) = (rig.optics(), wanted - shoulder - pivot);
+        let optics = rig.optics();
+        let reach = wanted - shoulder - pivot;
         // The ball holds both the near plane and `radius` round the eye, so its centre lies a little before the eye.
         let corner = if optics.slope > 0.0 {
             DVec2::new(rig.aspect, 1.0).length() * optics.half_height(optics.near)
@@ -263,7 +264,8 @@ impl Avoid {
         };
         let boom = Boom { pivot, back, length: reach.length() - lead, shoulder };
         let Avoid { min_time, damping_in, anticipate, hold, sideways, .. } = *self;
-        let (min_distance, damping_out) = (self.min_distance - lead, self.damping.z);
+        let min_distance = self.min_distance - lead;
+        let damping_out = self.damping.z;
         let manner = Manner { min_distance, min_time, damping_in, anticipate, hold, damping_out, sideways };
         // A game is asked no casts at time 0, so the tick after that is a start too.
         let dt = rig.damped_dt().filter(|_| rig.scene.epoch() > 2);

@@ -60,7 +60,8 @@ impl Smooth {
         if dt.is_none() || self.last.is_none() {
             *self = Smooth::default();
         }
-        let (is_fresh, dt) = (self.last.is_none(), dt.unwrap_or_default());
+        let is_fresh = self.last.is_none();
+        let dt = dt.unwrap_or_default();
         let fit = boom.fit(ball);
         let (free, mut needed) = fit.map_or((boom.length, Give::default()), |fit| (fit.free, fit.give));
         let is_disturbed = fit.is_some() || self.is_pressed;
@@ -78,7 +79,8 @@ impl Smooth {
             goal = goal.with(self.ahead.advise(ball, boom, free.max(boom.length - given.length), dt), f64::max);
         }
         // With less room than it may have, it climbs the wall that is behind it.
-        let (nearest, pitch) = (manner.min_distance.max(1e-3).min(boom.length), boom.pitch());
+        let nearest = manner.min_distance.max(1e-3).min(boom.length);
+        let pitch = boom.pitch();
         let left = boom.length - self.asked.length.max(if self.lift.value > 0.01 { needed.length } else { 0.0 });
         if left < nearest && fit.is_some_and(|fit| fit.is_wall) {
             goal.duck = (pitch - (left * pitch.cosine() / nearest).arccosine().min(STEEPEST)).min(0.0);
@@ -89,7 +91,8 @@ impl Smooth {
         let length = (boom.length - self.inward.value).max(nearest);
         let boom = Boom { shoulder: boom.shoulder * (1.0 - self.dropped.value), ..*boom };
         let boom = boom.pitched((pitch + self.lift.value).min(STEEPEST.max(pitch)));
-        let (wanted, is_free) = (boom.at(length), length <= free.max(nearest) + 0.05);
+        let wanted = boom.at(length);
+        let is_free = length <= free.max(nearest) + 0.05;
         // While something holds it back, it makes for the place that it would reach from the pivot.
         let askew = (boom.back + DVec3::Y.cross(boom.back) * 1.5 + DVec3::Y * 0.4).normalize_or(DVec3::X);
         let reached = if is_fresh && is_disturbed {
@@ -112,7 +115,8 @@ impl Smooth {
         let has_grown = ball.radius > std::mem::replace(&mut self.radius, ball.radius) + 1e-9;
         if is_disturbed || has_grown {
             let pushed = ball.pushed_out(at, askew);
-            (self.is_pressed, at) = (is_stopped || pushed != at, pushed);
+            self.is_pressed = is_stopped || pushed != at;
+            at = pushed;
         }
         self.last = Some((at, wanted));
         Placed { ball: at, boom, has_hopped }

@@ -122,7 +122,8 @@ pub struct Memory {
 
 impl Shot {
     pub fn new(framing: Framing) -> Shot {
-        let (size, elevation) = (ShotSize::MEDIUM, if framing == Framing::Group { 8.0 } else { 0.0 });
+        let size = ShotSize::MEDIUM;
+        let elevation = if framing == Framing::Group { 8.0 } else { 0.0 };
         let (actors, screen) = Default::default();
         Shot {
             framing,

@@ -18,7 +18,8 @@ fn steady_eyes(rig: &Rig, actor: NodeId, settled: &mut DVec3) -> DVec3 {
         return rest;
     }
     // A crouch or a lean is followed once it is clearly more than a bob.
-    let (heading, slack) = (rig.scene.heading(actor), 0.04 * rig.measure().height(actor));
+    let heading = rig.scene.heading(actor);
+    let slack = 0.04 * rig.measure().height(actor);
     let offset = heading.inverse() * (now - rest);
     let from = if rig.snap { DVec3::ZERO } else { *settled };
     let goal = offset - (offset - from).clamp_length_max(slack);
@@ -46,8 +47,8 @@ impl Shot {
         let height = rig.measure().height(actor);
         let name = rig.scene[actor].name();
         ensure!(height > 1e-9, "'{name}' has no height to size a shot by; give it a shape or a model");
-        let (half, slope) =
-            (self.size_for(rig.measure()).0 / self.tightening * height / 2.0 / rig.safe.y, rig.optics().slope);
+        let half = self.size_for(rig.measure()).0 / self.tightening * height / 2.0 / rig.safe.y;
+        let slope = rig.optics().slope;
         if slope > 0.0 {
             return Ok(half / slope);
         }
@@ -57,18 +58,21 @@ impl Shot {
 
     pub(super) fn single(&self, rig: &mut Rig, memory: &mut Memory) -> Result<(DVec3, DQuat)> {
         let actor = self.actors[0];
-        let (depth, centring) = (self.depth(rig, actor)?, self.size.centring());
+        let depth = self.depth(rig, actor)?;
+        let centring = self.size.centring();
         let eyes = steady_eyes(rig, actor, &mut memory.settled[0]);
         let toward = steady_front(rig, actor, memory) * self.bearing();
         let body = if centring > 0.0 { eyes.lerp(rig.measure().centre(actor), centring) } else { eyes };
         // A frame too narrow for a long body gives up the tail, not the face.
-        let (right, room) = (toward * DVec3::X, 0.4 * rig.optics().half_height(depth) * rig.aspect * rig.safe.x);
+        let right = toward * DVec3::X;
+        let room = 0.4 * rig.optics().half_height(depth) * rig.aspect * rig.safe.x;
         let reach = (eyes - body).dot(right);
         let point = body + right * reach.signum() * (reach.abs() - room).max(0.0);
         let usual = DVec2::new(0.5, crate::engine::math::lerp(2.0 / 3.0, 0.5, centring));
         let seen =
             rig.tilt() * rig.optics().unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
-        (memory.centre, memory.other) = (point, point);
+        memory.centre = point;
+        memory.other = point;
         // The angles place the camera; it then tilts and pans to put the point where it belongs.
         let turn = match rig.optics().slope > 0.0 {
             true => rotation::level_onto(toward * DVec3::NEG_Z, seen.normalize(), toward),
@@ -93,7 +97,8 @@ impl Shot {
         let [left, right] = self.pair(rig, memory);
         let optics = rig.optics();
         ensure!(optics.slope > 0.0, "a two-shot needs a perspective lens");
-        (memory.centre, memory.other) = ((left + right) / 2.0, left);
+        memory.centre = (left + right) / 2.0;
+        memory.other = left;
         let found = match self.screen[..] {
             [a, b] => {
                 let seen = [a, b].map(|spot| rig.tilt() * optics.unproject(rig.on_screen(spot), 1.0));
@@ -122,7 +127,8 @@ impl Shot {
 
     /// A camera at eye level that sees the two on the thirds, or closer in if that would crop their bodies.
     fn at_eye_level(&self, rig: &Rig, left: DVec3, right: DVec3) -> Option<(DVec3, DQuat)> {
-        let (span, shape) = (right - left, rig.aspect * rig.safe.x / rig.safe.y);
+        let span = right - left;
+        let shape = rig.aspect * rig.safe.x / rig.safe.y;
         let tallest = rig.measure().height(self.actors[0]).max(rig.measure().height(self.actors[1]));
         let azimuth = self.azimuth.clamp(-75.0, 75.0).to_radians();
         let (across, apart) = span.with_y(0.0).normalize_and_length();
@@ -157,15 +163,18 @@ impl Shot {
             _ => 1.0,
         };
         // A crouching animal takes up more room than its height says.
-        let (height, bounds) = (rig.measure().height(self.actors[1]), rig.measure().rest_bounds(self.actors[1]));
+        let height = rig.measure().height(self.actors[1]);
+        let bounds = rig.measure().rest_bounds(self.actors[1]);
         let bulk = if bounds.is_empty() {
             1.0
         } else {
             (bounds.size().max_element() / bounds.size().dot(rig.scene[self.actors[1]].up())).min(1.5)
         };
-        let (build, gap) = (height * bulk, far.distance(near));
+        let build = height * bulk;
+        let gap = far.distance(near);
         // Far enough back to clear the near actor; the lens then lengthens to keep the size.
-        let (natural, least) = (self.depth(rig, self.actors[0])?, gap + 0.7 * build * bulk);
+        let natural = self.depth(rig, self.actors[0])?;
+        let least = gap + 0.7 * build * bulk;
         let depth = natural.max(least);
         let half = rig.optics().half_height(natural);
         let mut optics = rig.optics();
@@ -189,7 +198,8 @@ impl Shot {
         let usual = DVec2::new(0.5 + sign * 0.14, crate::engine::math::lerp(2.0 / 3.0, 0.6, self.size.centring()));
         let seen = rig.tilt() * optics.unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
         let turn = rotation::level_onto(-back, seen.normalize(), rig.rotation());
-        (memory.centre, memory.other) = (far, near);
+        memory.centre = far;
+        memory.other = near;
         Ok(Some((far - turn * seen, turn)))
     }
 
@@ -197,24 +207,27 @@ impl Shot {
         let scene = &*rig.scene;
         let corners: Vec<DVec3> = (self.actors.iter())
             .flat_map(|actor| {
-                let (rest, place) = (rig.measure().rest_bounds(*actor), scene.body_place(*actor));
+                let rest = rig.measure().rest_bounds(*actor);
+                let place = scene.body_place(*actor);
                 if rest.is_empty() { [place.translation; 8] } else { rest.corners().map(|c| place.transform_point3(c)) }
             })
             .collect();
         let bounds = Bounds::around(corners.iter().copied());
-        let (centre, span) = (bounds.centre(), bounds.size().length());
+        let centre = bounds.centre();
+        let span = bounds.size().length();
         let own_near = if rig.body().picks_near { 0.0 } else { rig.body().lens.near };
         let clearance = if span > 0.0 { (span / 4.0).min(0.5) } else { 0.5 }.max(own_near);
         // Azimuth 0 is the cameras' side of the line of action, or else the +Z side.
         let across = rig.line.and_then(|[a, b]| (scene.locate(b) - scene.locate(a)).with_y(0.0).try_normalize());
         let base = across.map_or(DQuat::IDENTITY, |right| rotation::from_axes(right, right.cross(DVec3::Y)));
         let turn = base * rotation::from_euler(DVec3::new(-self.elevation, self.azimuth, 0.0));
-        let (fit, slope) =
-            (Fit::new(&corners, centre, turn, rig.aspect, rig.safe * self.fill * self.tightening), rig.optics().slope);
+        let fit = Fit::new(&corners, centre, turn, rig.aspect, rig.safe * self.fill * self.tightening);
+        let slope = rig.optics().slope;
         if slope == 0.0 {
             rig.show_height(fit.half_height(), 1.0);
         }
-        (memory.centre, memory.other) = (centre, centre);
+        memory.centre = centre;
+        memory.other = centre;
         (centre + turn * DVec3::Z * fit.distance(if slope > 0.0 { slope } else { 0.3 }, clearance), turn)
     }
 }

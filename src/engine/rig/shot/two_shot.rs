@@ -33,7 +33,8 @@ pub fn solve(
     }
     let at = |azimuth: f64| {
         // The line from left to right, in the camera's space, lies in the plane of the sight lines.
-        let (middle, across) = ((a + b).normalize(), (b - a).normalize());
+        let middle = (a + b).normalize();
+        let across = (b - a).normalize();
         let (sin, cos) = azimuth.to_radians().sine_cosine();
         let line = across * cos - middle * sin;
         // The law of sines gives the distance to the left point.
@@ -50,7 +51,8 @@ pub fn solve(
             () => pitches[1],
         };
         let tilt = DQuat::from_rotation_x(pitch.to_radians());
-        let (from, to) = ((tilt * line).with_y(0.0), span.with_y(0.0));
+        let from = (tilt * line).with_y(0.0);
+        let to = span.with_y(0.0);
         let turn = DQuat::from_rotation_y(from.cross(to).y.arctangent_over(from.dot(to))) * tilt;
         pitch.is_finite().then(|| (pitch, left - turn * a * distance, turn))
     };
@@ -72,12 +74,15 @@ pub fn solve(
 
 /// The azimuth nearest to `wanted` at which the pitch is as gentle as the two points allow.
 fn nearest_with_pitch(span: DVec3, [a, b]: [DVec3; 2], wanted: f64, widest: f64) -> Option<f64> {
-    let (middle, across) = ((a + b).normalize(), (b - a).normalize());
+    let middle = (a + b).normalize();
+    let across = (b - a).normalize();
     let azimuths = |pitch: f64| {
         // The line's height once pitched is p cos(azimuth) - q sin(azimuth), and must equal its true slope.
         let tilt = DQuat::from_rotation_x(pitch.to_radians());
-        let (p, q) = ((tilt * across).y, (tilt * middle).y);
-        let (spread, own) = ((span.y / span.length() / p.hypotenuse(q)).arccosine(), (-q).arctangent_over(p));
+        let p = (tilt * across).y;
+        let q = (tilt * middle).y;
+        let spread = (span.y / span.length() / p.hypotenuse(q)).arccosine();
+        let own = (-q).arctangent_over(p);
         [own + spread, own - spread].map(|angle| crate::engine::math::wrap_angle(angle.to_degrees()))
     };
     [STEEPEST, 40.0, 55.0, 70.0].into_iter().find_map(|steepest| {

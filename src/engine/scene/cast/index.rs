@@ -107,7 +107,8 @@ impl Scene {
     /// Each joint of a part's skin. Going down the tree once is much quicker than going up it from each.
     fn joints_of(&self, part: &Part) -> Vec<DAffine3> {
         let Some(model) = part.source().skin.and_then(|_| self.get(part.model)?.model()) else { return Vec::new() };
-        let (root, mut places) = (self.place(part.model), Vec::<DAffine3>::with_capacity(model.parts.len()));
+        let root = self.place(part.model);
+        let mut places = Vec::<DAffine3>::with_capacity(model.parts.len());
         for (id, source) in model.parts.iter().zip(&part.asset.nodes) {
             let (parent, above) = source.parent.map_or((part.model, &root), |it| (model.parts[it], &places[it]));
             let node = self.get(*id).filter(|node| node.parent() == Some(parent));
@@ -117,7 +118,8 @@ impl Scene {
     }
 
     fn lay(&self, id: NodeId, part: &Part) -> Laid {
-        let (posture, meshes) = (Posture::new(self.joints_of(part), self.place(id)), &part.source().mesh);
+        let posture = Posture::new(self.joints_of(part), self.place(id));
+        let meshes = &part.source().mesh;
         let is_rigid = |at: usize| !meshes[at].deforms(&posture.joints, &part.weights);
         let inverse = (0..meshes.len()).any(is_rigid).then(|| posture.place.inverse()).filter(|it| it.is_finite());
         let mut bounds = Bounds::EMPTY;
@@ -141,7 +143,8 @@ impl Scene {
     }
 
     fn enter(&self, index: &mut Index, id: NodeId, margin: f64) {
-        let (node, entry) = (self.get(id).filter(|node| node.has_surface()), &mut index.entries[id.0.slot()]);
+        let node = self.get(id).filter(|node| node.has_surface());
+        let entry = &mut index.entries[id.0.slot()];
         entry.laid = node.and_then(|node| node.part.as_ref()).map(|part| Rc::new(self.lay(id, part)));
         let shape = || Some(node?.shape()?.bounds().transformed(&self.place(id)));
         let bounds = entry.laid.as_ref().map(|it| it.bounds).or_else(shape).filter(|it| !it.is_empty());

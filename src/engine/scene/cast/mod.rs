@@ -98,12 +98,14 @@ impl Scene {
             *limit
         };
         let laid = self.laid(id);
-        let (posture, local) = (&laid.posture, laid.inverse.map(|inverse| probe.sweep().moved_by(&inverse)));
+        let posture = &laid.posture;
+        let local = laid.inverse.map(|inverse| probe.sweep().moved_by(&inverse));
         for (mesh, outline) in part.source().mesh.iter().zip(&laid.outlines) {
             match (outline, local) {
                 (Some(outline), _) => {
                     let posed = |corners: [u32; 3]| corners.map(|it| mesh.posed_position(it, posture, &part.weights));
-                    let (shape, from) = ((posture, mesh.reach(&part.weights), &outline[..]), limit);
+                    let shape = (posture, mesh.reach(&part.weights), &outline[..]);
+                    let from = limit;
                     let entry = |centre, radius| probe.entry(centre, radius).filter(|_| wanted(centre, radius));
                     mesh.limbs().search(shape, entry, (from, |corners| visit(posed(corners), &mut limit)));
                 }
@@ -121,7 +123,8 @@ impl Scene {
 
     /// The first thing met on the way from `from` to `to` by a sphere, or by a ray if `radius` is 0.
     pub fn cast(&self, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> Option<Hit> {
-        let (probe, mut best) = (Probe::new(from, to, radius), None::<Hit>);
+        let probe = Probe::new(from, to, radius);
+        let mut best = None::<Hit>;
         for node in self.candidates(probe.sweep(), filter) {
             let mut offer = |found: Option<(f64, DVec3)>| {
                 if let Some((distance, normal)) = found.filter(|hit| best.is_none_or(|best| hit.0 < best.distance)) {
@@ -149,13 +152,14 @@ impl Scene {
         let cuts = |solid: &dyn SupportMap| {
             halves.iter().any(|half| intersection_test_support_map_support_map(&Pose::IDENTITY, solid, half))
         };
-        let (probe, normal) =
-            (Probe::new(bounds.centre(), bounds.centre(), reach), halves[0].scaled_normal().normalize_or_zero());
+        let probe = Probe::new(bounds.centre(), bounds.centre(), reach);
+        let normal = halves[0].scaled_normal().normalize_or_zero();
         let is_on_plane = |centre: DVec3, radius: f64| (centre - corners[0]).dot(normal).abs() <= radius + 1e-7;
         self.candidates(sweep, filter).into_iter().find(|id| {
             let mut cut = self[*id].shape().is_some_and(|shape| cuts(&Convex::new(shape, self.place(*id))));
             self.triangles_near(*id, (&probe, is_on_plane), 1.0, |face| {
-                let (sides, own) = (face.vertices().map(|it| (it - corners[0]).dot(normal)), face.local_aabb());
+                let sides = face.vertices().map(|it| (it - corners[0]).dot(normal));
+                let own = face.local_aabb();
                 let is_across = sides.iter().any(|it| *it <= 0.0) && sides.iter().any(|it| *it >= 0.0);
                 cut = is_across && sweep.meets(own.mins, own.maxs) && cuts(&face);
                 f64::from(!cut)
@@ -169,7 +173,8 @@ impl Scene {
         self.candidates(Probe::new(point, point, 0.0).sweep(), filter).into_iter().find(|id| match self[*id].shape() {
             Some(shape) => Convex::new(shape, self.place(*id)).contains(point),
             None => DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).all(|axis| {
-                let (reach, mut first) = (self.laid(*id).bounds.size().length(), (f64::INFINITY, 0.0));
+                let reach = self.laid(*id).bounds.size().length();
+                let mut first = (f64::INFINITY, 0.0);
                 self.triangles_near(
                     *id,
                     (&Probe::new(point, point + axis * reach, 0.0), |_, _| true),
@@ -200,7 +205,9 @@ mod tests {
 
     #[test]
     fn a_cast_at_a_bent_model_finds_what_a_look_at_every_triangle_does() {
-        let (mut random, mut scene, mut hits) = (fastrand::Rng::with_seed(5), Scene::default(), 0);
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut scene = Scene::default();
+        let mut hits = 0;
         let recipe = Recipe { file: "explorer.glb".into(), clip_files: Default::default(), light_scale: None };
         let model = scene.add_model("a".into(), recipe, &Assets::new(Rc::new(Embedded("assets/models")))).unwrap();
         let parts = scene[model].model().unwrap().parts.clone();
@@ -208,7 +215,8 @@ mod tests {
         scene.attach(scene.find("hand_R").unwrap(), Some(holder)).unwrap();
         let mut spread = || DVec3::new(random.f64(), random.f64(), random.f64()) * 2.0 - 1.0;
         for round in 0..400 {
-            let (part, scale) = (parts[round * 7 % parts.len()], 1.0 + spread() * 0.2);
+            let part = parts[round * 7 % parts.len()];
+            let scale = 1.0 + spread() * 0.2;
             match round % 3 {
                 0 => scene.pose_mut(holder).position = spread() * 0.3,
                 1 => {
@@ -217,11 +225,13 @@ mod tests {
                 }
                 _ => scene.edit(part).part.iter_mut().flat_map(|it| &mut it.weights).for_each(|it| *it = spread().x),
             }
-            let (from, to) = (spread() * 1.5 + DVec3::Y, spread() * 0.5 + DVec3::Y);
+            let from = spread() * 1.5 + DVec3::Y;
+            let to = spread() * 0.5 + DVec3::Y;
             let probe = Probe::new(from, to, spread().x.max(0.0) * 0.3);
             let mut nearest = f64::INFINITY;
             for (id, part) in scene.iter().filter_map(|(id, node)| Some((id, node.part.as_ref()?))) {
-                let (place, joints) = (scene.place(id), scene.joints(part, |joint| scene.place(joint)));
+                let place = scene.place(id);
+                let joints = scene.joints(part, |joint| scene.place(joint));
                 for mesh in part.source().mesh.iter() {
                     let posed: Vec<_> = mesh.posed(&place, &joints, &part.weights).collect();
                     let faces = mesh.triangles().iter().map(|it| Triangle::from(it.map(|it| posed[it as usize].0)));

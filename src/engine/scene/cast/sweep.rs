@@ -24,7 +24,8 @@ impl Sweep {
 
     #[inline]
     pub fn meets(&self, min: DVec3, max: DVec3) -> bool {
-        let (a, b) = ((min - self.half - self.from) * self.pace, (max + self.half - self.from) * self.pace);
+        let a = (min - self.half - self.from) * self.pace;
+        let b = (max + self.half - self.from) * self.pace;
         a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(1.0)
     }
 
@@ -53,7 +54,8 @@ impl Probe {
     /// The distance at which it first touches a ball, or a little less.
     #[inline]
     pub fn entry(&self, centre: DVec3, radius: f64) -> Option<f64> {
-        let (gap, width) = (centre - self.from, radius + self.radius + 1e-7);
+        let gap = centre - self.from;
+        let width = radius + self.radius + 1e-7;
         let along = gap.dot(self.direction);
         let room = width * width - (gap - self.direction * along).length_squared();
         let half = (room >= 0.0).then(|| room.sqrt())?;
@@ -69,8 +71,8 @@ impl Probe {
     }
 
     fn sphere_against(&self, solid: &impl SupportMap) -> Option<(f64, DVec3)> {
-        let (start, options) =
-            (Pose::from_translation(self.from), ShapeCastOptions::with_max_time_of_impact(self.reach));
+        let start = Pose::from_translation(self.from);
+        let options = ShapeCastOptions::with_max_time_of_impact(self.reach);
         let hit = cast_shapes_support_map_support_map(&start, self.direction, solid, &Ball::new(self.radius), options)?;
         let is_touching = hit.status == ShapeCastStatus::PenetratingOrWithinTargetDist;
         self.touch(hit.time_of_impact, hit.normal1, is_touching)
@@ -86,12 +88,14 @@ impl Probe {
     ///
     /// A hit at `limit` or beyond may be left out.
     pub fn against_triangle(&self, face: &Triangle, limit: f64) -> Option<(f64, DVec3)> {
-        let (&Probe { from, direction, radius, .. }, reach) = (self, self.reach.min(limit));
+        let &Probe { from, direction, radius, .. } = self;
+        let reach = self.reach.min(limit);
         if radius <= 0.0 {
             let hit = face.cast_local_ray_and_get_normal(&Ray::new(from, direction), reach, false);
             return hit.map(|hit| (hit.time_of_impact, hit.normal));
         }
-        let (across, edges) = (face.scaled_normal(), [(face.a, face.b), (face.b, face.c), (face.c, face.a)]);
+        let across = face.scaled_normal();
+        let edges = [(face.a, face.b), (face.b, face.c), (face.c, face.a)];
         let normal = across * across.length_recip().copysign((from - face.a).dot(across));
         let height = (from - face.a).dot(normal);
         if height > radius {
@@ -107,13 +111,15 @@ impl Probe {
         }
         // When the centre comes within the radius of a point. For a line, both are taken square to it.
         let arrival = |gap: DVec3, way: DVec3| {
-            let (closing, spare) = (gap.dot(way), gap.length_squared() - radius * radius);
+            let closing = gap.dot(way);
+            let spare = gap.length_squared() - radius * radius;
             let room = closing * closing - way.length_squared() * spare;
             (closing > 0.0 && room >= 0.0 && spare >= 0.0).then(|| spare / (closing + room.sqrt()))
         };
         let mut first = None::<(f64, DVec3)>;
         for (a, b) in edges {
-            let (edge, gap) = (b - a, a - from);
+            let edge = b - a;
+            let gap = a - from;
             let share = edge / edge.length_squared();
             let on_edge = arrival(gap - edge * gap.dot(share), direction - edge * direction.dot(share))
                 .map(|distance| (distance, (direction * distance - gap).dot(share)))
@@ -133,10 +139,12 @@ mod tests {
 
     #[test]
     fn a_sphere_meets_a_triangle_where_parry_says() {
-        let (mut random, mut hits) = (fastrand::Rng::with_seed(2), 0);
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut hits = 0;
         let mut point = || DVec3::new(random.f64(), random.f64(), random.f64()) * 2.0 - 1.0;
         for round in 0..5000 {
-            let (face, probe) = (Triangle::new(point(), point(), point()), Probe::new(point() * 2.0, point(), 0.3));
+            let face = Triangle::new(point(), point(), point());
+            let probe = Probe::new(point() * 2.0, point(), 0.3);
             match (probe.against_triangle(&face, f64::INFINITY), probe.sphere_against(&face)) {
                 // Where they overlap at the start, parry's normal is rough.
                 _ if face.distance_to_local_point(probe.from, true) <= probe.radius => {}

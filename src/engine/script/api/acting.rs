@@ -6,12 +6,15 @@ use crate::engine::math::Time;
 
 pub fn install(api: &Api) -> Result<()> {
     api.function("director.sound", |call| {
-        let (file, options) = (call.get(0, "file")?, call.value(1)?);
+        let file = call.get(0, "file")?;
+        let options = call.value(1)?;
         call.host.charge(SEARCH_COST)?;
         call.world().play_sound(file, &options)
     })?;
     api.function("director.say", |call| {
-        let (actor, text, options) = (call.get(0, "actor")?, ui::text(call, 1, "text")?, call.value(2)?);
+        let actor = call.get(0, "actor")?;
+        let text = ui::text(call, 1, "text")?;
+        let options = call.value(2)?;
         // It may look for four files.
         call.host.charge(20 * SEARCH_COST)?;
         let source = call.source();
@@ -20,23 +23,30 @@ pub fn install(api: &Api) -> Result<()> {
         Ok(line)
     })?;
     api.function("glue.methods.node.walk_to", |call| {
-        let (id, target, options) = (call.this()?, call.get(1, "target")?, call.value(2)?);
+        let id = call.this()?;
+        let target = call.get(1, "target")?;
+        let options = call.value(2)?;
         call.host.charge(SEARCH_COST)?;
         call.world().walk_to(id, target, &options)
     })?;
     api.function("glue.methods.node.turn_to", |call| {
-        let (id, target, length) = (call.this()?, call.get(1, "target")?, call.get(2, "seconds")?);
+        let id = call.this()?;
+        let target = call.get(1, "target")?;
+        let length = call.get(2, "seconds")?;
         let action = call.world().turn_to(id, target, length)?;
         Ok(call.signed(action))
     })?;
     api.function("glue.methods.node.reach", |call| {
-        let (id, bone, target) = (call.this()?, call.get(1, "bone")?, call.get(2, "target")?);
+        let id = call.this()?;
+        let bone = call.get(1, "bone")?;
+        let target = call.get(2, "target")?;
         let length = call.get::<Option<Time>>(3, "seconds")?.unwrap_or(Time::from_seconds(0.5));
         call.host.charge(SEARCH_COST)?;
         call.world().reach(id, bone, target, length)
     })?;
     api.function("glue.methods.node.attach", |call| {
-        let (id, parent) = (call.this()?, call.get(1, "parent")?);
+        let id = call.this()?;
+        let parent = call.get(1, "parent")?;
         call.world().scene.attach(id, parent)
     })
 }

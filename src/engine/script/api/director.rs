@@ -26,7 +26,8 @@ pub fn install(api: &Api) -> Result<()> {
         api.function(&format!("glue.methods.view.{name}"), move |call| go(call, call.this()?, 1))?;
     }
     api.function("glue.methods.view.to_screen", |call| {
-        let (id, target) = (call.this()?, point(call, 1, "target")?);
+        let id = call.this()?;
+        let target = point(call, 1, "target")?;
         Ok(call.world().shown(id).to_screen(target))
     })?;
     api.raw("glue.methods.view.ray", |call| {
@@ -44,7 +45,8 @@ pub fn install(api: &Api) -> Result<()> {
         call.world().add_view(&options)
     })?;
     api.function("director.on", |call| {
-        let (topic, function) = (call.get::<Topic>(0, "event")?, call.function(1, "handler")?);
+        let topic = call.get::<Topic>(0, "event")?;
+        let function = call.function(1, "handler")?;
         call.host.charge(super::SEARCH_COST)?;
         Ok(call.signed(call.host.add_handler(topic.into(), function)?))
     })?;
@@ -98,13 +100,14 @@ fn dissolve(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
 }
 
 fn blend(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
-    let (camera, length, options) =
-        (call.get::<NodeId>(first, "camera")?, call.get(first + 1, "seconds")?, call.value(first + 2)?);
+    let camera = call.get::<NodeId>(first, "camera")?;
+    let length = call.get(first + 1, "seconds")?;
+    let options = call.value(first + 2)?;
     options.only(&["ease", "arc", "inherit", "avoid", "id"])?;
     let transition = Transition { id: shot_id(&options)?, ..transition(call, length, first + 2)? };
     if options.option("inherit")? == Some(true) {
-        let (position, rig) =
-            (call.host.world().shown(view).position, call.host.world().scene.camera(camera).map(|it| it.rig.clone()));
+        let position = call.host.world().shown(view).position;
+        let rig = call.host.world().scene.camera(camera).map(|it| it.rig.clone());
         for stage in rig.unwrap_or_default() {
             let handle = call.give(stage)?;
             if let Some(inherit) = handle.as_table().and_then(|it| it.metatable()?.raw_get::<Function>("inherit").ok())
@@ -117,7 +120,8 @@ fn blend(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
 }
 
 fn release(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
-    let (length, options) = (call.get::<Option<Time>>(first, "seconds")?, call.value(first + 1)?);
+    let length = call.get::<Option<Time>>(first, "seconds")?;
+    let options = call.value(first + 1)?;
     options.only(&["ease", "arc", "avoid"])?;
     let usual = call.host.world().cameras.view(view).filter(|_| !options.is_nil()).map(|view| view.default_blend);
     let transition = length.or(usual).map(|length| transition(call, length, first + 1)).transpose()?;
@@ -145,8 +149,10 @@ fn ease(call: &Call, given: &LuaValue) -> Result<Ease> {
 }
 
 fn tween(call: &Call) -> Result<ActionId> {
-    let (length, ease) = (call.get(2, "seconds")?, ease(call, call.raw(3))?);
-    let (goals, host) = (call.table(1, "properties")?, call.host);
+    let length = call.get(2, "seconds")?;
+    let ease = ease(call, call.raw(3))?;
+    let goals = call.table(1, "properties")?;
+    let host = call.host;
     let Some(table) = call.raw(0).as_table().filter(|_| simple(call.raw(0)).is_none()) else {
         let object = call.value(0)?;
         let Value::Object(object) = object else {
@@ -176,7 +182,8 @@ fn tween(call: &Call) -> Result<ActionId> {
 
 fn sequences(api: &Api) -> Result<()> {
     api.function("director.sequence", |call| {
-        let (name, function) = (call.get(0, "name")?, call.function(1, "body")?);
+        let name = call.get(0, "name")?;
+        let function = call.function(1, "body")?;
         call.host.tasks.borrow_mut().sequences.insert(name, (function, call.source()));
         Ok(())
     })?;
@@ -222,7 +229,8 @@ fn ask_to_wait(call: &Call) -> Result<bool> {
         call.host.bridge.glue.raw_get("in_task")?,
         "only a sequence or a task can wait; use director.spawn(function() ... end)"
     );
-    let (clock, now) = (call.host.world().clock.caller.clock, call.host.world().clock.now());
+    let clock = call.host.world().clock.caller.clock;
+    let now = call.host.world().clock.now();
     let is_for_tick = call.arguments.is_empty();
     let mut wait: Wait =
         Wait { until: if is_for_tick { now + Time::INSTANT } else { clock }, is_for_tick, ..Wait::default() };
@@ -257,19 +265,22 @@ fn overlays(api: &Api) -> Result<()> {
     let seconds = |call: &Call| call.get::<Option<Time>>(1, "seconds").map(Option::unwrap_or_default);
     let within = |call: &Call, kind: Kind, name: &str| kind.coerce(&call.value(0)?).map_err(|error| error.within(name));
     api.function("director.fade", move |call| {
-        let (opacity, length, color) =
-            (within(call, Kind::SHARE, "opacity")?.to()?, seconds(call)?, call.get(2, "color")?);
+        let opacity = within(call, Kind::SHARE, "opacity")?.to()?;
+        let length = seconds(call)?;
+        let color = call.get(2, "color")?;
         call.world().fade(opacity, length, color)
     })?;
     api.function("director.letterbox", move |call| {
         const ASPECT: Kind =
             Kind::Optional(&Kind::Number(Range::new(0.01, 100.0, "a width over a height, such as 2.39")));
-        let (aspect, length) = (within(call, ASPECT, "aspect")?.to()?, seconds(call)?);
+        let aspect = within(call, ASPECT, "aspect")?.to()?;
+        let length = seconds(call)?;
         call.world().letterbox(aspect, length)
     })?;
     for (name, kind) in [("director.subtitle", CaptionKind::Subtitle), ("director.title", CaptionKind::Title)] {
         api.function(name, move |call| {
-            let (text, length) = (ui::text(call, 0, "text")?, call.get(1, "seconds")?);
+            let text = ui::text(call, 0, "text")?;
+            let length = call.get(1, "seconds")?;
             let caption = call.world().caption(kind, text, length)?;
             Ok(call.signed(caption))
         })?;
@@ -278,8 +289,8 @@ fn overlays(api: &Api) -> Result<()> {
         let options = call.value(0)?;
         options.only(&["position", "strength", "duration", "radius"])?;
         let position = options.option::<Target>("position")?.map(|target| call.world().scene.locate(target));
-        let (strength, radius) =
-            (options.option("strength")?.unwrap_or(1.0), options.option("radius")?.unwrap_or(10.0));
+        let strength = options.option("strength")?.unwrap_or(1.0);
+        let radius = options.option("radius")?.unwrap_or(10.0);
         ensure!(radius > 0.0, "radius: expected a number above 0, got {radius}");
         let length = options.option("duration")?.unwrap_or(Time::from_seconds(0.6));
         call.world().start(Work::Impulse(Impulse { position, strength, radius }), Some(length))
@@ -297,7 +308,8 @@ fn state(api: &Api) -> Result<()> {
         call.host.outside.store.borrow_mut().save(&name, &value, call.host.outside.mode.get())
     })?;
     api.function("storage.load", |call| {
-        let (name, epoch) = (call.get::<Text>(0, "file")?, call.host.world().scene.epoch());
+        let name = call.get::<Text>(0, "file")?;
+        let epoch = call.host.world().scene.epoch();
         call.host.charge(20_000)?;
         call.host.outside.store.borrow_mut().load(&name, call.host.outside.mode.get(), epoch)
     })?;

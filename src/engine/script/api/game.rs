@@ -14,13 +14,16 @@ pub fn install(api: &Api) -> Result<()> {
         value.map_or_else(|| Ok(call.raw(1).clone()), |value| call.give(value))
     })?;
     api.function("glue.native.game.on", |call| {
-        let (name, function) = (call.get(0, "event")?, call.function(1, "handler")?);
+        let name = call.get(0, "event")?;
+        let function = call.function(1, "handler")?;
         call.host.charge(SEARCH_COST)?;
         Ok(call.signed(call.host.add_handler(Cause::Game(name), function)?))
     })?;
     api.function("glue.native.game.emit", |call| {
-        let (name, value) = (call.get(0, "name")?, call.value(1).and_then(|value| value.to_json()));
-        let (message, world) = (Message::Emit(value.map_err(|error| error.within("value"))?), &mut *call.world());
+        let name = call.get(0, "name")?;
+        let value = call.value(1).and_then(|value| value.to_json());
+        let message = Message::Emit(value.map_err(|error| error.within("value"))?);
+        let world = &mut *call.world();
         let is_sent = world.mail.send(name, message, world.clock.caller.in_sequence);
         ensure!(is_sent, "over the limit of {SENT_PER_STEP} events in a step");
         Ok(())

@@ -108,7 +108,8 @@ pub fn install(api: &Api) -> Result<()> {
 
     let [node, view, stage, action] =
         ["node", "view", "stage", "action"].map(|kind| api.table(&format!("glue.methods.{kind}")));
-    let (methods, hosts) = (Methods([node?, view?, stage?, action?]), [(); 3].map(|()| Rc::clone(api.host)));
+    let methods = Methods([node?, view?, stage?, action?]);
+    let hosts = [(); 3].map(|()| Rc::clone(api.host));
     let [reader, writer, teller] = hosts;
     api.lua.register_userdata_type::<Handle>(|handle| {
         handle.add_meta_method("__index", move |lua, this, key: LuaValue| {

@@ -55,7 +55,8 @@ pub fn install(api: &Api) -> Result<()> {
     in_place_of_luas!(api, "cosh", |x, _| libm::cosh(x));
     in_place_of_luas!(api, "tanh", |x, _| libm::tanh(x));
     api.function("math.random", |call| {
-        let (first, second) = (call.get::<Option<i64>>(0, "argument 1")?, call.get::<Option<i64>>(1, "argument 2")?);
+        let first = call.get::<Option<i64>>(0, "argument 1")?;
+        let second = call.get::<Option<i64>>(1, "argument 2")?;
         let random = &mut call.world().clock.random;
         let (low, high) = match (first, second) {
             (None, _) => return Ok(random.between(0.0, 1.0).value()),
@@ -80,7 +81,9 @@ pub fn install(api: &Api) -> Result<()> {
             Some(number) if !number.is_nan() => Ok(number),
             _ => call.get::<f64>(index, name),
         };
-        let (value, low, high) = (number(0, "value")?, number(1, "low")?, number(2, "high")?);
+        let value = number(0, "value")?;
+        let low = number(1, "low")?;
+        let high = number(2, "high")?;
         ensure!(low <= high, "low ({low}) cannot be above high ({high})");
         Ok(call.raw(if value < low { 1 } else { 2 * usize::from(value > high) }).clone())
     })?;
@@ -98,7 +101,8 @@ pub fn install(api: &Api) -> Result<()> {
         Ok(noise(call.get(0, "x")?, call.get::<Option<i64>>(1, "seed")?.unwrap_or(0) as u64))
     })?;
     api.function("math.damp", |call| {
-        let (seconds, dt) = (dampings(call, 2)?, call.get::<f64>(3, "dt")?.max(0.0));
+        let seconds = dampings(call, 2)?;
+        let dt = call.get::<f64>(3, "dt")?.max(0.0);
         let closed = 1.0 - seconds.map(|seconds| damping::remaining(seconds, dt));
         Ok(match call.value(0)? {
             Value::Quat(current) => rotation::slerp(current, call.get(1, "goal")?, closed.x).value(),
@@ -110,14 +114,17 @@ pub fn install(api: &Api) -> Result<()> {
         })
     })?;
     api.function("math.trail", |call| {
-        let (seconds, dt) = (dampings(call, 3)?, call.get::<f64>(4, "dt")?.max(0.0));
+        let seconds = dampings(call, 3)?;
+        let dt = call.get::<f64>(4, "dt")?.max(0.0);
         if call.value(0)?.as_number().is_some() {
-            let (current, before, goal) =
-                (call.get::<f64>(0, "current")?, call.get::<f64>(1, "last_goal")?, call.get::<f64>(2, "goal")?);
+            let current = call.get::<f64>(0, "current")?;
+            let before = call.get::<f64>(1, "last_goal")?;
+            let goal = call.get::<f64>(2, "goal")?;
             return Ok((goal - damping::trail(before - current, goal - before, seconds.x, dt)).value());
         }
-        let (current, before, goal) =
-            (call.get::<DVec3>(0, "current")?, call.get::<DVec3>(1, "last_goal")?, call.get::<DVec3>(2, "goal")?);
+        let current = call.get::<DVec3>(0, "current")?;
+        let before = call.get::<DVec3>(1, "last_goal")?;
+        let goal = call.get::<DVec3>(2, "goal")?;
         Ok((goal - damping::trail_axes(before - current, goal - before, seconds, dt)).value())
     })
 }

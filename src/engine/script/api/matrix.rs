@@ -15,7 +15,8 @@ fn scale_along(axis: DVec3, factor: f64) -> DMat4 {
 
 /// A row and a column, given from 1.
 fn entry(call: &Call) -> Result<(usize, usize)> {
-    let (row, column) = (call.get::<i64>(1, "row")?, call.get::<i64>(2, "column")?);
+    let row = call.get::<i64>(1, "row")?;
+    let column = call.get::<i64>(2, "column")?;
     ensure!(
         [row, column].iter().all(|index| (1..=4).contains(index)),
         "rows and columns run from 1 to 4, got {row} and {column}"
@@ -60,7 +61,8 @@ pub fn install(api: &Api) -> Result<()> {
     api.function("mat4.shear", |call| {
         // `xy` adds that much of y to x.
         const PAIRS: [&str; 6] = ["xy", "xz", "yx", "yz", "zx", "zy"];
-        let (options, mut matrix) = (call.value(0)?, DMat4::IDENTITY);
+        let options = call.value(0)?;
+        let mut matrix = DMat4::IDENTITY;
         options.only(&PAIRS)?;
         for pair in PAIRS {
             let [row, column] = [0, 1].map(|letter| usize::from(pair.as_bytes()[letter] - b'x'));
@@ -71,7 +73,8 @@ pub fn install(api: &Api) -> Result<()> {
     api.function("mat4.perspective", |call| {
         let within =
             |index, name, range: Range| range.check(call.get(index, name)?).map_err(|error| error.within(name));
-        let (near, far) = (within(2, "near", Range::POSITIVE)?, within(3, "far", Range::POSITIVE)?);
+        let near = within(2, "near", Range::POSITIVE)?;
+        let far = within(3, "far", Range::POSITIVE)?;
         ensure!(near < far, "near ({near}) must be less than far ({far})");
         Ok(opengl::perspective(
             within(0, "fov", Range::FOV)?.to_radians(),
@@ -94,7 +97,8 @@ pub fn install(api: &Api) -> Result<()> {
         entry(call).and_then(|(row, column)| Ok(call.this::<DMat4>()?.col(column)[row]))
     })?;
     api.function("glue.methods.mat4.with", |call| {
-        let (mut matrix, (row, column)) = (call.this::<DMat4>()?, entry(call)?);
+        let mut matrix = call.this::<DMat4>()?;
+        let (row, column) = entry(call)?;
         matrix.col_mut(column)[row] = call.get(3, "value")?;
         Ok(matrix)
     })?;

@@ -71,7 +71,8 @@ impl Api<'_> {
 
     /// Boxed, so that mlua's plumbing is compiled once for each type of result rather than for each function.
     fn boxed<R: IntoLuaMulti + 'static>(&self, name: &str, body: Body<R>) -> Result<Function> {
-        let (host, name) = (Rc::clone(self.host), name.to_owned());
+        let host = Rc::clone(self.host);
+        let name = name.to_owned();
         Ok(self.lua.create_function(move |lua, arguments: MultiValue| {
             let call = Call { lua, host: &host, arguments };
             let result = host.charge(CALL_COST).and_then(|()| body(&call));

@@ -43,7 +43,9 @@ pub fn install(api: &Api) -> Result<()> {
         Ok(make.call::<Function>((&*name, definition))?)
     })?;
     api.function("glue.methods.stage.run", |call| {
-        let (id, camera, snap) = (call.this()?, call.get(1, "camera")?, call.get::<Option<bool>>(2, "snap")?);
+        let id = call.this()?;
+        let camera = call.get(1, "camera")?;
+        let snap = call.get::<Option<bool>>(2, "snap")?;
         call.host.charge(SEARCH_COST)?;
         call.world().run_stage(id, camera, snap.unwrap_or(false))
     })?;
@@ -58,7 +60,8 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
 
     api.raw("glue.options.check", |call| {
-        let (name, known) = (call.get::<Text>(0, "name")?, call.get::<Vec<Text>>(2, "known")?);
+        let name = call.get::<Text>(0, "name")?;
+        let known = call.get::<Vec<Text>>(2, "known")?;
         let given = if call.raw(1).is_nil() { Vec::new() } else { names_in(&call.table(1, &name)?) };
         let stray = given.into_iter().find(|option| !known.iter().any(|it| **it == **option));
         stray.map_or(Ok(()), |stray| Err(Error::unknown("option", &stray, &known).within(name)))
@@ -70,7 +73,8 @@ pub fn install(api: &Api) -> Result<()> {
     api.raw("glue.native.switch.next_shot", next_shot)?;
     api.function("glue.native.switch.has_edit", |call| Ok(call.host.world().cameras.cutting.is_some()))?;
     api.function("glue.native.switch.go", |call| {
-        let (view, camera) = (call.get(0, "view")?, call.get(1, "camera")?);
+        let view = call.get(0, "view")?;
+        let camera = call.get(1, "camera")?;
         call.sign();
         call.world().switch_to(view, camera)
     })?;
@@ -135,8 +139,10 @@ fn hold(call: &Call) -> Result<()> {
 /// After the camera, the subject and the points, it takes the share of the picture that counts (nil if the points may
 /// be anywhere), and how far the subject is supposed to have moved.
 fn clear_share(call: &Call) -> Result<f64> {
-    let (camera, target) = (call.get::<NodeId>(0, "camera")?, call.get(1, "subject")?);
-    let (points, room) = (call.get::<Vec<DVec3>>(2, "points")?, call.get::<Option<f64>>(3, "room")?);
+    let camera = call.get::<NodeId>(0, "camera")?;
+    let target = call.get(1, "subject")?;
+    let points = call.get::<Vec<DVec3>>(2, "points")?;
+    let room = call.get::<Option<f64>>(3, "room")?;
     let moved: DVec3 = call.get(4, "moved")?;
     call.host.charge(SEARCH_COST * points.len() as i64)?;
     let world = call.host.world();
@@ -158,12 +164,14 @@ fn next_shot(call: &Call) -> Result<(Option<&'static str>, LuaValue)> {
     let cast: Vec<NodeId> = listed.collect::<Option<_>>().ok_or_else(|| invalid!("expected actors"))?;
     let place = |number: i64| usize::try_from(number - 1).ok().filter(|at| *at < cast.len());
     let speaker = place(call.get(1, "speaker")?).ok_or_else(|| invalid!("expected one of the actors"))?;
-    let (listener, mode) = (call.get::<Option<i64>>(2, "listener")?.and_then(place), call.get::<Text>(3, "mode")?);
+    let listener = call.get::<Option<i64>>(2, "listener")?.and_then(place);
+    let mode = call.get::<Text>(3, "mode")?;
     call.host.charge(100 * SEARCH_COST)?;
     let world = call.host.world();
     let talk = Talk::new(&world.scene, &cast, speaker, listener);
     let (establishing, closeness) = if &*mode == "wide" { (30.0, 0.1) } else { (0.0, call.get(4, "closeness")?) };
-    let (company, reaction) = (talk.company(&world.scene, &cast), if &*mode == "listener" { -1.0 } else { 1.0 });
+    let company = talk.company(&world.scene, &cast);
+    let reaction = if &*mode == "listener" { -1.0 } else { 1.0 };
     let chosen = world.next_set_up(&cast, &Want { talk, company, speech: 1.0, reaction, establishing, closeness });
     drop(world);
     // The search is bounded by the cast, and a heavy set must not be taken for a script that never ends.
@@ -204,7 +212,8 @@ fn stage_options(call: &Call) -> Result<Value> {
 }
 
 fn known_option(call: &Call, state: usize) -> Result<(Object, String)> {
-    let (stage, name) = (Object::Stage(call.this()?), key_text(call.raw(1)));
+    let stage = Object::Stage(call.this()?);
+    let name = key_text(call.raw(1));
     if call.host.world().has_property(stage, &name) {
         return Ok((stage, name));
     }
@@ -224,8 +233,8 @@ fn declare(host: &Host, name: &Text, definition: &Table) -> Result<Scripted> {
         let got = definition.raw_get::<LuaValue>(part)?.type_name();
         ensure!(got == expected || (got == "nil" && part != "update"), "{part}: expected a {expected}, got {got}");
     }
-    let (defaults, state) =
-        (host.value(&definition.raw_get("options")?)?, definition.raw_get::<Option<Table>>("state")?);
+    let defaults = host.value(&definition.raw_get("options")?)?;
+    let state = definition.raw_get::<Option<Table>>("state")?;
     let defaults: Vec<_> = defaults.fields()?.iter().filter(|(name, _)| &**name != "target").collect();
     for shared in
         state.iter().flat_map(names_in).filter(|key| key == "target" || defaults.iter().any(|it| *it.0 == **key))

@@ -30,12 +30,14 @@ pub fn install(api: &Api) -> Result<()> {
     }
     api.function("scene.find", |call| call.get(0, "name").map(|name: Text| call.world().scene.find(&name)))?;
     api.function("scene.tagged", |call| {
-        let (tag, world) = (Some(call.get::<Text>(0, "tag")?), call.world());
+        let tag = Some(call.get::<Text>(0, "tag")?);
+        let world = call.world();
         call.host.charge(world.scene.len() as i64)?;
         Ok(world.scene.iter().filter(|(_, node)| node.tag == tag).map(|(id, _)| id).collect::<Vec<_>>())
     })?;
     api.function("scene.position_of", |call| {
-        let (target, offset) = (call.get(0, "target")?, call.get::<Option<DVec3>>(1, "offset")?);
+        let target = call.get(0, "target")?;
+        let offset = call.get::<Option<DVec3>>(1, "offset")?;
         Ok(call.world().scene.locate_offset(target, offset.unwrap_or_default()))
     })?;
     api.function("scene.environment", |call| {
@@ -50,7 +52,8 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
 
     api.function("layers.define", |call| {
-        let (name, bit) = (call.get(0, "name")?, call.get(1, "bit")?);
+        let name = call.get(0, "name")?;
+        let bit = call.get(1, "bit")?;
         call.world().scene.layers.define(name, bit)
     })?;
     api.function("layers.mask", |call| {
@@ -74,7 +77,9 @@ pub fn install(api: &Api) -> Result<()> {
 }
 
 fn cast(call: &Call, radius: f64, options: usize) -> Result<Value> {
-    let (from, to, options) = (point(call, 0, "from")?, point(call, 1, "to")?, call.value(options)?);
+    let from = point(call, 0, "from")?;
+    let to = point(call, 1, "to")?;
+    let options = call.value(options)?;
     call.host.charge(SEARCH_COST)?;
     options.only(&["layers", "ignore"])?;
     let ignore: Vec<NodeId> = match options.field("ignore") {
@@ -85,20 +90,25 @@ fn cast(call: &Call, radius: f64, options: usize) -> Result<Value> {
     let layers =
         Some(options.field("layers")).filter(|it| !it.is_nil()).map_or(Ok(u32::MAX), |it| scene.layers.mask(it))?;
     Ok(casts.cast(scene, from, to, radius, Filter { layers, ignore: &ignore }).map_or(Value::Nil, |hit| {
-        let (node, position, normal) = (hit.node.value(), hit.position.value(), (hit.normal + 0.0).value());
+        let node = hit.node.value();
+        let position = hit.position.value();
+        let normal = (hit.normal + 0.0).value();
         Value::record([("node", node), ("position", position), ("normal", normal), ("distance", hit.distance.value())])
     }))
 }
 
 fn node_methods(api: &Api) -> Result<()> {
     api.function("glue.methods.node.look_at", |call| {
-        let (id, target, up) = (call.this()?, point(call, 1, "target")?, call.get::<Option<DVec3>>(2, "up")?);
+        let id = call.this()?;
+        let target = point(call, 1, "target")?;
+        let up = call.get::<Option<DVec3>>(2, "up")?;
         call.host.world().require_movable(id)?;
         call.world().scene.look_at(id, target, up.unwrap_or(DVec3::Y));
         Ok(())
     })?;
     api.function("glue.methods.node.teleport", |call| {
-        let (id, position) = (call.this()?, point(call, 1, "position")?);
+        let id = call.this()?;
+        let position = point(call, 1, "position")?;
         call.host.world().require_movable(id)?;
         call.world().teleport(id, position);
         Ok(())
@@ -108,7 +118,8 @@ fn node_methods(api: &Api) -> Result<()> {
         call.this().map(|id| call.world().reset(id))
     })?;
     api.function("glue.methods.node.find", |call| {
-        let (id, name) = (call.this()?, call.get::<Text>(1, "name")?);
+        let id = call.this()?;
+        let name = call.get::<Text>(1, "name")?;
         call.host.charge(SEARCH_COST / 4)?;
         Ok(call.world().scene.find_below(id, &name))
     })?;
@@ -119,12 +130,16 @@ fn node_methods(api: &Api) -> Result<()> {
         Ok((call.give(bounds.min)?, call.give(bounds.max)?))
     })?;
     api.function("glue.methods.node.follow", |call| {
-        let (id, path, options) = (call.this()?, call.get(1, "path")?, call.value(2)?);
+        let id = call.this()?;
+        let path = call.get(1, "path")?;
+        let options = call.value(2)?;
         call.host.world().require_movable(id)?;
         call.world().follow(id, path, &options)
     })?;
     api.function("glue.methods.node.play", |call| {
-        let (id, mut clip, mut options) = (call.this()?, call.value(1)?, call.value(2)?);
+        let id = call.this()?;
+        let mut clip = call.value(1)?;
+        let mut options = call.value(2)?;
         if options.is_nil() && clip.fields().is_ok() {
             std::mem::swap(&mut clip, &mut options);
         }
@@ -132,13 +147,15 @@ fn node_methods(api: &Api) -> Result<()> {
         call.world().play_clip(id, &clip, &options)
     })?;
     api.raw("glue.methods.node.at", |call| {
-        let (id, share) = (call.this()?, call.get::<f64>(1, "share")?);
+        let id = call.this()?;
+        let share = call.get::<f64>(1, "share")?;
         let curve = call.world().scene.usable_curve(id)?;
         let point = curve.point_at(share * curve.length());
         Ok((call.give(curve.position(point))?, call.give(curve.rotation(point))?))
     })?;
     api.function("glue.methods.node.nearest", |call| {
-        let (id, target) = (call.this()?, point(call, 1, "point")?);
+        let id = call.this()?;
+        let target = point(call, 1, "point")?;
         let curve = call.world().scene.usable_curve(id)?;
         call.host.charge(100 * curve.knots.len() as i64)?;
         Ok(curve.distance_at(curve.nearest(target)) / curve.length())
@@ -148,12 +165,13 @@ fn node_methods(api: &Api) -> Result<()> {
 fn camera_methods(api: &Api) -> Result<()> {
     let camera = |call: &Call| call.this().and_then(|id| call.world().scene.require_camera(id));
     api.function("glue.methods.node.to_screen", move |call| {
-        let (id, target) = (camera(call)?, point(call, 1, "target")?);
+        let id = camera(call)?;
+        let target = point(call, 1, "target")?;
         Ok(call.world().state_of(id).map(|state| state.to_screen(target)))
     })?;
     api.function("glue.methods.node.lens_matrix", move |call| {
-        let (id, aspect) =
-            (camera(call)?, Kind::Optional(&Kind::POSITIVE).coerce(&call.value(1)?).map_err(|e| e.within("aspect"))?);
+        let id = camera(call)?;
+        let aspect = Kind::Optional(&Kind::POSITIVE).coerce(&call.value(1)?).map_err(|e| e.within("aspect"))?;
         let world = call.world();
         let optics = world
             .scene
@@ -164,10 +182,11 @@ fn camera_methods(api: &Api) -> Result<()> {
             .ok_or_else(|| invalid!("not a camera"))
     })?;
     api.function("glue.methods.node.correct", move |call| {
-        let (id, options) = (camera(call)?, call.value(1)?);
+        let id = camera(call)?;
+        let options = call.value(1)?;
         options.only(&["position", "rotation", "fov"])?;
-        let (position, rotation) =
-            (options.option("position")?.unwrap_or_default(), options.option::<DQuat>("rotation")?.unwrap_or_default());
+        let position = options.option("position")?.unwrap_or_default();
+        let rotation = options.option::<DQuat>("rotation")?.unwrap_or_default();
         let correction = Correction { position, rotation, fov: options.option("fov")?.unwrap_or(0.0) };
         crate::engine::rig::correct(&mut call.world().scene, id, correction);
         Ok(())

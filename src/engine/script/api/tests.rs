@@ -149,7 +149,8 @@ fn quoted(kind: &str) -> Names {
 
 #[test]
 fn globals_and_their_functions_are_as_declared() {
-    let (both, standard) = (Both::new(""), Lua::new());
+    let both = Both::new("");
+    let standard = Lua::new();
     let added = |table: &str| &names(&both.eval(table)) - &names(&standard.load(table).eval().unwrap());
     let mut globals: Names = both.functions("").into_iter().filter(|name| !name.contains(['.', ':'])).collect();
     for chapter in &both.chapters {
@@ -217,7 +218,8 @@ fn properties_have_their_declared_names_roles_and_choices() {
         let declared = both.fields(&class);
         assert_same(&class, &declared.keys().cloned().collect(), &live.keys().cloned().collect());
         for (name, (kind, role)) in live {
-            let (field, what) = (declared[&name], format!("{class}.{name}"));
+            let field = declared[&name];
+            let what = format!("{class}.{name}");
             assert_eq!(field.doc.starts_with("Read-only."), role == Role::ReadOnly, "{what} is {role:?}");
             assert_eq!(field.doc.starts_with("Fixed at creation."), role == Role::Fixed, "{what} is {role:?}");
             match kind.required() {
@@ -235,13 +237,15 @@ fn properties_have_their_declared_names_roles_and_choices() {
 
 #[test]
 fn properties_have_their_declared_defaults() {
-    let (both, mut checked) = (Both::new(SAMPLES), 0);
+    let both = Both::new(SAMPLES);
+    let mut checked = 0;
     // A shot chooses its own lens and pose.
     let is_chosen = |class: &str, name: &str| class.ends_with("Shot") && ["fov", "near", "position"].contains(&name);
     for class in both.samples().into_keys() {
         for (name, field) in both.fields(&class).into_iter().filter(|(name, _)| !is_chosen(&class, name)) {
             let Some((_, rest)) = field.doc.split_once("Default `") else { continue };
-            let (default, property) = (rest.split('`').next().unwrap(), format!("samples.{class}.{name}"));
+            let default = rest.split('`').next().unwrap();
+            let property = format!("samples.{class}.{name}");
             let (is_same, value): (bool, String) =
                 both.eval(&format!("same({property}, {default}), tostring({property})"));
             assert!(is_same, "{class}.{name} starts as {value}, not as {default}");

@@ -27,8 +27,8 @@ fn pixels<T: Plain>(options: &Value, name: &str, kind: Kind) -> Result<Option<T>
 /// A widget with its place and its `id` or else its label, and with no control yet.
 fn widget(call: &Call, label: Text, options: &Value) -> Result<Widget> {
     ensure!(call.host.handlers.in_gui.get(), "widgets belong in a handler: director.on(\"gui\", function() ... end)");
-    let (rect, height) =
-        (pixels(options, "rect", Kind::List(&Kind::Number(PIXELS)))?, pixels(options, "height", Kind::Number(PIXELS))?);
+    let rect = pixels(options, "rect", Kind::List(&Kind::Number(PIXELS)))?;
+    let height = pixels(options, "height", Kind::Number(PIXELS))?;
     let key = Some(options.field("id"))
         .filter(|id| !id.is_nil())
         .map_or(Ok(label.clone()), shown)
@@ -38,7 +38,8 @@ fn widget(call: &Call, label: Text, options: &Value) -> Result<Widget> {
 
 /// Adds what cannot be clicked. Its key is set apart, so that it never takes the name of what can.
 fn passive(call: &Call, label: Text, options: &Value, control: Control) -> Result<()> {
-    let (widget, gui) = (widget(call, label, options)?, &mut call.world().screen.gui);
+    let widget = widget(call, label, options)?;
+    let gui = &mut call.world().screen.gui;
     let key = gui.key(format!("({})", widget.key).into());
     gui.add(Widget { key, control, ..widget })
 }
@@ -50,7 +51,8 @@ fn active<R>(
     options: &Value,
     respond: impl FnOnce(Option<Value>) -> Result<(Control, R)>,
 ) -> Result<R> {
-    let (widget, world) = (widget(call, label, options)?, &mut *call.world());
+    let widget = widget(call, label, options)?;
+    let world = &mut *call.world();
     let key = world.screen.gui.key(widget.key.clone());
     let events = world.input.widgets.extract_if(.., |(named, _)| *named == key || *named == widget.label);
     let (control, result) = respond(events.last().map(|(_, value)| value))?;
@@ -71,8 +73,8 @@ pub fn install(api: &Api) -> Result<()> {
                 options(call, 0, &["title", "at", "size", "anchor"])?
             };
             call.function(1, "body")?;
-            let (at, size) =
-                (pixels::<DVec2>(&options, "at", Kind::Pair(PIXELS))?, pixels(&options, "size", Kind::Pair(PIXELS))?);
+            let at = pixels::<DVec2>(&options, "at", Kind::Pair(PIXELS))?;
+            let size = pixels(&options, "size", Kind::Pair(PIXELS))?;
             let control = Control::Panel { anchor: options.option("anchor")?.unwrap_or_default(), at, size };
             passive(call, options.option("title")?.unwrap_or_default(), &options, control)
         };
@@ -102,7 +104,9 @@ pub fn install(api: &Api) -> Result<()> {
         })
     })?;
     api.function("ui.slider", |call| {
-        let (given, min, max) = (call.value(1)?, call.get::<f64>(2, "min")?, call.get::<f64>(3, "max")?);
+        let given = call.value(1)?;
+        let min = call.get::<f64>(2, "min")?;
+        let max = call.get::<f64>(3, "max")?;
         let value: f64 = call.get(1, "value")?;
         ensure!(min <= max, "min ({min}) cannot be above max ({max})");
         active(call, text(call, 0, "label")?, &options(call, 4, &[])?, |event| {
@@ -112,7 +116,8 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
     api.raw("ui.choice", choice)?;
     api.function("ui.font", |call| {
-        let (name, mut world) = (call.get::<Text>(0, "file")?, call.world());
+        let name = call.get::<Text>(0, "file")?;
+        let mut world = call.world();
         let font = world.assets.font(&name)?;
         world.screen.add_font(font);
         Ok(())
@@ -125,7 +130,8 @@ fn from_input<T: Plain>(value: &Value) -> Result<T> {
 }
 
 fn choice(call: &Call) -> Result<LuaValue> {
-    let (present, values) = (call.value(1)?, call.get::<Vec<Value>>(2, "choices")?);
+    let present = call.value(1)?;
+    let values = call.get::<Vec<Value>>(2, "choices")?;
     let name = |value: &Value| match value {
         Value::Object(object) => call.host.world().get(*object, "name")?.to(),
         other => shown(other),

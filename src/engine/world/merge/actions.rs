@@ -80,7 +80,8 @@ impl Merge<'_> {
 
     /// Has each action of the new top level's go on from its twin. Returns those with no twin, and the edited ones.
     fn match_top_level(&mut self) -> (BTreeSet<ActionId>, BTreeSet<ActionId>) {
-        let (old, new) = (&self.old.performance, &self.new.performance);
+        let old = &self.old.performance;
+        let new = &self.new.performance;
         let is_data = |id: &ActionId| !matches!(new.all[id].work, Work::Script);
         let (mut unmatched, mut edited): (BTreeSet<_>, _) =
             (new.all.keys().copied().filter(is_data).collect(), BTreeSet::new());
@@ -127,14 +128,19 @@ impl Merge<'_> {
             in_sequence: _,
             source: _,
         } = running;
-        let (old, new) = (&self.old.performance.all[&from], &self.new.performance.all[&to]);
+        let old = &self.old.performance.all[&from];
+        let new = &self.new.performance.all[&to];
         let paused = if old.paused == new.paused { *paused } else { new.paused };
-        let (from, twin) = (Object::Action(from), Object::Action(to));
+        let from = Object::Action(from);
+        let twin = Object::Action(to);
         self.pairs.insert(from, twin);
         self.merge_object(from, twin);
         self.result.performance.update(to, |action| {
             action.elapsed = action.length.map_or(*elapsed, |length| length.min(*elapsed));
-            (action.counted, action.paused, action.ended, action.cancelled) = (*counted, paused, *ended, *cancelled);
+            action.counted = *counted;
+            action.paused = paused;
+            action.ended = *ended;
+            action.cancelled = *cancelled;
             action.work.merge(work);
         });
         // An edit of the path shows as one of the pose that the top level left the node in.
@@ -194,7 +200,8 @@ impl Merge<'_> {
                     [clip] => asset.clips.iter().position(|known| known.name == clip.name).map(|at| at..at + 1)?,
                     _ => 0..asset.clips.len(),
                 };
-                (playback.asset, playback.over) = (asset, playback.over.and_then(|over| self.id(over)));
+                playback.asset = asset;
+                playback.over = playback.over.and_then(|over| self.id(over));
                 playback.find_travel(body.front.up());
             }
             Work::Tween(tween) => {
@@ -221,7 +228,8 @@ impl Merge<'_> {
 
     /// A sound goes on with its file as that now is.
     fn carry_sound(&self, play: &mut SoundPlay) -> Option<()> {
-        (play.sound, play.at) = (self.result.assets.sound(&play.file).ok()?, self.id(play.at).flatten());
+        play.sound = self.result.assets.sound(&play.file).ok()?;
+        play.at = self.id(play.at).flatten();
         Some(())
     }
 
@@ -263,12 +271,15 @@ impl Work {
                     looped: _, speed: _, fade: _, weight: _, time: _,
                     began, released, posed,
                 } = running;
-                (own.began, own.released, own.posed) = (*began, *released, *posed);
+                own.began = *began;
+                own.released = *released;
+                own.posed = *posed;
             }
             (Work::Walk(own), Work::Walk(running)) => own.last_turn = running.last_turn,
             (Work::Reach(own), Work::Reach(running)) => {
                 let Reach { model: _, bone: _, target: _, is_leg: _, from, last } = running;
-                (own.from, own.last) = (*from, *last);
+                own.from = *from;
+                own.last = *last;
             }
             // The others change only with their action's time.
             _ => {}

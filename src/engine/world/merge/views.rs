@@ -58,10 +58,15 @@ impl Merge<'_> {
         merged.merge(holds, edited, |switch| self.id(switch), |camera| self.id(camera));
         let view = &mut self.result.cameras.views[to.index()];
         view.holds = merged;
-        (view.shown, view.before, view.announced) = (shown.clone(), before.clone(), *announced);
-        (view.cut, view.jumped, view.pace) = (*cut, *jumped, *pace);
+        view.shown = shown.clone();
+        view.before = before.clone();
+        view.announced = *announced;
+        view.cut = *cut;
+        view.jumped = *jumped;
+        view.pace = *pace;
         if edited && !view.layers.is_empty() {
-            (view.entrance.serial, view.cut) = (entrance.serial + 1, true);
+            view.entrance.serial = entrance.serial + 1;
+            view.cut = true;
             return;
         }
         view.holds.shared.take_if(|_| turned_off);

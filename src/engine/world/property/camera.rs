@@ -47,14 +47,18 @@ fn set_layers(world: &mut World, object: Object, value: &Value) -> Result<()> {
 
 /// Nil leaves it to the camera's shot.
 fn set_near(world: &mut World, object: Object, value: &Value) -> Result<()> {
-    let (camera, near) = (Camera::of_mut(world, object), value.to::<Option<f64>>()?);
-    (camera.lens.near, camera.picks_near) = (near.unwrap_or(camera.lens.near), near.is_none());
+    let camera = Camera::of_mut(world, object);
+    let near = value.to::<Option<f64>>()?;
+    camera.lens.near = near.unwrap_or(camera.lens.near);
+    camera.picks_near = near.is_none();
     Ok(())
 }
 
 fn set_far(world: &mut World, object: Object, value: &Value) -> Result<()> {
-    let (camera, far) = (Camera::of_mut(world, object), value.to::<Option<f64>>()?);
-    (camera.lens.far, camera.picks_far) = (far.unwrap_or(camera.lens.far), far.is_none());
+    let camera = Camera::of_mut(world, object);
+    let far = value.to::<Option<f64>>()?;
+    camera.lens.far = far.unwrap_or(camera.lens.far);
+    camera.picks_far = far.is_none();
     Ok(())
 }
 
@@ -169,7 +173,8 @@ pub const LINKED: [&str; 4] = ["near", "far", "aim", "rig"];
 pub fn check(world: &World, object: Object) -> Result<()> {
     let Object::Node(id) = object else { return Ok(()) };
     let Some(camera) = world.scene.camera(id) else { return Ok(()) };
-    let (near, far) = (camera.lens.near, camera.lens.far);
+    let near = camera.lens.near;
+    let far = camera.lens.far;
     ensure!(near < far, "near ({near}) must be less than far ({far})");
     let turning = world.cameras.stages_of(camera).find(|stage| stage.about().aims);
     if let Some(stage) = turning.filter(|_| world.scene[id].aim.target().is_some()) {

@@ -109,7 +109,8 @@ pub static NODE: Table = &[
                 .value()
         },
         |w, o, v| {
-            let (weights, part) = (v.to::<Option<Vec<f64>>>()?.unwrap_or_default(), &mut Node::of_mut(w, o).part);
+            let weights = v.to::<Option<Vec<f64>>>()?.unwrap_or_default();
+            let part = &mut Node::of_mut(w, o).part;
             part.iter_mut()
                 .filter(|part| part.weights.len() == weights.len())
                 .for_each(|it| it.weights.clone_from(&weights));

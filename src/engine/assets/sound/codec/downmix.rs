@@ -34,9 +34,13 @@ impl Downmix {
 
     /// For channels in the order that Vorbis and Opus give them (Vorbis I, section 4.3.9).
     pub fn in_vorbis_order(count: usize) -> Downmix {
-        let (left, centre, right) = (Position::FRONT_LEFT, Position::FRONT_CENTER, Position::FRONT_RIGHT);
-        let (side_left, side_right) = (Position::SIDE_LEFT, Position::SIDE_RIGHT);
-        let (rear_left, rear_right) = (Position::REAR_LEFT, Position::REAR_RIGHT);
+        let left = Position::FRONT_LEFT;
+        let centre = Position::FRONT_CENTER;
+        let right = Position::FRONT_RIGHT;
+        let side_left = Position::SIDE_LEFT;
+        let side_right = Position::SIDE_RIGHT;
+        let rear_left = Position::REAR_LEFT;
+        let rear_right = Position::REAR_RIGHT;
         let order: &[Position] = match count {
             3 => &[left, centre, right],
             4 => &[left, right, rear_left, rear_right],
