@@ -6,7 +6,7 @@ use crate::authoring::check::{Ending, Extent, Finding, Play, Review, Watched};
 use crate::authoring::writeback::{Change, Edit, Literal, Trial, Writer};
 use crate::engine::framing::Look;
 use crate::engine::input::Owner;
-use crate::engine::math::{Portable, Time, rotation, wrap_angle};
+use crate::engine::math::{Time, portable, rotation, wrap_angle};
 use crate::engine::playback::Playback;
 use crate::engine::scene::Leeway;
 use crate::engine::script::{Fault, Launch};
@@ -266,7 +266,7 @@ fn changes(world: &World, id: NodeId, options: &Value, rule: Rule) -> Vec<Writes
     let state = &look.sight.state;
     let number = |name: &str| get(name).as_number();
     let lens = |widening: f64| {
-        let wider = |fov: f64| 2.0 * ((fov.to_radians() / 2.0).tangent() * widening).arctangent().to_degrees();
+        let wider = |fov: f64| 2.0 * portable::atan(portable::tan(fov.to_radians() / 2.0) * widening).to_degrees();
         match camera.shot.is_none() && options.field("focal_length").is_nil() || !options.field("fov").is_nil() {
             _ if widening == 1.0 => None,
             true => Some(("fov", to(1.0, wider(number("fov")?)).value())),

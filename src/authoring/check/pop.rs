@@ -4,7 +4,7 @@ use glam::DVec4;
 
 use crate::engine::framing::Look;
 use crate::engine::lens::CameraState;
-use crate::engine::math::{Portable, Time, rotation};
+use crate::engine::math::{Time, portable, rotation};
 use crate::engine::scene::Node;
 use crate::engine::value::ViewId;
 use crate::engine::world::World;
@@ -48,7 +48,7 @@ impl Motion {
         }
         let depth = state.subject.map_or(USUAL_DISTANCE, |subject| subject.distance(state.position).max(1.0));
         let step = self.last.replace(state.clone()).map(|last| {
-            let zoom = (state.optics.half_height(depth) / last.optics.half_height(depth)).logarithm().abs();
+            let zoom = portable::ln(state.optics.half_height(depth) / last.optics.half_height(depth)).abs();
             DVec4::new(
                 last.position.distance(state.position),
                 rotation::degrees_between(last.rotation, state.rotation),
@@ -76,7 +76,7 @@ impl Motion {
             let what = match <[bool; 4]>::from(size.cmpgt(after.max(before) * RATIO + least)) {
                 [true, ..] => format!("jumps {:.2} m", whole.x),
                 [_, true, ..] => format!("turns {:.1} degrees", whole.y),
-                [.., true, _] => format!("zooms by {:.0}%", whole.z.exponential_less_one() * 100.0),
+                [.., true, _] => format!("zooms by {:.0}%", portable::exp_m1(whole.z) * 100.0),
                 [.., true] => format!("shifts its lens by {:.0}% of the picture", whole.w * 100.0),
                 _ => return None,
             };

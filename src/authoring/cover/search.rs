@@ -8,7 +8,7 @@ use super::performance::Performance;
 use super::shoot::Shoot;
 use crate::authoring::check::Finding;
 use crate::engine::coverage::{Seen, UNUSABLE, Want};
-use crate::engine::math::{Portable, Random, Time};
+use crate::engine::math::{Random, Time, portable};
 
 /// The least share of the speech for which the speaker's face is to be shown, with a margin.
 const FACED: f64 = 0.74;
@@ -111,8 +111,8 @@ impl<'a> Search<'a> {
             let mut sums = vec![0.0; self.tastes.len()];
             for first in (0..=at).rev() {
                 let seconds = (beat.span.end - self.beats[first].span.start).seconds();
-                let length =
-                    0.7 * (seconds / self.pace).max(1e-9).logarithm().powi(2) + if seconds < 0.9 { 50.0 } else { 0.0 };
+                let length = 0.7 * portable::ln((seconds / self.pace).max(1e-9)).powi(2)
+                    + if seconds < 0.9 { 50.0 } else { 0.0 };
                 sums.iter_mut().zip(&self.costs[first]).for_each(|(sum, cost)| *sum += cost);
                 for (set_up, cost, _) in &entering[first] {
                     let total = cost + sums[*set_up] + length;
@@ -150,7 +150,7 @@ impl<'a> Search<'a> {
         let mut best = (Vec::new(), 0.0, f64::INFINITY);
         for _ in 0..9 {
             let (shots, _) = self.solve(set_ups, bias);
-            let excess = (shots.len().max(1) as f64 / wanted).logarithm();
+            let excess = portable::ln(shots.len().max(1) as f64 / wanted);
             best = if excess.abs() < best.2 { (shots, bias, excess.abs()) } else { best };
             if best.2 < 0.15 {
                 break;

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use crate::engine::assets::RotationOrder;
 use crate::engine::error::{Result, invalid};
 use crate::engine::lens::CameraState;
-use crate::engine::math::{Portable, Rate};
+use crate::engine::math::{Rate, portable};
 use crate::engine::screen::Frame;
 pub use scene::{Stage, is_script};
 
@@ -153,7 +153,7 @@ impl Key {
 
     /// The vertical angle of view, in radians.
     fn fov(&self) -> f64 {
-        2.0 * (self.half_height() / self.depth()).arctangent()
+        2.0 * portable::atan(self.half_height() / self.depth())
     }
 
     /// In millimetres.

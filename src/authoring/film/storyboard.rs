@@ -6,7 +6,7 @@ use image::imageops::{self, FilterType};
 
 use crate::authoring::render::{Caption, Headless};
 use crate::engine::error::Result;
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 use crate::engine::value::Color;
 
 /// Lengths on the sheet, in pixels.
@@ -56,7 +56,7 @@ impl Grid {
         let misfit = |grid: &Grid| {
             let sheet = grid.sheet(shots).as_vec2();
             let empty = shots.next_multiple_of(grid.columns) - shots;
-            (sheet.x / sheet.y / 1.5).logarithm().abs() + empty as f32 / shots as f32
+            portable::ln(sheet.x / sheet.y / 1.5).abs() + empty as f32 / shots as f32
         };
         let grids = (2..=shots.min(24)).map(with_columns);
         grids.fold(with_columns(1), |best, next| if misfit(&next) < misfit(&best) { next } else { best })

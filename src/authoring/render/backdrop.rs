@@ -13,7 +13,7 @@ use super::lighting::Development;
 use super::set::Store;
 use crate::engine::assets::{Image, Pixels, Wrap};
 use crate::engine::error::Result;
-use crate::engine::math::{Portable, linear_from_srgb};
+use crate::engine::math::{linear_from_srgb, portable};
 use crate::engine::scene::{Environment, Sky};
 use crate::engine::value::Text;
 
@@ -106,7 +106,7 @@ impl Skies {
             shader.sample("image", 0, image);
             image.read_as([Wrap::Repeat, Wrap::Clamp], false);
             let pixel = look.y_axis.length() / f64::from(eye.pane.area.size.y);
-            shader.set("level", (pixel * f64::from(image.size.y) / std::f64::consts::PI).binary_logarithm().max(0.0));
+            shader.set("level", portable::log2(pixel * f64::from(image.size.y) / std::f64::consts::PI).max(0.0));
         }
         let depth_test = if behind { DepthTest::LessOrEqual } else { DepthTest::Always };
         gpu.cover(&shader, eye.pane.area, RenderStates { depth_test, ..COVER });

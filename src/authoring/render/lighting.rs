@@ -6,7 +6,7 @@ use super::eye::Eye;
 use super::gl::Shader;
 use super::shadow::{LampShadow, Shadows, SunShadow};
 use crate::engine::assets::{Lamp, LightKind};
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 use crate::engine::scene::{Ambient, Environment, ToneMap};
 
 /// Lights in one view beside the key sun, and how many of them may cast shadows. `lighting.glsl` unrolls as many.
@@ -48,8 +48,8 @@ impl Light {
             return DVec4::W;
         }
         let half = self.lamp.angle.to_radians() / 2.0;
-        let outer = half.cosine();
-        let inner = (half * (1.0 - self.lamp.softness)).cosine();
+        let outer = portable::cos(half);
+        let inner = portable::cos(half * (1.0 - self.lamp.softness));
         self.direction.extend(-outer) / (inner - outer).max(1e-5)
     }
 }
@@ -95,7 +95,7 @@ impl Development {
             return Development::PLAIN;
         }
         let mode = if environment.tone_map == ToneMap::Aces { 2 } else { 1 };
-        Development { mode, exposure: stops.clamp(-40.0, 40.0).power_of_two() }
+        Development { mode, exposure: portable::exp2(stops.clamp(-40.0, 40.0)) }
     }
 }
 

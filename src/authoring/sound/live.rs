@@ -86,7 +86,7 @@ mod tests {
     use super::*;
     use crate::authoring::sound::limiter::LOOKAHEAD;
     use crate::engine::assets::{Assets, Memory};
-    use crate::engine::math::Portable;
+    use crate::engine::math::portable;
 
     /// A cue of 200 Hz at half of full scale, whose steepest step is 0.0131.
     fn hum(from: f64) -> Cue {
@@ -99,7 +99,7 @@ mod tests {
         let mut bytes = std::io::Cursor::new(Vec::new());
         let mut writer = hound::WavWriter::new(&mut bytes, spec).unwrap();
         (0..RATE).for_each(|n| {
-            writer.write_sample(0.5 * (std::f32::consts::TAU * (n % 240) as f32 / 240.0).sine()).unwrap()
+            writer.write_sample(0.5 * portable::sin(std::f32::consts::TAU * (n % 240) as f32 / 240.0)).unwrap()
         });
         writer.finalize().unwrap();
         let sound = Assets::new(Rc::new(Memory::new("", [("a.wav", bytes.into_inner())]))).sound("a.wav").unwrap();

@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 use std::sync::LazyLock;
 
 use super::Sample;
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 
 /// The sinc's zeros on each side, and the table's entries from one to the next.
 const ZEROS: usize = 24;
@@ -18,8 +18,9 @@ const CUTOFF: f64 = 0.9;
 static KERNEL: LazyLock<Vec<f32>> = LazyLock::new(|| {
     let entry = |index: usize| {
         let angle = PI * index as f64 / FINENESS as f64;
-        let window = 0.42 + 0.5 * (angle / ZEROS as f64).cosine() + 0.08 * (2.0 * angle / ZEROS as f64).cosine();
-        if index == 0 { 1.0 } else { (window * angle.sine() / angle) as f32 }
+        let window =
+            0.42 + 0.5 * portable::cos(angle / ZEROS as f64) + 0.08 * portable::cos(2.0 * angle / ZEROS as f64);
+        if index == 0 { 1.0 } else { (window * portable::sin(angle) / angle) as f32 }
     };
     (0..=ZEROS * FINENESS).map(entry).collect()
 });
@@ -63,7 +64,7 @@ mod tests {
 
     /// The largest gap between a resampled tone and one of `level` times its height.
     fn error(rate: f64, hertz: f64, level: f64) -> f64 {
-        let tone = |frame: f64| (2.0 * PI * hertz * frame / rate).sine();
+        let tone = |frame: f64| portable::sin(2.0 * PI * hertz * frame / rate);
         let frames: Vec<Sample> = (0..4000).map(|frame| [tone(f64::from(frame)) as f32; 2]).collect();
         let filter = Filter::new(rate / 48_000.0);
         let gaps = (0..400)

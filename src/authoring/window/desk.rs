@@ -9,7 +9,7 @@ use crate::authoring::writeback::{Change, Edit, Literal, Trial, Writer};
 use crate::engine::edit::Fired;
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::input::Owner;
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 use crate::engine::script::{Ledger, Made};
 use crate::engine::value::{Kind, Plain, Text, Value};
 use crate::engine::world::World;
@@ -49,7 +49,7 @@ pub fn rounded(property: &str, value: &Value) -> Value {
         }
         "screen" | "position" | "offset" | "aim" | "aim_offset" | "direction" => to(number, 0.01),
         _ if number == 0.0 => number,
-        _ => to(number, 10f64.power(number.abs().decimal_logarithm().floor() - 2.0).min(0.01)),
+        _ => to(number, portable::powf(10f64, portable::log10(number.abs()).floor() - 2.0).min(0.01)),
     };
     match value {
         Value::Number(it) => number(*it).value(),

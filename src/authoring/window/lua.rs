@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::DQuat;
 
-use crate::engine::math::{Portable, rotation};
+use crate::engine::math::{portable, rotation};
 use crate::engine::value::{Color, Kind, Object, Text, Value};
 use crate::engine::world::World;
 
@@ -15,7 +15,7 @@ pub fn name(world: &World, object: Object) -> Text {
 /// With at most `digits` decimals, or as many more as a number near zero needs.
 pub fn number(number: f64, digits: usize) -> String {
     let is_small = digits > 2 && (1e-9..0.01).contains(&number.abs());
-    let digits = if is_small { 3 - number.abs().decimal_logarithm().floor() as isize } else { digits as isize };
+    let digits = if is_small { 3 - portable::log10(number.abs()).floor() as isize } else { digits as isize };
     let text = format!("{number:.*}", digits as usize);
     match text.trim_end_matches('0').trim_end_matches('.') {
         "-0" => "0".into(),

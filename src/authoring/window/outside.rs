@@ -6,7 +6,7 @@ use glam::{DQuat, DVec2, DVec3};
 use winit::keyboard::KeyCode;
 
 use crate::engine::lens::CameraState;
-use crate::engine::math::{Portable, rotation};
+use crate::engine::math::{portable, rotation};
 use crate::engine::scene::Filter;
 use crate::engine::screen::{Frame, FrameOverlays, FrameView};
 use crate::engine::value::{Color, NodeId, ViewId};
@@ -125,7 +125,7 @@ impl Outside {
     }
 
     pub fn zoom(&mut self, notches: f64) {
-        self.distance = (self.distance * 0.88f64.power(notches)).clamp(0.05, 1e6);
+        self.distance = (self.distance * portable::powf(0.88f64, notches)).clamp(0.05, 1e6);
     }
 
     /// It covers its distance from the pivot in a second, so the wheel sets its speed as well.

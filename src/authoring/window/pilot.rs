@@ -9,7 +9,7 @@ use super::pointer::{Pointer, Stroke};
 use crate::engine::error::{Error, Result, invalid};
 use crate::engine::input::Owner;
 use crate::engine::lens::CameraState;
-use crate::engine::math::{Portable, rotation, wrap_angle};
+use crate::engine::math::{portable, rotation, wrap_angle};
 use crate::engine::value::{NodeId, Object, Plain, Range, Target, Text, Value, ViewId};
 use crate::engine::world::World;
 
@@ -150,7 +150,7 @@ impl Hand<'_> {
             }
             Gesture::Fly(way) => vec![shifted(way * self.distance())],
             Gesture::Zoom(notches) => {
-                let share = ZOOM.power(notches);
+                let share = portable::powf(ZOOM, notches);
                 let scaled = |name: &'static str, by: f64, most: f64| {
                     Some((name, (self.number(name)? * by).clamp(0.02, most).value()))
                 };
@@ -227,7 +227,7 @@ impl Hand<'_> {
             }
             (Gesture::Fly(way), _) => vec![to(position + own * way * self.distance())],
             (Gesture::Zoom(notches), _) => {
-                let share = ZOOM.power(notches);
+                let share = portable::powf(ZOOM, notches);
                 let number = |name: &str| self.number(name).unwrap_or(1.0);
                 vec![match () {
                     () if state.optics.slope == 0.0 => ("ortho_size", (number("ortho_size") * share).value()),

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::engine::math::{Portable, damping, lerp, noise, rotation, smoothstep};
+use crate::engine::math::{damping, lerp, noise, portable, rotation, smoothstep};
 use crate::engine::value::NodeId;
 use crate::engine::world::World;
 
@@ -35,7 +35,7 @@ impl World {
             None => {
                 let seconds = elapsed.seconds();
                 let stress = noise(3.0 * elapsed.seconds(), 7);
-                (seconds * 13.0 + stress).sine().powi(2) * (0.65 + 0.35 * stress)
+                portable::sin(seconds * 13.0 + stress).powi(2) * (0.65 + 0.35 * stress)
             }
         })
     }

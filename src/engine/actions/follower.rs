@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3};
 use super::{Performance, Work};
 use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::limits;
-use crate::engine::math::{Portable, lerp, ramped, rotation};
+use crate::engine::math::{lerp, portable, ramped, rotation};
 use crate::engine::path::{Curve, Pass, Take};
 use crate::engine::scene::Scene;
 use crate::engine::value::{ActionId, NodeId, Object, Text, Value, choice};
@@ -228,7 +228,7 @@ impl Follower {
         let tangent = |offset: f64| curve.rotation(curve.point_at(here + offset)) * DVec3::NEG_Z;
         let turning = (tangent(reach) - tangent(-reach)).dot(heading * DVec3::X) / (2.0 * REACH);
         let pull = turning * reach / REACH;
-        rotation::from_euler(DVec3::Z * -(self.bank * pull / GRAVITY).arctangent().to_degrees())
+        rotation::from_euler(DVec3::Z * -portable::atan(self.bank * pull / GRAVITY).to_degrees())
     }
 }
 

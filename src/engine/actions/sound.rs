@@ -9,7 +9,7 @@ use super::{Action, Work};
 use crate::engine::assets::Sound;
 use crate::engine::error::{Result, ensure};
 use crate::engine::mail::Message;
-use crate::engine::math::{Portable, Time};
+use crate::engine::math::{Time, portable};
 use crate::engine::value::{ActionId, Object, Target, Text, Value, ViewId};
 use crate::engine::world::World;
 
@@ -148,7 +148,7 @@ impl World {
         let seen = self.shown(ViewId::MAIN).see(point);
         let side = WIDTH * seen.x / seen.length().max(0.5);
         let level = NEAR / seen.length().max(NEAR);
-        let (right, left) = ((side + 1.0) * std::f64::consts::FRAC_PI_4).sine_cosine();
+        let (right, left) = portable::sin_cos((side + 1.0) * std::f64::consts::FRAC_PI_4);
         [left, right].map(|share| level * (share * std::f64::consts::SQRT_2).min(1.0))
     }
 

@@ -9,7 +9,7 @@ use crate::engine::actions::Impulse;
 use crate::engine::error::{Result, invalid};
 use crate::engine::lens::{Correction, Zoom};
 use crate::engine::limits;
-use crate::engine::math::{Portable, Pose, noise, rotation};
+use crate::engine::math::{Pose, noise, portable, rotation};
 use crate::engine::rig::{self, Rig, Stage};
 use crate::engine::scene::{Camera, Scene};
 use crate::engine::value::{NodeId, Object, StageId, Target, Value};
@@ -61,7 +61,7 @@ impl World {
         if let (Some(fov), Some(camera)) = (fov, self.scene.camera_mut(id)) {
             camera.lens.zoom = Zoom::Fov(fov);
             if camera.lens.fov_axis != Default::default() {
-                camera.lens.set_slope((fov.to_radians() / 2.0).tangent(), aspect);
+                camera.lens.set_slope(portable::tan(fov.to_radians() / 2.0), aspect);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! What an editor would hold against a shot for each second of it, and against a cut. About 1 is a plain fault.
 
 use super::setup::Seen;
-use crate::engine::math::{Portable, smoothstep};
+use crate::engine::math::{portable, smoothstep};
 use crate::engine::scene::{Filter, Scene};
 use crate::engine::value::NodeId;
 
@@ -124,7 +124,7 @@ impl Seen {
         match (self.main, to.main) {
             (Some(a), Some(b)) if a != b => {
                 // A shot and its reverse.
-                let lenses = (before.sight.state.optics.slope / after.sight.state.optics.slope).logarithm().abs();
+                let lenses = portable::ln(before.sight.state.optics.slope / after.sight.state.optics.slope).abs();
                 cost += 5.0 * f64::from(crosses(a, b)) + 1.2 * (self.closeness - to.closeness).abs();
                 cost += 0.6 * lenses.min(1.0) + 0.3 * f64::from(self.is_over_shoulder != to.is_over_shoulder);
             }

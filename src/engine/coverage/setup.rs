@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::engine::framing::Look;
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 use crate::engine::rig::Framing;
 use crate::engine::scene::Scene;
 use crate::engine::value::{NodeId, Object, Plain, Value};
@@ -89,7 +89,7 @@ impl Seen {
             let skull = scene.measure().build(*actor).map_or(0.13, |(skull, _)| skull.max(0.13)) * scene.height(*actor);
             let tallness = if state.optics.aspect * look.sight.room.x < look.sight.room.y { 1.5 } else { 1.0 };
             let heads = look.height_at(scene.eye_point(*actor)) / tallness / skull;
-            ((14.0 / heads).logarithm() / 7f64.logarithm()).clamp(0.0, 1.0)
+            (portable::ln(14.0 / heads) / portable::ln(7f64)).clamp(0.0, 1.0)
         });
         Seen {
             clutter: 0.0,

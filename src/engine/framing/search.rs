@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Look;
 use super::cost::foreground;
-use crate::engine::math::{Portable, Time};
+use crate::engine::math::{Time, portable};
 use crate::engine::rig::{About, WIDEST};
 use crate::engine::scene::Leeway;
 use crate::engine::value::NodeId;
@@ -73,8 +73,8 @@ pub struct Review {
 fn change_cost(from: Leeway, to: Leeway) -> f64 {
     TURN_COST * (to.azimuth - from.azimuth).abs()
         + TILT_COST * (to.elevation - from.elevation).abs()
-        + LENS_COST * (to.widening / from.widening).logarithm().abs()
-        + TIGHTENING_COST * (to.tightening / from.tightening).logarithm().abs()
+        + LENS_COST * portable::ln(to.widening / from.widening).abs()
+        + TIGHTENING_COST * portable::ln(to.tightening / from.tightening).abs()
         + SHOULDER_COST * f64::from(to.is_left != from.is_left)
 }
 

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec2, DVec3, EulerRot};
 
 use super::CameraState;
-use crate::engine::math::{Portable, lerp, rotation, smoothstep, unwrap_angle};
+use crate::engine::math::{lerp, portable, rotation, smoothstep, unwrap_angle};
 use crate::engine::value::choice;
 
 choice!(
@@ -57,7 +57,7 @@ pub fn blend(from: &CameraState, to: &CameraState, weight: f64, arc: Arc, turns:
         let arm = swing(arms.0, arms.1, weight, arc, turns);
         if arc == Arc::Straight {
             // To stay on a subject that passes through the camera would be a flip, so the view pans at an even rate.
-            let apart = arms.0.cross(arms.1).length().arctangent_over(arms.0.dot(arms.1)).to_degrees();
+            let apart = portable::atan2(arms.0.cross(arms.1).length(), arms.0.dot(arms.1)).to_degrees();
             turns.through = turns.through.max(smoothstep((apart - 160.0) / 16.0));
             grip *= 1.0 - turns.through;
         } else {
@@ -94,7 +94,7 @@ pub fn blend(from: &CameraState, to: &CameraState, weight: f64, arc: Arc, turns:
         // A subject beyond the point straight below or above a camera cannot be framed by a level turn from there.
         let beyond = |angles: DVec3, seen: DVec3| {
             let seen = DQuat::from_rotation_z(angles.z.to_radians()) * seen;
-            steepness(angles.x + seen.y.arctangent_over(-seen.z).to_degrees())
+            steepness(angles.x + portable::atan2(seen.y, -seen.z).to_degrees())
         };
         let present =
             beyond(a.lerp(b, weight).with_z(roll), state.optics.sight_line(screen, subject.distance(state.position)));
@@ -153,20 +153,20 @@ fn swing(from: DVec3, to: DVec3, weight: f64, arc: Arc, turns: &mut Turns) -> DV
     // An arm that points straight up has no azimuth, and takes the other's.
     let azimuth = |arm: DVec3, reach: f64, other: DVec3| {
         let arm = if reach > 1e-9 { arm } else { other };
-        arm.x.arctangent_over(arm.z).to_degrees()
+        portable::atan2(arm.x, arm.z).to_degrees()
     };
     let degrees = turn(azimuth(from, reach_from, to), azimuth(to, reach_to, from), &mut turns.azimuth, weight);
     let (height, reach) = match arc {
         Arc::Straight => return from.lerp(to, weight),
         Arc::Spherical => {
             let (rise, run) =
-                lerp(from.y.arctangent_over(reach_from), to.y.arctangent_over(reach_to), weight).sine_cosine();
+                portable::sin_cos(lerp(portable::atan2(from.y, reach_from), portable::atan2(to.y, reach_to), weight));
             let length = lerp(from.length(), to.length(), weight);
             (rise * length, run * length)
         }
         Arc::Cylindrical => (lerp(from.y, to.y, weight), lerp(reach_from, reach_to, weight)),
     };
-    let (x, z) = degrees.to_radians().sine_cosine();
+    let (x, z) = portable::sin_cos(degrees.to_radians());
     DVec3::new(x * reach, height, z * reach)
 }
 
@@ -191,7 +191,7 @@ fn frame(state: &CameraState, subject: DVec3, screen: DVec2, roll: f64, steep: f
     let level = rotation::level_onto(direction, tilt * seen, state.rotation) * tilt;
     // A subject at the side of the picture is out of a level camera's reach before it is straight below.
     let rise = direction.y / (tilt * seen).with_x(0.0).length().max(1e-12);
-    let steep = steep.max(steepness(rise.clamp(-1.0, 1.0).arcsine().to_degrees()));
+    let steep = steep.max(steepness(portable::asin(rise.clamp(-1.0, 1.0)).to_degrees()));
     if steep == 0.0 {
         return level;
     }
@@ -206,7 +206,7 @@ mod tests {
 
     fn aimed(position: DVec3, fov: f64) -> CameraState {
         let mut state = CameraState::plain(1.6);
-        state.optics.slope = (fov.to_radians() / 2.0).tangent();
+        state.optics.slope = portable::tan(fov.to_radians() / 2.0);
         let rotation = rotation::look(-position, DVec3::Y, DQuat::IDENTITY);
         CameraState { position, rotation, subject: Some(DVec3::ZERO), ..state }
     }

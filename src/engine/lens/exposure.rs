@@ -1,6 +1,6 @@
 //! Aperture, shutter and ISO.
 
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Exposure {
@@ -21,7 +21,7 @@ impl Default for Exposure {
 
 impl Exposure {
     pub fn ev(&self) -> f64 {
-        (self.aperture * self.aperture / self.shutter * 100.0 / self.iso).binary_logarithm()
+        portable::log2(self.aperture * self.aperture / self.shutter * 100.0 / self.iso)
     }
 
     /// How many times the light is doubled, against the default settings.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::{DMat4, DVec2, DVec3, DVec4};
 
-use crate::engine::math::{Portable, lerp};
+use crate::engine::math::{lerp, portable};
 
 /// Half the height shown at a depth is `base + slope × depth`.
 ///
@@ -54,7 +54,7 @@ impl Optics {
             _ => self.slope,
         };
         // Rounded, so that the way through the tangent gives back the number that was set.
-        (2.0 * slope.arctangent().to_degrees() * 1e11).round() / 1e11
+        (2.0 * portable::atan(slope).to_degrees() * 1e11).round() / 1e11
     }
 
     /// A point in the camera's space, as a screen point and a depth.
@@ -108,7 +108,7 @@ impl Optics {
             slope: if self.slope == other.slope {
                 self.slope
             } else {
-                lerp(self.slope.arctangent(), other.slope.arctangent(), u).tangent()
+                portable::tan(lerp(portable::atan(self.slope), portable::atan(other.slope), u))
             },
             aspect: other.aspect,
             shift: self.shift.lerp(other.shift, u),

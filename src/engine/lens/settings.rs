@@ -3,7 +3,7 @@
 use glam::{DMat4, DVec2};
 
 use super::Optics;
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 use crate::engine::value::{Range, choice};
 
 choice!(FovAxis { Vertical = "vertical", Horizontal = "horizontal" });
@@ -75,20 +75,20 @@ impl Lens {
     /// The tangent of half the vertical angle of view.
     pub fn slope(&self, aspect: f64) -> f64 {
         match self.zoom {
-            Zoom::Fov(degrees) => (degrees.to_radians() / 2.0).tangent() / self.fov_side(aspect),
+            Zoom::Fov(degrees) => portable::tan(degrees.to_radians() / 2.0) / self.fov_side(aspect),
             Zoom::FocalLength(length) => self.sensor_height(aspect) / (2.0 * length),
         }
     }
 
     pub fn set_slope(&mut self, slope: f64, aspect: f64) {
-        self.zoom = Zoom::Fov(Range::FOV.clamp(2.0 * (slope * self.fov_side(aspect)).arctangent().to_degrees()));
+        self.zoom = Zoom::Fov(Range::FOV.clamp(2.0 * portable::atan(slope * self.fov_side(aspect)).to_degrees()));
     }
 
     /// Degrees along `fov_axis`.
     pub fn fov(&self, aspect: f64) -> f64 {
         match self.zoom {
             Zoom::Fov(degrees) => degrees,
-            Zoom::FocalLength(_) => 2.0 * (self.slope(aspect) * self.fov_side(aspect)).arctangent().to_degrees(),
+            Zoom::FocalLength(_) => 2.0 * portable::atan(self.slope(aspect) * self.fov_side(aspect)).to_degrees(),
         }
     }
 

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec2, DVec3};
 
 use super::{Lens, Optics};
-use crate::engine::math::{Portable, lerp, rotation};
+use crate::engine::math::{lerp, portable, rotation};
 use crate::engine::value::Range;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -99,8 +99,8 @@ impl Correction {
     /// A lens with this correction's `fov` added.
     pub fn zoomed(&self, mut optics: Optics) -> Optics {
         if self.fov != 0.0 && optics.slope > 0.0 {
-            let fov = Range::FOV.clamp(2.0 * optics.slope.arctangent().to_degrees() + self.fov);
-            optics.slope = (fov.to_radians() / 2.0).tangent();
+            let fov = Range::FOV.clamp(2.0 * portable::atan(optics.slope).to_degrees() + self.fov);
+            optics.slope = portable::tan(fov.to_radians() / 2.0);
         }
         optics
     }

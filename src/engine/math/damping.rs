@@ -2,13 +2,13 @@
 
 use glam::{DQuat, DVec3};
 
-use super::Portable;
+use super::portable;
 
 const LN_100: f64 = 2.0 * std::f64::consts::LN_10;
 
 /// The share of a gap that is left after `dt`.
 pub fn remaining(damping: f64, dt: f64) -> f64 {
-    if damping > 0.0 { (-LN_100 * dt / damping).exponential() } else { 0.0 }
+    if damping > 0.0 { portable::exp(-LN_100 * dt / damping) } else { 0.0 }
 }
 
 /// The new lag (goal less follower) after a step in which the goal `moved` at a steady speed.
@@ -22,7 +22,7 @@ pub fn trail(lag: f64, moved: f64, damping: f64, dt: f64) -> f64 {
         return lag + moved;
     }
     let rate = LN_100 * dt / damping;
-    let closed = -(-rate).exponential_less_one();
+    let closed = -portable::exp_m1(-rate);
     lag * (1.0 - closed) + moved * closed / rate
 }
 
@@ -54,7 +54,7 @@ impl Spring {
         // (1 + x) / e^x is 1% at this x.
         let rate = 6.638_352 / damping;
         let gap = self.value - goal;
-        let left = (-rate * dt).exponential();
+        let left = portable::exp(-rate * dt);
         let drift = (self.speed + rate * gap) * dt;
         *self = Spring { value: goal + (gap + drift) * left, speed: (self.speed - rate * drift) * left };
         self.value
@@ -92,7 +92,7 @@ mod tests {
             let damping = random.between(0.05, 3.0);
             let dt = random.between(0.002, 0.2);
             let lag = (0..(8.0 * damping / dt) as usize + 1).fold(0.0, |lag, _| trail(lag, speed * dt, damping, dt));
-            assert!((lag - speed * damping / 100f64.logarithm()).abs() < 1e-9);
+            assert!((lag - speed * damping / portable::ln(100f64)).abs() < 1e-9);
         }
     }
 

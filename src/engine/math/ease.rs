@@ -10,7 +10,7 @@ mod standard {
 
     pub use simple_easing::*;
 
-    use crate::engine::math::Portable;
+    use crate::engine::math::portable;
 
     macro_rules! mirrored {
         ($into:ident $out:ident $both:ident, $start:expr, $half:expr) => {
@@ -29,15 +29,15 @@ mod standard {
     }
 
     fn wave(u: f32) -> f32 {
-        1.0 - (u * FRAC_PI_2).cosine()
+        1.0 - portable::cos(u * FRAC_PI_2)
     }
 
     fn growth(u: f32) -> f32 {
-        (10.0 * u - 10.0).power_of_two()
+        portable::exp2(10.0 * u - 10.0)
     }
 
     fn spring(period: f32) -> impl Fn(f32) -> f32 {
-        move |u| growth(u) * ((1.0 - u) * TAU / period).cosine()
+        move |u| growth(u) * portable::cos((1.0 - u) * TAU / period)
     }
 
     mirrored!(sine_in sine_out sine_in_out, wave, wave);

@@ -6,7 +6,7 @@
 use glam::{DQuat, DVec3};
 
 use super::damping::Spring;
-use super::{Portable, rotation, smoothstep, wrap_angle};
+use super::{portable, rotation, smoothstep, wrap_angle};
 
 /// Sines of the pitch. Up to 30 degrees the nose tells how it turns, and beyond 45 the side does.
 const LEVEL: f64 = 0.5;
@@ -35,7 +35,7 @@ impl SteadyYaw {
         let yaw = rotation::to_euler(plain).y;
         let top = facing * DVec3::Y;
         let side = facing * DVec3::X;
-        let side_yaw = (-side.z).arctangent_over(side.x).to_degrees();
+        let side_yaw = portable::atan2(-side.z, side.x).to_degrees();
         let last = *self;
         *self = SteadyYaw { yaw, side_yaw, top, ..SteadyYaw::default() };
         let Some(dt) = dt else { return plain };

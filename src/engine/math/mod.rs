@@ -7,7 +7,7 @@ mod frustum;
 mod heading;
 mod noise;
 pub mod outline;
-mod portable;
+pub mod portable;
 mod pose;
 pub mod rotation;
 mod time;
@@ -17,7 +17,6 @@ pub use ease::{Ease, smoothstep};
 pub use frustum::Frustum;
 pub use heading::SteadyYaw;
 pub use noise::{Random, noise};
-pub use portable::Portable;
 pub use pose::Pose;
 pub use time::{Rate, Time};
 
@@ -59,12 +58,12 @@ where
 
 /// An sRGB channel as linear light.
 pub fn linear_from_srgb(channel: f64) -> f64 {
-    if channel <= 0.04045 { channel / 12.92 } else { ((channel + 0.055) / 1.055).power(2.4) }
+    if channel <= 0.04045 { channel / 12.92 } else { portable::powf((channel + 0.055) / 1.055, 2.4) }
 }
 
 /// A linear channel of light as sRGB.
 pub fn srgb_from_linear(linear: f64) -> f64 {
-    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.power(1.0 / 2.4) - 0.055 }
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * portable::powf(linear, 1.0 / 2.4) - 0.055 }
 }
 
 /// The distance covered while a speed rises smoothly from 0 to 1 over `ramp` seconds, and then holds.

@@ -3,43 +3,54 @@
 //! Those of the standard library come from the system's, and differ in their last digit. A camera that grazes a wall
 //! can make metres of that, so a playtest would not replay. `.clippy.toml` refuses them.
 
+use libm::Libm;
+
+/// Defines each function for `f32` and `f64`, under the standard library's name, as a call of libm's.
 macro_rules! functions {
-    ($($name:ident $(($other:ident))? = $function:ident,)*) => {
-        pub trait Portable: Copy {
-            $(fn $name(self $(, $other: Self)?) -> Self;)*
-            fn sine_cosine(self) -> (Self, Self);
+    ($($name:ident($($argument:ident),+) = $in_libm:ident;)*) => {
+        pub trait Float: Copy {
+            $(fn $in_libm($($argument: Self),+) -> Self;)*
+            fn sincos(x: Self) -> (Self, Self);
         }
 
-        functions!(f64: $($name $(($other))? = $function,)*);
-        functions!(f32: $($name $(($other))? = $function,)*);
+        $(pub fn $name<T: Float>($($argument: T),+) -> T {
+            T::$in_libm($($argument),+)
+        })*
+
+        functions!(impl f64: $($in_libm($($argument),+))*);
+        functions!(impl f32: $($in_libm($($argument),+))*);
     };
-    ($number:ty: $($name:ident $(($other:ident))? = $function:ident,)*) => {
-        impl Portable for $number {
-            $(fn $name(self $(, $other: Self)?) -> Self {
-                libm::Libm::<$number>::$function(self $(, $other)?)
+    (impl $number:ty: $($in_libm:ident($($argument:ident),+))*) => {
+        impl Float for $number {
+            $(fn $in_libm($($argument: Self),+) -> Self {
+                Libm::<$number>::$in_libm($($argument),+)
             })*
 
-            fn sine_cosine(self) -> (Self, Self) {
-                libm::Libm::<$number>::sincos(self)
+            fn sincos(x: Self) -> (Self, Self) {
+                Libm::<$number>::sincos(x)
             }
         }
     };
 }
 
 functions! {
-    sine = sin,
-    cosine = cos,
-    tangent = tan,
-    arcsine = asin,
-    arccosine = acos,
-    arctangent = atan,
-    arctangent_over(run) = atan2,
-    hypotenuse(other) = hypot,
-    exponential = exp,
-    exponential_less_one = expm1,
-    power_of_two = exp2,
-    power(exponent) = pow,
-    logarithm = log,
-    binary_logarithm = log2,
-    decimal_logarithm = log10,
+    sin(x) = sin;
+    cos(x) = cos;
+    tan(x) = tan;
+    asin(x) = asin;
+    acos(x) = acos;
+    atan(x) = atan;
+    atan2(y, x) = atan2;
+    hypot(x, y) = hypot;
+    exp(x) = exp;
+    exp_m1(x) = expm1;
+    exp2(x) = exp2;
+    powf(base, exponent) = pow;
+    ln(x) = log;
+    log2(x) = log2;
+    log10(x) = log10;
+}
+
+pub fn sin_cos<T: Float>(x: T) -> (T, T) {
+    T::sincos(x)
 }

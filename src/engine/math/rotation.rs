@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec2, DVec3, EulerRot};
 
-use super::Portable;
+use super::portable;
 
 /// From pitch, yaw and roll.
 pub fn from_euler(angles: DVec3) -> DQuat {
@@ -14,17 +14,17 @@ pub fn to_euler(rotation: DQuat) -> DVec3 {
     let DMat3 { x_axis: right, y_axis: up, z_axis: back } = DMat3::from_quat(rotation);
     let flat = (back.x * back.x + back.z * back.z).sqrt();
     let (yaw, roll) = if flat < 1e-8 {
-        ((-right.z).arctangent_over(right.x), 0.0)
+        (portable::atan2(-right.z, right.x), 0.0)
     } else {
-        (back.x.arctangent_over(back.z), right.y.arctangent_over(up.y))
+        (portable::atan2(back.x, back.z), portable::atan2(right.y, up.y))
     };
     // Adding zero turns -0 into 0, which reads better when printed.
-    DVec3::new((-back.y).arctangent_over(flat), yaw, roll).map(f64::to_degrees) + 0.0
+    DVec3::new(portable::atan2(-back.y, flat), yaw, roll).map(f64::to_degrees) + 0.0
 }
 
 /// The pitch and the yaw that turn -Z onto a direction, in degrees.
 pub fn angles_of(way: DVec3) -> DVec2 {
-    DVec2::new(way.y.arctangent_over(way.with_y(0.0).length()), (-way.x).arctangent_over(-way.z)).map(f64::to_degrees)
+    DVec2::new(portable::atan2(way.y, way.with_y(0.0).length()), portable::atan2(-way.x, -way.z)).map(f64::to_degrees)
 }
 
 /// The turn about Y alone.
@@ -64,8 +64,8 @@ pub fn swung(from: DVec3, to: DVec3, right: DVec3) -> DQuat {
     let side = DVec3::Y.cross(from).try_normalize().or(right.with_y(0.0).try_normalize()).unwrap_or(DVec3::X);
     let along = to.dot(side.cross(DVec3::Y));
     let across = to.dot(side);
-    let pan = across.arctangent_over(along.max(0.5 * to.y.abs()));
-    let tilt = to.y.clamp(-1.0, 1.0).arcsine() - from.y.clamp(-1.0, 1.0).arcsine();
+    let pan = portable::atan2(across, along.max(0.5 * to.y.abs()));
+    let tilt = portable::asin(to.y.clamp(-1.0, 1.0)) - portable::asin(from.y.clamp(-1.0, 1.0));
     DQuat::from_rotation_y(pan) * DQuat::from_axis_angle(side, -tilt)
 }
 
@@ -75,14 +75,14 @@ pub fn swung(from: DVec3, to: DVec3, right: DVec3) -> DQuat {
 pub fn level_onto(direction: DVec3, seen: DVec3, last: DQuat) -> DQuat {
     // Pitch alone decides how high `seen` points; yaw then swings it round.
     let reach = (seen.y * seen.y + seen.z * seen.z).sqrt().max(1e-12);
-    let pitch = (direction.y / reach).clamp(-1.0, 1.0).arcsine() - seen.y.arctangent_over(-seen.z);
+    let pitch = portable::asin((direction.y / reach).clamp(-1.0, 1.0)) - portable::atan2(seen.y, -seen.z);
     let tilt = DQuat::from_rotation_x(pitch);
     let from = (tilt * seen).with_y(0.0);
     let to = direction.with_y(0.0);
     if from.length_squared().min(to.length_squared()) < 1e-16 {
         return yaw_of(last) * tilt;
     }
-    DQuat::from_rotation_y(from.cross(to).y.arctangent_over(from.dot(to))) * tilt
+    DQuat::from_rotation_y(portable::atan2(from.cross(to).y, from.dot(to))) * tilt
 }
 
 /// A level rotation, held back from spinning while it looks nearly straight up or down.
@@ -105,7 +105,7 @@ pub fn steadied(level: DQuat, direction: DVec3, last: DQuat, dt: f64) -> DQuat {
     // glam's shortest arc takes vectors under a millionth of a radian apart as equal, and this one does not.
     let arc = DQuat::from_vec4(before.cross(direction).extend(1.0 + before.dot(direction)));
     let carried = (arc * last).normalize();
-    let allowed = (height.min(1.0).arccosine().to_degrees() / STILL - 1.0).max(0.0).powi(2) * 90.0 * dt;
+    let allowed = (portable::acos(height.min(1.0)).to_degrees() / STILL - 1.0).max(0.0).powi(2) * 90.0 * dt;
     let twist = degrees_between(carried, level);
     if twist <= allowed + 1e-6 { level } else { slerp(carried, level, allowed / twist) }
 }
@@ -137,7 +137,7 @@ pub fn slerp(from: DQuat, to: DQuat, u: f64) -> DQuat {
 pub fn swing(a: DVec3, b: DVec3, u: f64) -> DVec3 {
     let Some((from, to)) = a.try_normalize().zip(b.try_normalize()) else { return a.lerp(b, u) };
     let axis = from.cross(to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
-    DQuat::from_axis_angle(axis, from.cross(to).length().arctangent_over(from.dot(to)) * u)
+    DQuat::from_axis_angle(axis, portable::atan2(from.cross(to).length(), from.dot(to)) * u)
         * from
         * super::lerp(a.length(), b.length(), u)
 }
@@ -146,7 +146,7 @@ pub fn swing(a: DVec3, b: DVec3, u: f64) -> DVec3 {
 pub fn yaw_between(a: DVec3, b: DVec3) -> f64 {
     let a = a.with_y(0.0);
     let b = b.with_y(0.0);
-    a.cross(b).y.arctangent_over(a.dot(b)).to_degrees()
+    portable::atan2(a.cross(b).y, a.dot(b)).to_degrees()
 }
 
 /// A point on the way from `a` to `b`, for someone at the origin who watches it.
@@ -170,7 +170,7 @@ pub fn pan(a: DVec3, b: DVec3, turn: f64, u: f64) -> DVec3 {
 /// Degrees from one rotation to another, precise for small angles too.
 pub fn degrees_between(a: DQuat, b: DQuat) -> f64 {
     let turn = a.inverse() * b;
-    2.0 * turn.xyz().length().arctangent_over(turn.w.abs()).to_degrees()
+    2.0 * portable::atan2(turn.xyz().length(), turn.w.abs()).to_degrees()
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@
 use glam::{DQuat, DVec3};
 
 use super::{Knot, frames};
-use crate::engine::math::{Portable, rotation, through};
+use crate::engine::math::{portable, rotation, through};
 use crate::engine::value::choice;
 
 choice!(CurveKind {
@@ -253,7 +253,7 @@ fn pieces(knots: &[Knot], segment: usize, kind: CurveKind, closed: bool) -> Vec<
         CurveKind::Centripetal => 0.5,
         CurveKind::Chordal => 1.0,
     };
-    let span = |chord: DVec3| chord.length().power(exponent);
+    let span = |chord: DVec3| portable::powf(chord.length(), exponent);
     let slope = |a: DVec3, b: DVec3| (a / span(a) - (a + b) / (span(a) + span(b)) + b / span(b)) * span(chord);
     vec![Piece::hermite(from, to, slope(inward, chord), slope(chord, outward))]
 }

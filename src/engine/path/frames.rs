@@ -8,7 +8,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DQuat, DVec3};
 
 use super::Knot;
-use crate::engine::math::{Portable, lerp, smoothstep, through};
+use crate::engine::math::{lerp, portable, smoothstep, through};
 
 pub struct Sample {
     pub tangent: DVec3,
@@ -55,7 +55,7 @@ fn rolled(right: DVec3, sample: &Sample, angle: f64) -> DVec3 {
 }
 
 fn angle_to(wanted: DVec3, right: DVec3, sample: &Sample) -> f64 {
-    right.cross(wanted).dot(sample.tangent).arctangent_over(right.dot(wanted))
+    portable::atan2(right.cross(wanted).dot(sample.tangent), right.dot(wanted))
 }
 
 /// `angle` plus as many `period`s as bring it closest to `near`.

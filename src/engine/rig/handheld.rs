@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::{Native, Rig, Setting, setting};
 use crate::engine::error::Result;
 use crate::engine::lens::Correction;
-use crate::engine::math::{Portable, noise, rotation};
+use crate::engine::math::{noise, portable, rotation};
 use crate::engine::value::{Kind, Range, choice};
 
 choice!(Preset { Normal = "normal", Calm = "calm", Walk = "walk", Run = "run" });
@@ -58,8 +58,8 @@ impl Native for Handheld {
         let mut shift = DVec3::new(wave(9, 0.37), wave(10, 0.43), 0.0) * 0.008 * sway;
         if steps > 0.0 {
             let stride = std::f64::consts::PI * (seconds * steps + 0.2 * wave(11, 0.4));
-            shift += DVec3::new(0.6 * stride.sine(), (2.0 * stride).cosine(), 0.0) * dip;
-            angles += DVec3::new((2.0 * stride).sine(), 0.0, 0.8 * stride.sine()) * dip * 10.0;
+            shift += DVec3::new(0.6 * portable::sin(stride), portable::cos(2.0 * stride), 0.0) * dip;
+            angles += DVec3::new(portable::sin(2.0 * stride), 0.0, 0.8 * portable::sin(stride)) * dip * 10.0;
         }
         // An operator braces a long lens, so the picture moves about as much at any focal length.
         let slope = rig.body().lens.slope(rig.aspect);

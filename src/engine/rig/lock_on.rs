@@ -6,7 +6,7 @@ use super::{About, Native, Rig, Setting, needed, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::{Spring, Trail};
 use crate::engine::math::rotation::angles_of;
-use crate::engine::math::{Portable, rotation, smoothstep, wrap_angle};
+use crate::engine::math::{portable, rotation, smoothstep, wrap_angle};
 use crate::engine::value::{Kind, Range, Target};
 
 /// The least damping of its turns, so that a change of enemy is never a jump.
@@ -85,7 +85,7 @@ impl Native for LockOn {
         let turn = wrap_angle(angles_of(way).y - memory.azimuth.value) * smoothstep(way.with_y(0.0).length() / 0.5);
         let azimuth = memory.azimuth.follow(memory.azimuth.value + turn, damping, dt);
         // It sinks for an enemy that is high up, and rises for one below, to bring the two nearer on screen.
-        let rise = way.y.arctangent_over(way.with_y(0.0).length() + self.distance).to_degrees();
+        let rise = portable::atan2(way.y, way.with_y(0.0).length() + self.distance).to_degrees();
         let elevation = (self.elevation - rise).clamp(self.elevation.min(-10.0), self.elevation.max(60.0));
         let elevation = memory.elevation.follow(elevation, damping, dt);
         let arm = rotation::from_euler(DVec3::new(-elevation, azimuth, 0.0));
@@ -95,7 +95,7 @@ impl Native for LockOn {
         let (pitch, yaw) = angles_of(hero - position).into();
         let (to_pitch, to_yaw) = enemy.map_or((pitch, azimuth), |enemy| angles_of(enemy - position).into());
         let half = rig.optics().half_height(self.distance) / self.distance;
-        let most = |slope: f64| (0.6 * slope).arctangent().to_degrees();
+        let most = |slope: f64| portable::atan(0.6 * slope).to_degrees();
         let across = most(half * rig.aspect * rig.safe.x);
         let up = most(half * rig.safe.y);
         let pan = memory.pan.follow((wrap_angle(to_yaw - yaw) / 2.0).clamp(-across, across), damping, dt);

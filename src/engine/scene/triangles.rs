@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, vec2, vec3};
 
 use super::ShapeKind;
 use crate::engine::assets::Primitive;
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 
 /// Sides round a shape's axis, and rings in a quarter circle of its outline.
 const SIDES: u32 = 40;
@@ -98,7 +98,7 @@ impl Builder {
     fn rounded(&mut self, cap: f32) {
         let ring = |step: u32, end: f32| {
             let turn = step as f32 / RINGS as f32;
-            let (out, up) = (turn * FRAC_PI_2).sine_cosine();
+            let (out, up) = portable::sin_cos(turn * FRAC_PI_2);
             let point = vec2(out / 2.0, end * (0.5 - cap + cap * up));
             (point, vec2(out * cap, end * up / 2.0), 0.5 - end * (0.5 - cap * turn))
         };
@@ -110,7 +110,7 @@ impl Builder {
 
 /// The way out from the axis at one of the sides, starting from -Z. The last is exactly the first, so the seam is shut.
 fn around(side: u32) -> Vec3 {
-    let (sin, cos) = ((side % SIDES) as f32 / SIDES as f32 * TAU).sine_cosine();
+    let (sin, cos) = portable::sin_cos((side % SIDES) as f32 / SIDES as f32 * TAU);
     vec3(-sin, 0.0, -cos)
 }
 

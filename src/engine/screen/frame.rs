@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, UVec2};
 use super::Widget;
 use crate::engine::assets::Font;
 use crate::engine::lens::CameraState;
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 use crate::engine::scene::{Picture, Scene};
 use crate::engine::value::{Color, Text, TextureId, ViewId, choice};
 
@@ -55,7 +55,7 @@ pub struct FrameView {
 impl FrameView {
     /// The lens that the picture has, in millimetres, whatever a shot or a blend has made of it. None if orthographic.
     pub fn focal_length(&self) -> Option<f64> {
-        let slope = (self.state.optics.fov().to_radians() / 2.0).tangent();
+        let slope = portable::tan(self.state.optics.fov().to_radians() / 2.0);
         // Rounded, so that the way through the tangent gives back the number that was set.
         (slope > 0.0).then(|| (self.sensor_height / (2.0 * slope) * 1e8).round() / 1e8)
     }

@@ -6,7 +6,7 @@ use super::view::Layer;
 use crate::engine::error::Result;
 use crate::engine::lens::{self, CameraState, Lens};
 use crate::engine::mail::Announcement;
-use crate::engine::math::{Bounds, Portable, damping, lerp, rotation};
+use crate::engine::math::{Bounds, damping, lerp, portable, rotation};
 use crate::engine::scene::Filter;
 use crate::engine::value::{NodeId, Text, ViewId};
 use crate::engine::world::World;
@@ -243,8 +243,8 @@ fn overview(bounds: Bounds, aspect: f64) -> CameraState {
         (bounds.centre(), (bounds.size().length() / 2.0).max(1e-6))
     };
     let mut state = CameraState::plain(aspect);
-    state.optics.slope = 20f64.to_radians().tangent();
-    let distance = 1.05 * radius / (state.optics.slope * aspect.min(1.0)).arctangent().sine();
+    state.optics.slope = portable::tan(20f64.to_radians());
+    let distance = 1.05 * radius / portable::sin(portable::atan(state.optics.slope * aspect.min(1.0)));
     state.rotation = rotation::from_euler(DVec3::X * -20.0);
     state.position = centre + state.rotation * DVec3::Z * distance;
     (state.optics.near, state.optics.far) = (distance / 100.0, distance * 10.0);

@@ -12,7 +12,7 @@ use crate::authoring::render::lighting::Light;
 use crate::authoring::render::set::Set;
 use crate::engine::assets::LightKind;
 use crate::engine::error::Result;
-use crate::engine::math::{Bounds, Portable};
+use crate::engine::math::{Bounds, portable};
 
 /// Metres from a lamp between which things cast shadows.
 const NEAR: f64 = 0.08;
@@ -43,7 +43,7 @@ impl LampShadow {
         let axes = axes(light.direction);
         let cone = |degrees: f64, turn: DMat3| {
             let clip = perspective(degrees.to_radians(), 1.0, NEAR, FAR) * DMat4::from_mat3(turn);
-            (Projector { origin: light.position, clip }, DVec2::Y * 2.0 * (degrees.to_radians() / 2.0).tangent())
+            (Projector { origin: light.position, clip }, DVec2::Y * 2.0 * portable::tan(degrees.to_radians() / 2.0))
         };
         let (projector, width) = match light.lamp.kind {
             LightKind::Point => cone(FACE_ANGLE, DMat3::IDENTITY),

@@ -12,7 +12,7 @@ use crate::authoring::render::gl::{Gpu, Shader};
 use crate::authoring::render::lighting::Light;
 use crate::authoring::render::set::Set;
 use crate::engine::error::Result;
-use crate::engine::math::{Bounds, Portable};
+use crate::engine::math::{Bounds, portable};
 
 /// The width of the finest level, in metres.
 const FINEST: f64 = 8.0;
@@ -38,7 +38,7 @@ impl Level {
 
     /// A level that holds all of `casters`, and is at least `width` wide.
     pub fn around(casters: &Bounds, width: f64) -> Level {
-        let stepped = |length: f64| (((length * 1.1).binary_logarithm() * 4.0).ceil() / 4.0).power_of_two();
+        let stepped = |length: f64| portable::exp2((portable::log2(length * 1.1) * 4.0).ceil() / 4.0);
         let width = stepped(casters.size().truncate().max_element()).max(width);
         Level::new(casters.centre(), width, 2.0 * stepped(casters.size().z).max(width), f64::INFINITY)
     }

@@ -7,7 +7,7 @@ use egui::{Align, Align2, Color32, FontId, Galley, Painter, Rect, Response, Sens
 
 use super::layout::GAP;
 use crate::authoring::render::theme::{self, CONTROL_RADIUS};
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 use crate::engine::screen::{Control, Widget};
 use crate::engine::value::{Text, Value};
 
@@ -156,11 +156,11 @@ fn slider(
     let response = sense(grip);
     let track = grip.x_range().shrink(KNOB + 1.0);
     // Enough places for at least a hundred steps.
-    let places = (2.0 - (max - min).abs().decimal_logarithm().floor()).clamp(0.0, 9.0);
+    let places = (2.0 - portable::log10((max - min).abs()).floor()).clamp(0.0, 9.0);
     let held = response.as_ref().filter(|response| response.is_pointer_button_down_on() || response.clicked());
     let moved = held.and_then(Response::interact_pointer_pos).map(|pointer| {
         let share = f64::from((pointer.x - track.min) / track.span().max(1.0));
-        let unit = 10f64.power(places);
+        let unit = portable::powf(10f64, places);
         ((crate::engine::math::lerp(min, max, share) * unit).round() / unit).clamp(min.min(max), min.max(max))
     });
     let shown = moved.unwrap_or(value);

@@ -4,7 +4,7 @@ use egui::{Color32, Painter, Pos2, Shape, Stroke};
 use glam::{DQuat, DVec3};
 
 use crate::authoring::window::pointer::Pane;
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 
 /// In points: an arrow's length, a ring's radius, and how near the pointer must be to take hold.
 const ARROW: f64 = 78.0;
@@ -107,7 +107,7 @@ impl Cross {
             Grip::Middle => DVec3::X + DVec3::Z,
             Grip::Arrow(axis) => axis,
             Grip::Ring(axis) => {
-                let degrees = from.cross(to).dot(axis).arctangent_over(from.dot(to)).to_degrees();
+                let degrees = portable::atan2(from.cross(to).dot(axis), from.dot(to)).to_degrees();
                 return Some((self.at, DQuat::from_axis_angle(axis, snapped(degrees, SNAP.1).to_radians())));
             }
         };

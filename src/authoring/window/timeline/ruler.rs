@@ -10,7 +10,7 @@ use super::tracks;
 use crate::authoring::render::theme;
 use crate::authoring::window::desk::Desk;
 use crate::authoring::window::player::{Ending, Outline, Player};
-use crate::engine::math::{Portable, Time};
+use crate::engine::math::{Time, portable};
 
 pub const HEIGHT: f32 = 20.0;
 /// Points kept at the right, where a sequence that does not simply end says why.
@@ -118,7 +118,7 @@ impl Ruler {
         if let Some(pointer) = response.hover_pos() {
             let wheel = ui.input(|input| input.smooth_scroll_delta);
             let share = (pointer.x - across.min) / across.span();
-            let wanted = (seconds * f64::from(-wheel.y / 200.0).exponential()).clamp(all.min(0.5), all);
+            let wanted = (seconds * portable::exp(f64::from(-wheel.y / 200.0))).clamp(all.min(0.5), all);
             from += (seconds - wanted) * f64::from(share) - wanted * f64::from(wheel.x / across.span());
             seconds = wanted;
         }

@@ -8,7 +8,7 @@ use super::{is_blenders, number, or_usual};
 use crate::engine::assets::{Channel, Track};
 use crate::engine::error::Result;
 use crate::engine::lens::{Lens, Zoom};
-use crate::engine::math::Portable;
+use crate::engine::math::portable;
 use crate::engine::value::Range;
 
 const MILLIMETRES_PER_INCH: f64 = 25.4;
@@ -81,13 +81,13 @@ impl<'a> Camera<'a> {
 
     /// The vertical angle of view in radians, from ufbx's tangent of half of it.
     fn fov(&self, slope: f64) -> f64 {
-        2.0 * (slope * self.fit).arctangent()
+        2.0 * portable::atan(slope * self.fit)
     }
 
     /// The tangent of half the vertical angle of view, for a value of one of `ZOOMS`.
     fn slope(&self, property: &str, value: f64) -> f64 {
         let given = self.given;
-        let tangent = (value.to_radians() / 2.0).tangent();
+        let tangent = portable::tan(value.to_radians() / 2.0);
         match (property, given.aperture_mode) {
             ("FocalLength", _) => {
                 let film = given.aperture_size_inch.y * MILLIMETRES_PER_INCH / 2.0;

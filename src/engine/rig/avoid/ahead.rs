@@ -4,8 +4,8 @@ use glam::{DQuat, DVec3};
 
 use super::ball::Ball;
 use super::boom::{Boom, Give};
-use crate::engine::math::Portable;
 use crate::engine::math::damping::remaining;
+use crate::engine::math::portable;
 
 /// Moments of the future that are looked at, one in each tick.
 const LOOKS: usize = 10;
@@ -38,7 +38,7 @@ impl Ahead {
     /// What the boom should be giving up by now. `free` is a length at which the camera is not within anything.
     pub fn advise(&mut self, ball: &Ball, boom: &Boom, free: f64, dt: f64) -> Give {
         if let Some((pivot, back)) = self.last.replace((boom.pivot, boom.back)) {
-            let turned = back.cross(boom.back).y.arctangent_over(back.with_y(0.0).dot(boom.back));
+            let turned = portable::atan2(back.cross(boom.back).y, back.with_y(0.0).dot(boom.back));
             self.velocity = ((boom.pivot - pivot) / dt).lerp(self.velocity, remaining(0.4, dt));
             self.swing += ((turned / dt).clamp(-6.0, 6.0) - self.swing) * (1.0 - remaining(0.4, dt));
         }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::ball::Ball;
-use crate::engine::math::{Portable, smoothstep};
+use crate::engine::math::{portable, smoothstep};
 
 /// The most that a camera ducks, in radians.
 const DUCK: f64 = 0.5;
@@ -56,12 +56,15 @@ impl Boom {
 
     /// Radians above the level.
     pub fn pitch(&self) -> f64 {
-        self.back.y.clamp(-1.0, 1.0).arcsine()
+        portable::asin(self.back.y.clamp(-1.0, 1.0))
     }
 
     pub fn pitched(&self, pitch: f64) -> Boom {
         let level = self.back.with_y(0.0).try_normalize();
-        Boom { back: level.map_or(self.back, |level| level * pitch.cosine() + DVec3::Y * pitch.sine()), ..*self }
+        Boom {
+            back: level.map_or(self.back, |level| level * portable::cos(pitch) + DVec3::Y * portable::sin(pitch)),
+            ..*self
+        }
     }
 
     /// The share of it that is free, and the normal of what ends that.
@@ -97,7 +100,8 @@ impl Boom {
             }
         }
         let (share, normal) = met;
-        let degrees = (-behind.pitched(pitch - give.duck).back.dot(normal)).clamp(-1.0, 1.0).arcsine().to_degrees();
+        let degrees =
+            portable::asin((-behind.pitched(pitch - give.duck).back.dot(normal)).clamp(-1.0, 1.0)).to_degrees();
         // Sliding along a floor would keep a player from looking up.
         let grazing = smoothstep((50.0 - degrees) / 30.0) * smoothstep((0.7 - normal.y) / 0.4);
         give.length = self.length * (1.0 - share) * (1.0 - grazing);

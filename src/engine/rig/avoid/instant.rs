@@ -4,8 +4,8 @@ use glam::{DQuat, DVec2, DVec3};
 
 use super::{Avoid, Moved, Stance};
 use crate::engine::lens::{Correction, Optics};
-use crate::engine::math::Portable;
 use crate::engine::math::damping::remaining;
+use crate::engine::math::portable;
 use crate::engine::rig::Rig;
 use crate::engine::scene::Filter;
 
@@ -86,7 +86,7 @@ impl Room<'_> {
     fn way_out(&self, shortest: f64, filter: Filter) -> Option<(DQuat, f64)> {
         let right = DVec3::Y.cross(self.back).try_normalize().unwrap_or(self.stance.facing * DVec3::X);
         // It may go a little past the top, which takes it away from a wall at the target's back.
-        let most_tilt = (STEEPEST - self.back.y.clamp(-1.0, 1.0).arcsine()).max(0.0);
+        let most_tilt = (STEEPEST - portable::asin(self.back.y.clamp(-1.0, 1.0))).max(0.0);
         LENGTHS.into_iter().map(|factor| shortest * factor).find_map(|length| {
             WAYS.into_iter().find_map(|[pan, tilt]| {
                 let swing = |angle: f64| {

@@ -11,7 +11,7 @@ use glam::{DQuat, DVec2, DVec3};
 use super::{About, Native, Rig, Setting, setting};
 use crate::engine::error::Result;
 use crate::engine::lens::Correction;
-use crate::engine::math::{Portable, rotation};
+use crate::engine::math::{portable, rotation};
 use crate::engine::scene::{Filter, Scene};
 use crate::engine::value::{Kind, NodeId, Plain, Target, Value, choice};
 use ball::Ball;
@@ -256,7 +256,7 @@ impl Avoid {
         let lead = ((corner * corner + near * near - self.radius * self.radius) / (2.0 * (self.radius + near)))
             .max(0.0)
             .min(near);
-        let radius = (self.radius + lead).max(corner.hypotenuse(near - lead)).max(0.01);
+        let radius = (self.radius + lead).max(portable::hypot(corner, near - lead)).max(0.01);
 
         let cast = |from, to, radius| if heeds { rig.casts.cast(rig.scene, from, to, radius, filter) } else { None };
         let Some(back) = reach.try_normalize() else {

@@ -6,8 +6,8 @@ use glam::DVec3;
 use super::ahead::Ahead;
 use super::ball::Ball;
 use super::boom::{Boom, Give};
-use crate::engine::math::Portable;
 use crate::engine::math::damping::{Spring, remaining};
+use crate::engine::math::portable;
 
 /// The steepest that a camera rises to, in radians.
 const STEEPEST: f64 = 1.45;
@@ -83,7 +83,7 @@ impl Smooth {
         let pitch = boom.pitch();
         let left = boom.length - self.asked.length.max(if self.lift.value > 0.01 { needed.length } else { 0.0 });
         if left < nearest && fit.is_some_and(|fit| fit.is_wall) {
-            goal.duck = (pitch - (left * pitch.cosine() / nearest).arccosine().min(STEEPEST)).min(0.0);
+            goal.duck = (pitch - portable::acos(left * portable::cos(pitch) / nearest).min(STEEPEST)).min(0.0);
         }
         goal.length = goal.length.min(boom.length - nearest);
         self.ease(manner, goal, (!is_fresh).then_some(dt));

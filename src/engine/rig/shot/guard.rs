@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::{Framing, Shot, WIDEST};
 use crate::engine::lens::Correction;
-use crate::engine::math::{Portable, rotation};
+use crate::engine::math::{portable, rotation};
 use crate::engine::rig::Rig;
 use crate::engine::rig::avoid::{self, Avoid, ShotStance};
 use crate::engine::scene::Filter;
@@ -125,8 +125,8 @@ fn reframe(rig: &mut Rig, moved: DVec3, centre: DVec3, pivot: DVec3) {
     let facing = rig.rotation();
     let epoch = rig.scene.epoch();
     let zoomed = Some(rig.body().correction).filter(|it| it.0 == epoch).map_or(0.0, |it| it.1.fov);
-    let half_angle = rig.optics().slope.arctangent() + zoomed.to_radians() / 2.0;
-    let slope = half_angle.tangent();
+    let half_angle = portable::atan(rig.optics().slope) + zoomed.to_radians() / 2.0;
+    let slope = portable::tan(half_angle);
     let needed = slope * wanted.distance(centre) / (wanted + moved).distance(centre).max(1e-9);
     let wider = needed.min((WIDEST / rig.aspect.max(1.0)).max(slope));
 
@@ -147,6 +147,6 @@ fn reframe(rig: &mut Rig, moved: DVec3, centre: DVec3, pivot: DVec3) {
     rig.correct(Correction {
         position: moved,
         rotation: ((facing * tilt).inverse() * turned * tilt).normalize(),
-        fov: 2.0 * (wider.arctangent() - half_angle).to_degrees(),
+        fov: 2.0 * (portable::atan(wider) - half_angle).to_degrees(),
     });
 }

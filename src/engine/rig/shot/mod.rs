@@ -11,7 +11,7 @@ use super::{About, Framed, Native, Rig, Setting, setting};
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::lens::{Correction, Lens};
 use crate::engine::math::damping::{Spring, remaining};
-use crate::engine::math::{Portable, SteadyYaw, rotation};
+use crate::engine::math::{SteadyYaw, portable, rotation};
 use crate::engine::scene::{Leeway, Measure, Scene};
 use crate::engine::value::{Kind, NodeId, Plain, Range, Target, Value, choice};
 use guard::Guard;
@@ -290,7 +290,7 @@ impl Shot {
         let aspect = rig.aspect;
         if slope > 0.0 {
             rig.body_mut().lens.set_slope(slope * leeway.widening, aspect);
-            let fov = 2.0 * (rig.optics().slope.arctangent() - slope.arctangent()).to_degrees();
+            let fov = 2.0 * (portable::atan(rig.optics().slope) - portable::atan(slope)).to_degrees();
             rig.correct(Correction { fov, ..Correction::NONE });
         }
         let azimuth = self.azimuth + leeway.azimuth;

@@ -6,7 +6,7 @@ use super::{Memory, Shot, Side, two_shot};
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::lens::Correction;
 use crate::engine::math::damping::remaining;
-use crate::engine::math::{Bounds, Portable, rotation, wrap_angle};
+use crate::engine::math::{Bounds, portable, rotation, wrap_angle};
 use crate::engine::rig::Rig;
 use crate::engine::rig::group::Fit;
 use crate::engine::value::NodeId;
@@ -136,14 +136,14 @@ impl Shot {
             return None;
         }
         let share = self.tightening * if shape < 1.0 { 0.5 } else { 0.4 };
-        let shown = (apart * azimuth.cosine() / (share * shape)).max(0.7 * tallest + 1.5 * span.y.abs());
+        let shown = (apart * portable::cos(azimuth) / (share * shape)).max(0.7 * tallest + 1.5 * span.y.abs());
         let depth = (shown / 2.0 / rig.safe.y / rig.optics().slope).max(apart);
         // The higher eyes go a quarter of the way down, or lower in a shot wide enough to hold whole bodies.
         let lift = (shown / 4.0).min(tallest * 0.45) - span.y.abs() / 2.0;
         let pan = rotation::from_axes(across, across.cross(DVec3::Y)) * DQuat::from_rotation_y(azimuth);
         Some((
             left.midpoint(right) + pan * DVec3::Z * depth,
-            pan * DQuat::from_rotation_x(-(lift / depth).arctangent()),
+            pan * DQuat::from_rotation_x(-portable::atan(lift / depth)),
         ))
     }
 
@@ -179,7 +179,7 @@ impl Shot {
         let half = rig.optics().half_height(natural);
         let mut optics = rig.optics();
         if depth > natural && optics.slope > 0.0 {
-            let fov = 2.0 * ((half / depth).arctangent() - optics.slope.arctangent()).to_degrees();
+            let fov = 2.0 * (portable::atan(half / depth) - portable::atan(optics.slope)).to_degrees();
             optics.slope = half / depth;
             rig.correct(Correction { fov, ..Correction::NONE });
         }
@@ -187,8 +187,9 @@ impl Shot {
         let width = 2.0 * optics.half_height(depth - gap) * rig.aspect * rig.safe.x;
         let aside = (0.48 * width).max(0.13 * build);
         // Only `avoid` gives it an azimuth, which swings it further out.
-        let swing =
-            DQuat::from_rotation_y(sign * ((aside / gap).min(0.7).arcsine() + self.azimuth.max(0.0).to_radians()));
+        let swing = DQuat::from_rotation_y(
+            sign * (portable::asin((aside / gap).min(0.7)) + self.azimuth.max(0.0).to_radians()),
+        );
         // It looks along the eyeline, flattened as an operator's shoulder would have it, and more so from below.
         let rise = near.y - far.y;
         let back = swing * (near - far).with_y(rise * if rise < 0.0 { 0.55 } else { 0.75 }).normalize();

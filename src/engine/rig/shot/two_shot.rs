@@ -8,7 +8,7 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::engine::math::{Portable, rotation};
+use crate::engine::math::{portable, rotation};
 
 /// The steepest that a two-shot may look up or down before its azimuth gives way.
 const STEEPEST: f64 = 25.0;
@@ -35,14 +35,14 @@ pub fn solve(
         // The line from left to right, in the camera's space, lies in the plane of the sight lines.
         let middle = (a + b).normalize();
         let across = (b - a).normalize();
-        let (sin, cos) = azimuth.to_radians().sine_cosine();
+        let (sin, cos) = portable::sin_cos(azimuth.to_radians());
         let line = across * cos - middle * sin;
         // The law of sines gives the distance to the left point.
-        let distance = span.length() * line.cross(b).length() / apart.sine();
+        let distance = span.length() * line.cross(b).length() / portable::sin(apart);
         // Pitch must lift the line to its true slope. Of the two pitches that do, take the more level.
         let lift = span.y / span.length() / (line.y * line.y + line.z * line.z).sqrt();
-        let own = line.y.arctangent_over(-line.z);
-        let pitches = [lift.arcsine() - own, std::f64::consts::PI - lift.arcsine() - own]
+        let own = portable::atan2(line.y, -line.z);
+        let pitches = [portable::asin(lift) - own, std::f64::consts::PI - portable::asin(lift) - own]
             .map(|p| crate::engine::math::wrap_angle(p.to_degrees()));
         let pitch = match () {
             // A level line, level on screen and seen square on, suits any pitch.
@@ -53,7 +53,7 @@ pub fn solve(
         let tilt = DQuat::from_rotation_x(pitch.to_radians());
         let from = (tilt * line).with_y(0.0);
         let to = span.with_y(0.0);
-        let turn = DQuat::from_rotation_y(from.cross(to).y.arctangent_over(from.dot(to))) * tilt;
+        let turn = DQuat::from_rotation_y(portable::atan2(from.cross(to).y, from.dot(to))) * tilt;
         pitch.is_finite().then(|| (pitch, left - turn * a * distance, turn))
     };
     let is_gentle = |azimuth: f64| at(azimuth).is_some_and(|found| found.0.abs() <= STEEPEST);
@@ -81,8 +81,8 @@ fn nearest_with_pitch(span: DVec3, [a, b]: [DVec3; 2], wanted: f64, widest: f64)
         let tilt = DQuat::from_rotation_x(pitch.to_radians());
         let p = (tilt * across).y;
         let q = (tilt * middle).y;
-        let spread = (span.y / span.length() / p.hypotenuse(q)).arccosine();
-        let own = (-q).arctangent_over(p);
+        let spread = portable::acos(span.y / span.length() / portable::hypot(p, q));
+        let own = portable::atan2(-q, p);
         [own + spread, own - spread].map(|angle| crate::engine::math::wrap_angle(angle.to_degrees()))
     };
     [STEEPEST, 40.0, 55.0, 70.0].into_iter().find_map(|steepest| {

@@ -7,7 +7,7 @@ use mlua::ffi;
 
 use super::Api;
 use crate::engine::error::{Result, ensure};
-use crate::engine::math::{Portable, Random, damping, lerp, noise, rotation, wrap_angle};
+use crate::engine::math::{Random, damping, lerp, noise, portable, rotation, wrap_angle};
 use crate::engine::value::{Kind, Plain, Value};
 
 /// Lua's own function, with our arithmetic. It is made as Lua's are, so its speed, cost and errors are theirs.
@@ -30,27 +30,27 @@ macro_rules! in_place_of_luas {
 /// What Lua's `^` calls, by way of `lua/settings.h`.
 #[unsafe(no_mangle)]
 extern "C" fn shotcaller_pow(base: f64, exponent: f64) -> f64 {
-    base.power(exponent)
+    portable::powf(base, exponent)
 }
 
 pub fn install(api: &Api) -> Result<()> {
-    in_place_of_luas!(api, "sin", |x, _| x.sine());
-    in_place_of_luas!(api, "cos", |x, _| x.cosine());
-    in_place_of_luas!(api, "tan", |x, _| x.tangent());
-    in_place_of_luas!(api, "asin", |x, _| x.arcsine());
-    in_place_of_luas!(api, "acos", |x, _| x.arccosine());
-    in_place_of_luas!(api, "atan", |rise, run| rise.arctangent_over(run().unwrap_or(1.0)));
-    in_place_of_luas!(api, "exp", |x, _| x.exponential());
+    in_place_of_luas!(api, "sin", |x, _| portable::sin(x));
+    in_place_of_luas!(api, "cos", |x, _| portable::cos(x));
+    in_place_of_luas!(api, "tan", |x, _| portable::tan(x));
+    in_place_of_luas!(api, "asin", |x, _| portable::asin(x));
+    in_place_of_luas!(api, "acos", |x, _| portable::acos(x));
+    in_place_of_luas!(api, "atan", |rise, run| portable::atan2(rise, run().unwrap_or(1.0)));
+    in_place_of_luas!(api, "exp", |x, _| portable::exp(x));
     in_place_of_luas!(api, "log", |x, base| match base() {
-        None => x.logarithm(),
-        Some(2.0) => x.binary_logarithm(),
-        Some(10.0) => x.decimal_logarithm(),
-        Some(base) => x.logarithm() / base.logarithm(),
+        None => portable::ln(x),
+        Some(2.0) => portable::log2(x),
+        Some(10.0) => portable::log10(x),
+        Some(base) => portable::ln(x) / portable::ln(base),
     });
     // Lua 5.4 keeps these from its earlier versions.
-    in_place_of_luas!(api, "atan2", |rise, run| rise.arctangent_over(run().unwrap_or(1.0)));
-    in_place_of_luas!(api, "pow", |x, exponent| x.power(exponent().unwrap_or(f64::NAN)));
-    in_place_of_luas!(api, "log10", |x, _| x.decimal_logarithm());
+    in_place_of_luas!(api, "atan2", |rise, run| portable::atan2(rise, run().unwrap_or(1.0)));
+    in_place_of_luas!(api, "pow", |x, exponent| portable::powf(x, exponent().unwrap_or(f64::NAN)));
+    in_place_of_luas!(api, "log10", |x, _| portable::log10(x));
     in_place_of_luas!(api, "sinh", |x, _| libm::sinh(x));
     in_place_of_luas!(api, "cosh", |x, _| libm::cosh(x));
     in_place_of_luas!(api, "tanh", |x, _| libm::tanh(x));
