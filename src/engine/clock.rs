@@ -1,7 +1,7 @@
 //! Where a run is in time, which code is running, and the dice.
 
 use crate::engine::math::{Random, Time};
-use crate::engine::value::Text;
+use crate::engine::source_line::SourceLine;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Clock {
@@ -26,7 +26,7 @@ pub struct Caller {
     pub clock: Time,
     pub in_sequence: bool,
     /// Its `file:line`, for the calls that begin a shot.
-    pub source: Text,
+    pub source: SourceLine,
 }
 
 impl Clock {

@@ -62,19 +62,5 @@ pub const OUTLINE: usize = 128;
 pub const KEPT: usize = 10_000;
 /// Links in a chain of cameras that read cameras, or of followers that carry paths, that are sure to settle in a tick.
 pub const CHAIN: usize = 8;
-
-thread_local! {
-    static EFFORT: std::cell::Cell<u64> = const { std::cell::Cell::new(0) };
-}
-
-/// Counts work whose size the caller cannot foresee, such as skinning for a cast, in Lua instructions' worth.
-pub fn exert(effort: usize) {
-    EFFORT.set(EFFORT.get().saturating_add(effort as u64));
-}
-
-/// The work counted since the last call.
-pub fn take_effort() -> i64 {
-    EFFORT.take().min(INSTRUCTIONS as u64) as i64
-}
 /// Bytes, roughly, in the states that are kept so that a seek or a save need not simulate everything again.
 pub const SHORTCUT_BYTES: usize = if cfg!(test) { 1 << 19 } else { 128 << 20 };

@@ -10,7 +10,7 @@ const LAYERS: &str = "lib main build authoring/mod authoring/cli authoring/windo
     engine/mod engine/watch engine/playback engine/script engine/world+engine/coverage+engine/framing+engine/edit+\
     engine/views+engine/cameras+engine/acting+engine/actions+engine/screen+engine/input+engine/mail+engine/clock \
     engine/rig engine/scene engine/assets engine/path engine/lens engine/value engine/math engine/files engine/lexer \
-    engine/limits engine/error";
+    engine/source_line engine/work engine/limits engine/error";
 
 /// The module that a path such as `engine/rig/arm.rs` or `engine::rig::Stage` lies in.
 fn module_of(path: &str) -> String {

@@ -14,6 +14,7 @@ use crate::engine::edit::Missed;
 use crate::engine::framing::Look;
 use crate::engine::math::Time;
 use crate::engine::playback::{Run, Subtitle, Timeline};
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{Text, ViewId};
 use crate::engine::views::Rule;
 pub use mend::Mender;
@@ -39,7 +40,7 @@ pub struct Finding {
     pub sequence: Option<Text>,
     pub shot: Option<Text>,
     /// The `file:line` that began the shot, or else of the subtitle or the edit that is at fault.
-    pub source: Text,
+    pub source: SourceLine,
     /// What is wrong, and what to try.
     pub message: String,
 }

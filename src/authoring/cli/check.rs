@@ -130,7 +130,7 @@ fn as_json(Finding { rule, from, to, camera, sequence, shot, source, message }: 
         "camera": camera.as_deref(),
         "sequence": sequence.as_deref(),
         "shot": shot.as_deref(),
-        "source": &**source,
+        "source": source.to_string(),
         "message": message,
     })
 }

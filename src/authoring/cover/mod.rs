@@ -120,7 +120,7 @@ fn review(launch: &Launch, file: &str, end: Time) -> Result<Vec<Finding>, Fault>
         playback.advance(step)?;
         checker.observe(playback.run());
     }
-    let other = checker.timeline.shots.iter().flat_map(|it| &it.entry).find(|it| !it.source.starts_with(file));
+    let other = checker.timeline.shots.iter().flat_map(|it| &it.entry).find(|it| *it.source.file != *file);
     match other {
         Some(entry) => {
             Err(invalid!("{}: this edit takes the place of the one in {file}; take it out", entry.source).into())

@@ -13,6 +13,7 @@ use crate::engine::math::Time;
 use crate::engine::playback::{Playback, Timeline};
 use crate::engine::scene::Scene;
 use crate::engine::script::{Fault, Launch};
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Target, Text, ViewId};
 use crate::engine::world::World;
 
@@ -75,7 +76,7 @@ impl Performance {
                 return Err(run.endless());
             }
             timeline.observe(&world, run.span());
-            let locked = world.cameras.fired().filter(|it| it.is_locked && it.source.starts_with(file));
+            let locked = world.cameras.fired().filter(|it| it.is_locked && *it.source.file == *file);
             let locked = locked.zip(world.live_camera(ViewId::MAIN));
             locks.extend(locked.map(|(entry, camera)| Lock { time, index: entry.index, camera }));
             if let Some(line) = world.performance.sequence.said.last() {
@@ -110,7 +111,7 @@ impl Performance {
         }
         let mut strangers: Vec<_> = strangers.into_iter().collect();
         strangers.dedup_by_key(|(actor, _)| *actor);
-        let told = |(_, source): &(NodeId, Text)| {
+        let told = |(_, source): &(NodeId, SourceLine)| {
             format!(
                 "{source}: this speaker cannot be filmed; it needs a body, and a name of its own from the top level"
             )
@@ -161,13 +162,13 @@ impl Performance {
     }
 
     /// Who speaks at about a moment, and the `file:line` of that.
-    pub fn speaker_at(&self, time: Time) -> (Text, Text) {
+    pub fn speaker_at(&self, time: Time) -> (Text, SourceLine) {
         let line = &self.lines[self.line_at(time)];
         (self.top[line.actor].name().clone(), source_at(&self.timeline, line.span.start))
     }
 }
 
-fn source_at(timeline: &Timeline, time: Time) -> Text {
+fn source_at(timeline: &Timeline, time: Time) -> SourceLine {
     let shown = timeline.subtitles.iter().find(|it| it.span.end > time + Time::TICK).or(timeline.subtitles.last());
     shown.map(|it| it.source.clone()).unwrap_or_default()
 }

@@ -10,6 +10,7 @@ use crate::engine::math::{Rate, Time};
 use crate::engine::playback::{Run, Score, Subtitle, Timeline};
 use crate::engine::scene::Leeway;
 use crate::engine::script::Fault;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Text, ViewId, numbered};
 use reels::{Label, MOST_HANDLES};
 
@@ -41,7 +42,7 @@ pub struct Shot {
     pub key_frame: u64,
     pub lens: Option<f64>,
     pub dialogue: String,
-    pub source: Text,
+    pub source: SourceLine,
     pub first: End,
     pub last: End,
 }

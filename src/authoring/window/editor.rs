@@ -5,8 +5,9 @@ use std::path::Path;
 use std::process::{Child, Command};
 
 use super::player::Player;
-use crate::authoring::writeback::split;
+use crate::authoring::writeback::line_number;
 use crate::engine::error::{Result, ensure, invalid};
+use crate::engine::source_line::SourceLine;
 
 /// What is tried where the user has named no editor.
 const USUAL: &[&str] =
@@ -81,8 +82,9 @@ fn run(command: &str, path: &Path, line: usize) -> Result<Child> {
     started.map_err(|cause| invalid!("cannot start `{program}`: {cause}"))
 }
 
-fn start(player: &Player, place: &str) -> Result<()> {
-    let (file, line) = split(place)?;
+fn start(player: &Player, place: &SourceLine) -> Result<()> {
+    let file = &*place.file;
+    let line = line_number(place)?;
     let files = player.playback.launch().assets.files();
     ensure!(files.folder().is_some(), "{file} is built in; `shotcaller new` starts a project");
     let path = files.resolve(file);
@@ -98,7 +100,7 @@ fn start(player: &Player, place: &str) -> Result<()> {
 }
 
 /// `place` is a `file:line`.
-pub fn open(player: &mut Player, place: &str) {
+pub fn open(player: &mut Player, place: &SourceLine) {
     match start(player, place) {
         Ok(()) => player.notices.show(format_args!("Opening {place}")),
         Err(error) => player.notices.error(error),

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::parser::parse;
-use super::source::{Source, split};
+use super::source::{Source, line_number};
 use super::splice;
 use super::syntax::{Expr, Field, Form};
 use super::{Edit, Writer};
 use crate::engine::edit::{CutKey, Fired};
 use crate::engine::error::{Error, Result};
 use crate::engine::lexer;
+use crate::engine::source_line::SourceLine;
 
 /// The parts of an edit's module that outlast `cover`, as their own text.
 #[derive(Debug, Default)]
@@ -99,7 +100,7 @@ fn blanked(text: &str, spans: &[Range<usize>]) -> String {
 impl Source {
     /// The table of the entry that has come.
     fn entry(&self, fired: &Fired) -> Result<&Expr> {
-        let (_, line) = split(&fired.source)?;
+        let line = line_number(&fired.source)?;
         let call = self.calls_on(line).find(|it| it.name == "edit" && it.arguments.len() == 2);
         let list = call.map(|call| self.resolve(&call.arguments[1], "the edit")).transpose()?;
         let entry = list.and_then(|list| list.field(&(fired.index + 1).to_string())).map(|it| &it.value);
@@ -110,9 +111,9 @@ impl Source {
 
 impl Writer {
     /// The `file:line` of an entry itself.
-    pub fn place_of(&mut self, fired: &Fired) -> Result<String> {
+    pub fn place_of(&mut self, fired: &Fired) -> Result<SourceLine> {
         let source = self.source(&fired.source)?;
-        Ok(format!("{}:{}", source.file, source.line_of(source.entry(fired)?.span.start)))
+        Ok(SourceLine::new(&*source.file, source.line_of(source.entry(fired)?.span.start)))
     }
 
     /// Has an entry come at another key.
@@ -153,11 +154,11 @@ impl Writer {
     }
 
     /// Gives an entry another camera, by its local if `made` is the `file:line` of one that is in reach.
-    pub fn recast(&mut self, fired: &Fired, camera: &str, made: &str) -> Result<Edit> {
+    pub fn recast(&mut self, fired: &Fired, camera: &str, made: &SourceLine) -> Result<Edit> {
         let source = self.source(&fired.source)?;
         let entry = source.entry(fired)?;
         let old = entry.field("camera").ok_or_else(|| source.refusal(entry, "this entry's camera is computed"))?;
-        let line = split(made).ok().filter(|(file, _)| *file == source.file).map(|(_, line)| line);
+        let line = made.line.filter(|_| *made.file == *source.file);
         let is_it = |value: &Expr| {
             let call = source.calls_on(line?).find(|call| call.head.start == value.span.start)?;
             let name = call.arguments.first()?.field("name").map(|it| &it.value.form);

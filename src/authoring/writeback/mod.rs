@@ -20,10 +20,11 @@ use crate::engine::assets::Assets;
 use crate::engine::error::{Error, Result, invalid};
 use crate::engine::lexer::tokens;
 use crate::engine::script::{Ledger, Made, Timing};
+use crate::engine::source_line::SourceLine;
 use crate::engine::world::SHOT_POSE;
 pub use cuts::Kept;
 pub use edit::Edit;
-pub use source::split;
+pub use source::line_number;
 use source::{Options, Source, Spot};
 use syntax::{Expr, Form};
 pub use trial::Trial;
@@ -110,8 +111,9 @@ impl Writer {
         Writer { assets: assets.clone(), sources: BTreeMap::new() }
     }
 
-    fn source(&mut self, place: &str) -> Result<Rc<Source>> {
-        let (file, _) = split(place)?;
+    fn source(&mut self, place: &SourceLine) -> Result<Rc<Source>> {
+        line_number(place)?;
+        let file = &*place.file;
         self.sources.entry(file.into()).or_insert_with(|| Source::open(&self.assets, file).map(Rc::new)).clone()
     }
 

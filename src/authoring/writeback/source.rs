@@ -8,6 +8,7 @@ use crate::engine::assets::Assets;
 use crate::engine::error::{Error, Result, invalid};
 use crate::engine::lexer::Lines;
 use crate::engine::script::{Ledger, Made, Timing};
+use crate::engine::source_line::SourceLine;
 
 pub struct Source {
     pub file: String,
@@ -31,10 +32,9 @@ pub struct Options<'a> {
     pub is_guess: bool,
 }
 
-/// A `file:line` as its two parts.
-pub fn split(place: &str) -> Result<(&str, usize)> {
-    let parts = place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
-    parts.ok_or_else(|| invalid!("a built-in module made it, and those are never written"))
+/// The number of a line of the user's.
+pub fn line_number(place: &SourceLine) -> Result<usize> {
+    place.line.ok_or_else(|| invalid!("a built-in module made it, and those are never written"))
 }
 
 impl Source {
@@ -78,7 +78,7 @@ impl Source {
 
     /// The table of options that a constructor was given. Of several alike on a line, it goes by their order.
     pub fn options_of(&self, ledger: &Ledger, made: &Made) -> Result<Options<'_>> {
-        let (_, line) = split(&made.place)?;
+        let line = line_number(&made.place)?;
         let given = self.calls_on(line).filter_map(|call| self.resolve(call.arguments.first()?, "").ok());
         let fits = |table: &Expr, made: &Made| matches!(table.form, Form::Table(_)) && table.may_give(&made.options);
         // An empty table of options looks like a list, and so would fit any table.
@@ -127,7 +127,7 @@ impl Source {
 
     /// The number that gave a length of time, or else the call of `say` that has none. `all` are its sequence's.
     pub fn length_of<'a>(&'a self, all: &[Timing], timing: &Timing) -> Result<Result<&'a Expr, &'a Call>> {
-        let (_, line) = split(&timing.place)?;
+        let line = line_number(&timing.place)?;
         let length = |timing: &Timing| (timing.span.end - timing.span.start).seconds();
         let is_alike = |seconds: f64| (seconds - length(timing)).abs() < 1e-6;
         let number = |call: &'a Call| {

@@ -45,7 +45,7 @@ impl Acting {
         let place = scene.position(speaker);
         let height = scene.height(speaker);
         let linger = Time::from_seconds(LINGER);
-        crate::engine::limits::exert(scene.len());
+        scene.work.charge_budget(scene.len());
         let is_listener = |id: &NodeId| {
             scene.head(*id).is_some()
                 && !scene.is_within(speaker, *id)

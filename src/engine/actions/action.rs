@@ -10,6 +10,7 @@ use crate::engine::clock::Clock;
 use crate::engine::math::Time;
 use crate::engine::scene::Scene;
 use crate::engine::screen::Overlay;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Object, Text, ViewId};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -28,7 +29,7 @@ pub struct Action {
     pub has_failed: bool,
     pub in_sequence: bool,
     /// The `file:line` that began it, for those that can fail later.
-    pub source: Text,
+    pub source: SourceLine,
 }
 
 #[derive(Debug, Clone, PartialEq)]

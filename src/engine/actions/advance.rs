@@ -56,7 +56,7 @@ impl World {
             Work::Tween(tween) => {
                 let tween = tween.clone();
                 let source = action.source.clone();
-                let placed = |error: Error| if source.is_empty() { error } else { error.within(&source) };
+                let placed = |error: Error| if source.is_unknown() { error } else { error.within(&source) };
                 return self.apply_tween(id, &tween, share).map_err(placed);
             }
             Work::Walk(walk) => {

@@ -7,6 +7,7 @@ use crate::engine::assets::{EarlierId, Scratch, default_id, stranded_voice};
 use crate::engine::error::Result;
 use crate::engine::mail::{Announcement, Message};
 use crate::engine::math::Time;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, NodeId, Text, Value, checked_id};
 use crate::engine::world::World;
 
@@ -35,7 +36,7 @@ pub struct Said {
 
 impl World {
     /// `source` is the caller's `file:line`.
-    pub fn say(&mut self, actor: NodeId, text: Text, options: &Value, source: &str) -> Result<ActionId> {
+    pub fn say(&mut self, actor: NodeId, text: Text, options: &Value, source: &SourceLine) -> Result<ActionId> {
         options.only(&["id", "voice", "seconds"])?;
         let speaker = self.scene[actor].name().clone();
         let given_id = options.option("id")?.map(checked_id).transpose()?;
@@ -79,7 +80,7 @@ impl World {
     }
 
     /// Tells the user if the file under a line's id is known to be for another text.
-    fn note_other_words(&mut self, line: &Line, file: &str, source: &str) {
+    fn note_other_words(&mut self, line: &Line, file: &str, source: &SourceLine) {
         let Line { id, text, .. } = line;
         let is_stale = |scratch: &&Scratch| scratch.text != **text;
         let may_be_stale = self.assets.scratch_entries(file).last().filter(is_stale).is_some();
@@ -100,7 +101,7 @@ impl World {
     }
 
     /// The voice that a line had before a typo was mended. A voice that only may have been its own is reported.
-    fn earlier_voice(&mut self, line: &Line, source: &str) -> Result<Option<SoundPlay>> {
+    fn earlier_voice(&mut self, line: &Line, source: &SourceLine) -> Result<Option<SoundPlay>> {
         let Line { id: new_id, text: new_text, .. } = line;
         match self.earlier_voice_id(&line.speaker, new_text) {
             EarlierId::None => {}
@@ -123,7 +124,7 @@ impl World {
     }
 
     /// The cue that the playing sequence's edit has for a line from before a typo was mended.
-    fn earlier_cue(&mut self, line: &Line, source: &str) -> Option<Text> {
+    fn earlier_cue(&mut self, line: &Line, source: &SourceLine) -> Option<Text> {
         let edit =
             self.cameras.edits.get(self.performance.playing()?).filter(|edit| !edit.cued.contains_key(&line.id))?;
         let cues = edit.cued.keys().map(|cue| &**cue);

@@ -19,7 +19,8 @@ use crate::engine::clock::Caller;
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
 use crate::engine::math::Time;
-use crate::engine::value::{ActionId, NodeId, Object, Text};
+use crate::engine::source_line::SourceLine;
+use crate::engine::value::{ActionId, NodeId, Object};
 pub use action::{Action, Slot};
 pub use action::{Impulse, Work};
 pub use clips::ClipPlay;
@@ -139,7 +140,7 @@ impl Performance {
                 cancelled: false,
                 has_failed: false,
                 in_sequence,
-                source: Text::default(),
+                source: SourceLine::default(),
             },
         );
         Ok(id)
@@ -163,7 +164,7 @@ impl Performance {
         self.all.get(&id)
     }
 
-    pub fn set_source(&mut self, id: ActionId, source: Text) {
+    pub fn set_source(&mut self, id: ActionId, source: SourceLine) {
         self.update(id, |action| action.source = source);
     }
 
@@ -175,7 +176,7 @@ impl Performance {
         other.all.iter().for_each(|(id, action)| self.set_source(*id, action.source.clone()));
     }
 
-    pub fn source_of(&self, id: ActionId) -> Text {
+    pub fn source_of(&self, id: ActionId) -> SourceLine {
         self.action(id).map(|action| action.source.clone()).unwrap_or_default()
     }
 

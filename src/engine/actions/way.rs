@@ -271,7 +271,7 @@ impl World {
             way.heights.push(origin.y + ((last.y - feet.y) * 1e6).round() / 1e6);
         }
         // A search is bounded, and a heavy set must not be taken for a script that never ends.
-        crate::engine::limits::take_effort();
+        self.scene.work.clear();
         way
     }
 }

@@ -27,6 +27,7 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use crate::engine::error::{Error, Result, invalid};
+use crate::engine::work::WorkCounter;
 pub use anatomy::Role as ClipRole;
 pub use chan::{Chan, RotationOrder};
 pub use clip::{Channel, Clip, Interpolation, Track, Travel};
@@ -59,7 +60,10 @@ const REMEMBERED_SOUNDS: usize = 2000;
 /// Decoded assets are held weakly, so each is freed when its last user goes. Texts are held for good, so that a seek
 /// runs the same code even while the file on disk is broken. So are sounds, which are slow to measure and small.
 #[derive(Clone)]
-pub struct Assets(Rc<Shelf>);
+pub struct Assets {
+    shelf: Rc<Shelf>,
+    work: WorkCounter,
+}
 
 /// A sound file as it was when it was opened, and its sound if that went well.
 type Heard = (Stamp, Option<Arc<Sound>>);
@@ -85,62 +89,69 @@ struct Decoded {
 impl Assets {
     pub fn new(files: Rc<dyn Files>) -> Assets {
         let (stamps, texts, decoded, sounds, reading, lines) = Default::default();
-        Assets(Rc::new(Shelf { files, stamps, texts, decoded, sounds, reading, lines }))
+        let shelf = Rc::new(Shelf { files, stamps, texts, decoded, sounds, reading, lines });
+        Assets { shelf, work: WorkCounter::default() }
+    }
+
+    /// The same files, for a run that is charged for decoding one of them again.
+    pub fn charging(&self, work: WorkCounter) -> Assets {
+        Assets { shelf: self.shelf.clone(), work }
     }
 
     /// The shelf for the next version: what is still in use and unchanged on disk is not read again.
     pub fn refreshed(&self) -> Assets {
-        let next = Assets::new(self.0.files.clone());
-        let mut decoded = self.0.decoded.borrow().clone();
+        let next = Assets::new(self.shelf.files.clone());
+        let mut decoded = self.shelf.decoded.borrow().clone();
         decoded.retain(|_, entry| {
-            entry.asset.strong_count() > 0 && entry.files.iter().all(|(path, stamp)| self.0.files.stamp(path) == *stamp)
+            entry.asset.strong_count() > 0
+                && entry.files.iter().all(|(path, stamp)| self.shelf.files.stamp(path) == *stamp)
         });
-        next.0.decoded.replace(decoded);
-        let mut sounds = self.0.sounds.borrow().clone();
-        sounds.retain(|path, (stamp, _)| self.0.files.stamp(path) == *stamp);
-        next.0.sounds.replace(sounds);
+        next.shelf.decoded.replace(decoded);
+        let mut sounds = self.shelf.sounds.borrow().clone();
+        sounds.retain(|path, (stamp, _)| self.shelf.files.stamp(path) == *stamp);
+        next.shelf.sounds.replace(sounds);
         next
     }
 
     /// The shelf for a version that has the same texts as this one, but for one.
     pub fn with_text(&self, name: &str, text: &str) -> Assets {
         let next = self.refreshed();
-        next.0.texts.replace(self.0.texts.borrow().clone());
-        next.0.texts.borrow_mut().insert(self.0.files.resolve(name), Some(text.into()));
+        next.shelf.texts.replace(self.shelf.texts.borrow().clone());
+        next.shelf.texts.borrow_mut().insert(self.shelf.files.resolve(name), Some(text.into()));
         next
     }
 
     pub fn files(&self) -> &Rc<dyn Files> {
-        &self.0.files
+        &self.shelf.files
     }
 
     /// Each file on the disk that has been asked for, as it was at the time.
     pub fn stamps(&self) -> BTreeMap<PathBuf, Stamp> {
-        self.0.files.folder().map(|_| self.0.stamps.borrow().clone()).unwrap_or_default()
+        self.shelf.files.folder().map(|_| self.shelf.stamps.borrow().clone()).unwrap_or_default()
     }
 
     /// Takes the file as it now is for the one that was read, so that our own write causes no reload.
     pub fn accept(&self, name: &str) {
-        let path = self.0.files.resolve(name);
-        if let Some(stamp) = self.0.stamps.borrow_mut().get_mut(&path) {
-            *stamp = self.0.files.stamp(&path);
+        let path = self.shelf.files.resolve(name);
+        if let Some(stamp) = self.shelf.stamps.borrow_mut().get_mut(&path) {
+            *stamp = self.shelf.files.stamp(&path);
         }
     }
 
     fn note(&self, path: &Path, stamp: Stamp) {
-        self.0.stamps.borrow_mut().entry(path.to_owned()).or_insert(stamp);
-        for files in self.0.reading.borrow_mut().iter_mut() {
+        self.shelf.stamps.borrow_mut().entry(path.to_owned()).or_insert(stamp);
+        for files in self.shelf.reading.borrow_mut().iter_mut() {
             files.push((path.to_owned(), stamp));
         }
     }
 
     fn bytes_if_present(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        self.bytes_at(name, &self.0.files.resolve(name))
+        self.bytes_at(name, &self.shelf.files.resolve(name))
     }
 
     fn bytes_at(&self, name: &str, path: &Path) -> Result<Option<Vec<u8>>> {
-        self.note(path, self.0.files.stamp(path));
-        self.0.files.read(path).map_err(|cause| Error::file(name, cause))
+        self.note(path, self.shelf.files.stamp(path));
+        self.shelf.files.read(path).map_err(|cause| Error::file(name, cause))
     }
 
     fn bytes(&self, name: &str) -> Result<Vec<u8>> {
@@ -149,9 +160,9 @@ impl Assets {
 
     /// Says that a file is absent, and names a neighbour that differs only slightly.
     pub fn missing(&self, name: &str) -> Error {
-        let path = self.0.files.resolve(name);
+        let path = self.shelf.files.resolve(name);
         let wanted = path.file_name().unwrap_or_default().to_string_lossy();
-        let mut alike = self.0.files.neighbours(&path);
+        let mut alike = self.shelf.files.neighbours(&path);
         alike.retain(|name| strsim::damerau_levenshtein(&name.to_lowercase(), &wanted.to_lowercase()) <= 2);
         alike.sort();
         match Error::unknown("", &wanted, alike) {
@@ -165,48 +176,48 @@ impl Assets {
     /// Whether each file that an earlier version has read is still the same. `alike` judges two Lua texts that differ.
     pub fn matches(&self, earlier: &Assets, alike: fn(&str, &str) -> bool) -> bool {
         let is_unchanged = |(path, stamp): (PathBuf, Stamp)| {
-            let Some(then) = earlier.0.texts.borrow().get(&path).cloned() else {
-                return self.0.files.stamp(&path) == stamp;
+            let Some(then) = earlier.shelf.texts.borrow().get(&path).cloned() else {
+                return self.shelf.files.stamp(&path) == stamp;
             };
             let is_lua = path.extension().is_some_and(|extension| extension == "lua");
             self.text_at("", path)
                 .is_ok_and(|now| now == then || now.zip(then).is_some_and(|(now, then)| is_lua && alike(&now, &then)))
         };
-        Rc::ptr_eq(&self.0, &earlier.0) || earlier.0.stamps.borrow().clone().into_iter().all(is_unchanged)
+        Rc::ptr_eq(&self.shelf, &earlier.shelf) || earlier.shelf.stamps.borrow().clone().into_iter().all(is_unchanged)
     }
 
     pub fn text_if_present(&self, name: &str) -> Result<Option<Rc<str>>> {
-        self.text_at(name, self.0.files.resolve(name))
+        self.text_at(name, self.shelf.files.resolve(name))
     }
 
     fn text_at(&self, name: &str, path: PathBuf) -> Result<Option<Rc<str>>> {
-        if let Some(text) = self.0.texts.borrow().get(&path) {
+        if let Some(text) = self.shelf.texts.borrow().get(&path) {
             return Ok(text.clone());
         }
         let text = self.bytes_at(name, &path)?.map(|bytes| decode_text(name, &bytes).map(Rc::from)).transpose()?;
-        self.0.texts.borrow_mut().insert(path, text.clone());
+        self.shelf.texts.borrow_mut().insert(path, text.clone());
         Ok(text)
     }
 
     fn shared<T: Any>(&self, name: &str, decode: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<Rc<T>> {
-        let key = (self.0.files.resolve(name), TypeId::of::<T>());
-        let known = self.0.decoded.borrow().get(&key).cloned();
+        let key = (self.shelf.files.resolve(name), TypeId::of::<T>());
+        let known = self.shelf.decoded.borrow().get(&key).cloned();
         if let Some(Decoded { asset, files }) = known
             && let Some(asset) = asset.upgrade().and_then(|asset| asset.downcast().ok())
         {
             files.iter().for_each(|(path, stamp)| self.note(path, *stamp));
             return Ok(asset);
         }
-        self.0.reading.borrow_mut().push(Vec::new());
+        self.shelf.reading.borrow_mut().push(Vec::new());
         // The first reading is free, since whether it happens depends on what an earlier version left behind.
-        let again = self.0.stamps.borrow().contains_key(&key.0);
+        let again = self.shelf.stamps.borrow().contains_key(&key.0);
         let decoded = self
             .bytes(name)
-            .inspect(|bytes| crate::engine::limits::exert(if again { 5000 + bytes.len() } else { 0 }))
+            .inspect(|bytes| self.work.charge_budget(if again { 5000 + bytes.len() } else { 0 }))
             .and_then(decode);
-        let files = self.0.reading.borrow_mut().pop().unwrap_or_default();
+        let files = self.shelf.reading.borrow_mut().pop().unwrap_or_default();
         let asset = Rc::new(decoded?);
-        self.0.decoded.borrow_mut().insert(key, Decoded { asset: Rc::downgrade(&asset) as Weak<dyn Any>, files });
+        self.shelf.decoded.borrow_mut().insert(key, Decoded { asset: Rc::downgrade(&asset) as Weak<dyn Any>, files });
         Ok(asset)
     }
 
@@ -228,23 +239,23 @@ impl Assets {
     }
 
     pub fn sound_if_present(&self, name: &str) -> Result<Option<Arc<Sound>>> {
-        let path = self.0.files.resolve(name);
-        let known = self.0.sounds.borrow().get(&path).cloned();
+        let path = self.shelf.files.resolve(name);
+        let known = self.shelf.sounds.borrow().get(&path).cloned();
         if let Some((stamp, sound)) = known {
             self.note(&path, stamp);
             return Ok(sound);
         }
-        let stamp = self.0.files.stamp(&path);
-        let stream = self.0.files.stream(&path).map_err(|cause| Error::file(name, cause));
-        if matches!(stream, Ok(None)) && self.0.sounds.borrow().len() >= REMEMBERED_SOUNDS {
+        let stamp = self.shelf.files.stamp(&path);
+        let stream = self.shelf.files.stream(&path).map_err(|cause| Error::file(name, cause));
+        if matches!(stream, Ok(None)) && self.shelf.sounds.borrow().len() >= REMEMBERED_SOUNDS {
             // The file's coming will change its folder.
             let folder = path.parent().unwrap_or(&path);
-            self.note(folder, self.0.files.stamp(folder));
+            self.note(folder, self.shelf.files.stamp(folder));
             return Ok(None);
         }
         self.note(&path, stamp);
         let sound = stream?.map(|stream| Sound::open(name, stream).map(Arc::new)).transpose()?;
-        self.0.sounds.borrow_mut().insert(path, (stamp, sound.clone()));
+        self.shelf.sounds.borrow_mut().insert(path, (stamp, sound.clone()));
         Ok(sound)
     }
 

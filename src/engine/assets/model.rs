@@ -320,7 +320,6 @@ impl Primitive {
         joints: &'a [DAffine3],
         weights: &'a [f64],
     ) -> impl Iterator<Item = (DVec3, DVec3)> + 'a {
-        crate::engine::limits::exert(4 * self.positions.len());
         let turn = place.matrix3.inverse().transpose();
         (0..self.positions.len()).map(move |vertex| self.vertex(vertex, (place, &turn), joints, weights))
     }

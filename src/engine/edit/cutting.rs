@@ -10,6 +10,7 @@ use crate::engine::clock::Caller;
 use crate::engine::error::{Error, Result};
 use crate::engine::limits;
 use crate::engine::math::Time;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, Text, Value, ViewId};
 use crate::engine::world::World;
 
@@ -35,7 +36,7 @@ pub struct Cutting {
 pub struct Fired {
     /// Its place in the edit, from 0, and the edit's `file:line`.
     pub index: usize,
-    pub source: Text,
+    pub source: SourceLine,
     pub key: CutKey,
     pub is_locked: bool,
 }
@@ -43,7 +44,7 @@ pub struct Fired {
 /// A cue that an edit waited for in vain.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Missed {
-    pub source: Text,
+    pub source: SourceLine,
     pub message: String,
 }
 

@@ -8,6 +8,7 @@ use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::limits;
 use crate::engine::math::{Ease, Time};
 use crate::engine::scene::Scene;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Plain, Text, Value, checked_id};
 use crate::engine::views::Transition;
 pub use cutting::{Fired, Missed};
@@ -18,7 +19,7 @@ pub struct Edit {
     /// The places of the entries that each cue brings on.
     pub cued: BTreeMap<Text, Vec<usize>>,
     /// The `file:line` that gave it, and whether that was in the top level.
-    pub source: Text,
+    pub source: SourceLine,
     pub is_top_level: bool,
 }
 
@@ -98,7 +99,7 @@ impl Entry {
 }
 
 impl Edit {
-    pub fn parse(scene: &Scene, given: &Value, source: Text) -> Result<Edit> {
+    pub fn parse(scene: &Scene, given: &Value, source: SourceLine) -> Result<Edit> {
         let items = given.items()?;
         let mut ids = BTreeSet::new();
         ensure!(items.len() <= limits::CUTS, "over the limit of {} entries", limits::CUTS);

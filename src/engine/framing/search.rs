@@ -142,7 +142,7 @@ impl World {
             found = self.search(&mut foresight, id, own, may_swap, f64::INFINITY);
         }
         // The search is bounded, and a heavy set must not be taken for a script that never ends.
-        crate::engine::limits::take_effort();
+        self.scene.work.clear();
         found.unwrap_or(own)
     }
 
@@ -158,7 +158,7 @@ impl World {
                 if let Some(top) = self.cameras.views[view].layers.last_mut() {
                     top.review = review;
                 }
-                crate::engine::limits::take_effort();
+                self.scene.work.clear();
             }
         }
     }

@@ -72,7 +72,6 @@ pub struct Curve {
 
 impl Curve {
     pub fn new(mut knots: Vec<Knot>, kind: CurveKind, mut closed: bool) -> Curve {
-        crate::engine::limits::exert(300 * knots.len());
         let same = |a: &Knot, b: &Knot| a.position.distance_squared(b.position) < 1e-16;
         knots.dedup_by(|a, b| same(a, b));
         if closed && knots.len() > 1 && same(&knots[0], &knots[knots.len() - 1]) {

@@ -7,6 +7,7 @@ use super::Score;
 use crate::engine::actions::Said;
 use crate::engine::edit::{CutKey, Fired};
 use crate::engine::math::Time;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{Text, ViewId};
 use crate::engine::views::Entrance;
 use crate::engine::world::World;
@@ -43,7 +44,7 @@ pub struct Subtitle {
     /// Who says it, if it is a line.
     pub speaker: Option<Text>,
     /// The `file:line` that showed it.
-    pub source: Text,
+    pub source: SourceLine,
 }
 
 impl Timeline {

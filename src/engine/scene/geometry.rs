@@ -30,6 +30,7 @@ impl Scene {
             if loose && !primitive.deforms(&joints, &part.weights) {
                 primitive.bounds().transformed(&place)
             } else {
+                self.work.charge_budget(4 * primitive.positions.len());
                 primitive.posed_bounds(&place, &joints, &part.weights)
             }
         });

@@ -17,6 +17,8 @@ impl Scene {
             aiming: _,
             paths: _,
             casts: _,
+            // Each run has its own.
+            work: _,
             // Empty between ticks.
             known_poses: _,
             // It is all properties.

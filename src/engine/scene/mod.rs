@@ -26,6 +26,7 @@ use crate::engine::assets::{Assets, Lamp};
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::limits;
 use crate::engine::value::{NodeId, Target, Text};
+use crate::engine::work::WorkCounter;
 pub use arena::Arena;
 pub use cast::{Casts, Filter, Hit, OwnScene};
 pub use environment::{Ambient, Environment, Sky, ToneMap};
@@ -55,6 +56,7 @@ pub struct Scene {
     unnamed: BTreeMap<(&'static str, bool), u64>,
     pub layers: Layers,
     pub environment: Environment,
+    pub work: WorkCounter,
 }
 
 /// What is worked out when it is needed. It is no part of a scene's state, so a copy begins without it.
@@ -308,7 +310,7 @@ impl Scene {
         let mut stack = Vec::new();
         std::iter::from_fn(move || {
             let id = next.take().or_else(|| stack.pop())?;
-            limits::exert(4);
+            self.work.charge_budget(4);
             stack.extend(self.get(id)?.children.iter().rev());
             Some(id)
         })

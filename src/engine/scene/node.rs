@@ -9,6 +9,7 @@ use super::{PathBody, Shape};
 use crate::engine::assets::{Chan, Lamp, Model, ModelNode, RotationOrder};
 use crate::engine::lens::{Correction, Exposure, Lens};
 use crate::engine::math::Pose;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, StageId, Target, Text, choice};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -275,7 +276,7 @@ pub struct Camera {
     pub player: Option<ChanPlayer>,
     pub fps: f64,
     /// The `file:line` that made it.
-    pub source: Text,
+    pub source: SourceLine,
 }
 
 /// What a shot chose as it went live: how far it left its own framing to keep clear of the set, and its side.
@@ -344,7 +345,7 @@ impl Default for Camera {
             held: 0,
             player: None,
             fps: 24.0,
-            source: Text::default(),
+            source: SourceLine::default(),
         }
     }
 }

@@ -125,7 +125,7 @@ impl Scene {
     fn knots(&self, id: NodeId, path: &PathBody) -> Vec<Knot> {
         let (place, turn) = self.placed_between(id, 1.0);
         let of_node = |id: NodeId| {
-            crate::engine::limits::exert(10);
+            self.work.charge_budget(10);
             Knot { rotation: self.heading(id), ..Knot::at(self.position(id)) }
         };
         match &path.source {
@@ -174,6 +174,7 @@ impl Scene {
             other => matches!(other, PathSource::Root(_)),
         };
         let moving = moves.then(|| knots.clone());
+        self.work.charge_budget(300 * knots.len());
         let curve = Rc::new(Curve::new(knots, shape.0, shape.1));
         *built = Some(Built { curve: curve.clone(), shape, source: path.source.clone(), moving });
         Some(curve)

@@ -3,6 +3,7 @@
 use super::CaptionKind;
 use crate::engine::actions::Slot;
 use crate::engine::actions::Work;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::Text;
 use crate::engine::world::World;
 
@@ -60,7 +61,7 @@ impl World {
     }
 
     /// The `file:line` that showed one of those.
-    pub fn source_of_subtitle(&self, subtitle: &Subtitle) -> Text {
+    pub fn source_of_subtitle(&self, subtitle: &Subtitle) -> SourceLine {
         let action = match &subtitle.speaker {
             None => self.performance.holder_of(&PLAIN_SUBTITLE),
             Some(speaker) => self.performance.under_way().rev().find_map(|(id, action)| match &action.work {

@@ -6,6 +6,7 @@ use mlua::{Function, Lua, ffi};
 
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
+use crate::engine::work::WorkCounter;
 
 /// Instructions between two looks at the budget.
 pub const STRIDE: i32 = 250;
@@ -14,18 +15,18 @@ pub struct Budget {
     left: Cell<i64>,
     /// What the present tick began with.
     allowance: Cell<i64>,
-}
-
-impl Default for Budget {
-    fn default() -> Budget {
-        Budget { left: Cell::new(limits::INSTRUCTIONS), allowance: Cell::new(limits::INSTRUCTIONS) }
-    }
+    /// What Rust has done for the script since the last charge.
+    pub work: WorkCounter,
 }
 
 impl Budget {
+    pub fn new(work: WorkCounter) -> Budget {
+        Budget { left: Cell::new(limits::INSTRUCTIONS), allowance: Cell::new(limits::INSTRUCTIONS), work }
+    }
+
     /// Gives it the most that there is, as for the host's own work.
     pub fn refill(&self) {
-        limits::take_effort();
+        self.work.clear();
         self.left.set(limits::INSTRUCTIONS);
     }
 
@@ -36,7 +37,7 @@ impl Budget {
 
     /// Gives the tick its allowance again, after the host's own work.
     pub fn renew(&self) {
-        limits::take_effort();
+        self.work.clear();
         self.left.set(self.allowance.get());
     }
 
@@ -48,9 +49,16 @@ impl Budget {
     /// Once it is spent, it stays spent.
     #[inline]
     pub fn charge(&self, cost: i64) -> Result<()> {
-        self.left.set(self.left.get().saturating_sub(cost).saturating_sub(limits::take_effort()));
+        self.left.set(self.left.get().saturating_sub(cost).saturating_sub(self.work.take()));
         ensure!(self.left.get() > 0, "the script ran too long in one tick; is this an endless loop?");
         Ok(())
+    }
+}
+
+/// Counts work against the budget of the run that a Lua state belongs to.
+pub fn charge_budget(lua: &Lua, instructions: usize) {
+    if let Some(work) = lua.app_data_ref::<WorkCounter>() {
+        work.charge_budget(instructions);
     }
 }
 
@@ -85,9 +93,16 @@ mod tests {
     use crate::engine::script::{Launch, Mode, Runtime};
 
     #[test]
-    fn work_from_before_a_run_is_not_charged_to_it() {
-        limits::exert(limits::INSTRUCTIONS as usize);
-        let runtime = Runtime::of(&Launch::demo(), Mode::Live, "scene.camera { name = 'a' }").unwrap();
-        assert!(runtime.world().scene.find("a").is_some());
+    fn one_runs_work_is_not_charged_to_another() {
+        let run = || Runtime::of(&Launch::demo(), Mode::Live, "scene.camera { name = 'a' }").unwrap();
+        let busy = run();
+        let mut other = run();
+        other.skip_to(&busy.world());
+        busy.world().scene.work.charge_budget(limits::INSTRUCTIONS as usize);
+        assert!(other.host.charge(1).is_ok());
+        assert!(busy.host.charge(1).is_err());
+
+        other.world().scene.work.charge_budget(limits::INSTRUCTIONS as usize);
+        assert!(other.host.charge(1).is_err());
     }
 }

@@ -5,6 +5,7 @@ use mlua::{Function, Lua, Thread};
 use super::host::Host;
 use crate::engine::error::Error;
 use crate::engine::limits;
+use crate::engine::source_line::SourceLine;
 use crate::engine::world::World;
 
 /// Built-in modules are compiled under names that begin with this.
@@ -15,7 +16,7 @@ pub const BUILT_IN: &str = "=[built-in] ";
 #[error("{message}")]
 pub struct Fault {
     message: String,
-    place: Option<(String, usize)>,
+    place: Option<SourceLine>,
     excerpt: Option<String>,
     traceback: Vec<String>,
 }
@@ -23,7 +24,8 @@ pub struct Fault {
 impl Fault {
     /// The file at fault, relative to the main script's folder, and the line in it.
     pub fn place(&self) -> Option<(&str, usize)> {
-        self.place.as_ref().map(|(file, line)| (file.as_str(), *line))
+        let place = self.place.as_ref()?;
+        Some((&place.file, place.line?))
     }
 
     /// What went wrong, without the place.
@@ -43,7 +45,8 @@ impl Fault {
 
     /// The message, the line's text and the traceback, for a terminal.
     pub(crate) fn report(&self) -> String {
-        let excerpt = self.place.iter().zip(&self.excerpt).map(|((_, line), text)| format!("{line:>6} | {text}"));
+        let excerpt =
+            self.place().into_iter().zip(&self.excerpt).map(|((_, line), text)| format!("{line:>6} | {text}"));
         let calls = self.traceback.iter().filter(|_| self.traceback.len() > 1).map(|call| format!("    at {call}"));
         [self.message.clone()].into_iter().chain(excerpt).chain(calls).collect::<Vec<_>>().join("\n")
     }
@@ -53,10 +56,11 @@ impl Fault {
     }
 }
 
-fn leading_place(message: &str) -> Option<(String, usize)> {
+/// The `file:line` that a message begins with. Lua gives the place of its own errors in no other way.
+fn leading_place(message: &str) -> Option<SourceLine> {
     let (place, _) = message.split_once(": ")?;
     let (file, line) = place.rsplit_once(':')?;
-    Some((file.to_owned(), line.parse().ok()?))
+    Some(SourceLine::new(file, line.parse().ok()?))
 }
 
 impl From<Error> for Fault {
@@ -99,10 +103,10 @@ pub fn words(error: &mlua::Error) -> String {
 }
 
 /// The `file:line` of the innermost running function that the user wrote.
-pub fn caller(lua: &Lua) -> Option<String> {
+pub fn caller(lua: &Lua) -> Option<SourceLine> {
     let frames = (0..200).map_while(|level| {
         lua.inspect_stack(level, |frame| {
-            Some(format!("{}:{}", frame.source().source?.strip_prefix('@')?, frame.current_line()?))
+            Some(SourceLine::new(frame.source().source?.strip_prefix('@')?, frame.current_line()?))
         })
     });
     frames.flatten().next()
@@ -111,7 +115,7 @@ pub fn caller(lua: &Lua) -> Option<String> {
 /// Raises an error in Lua, with the line that led to it.
 pub fn raise(lua: &Lua, error: impl std::fmt::Display) -> mlua::Error {
     // Wording an error is slow, and a script can catch it.
-    limits::exert(2000);
+    super::budget::charge_budget(lua, 2000);
     mlua::Error::RuntimeError(caller(lua).map_or_else(
         || error.to_string(),
         |place| {
@@ -126,7 +130,7 @@ fn names_users_line(message: &str) -> bool {
 }
 
 /// The message with `place` in front, instead of any line of a built-in module.
-fn placed(message: &str, place: &str) -> String {
+fn placed(message: &str, place: impl std::fmt::Display) -> String {
     let in_library = message.split_once(": ").filter(|_| message.starts_with(&BUILT_IN[1..]));
     format!("{place}: {}", in_library.map_or(message, |(_, cause)| cause))
 }
@@ -171,8 +175,8 @@ impl Host {
     }
 
     /// Gives a fault that arose in none of the user's own lines the `file:line` that led to it.
-    pub fn blame(&self, fault: Fault, source: &str) -> Fault {
-        if source.is_empty() || names_users_line(&fault.message) {
+    pub fn blame(&self, fault: Fault, source: &SourceLine) -> Fault {
+        if source.is_unknown() || names_users_line(&fault.message) {
             return fault;
         }
         self.with_excerpt(Fault { traceback: fault.traceback, ..Fault::new(placed(&fault.message, source)) })
@@ -197,7 +201,7 @@ impl Host {
     }
 
     pub fn with_excerpt(&self, mut fault: Fault) -> Fault {
-        fault.excerpt = fault.place.as_ref().filter(|(file, _)| !file.starts_with('[')).and_then(|(file, line)| {
+        fault.excerpt = fault.place().filter(|(file, _)| !file.starts_with('[')).and_then(|(file, line)| {
             let text = self.world().assets.text_if_present(file).ok()??;
             Some(crate::engine::lexer::lines(&text).nth(line.checked_sub(1)?)?.trim().chars().take(200).collect())
         });

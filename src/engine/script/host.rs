@@ -58,10 +58,13 @@ impl Host {
     pub fn new(lua: &MeteredLua, launch: &Launch, mode: Mode) -> Result<Host> {
         let world = RefCell::new(World::new(launch.assets.clone(), launch.casts.clone(), launch.size, launch.seed));
         world.borrow_mut().cameras.witnesses = launch.witnesses.clone();
+        let work = world.borrow().scene.work.clone();
+        // For code that has only the Lua state at hand.
+        lua.set_app_data(work.clone());
         let bridge = Bridge { glue: lua.create_table()?, handles: weak_table(lua, "v")?, driver: RefCell::default() };
         Ok(Host {
             world,
-            budget: Budget::default(),
+            budget: Budget::new(work),
             memory: lua.memory.clone(),
             bridge,
             handlers: Handlers::default(),
@@ -95,7 +98,7 @@ impl Host {
     /// Calls a function, given first, with the arguments that follow it.
     pub fn call<R: FromLuaMulti>(&self, lua: &Lua, call: impl IntoLuaMulti) -> Result<R, Fault> {
         // What the tick has done by itself is not the script's doing.
-        crate::engine::limits::take_effort();
+        self.budget.work.clear();
         self.idle.stir();
         let driver = match self.bridge.driver.take() {
             Some(driver) => driver,

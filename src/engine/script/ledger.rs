@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::api::Call;
 use crate::engine::input::Owner;
 use crate::engine::math::Time;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, Object, Text, Value};
 
 /// Entries of each kind. A run that makes things without end must not grow for it.
@@ -24,14 +25,14 @@ pub struct Made {
     /// Empty for a stage.
     pub name: Text,
     /// The `file:line` of the user's that led to it.
-    pub place: Text,
+    pub place: SourceLine,
     pub options: Value,
 }
 
 /// A wait of some seconds, or an action whose end is known from its start.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Timing {
-    pub place: Text,
+    pub place: SourceLine,
     pub span: Range<Time>,
     pub action: Option<ActionId>,
     pub is_waited_for: bool,

@@ -32,6 +32,7 @@ use std::rc::Rc;
 
 use crate::engine::error::Error;
 use crate::engine::mail::Sent;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Text};
 use crate::engine::world::World;
 pub use fault::Fault;
@@ -72,8 +73,6 @@ impl Runtime {
     }
 
     fn of(launch: &Launch, mode: Mode, text: &str) -> Result<Runtime, Fault> {
-        // What was worked out before this run began, as in `cover`'s search, is not its doing.
-        crate::engine::limits::take_effort();
         let lua = sandbox::open()?;
         let host = Rc::new(Host::new(&lua, launch, mode)?);
         api::install(&lua, &host)?;
@@ -87,7 +86,7 @@ impl Runtime {
             host.call::<()>(&lua, (require, module.as_str()))?;
         }
         if let Some(name) = &launch.sequence {
-            host.request_play(name.as_str().into(), None, launch.main.as_str().into());
+            host.request_play(name.as_str().into(), None, SourceLine::whole_file(launch.main.as_str()));
         }
         host.check_sequences()?;
         host.note_unused_callbacks(&lua)?;

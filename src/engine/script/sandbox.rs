@@ -25,7 +25,7 @@ pub fn open() -> Result<MeteredLua> {
 }
 
 pub fn compile(lua: &Lua, name: &str, text: &str) -> mlua::Result<Function> {
-    limits::exert(2000 + text.len());
+    super::budget::charge_budget(lua, 2000 + text.len());
     lua.load(crate::engine::lexer::without_shebang(text)).set_name(name).set_mode(ChunkMode::Text).into_function()
 }
 

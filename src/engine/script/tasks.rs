@@ -9,18 +9,19 @@ use super::host::Host;
 use crate::engine::actions::{Request, Work};
 use crate::engine::error::{Error, Result};
 use crate::engine::math::Time;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, Text, Value};
 use crate::engine::world::World;
 
 /// A function, and the `file:line` that gave it, which is blamed if the function is not the user's own.
-type Given = (Function, Text);
+type Given = (Function, SourceLine);
 
 #[derive(Default)]
 pub struct Tasks {
     pub sequences: BTreeMap<Text, Given>,
     /// For the sequence that has been asked for: its arguments, and the `file:line` that asked.
     pub arguments: Option<Table>,
-    asker: Text,
+    asker: SourceLine,
     all: BTreeMap<ActionId, Task>,
     /// The top level's tasks that an error has ended, in a game.
     pub failed: BTreeSet<ActionId>,
@@ -117,7 +118,7 @@ impl Host {
         Ok(())
     }
 
-    pub fn request_play(&self, name: Text, arguments: Option<Table>, asker: Text) {
+    pub fn request_play(&self, name: Text, arguments: Option<Table>, asker: SourceLine) {
         if self.tasks.borrow().shielded
             && self.world().performance.playing().is_some()
             && !self.world().clock.caller.in_sequence
@@ -275,7 +276,7 @@ impl Host {
             (world.clock.caller.clock, world.clock.caller.in_sequence) =
                 (clock, world.performance.action(id).is_some_and(|action| action.in_sequence));
         }
-        crate::engine::limits::take_effort();
+        self.budget.work.clear();
         self.idle.stir();
         self.tasks.borrow_mut().asked = None;
         self.bridge.glue.raw_set("in_task", true)?;

@@ -11,6 +11,7 @@ use crate::engine::error::Result;
 use crate::engine::input::{Event, Tick};
 use crate::engine::limits;
 use crate::engine::math::Time;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Object, Plain, StageId, Text, Value};
 
 impl Runtime {
@@ -118,7 +119,7 @@ impl Runtime {
         let lua = &self.lua;
         host.sequence(name)?;
         let arguments = host.lua_value(lua, value)?.as_table().cloned();
-        host.request_play(name.clone(), arguments, Text::default());
+        host.request_play(name.clone(), arguments, SourceLine::default());
         Ok(())
     }
 

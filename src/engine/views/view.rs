@@ -15,6 +15,7 @@ use crate::engine::lens::{CameraState, Turns};
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::screen::Canvas;
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, NodeId, Object, Text, Value, ViewId, choice};
 use crate::engine::world::World;
 
@@ -68,7 +69,7 @@ pub struct Entrance {
     /// Rises with each shot.
     pub serial: u64,
     /// A `file:line`.
-    pub source: Text,
+    pub source: SourceLine,
     /// Zero for a cut.
     pub length: Time,
     pub dissolve: bool,
@@ -387,7 +388,13 @@ impl World {
         }
     }
 
-    fn go_to(&mut self, id: ViewId, camera: Option<NodeId>, transition: Transition, source: Text) -> Result<ActionId> {
+    fn go_to(
+        &mut self,
+        id: ViewId,
+        camera: Option<NodeId>,
+        transition: Transition,
+        source: SourceLine,
+    ) -> Result<ActionId> {
         let &Transition { length, dissolve, .. } = &transition;
         let view = &self.cameras.views[id.index()];
         let there =
@@ -403,7 +410,7 @@ impl World {
         };
         // A shot that no line of the user's began is put down to the line that made its camera.
         let made_at = camera.and_then(|camera| self.scene.camera(camera)).map(|camera| camera.source.clone());
-        let source = made_at.filter(|_| source.is_empty()).unwrap_or(source);
+        let source = made_at.filter(|_| source.is_unknown()).unwrap_or(source);
         let layer = self.layer(camera, Some(action).filter(|_| length > Time::ZERO), transition);
         let view = &mut self.cameras.views[id.index()];
         view.slates.asked = layer.transition.id.clone().or(view.slates.asked.take().filter(|_| there));
@@ -447,7 +454,7 @@ impl World {
         }
         let first = view.layers.is_empty();
         let allowed = if first { view.entrance.allowed.clone() } else { Vec::new() };
-        self.go_to(id, wanted, Transition { length, ..transition }, Text::default())?;
+        self.go_to(id, wanted, Transition { length, ..transition }, SourceLine::default())?;
         let view = &mut self.cameras.views[id.index()];
         view.entrance.allowed = allowed;
         if first {

@@ -49,7 +49,9 @@ impl PartialEq for World {
 
 impl World {
     pub fn new(assets: Assets, casts: Rc<dyn Casts>, size: UVec2, seed: u64) -> World {
-        let (input, scene, performance, acting, cameras, mail) = Default::default();
+        let (input, performance, acting, cameras, mail) = Default::default();
+        let scene = Scene::default();
+        let assets = assets.charging(scene.work.clone());
         let clock = clock::Clock::new(seed);
         let screen = screen::Screen::new(size);
         World { assets, casts, clock, input, scene, performance, acting, cameras, screen, mail }
@@ -83,6 +85,7 @@ impl World {
         let top = std::mem::replace(self, running.clone());
         self.assets = top.assets;
         self.casts = top.casts;
+        self.scene.work = top.scene.work.clone();
         // Comments may have moved the lines that made things.
         for (id, made) in top.scene.cameras().iter().filter_map(|id| Some((*id, top.scene.camera(*id)?))) {
             self.scene.camera_mut(id).into_iter().for_each(|camera| camera.source = made.source.clone());
@@ -97,6 +100,7 @@ impl World {
         self.scene.take_index(&mut earlier.scene);
         self.assets = earlier.assets;
         self.casts = earlier.casts;
+        self.scene.work = earlier.scene.work;
     }
 
     /// About how many bytes it takes beyond what it shares with an earlier copy.

@@ -47,7 +47,7 @@ pub fn csv(list: &ShotList) -> Result<Vec<u8>> {
     let rows = list.shots.iter().map(|shot| {
         let [first, last] = [shot.frames.start, shot.frames.end - 1].map(|frame| frame.to_string());
         let lens = shot.lens.map(|it| ((it * 10.0).round() / 10.0).to_string()).unwrap_or_default();
-        [text(&shot.id), text(&shot.camera), first, last, lens, text(&shot.dialogue), text(&shot.source)]
+        [text(&shot.id), text(&shot.camera), first, last, lens, text(&shot.dialogue), text(&shot.source.to_string())]
     });
     let written = [head].into_iter().chain(rows).try_for_each(|row| out.write_record(row));
     written.ok().and_then(|()| out.into_inner().ok()).ok_or_else(|| invalid!("cannot make the shot list"))

@@ -93,7 +93,7 @@ impl Writer<'_> {
             let in_video = |frames: &Range<u64>| {
                 self.range((first + frames.start - media.start) as f64, (frames.end - frames.start) as f64)
             };
-            let about = json!({ "camera": &*shot.camera, "focal_length": shot.lens, "dialogue": shot.dialogue, "source": &*shot.source });
+            let about = json!({ "camera": &*shot.camera, "focal_length": shot.lens, "dialogue": shot.dialogue, "source": shot.source.to_string() });
             let dissolve = json!({
                 "OTIO_SCHEMA": "Transition.1", "name": "", "metadata": {}, "transition_type": "SMPTE_Dissolve",
                 "in_offset": self.time(0.0), "out_offset": self.time(shot.dissolve as f64),

@@ -6,6 +6,7 @@ use super::{BAD, card};
 use crate::authoring::render::theme;
 use crate::authoring::window::player::Player;
 use crate::engine::script::Fault;
+use crate::engine::source_line::SourceLine;
 
 pub fn show(egui: &egui::Context, stage: Rect, player: &mut Player) {
     let stuck = player.playback.stuck();
@@ -20,7 +21,7 @@ pub fn show(egui: &egui::Context, stage: Rect, player: &mut Player) {
     let (area, frame) = card("error");
     let area = area.pivot(Align2::CENTER_BOTTOM).fixed_pos(stage.center_bottom() - vec2(0.0, 16.0));
     let mut dismissed = false;
-    let line = fault.place().map(|(file, line)| format!("{file}:{line}"));
+    let line = fault.place().map(|(file, line)| SourceLine::new(file, line));
     let shown = area.show(egui, |ui| {
         frame.stroke(Stroke::new(1.5, BAD)).show(ui, |ui| {
             ui.set_width((stage.width() - 64.0).clamp(120.0, 720.0));

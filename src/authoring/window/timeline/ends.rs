@@ -17,7 +17,7 @@ use crate::engine::error::{Result, invalid};
 use crate::engine::math::Time;
 use crate::engine::playback::{Shot, key_for};
 use crate::engine::script::Timing;
-use crate::engine::value::Text;
+use crate::engine::source_line::SourceLine;
 
 /// Points within which an end can be taken hold of, and within which a cut goes to a cue.
 const GRIP: f32 = 5.0;
@@ -72,7 +72,7 @@ fn end_at(outline: &Outline, scale: &Scale, body: Rect, at: Pos2) -> Option<Resu
     let ending =
         |end: Time| outline.timings.iter().filter(move |it| is_near(it.span.end, end) && it.span.start < it.span.end);
     let lasting = |from: Time, end: Time| ending(end).find(|it| it.action.is_some() && is_near(it.span.start, from));
-    let found = |timing: Option<&Timing>, source: &Text| {
+    let found = |timing: Option<&Timing>, source: &SourceLine| {
         let end = timing.map(|it| End { span: it.span.clone(), cause: Cause::Length(it.clone()) });
         Some(end.ok_or_else(|| invalid!("{source}: no number in the script gives this its length")))
     };
@@ -133,14 +133,14 @@ fn shot_at<'a>(outline: &'a Outline, scale: &Scale, at: Pos2) -> Option<&'a Shot
 }
 
 /// The line behind the subtitle, the finding or the shot that the pointer is on.
-fn source_at(player: &Player, desk: &mut Desk, scale: &Scale, body: Rect, at: Pos2) -> Option<String> {
+fn source_at(player: &Player, desk: &mut Desk, scale: &Scale, body: Rect, at: Pos2) -> Option<SourceLine> {
     let outline = player.outline()?;
     let time = scale.time(at.x);
     let subtitle =
         outline.timeline.subtitles.iter().find(|it| it.span.contains(&time) && at.y - body.top() >= SUBTITLES[0]);
     let shot = shot_at(outline, scale, at)?;
     let entry = shot.entry.as_ref().and_then(|entry| desk.writer(player).place_of(entry).ok());
-    subtitle.map(|it| it.source.to_string()).or(entry).or(Some(shot.entrance.source.to_string()))
+    subtitle.map(|it| it.source.clone()).or(entry).or(Some(shot.entrance.source.clone()))
 }
 
 /// What a press takes hold of.

@@ -34,7 +34,7 @@ impl Literals {
         let mut not_loaded = Vec::new();
         let mut bytes_read = 0;
         for path in source_files(assets) {
-            let loaded = assets.0.texts.borrow().get(&path).cloned().flatten();
+            let loaded = assets.shelf.texts.borrow().get(&path).cloned().flatten();
             let is_loaded = loaded.is_some();
             let read = || Some(decode_text("", &assets.files().read(&path).ok()??).ok()?.into());
             let Some(text) = loaded.or_else(read) else { continue };

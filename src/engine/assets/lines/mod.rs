@@ -81,14 +81,14 @@ impl Assets {
 
     /// Takes in a line that has a voice. Returns the text of an earlier line with the same id, if the source has both.
     pub fn other_text_with_id(&self, id: &str, text: &str) -> Option<String> {
-        let first = self.0.lines.first_texts.borrow_mut().entry(id.into()).or_insert_with(|| text.into()).clone();
+        let first = self.shelf.lines.first_texts.borrow_mut().entry(id.into()).or_insert_with(|| text.into()).clone();
         let is_written = |text: &str| self.literals().texts.contains(text);
         (first != text && is_written(&first) && is_written(text)).then_some(first)
     }
 
     /// The ids that `voices/` has a file for.
     pub fn voice_ids(&self) -> &BTreeSet<String> {
-        self.0.lines.voice_ids.get_or_init(|| {
+        self.shelf.lines.voice_ids.get_or_init(|| {
             let names = self.files().neighbours(&self.files().resolve("voices/any"));
             let split = names.iter().filter_map(|name| name.rsplit_once('.'));
             split.filter(|(_, format)| VOICE_FORMATS.contains(format)).map(|(id, _)| id.to_owned()).collect()
@@ -175,7 +175,7 @@ impl Assets {
     }
 
     fn literals(&self) -> &Literals {
-        self.0.lines.literals.get_or_init(|| Literals::of(self))
+        self.shelf.lines.literals.get_or_init(|| Literals::of(self))
     }
 
     /// Takes out the ids that some line in the project still has, or whose file one names.
@@ -184,7 +184,7 @@ impl Assets {
         let drop_those_of = |ids: &mut Vec<Parts>, name: &str| {
             let name_words = id::first_words(name);
             if ids.iter().any(|earlier| earlier.id.starts_with(&name_words)) {
-                let mut cache = self.0.lines.hashes.borrow_mut();
+                let mut cache = self.shelf.lines.hashes.borrow_mut();
                 forget_if_full(&mut cache);
                 let hashes = cache
                     .entry(name.to_owned())
@@ -209,7 +209,7 @@ impl Assets {
         if ids.len() * typos::tries(text, &alphabet) > MOST_TRIES {
             return None;
         }
-        let mut cache = self.0.lines.earlier_texts.borrow_mut();
+        let mut cache = self.shelf.lines.earlier_texts.borrow_mut();
         forget_if_full(&mut cache);
         let mut found = ids.iter().filter_map(|earlier| {
             let searched = cache.entry([default_id(speaker, text), earlier.id.to_owned()]);

@@ -27,7 +27,7 @@ impl Scratch {
 impl Assets {
     /// The list's entries for a file, oldest first.
     pub fn scratch_entries(&self, file: &str) -> &[Scratch] {
-        let by_file = self.0.lines.scratch.get_or_init(|| {
+        let by_file = self.shelf.lines.scratch.get_or_init(|| {
             let mut by_file = std::collections::BTreeMap::<String, Vec<Scratch>>::new();
             // A voice whose entry is damaged counts as a recording, which is the safe mistake.
             let list = self.text_if_present(SCRATCH_LIST).ok().flatten().unwrap_or_default();

@@ -196,7 +196,7 @@ impl Scene {
                 }
             }
         }
-        crate::engine::limits::exert(4);
+        self.work.charge_budget(4);
         node.children().iter().for_each(|child| self.update_below(index, *child));
     }
 
@@ -205,7 +205,7 @@ impl Scene {
         let mut cache = self.casts.0.borrow_mut();
         let index = cache.get_or_insert_with(|| self.build_index());
         self.update_index(index);
-        crate::engine::limits::exert(index.strays.len());
+        self.work.charge_budget(index.strays.len());
         let meets = |bounds: Bounds| sweep.meets(bounds.min, bounds.max);
         let planted = index.tree.leaves(|node| sweep.meets(node.mins(), node.maxs()));
         let planted = planted.map(|leaf| index.leaves[leaf as usize]).filter(|slot| !index.entries[*slot].is_stray);

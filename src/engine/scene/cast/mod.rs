@@ -76,7 +76,7 @@ impl Scene {
                 && !self.is_waypoint(*id)
         });
         found.sort();
-        crate::engine::limits::exert(100 * found.len());
+        self.work.charge_budget(100 * found.len());
         found
     }
 
@@ -91,7 +91,7 @@ impl Scene {
     ) {
         let Some(part) = self[id].part.as_ref().filter(|_| limit > 0.0) else { return };
         let mut visit = |[a, b, c]: [DVec3; 3], limit: &mut f64| {
-            crate::engine::limits::exert(20);
+            self.work.charge_budget(20);
             if *limit > 0.0 && (b - a).cross(c - a).length_squared().is_normal() {
                 *limit = visit(Triangle::new(a, b, c));
             }

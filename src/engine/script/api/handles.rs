@@ -71,7 +71,7 @@ pub fn write(lua: &Lua, host: &Host, object: Object, key: &LuaValue, value: &Lua
         .ok_or_else(|| invalid!("{} is no property", key_text(key)))?;
     let value = host.property_value(&name, value)?;
     if let Object::View(_) = object {
-        host.world_mut().clock.caller.source = caller(lua).unwrap_or_default().into();
+        host.world_mut().clock.caller.source = caller(lua).unwrap_or_default();
     }
     host.world_mut().assign(object, &name, &value)?;
     host.catch_up(lua).map(|()| value)

@@ -22,7 +22,8 @@ use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Table, Value as LuaValue};
 use super::fault::{self, raise};
 use super::host::Host;
 use crate::engine::error::{Error, Result};
-use crate::engine::value::{ActionId, Plain, Text, Value};
+use crate::engine::source_line::SourceLine;
+use crate::engine::value::{ActionId, Plain, Value};
 use crate::engine::world::World;
 
 /// What a call into Rust costs, in Lua instructions.
@@ -202,8 +203,8 @@ impl Call<'_> {
         self.host.world_mut()
     }
 
-    pub fn source(&self) -> Text {
-        fault::caller(self.lua).unwrap_or_default().into()
+    pub fn source(&self) -> SourceLine {
+        fault::caller(self.lua).unwrap_or_default()
     }
 
     /// Notes the caller's line, for a call that makes a camera or begins a shot.

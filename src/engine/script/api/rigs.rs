@@ -175,7 +175,7 @@ fn next_shot(call: &Call) -> Result<(Option<&'static str>, LuaValue)> {
     let chosen = world.next_set_up(&cast, &Want { talk, company, speech: 1.0, reaction, establishing, closeness });
     drop(world);
     // The search is bounded by the cast, and a heavy set must not be taken for a script that never ends.
-    crate::engine::limits::take_effort();
+    call.host.budget.work.clear();
     let options = chosen.as_ref().map(|it| it.record(&it.name)).unwrap_or_default();
     Ok((chosen.map(|it| it.framing.name()), call.give(options)?))
 }

@@ -14,6 +14,7 @@ use crate::engine::script::host::Host;
 use crate::engine::script::sources::Sources;
 use crate::engine::script::storage::Unwritten;
 use crate::engine::script::{Fault, Runtime};
+use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, Text, Value};
 use crate::engine::world::World;
 
@@ -30,7 +31,7 @@ pub struct State {
     pub(super) tweens: BTreeMap<ActionId, Vec<Value>>,
     pub(super) failed_tasks: BTreeSet<ActionId>,
     /// The `file:line` that defined each sequence.
-    pub(super) sequences: BTreeMap<Text, Text>,
+    pub(super) sequences: BTreeMap<Text, SourceLine>,
     pub(super) definitions: BTreeMap<Text, Scripted>,
     pub(super) unchecked_kept: BTreeSet<Text>,
     pub(super) unwritten: Unwritten,
