@@ -45,7 +45,7 @@ impl Session {
     pub(super) fn take_up_save(&mut self, run: &Run) {
         // A program that never steps never takes these away.
         if self.steps > 0 {
-            self.since.sent.extend(self.teller.catch_up(&run.story, run.world().performance.playing()));
+            self.since.sent.extend(self.teller.catch_up(&run.story, run.world().actions.playing()));
         }
     }
 }

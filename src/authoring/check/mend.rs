@@ -3,12 +3,12 @@
 use glam::{DQuat, DVec3};
 
 use crate::authoring::check::{Ending, Extent, Finding, Play, Review, Watched};
-use crate::authoring::writeback::{Change, Edit, Literal, Trial, Writer};
-use crate::engine::framing::Look;
+use crate::authoring::writeback::{Change, Literal, Patch, PatchCheck, Writer};
+use crate::engine::framing::ShotMeasure;
 use crate::engine::input::Owner;
 use crate::engine::math::{Time, portable, rotation, wrap_angle};
 use crate::engine::playback::Playback;
-use crate::engine::scene::Leeway;
+use crate::engine::scene::Reframing;
 use crate::engine::script::{Fault, Launch};
 use crate::engine::value::{NodeId, Object, Plain, Text, Value};
 use crate::engine::views::Rule;
@@ -32,7 +32,7 @@ pub struct Mender {
 
 /// A change that has passed its replays.
 struct Mending {
-    edit: Edit,
+    edit: Patch,
     /// What it does, for the user.
     words: String,
     /// What each play shows with it.
@@ -48,7 +48,7 @@ struct Stills {
 
 /// The picture on the other side of a cut, and the rules which a change must keep that cut to.
 struct Neighbour {
-    look: Look,
+    look: ShotMeasure,
     rules: Vec<Rule>,
 }
 
@@ -134,7 +134,7 @@ impl Mender {
     }
 
     /// What every play shows with an edit, if that mends the finding and makes none of them worse.
-    fn replay(&self, edit: &Edit, own: usize, finding: &Finding) -> Option<Vec<Watched>> {
+    fn replay(&self, edit: &Patch, own: usize, finding: &Finding) -> Option<Vec<Watched>> {
         let assets = self.plays[own].0.launch.assets.with_text(&edit.file, &edit.after);
         let watch = |(play, before): &(Play, Watched)| {
             let edited = Play { launch: Launch { assets: assets.clone(), ..play.launch.clone() }, ..play.clone() };
@@ -183,7 +183,7 @@ impl Mender {
             let Some(watched) = self.replay(&edit, own, finding) else { continue };
             let trial = match &mut trial {
                 Some(trial) => trial,
-                none => none.insert(Trial::of(&play.launch, None)?),
+                none => none.insert(PatchCheck::of(&play.launch, None)?),
             };
             if trial.judge(&edit.file, &edit.after, Some(made)) == Ok(true) {
                 let said: Vec<String> = writes.iter().map(|(name, value)| format!("{name} = {value}")).collect();
@@ -196,7 +196,7 @@ impl Mender {
 }
 
 impl Neighbour {
-    fn breaks_a_rule(&self, earlier: &Look, later: &Look) -> bool {
+    fn breaks_a_rule(&self, earlier: &ShotMeasure, later: &ShotMeasure) -> bool {
         (self.rules.contains(&Rule::JumpCut) && earlier.jumps_to(later).is_some())
             || (self.rules.contains(&Rule::CrossedLine) && earlier.crosses_to(later))
     }
@@ -263,7 +263,7 @@ fn point(at: DVec3) -> Value {
 fn changes(world: &World, id: NodeId, options: &Value, rule: Rule) -> Vec<Writes> {
     let (Some(camera), Some(look)) = (world.scene.camera(id), world.look_through(id)) else { return Vec::new() };
     let get = |name: &str| world.get(Object::Node(id), name).unwrap_or_default();
-    let state = &look.sight.state;
+    let state = &look.viewpoint.state;
     let number = |name: &str| get(name).as_number();
     let lens = |widening: f64| {
         let wider = |fov: f64| 2.0 * portable::atan(portable::tan(fov.to_radians() / 2.0) * widening).to_degrees();
@@ -275,10 +275,10 @@ fn changes(world: &World, id: NodeId, options: &Value, rule: Rule) -> Vec<Writes
     };
     let is_cut = matches!(rule, Rule::JumpCut | Rule::CrossedLine);
     let wide_turns = [110.0, 135.0, 160.0, 180.0].into_iter().flat_map(|it| [it, -it]);
-    let leeways = look.leeways().skip(1).chain(wide_turns.map(|azimuth| Leeway { azimuth, ..Leeway::default() }));
+    let leeways = look.leeways().skip(1).chain(wide_turns.map(|azimuth| Reframing { azimuth, ..Reframing::default() }));
     let leeways = leeways.filter(|it| !is_cut || it.azimuth != 0.0);
     if camera.shot.is_some() {
-        let angles = |it: Leeway| {
+        let angles = |it: Reframing| {
             let turned =
                 |name: &'static str, by: f64| number(name).map(|now| (name, wrap_angle(to(1.0, now + by)).value()));
             let wanted =
@@ -297,7 +297,7 @@ fn changes(world: &World, id: NodeId, options: &Value, rule: Rule) -> Vec<Writes
         let sizes =
             [1.0 / 1.6, 1.6].into_iter().filter_map(|by| Some(vec![("size", to(0.05, number("size")? * by).value())]));
         // A face is worth more than a small change.
-        let keeps_face = |it: &Leeway| {
+        let keeps_face = |it: &Reframing| {
             options.field("on").to::<NodeId>().is_err()
                 || number("azimuth").is_none_or(|now| wrap_angle(now + it.azimuth).abs() <= now.abs().max(80.0))
         };
@@ -320,7 +320,7 @@ fn changes(world: &World, id: NodeId, options: &Value, rule: Rule) -> Vec<Writes
         (!is_aimed)
             .then(|| ("rotation", rotation::to_euler(above.inverse() * turn).to_array().map(|it| to(0.5, it)).value()))
     };
-    let moved = |it: Leeway| {
+    let moved = |it: Reframing| {
         let tilt = DQuat::from_axis_angle(state.rotation * DVec3::NEG_X, it.elevation.to_radians());
         let at =
             subject + DQuat::from_rotation_y(it.azimuth.to_radians()) * tilt * (state.position - subject) / it.widening;

@@ -11,7 +11,7 @@ mod subject;
 use std::collections::BTreeMap;
 
 use crate::engine::edit::Missed;
-use crate::engine::framing::Look;
+use crate::engine::framing::ShotMeasure;
 use crate::engine::math::Time;
 use crate::engine::playback::{Run, Subtitle, Timeline};
 use crate::engine::source_line::SourceLine;
@@ -54,7 +54,7 @@ pub struct Checker {
     found: Vec<(usize, Finding)>,
     /// Where each rule's latest finding is in that list.
     latest: BTreeMap<Rule, usize>,
-    last: Option<Look>,
+    last: Option<ShotMeasure>,
     motion: pop::Motion,
 }
 
@@ -65,7 +65,7 @@ impl Checker {
         let time = run.time();
         self.miss(&world.cameras.missed);
         let begins = self.timeline.observe(world, run.span());
-        let playing = world.performance.playing();
+        let playing = world.actions.playing();
         if self.sequences.last().is_none_or(|(_, last)| last.as_ref() != playing) {
             self.sequences.push((time, playing.cloned()));
         }
@@ -75,7 +75,7 @@ impl Checker {
             return;
         }
         let look = world.look();
-        let camera = look.sight.camera;
+        let camera = look.viewpoint.camera;
         let is_cut = begins && world.cameras.entrance(ViewId::MAIN).length == Time::ZERO;
         let last = self.last.take();
         if let Some(last) = last.as_ref().filter(|_| is_cut) {

@@ -5,7 +5,7 @@ use crate::engine::actions::Request;
 use crate::engine::limits;
 use crate::engine::mail::Message;
 use crate::engine::math::Time;
-use crate::engine::playback::{InputFile, Playback, Run, Shot};
+use crate::engine::playback::{InputFile, Playback, Run, TimelineShot};
 use crate::engine::script::{Fault, Launch};
 use crate::engine::value::Text;
 
@@ -38,7 +38,7 @@ pub enum Extent {
 /// What a play has shown. Its times are the run's.
 #[derive(Default)]
 pub struct Watched {
-    pub shots: Vec<Shot>,
+    pub shots: Vec<TimelineShot>,
     pub findings: Vec<Finding>,
     /// The sequences that began, and when.
     pub begun: Vec<(Text, Time)>,
@@ -104,7 +104,7 @@ impl Play {
             let begun_before = watched.begun.len();
             watched.step(playback)?;
             let run = playback.run();
-            let is_playing = run.world().performance.playing().is_some();
+            let is_playing = run.world().actions.playing().is_some();
             if !is_playing || watched.begun.len() > begun_before {
                 checker.miss(&run.world().cameras.missed);
                 watched.add(std::mem::take(&mut checker), true);
@@ -135,7 +135,7 @@ impl Play {
     /// Whether there is more to watch, in a step in which a sequence has begun or none plays.
     fn goes_on(&self, run: &Run, watched: &Watched) -> bool {
         let world = run.world();
-        let (next, earlier) = match (world.performance.playing(), &world.performance.sequence.request) {
+        let (next, earlier) = match (world.actions.playing(), &world.actions.sequence.request) {
             (Some(name), _) => (name, &watched.begun[..watched.begun.len() - 1]),
             (None, Some(Request::Play(name))) => (name, &watched.begun[..]),
             (None, _) => return false,

@@ -2,7 +2,7 @@
 
 use glam::DVec4;
 
-use crate::engine::framing::Look;
+use crate::engine::framing::ShotMeasure;
 use crate::engine::lens::CameraState;
 use crate::engine::math::{Time, portable, rotation};
 use crate::engine::scene::Node;
@@ -35,14 +35,18 @@ impl Motion {
     }
 
     /// Tells of a pop in the tick before this one, which only this one can show to have been a pop.
-    pub fn observe(&mut self, world: &World, look: &Look) -> Option<String> {
-        let state = &look.sight.state;
+    pub fn observe(&mut self, world: &World, look: &ShotMeasure) -> Option<String> {
+        let state = &look.viewpoint.state;
         // A camera from a file holds its cuts as keys, and a mouse moves in jolts that the player means.
         let is_keyed = |node: &Node| node.part.is_some() || node.camera().is_some_and(|camera| camera.player.is_some());
-        let keyed_cut = look.sight.camera.is_some_and(|id| world.scene.has_jumped(id) && is_keyed(&world.scene[id]));
+        let keyed_cut =
+            look.viewpoint.camera.is_some_and(|id| world.scene.has_jumped(id) && is_keyed(&world.scene[id]));
         let steered = world.input.is_steered();
-        let dodged =
-            look.sight.camera.and_then(|id| world.scene.camera(id)).is_some_and(|it| it.dodged == world.scene.epoch());
+        let dodged = look
+            .viewpoint
+            .camera
+            .and_then(|id| world.scene.camera(id))
+            .is_some_and(|it| it.dodged == world.scene.epoch());
         if world.cameras.view_has_cut(ViewId::MAIN) || keyed_cut || steered {
             *self = Motion::default();
         }

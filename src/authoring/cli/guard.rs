@@ -115,7 +115,7 @@ fn play_range(run: &mut Run, end: Time) -> Result<bool, Fault> {
 /// Plays on to the end of the sequence that is playing, for as long as that `is_wanted`.
 fn finish_sequence(run: &mut Run, is_wanted: impl Fn(&Run) -> bool) -> Result<(), Fault> {
     let last = run.step_at(run.time() + Time::from_seconds(FURTHER_SECONDS));
-    while run.next() <= last && run.world().performance.playing().is_some() && is_wanted(run) && run.step().is_ok() {
+    while run.next() <= last && run.world().actions.playing().is_some() && is_wanted(run) && run.step().is_ok() {
         check_cues(run)?;
     }
     Ok(())
@@ -126,7 +126,7 @@ fn play_alone(launch: &Launch, sequence: &str) {
     let launch = Launch { sequence: Some(sequence.to_owned()), shields_sequence: true, ..launch.silent() };
     let Ok(mut playback) = Playback::start(launch, Vec::new()) else { return };
     for step in 0..Time::from_seconds(FURTHER_SECONDS).tick() {
-        if playback.advance(step).is_err() || playback.world().performance.playing().is_none() {
+        if playback.advance(step).is_err() || playback.world().actions.playing().is_none() {
             break;
         }
     }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::{Stop, say};
-use crate::authoring::writeback::{Change, Literal, Trial, Writer};
+use crate::authoring::writeback::{Change, Literal, PatchCheck, Writer};
 use crate::engine::error::{Error, invalid};
 use crate::engine::input::Owner;
 use crate::engine::script::Launch;
@@ -46,7 +46,7 @@ impl Set {
     }
 
     fn write(&self, launch: &Launch, value: Literal) -> Result<(), Stop> {
-        let trial = Trial::of(launch, None)?;
+        let trial = PatchCheck::of(launch, None)?;
         let name = || self.name.as_str().into();
         let stage = self.property.strip_prefix("rig.").and_then(|rest| rest.split_once('.'));
         let (owners, path) = match stage.and_then(|(place, path)| Some((place.parse().ok()?, path))) {

@@ -159,7 +159,7 @@ fn listen(launch: Launch, heard: &mut Heard) -> Result<Vec<Text>, Fault> {
     let playback = Playback::start(launch, Vec::new())?;
     playback.stuck().cloned().map_or(Ok(()), Err)?;
     let mut run = playback.rehearsal()?;
-    while run.next() <= least.tick() || run.world().performance.playing().is_some() {
+    while run.next() <= least.tick() || run.world().actions.playing().is_some() {
         let stepped = run.step();
         for sent in &run.sent {
             heard.add(sent, &run.world());

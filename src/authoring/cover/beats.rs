@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::performance::Performance;
 use super::shoot::Shoot;
-use crate::engine::coverage::{Talk, Want};
+use crate::engine::coverage::{ShotNeeds, Talk};
 use crate::engine::edit::CutKey;
 use crate::engine::math::{Random, Time};
 use crate::engine::playback::key_for;
@@ -23,7 +23,7 @@ pub struct Beat {
     pub awkwardness: f64,
     /// The locked entry that begins it, by its place in the performance's.
     pub lock: Option<usize>,
-    pub want: Want,
+    pub want: ShotNeeds,
     /// Whether its speaker is speaking, and not about to or done.
     pub is_spoken: bool,
 }
@@ -94,7 +94,7 @@ pub fn beats(performance: &Performance, shoot: &Shoot, pace: f64, random: &mut R
         let built = 0.4 + 0.65 * middle.share_of(performance.end);
         let closeness = if gap > 1.0 || establishing > 0.0 { 0.1 } else { built.min(1.0) };
         let speech = if is_spoken { 1.0 } else { (0.5 - gap / 3.0).max(0.0) };
-        let want = Want { talk, company: take.company.clone(), speech, reaction, establishing, closeness };
+        let want = ShotNeeds { talk, company: take.company.clone(), speech, reaction, establishing, closeness };
         let key = key_for(&performance.cues, *from);
         Beat { span: *from..to, key, awkwardness: awkwardness.max(0.0), lock: *lock, want, is_spoken }
     };

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::beats::Beat;
 use super::performance::Performance;
-use super::search::Shot;
+use super::search::PlannedShot;
 use super::shoot::Shoot;
 use crate::authoring::writeback::Kept;
 use crate::engine::error::{Result, ensure};
@@ -77,7 +77,7 @@ pub fn write(
     performance: &Performance,
     shoot: &Shoot,
     beats: &[Beat],
-    shots: &[Shot],
+    shots: &[PlannedShot],
     kept: &Kept,
 ) -> Result<String> {
     let top = &performance.top;

@@ -70,7 +70,7 @@ impl Performance {
             let run = playback.run();
             let world = playback.world();
             let time = run.time();
-            if world.performance.playing().is_none() || run.checkpoint().is_some_and(|it| it.step > 0) {
+            if world.actions.playing().is_none() || run.checkpoint().is_some_and(|it| it.step > 0) {
                 break run.sequence_end().unwrap_or(time);
             } else if time.seconds() > limits::SEARCH_SECONDS as f64 {
                 return Err(run.endless());
@@ -79,7 +79,7 @@ impl Performance {
             let locked = world.cameras.fired().filter(|it| it.is_locked && *it.source.file == *file);
             let locked = locked.zip(world.live_camera(ViewId::MAIN));
             locks.extend(locked.map(|(entry, camera)| Lock { time, index: entry.index, camera }));
-            if let Some(line) = world.performance.sequence.said.last() {
+            if let Some(line) = world.actions.sequence.said.last() {
                 settling =
                     Some((time, time + Time::from_seconds(SETTLED).min((line.span.end - line.span.start).scaled(0.5))));
             }

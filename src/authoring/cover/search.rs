@@ -7,7 +7,7 @@ use super::beats::{Beat, beats};
 use super::performance::Performance;
 use super::shoot::Shoot;
 use crate::authoring::check::Finding;
-use crate::engine::coverage::{Seen, UNUSABLE, Want};
+use crate::engine::coverage::{CastMeasure, ShotNeeds, UNUSABLE};
 use crate::engine::math::{Random, Time, portable};
 
 /// The least share of the speech for which the speaker's face is to be shown, with a margin.
@@ -18,7 +18,7 @@ const HIRE: [f64; 2] = [0.4, 0.008];
 const OVERLONG: f64 = 6.0;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Shot {
+pub struct PlannedShot {
     /// A place among the shoot's set-ups, or past them among the locked entries.
     pub set_up: usize,
     pub beats: Range<usize>,
@@ -57,7 +57,7 @@ impl<'a> Search<'a> {
     fn weigh(&mut self, stress: f64) {
         let of_beat = |beat: &Beat| {
             let reaction = if stress > 1.0 { beat.want.reaction.max(1.0 - 1.0 / stress) } else { beat.want.reaction };
-            let want = Want { speech: beat.want.speech * stress, reaction, ..beat.want.clone() };
+            let want = ShotNeeds { speech: beat.want.speech * stress, reaction, ..beat.want.clone() };
             let cost = |(set_up, taste): (usize, &f64)| {
                 let each = self.takes_of(beat).map(|(take, seconds)| match &self.shoot.takes[take].seen[set_up] {
                     // A locked shot has been judged by a person.
@@ -77,12 +77,12 @@ impl<'a> Search<'a> {
     fn cut_cost(&self, beat: usize, from: usize, to: usize) -> f64 {
         let seen = &self.shoot.takes[self.shoot.take_at(self.beats[beat].span.start)].seen;
         let talks = [self.beats[beat].want.talk, self.beats[beat - 1].want.talk];
-        let pictures: Option<(&Seen, &Seen)> = seen[from].as_ref().zip(seen[to].as_ref());
+        let pictures: Option<(&CastMeasure, &CastMeasure)> = seen[from].as_ref().zip(seen[to].as_ref());
         self.beats[beat].awkwardness + pictures.map_or(1.0, |(from, to)| from.cut_cost(to, &talks))
     }
 
     /// The cheapest edit with these set-ups, and its cost. Each cut costs `bias` more, which sets the pace.
-    fn solve(&self, set_ups: &[usize], bias: f64) -> (Vec<Shot>, f64) {
+    fn solve(&self, set_ups: &[usize], bias: f64) -> (Vec<PlannedShot>, f64) {
         let count = self.beats.len();
         let first_lock = self.shoot.set_ups.len();
         let longest = (3.0 * self.pace).max(8.0);
@@ -128,12 +128,12 @@ impl<'a> Search<'a> {
         let Some(&(mut set_up, cost, _)) = ending[count].iter().min_by(|a, b| a.1.total_cmp(&b.1)) else {
             return (Vec::new(), f64::INFINITY);
         };
-        let mut shots = Vec::<Shot>::new();
+        let mut shots = Vec::<PlannedShot>::new();
         let mut end = count;
         while let Some(&(_, _, first)) = ending[end].iter().find(|it| it.0 == set_up) {
             match shots.last_mut().filter(|later| later.set_up == set_up) {
                 Some(later) => later.beats.start = first,
-                None => shots.push(Shot { set_up, beats: first..end }),
+                None => shots.push(PlannedShot { set_up, beats: first..end }),
             }
             set_up = entering[first].iter().find(|it| it.0 == set_up).map_or(set_up, |it| it.2);
             end = first;
@@ -143,7 +143,7 @@ impl<'a> Search<'a> {
     }
 
     /// The edit whose mean shot comes nearest to the pace, with the bias that gave it.
-    fn paced(&self, set_ups: &[usize]) -> (Vec<Shot>, f64) {
+    fn paced(&self, set_ups: &[usize]) -> (Vec<PlannedShot>, f64) {
         let wanted = self.beats.last().map_or(0.0, |it| it.span.end.seconds()) / self.pace;
         let mut bounds = [-4.0, 4.0 * self.pace];
         let mut bias = 0.0;
@@ -163,7 +163,7 @@ impl<'a> Search<'a> {
     }
 
     /// Drops each set-up that the edit does nearly as well without, the least used first.
-    fn thrifty(&self, shots: Vec<Shot>, bias: f64) -> Vec<usize> {
+    fn drop_marginal_setups(&self, shots: Vec<PlannedShot>, bias: f64) -> Vec<usize> {
         let uses = |set_up: &usize| shots.iter().filter(|it| it.set_up == *set_up).count();
         let mut kept: Vec<usize> = (0..self.shoot.set_ups.len()).filter(|it| uses(it) > 0).collect();
         kept.sort_by_key(uses);
@@ -180,12 +180,12 @@ impl<'a> Search<'a> {
         kept
     }
 
-    pub fn best(&mut self) -> Vec<Shot> {
+    pub fn best(&mut self) -> Vec<PlannedShot> {
         let (all, mut best): (Vec<usize>, _) = ((0..self.shoot.set_ups.len()).collect(), (Vec::new(), -1.0));
         for stress in [1.0, 1.6, 3.0, 8.0] {
             self.weigh(stress);
             let (shots, bias) = self.paced(&all);
-            let (shots, _) = self.paced(&self.thrifty(shots, bias));
+            let (shots, _) = self.paced(&self.drop_marginal_setups(shots, bias));
             let faced = self.faced(&shots);
             best = if faced > best.1 + 0.02 { (shots, faced) } else { best };
             if faced >= FACED {
@@ -196,7 +196,7 @@ impl<'a> Search<'a> {
     }
 
     /// Each stretch of an edit: its beat, its seconds, and what is seen if that is clear.
-    fn pictures(&self, shots: &[Shot]) -> impl Iterator<Item = (&Beat, f64, Option<&Seen>)> {
+    fn pictures(&self, shots: &[PlannedShot]) -> impl Iterator<Item = (&Beat, f64, Option<&CastMeasure>)> {
         let beats = shots.iter().flat_map(|shot| self.beats[shot.beats.clone()].iter().map(|beat| (beat, shot.set_up)));
         beats.flat_map(move |(beat, set_up)| {
             self.takes_of(beat)
@@ -205,7 +205,7 @@ impl<'a> Search<'a> {
     }
 
     /// The share of the speech for which the speaker's face is shown.
-    pub fn faced(&self, shots: &[Shot]) -> f64 {
+    pub fn faced(&self, shots: &[PlannedShot]) -> f64 {
         let spoken = self.pictures(shots).filter(|(beat, ..)| beat.is_spoken);
         let (faced, all) = spoken.fold((0.0, 0.0), |(faced, all), (beat, seconds, seen)| {
             (faced + seconds * f64::from(seen.is_some_and(|it| it.shows_face(beat.want.talk.speaker))), all + seconds)
@@ -214,13 +214,13 @@ impl<'a> Search<'a> {
     }
 
     /// Keeps a shot from the stretch that `check` has faulted. Returns whether there was anything to rule out.
-    pub fn rule_out(&mut self, shots: &[Shot], finding: &Finding) -> bool {
+    pub fn rule_out(&mut self, shots: &[PlannedShot], finding: &Finding) -> bool {
         let beat_at =
             |time: Time| self.beats.partition_point(|it| it.span.start <= time + Time::TICK).saturating_sub(1);
         let first = beat_at(finding.from);
         let last = beat_at((finding.to - Time::TICK - Time::TICK).max(finding.from));
         let Some(at) = shots.iter().position(|shot| shot.beats.contains(&first)) else { return false };
-        let is_free = |shot: &&Shot| shot.set_up < self.shoot.set_ups.len();
+        let is_free = |shot: &&PlannedShot| shot.set_up < self.shoot.set_ups.len();
         let own = Some(&shots[at]).filter(is_free).map(|shot| (first..last + 1, shot.set_up));
         // A bad cut to a locked shot is the fault of the shot before.
         let before = at.checked_sub(1).map(|at| &shots[at]).filter(is_free).filter(|_| finding.from == finding.to);

@@ -8,7 +8,7 @@ use image::RgbImage;
 use crate::engine::error::Result;
 use crate::engine::lens::CameraState;
 use crate::engine::math::{Time, linear_from_srgb, srgb_from_linear};
-use crate::engine::playback::{Playback, Score};
+use crate::engine::playback::{Playback, Soundtrack};
 use crate::engine::screen::Frame;
 use crate::engine::script::Fault;
 use crate::engine::value::{Color, NodeId, Text, ViewId};
@@ -25,7 +25,7 @@ const PICTURES: [f64; 2] = [8.0, 32.0];
 #[derive(Default)]
 pub struct Reel {
     held: VecDeque<Held>,
-    pub score: Score,
+    pub score: Soundtrack,
     pub angle: Angle,
 }
 

@@ -11,7 +11,7 @@ use crate::authoring::shot_list::ShotList;
 use crate::engine::math::Time;
 use crate::engine::playback::{InputFile, Playback};
 use crate::engine::script::{Fault, Launch};
-use crate::engine::views::Summons;
+use crate::engine::views::OffAirSpan;
 
 /// Seconds for which a camera runs before a handle and after it, for its damping and its shutter.
 const MARGIN: f64 = 0.5;
@@ -34,18 +34,18 @@ impl<'a> Rushes<'a> {
         let before = list.shots.iter().filter_map(|shot| {
             let (camera, leeway) = shot.first.camera?;
             let time = shot.first.time;
-            Some(Summons { camera, span: time - length(handles)..time + length(0), leeway: Some(leeway) })
+            Some(OffAirSpan { camera, span: time - length(handles)..time + length(0), leeway: Some(leeway) })
         });
         let after = list.shots.iter().enumerate().filter_map(|(index, shot)| {
             let (camera, _) = shot.last.camera?;
             let time = shot.last.time;
-            Some(Summons {
+            Some(OffAirSpan {
                 camera,
                 span: time..time + length(list.media(index, handles).end - shot.frames.end + 1),
                 leeway: None,
             })
         });
-        let summoned: [Rc<[Summons]>; 3] = [before.collect(), Rc::default(), after.collect()];
+        let summoned: [Rc<[OffAirSpan]>; 3] = [before.collect(), Rc::default(), after.collect()];
         let runs = summoned.map(|summoned| {
             let mut launch = launch.clone();
             launch.witnesses.summoned = summoned;

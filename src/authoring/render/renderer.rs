@@ -14,7 +14,7 @@ use super::eye::Pane;
 use super::gl::{Area, Gpu, HasContext, Target, fault, raw};
 use super::paint::{Caption, Easel};
 use super::set::Set;
-use super::view::{Feeds, Studio, Take};
+use super::view::{Feeds, Studio, ViewPass};
 use super::{Extras, Quality};
 use crate::engine::error::{Result, ensure};
 use crate::engine::screen::{Frame, FrameView};
@@ -112,7 +112,7 @@ impl Renderer {
             };
             let feeds = Feeds { drawn: &drawn, black: &self.black.color };
             let target = texture.as_ref().map_or(screen, |(_, target)| target);
-            Take { gpu, studio, frame, set: &set, feeds }.draw(view, target)?;
+            ViewPass { gpu, studio, frame, set: &set, feeds }.draw(view, target)?;
             if let Some((id, target)) = texture {
                 target.resolve(Area::whole(target.size()));
                 target.color.make_mipmaps();

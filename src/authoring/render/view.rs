@@ -66,7 +66,7 @@ impl Studio {
     }
 }
 
-pub struct Take<'a> {
+pub struct ViewPass<'a> {
     pub gpu: &'a Gpu,
     pub studio: &'a mut Studio,
     pub frame: &'a Frame<'a>,
@@ -74,7 +74,7 @@ pub struct Take<'a> {
     pub feeds: Feeds<'a>,
 }
 
-impl Take<'_> {
+impl ViewPass<'_> {
     pub fn draw(&mut self, view: &FrameView, target: &Target) -> Result<()> {
         let gpu = self.gpu;
         let canvas = &view.canvas;

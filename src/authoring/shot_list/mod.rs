@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use crate::engine::lens::CameraState;
 use crate::engine::math::{Rate, Time};
-use crate::engine::playback::{Run, Score, Subtitle, Timeline};
-use crate::engine::scene::Leeway;
+use crate::engine::playback::{Run, Soundtrack, Subtitle, Timeline};
+use crate::engine::scene::Reframing;
 use crate::engine::script::Fault;
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Text, ViewId, numbered};
@@ -24,7 +24,7 @@ pub struct ShotList {
     pub markers: Vec<(Time, Text)>,
     /// The fades and titles, which a shot's own video leaves out: their frames, and what they are.
     pub effects: Vec<(Range<u64>, String)>,
-    pub score: Score,
+    pub score: Soundtrack,
 }
 
 pub struct Shot {
@@ -50,7 +50,7 @@ pub struct Shot {
 /// A shot's first frame or its last, as its handles need it.
 #[derive(Clone)]
 pub struct End {
-    pub camera: Option<(NodeId, Leeway)>,
+    pub camera: Option<(NodeId, Reframing)>,
     pub state: CameraState,
     /// By the world's own clock.
     pub time: Time,
@@ -109,7 +109,7 @@ impl ShotList {
             }
             let camera = world.sole_camera().or(world.live_camera(ViewId::MAIN));
             let end = End {
-                camera: camera.and_then(|id| Some((id, world.scene.camera(id)?.leeway))),
+                camera: camera.and_then(|id| Some((id, world.scene.camera(id)?.reframing))),
                 state: picture.main().map_or_else(|| world.shown(ViewId::MAIN), |main| main.state.clone()),
                 time: world.clock.now(),
             };

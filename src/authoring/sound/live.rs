@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::limiter::Limiter;
 use super::{Key, Mixer, RATE, Sample, key};
 use crate::engine::math::Time;
-use crate::engine::playback::Cue;
+use crate::engine::playback::SoundSegment;
 
 /// Samples that are made at a time, and that a crossfade lasts.
 pub const BLOCK: usize = 480;
@@ -17,7 +17,7 @@ const LATEST: f64 = 0.3 * RATE as f64;
 /// What to play from now on.
 #[derive(Debug, Clone, Default)]
 pub struct Order {
-    pub cues: Vec<Cue>,
+    pub cues: Vec<SoundSegment>,
     /// It plays from `time`, or goes on if it is near that. With no other order, it stops at `until`.
     pub time: Time,
     pub until: Time,
@@ -89,7 +89,7 @@ mod tests {
     use crate::engine::math::portable;
 
     /// A cue of 200 Hz at half of full scale, whose steepest step is 0.0131.
-    fn hum(from: f64) -> Cue {
+    fn hum(from: f64) -> SoundSegment {
         let spec = hound::WavSpec {
             channels: 1,
             sample_rate: RATE,
@@ -105,7 +105,7 @@ mod tests {
         let sound = Assets::new(Rc::new(Memory::new("", [("a.wav", bytes.into_inner())]))).sound("a.wav").unwrap();
         let from = Time::from_seconds(from);
         let to = Time::from_seconds(100.0);
-        Cue {
+        SoundSegment {
             sound,
             from,
             to,
@@ -117,7 +117,7 @@ mod tests {
         }
     }
 
-    fn order(cues: &[Cue], time: f64) -> Order {
+    fn order(cues: &[SoundSegment], time: f64) -> Order {
         let (time, until) = (Time::from_seconds(time), Time::from_seconds(time + 0.25));
         Order { cues: cues.to_vec(), time, until, speed: 1.0, is_jump: false }
     }

@@ -11,7 +11,7 @@ use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::files::{Draft, cannot_write};
 use crate::engine::limits;
 use crate::engine::math::Time;
-use crate::engine::playback::{Cue, Score};
+use crate::engine::playback::{SoundSegment, Soundtrack};
 
 /// Samples that are mixed at a time.
 const BLOCK: i64 = 12_000;
@@ -30,7 +30,7 @@ pub fn check_length(span: &Range<Time>) -> Result<()> {
 
 impl Mix {
     /// The score must have been gathered up to a tick past the span's end, since the limiter looks ahead.
-    pub fn of(score: &Score, span: Range<Time>) -> Result<Mix> {
+    pub fn of(score: &Soundtrack, span: Range<Time>) -> Result<Mix> {
         check_length(&span)?;
         let failed = |cause: &dyn std::fmt::Display| invalid!("cannot write the mix to a temporary file: {cause}");
         let file = tempfile::tempfile().map_err(|cause| failed(&cause))?;
@@ -45,7 +45,7 @@ impl Mix {
         let mut limiter = Limiter::default();
         let mut block = Vec::new();
         let mut waiting = score.cues.iter().peekable();
-        let mut sounding = Vec::<Cue>::new();
+        let mut sounding = Vec::<SoundSegment>::new();
         // The limiter hears what leads up to the span, and gives each sample out late.
         let start = (span.start.sample() - limiter::MEMORY as i64).max(0);
         let first_written = span.start.sample() + limiter::LOOKAHEAD as i64;

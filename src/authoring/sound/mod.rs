@@ -16,7 +16,7 @@ use std::sync::Arc;
 use crate::engine::assets::{Reader, Sound};
 use crate::engine::error::Result;
 use crate::engine::math::Time;
-use crate::engine::playback::Cue;
+use crate::engine::playback::SoundSegment;
 pub use live::Order;
 pub use speaker::Speaker;
 
@@ -29,7 +29,7 @@ pub type Sample = [f32; 2];
 /// What a cue is known by: its file, and the sample that the file's start lies at.
 type Key = (usize, i64);
 
-fn key(cue: &Cue) -> Key {
+fn key(cue: &SoundSegment) -> Key {
     (Arc::as_ptr(&cue.sound) as usize, cue.origin.sample())
 }
 
@@ -46,7 +46,7 @@ impl Mixer {
     /// Fills `out` from the sample `start` on. `speed` is the samples of the score that pass for each of those.
     ///
     /// If a file cannot be read, the others are still mixed.
-    pub fn mix(&mut self, cues: &[Cue], start: f64, speed: f64, out: &mut [Sample]) -> Result<()> {
+    pub fn mix(&mut self, cues: &[SoundSegment], start: f64, speed: f64, out: &mut [Sample]) -> Result<()> {
         out.fill([0.0; 2]);
         self.calls += 1;
         let results: Vec<_> = cues.iter().filter_map(|cue| self.add(cue, start, speed, out).err()).collect();
@@ -54,7 +54,7 @@ impl Mixer {
         results.into_iter().next().map_or(Ok(()), Err)
     }
 
-    fn add(&mut self, cue: &Cue, start: f64, speed: f64, out: &mut [Sample]) -> Result<()> {
+    fn add(&mut self, cue: &SoundSegment, start: f64, speed: f64, out: &mut [Sample]) -> Result<()> {
         let [from, to, origin] = [cue.from, cue.to, cue.origin].map(|time| time.sample() as f64);
         let release = (cue.release.unwrap_or_default().sample() as f64).max(EDGE);
         let [first, end] =
@@ -82,7 +82,7 @@ impl Mixer {
     }
 
     /// Reads a cue's frames, with silence before the file, and after it either silence or the file again.
-    fn gather(&mut self, cue: &Cue, range: std::ops::Range<i64>) -> Result<()> {
+    fn gather(&mut self, cue: &SoundSegment, range: std::ops::Range<i64>) -> Result<()> {
         let (reader, sound, used) =
             self.readers.entry(key(cue)).or_insert_with(|| (Reader::default(), cue.sound.clone(), 0));
         *used = self.calls;

@@ -147,7 +147,7 @@ impl App {
             // The recording is written first. If that fails, its own schedule tells the user.
             Some(_) if self.screen.is_x11() && self.screen.renderer.is_software() => {
                 self.player.write_recording().ok();
-                super::connection::needing(|| self.paint(deadline))?;
+                super::connection::exit_if_display_lost(|| self.paint(deadline))?;
             }
             Some(_) => self.paint(deadline)?,
             None => {}

@@ -24,7 +24,7 @@ static IS_FATAL: AtomicBool = AtomicBool::new(false);
 /// Runs a job that cannot outlive the display, so that its loss ends the process at once, with the usual error.
 ///
 /// Mesa's software driver asks the server for the window's size as it draws, and overruns its buffer if no answer comes.
-pub fn needing<T>(job: impl FnOnce() -> T) -> T {
+pub fn exit_if_display_lost<T>(job: impl FnOnce() -> T) -> T {
     IS_FATAL.store(true, Ordering::SeqCst);
     let done = job();
     IS_FATAL.store(false, Ordering::SeqCst);

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use super::lua;
 use super::player::Player;
-use crate::authoring::writeback::{Change, Edit, Literal, Trial, Writer};
+use crate::authoring::writeback::{Change, Literal, Patch, PatchCheck, Writer};
 use crate::engine::edit::Fired;
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::input::Owner;
 use crate::engine::math::portable;
-use crate::engine::script::{Ledger, Made};
+use crate::engine::script::{Made, SourceMap};
 use crate::engine::value::{Kind, Plain, Text, Value};
 use crate::engine::world::World;
 
@@ -35,8 +35,8 @@ pub struct Desk {
     /// For one version of the script, by its count of reloads.
     writer: Option<(u64, Writer)>,
     verdicts: BTreeMap<String, Result<()>>,
-    done: Vec<Edit>,
-    undone: Vec<Edit>,
+    done: Vec<Patch>,
+    undone: Vec<Patch>,
 }
 
 /// A value as a person would type it.
@@ -63,7 +63,7 @@ pub fn rounded(property: &str, value: &Value) -> Value {
     }
 }
 
-fn find<'a>(ledger: &'a Ledger, owner: &Owner) -> Result<&'a Made> {
+fn find<'a>(ledger: &'a SourceMap, owner: &Owner) -> Result<&'a Made> {
     ledger
         .find(owner)
         .ok_or_else(|| invalid!("no line of this version made it: it is part of a file, or from before a save"))
@@ -202,7 +202,7 @@ impl Desk {
     }
 
     /// Writes a change of timing or of an edit, which is meant to have its effect on all that follows. A pilot's draft stays.
-    pub fn submit(&mut self, player: &mut Player, planned: Result<Edit>) {
+    pub fn submit(&mut self, player: &mut Player, planned: Result<Patch>) {
         self.write_planned(player, planned.and_then(|edit| tried(player, edit, None)));
     }
 
@@ -214,7 +214,7 @@ impl Desk {
     }
 
     /// Writes the edit that the draft has come to.
-    fn finish(&mut self, player: &mut Player, planned: Result<Edit>) {
+    fn finish(&mut self, player: &mut Player, planned: Result<Patch>) {
         if self.write_planned(player, planned) {
             self.is_written = true;
         } else {
@@ -223,7 +223,7 @@ impl Desk {
     }
 
     /// Returns whether the file has changed.
-    fn write_planned(&mut self, player: &mut Player, planned: Result<Edit>) -> bool {
+    fn write_planned(&mut self, player: &mut Player, planned: Result<Patch>) -> bool {
         match planned
             .and_then(|edit| (!edit.is_empty()).then(|| write(player, &edit, "wrote").map(|()| edit)).transpose())
         {
@@ -244,7 +244,7 @@ impl Desk {
     /// Takes the last write back, or with `again` the last undoing.
     pub fn undo(&mut self, player: &mut Player, again: bool) {
         let (from, to) = if again { (&mut self.undone, &mut self.done) } else { (&mut self.done, &mut self.undone) };
-        let Some(edit) = from.last().map(Edit::reversed) else { return };
+        let Some(edit) = from.last().map(Patch::reversed) else { return };
         match write(player, &edit, if again { "redid" } else { "undid" }) {
             Ok(()) => to.extend(from.pop().map(|_| edit)),
             Err(error) => player.notices.error(error),
@@ -252,15 +252,15 @@ impl Desk {
     }
 }
 
-fn tried(player: &Player, edit: Edit, changed: Option<&Made>) -> Result<Edit> {
-    let trial = Trial::of(player.playback.launch(), Some(PATIENCE)).map_err(|fault| invalid!("{fault}"))?;
+fn tried(player: &Player, edit: Patch, changed: Option<&Made>) -> Result<Patch> {
+    let trial = PatchCheck::of(player.playback.launch(), Some(PATIENCE)).map_err(|fault| invalid!("{fault}"))?;
     match changed {
         Some(changed) => trial.confirm(&edit, changed).map(|()| edit),
         None => trial.judge(&edit.file, &edit.after, None).map(|_| edit),
     }
 }
 
-fn write(player: &mut Player, edit: &Edit, verb: &str) -> Result<()> {
+fn write(player: &mut Player, edit: &Patch, verb: &str) -> Result<()> {
     edit.write()?;
     player.notices.note(format!("{verb} {}:{}", edit.file, edit.line));
     player.reload();

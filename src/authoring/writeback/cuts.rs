@@ -7,7 +7,7 @@ use super::parser::parse;
 use super::source::{Source, line_number};
 use super::splice;
 use super::syntax::{Expr, Field, Form};
-use super::{Edit, Writer};
+use super::{Patch, Writer};
 use crate::engine::edit::{CutKey, Fired};
 use crate::engine::error::{Error, Result};
 use crate::engine::lexer;
@@ -117,7 +117,7 @@ impl Writer {
     }
 
     /// Has an entry come at another key.
-    pub fn recut(&mut self, fired: &Fired, key: &CutKey) -> Result<Edit> {
+    pub fn recut(&mut self, fired: &Fired, key: &CutKey) -> Result<Patch> {
         let source = self.source(&fired.source)?;
         let entry = source.entry(fired)?;
         let text = &*source.text;
@@ -141,20 +141,20 @@ impl Writer {
             }
             (None, None) => {}
         }
-        Ok(Edit::new(&self.assets, &source, splices))
+        Ok(Patch::new(&self.assets, &source, splices))
     }
 
     /// Gives an entry's blend, or its dissolve, another length.
-    pub fn reblend(&mut self, fired: &Fired, seconds: &str) -> Result<Edit> {
+    pub fn reblend(&mut self, fired: &Fired, seconds: &str) -> Result<Patch> {
         let source = self.source(&fired.source)?;
         let entry = source.entry(fired)?;
         let old = entry.field("blend").or(entry.field("dissolve")).map(|it| &it.value).filter(|it| it.is_literal());
         let old = old.ok_or_else(|| source.refusal(entry, "its length is computed"))?;
-        Ok(Edit::new(&self.assets, &source, vec![(old.span.clone(), seconds.into())]))
+        Ok(Patch::new(&self.assets, &source, vec![(old.span.clone(), seconds.into())]))
     }
 
     /// Gives an entry another camera, by its local if `made` is the `file:line` of one that is in reach.
-    pub fn recast(&mut self, fired: &Fired, camera: &str, made: &SourceLine) -> Result<Edit> {
+    pub fn recast(&mut self, fired: &Fired, camera: &str, made: &SourceLine) -> Result<Patch> {
         let source = self.source(&fired.source)?;
         let entry = source.entry(fired)?;
         let old = entry.field("camera").ok_or_else(|| source.refusal(entry, "this entry's camera is computed"))?;
@@ -167,6 +167,6 @@ impl Writer {
         };
         let local = source.syntax.locals_at(entry.span.start).find(|(_, value)| is_it(value).is_some());
         let written = local.map_or_else(|| format!("scene.find({camera:?})"), |(name, _)| name.to_owned());
-        Ok(Edit::new(&self.assets, &source, vec![(old.value.span.clone(), written)]))
+        Ok(Patch::new(&self.assets, &source, vec![(old.value.span.clone(), written)]))
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::error::{Error, Result};
 use crate::engine::files::{Draft, FolderLock, cannot_write, folder_of, real_path};
 
 #[derive(Debug, Clone)]
-pub struct Edit {
+pub struct Patch {
     /// As the script knows it, and the first line that changes.
     pub file: String,
     pub line: usize,
@@ -24,21 +24,21 @@ pub struct Edit {
     pub(super) is_guess: bool,
 }
 
-impl Edit {
-    pub(super) fn new(assets: &Assets, source: &Source, splices: Vec<Splice>) -> Edit {
+impl Patch {
+    pub(super) fn new(assets: &Assets, source: &Source, splices: Vec<Splice>) -> Patch {
         let line = source.line_of(splices.iter().map(|(span, _)| span.start).min().unwrap_or(0));
         let before = source.text.to_string();
         let after = splice::apply(&source.text, splices);
         let path = assets.files().resolve(&source.file);
-        Edit { file: source.file.clone(), line, path, before, after, is_respelling: false, is_guess: false }
+        Patch { file: source.file.clone(), line, path, before, after, is_respelling: false, is_guess: false }
     }
 
     pub fn is_empty(&self) -> bool {
         self.before == self.after
     }
 
-    pub fn reversed(&self) -> Edit {
-        Edit { before: self.after.clone(), after: self.before.clone(), ..self.clone() }
+    pub fn reversed(&self) -> Patch {
+        Patch { before: self.after.clone(), after: self.before.clone(), ..self.clone() }
     }
 
     /// The file's whole text now, and as it would be.

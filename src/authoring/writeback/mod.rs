@@ -19,15 +19,15 @@ use std::rc::Rc;
 use crate::engine::assets::Assets;
 use crate::engine::error::{Error, Result, invalid};
 use crate::engine::lexer::tokens;
-use crate::engine::script::{Ledger, Made, Timing};
+use crate::engine::script::{Made, SourceMap, Timing};
 use crate::engine::source_line::SourceLine;
 use crate::engine::world::SHOT_POSE;
 pub use cuts::Kept;
-pub use edit::Edit;
+pub use edit::Patch;
 pub use source::line_number;
 use source::{Options, Source, Spot};
 use syntax::{Expr, Form};
-pub use trial::Trial;
+pub use trial::PatchCheck;
 
 /// Options that give the same value, so that only one of each group can be written.
 const RIVALS: [&[&str]; 3] =
@@ -118,12 +118,12 @@ impl Writer {
     }
 
     /// Why an option cannot be written, if it cannot.
-    pub fn check(&mut self, ledger: &Ledger, made: &Made, path: &str) -> Result<()> {
+    pub fn check(&mut self, ledger: &SourceMap, made: &Made, path: &str) -> Result<()> {
         let source = self.source(&made.place)?;
         locate(&source, source.options_of(ledger, made)?.table, made, path).map(drop)
     }
 
-    pub fn plan(&mut self, ledger: &Ledger, made: &Made, changes: &[(String, Change)]) -> Result<Edit> {
+    pub fn plan(&mut self, ledger: &SourceMap, made: &Made, changes: &[(String, Change)]) -> Result<Patch> {
         let source = self.source(&made.place)?;
         let Options { table: options, is_guess } = source.options_of(ledger, made)?;
         let text = &*source.text;
@@ -171,14 +171,14 @@ impl Writer {
         splices.extend(
             added.values().flat_map(|(table, entries)| splice::insert(text, table, table.fields().last(), entries)),
         );
-        let mut edit = Edit::new(&self.assets, &source, splices);
+        let mut edit = Patch::new(&self.assets, &source, splices);
         edit.is_respelling = is_respelling;
         edit.is_guess = is_guess;
         Ok(edit)
     }
 
     /// Gives one of a sequence's waits or actions another length.
-    pub fn retime(&mut self, all: &[Timing], timing: &Timing, seconds: &str) -> Result<Edit> {
+    pub fn retime(&mut self, all: &[Timing], timing: &Timing, seconds: &str) -> Result<Patch> {
         let source = self.source(&timing.place)?;
         let entry = format!("seconds = {seconds}");
         let splices =
@@ -187,7 +187,7 @@ impl Writer {
                 Err((Some(options), _)) => splice::insert(&source.text, options, options.fields().last(), &[entry]),
                 Err((None, end)) => vec![(end..end, format!(", {{ {entry} }}"))],
             };
-        Ok(Edit::new(&self.assets, &source, splices))
+        Ok(Patch::new(&self.assets, &source, splices))
     }
 }
 

@@ -7,7 +7,7 @@ use super::syntax::{Call, Expr, Form, Syntax};
 use crate::engine::assets::Assets;
 use crate::engine::error::{Error, Result, invalid};
 use crate::engine::lexer::Lines;
-use crate::engine::script::{Ledger, Made, Timing};
+use crate::engine::script::{Made, SourceMap, Timing};
 use crate::engine::source_line::SourceLine;
 
 pub struct Source {
@@ -77,7 +77,7 @@ impl Source {
     }
 
     /// The table of options that a constructor was given. Of several alike on a line, it goes by their order.
-    pub fn options_of(&self, ledger: &Ledger, made: &Made) -> Result<Options<'_>> {
+    pub fn options_of(&self, ledger: &SourceMap, made: &Made) -> Result<Options<'_>> {
         let line = line_number(&made.place)?;
         let given = self.calls_on(line).filter_map(|call| self.resolve(call.arguments.first()?, "").ok());
         let fits = |table: &Expr, made: &Made| matches!(table.form, Form::Table(_)) && table.may_give(&made.options);

@@ -11,11 +11,11 @@ fn literal(text: &str) -> Literal {
 }
 
 /// Runs a script, and gives the text that an edit of it comes to.
-fn edited(script: &str, plan: impl FnOnce(&mut Writer, &Ledger) -> Result<Edit>) -> Result<String> {
+fn edited(script: &str, plan: impl FnOnce(&mut Writer, &SourceMap) -> Result<Patch>) -> Result<String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("main.lua"), script).unwrap();
     let launch = Launch::of(folder.path()).unwrap();
-    let trial = Trial::of(&launch, None).unwrap();
+    let trial = PatchCheck::of(&launch, None).unwrap();
     plan(&mut Writer::new(&launch.assets), trial.ledgers().last().unwrap()).map(|edit| edit.after)
 }
 
@@ -72,7 +72,7 @@ fn an_edit_and_its_undoing_leave_someone_elses_text_alone() {
     std::fs::write(&path, "\u{feff}scene.camera { fov = 40.5 }").unwrap();
     std::fs::hard_link(&path, &twin).unwrap();
     let launch = Launch::of(folder.path()).unwrap();
-    let trial = Trial::of(&launch, None).unwrap();
+    let trial = PatchCheck::of(&launch, None).unwrap();
     let ledger = trial.ledgers().next().unwrap();
     let edit = Writer::new(&launch.assets)
         .plan(ledger, &ledger.made[0], &[("fov".into(), Change::Set(literal("9")))])
@@ -105,7 +105,7 @@ fn in_any_example_a_written_number_arrives_and_no_other_byte_changes() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut written = 0;
     let top_level =
-        |launch: &Launch| Trial::of(launch, Some(Duration::ZERO)).map(|it| it.ledgers().next().unwrap().clone());
+        |launch: &Launch| PatchCheck::of(launch, Some(Duration::ZERO)).map(|it| it.ledgers().next().unwrap().clone());
     for script in scripts {
         let launch = Launch::of(&script).unwrap();
         // It holds the models, so that they are read once.

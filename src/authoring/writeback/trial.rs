@@ -2,18 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use super::Edit;
+use super::Patch;
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::playback::Playback;
-use crate::engine::script::{Fault, Launch, Ledger, Made};
+use crate::engine::script::{Fault, Launch, Made, SourceMap};
 
 /// Seconds of play that are tried where no sequence plays, and for which one may wait on the user.
 const PLAY: f64 = 5.0;
 
 /// The script by itself, and then each of its sequences from time 0.
-pub struct Trial {
+pub struct PatchCheck {
     launch: Launch,
     runs: Vec<Tried>,
 }
@@ -22,7 +22,7 @@ struct Tried {
     sequence: Option<String>,
     /// Ticks, if it was cut short.
     most: Option<u64>,
-    ledger: Ledger,
+    ledger: SourceMap,
     fault: Option<Fault>,
 }
 
@@ -33,7 +33,7 @@ fn play(launch: &Launch, most: Option<u64>, deadline: Option<Instant>) -> Result
     let mut idle = 0;
     let mut is_cut = false;
     while playback.advance(step).is_ok() && idle < patience && step < most.unwrap_or(longest) && !is_cut {
-        let is_playing = playback.world().performance.playing().is_some() && !playback.run().may_await_input();
+        let is_playing = playback.world().actions.playing().is_some() && !playback.run().may_await_input();
         step = step + 1;
         idle = if is_playing { 0 } else { idle + 1 };
         is_cut = deadline.is_some_and(|deadline| Instant::now() > deadline);
@@ -44,9 +44,9 @@ fn play(launch: &Launch, most: Option<u64>, deadline: Option<Instant>) -> Result
     Ok((Tried { sequence, most: is_cut.then_some(step), ledger, fault }, playback))
 }
 
-impl Trial {
+impl PatchCheck {
     /// With a `patience`, it tries as much as fits in that.
-    pub fn of(launch: &Launch, patience: Option<Duration>) -> Result<Trial, Fault> {
+    pub fn of(launch: &Launch, patience: Option<Duration>) -> Result<PatchCheck, Fault> {
         let launch = Launch { keeps_ledger: true, ..launch.silent() };
         let deadline = patience.map(|it| Instant::now() + it);
         let (first, playback) = play(&launch, None, deadline)?;
@@ -60,16 +60,16 @@ impl Trial {
                 runs.push(play(&Launch { sequence: Some(name.to_string()), ..launch.clone() }, None, deadline)?.0);
             }
         }
-        Ok(Trial { launch, runs })
+        Ok(PatchCheck { launch, runs })
     }
 
-    pub fn ledgers(&self) -> impl Iterator<Item = &Ledger> {
+    pub fn ledgers(&self) -> impl Iterator<Item = &SourceMap> {
         self.runs.iter().map(|run| &run.ledger)
     }
 
     /// Refuses what [`Trial::judge`] does, and an edit that leaves `changed` as it was. That one is of another
     /// constructor on the same line, which looks alike but has not run.
-    pub fn confirm(&self, edit: &Edit, changed: &Made) -> Result<()> {
+    pub fn confirm(&self, edit: &Patch, changed: &Made) -> Result<()> {
         let has_effect = self.judge(&edit.file, &edit.after, Some(changed))?;
         let is_it = |it: &Made| (&it.name, &it.place) == (&changed.name, &changed.place);
         // What only the user's input makes is made in no trial.

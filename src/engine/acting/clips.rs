@@ -14,7 +14,7 @@ const FADE: f64 = 0.25;
 
 impl World {
     fn main_clip(&self, model: NodeId) -> Option<(ActionId, &ClipPlay)> {
-        self.performance.clip_stack(model).next().and_then(|id| Some((id, self.performance.playback(id)?)))
+        self.actions.clip_stack(model).next().and_then(|id| Some((id, self.actions.playback(id)?)))
     }
 
     /// Whether a model plays a clip that it must leave when its walk or its line is over.
@@ -24,8 +24,8 @@ impl World {
 
     /// The speed of a node's walk, while its feet should be moving.
     fn walking_speed(&self, node: NodeId) -> Option<f64> {
-        let id = self.performance.holder_of(&Slot::Follow(node)).filter(|id| self.performance.is_running(*id))?;
-        let action = self.performance.action(id)?;
+        let id = self.actions.holder_of(&Slot::Follow(node)).filter(|id| self.actions.is_running(*id))?;
+        let action = self.actions.action(id)?;
         let Work::Walk(walk) = &action.work else { return None };
         let (start, stop) = walk.steps();
         (start < stop && action.elapsed.seconds() < stop - FADE / 2.0).then_some(walk.speed)
@@ -40,7 +40,7 @@ impl World {
         let is_free = self.main_clip(model).is_none_or(|(id, playback)| {
             let is_idle =
                 matches!(&playback.asset.clips[playback.clips.clone()], [it] if ClipRole::Idle.fits(&it.name));
-            playback.chosen.is_some() || is_idle || (self.performance.is_done(id) && self.is_speaking(model))
+            playback.chosen.is_some() || is_idle || (self.actions.is_done(id) && self.is_speaking(model))
         });
         if is_free { self.take_up_clip(model) } else { Ok(()) }
     }
@@ -86,17 +86,16 @@ impl World {
     }
 
     pub fn lay_masked_clips(&mut self) {
-        let masked = self.performance.under_way().filter_map(|(id, action)| match &action.work {
+        let masked = self.actions.under_way().filter_map(|(id, action)| match &action.work {
             Work::Clip(playback) if playback.mask.is_some() => Some((id, playback.clone(), action.ended.is_some())),
             _ => None,
         });
         for (id, playback, has_ended) in masked.collect::<Vec<_>>() {
             let now = self.clock.world();
             let mask = playback.mask.clone().unwrap_or_default();
-            let is_over =
-                has_ended || self.performance.holder_of(&Slot::Mask(playback.model, mask.clone())) != Some(id);
+            let is_over = has_ended || self.actions.holder_of(&Slot::Mask(playback.model, mask.clone())) != Some(id);
             let released = is_over.then(|| playback.released.unwrap_or(now));
-            self.performance.update(id, |action| {
+            self.actions.update(id, |action| {
                 if let Work::Clip(own) = &mut action.work {
                     own.released = released;
                 }
@@ -108,7 +107,7 @@ impl World {
                         smoothstep((now - playback.began).share_of(playback.fade)) * (1.0 - smoothstep(gone));
                     self.lay_clip(&playback, bone, playback.weight * strength);
                 }
-                _ => self.performance.remove(id),
+                _ => self.actions.remove(id),
             }
         }
     }

@@ -94,7 +94,7 @@ impl Acting {
 impl World {
     /// The lines that are being said, oldest first, each with how far it has come and whether it is paused.
     fn lines(&self) -> impl DoubleEndedIterator<Item = (&Line, Time, bool)> {
-        self.performance.under_way().filter_map(|(_, action)| match &action.work {
+        self.actions.under_way().filter_map(|(_, action)| match &action.work {
             Work::Line(line) if action.ended.is_none() => Some((&**line, action.elapsed, action.paused)),
             _ => None,
         })
@@ -129,9 +129,9 @@ impl World {
 
     /// Returns whether the model has any.
     fn lay_reaches(&mut self, model: NodeId) -> bool {
-        let ids: Vec<_> = self.performance.holders_from(Slot::Reach(model, "".into())).collect();
+        let ids: Vec<_> = self.actions.holders_from(Slot::Reach(model, "".into())).collect();
         for id in &ids {
-            let Some(action) = self.performance.recall_mut(*id) else { continue };
+            let Some(action) = self.actions.recall_mut(*id) else { continue };
             let share = action.share();
             let Work::Reach(reach) = &mut action.work else { continue };
             match reach.limb(&self.scene) {
@@ -139,7 +139,7 @@ impl World {
                     limb.into_iter().take(2).for_each(|joint| self.acting.note(&self.scene, joint));
                     reach.bend(&mut self.scene, limb, share);
                 }
-                _ => self.performance.remove(*id),
+                _ => self.actions.remove(*id),
             }
         }
         !ids.is_empty()
@@ -150,7 +150,7 @@ impl Merge<'_> {
     pub fn merge_acting(&mut self) {
         let Acting { actors, bent } = &self.running.acting;
         // The lines of the new top level draw looks again only if one of them begins with this save.
-        let mut lines = self.new.performance.under_way().filter(|(_, action)| matches!(action.work, Work::Line(_)));
+        let mut lines = self.new.actions.under_way().filter(|(_, action)| matches!(action.work, Work::Line(_)));
         if lines.all(|(id, _)| self.has_twin(Object::Action(id))) {
             self.result.acting.actors.values_mut().for_each(|actor| actor.partner = None);
         }

@@ -9,14 +9,14 @@ use crate::engine::world::World;
 impl World {
     /// Begins an action at the caller's moment, and carries out its first instant.
     pub fn start(&mut self, work: Work, length: Option<Time>) -> Result<ActionId> {
-        let id = self.performance.enlist(&self.clock.caller, work, length)?;
+        let id = self.actions.enlist(&self.clock.caller, work, length)?;
         self.advance(id, self.clock.caller.clock)?;
         Ok(id)
     }
 
     /// Counts an action on to `until`, or to its end if that comes first, and applies it.
     pub fn advance(&mut self, id: ActionId, until: Time) -> Result<()> {
-        let Some(action) = self.performance.action(id).filter(|action| action.ended.is_none()) else { return Ok(()) };
+        let Some(action) = self.actions.action(id).filter(|action| action.ended.is_none()) else { return Ok(()) };
         let end = action.end(&self.scene, &self.clock).filter(|end| *end <= until);
         let paused = action.paused;
         let span = action.counted..end.unwrap_or(until).max(action.counted);
@@ -25,19 +25,19 @@ impl World {
             (Some(_), Some(length)) => (length - action.elapsed).max(Time::ZERO),
             _ => (span.end - span.start).scaled(action.work.pace(&self.scene, &self.clock)),
         };
-        self.performance.update(id, |action| {
+        self.actions.update(id, |action| {
             (action.elapsed, action.counted, action.ended) = (action.elapsed + step, action.counted.max(until), end)
         });
         if paused {
             return Ok(());
         }
-        let heard = self.performance.action(id).and_then(|action| Stretch::of(id, action, span));
-        self.performance.heard.extend(heard);
+        let heard = self.actions.action(id).and_then(|action| Stretch::of(id, action, span));
+        self.actions.heard.extend(heard);
         self.apply(id, step)
     }
 
     fn apply(&mut self, id: ActionId, step: Time) -> Result<()> {
-        let Some(action) = self.performance.all.get_mut(&id) else { return Ok(()) };
+        let Some(action) = self.actions.all.get_mut(&id) else { return Ok(()) };
         let share = action.share();
         let over = action.ended.is_some();
         match &mut action.work {
@@ -47,7 +47,7 @@ impl World {
                 // Clips are mixed once a tick, after all have moved on, unless a script is about to look.
                 if over && playback.mask.is_none() {
                     let model = playback.model;
-                    self.performance.pose_model(&mut self.scene, &self.clock, model);
+                    self.actions.pose_model(&mut self.scene, &self.clock, model);
                 }
             }
             Work::Overlay(overlay) => {
@@ -81,11 +81,11 @@ impl World {
         self.acting.straighten(&mut self.scene);
         // A walk that ends begins a clip, and looks among the others to choose it.
         let mut errors: Vec<Error> =
-            self.performance.active.clone().iter().filter_map(|id| self.advance(*id, now).err()).collect();
+            self.actions.active.clone().iter().filter_map(|id| self.advance(*id, now).err()).collect();
         errors.extend(self.choose_clips().err());
-        let mut active = std::mem::take(&mut self.performance.active);
+        let mut active = std::mem::take(&mut self.actions.active);
         active.retain(|id| {
-            let Some(action) = self.performance.action(*id) else { return false };
+            let Some(action) = self.actions.action(*id) else { return false };
             if matches!(action.work, Work::Follow(_)) && !action.paused && !action.cancelled {
                 followers.push(*id);
             }
@@ -100,16 +100,16 @@ impl World {
                 (_, None) => true,
                 (Work::Follow(_) | Work::Reach(_), Some(_)) => false,
                 (_, Some(_)) => {
-                    self.performance.remove(*id);
+                    self.actions.remove(*id);
                     false
                 }
             }
         });
-        std::mem::replace(&mut self.performance.active, active).into_iter().for_each(|id| self.performance.wake(id));
+        std::mem::replace(&mut self.actions.active, active).into_iter().for_each(|id| self.actions.wake(id));
         models.sort();
         models.dedup();
-        models.into_iter().for_each(|model| self.performance.pose_model(&mut self.scene, &self.clock, model));
-        self.performance.settle_followers(&mut self.scene, &followers);
+        models.into_iter().for_each(|model| self.actions.pose_model(&mut self.scene, &self.clock, model));
+        self.actions.settle_followers(&mut self.scene, &followers);
         self.act();
         errors
     }
@@ -118,7 +118,7 @@ impl World {
     fn note_exact_poses(&mut self) {
         let before = self.clock.before();
         let now = self.clock.now();
-        for action in self.performance.active.iter().filter_map(|id| self.performance.action(*id)) {
+        for action in self.actions.active.iter().filter_map(|id| self.actions.action(*id)) {
             if action.counted <= before || action.counted >= now {
                 continue;
             }
@@ -136,7 +136,7 @@ impl World {
 
     pub fn set_paused(&mut self, id: ActionId, paused: bool) -> Result<()> {
         self.advance(id, self.clock.caller.clock)?;
-        self.performance.update(id, |action| action.paused = paused);
+        self.actions.update(id, |action| action.paused = paused);
         Ok(())
     }
 
@@ -144,14 +144,14 @@ impl World {
     pub fn cancel(&mut self, id: ActionId) {
         let clock = self.clock.caller.clock;
         self.let_sound_go(id, true);
-        let Some(action) = self.performance.all.get_mut(&id) else { return };
+        let Some(action) = self.actions.all.get_mut(&id) else { return };
         let was_running = action.ended.is_none();
         action.ended.get_or_insert(clock);
         action.cancelled = true;
         match &action.work {
             Work::Overlay(overlay) => overlay.cancel(&mut self.screen.overlays),
             Work::Transition(view) if was_running => self.cameras.stall(*view, id, action.share()),
-            Work::Script => self.performance.remove(id),
+            Work::Script => self.actions.remove(id),
             _ => {}
         }
     }
@@ -159,14 +159,14 @@ impl World {
     /// Ends a task at the caller's moment, which those who wait on it will take for their own.
     pub fn end_script(&mut self, id: ActionId) {
         let clock = self.clock.caller.clock;
-        self.performance.update(id, |action| action.ended = action.ended.or(Some(clock)));
-        self.performance.wake(id);
+        self.actions.update(id, |action| action.ended = action.ended.or(Some(clock)));
+        self.actions.wake(id);
     }
 
     /// Ends it as it would have ended. One with no end stops where it is.
     pub fn finish(&mut self, id: ActionId) -> Result<()> {
         self.let_sound_go(id, false);
-        let Some(action) = self.performance.action(id).filter(|action| action.ended.is_none()) else { return Ok(()) };
+        let Some(action) = self.actions.action(id).filter(|action| action.ended.is_none()) else { return Ok(()) };
         let has_end = match &action.work {
             Work::Follow(follower) => follower.has_end(),
             Work::Clip(playback) => !playback.looped,
@@ -177,7 +177,7 @@ impl World {
             return Ok(());
         }
         let clock = self.clock.caller.clock;
-        self.performance.update(id, |action| {
+        self.actions.update(id, |action| {
             (action.elapsed, action.ended) = (action.length.unwrap_or(action.elapsed), Some(clock))
         });
         self.apply(id, Time::ZERO)
@@ -185,7 +185,7 @@ impl World {
 
     /// After an edit, a follower or a clip that had arrived goes on from wherever it now is.
     pub fn follow_edit(&mut self, id: ActionId) {
-        let (clock, Some(action)) = (self.clock.caller.clock, self.performance.all.get_mut(&id)) else { return };
+        let (clock, Some(action)) = (self.clock.caller.clock, self.actions.all.get_mut(&id)) else { return };
         let has_way_to_go = match &action.work {
             Work::Follow(follower) => follower.phase < 1.0 || !follower.has_end(),
             Work::Clip(playback) => playback.looped || playback.remaining().is_some_and(|left| left > 0.0),
@@ -196,9 +196,9 @@ impl World {
             action.counted = clock;
         }
         let cancelled = action.cancelled;
-        self.performance.wake(id);
+        self.actions.wake(id);
         if !cancelled {
-            self.performance.replace_follower(&mut self.scene, id);
+            self.actions.replace_follower(&mut self.scene, id);
         }
     }
 }

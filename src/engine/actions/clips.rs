@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glam::{DQuat, DVec3};
 
-use super::{Performance, Slot, Work};
+use super::{Actions, Slot, Work};
 use crate::engine::assets::{Channel, Clip, ClipRole, Model, Track, Travel};
 use crate::engine::clock::{Caller, Clock};
 use crate::engine::error::{Error, Result, ensure};
@@ -158,16 +158,16 @@ impl World {
     pub fn begin_clip(&mut self, caller: Caller, mut playback: ClipPlay, options: &Value) -> Result<ActionId> {
         let model = playback.model;
         let slot = playback.mask.clone().map_or(Slot::Clip(model), |bone| Slot::Mask(model, bone));
-        let before = self.performance.holder_of(&slot);
+        let before = self.actions.holder_of(&slot);
         playback.over = before.filter(|_| playback.mask.is_none());
         playback.find_travel(self.scene[model].up());
-        let id = self.performance.enlist(&caller, Work::Clip(playback), None)?;
+        let id = self.actions.enlist(&caller, Work::Clip(playback), None)?;
         if let Err(error) = self.configure(Object::Action(id), options) {
-            self.performance.remove(id);
-            self.performance.slots.extend(before.map(|before| (slot, before)));
+            self.actions.remove(id);
+            self.actions.slots.extend(before.map(|before| (slot, before)));
             return Err(error);
         }
-        self.performance.update(id, |action| {
+        self.actions.update(id, |action| {
             let Work::Clip(playback) = &mut action.work else { return };
             if playback.speed < 0.0 && options.field("time").is_nil() {
                 playback.time = playback.duration();
@@ -175,13 +175,13 @@ impl World {
             // Starting part of the way in is no travel.
             playback.posed = if playback.root_motion { playback.time } else { playback.posed };
         });
-        let buried: Vec<ActionId> = self.performance.clip_stack(model).skip(STACK).collect();
-        buried.into_iter().for_each(|id| self.performance.remove(id));
+        let buried: Vec<ActionId> = self.actions.clip_stack(model).skip(STACK).collect();
+        buried.into_iter().for_each(|id| self.actions.remove(id));
         Ok(id)
     }
 }
 
-impl Performance {
+impl Actions {
     pub fn playback(&self, id: ActionId) -> Option<&ClipPlay> {
         if let Work::Clip(playback) = &self.action(id)?.work { Some(playback) } else { None }
     }

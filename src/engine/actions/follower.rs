@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::{DQuat, DVec3};
 
-use super::{Performance, Work};
+use super::{Actions, Work};
 use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::limits;
 use crate::engine::math::{lerp, portable, ramped, rotation};
@@ -262,13 +262,13 @@ impl World {
             placed_on: None,
         };
         let from = self.scene.position(node);
-        let id = self.performance.enlist(&self.clock.caller, Work::Follow(Box::new(follower)), None)?;
+        let id = self.actions.enlist(&self.clock.caller, Work::Follow(Box::new(follower)), None)?;
         // Each option places the node as it is set, when later ones, such as `orient`, still have their defaults.
         let pose = *self.scene[node].local();
         let configured = self.configure(Object::Action(id), options);
         *self.scene.pose_mut(node) = pose;
-        configured.inspect_err(|_| self.performance.remove(id))?;
-        self.performance.replace_follower(&mut self.scene, id);
+        configured.inspect_err(|_| self.actions.remove(id))?;
+        self.actions.replace_follower(&mut self.scene, id);
         if self.started() && from.distance(self.scene.position(node)) > 1e-3 {
             self.scene.mark_teleport(node);
         }
@@ -302,7 +302,7 @@ impl World {
     }
 }
 
-impl Performance {
+impl Actions {
     /// Puts a follower's node where its options now say.
     pub fn replace_follower(&mut self, scene: &mut Scene, id: ActionId) {
         if let Some(Work::Follow(follower)) = self.all.get_mut(&id).map(|action| &mut action.work)

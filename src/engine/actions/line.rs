@@ -66,9 +66,9 @@ impl World {
             }
         }
         let said = Said { action, actor, speaker: speaker.clone(), id: id.clone(), text: text.clone(), span };
-        self.performance.sequence.said.push(said);
+        self.actions.sequence.said.push(said);
         self.mail.announcements.push(Announcement::Line(action));
-        let skipped = self.performance.is_skipping();
+        let skipped = self.actions.is_skipping();
         let message = Message::Say { actor: speaker, text, voice: voice.map(|voice| voice.file), length, skipped };
         self.mail.send(id, message, self.clock.caller.in_sequence);
         self.acting.gather_round(&self.scene, actor);
@@ -125,8 +125,7 @@ impl World {
 
     /// The cue that the playing sequence's edit has for a line from before a typo was mended.
     fn earlier_cue(&mut self, line: &Line, source: &SourceLine) -> Option<Text> {
-        let edit =
-            self.cameras.edits.get(self.performance.playing()?).filter(|edit| !edit.cued.contains_key(&line.id))?;
+        let edit = self.cameras.edits.get(self.actions.playing()?).filter(|edit| !edit.cued.contains_key(&line.id))?;
         let cues = edit.cued.keys().map(|cue| &**cue);
         let earlier = self.assets.earlier_id(&line.speaker, &line.text, cues, || self.node_names());
         let EarlierId::Mended { id, text } = earlier else { return None };

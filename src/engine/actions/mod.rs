@@ -35,7 +35,7 @@ pub use walk::Walk;
 const RETIRED: usize = 256;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Performance {
+pub struct Actions {
     pub sequence: sequence::Sequence,
     pub all: BTreeMap<ActionId, Action>,
     /// The newest action in each slot. A follower, a clip or a reach is kept for as long as it is here, done or not.
@@ -51,7 +51,7 @@ pub struct Performance {
     pub next: u64,
 }
 
-impl Performance {
+impl Actions {
     pub fn bytes(&self) -> usize {
         2 * self.all.len() * size_of::<Action>() + self.retired.len() * size_of::<(ActionId, Rc<Action>)>()
     }
@@ -172,7 +172,7 @@ impl Performance {
         self.update(id, |action| action.has_failed = true);
     }
 
-    pub fn take_sources(&mut self, other: &Performance) {
+    pub fn take_sources(&mut self, other: &Actions) {
         other.all.iter().for_each(|(id, action)| self.set_source(*id, action.source.clone()));
     }
 

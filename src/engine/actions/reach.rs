@@ -73,8 +73,8 @@ impl Reach {
 
 impl World {
     pub fn reach(&mut self, model: NodeId, bone: Text, target: Option<Target>, length: Time) -> Result<ActionId> {
-        let earlier = self.performance.holder_of(&Slot::Reach(model, bone.clone()));
-        let from = match earlier.and_then(|id| self.performance.action(id)).map(|action| &action.work) {
+        let earlier = self.actions.holder_of(&Slot::Reach(model, bone.clone()));
+        let from = match earlier.and_then(|id| self.actions.action(id)).map(|action| &action.work) {
             Some(Work::Reach(earlier)) => earlier.last,
             _ => None,
         };

@@ -1,6 +1,6 @@
 //! The world's side of a sequence: which one plays, what it has borrowed, and when it is over.
 
-use super::{Action, Performance, Said, Work};
+use super::{Action, Actions, Said, Work};
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits::DRAWN_PER_TICK;
 use crate::engine::mail::{Announcement, Message};
@@ -40,7 +40,7 @@ pub struct Playing {
     scale: f64,
 }
 
-impl Performance {
+impl Actions {
     pub fn playing(&self) -> Option<&Text> {
         self.sequence.playing.as_ref().map(|playing| &playing.name)
     }
@@ -63,13 +63,13 @@ impl Performance {
 impl World {
     pub fn mark(&mut self, name: Text) -> Result<()> {
         ensure!(
-            self.performance.sequence.markers.len() < DRAWN_PER_TICK,
+            self.actions.sequence.markers.len() < DRAWN_PER_TICK,
             "over the limit of {DRAWN_PER_TICK} markers in a tick"
         );
-        self.performance.sequence.markers.push(name.clone());
+        self.actions.sequence.markers.push(name.clone());
         let moment = self.clock.caller.clock;
         self.cameras.cutting.iter_mut().for_each(|cutting| cutting.hear(&name, moment..moment, None));
-        let skipped = self.performance.is_skipping();
+        let skipped = self.actions.is_skipping();
         self.mail.send(name.clone(), Message::Marker { skipped }, self.clock.caller.in_sequence);
         self.mail.announcements.push(Announcement::Marker(name));
         Ok(())
@@ -78,7 +78,7 @@ impl World {
     pub fn begin_sequence(&mut self, name: Text) {
         self.mail.send(name.clone(), Message::Begin, true);
         let overlays = (self.screen.overlays.fade, self.screen.overlays.bars);
-        self.performance.sequence.playing = Some(Playing {
+        self.actions.sequence.playing = Some(Playing {
             name,
             began: self.clock.now(),
             returned: None,
@@ -91,13 +91,13 @@ impl World {
 
     /// Ends the sequence if its function has returned and the finite actions that it began are done.
     pub fn conclude_sequence(&mut self) -> Result<()> {
-        let Some(returned) = self.performance.sequence.playing.as_ref().and_then(|playing| playing.returned) else {
+        let Some(returned) = self.actions.sequence.playing.as_ref().and_then(|playing| playing.returned) else {
             return Ok(());
         };
-        let ends = self.performance.sequence_actions().filter_map(|(_, action)| action.end(&self.scene, &self.clock));
+        let ends = self.actions.sequence_actions().filter_map(|(_, action)| action.end(&self.scene, &self.clock));
         let end = ends.fold(returned, Time::max);
         if end <= self.clock.now() {
-            for id in self.performance.sequence_actions().map(|(id, _)| id).collect::<Vec<_>>() {
+            for id in self.actions.sequence_actions().map(|(id, _)| id).collect::<Vec<_>>() {
                 self.advance(id, end)?;
             }
             self.miss_cues();
@@ -107,21 +107,21 @@ impl World {
     }
 
     pub fn stop_sequence(&mut self) {
-        let Some(playing) = &self.performance.sequence.playing else { return };
+        let Some(playing) = &self.actions.sequence.playing else { return };
         (self.screen.overlays.fade, self.screen.overlays.bars) = playing.overlays;
         self.clock.scale = playing.scale;
         // A blend under way goes on, as the source of the way back.
-        let own = self.performance.sequence_actions().filter(|(_, action)| !matches!(action.work, Work::Transition(_)));
+        let own = self.actions.sequence_actions().filter(|(_, action)| !matches!(action.work, Work::Transition(_)));
         own.map(|(id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.cancel(id));
         self.close_sequence(self.clock.now());
     }
 
     fn close_sequence(&mut self, end: Time) {
-        let Some(playing) = self.performance.sequence.playing.take() else { return };
-        self.performance.all.values_mut().for_each(|action| action.in_sequence = false);
+        let Some(playing) = self.actions.sequence.playing.take() else { return };
+        self.actions.all.values_mut().for_each(|action| action.in_sequence = false);
         self.cameras.hand_back();
         self.mail.send(playing.name.clone(), Message::End, true);
         self.mail.announcements.push(Announcement::End(playing.name.clone()));
-        self.performance.sequence.ended = Some((playing.name, end));
+        self.actions.sequence.ended = Some((playing.name, end));
     }
 }

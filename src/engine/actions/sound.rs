@@ -109,10 +109,10 @@ impl World {
         let whole = sound.length();
         ensure!(from < whole, "from: '{file}' is only {:.3} s long", whole.seconds());
         let play = SoundPlay { looped, from, ..SoundPlay::new(file.clone(), sound) };
-        let id = self.performance.enlist(&self.clock.caller, Work::Sound(play), (!looped).then_some(whole - from))?;
-        self.configure(Object::Action(id), options).inspect_err(|_| self.performance.discard(id))?;
+        let id = self.actions.enlist(&self.clock.caller, Work::Sound(play), (!looped).then_some(whole - from))?;
+        self.configure(Object::Action(id), options).inspect_err(|_| self.actions.discard(id))?;
         if let Some(sounding) = self.sounding(id, Time::ZERO) {
-            let message = Message::Sound { sounding, skipped: self.performance.is_skipping() };
+            let message = Message::Sound { sounding, skipped: self.actions.is_skipping() };
             self.mail.send(file, message, self.clock.caller.in_sequence);
         }
         self.advance(id, self.clock.caller.clock).map(|()| id)
@@ -120,19 +120,19 @@ impl World {
 
     /// Has an action that is about to be ended sound up to the caller's moment, and no further.
     pub fn let_sound_go(&mut self, id: ActionId, fades: bool) {
-        let sound = self.performance.action(id).and_then(|action| action.work.sound());
-        let Some(fade) = sound.filter(|_| self.performance.is_running(id)).map(|play| play.fade_out) else { return };
+        let sound = self.actions.action(id).and_then(|action| action.work.sound());
+        let Some(fade) = sound.filter(|_| self.actions.is_running(id)).map(|play| play.fade_out) else { return };
         self.advance(id, self.clock.caller.clock).ok();
-        if let Some(last) = self.performance.heard.last_mut().filter(|last| last.id == id) {
+        if let Some(last) = self.actions.heard.last_mut().filter(|last| last.id == id) {
             last.release.get_or_insert(if fades { fade } else { Time::ZERO });
         }
     }
 
     /// All that has sounded in this tick.
     pub fn heard(&self) -> impl Iterator<Item = Heard> {
-        self.performance.heard.iter().map(|Stretch { id, span, began, length, play, is_voice, release }| {
+        self.actions.heard.iter().map(|Stretch { id, span, began, length, play, is_voice, release }| {
             // A tween of its volume may have come after it in the tick.
-            let play = self.performance.recall(*id).and_then(|action| action.work.sound()).unwrap_or(play);
+            let play = self.actions.recall(*id).and_then(|action| action.work.sound()).unwrap_or(play);
             let sides = self.scene.living(play.at).map_or([1.0; 2], |at| self.sides_of(self.scene.locate(at)));
             let gains =
                 [span.start, span.end].map(|at| sides.map(|side| (side * play.gain(at - *began, *length)) as f32));
@@ -154,12 +154,12 @@ impl World {
 
     /// The sounds and voices that are playing, at a moment `early` before the present tick.
     pub fn soundings(&self, early: Time) -> impl Iterator<Item = Sounding> {
-        self.performance.under_way().filter_map(move |(id, _)| self.sounding(id, early))
+        self.actions.under_way().filter_map(move |(id, _)| self.sounding(id, early))
     }
 
     fn sounding(&self, id: ActionId, early: Time) -> Option<Sounding> {
-        let action = self.performance.action(id)?;
-        let play = action.work.sound().filter(|_| self.performance.is_running(id))?;
+        let action = self.actions.action(id)?;
+        let play = action.work.sound().filter(|_| self.actions.is_running(id))?;
         let elapsed = (action.elapsed - early).max(Time::ZERO);
         let whole = play.sound.length();
         let time = play.from + elapsed;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::DVec3;
 
-use super::{Performance, Slot, Work};
+use super::{Actions, Slot, Work};
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::mail::News;
 use crate::engine::math::{Ease, Time, rotation};
@@ -46,7 +46,7 @@ impl Tween {
     }
 }
 
-impl Performance {
+impl Actions {
     /// The keys that a tween of a table writes.
     pub fn tweened_keys(&self, id: ActionId) -> Vec<Value> {
         match self.action(id).map(|action| &action.work) {
@@ -183,7 +183,7 @@ impl World {
         let mut channels = tween.channels.clone();
         for (index, channel) in tween.channels.iter().enumerate() {
             let name: Text = channel.key.to()?;
-            if self.performance.slots.get(&Slot::Property(object, channel.stored.clone())) != Some(&id)
+            if self.actions.slots.get(&Slot::Property(object, channel.stored.clone())) != Some(&id)
                 || !self.has_property(object, &name)
             {
                 continue;
@@ -193,7 +193,7 @@ impl World {
             if channel.kind == Kind::Target && channel.from.is_nil() {
                 // The point that it set out from must stay put while the node turns.
                 Rc::make_mut(&mut channels)[index].from = value.clone();
-                self.performance.update(id, |action| {
+                self.actions.update(id, |action| {
                     action.work = Work::Tween(Tween { channels: channels.clone(), ..tween.clone() })
                 });
             }

@@ -106,9 +106,9 @@ impl World {
     }
 
     pub fn turn_to(&mut self, node: NodeId, target: Target, length: Option<Time>) -> Result<ActionId> {
-        let walk = self.performance.holder_of(&Slot::Follow(node));
+        let walk = self.actions.holder_of(&Slot::Follow(node));
         if let Some(walk) =
-            walk.filter(|id| self.performance.action(*id).is_some_and(|it| matches!(it.work, Work::Walk(_))))
+            walk.filter(|id| self.actions.action(*id).is_some_and(|it| matches!(it.work, Work::Walk(_))))
         {
             self.cancel(walk);
         }

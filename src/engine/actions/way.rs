@@ -207,9 +207,8 @@ impl World {
     /// Whether a walk, a follower or a tween is changing a node's own pose.
     fn is_being_moved(&self, id: NodeId) -> bool {
         let pose = ["position", "rotation"].map(|name| Slot::Property(Object::Node(id), name.into()));
-        let mut holders =
-            pose.into_iter().chain([Slot::Follow(id)]).filter_map(|slot| self.performance.holder_of(&slot));
-        holders.any(|action| self.performance.is_running(action))
+        let mut holders = pose.into_iter().chain([Slot::Follow(id)]).filter_map(|slot| self.actions.holder_of(&slot));
+        holders.any(|action| self.actions.is_running(action))
     }
 
     /// The metres from a node's feet to the top of its head, and half the width of its body.

@@ -10,7 +10,7 @@ use crate::engine::error::{Result, invalid};
 use crate::engine::lens::{Correction, Zoom};
 use crate::engine::limits;
 use crate::engine::math::{Pose, noise, portable, rotation};
-use crate::engine::rig::{self, Rig, Stage};
+use crate::engine::rig::{self, Stage, StageContext};
 use crate::engine::scene::{Camera, Scene};
 use crate::engine::value::{NodeId, Object, StageId, Target, Value};
 use crate::engine::world::World;
@@ -192,8 +192,21 @@ impl World {
         let scene = &mut self.scene;
         let casts = &*self.casts;
         let sources = &sources[..];
-        let mut rig =
-            Rig { scene, casts, camera, aspect, safe, seconds, dt, snap, is_shown, is_watched, subject, sources, line };
+        let mut rig = StageContext {
+            scene,
+            casts,
+            camera,
+            aspect,
+            safe,
+            seconds,
+            dt,
+            snap,
+            is_shown,
+            is_watched,
+            subject,
+            sources,
+            line,
+        };
         self.cameras.stages.get_mut(id.0).map_or(Ok(()), |stage| stage.run(&mut rig))
     }
 }

@@ -1,6 +1,6 @@
 //! What an editor would hold against a shot for each second of it, and against a cut. About 1 is a plain fault.
 
-use super::setup::Seen;
+use super::setup::CastMeasure;
 use crate::engine::math::{portable, smoothstep};
 use crate::engine::scene::{Filter, Scene};
 use crate::engine::value::NodeId;
@@ -21,7 +21,7 @@ pub struct Talk {
 
 /// What a moment calls for.
 #[derive(Debug, Clone)]
-pub struct Want {
+pub struct ShotNeeds {
     pub talk: Talk,
     /// Those who are in the scene.
     pub company: Vec<usize>,
@@ -69,7 +69,7 @@ impl Talk {
     }
 }
 
-impl Seen {
+impl CastMeasure {
     pub fn shows_face(&self, who: usize) -> bool {
         self.faces[who].turned.is_some_and(|degrees| degrees < PROFILE)
     }
@@ -89,7 +89,7 @@ impl Seen {
     /// The faults of the picture itself.
     pub fn flaws(&self) -> f64 {
         let is_across = self.look.line.is_some_and(|line| self.look.side(line) < 0.0);
-        let optics = &self.look.sight.state.optics;
+        let optics = &self.look.viewpoint.state.optics;
         // A wide lens distorts a face that is close.
         let distortion = (optics.slope * optics.aspect.max(1.0) - 0.37).max(0.0) * (0.1 + self.closeness);
         1.5 * self.clutter + 0.5 * distortion + if is_across { 5.0 } else { 0.0 }
@@ -97,7 +97,7 @@ impl Seen {
 
     /// For a shot of one actor, the faults in how it looks at another.
     fn eyeline(&self, who: usize, other: usize) -> f64 {
-        let state = &self.look.sight.state;
+        let state = &self.look.viewpoint.state;
         let face = self.faces[who];
         let right = state.rotation * glam::DVec3::X;
         let way = (self.faces[other].eyes - face.eyes).with_y(0.0);
@@ -109,7 +109,7 @@ impl Seen {
     }
 
     /// The cost of a cut to another shot. `talks` are those that it ends and begins.
-    pub fn cut_cost(&self, to: &Seen, talks: &[Talk]) -> f64 {
+    pub fn cut_cost(&self, to: &CastMeasure, talks: &[Talk]) -> f64 {
         let before = &self.look;
         let after = &to.look;
         if before.jumps_to(after).is_some() || before.crosses_to(after) {
@@ -124,7 +124,8 @@ impl Seen {
         match (self.main, to.main) {
             (Some(a), Some(b)) if a != b => {
                 // A shot and its reverse.
-                let lenses = portable::ln(before.sight.state.optics.slope / after.sight.state.optics.slope).abs();
+                let lenses =
+                    portable::ln(before.viewpoint.state.optics.slope / after.viewpoint.state.optics.slope).abs();
                 cost += 5.0 * f64::from(crosses(a, b)) + 1.2 * (self.closeness - to.closeness).abs();
                 cost += 0.6 * lenses.min(1.0) + 0.3 * f64::from(self.is_over_shoulder != to.is_over_shoulder);
             }
@@ -140,8 +141,8 @@ impl Seen {
     }
 }
 
-impl Want {
-    pub fn cost(&self, seen: &Seen) -> f64 {
+impl ShotNeeds {
+    pub fn cost(&self, seen: &CastMeasure) -> f64 {
         let Talk { speaker, listener } = self.talk;
         let reaction = listener.filter(|who| seen.main == Some(*who)).map(|who| self.reaction + seen.miss(who));
         let face = seen.miss(speaker).min(reaction.unwrap_or(1.0));

@@ -7,19 +7,19 @@ mod setup;
 
 use crate::engine::value::NodeId;
 use crate::engine::world::World;
-pub use grammar::{Talk, UNUSABLE, Want};
-pub use setup::{Seen, SetUp};
+pub use grammar::{ShotNeeds, Talk, UNUSABLE};
+pub use setup::{CastMeasure, SetUp};
 
 /// How much better than the live camera another must be, for a switch to go to it.
 const RELUCTANCE: f64 = 0.15;
 
 impl World {
     /// The set-up to cut to now, unless the main view's picture will do as well.
-    pub fn next_set_up(&self, cast: &[NodeId], want: &Want) -> Option<SetUp> {
+    pub fn next_set_up(&self, cast: &[NodeId], want: &ShotNeeds) -> Option<SetUp> {
         let mut stage = self.clone();
         let mut offers = Vec::new();
         stage.propose(cast, want, &mut offers);
-        let live = Seen::of(self, self.look(), cast).filter(|it| it.look.sight.camera.is_some());
+        let live = CastMeasure::of(self, self.look(), cast).filter(|it| it.look.viewpoint.camera.is_some());
         let staying = live.as_ref().map_or(UNUSABLE, |live| want.cost(live));
         let costs = offers.into_iter().filter_map(|(set_up, seen)| {
             let seen = seen?;

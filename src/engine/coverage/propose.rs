@@ -2,15 +2,15 @@
 
 use glam::{DVec2, DVec3};
 
-use super::setup::{Seen, SetUp, front_of};
-use super::{Talk, Want};
+use super::setup::{CastMeasure, SetUp, front_of};
+use super::{ShotNeeds, Talk};
 use crate::engine::math::{rotation, wrap_angle};
 use crate::engine::rig::{Framing, ShotSize};
 use crate::engine::value::{NodeId, Plain, Value};
 use crate::engine::world::World;
 
 /// Each set-up so far, with what it shows at this moment if that is clear.
-type Offers = Vec<(SetUp, Option<Seen>)>;
+type Offers = Vec<(SetUp, Option<CastMeasure>)>;
 
 /// The flaws that a set-up may have, without another being looked for.
 const FINE: f64 = 0.3;
@@ -39,7 +39,7 @@ fn fives(degrees: f64) -> i64 {
 
 impl World {
     /// Adds the set-ups that a moment lacks. This must be a copy of the world.
-    pub fn propose(&mut self, cast: &[NodeId], want: &Want, offers: &mut Offers) {
+    pub fn propose(&mut self, cast: &[NodeId], want: &ShotNeeds, offers: &mut Offers) {
         let shape = self.screen.size.as_dvec2() * self.screen.safe();
         let mut crew = Crew { world: self, cast, offers, is_tall: shape.x < shape.y };
         let Talk { speaker, listener } = want.talk;
@@ -75,11 +75,11 @@ impl Crew<'_> {
     }
 
     /// The first of some variants that is fine, or else the best that is clear.
-    fn best_of(&mut self, variants: impl IntoIterator<Item = SetUp>) -> Option<(SetUp, Seen)> {
-        let mut best: Option<(SetUp, Seen)> = None;
+    fn best_of(&mut self, variants: impl IntoIterator<Item = SetUp>) -> Option<(SetUp, CastMeasure)> {
+        let mut best: Option<(SetUp, CastMeasure)> = None;
         for set_up in variants {
             let Some(seen) = self.world.try_out(&set_up, self.cast) else { continue };
-            if self.is_across(seen.look.sight.state.position) {
+            if self.is_across(seen.look.viewpoint.state.position) {
                 continue;
             } else if seen.clutter <= 0.05 {
                 return Some((set_up, seen));
@@ -93,10 +93,11 @@ impl Crew<'_> {
     /// Adds the best variant, unless a set-up of that name already gives much the same picture.
     fn offer(&mut self, variants: impl IntoIterator<Item = SetUp>) {
         let Some((set_up, seen)) = self.best_of(variants) else { return };
-        let serves = |(known, old): &(SetUp, Option<Seen>)| {
-            let is_alike = |old: &Seen| {
-                let [was, is] = [old, &seen].map(|it| &it.look.sight.state);
-                let sides = |it: &Seen| it.main.map(|who| it.look.sight.state.to_screen(it.faces[who].eyes).x < 0.5);
+        let serves = |(known, old): &(SetUp, Option<CastMeasure>)| {
+            let is_alike = |old: &CastMeasure| {
+                let [was, is] = [old, &seen].map(|it| &it.look.viewpoint.state);
+                let sides =
+                    |it: &CastMeasure| it.main.map(|who| it.look.viewpoint.state.to_screen(it.faces[who].eyes).x < 0.5);
                 rotation::degrees_between(was.rotation, is.rotation) < ALIKE
                     && (sides(old), old.look.subjects.len()) == (sides(&seen), seen.look.subjects.len())
                     && old.flaws() <= seen.flaws().max(FINE) + 0.05
@@ -110,13 +111,15 @@ impl Crew<'_> {
 
     /// Returns whether there is a clear shot of them all.
     fn masters(&mut self, company: &[usize]) -> bool {
-        let worth = |seen: &Seen| {
+        let worth = |seen: &CastMeasure| {
             let backs = company.iter().filter(|who| !seen.shows_face(**who)).count() as f64;
             seen.flaws() + backs / company.len() as f64 - seen.closeness
         };
-        let shows_all = |seen: &&Seen| seen.left_out(company) == 0.0 && seen.look.subjects.len() == company.len();
+        let shows_all =
+            |seen: &&CastMeasure| seen.left_out(company) == 0.0 && seen.look.subjects.len() == company.len();
         let own = self.offers.iter().filter(|(it, _)| it.framing == Framing::Group);
-        let known = own.filter_map(|(_, seen)| seen.as_ref().filter(shows_all)).map(Seen::flaws).reduce(f64::min);
+        let known =
+            own.filter_map(|(_, seen)| seen.as_ref().filter(shows_all)).map(CastMeasure::flaws).reduce(f64::min);
         if company.is_empty() || known.is_some_and(|flaws| flaws <= FINE) {
             return true;
         }
@@ -126,7 +129,8 @@ impl Crew<'_> {
         let mut found = Vec::new();
         for (elevation, azimuth) in [8, 22].into_iter().flat_map(|up| (-11..=12).map(move |step| (up, 15 * step))) {
             // A high angle is for a crowd that cannot be seen otherwise.
-            if elevation > 8 && azimuth == -165 && found.iter().any(|(_, seen): &(_, Seen)| seen.flaws() <= FINE) {
+            if elevation > 8 && azimuth == -165 && found.iter().any(|(_, seen): &(_, CastMeasure)| seen.flaws() <= FINE)
+            {
                 break;
             }
             let variant = |(lens, fill): (i64, usize)| {
@@ -141,8 +145,8 @@ impl Crew<'_> {
         found.sort_by(|a, b| worth(&a.1).total_cmp(&worth(&b.1)));
         let first = self.offers.len();
         for (set_up, seen) in found {
-            let turn = |other: &Seen| {
-                rotation::degrees_between(other.look.sight.state.rotation, seen.look.sight.state.rotation)
+            let turn = |other: &CastMeasure| {
+                rotation::degrees_between(other.look.viewpoint.state.rotation, seen.look.viewpoint.state.rotation)
             };
             let added = &self.offers[first..];
             if added.len() < MASTERS && added.iter().flat_map(|it| &it.1).all(|other| turn(other) > 40.0) {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::engine::framing::Look;
+use crate::engine::framing::ShotMeasure;
 use crate::engine::math::portable;
 use crate::engine::rig::Framing;
 use crate::engine::scene::Scene;
@@ -39,8 +39,8 @@ pub struct Face {
 }
 
 #[derive(Debug, Clone)]
-pub struct Seen {
-    pub look: Look,
+pub struct CastMeasure {
+    pub look: ShotMeasure,
     pub clutter: f64,
     /// For each of the cast.
     pub faces: Vec<Face>,
@@ -56,17 +56,17 @@ pub fn front_of(scene: &Scene, actor: NodeId) -> DVec3 {
     (scene.bearing(scene.head(actor).unwrap_or(actor)) * DVec3::NEG_Z).with_y(0.0).normalize_or(DVec3::NEG_Z)
 }
 
-impl Seen {
+impl CastMeasure {
     /// None for a picture that is not clear.
-    pub fn of(world: &World, look: Look, cast: &[NodeId]) -> Option<Seen> {
+    pub fn of(world: &World, look: ShotMeasure, cast: &[NodeId]) -> Option<CastMeasure> {
         let clutter = look.clutter(world).filter(|_| look.cropped(&world.scene).is_none())?;
-        Some(Seen { clutter, ..Seen::as_it_is(world, look, cast) })
+        Some(CastMeasure { clutter, ..CastMeasure::as_it_is(world, look, cast) })
     }
 
     /// The same for a picture that has been chosen already, whatever is in its way.
-    pub fn as_it_is(world: &World, look: Look, cast: &[NodeId]) -> Seen {
+    pub fn as_it_is(world: &World, look: ShotMeasure, cast: &[NodeId]) -> CastMeasure {
         let scene = &world.scene;
-        let state = &look.sight.state;
+        let state = &look.viewpoint.state;
         let face = |actor: &NodeId| match scene.get(*actor) {
             Some(_) => {
                 let eyes = scene.eye_point(*actor);
@@ -83,15 +83,15 @@ impl Seen {
         };
         let actors: Vec<NodeId> = look.subjects.iter().filter_map(|it| it.actor).collect();
         let main = cast.iter().position(|actor| actors[..] == [*actor]);
-        let shot = look.sight.camera.and_then(|id| scene.camera(id)?.shot).and_then(|id| world.cameras.stage(id));
+        let shot = look.viewpoint.camera.and_then(|id| scene.camera(id)?.shot).and_then(|id| world.cameras.stage(id));
         // By the face, so that a large head counts as close from further off. A tall picture shows more of the body.
         let closeness = actors.iter().map(|actor| {
             let skull = scene.measure().build(*actor).map_or(0.13, |(skull, _)| skull.max(0.13)) * scene.height(*actor);
-            let tallness = if state.optics.aspect * look.sight.room.x < look.sight.room.y { 1.5 } else { 1.0 };
+            let tallness = if state.optics.aspect * look.viewpoint.room.x < look.viewpoint.room.y { 1.5 } else { 1.0 };
             let heads = look.height_at(scene.eye_point(*actor)) / tallness / skull;
             (portable::ln(14.0 / heads) / portable::ln(7f64)).clamp(0.0, 1.0)
         });
-        Seen {
+        CastMeasure {
             clutter: 0.0,
             faces: cast.iter().map(face).collect(),
             main,
@@ -104,7 +104,7 @@ impl Seen {
 
 impl World {
     /// What a set-up shows, if that is clear. This must be a copy of the world, which it leaves a little changed.
-    pub fn try_out(&mut self, set_up: &SetUp, cast: &[NodeId]) -> Option<Seen> {
+    pub fn try_out(&mut self, set_up: &SetUp, cast: &[NodeId]) -> Option<CastMeasure> {
         let is_there = |value: &Value| {
             let present = |object: Object| self.is_alive(object).then_some(object);
             value.map_objects(&mut { present }).is_some()
@@ -112,8 +112,9 @@ impl World {
         set_up.options.iter().all(|(_, value)| is_there(value)).then_some(())?;
         let id = self.add_shot(set_up.framing, &set_up.record("")).ok()?;
         let look = self.frame_with(id, Default::default());
-        let is_shown = |look: &Look| look.subjects.iter().flat_map(|it| it.actor).all(|it| self.scene.is_visible(it));
-        let seen = look.filter(is_shown).and_then(|look| Seen::of(self, look, cast));
+        let is_shown =
+            |look: &ShotMeasure| look.subjects.iter().flat_map(|it| it.actor).all(|it| self.scene.is_visible(it));
+        let seen = look.filter(is_shown).and_then(|look| CastMeasure::of(self, look, cast));
         self.destroy(id);
         seen
     }

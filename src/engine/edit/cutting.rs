@@ -79,14 +79,14 @@ impl World {
     pub fn set_edit(&mut self, sequence: Text, entries: &Value) -> Result<()> {
         let edit = Edit::parse(&self.scene, entries, self.clock.caller.source.clone())?;
         self.cameras.edits.insert(sequence.clone(), Rc::new(edit));
-        if self.performance.playing() == Some(&sequence) {
+        if self.actions.playing() == Some(&sequence) {
             self.begin_cutting();
         }
         Ok(())
     }
 
     pub fn begin_cutting(&mut self) {
-        let Some(playing) = &self.performance.sequence.playing else { return };
+        let Some(playing) = &self.actions.sequence.playing else { return };
         let Some(edit) = self.cameras.edits.get(&playing.name).cloned() else { return };
         let timed = edit.entries.iter().zip(0..).filter(|(entry, _)| entry.key.cue.is_none());
         let due = timed.map(|(entry, index)| (playing.began + entry.key.offset, index)).collect();
@@ -116,10 +116,10 @@ impl World {
         let is_body = view == ViewId::MAIN && self.clock.caller.in_sequence;
         let Some(cutting) = self.cameras.cutting.as_mut().filter(|_| is_body) else { return Ok(None) };
         let mut passed = std::mem::take(&mut cutting.passed);
-        passed.drain(..passed.iter().rposition(|id| self.performance.is_done(*id)).map_or(0, |last| last + 1));
+        passed.drain(..passed.iter().rposition(|id| self.actions.is_done(*id)).map_or(0, |last| last + 1));
         if length == Time::ZERO {
             passed.into_iter().for_each(|id| self.cancel(id));
-            return Ok(Some(self.performance.fresh_id()));
+            return Ok(Some(self.actions.fresh_id()));
         }
         let action = self.start(Work::Transition(view), Some(length))?;
         passed.push(action);
@@ -131,7 +131,7 @@ impl World {
     fn follow_lines(&mut self) {
         let Some(Cutting { edit, due, lines, .. }) = &mut self.cameras.cutting else { return };
         lines.retain(|id, (name, span)| {
-            let Some(line) = self.performance.recall(*id) else { return false };
+            let Some(line) = self.actions.recall(*id) else { return false };
             let end = line.end(&self.scene, &self.clock).unwrap_or(span.start + Time::from_seconds(limits::SECONDS));
             let was = std::mem::replace(span, span.start..end);
             for (index, key) in edit.cued[name].iter().map(|at| (*at, &edit.entries[*at].key)) {

@@ -5,5 +5,5 @@ mod look;
 pub mod search;
 mod sight;
 
-pub use look::Look;
-pub use sight::{Sight, Subject};
+pub use look::ShotMeasure;
+pub use sight::{Subject, Viewpoint};

@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use super::Look;
+use super::ShotMeasure;
 use super::cost::foreground;
 use crate::engine::math::{Time, portable};
 use crate::engine::rig::{About, WIDEST};
-use crate::engine::scene::Leeway;
+use crate::engine::scene::Reframing;
 use crate::engine::value::NodeId;
 use crate::engine::world::Foresight;
 use crate::engine::world::World;
@@ -44,20 +44,20 @@ const LOOSENING: f64 = 0.35;
 const TURNS: [f64; 8] = [8.0, 16.0, 25.0, 35.0, 45.0, 60.0, 75.0, 90.0];
 const TILTS: [f64; 4] = [12.0, -12.0, 25.0, -25.0];
 
-impl Look {
+impl ShotMeasure {
     /// The changes of framing that are worth trying, nearest first: at each angle, ever shorter lenses.
-    pub fn leeways(&self) -> impl Iterator<Item = Leeway> + use<> {
+    pub fn leeways(&self) -> impl Iterator<Item = Reframing> + use<> {
         let level = [0.0].into_iter().chain(TURNS.into_iter().flat_map(|it| [it, -it])).map(|turn| (turn, 0.0));
         let tilted = [0.0, 25.0, -25.0, 45.0, -45.0].into_iter().flat_map(|turn| TILTS.map(|tilt| (turn, tilt)));
         let mut angles: Vec<(f64, f64)> = level.chain(tilted).collect();
         let distance = |(turn, tilt): &(f64, f64)| turn.abs() + 2.0 * tilt.abs();
         angles.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-        let optics = &self.sight.state.optics;
+        let optics = &self.viewpoint.state.optics;
         let most = if optics.slope > 0.0 { (WIDEST / (optics.slope * optics.aspect.max(1.0))).max(1.0) } else { 1.0 };
         angles.into_iter().flat_map(move |(azimuth, elevation)| {
             let widest = Some(most).filter(|most| *most > 1.0 && *most < WIDENINGS[WIDENINGS.len() - 1]);
             let widenings = WIDENINGS.into_iter().filter(move |it| *it <= most).chain(widest);
-            widenings.map(move |widening| Leeway { widening, azimuth, elevation, ..Leeway::default() })
+            widenings.map(move |widening| Reframing { widening, azimuth, elevation, ..Reframing::default() })
         })
     }
 }
@@ -70,7 +70,7 @@ pub struct Review {
 }
 
 /// What it costs to take one framing in place of another.
-fn change_cost(from: Leeway, to: Leeway) -> f64 {
+fn change_cost(from: Reframing, to: Reframing) -> f64 {
     TURN_COST * (to.azimuth - from.azimuth).abs()
         + TILT_COST * (to.elevation - from.elevation).abs()
         + LENS_COST * portable::ln(to.widening / from.widening).abs()
@@ -79,10 +79,10 @@ fn change_cost(from: Leeway, to: Leeway) -> f64 {
 }
 
 /// Whether a leeway changes the size of a shot of one subject by more than it means to.
-fn is_resized(own: &Look, look: &Look, leeway: Leeway) -> bool {
+fn is_resized(own: &ShotMeasure, look: &ShotMeasure, leeway: Reframing) -> bool {
     let [subject] = &own.subjects[..] else { return false };
     let factor = leeway.tightening * look.height_at(subject.point) / own.height_at(subject.point);
-    look.sight.state.forward().y.abs() > STEEP && factor.max(1.0 / factor) > SAME_SIZE
+    look.viewpoint.state.forward().y.abs() > STEEP && factor.max(1.0 / factor) > SAME_SIZE
 }
 
 impl World {
@@ -107,32 +107,32 @@ impl World {
     fn remember_side(&mut self, id: NodeId) {
         let Some(about) = self.about_shot(id).filter(|_| self.living_line().is_none()) else { return };
         let Some(mut pair) = about.left_to_right else { return };
-        if about.may_swap && self.scene.camera(id).is_some_and(|camera| camera.leeway.is_left) {
+        if about.may_swap && self.scene.camera(id).is_some_and(|camera| camera.reframing.is_left) {
             pair.reverse();
         }
         self.cameras.sides.remember(pair);
     }
 
     /// If a camera is a shot, gives it a leeway, or else the one that is clearest now.
-    pub fn clear_shot(&mut self, id: NodeId, leeway: Option<Leeway>) {
+    pub fn clear_shot(&mut self, id: NodeId, leeway: Option<Reframing>) {
         let Some(about) = self.about_shot(id) else { return };
         let open_pair = about.left_to_right.filter(|_| about.may_swap && self.living_line().is_none());
         let is_left = open_pair.and_then(|pair| self.cameras.sides.is_swapped(pair));
-        let own = Leeway { is_left: is_left.unwrap_or_default(), ..Leeway::default() };
+        let own = Reframing { is_left: is_left.unwrap_or_default(), ..Reframing::default() };
         let leeway = match leeway {
             Some(leeway) => leeway,
             None if about.avoids => self.clearest(id, own, open_pair.is_some() && is_left.is_none()),
             None => own,
         };
-        if let Some(camera) = self.scene.camera_mut(id).filter(|camera| camera.leeway != leeway) {
-            camera.leeway = leeway;
+        if let Some(camera) = self.scene.camera_mut(id).filter(|camera| camera.reframing != leeway) {
+            camera.reframing = leeway;
             camera.rigged = None;
         }
     }
 
-    fn clearest(&mut self, id: NodeId, own: Leeway, may_swap: bool) -> Leeway {
+    fn clearest(&mut self, id: NodeId, own: Reframing, may_swap: bool) -> Reframing {
         let mut foresight = self.foresee(id, STRIDE, MOMENTS);
-        let is_bearable = |look: &Look, world: &World| {
+        let is_bearable = |look: &ShotMeasure, world: &World| {
             look.clutter(world).is_some_and(|it| it <= BEARABLE) && foreground(look, world, false) <= BEARABLE / 2.0
         };
         let is_good = foresight.count_bad(self, own, is_bearable) == 0;
@@ -165,10 +165,10 @@ impl World {
 
     /// Returns whether the shot is spoilt, and has not been sent elsewhere.
     fn review_shot(&mut self, id: NodeId, was_spoilt: bool) -> bool {
-        let Some(present) = self.scene.camera(id).map(|camera| camera.leeway) else { return false };
+        let Some(present) = self.scene.camera(id).map(|camera| camera.reframing) else { return false };
         let mut foresight = self.foresee(id, REVIEW_STRIDE, REVIEW_MOMENTS);
         // A framing that was chosen for where the actors stood may bring one of them up against the lens.
-        let is_good = |look: &Look, world: &World| {
+        let is_good = |look: &ShotMeasure, world: &World| {
             look.is_clear(world) && (present.is_own_framing() || foreground(look, world, true) <= BEARABLE)
         };
         let spoilt = foresight.count_bad(self, present, is_good);
@@ -181,15 +181,15 @@ impl World {
         if let Some(clearer) = self.search(&mut foresight, id, present, false, limit)
             && let Some(camera) = self.scene.camera_mut(id)
         {
-            camera.leeway = clearer;
+            camera.reframing = clearer;
         }
         false
     }
 
     /// The factors by which a shot may show less. A single stays at least a full shot.
-    fn tightenings(&self, own: &Look) -> Vec<f64> {
+    fn tightenings(&self, own: &ShotMeasure) -> Vec<f64> {
         let [subject] = &own.subjects[..] else { return TIGHTENINGS.to_vec() };
-        let height = subject.actor.map_or(f64::INFINITY, |actor| own.sight.measure(&self.scene).height(actor));
+        let height = subject.actor.map_or(f64::INFINITY, |actor| own.viewpoint.measure(&self.scene).height(actor));
         WIDE_TIGHTENINGS.into_iter().filter(|factor| own.height_at(subject.point) / factor > 1.15 * height).collect()
     }
 
@@ -198,11 +198,11 @@ impl World {
         &self,
         foresight: &mut Foresight,
         id: NodeId,
-        present: Leeway,
+        present: Reframing,
         may_swap: bool,
         limit: f64,
-    ) -> Option<Leeway> {
-        let own = foresight.look_now(Leeway { is_left: present.is_left, ..Leeway::default() })?;
+    ) -> Option<Reframing> {
+        let own = foresight.look_now(Reframing { is_left: present.is_left, ..Reframing::default() })?;
         // With no line of action, two actors make one between them, and one alone along the way that it faces.
         let line = own.line.or_else(|| match self.about_shot(id)?.actors {
             [a] => Some([0.0, -1.0].map(|z| self.scene.position(*a) + self.scene.heading(*a) * DVec3::Z * z)),
@@ -213,18 +213,19 @@ impl World {
         let side = if side == 0.0 && own.line.is_some() { 1.0 } else { side };
 
         let shoulders = [present.is_left].into_iter().chain(may_swap.then_some(!present.is_left));
-        let mut leeways: Vec<Leeway> =
-            shoulders.flat_map(|is_left| own.leeways().map(move |it| Leeway { is_left, ..it })).collect();
+        let mut leeways: Vec<Reframing> =
+            shoulders.flat_map(|is_left| own.leeways().map(move |it| Reframing { is_left, ..it })).collect();
         // Only the shortest lens may show less than the shot was asked to.
         let widest = leeways.iter().map(|it| it.widening).fold(1.0, f64::max);
         let at_widest = leeways.iter().filter(|it| it.widening == widest);
         let tightenings = self.tightenings(&own);
-        let tighter = at_widest.flat_map(|it| tightenings.iter().map(|factor| Leeway { tightening: *factor, ..*it }));
+        let tighter =
+            at_widest.flat_map(|it| tightenings.iter().map(|factor| Reframing { tightening: *factor, ..*it }));
         leeways.extend(tighter.collect::<Vec<_>>());
         // A prop in a hand is among bodies, and may be clear only from further back.
         if own.subjects.iter().filter_map(|it| it.actor).any(|actor| self.scene.bearer(actor).is_some()) {
             let looser =
-                leeways.iter().filter(|it| it.tightening == 1.0).map(|it| Leeway { tightening: LOOSENING, ..*it });
+                leeways.iter().filter(|it| it.tightening == 1.0).map(|it| Reframing { tightening: LOOSENING, ..*it });
             leeways.extend(looser.collect::<Vec<_>>());
         }
         leeways.sort_by(|a, b| change_cost(present, *a).total_cmp(&change_cost(present, *b)));

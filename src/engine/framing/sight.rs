@@ -43,14 +43,14 @@ impl Subject {
 
 /// What a camera, or a view, sees at one moment.
 #[derive(Debug, Clone)]
-pub struct Sight {
+pub struct Viewpoint {
     pub state: CameraState,
     pub camera: Option<NodeId>,
     /// The share of the picture's width and height that counts.
     pub room: DVec2,
 }
 
-impl Sight {
+impl Viewpoint {
     /// Measures actors as this picture draws them.
     pub fn measure<'a>(&self, scene: &'a Scene) -> Measure<'a> {
         scene.measure_for(self.state.layers)

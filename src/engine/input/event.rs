@@ -144,8 +144,8 @@ impl World {
                 ensure!(values.len() < limit || values.contains_key(name), "over the limit of {limit} game values");
                 values.insert(name.clone(), value.clone());
             }
-            Event::Skip => self.performance.sequence.wants_skip = true,
-            Event::Stop => self.performance.sequence.request = Some(Request::Stop),
+            Event::Skip => self.actions.sequence.wants_skip = true,
+            Event::Stop => self.actions.sequence.request = Some(Request::Stop),
             Event::Spawn(stand_in) => return self.spawn(stand_in),
             // `script/` and `playback/` see to these.
             Event::Call(..) | Event::Play(..) | Event::Despawn(_) | Event::Step(_) | Event::Answer(_) => {}

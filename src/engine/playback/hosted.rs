@@ -54,7 +54,7 @@ impl Playback {
 
     /// Lets go of all input so far, unless a sequence is playing, which a save would replay.
     pub fn forget_input(&mut self) {
-        if self.world().performance.playing().is_none() {
+        if self.world().actions.playing().is_none() {
             self.run.inputs.borrow_mut().forget(self.run.done);
             (self.run.checkpoint, self.run.origin) = (None, None);
         }

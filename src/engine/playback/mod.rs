@@ -40,10 +40,10 @@ pub use inputs::Inputs;
 pub use line::{Context, GameError, Header, Line};
 use run::Checkpoint;
 pub use run::Run;
-pub use score::{Cue, Score};
+pub use score::{SoundSegment, Soundtrack};
 use story::Story;
 pub use story::Teller;
-pub use timeline::{Shot, Subtitle, Timeline, key_for};
+pub use timeline::{Subtitle, Timeline, TimelineShot, key_for};
 
 pub struct Playback {
     run: Run,
@@ -179,7 +179,7 @@ impl Playback {
     pub fn can_amend(&self) -> bool {
         let step = self.goal().unwrap_or(self.run.present());
         // The step in which a later sequence began is replayed only from its middle, after the input.
-        self.world().performance.playing().is_some()
+        self.world().actions.playing().is_some()
             && self.run.checkpoint().is_some_and(|it| it.step < step || it.step == 0)
     }
 
@@ -245,7 +245,7 @@ impl Playback {
         let launch = Launch { assets: self.launch().assets.refreshed(), ..self.launch().clone() };
         self.attempt = Some(launch.assets.clone());
         let starts_over = self.run.done == 0 || (self.run.done == 1 && self.stuck.is_some());
-        let is_in_sequence = self.world().performance.playing().is_some() || goal < self.run.present();
+        let is_in_sequence = self.world().actions.playing().is_some() || goal < self.run.present();
         let mut is_live = starts_over;
         let mut run = match self.run.checkpoint().filter(|_| is_in_sequence) {
             // A playtest is one long take, which a save plays again from its start.

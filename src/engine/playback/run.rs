@@ -13,7 +13,7 @@ use crate::engine::input::Answer;
 use crate::engine::limits;
 use crate::engine::mail::{Message, Sent};
 use crate::engine::math::Time;
-use crate::engine::script::{Fault, Launch, Ledger, Mode, Runtime, Snapshot};
+use crate::engine::script::{Fault, Launch, Mode, Runtime, Snapshot, SourceMap};
 use crate::engine::value::Text;
 use crate::engine::world::World;
 
@@ -126,7 +126,7 @@ impl Run {
         while run.done < step {
             run.step_toward(step - 1).ok()?;
         }
-        let is_playing = run.world().performance.playing().is_some();
+        let is_playing = run.world().actions.playing().is_some();
         run.as_origin().ok().filter(|_| !is_playing)
     }
 
@@ -217,7 +217,7 @@ impl Run {
         self.runtime.world()
     }
 
-    pub fn ledger(&self) -> Option<Ref<'_, Ledger>> {
+    pub fn ledger(&self) -> Option<Ref<'_, SourceMap>> {
         self.runtime.ledger()
     }
 
@@ -284,23 +284,23 @@ impl Run {
         self.sent.iter().for_each(|sent| self.story.add(sent));
         let has_own = resumes && self.checkpoint.is_some();
         if let Some(snapshot) = self.runtime.checkpoint.take().filter(|_| !has_own)
-            && let Some(Request::Play(sequence)) = snapshot.world().performance.sequence.request.clone()
+            && let Some(Request::Play(sequence)) = snapshot.world().actions.sequence.request.clone()
         {
             let launch = self.launch.clone();
             let origin = self.origin.clone();
             self.checkpoint = Some(Checkpoint { sequence, step, snapshot, launch, origin, unbroken: step });
         }
-        if stepped.is_ok() && self.world().performance.sequence.request.is_none() {
+        if stepped.is_ok() && self.world().actions.sequence.request.is_none() {
             self.note_unbroken();
         }
         if let Some(shortcuts) = &self.shortcuts {
             let is_plain = stepped.is_ok() && !has_events && self.inputs.borrow().schedule.end().is_none();
-            let is_idle = !self.runtime.take_stirred() && is_plain && !resumes && self.sent.is_empty();
-            if is_idle && self.runtime.world().performance.playing().is_some() {
+            let is_idle = !self.runtime.take_lua_ran() && is_plain && !resumes && self.sent.is_empty();
+            if is_idle && self.runtime.world().actions.playing().is_some() {
                 shortcuts.borrow_mut().note(&mut self.begun, &self.runtime, self.done);
             } else {
                 self.begun = None;
-                let sequence = &self.runtime.world().performance.sequence;
+                let sequence = &self.runtime.world().actions.sequence;
                 let is_over = sequence.playing.is_none() && sequence.request.is_none();
                 let has_ended = is_over && self.sent.iter().any(|it| it.message == Message::End);
                 shortcuts.borrow_mut().forget(step..=if has_ended { u64::MAX } else { step });
@@ -336,8 +336,7 @@ impl Run {
     /// If a sequence ended in the present step, the moment of that as the outside counts time.
     pub fn sequence_end(&self) -> Option<Time> {
         let world = self.world();
-        let (_, end) =
-            world.performance.sequence.ended.as_ref().filter(|(_, end)| world.clock.has_just_passed(*end))?;
+        let (_, end) = world.actions.sequence.ended.as_ref().filter(|(_, end)| world.clock.has_just_passed(*end))?;
         Some(self.time() - (world.clock.now() - *end))
     }
 

@@ -11,7 +11,7 @@ use crate::engine::world::World;
 
 /// One unbroken stretch of one sound. Its times are the screen's, as the outside counts them.
 #[derive(Debug, Clone)]
-pub struct Cue {
+pub struct SoundSegment {
     pub sound: Arc<Sound>,
     pub from: Time,
     pub to: Time,
@@ -25,7 +25,7 @@ pub struct Cue {
     pub release: Option<Time>,
 }
 
-impl Cue {
+impl SoundSegment {
     fn add_key(&mut self, time: Time, gains: [f32; 2]) {
         match &mut self.gains[..] {
             [.., last] if last.0 == time => last.1 = gains,
@@ -41,16 +41,16 @@ impl Cue {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Score {
+pub struct Soundtrack {
     /// In order of their starts.
-    pub cues: Vec<Cue>,
+    pub cues: Vec<SoundSegment>,
     /// The place in that list of each cue that goes on.
     open: BTreeMap<ActionId, usize>,
 }
 
-impl Score {
-    pub fn of(cue: Cue) -> Score {
-        Score { cues: vec![cue], open: BTreeMap::new() }
+impl Soundtrack {
+    pub fn of(cue: SoundSegment) -> Soundtrack {
+        Soundtrack { cues: vec![cue], open: BTreeMap::new() }
     }
 
     /// Takes in the step at `time`. It tells of the sound that leads up to that time.
@@ -64,7 +64,7 @@ impl Score {
             let goes_on = |at: &usize| (self.cues[*at].to, self.cues[*at].origin) == (from, origin);
             let at = self.open.get(&id).copied().filter(goes_on).unwrap_or_else(|| {
                 let gains = vec![(from, gains[0])];
-                self.cues.push(Cue { sound, from, to, origin, looped, is_voice, gains, release });
+                self.cues.push(SoundSegment { sound, from, to, origin, looped, is_voice, gains, release });
                 self.cues.len() - 1
             });
             if let Some(broken) = self.open.insert(id, at).filter(|known| *known != at) {
@@ -89,7 +89,7 @@ impl Score {
         self.open.values_mut().for_each(|at| *at = stays[..*at].iter().filter(|stays| **stays).count());
         let mut stays = stays.into_iter();
         self.cues.retain(|_| stays.next() == Some(true));
-        for Cue { gains, .. } in &mut self.cues {
+        for SoundSegment { gains, .. } in &mut self.cues {
             gains.drain(..gains.partition_point(|key| key.0 < time).saturating_sub(1));
         }
     }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::engine::limits;
-use crate::engine::script::{Runtime, Vigil};
+use crate::engine::script::{Runtime, WakeConditions};
 use crate::engine::world::World;
 
 /// The most steps in a stretch, until memory runs short. A seek simulates half as many, on average.
@@ -27,7 +27,7 @@ pub struct Shortcuts {
 
 struct Stretch {
     from: Rc<World>,
-    vigil: Rc<Vigil>,
+    vigil: Rc<WakeConditions>,
     to: Rc<World>,
     /// The step after its last.
     end: u64,
@@ -38,7 +38,7 @@ struct Stretch {
 pub struct Begun {
     first: u64,
     from: Rc<World>,
-    vigil: Rc<Vigil>,
+    vigil: Rc<WakeConditions>,
     end: u64,
     /// Whether `from` is where another ended.
     is_joined: bool,
@@ -58,7 +58,7 @@ impl Shortcuts {
         }
         let mut joint = None;
         if let Some(Begun { first, from, vigil, is_joined, .. }) =
-            begun.take().filter(|it| *it.vigil == runtime.vigil())
+            begun.take().filter(|it| *it.vigil == runtime.wake_conditions())
         {
             let to = joint.insert(Rc::new(runtime.world().clone())).clone();
             let bytes = to.bytes_beyond(&from) * if is_joined { 1 } else { 2 };
@@ -77,7 +77,13 @@ impl Shortcuts {
         let end = first.saturating_add(idle).min((first + 1).next_multiple_of(self.spacing));
         let is_joined = joint.is_some();
         let from = || joint.unwrap_or_else(|| Rc::new(runtime.world().clone()));
-        (idle >= SHORTEST).then(|| Begun { first, from: from(), vigil: Rc::new(runtime.vigil()), end, is_joined })
+        (idle >= SHORTEST).then(|| Begun {
+            first,
+            from: from(),
+            vigil: Rc::new(runtime.wake_conditions()),
+            end,
+            is_joined,
+        })
     }
 
     /// Drops those that begin in these steps, which have turned out otherwise.
@@ -119,7 +125,7 @@ impl Shortcuts {
         is_open: impl Fn(std::ops::Range<u64>) -> bool,
     ) -> Option<u64> {
         let at = |first: u64| self.stretches.get(&first).filter(|it| is_open(first..it.end));
-        let own = at(first).filter(|it| *it.vigil == runtime.vigil() && *it.from == *runtime.world())?;
+        let own = at(first).filter(|it| *it.vigil == runtime.wake_conditions() && *it.from == *runtime.world())?;
         let joined =
             |last: &&Stretch| at(last.end).filter(|it| Rc::ptr_eq(&last.to, &it.from) && it.vigil == last.vigil);
         let Stretch { to, end, .. } = std::iter::successors(Some(own), joined).last()?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::Score;
+use super::Soundtrack;
 use crate::engine::actions::Said;
 use crate::engine::edit::{CutKey, Fired};
 use crate::engine::math::Time;
@@ -14,19 +14,19 @@ use crate::engine::world::World;
 
 #[derive(Debug, Clone, Default)]
 pub struct Timeline {
-    pub shots: Vec<Shot>,
+    pub shots: Vec<TimelineShot>,
     pub lines: Vec<Said>,
     /// In order of their starts. Those of lines may overlap.
     pub subtitles: Vec<Subtitle>,
     pub markers: Vec<(Time, Text)>,
-    pub score: Score,
+    pub score: Soundtrack,
     /// The places in `subtitles` of those that the last step showed.
     showing: Vec<usize>,
 }
 
 /// A stretch for which one camera is live on the main view.
 #[derive(Debug, Clone)]
-pub struct Shot {
+pub struct TimelineShot {
     pub from: Time,
     pub to: Time,
     /// None where the view frames the scene by itself.
@@ -56,7 +56,7 @@ impl Timeline {
         if is_new {
             let camera = world.live_camera(ViewId::MAIN).map(|id| world.scene[id].name().clone());
             let entry = world.cameras.fired().cloned();
-            self.shots.push(Shot { from: time, to, camera, entrance: entrance.clone(), id: None, entry });
+            self.shots.push(TimelineShot { from: time, to, camera, entrance: entrance.clone(), id: None, entry });
         }
         if let Some(shot) = self.shots.last_mut() {
             shot.to = to;
@@ -65,12 +65,11 @@ impl Timeline {
         }
         self.observe_subtitles(world, time..to);
         for line in self.lines.iter_mut().rev().take(8).filter(|it| it.span.end > time) {
-            line.span.end = if world.performance.is_done(line.action) { time } else { line.span.end };
+            line.span.end = if world.actions.is_done(line.action) { time } else { line.span.end };
         }
         let shifted = |span: &Range<Time>| span.start - world.clock.now() + time..span.end - world.clock.now() + time;
-        self.lines
-            .extend(world.performance.sequence.said.iter().map(|it| Said { span: shifted(&it.span), ..it.clone() }));
-        self.markers.extend(world.performance.sequence.markers.iter().map(|name| (time, name.clone())));
+        self.lines.extend(world.actions.sequence.said.iter().map(|it| Said { span: shifted(&it.span), ..it.clone() }));
+        self.markers.extend(world.actions.sequence.markers.iter().map(|name| (time, name.clone())));
         self.score.observe(world, time);
         is_new
     }

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::avoid::{self, Avoid};
-use super::{About, Native, Rig, Setting, setting};
+use super::{About, Native, Setting, StageContext, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::{Trail, remaining};
 use crate::engine::math::{lerp, rotation};
@@ -73,7 +73,7 @@ impl Native for Arm {
     }
 
     /// Only the pivot and the arm's length are damped, so however the target moves, the camera keeps its angles.
-    fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
         let goal = rig.scene.locate_offset(target, self.offset);
         let dt = rig.damped_dt();

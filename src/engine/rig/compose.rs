@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::lookahead::Lookahead;
 use super::zones::{ZONE, Zones, halves};
-use super::{About, Native, Rig, Setting, needed, setting};
+use super::{About, Native, Setting, StageContext, needed, setting};
 use crate::engine::error::Result;
 use crate::engine::math::rotation;
 use crate::engine::value::{Kind, Range, Target};
@@ -68,7 +68,7 @@ impl Native for Compose {
         About { target: self.target, offset: self.offset, aims: true, ..About::default() }
     }
 
-    fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
         let position = rig.position();
         let optics = rig.optics();

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Native, Rig, Setting, setting};
+use super::{Native, Setting, StageContext, setting};
 use crate::engine::error::{Result, ensure};
 use crate::engine::lens::Correction;
 use crate::engine::limits;
@@ -57,7 +57,7 @@ impl Plane {
 
 impl Confine {
     /// The box round what the camera shows of the plane, with its centre counted from the camera.
-    fn footprint(&self, rig: &Rig, position: DVec3, correction: Correction) -> Option<Rectangle> {
+    fn footprint(&self, rig: &StageContext, position: DVec3, correction: Correction) -> Option<Rectangle> {
         let facing = rig.rotation() * rig.tilt() * correction.rotation;
         let optics = correction.zoomed(rig.optics());
         let mut low = DVec2::MAX;
@@ -73,7 +73,7 @@ impl Confine {
     }
 
     /// The part of the plane that must be within the outline, for a camera at a point of the world.
-    fn picture(&self, rig: &Rig, corners: &[DVec2], position: DVec3, correction: Correction) -> Rectangle {
+    fn picture(&self, rig: &StageContext, corners: &[DVec2], position: DVec3, correction: Correction) -> Rectangle {
         let position = self.plane.flat(position);
         let footprint =
             self.whole_view.then(|| self.footprint(rig, position, correction)).flatten().unwrap_or_default();
@@ -146,7 +146,7 @@ impl Native for Confine {
         Ok(())
     }
 
-    fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
         let mut position = self.boxed(rig.position());
         let mut glide = DVec3::ZERO;
         if let Some(corners) = &self.outline {

@@ -8,7 +8,7 @@ use crate::engine::scene::{Camera, Casts, Measure, Scene};
 use crate::engine::value::{NodeId, Target};
 
 /// A camera in the middle of its tick, as a stage sees it.
-pub struct Rig<'a> {
+pub struct StageContext<'a> {
     pub scene: &'a mut Scene,
     pub casts: &'a dyn Casts,
     pub camera: NodeId,
@@ -31,7 +31,7 @@ pub struct Rig<'a> {
     pub line: Option<[Target; 2]>,
 }
 
-impl Rig<'_> {
+impl StageContext<'_> {
     pub(super) fn body(&self) -> &Camera {
         self.scene.camera(self.camera).expect("a rig belongs to a camera")
     }

@@ -1,6 +1,6 @@
 //! Zooms so that the target keeps its size, however near the camera comes.
 
-use super::{About, Native, Rig, Setting, needed, setting};
+use super::{About, Native, Setting, StageContext, needed, setting};
 use crate::engine::error::Result;
 use crate::engine::value::{Kind, Target};
 
@@ -32,7 +32,7 @@ impl Native for DollyZoom {
         About { target: self.target, ..About::default() }
     }
 
-    fn run(&self, rig: &mut Rig, (): &mut ()) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, (): &mut ()) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
         let distance = rig.position().distance(rig.scene.locate(target));
         rig.show_height(self.height / 2.0 / rig.safe.y, distance);

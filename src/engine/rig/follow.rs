@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{About, Native, Rig, Setting, needed, setting};
+use super::{About, Native, Setting, StageContext, needed, setting};
 use crate::engine::error::Result;
 use crate::engine::math::SteadyYaw;
 use crate::engine::math::damping::Trail;
@@ -50,7 +50,7 @@ impl Native for Follow {
         About { target: self.target, ..About::default() }
     }
 
-    fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
         let last_yaw = memory.yaw.take();
         let frame = match self.frame {

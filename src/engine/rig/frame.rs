@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::lookahead::Lookahead;
 use super::zones::{ZONE, Zones, halves};
-use super::{About, Native, Rig, Setting, needed, setting};
+use super::{About, Native, Setting, StageContext, needed, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::trail;
 use crate::engine::value::{Kind, Range, Target};
@@ -68,7 +68,7 @@ impl Native for Frame {
         About { target: self.target, offset: self.offset, ..About::default() }
     }
 
-    fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
         let facing = rig.rotation() * rig.tilt();
         let optics = rig.optics();

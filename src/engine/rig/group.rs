@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::{About, Framed, Native, Rig, Setting, needed, setting};
+use super::{About, Framed, Native, Setting, StageContext, needed, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::{Trail, trail};
 use crate::engine::math::{Bounds, rotation};
@@ -93,7 +93,7 @@ impl Native for Group {
         Some(Framed { centre: memory.centre.goal, left: None })
     }
 
-    fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
         let living = self.targets.iter().filter(|id| rig.scene.get(**id).is_some());
         let corners: Vec<DVec3> = living.flat_map(|id| rig.measure().bounds(*id).corners()).collect();
         if corners.is_empty() {

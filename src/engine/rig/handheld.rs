@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Native, Rig, Setting, setting};
+use super::{Native, Setting, StageContext, setting};
 use crate::engine::error::Result;
 use crate::engine::lens::Correction;
 use crate::engine::math::{noise, portable, rotation};
@@ -40,7 +40,7 @@ impl Native for Handheld {
         }
     }
 
-    fn run(&self, rig: &mut Rig, (): &mut ()) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, (): &mut ()) -> Result<()> {
         // Degrees of sway, how fast, and footfalls a second with the metres that each dips.
         let (sway, pace, steps, dip) = match self.preset {
             Preset::Calm => (0.45, 0.7, 0.0, 0.0),

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{About, Native, Rig, Setting, needed, setting};
+use super::{About, Native, Setting, StageContext, needed, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::{Spring, Trail};
 use crate::engine::math::rotation::angles_of;
@@ -67,7 +67,7 @@ impl Native for LockOn {
         About { target: self.target, offset: self.offset, aims: true, ..About::default() }
     }
 
-    fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
         let locate = |it: Target| rig.scene.locate_offset(it, it.node().map_or(DVec3::ZERO, |_| self.offset));
         let hero = locate(target);

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Rig;
+use super::StageContext;
 use crate::engine::math::damping::remaining;
 use crate::engine::value::Target;
 
@@ -21,7 +21,7 @@ pub struct Lookahead {
 
 impl Lookahead {
     /// How far the target will travel in `seconds`. A new target, a new offset and a turn on the spot are no travel.
-    pub fn travel(&mut self, rig: &Rig, target: Target, seconds: f64) -> DVec3 {
+    pub fn travel(&mut self, rig: &StageContext, target: Target, seconds: f64) -> DVec3 {
         let place = rig.scene.locate(target);
         let Some((last_target, last_place)) = self.last.replace((target, place)).filter(|_| !rig.snap) else {
             self.velocity = DVec3::ZERO;

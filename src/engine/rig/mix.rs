@@ -1,6 +1,6 @@
 //! Makes a camera the weighted mean of others.
 
-use super::{About, Native, Rig, Setting, needed, setting};
+use super::{About, Native, Setting, StageContext, needed, setting};
 use crate::engine::error::Result;
 use crate::engine::lens::blend;
 use crate::engine::scene::Scene;
@@ -37,7 +37,7 @@ impl Native for Mix {
         About { cameras: &self.cameras, ..About::default() }
     }
 
-    fn run(&self, rig: &mut Rig, (): &mut ()) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, (): &mut ()) -> Result<()> {
         let weights = self.weights.iter().copied().chain(std::iter::repeat(f64::from(self.weights.is_empty())));
         let states = rig.sources.iter().zip(weights).filter_map(|(state, weight)| Some((state.clone()?, weight)));
         let mean = states.filter(|(_, weight)| *weight > 0.0).reduce(|(mean, total), (state, weight)| {

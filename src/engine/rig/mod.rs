@@ -22,11 +22,11 @@ mod stage;
 mod track;
 mod zones;
 
-pub use context::{Rig, correct};
+pub use context::{StageContext, correct};
 pub use native::{About, Framed};
 use native::{Native, Setting, needed, setting};
 pub use scripted::Scripted;
-pub use shot::{Framing, Shot, ShotSize, WIDEST};
+pub use shot::{Framing, ShotSize, ShotStage, WIDEST};
 pub use stage::Stage;
 
 /// Each makes a stage with its default options. Scripts get it as `rigs.NAME`.

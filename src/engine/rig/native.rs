@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use glam::DVec3;
 
-use super::Rig;
+use super::StageContext;
 use crate::engine::error::Result;
 use crate::engine::scene::Scene;
 use crate::engine::value::{Kind, NodeId, Target, Value};
@@ -20,7 +20,7 @@ pub trait Native: Clone + Debug + PartialEq + 'static {
     fn settings(&self) -> &'static [Setting<Self>];
 
     /// Moves the camera by one tick. A stage whose target has been destroyed leaves it where it is.
-    fn run(&self, rig: &mut Rig, memory: &mut Self::Memory) -> Result<()>;
+    fn run(&self, rig: &mut StageContext, memory: &mut Self::Memory) -> Result<()>;
 
     fn about(&self) -> About<'_> {
         About::default()

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use super::{About, Framed, Native, Rig, Scripted};
+use super::{About, Framed, Native, Scripted, StageContext};
 use crate::engine::error::Result;
 use crate::engine::scene::Scene;
 use crate::engine::value::{Kind, NodeId, Target, Value};
@@ -119,7 +119,7 @@ impl Stage {
     }
 
     /// Runs a native stage. `script/` runs the others.
-    pub fn run(&mut self, rig: &mut Rig) -> Result<()> {
+    pub fn run(&mut self, rig: &mut StageContext) -> Result<()> {
         rig.snap |= self.wake();
         if let Body::Native(native) = &mut self.body { native.run(rig) } else { Ok(()) }
     }
@@ -152,7 +152,7 @@ trait AnyNative: Any + Debug {
     fn check(&self) -> Result<()>;
     fn about(&self) -> About<'_>;
     fn framed(&self) -> Option<Framed>;
-    fn run(&mut self, rig: &mut Rig) -> Result<()>;
+    fn run(&mut self, rig: &mut StageContext) -> Result<()>;
     fn has_memory(&self) -> bool;
     fn take_memory(&mut self, from: &dyn Any);
     fn equals(&self, other: &dyn Any) -> bool;
@@ -204,7 +204,7 @@ impl<S: Native> AnyNative for WithMemory<S> {
         self.options.framed(&self.memory)
     }
 
-    fn run(&mut self, rig: &mut Rig) -> Result<()> {
+    fn run(&mut self, rig: &mut StageContext) -> Result<()> {
         self.options.run(rig, &mut self.memory)
     }
 

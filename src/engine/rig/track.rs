@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{About, Native, Rig, Setting, needed, setting};
+use super::{About, Native, Setting, StageContext, needed, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::Trail;
 use crate::engine::value::{Kind, NodeId, Target};
@@ -41,7 +41,7 @@ impl Native for Track {
         About { target: self.target, ..About::default() }
     }
 
-    fn run(&self, rig: &mut Rig, trail: &mut Trail) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, trail: &mut Trail) -> Result<()> {
         let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
         let Some(curve) = self.path.and_then(|path| rig.scene.curve(path)) else { return Ok(()) };
         // The distance along the path is what is damped, so that the camera never leaves its rails.

@@ -2,14 +2,14 @@
 
 use glam::{DVec2, DVec3};
 
-use super::Rig;
+use super::StageContext;
 use crate::engine::math::damping::trail;
 use crate::engine::value::{Kind, Range};
 
 pub const ZONE: Kind = Kind::Pair(Range::NOT_NEGATIVE);
 
 /// The half widths and heights of a dead zone and of its limit, as shares of the whole picture.
-pub fn halves(rig: &Rig, dead_zone: DVec2, limit: DVec2) -> [DVec2; 2] {
+pub fn halves(rig: &StageContext, dead_zone: DVec2, limit: DVec2) -> [DVec2; 2] {
     [dead_zone.min(limit), limit].map(|zone| zone * rig.safe / 2.0)
 }
 
@@ -21,7 +21,7 @@ pub struct Zones {
 
 impl Zones {
     /// How far from its mark to show a target that would be `now` from it. The zones are half widths and heights.
-    pub fn settle(&mut self, rig: &Rig, now: DVec2, [dead, limit]: [DVec2; 2], damping: DVec3) -> DVec2 {
+    pub fn settle(&mut self, rig: &StageContext, now: DVec2, [dead, limit]: [DVec2; 2], damping: DVec3) -> DVec2 {
         let wanted = if rig.snap {
             DVec2::ZERO
         } else {

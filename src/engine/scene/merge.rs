@@ -97,7 +97,7 @@ impl Camera {
             player: _,
             source: _,
             correction,
-            leeway,
+            reframing: leeway,
             rigged,
             dodged,
             waited,
@@ -110,7 +110,7 @@ impl Camera {
         self.pulled = *pulled;
         self.held = *held;
         self.waited = *waited;
-        self.leeway = *leeway;
+        self.reframing = *leeway;
         // A clip plane that is left to the shot is no property's value, and stays as the shot last chose it.
         if self.picks_near && running.picks_near {
             self.lens.near = lens.near;

@@ -32,7 +32,7 @@ pub use cast::{Casts, Filter, Hit, OwnScene};
 pub use environment::{Ambient, Environment, Sky, ToneMap};
 pub use layers::Layers;
 pub use measure::Measure;
-pub use node::{AimTrail, Body, Camera, ChanPlayer, Focus, Front, Leeway, ModelBody, Node, Part, Recipe};
+pub use node::{AimTrail, Body, Camera, ChanPlayer, Focus, Front, ModelBody, Node, Part, Recipe, Reframing};
 pub use path::{PathBody, PathSource, Waypoint};
 pub use shape::{Picture, Shape, ShapeKind, Stencil};
 

@@ -254,7 +254,7 @@ pub struct Camera {
     pub priority: f64,
     /// The framing that `shots` gave it, which runs before its rig.
     pub shot: Option<StageId>,
-    pub leeway: Leeway,
+    pub reframing: Reframing,
     /// Whether each clip plane is still its shot's to choose.
     pub picks_near: bool,
     pub picks_far: bool,
@@ -281,7 +281,7 @@ pub struct Camera {
 
 /// What a shot chose as it went live: how far it left its own framing to keep clear of the set, and its side.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Leeway {
+pub struct Reframing {
     /// The factor by which its lens is shorter.
     pub widening: f64,
     /// The factor by which it shows less, in a room that is too small for it at any lens.
@@ -293,15 +293,15 @@ pub struct Leeway {
     pub is_left: bool,
 }
 
-impl Default for Leeway {
-    fn default() -> Leeway {
-        Leeway { widening: 1.0, tightening: 1.0, azimuth: 0.0, elevation: 0.0, is_left: false }
+impl Default for Reframing {
+    fn default() -> Reframing {
+        Reframing { widening: 1.0, tightening: 1.0, azimuth: 0.0, elevation: 0.0, is_left: false }
     }
 }
 
-impl Leeway {
+impl Reframing {
     pub fn is_own_framing(self) -> bool {
-        self == Leeway { is_left: self.is_left, ..Leeway::default() }
+        self == Reframing { is_left: self.is_left, ..Reframing::default() }
     }
 }
 
@@ -331,7 +331,7 @@ impl Default for Camera {
             turned_on: 0,
             priority: 0.0,
             shot: None,
-            leeway: Leeway::default(),
+            reframing: Reframing::default(),
             picks_near: false,
             picks_far: false,
             rig: Vec::new(),

@@ -32,8 +32,8 @@ impl Subtitle {
 impl World {
     /// Shows each line that is being said, unless a plain subtitle has begun since it did.
     pub fn show_lines(&mut self) {
-        let plain = self.performance.holder_of(&PLAIN_SUBTITLE);
-        let newer = self.performance.under_way().rev().take_while(|(id, _)| Some(*id) != plain);
+        let plain = self.actions.holder_of(&PLAIN_SUBTITLE);
+        let newer = self.actions.under_way().rev().take_while(|(id, _)| Some(*id) != plain);
         let lines = newer.filter_map(|(_, action)| match &action.work {
             Work::Line(line) if action.ended.is_none() => {
                 Some(Subtitle { text: line.text.clone(), speaker: Some(line.speaker.clone()) })
@@ -63,12 +63,12 @@ impl World {
     /// The `file:line` that showed one of those.
     pub fn source_of_subtitle(&self, subtitle: &Subtitle) -> SourceLine {
         let action = match &subtitle.speaker {
-            None => self.performance.holder_of(&PLAIN_SUBTITLE),
-            Some(speaker) => self.performance.under_way().rev().find_map(|(id, action)| match &action.work {
+            None => self.actions.holder_of(&PLAIN_SUBTITLE),
+            Some(speaker) => self.actions.under_way().rev().find_map(|(id, action)| match &action.work {
                 Work::Line(line) if line.text == subtitle.text && line.speaker == *speaker => Some(id),
                 _ => None,
             }),
         };
-        action.map(|id| self.performance.source_of(id)).unwrap_or_default()
+        action.map(|id| self.actions.source_of(id)).unwrap_or_default()
     }
 }

@@ -61,41 +61,38 @@ impl Host {
     /// Lets go of those that have been cancelled. No handler may be running.
     pub fn drop_ended_handlers(&self) {
         let world = self.world();
-        self.handlers.all.borrow_mut().retain(|handler| !world.performance.is_done(handler.action));
+        self.handlers.all.borrow_mut().retain(|handler| !world.actions.is_done(handler.action));
     }
 
     /// Those that have not been cancelled.
     pub fn handler_functions(&self) -> Vec<(ActionId, Function)> {
         let world = self.world();
         let all = self.handlers.all.borrow();
-        all.iter()
-            .filter(|it| !world.performance.is_done(it.action))
-            .map(|it| (it.action, it.function.clone()))
-            .collect()
+        all.iter().filter(|it| !world.actions.is_done(it.action)).map(|it| (it.action, it.function.clone())).collect()
     }
 
     pub fn listeners(&self) -> Vec<(Cause, ActionId)> {
         let world = self.world();
         let all = self.handlers.all.borrow();
-        all.iter().filter(|it| !world.performance.is_done(it.action)).map(|it| (it.cause.clone(), it.action)).collect()
+        all.iter().filter(|it| !world.actions.is_done(it.action)).map(|it| (it.cause.clone(), it.action)).collect()
     }
 
     /// Calls the handlers that listen for something. One that is added meanwhile first hears of the next event.
     pub fn notify<A: IntoLuaMulti>(&self, lua: &Lua, cause: &Cause, call: impl Fn(Function) -> A) -> Result<(), Fault> {
         let count = self.handlers.all.borrow().len();
         for index in 0..count {
-            let is_due = |it: &&Handler| it.cause == *cause && self.world().performance.is_running(it.action);
+            let is_due = |it: &&Handler| it.cause == *cause && self.world().actions.is_running(it.action);
             let handler = Some(&self.handlers.all.borrow()[index]).filter(is_due).cloned();
             if let Some(Handler { action, function, is_built_in, .. }) = handler {
                 let may_rest =
-                    is_built_in && *cause == Topic::Update.into() && self.world().performance.playing().is_some();
+                    is_built_in && *cause == Topic::Update.into() && self.world().actions.playing().is_some();
                 let call = || {
                     self.call(lua, call(function))
                         .map(|said: LuaValue| (None, may_rest && said == LuaValue::Boolean(true)))
                 };
                 let called = self.idle.ask((Object::Action(action), may_rest), call).map(drop);
-                let called = called.map_err(|fault| self.blame(fault, &self.world().performance.source_of(action)));
-                self.survive(called, |world| world.performance.fail(action))?;
+                let called = called.map_err(|fault| self.blame(fault, &self.world().actions.source_of(action)));
+                self.survive(called, |world| world.actions.fail(action))?;
             }
         }
         Ok(())

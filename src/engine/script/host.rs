@@ -99,7 +99,7 @@ impl Host {
     pub fn call<R: FromLuaMulti>(&self, lua: &Lua, call: impl IntoLuaMulti) -> Result<R, Fault> {
         // What the tick has done by itself is not the script's doing.
         self.budget.work.clear();
-        self.idle.stir();
+        self.idle.mark_lua_ran();
         let driver = match self.bridge.driver.take() {
             Some(driver) => driver,
             None => self.bridge.glue.get::<Function>("driver")?.call(())?,
@@ -128,7 +128,7 @@ impl Host {
     }
 
     fn read_news(&self, lua: &Lua) -> Result<()> {
-        self.idle.stir();
+        self.idle.mark_lua_ran();
         let news = std::mem::take(&mut self.world_mut().mail.news);
         for item in news {
             match item {

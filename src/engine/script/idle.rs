@@ -22,7 +22,7 @@ type Rest = (Object, Option<StageId>);
 impl Idle {
     /// Notes that something is about to change on the Lua side.
     #[inline]
-    pub fn stir(&self) {
+    pub fn mark_lua_ran(&self) {
         self.is_stirred.set(true);
         self.resting.borrow_mut().clear();
     }
@@ -38,7 +38,7 @@ impl Idle {
             return Ok(*native);
         }
         let mut resting = self.resting.take();
-        self.stir();
+        self.mark_lua_ran();
         let (native, rests) = call()?;
         resting.retain(|it| rests && it.0 != own);
         resting.extend(rests.then_some((own, native)));
@@ -49,7 +49,7 @@ impl Idle {
 
 /// All that the Lua side listens for. With equal worlds and equal vigils, two runs next call Lua in the same tick.
 #[derive(PartialEq)]
-pub struct Vigil {
+pub struct WakeConditions {
     handlers: Vec<(Cause, ActionId)>,
     tasks: Waiting,
     resting: Vec<Rest>,
@@ -57,14 +57,14 @@ pub struct Vigil {
 
 impl Runtime {
     /// Whether anything has happened on the Lua side since the last call.
-    pub fn take_stirred(&self) -> bool {
+    pub fn take_lua_ran(&self) -> bool {
         self.host.idle.is_stirred.take()
     }
 
-    pub fn vigil(&self) -> Vigil {
+    pub fn wake_conditions(&self) -> WakeConditions {
         let handlers = self.host.listeners();
         let tasks = self.host.tasks.borrow().waiting(&self.world());
-        Vigil { handlers, tasks, resting: self.host.idle.resting.borrow().clone() }
+        WakeConditions { handlers, tasks, resting: self.host.idle.resting.borrow().clone() }
     }
 
     /// When, by the world's clock, a task is expected to go on. It is only a guess.

@@ -12,7 +12,7 @@ use crate::engine::value::{ActionId, Object, Text, Value};
 const MOST: usize = 50_000;
 
 #[derive(Debug, Clone, Default)]
-pub struct Ledger {
+pub struct SourceMap {
     pub made: Vec<Made>,
     /// Those of sequences only.
     pub timed: Vec<Timing>,
@@ -38,7 +38,7 @@ pub struct Timing {
     pub is_waited_for: bool,
 }
 
-impl Ledger {
+impl SourceMap {
     pub fn find(&self, owner: &Owner) -> Option<&Made> {
         let named = |name: &Text, is_view: bool| {
             self.made.iter().find(|it| it.name == *name && matches!(it.object, Object::View(_)) == is_view)
@@ -73,7 +73,7 @@ impl Call<'_> {
             }
             Object::Action(id) => {
                 let world = self.host.world();
-                let end = world.performance.action(id).and_then(|action| action.end(&world.scene, &world.clock));
+                let end = world.actions.action(id).and_then(|action| action.end(&world.scene, &world.clock));
                 end.into_iter().for_each(|end| self.enter_span(world.clock.caller.clock..end, Some(id)));
             }
             _ => {}

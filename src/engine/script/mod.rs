@@ -37,9 +37,9 @@ use crate::engine::value::{NodeId, Text};
 use crate::engine::world::World;
 pub use fault::Fault;
 use host::Host;
-pub use idle::Vigil;
+pub use idle::WakeConditions;
 pub use launch::Launch;
-pub use ledger::{Ledger, Made, Timing};
+pub use ledger::{Made, SourceMap, Timing};
 use memory::MeteredLua;
 pub use outside::Mode;
 pub use save::Snapshot;
@@ -100,7 +100,7 @@ impl Runtime {
     }
 
     /// None unless its launch asked for one.
-    pub fn ledger(&self) -> Option<Ref<'_, Ledger>> {
+    pub fn ledger(&self) -> Option<Ref<'_, SourceMap>> {
         self.host.outside.ledger.as_ref().map(std::cell::RefCell::borrow)
     }
 

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::rc::Rc;
 
 use super::storage::Store;
-use super::{Fault, Launch, Ledger, Runtime};
+use super::{Fault, Launch, Runtime, SourceMap};
 use crate::engine::error::Error;
 use crate::engine::limits;
 
@@ -39,7 +39,7 @@ pub struct Outside {
     pub store: RefCell<Store>,
     /// Whether this tick is part of a game's step, and so goes on after an error.
     pub is_hosted: Cell<bool>,
-    pub ledger: Option<RefCell<Ledger>>,
+    pub ledger: Option<RefCell<SourceMap>>,
     /// The errors that it has gone on after.
     faults: RefCell<Vec<Fault>>,
     log: Rc<dyn Log>,

@@ -153,7 +153,7 @@ impl Host {
 
     fn sweep_stages(&self, lua: &Lua) -> Result<()> {
         self.budget.refill();
-        self.idle.stir();
+        self.idle.mark_lua_ran();
         let loose = self.loose_stages();
         // The host lets go of each loose Lua stage, and takes it back if the collector finds that the script holds it.
         let held = weak_table(lua, "k")?;

@@ -70,7 +70,7 @@ pub struct Waiting {
 
 impl Tasks {
     pub fn waiting(&self, world: &World) -> Waiting {
-        let waits = self.all.iter().filter(|(id, _)| !world.performance.is_done(**id)).map(|(id, task)| {
+        let waits = self.all.iter().filter(|(id, _)| !world.actions.is_done(**id)).map(|(id, task)| {
             let Wait { until, ref actions, ref conditions, is_for_tick, is_put_off, held } = task.wait;
             (*id, Wait { until, actions: actions.clone(), conditions: conditions.len(), is_for_tick, is_put_off, held })
         });
@@ -79,8 +79,8 @@ impl Tasks {
 
     /// The first moment at which a wait, or a part of one, will be over if nothing changes.
     pub fn next_due(&self, world: &World) -> Option<Time> {
-        let running = self.all.iter().filter(|(id, _)| world.performance.is_running(**id)).map(|(_, task)| &task.wait);
-        let end = |id: &ActionId| world.performance.action(*id)?.end(&world.scene, &world.clock);
+        let running = self.all.iter().filter(|(id, _)| world.actions.is_running(**id)).map(|(_, task)| &task.wait);
+        let end = |id: &ActionId| world.actions.action(*id)?.end(&world.scene, &world.clock);
         running
             .flat_map(|wait| wait.actions.iter().filter_map(end).chain(wait.actions.is_empty().then_some(wait.until)))
             .min()
@@ -120,12 +120,12 @@ impl Host {
 
     pub fn request_play(&self, name: Text, arguments: Option<Table>, asker: SourceLine) {
         if self.tasks.borrow().shielded
-            && self.world().performance.playing().is_some()
+            && self.world().actions.playing().is_some()
             && !self.world().clock.caller.in_sequence
         {
             return;
         }
-        self.world_mut().performance.sequence.request = Some(Request::Play(name));
+        self.world_mut().actions.sequence.request = Some(Request::Play(name));
         let mut tasks = self.tasks.borrow_mut();
         tasks.arguments = arguments;
         tasks.asker = asker;
@@ -139,7 +139,7 @@ impl Host {
     /// The top level may name a sequence before it defines it, so that is checked at its end.
     pub fn check_sequences(&self) -> Result<(), Fault> {
         let edits = self.world().cameras.edits.clone().into_iter().map(|(name, edit)| (name, edit.source.clone()));
-        let asked = match self.world().performance.sequence.request.clone() {
+        let asked = match self.world().actions.sequence.request.clone() {
             Some(Request::Play(name)) => Some((name, self.tasks.borrow().asker.clone())),
             _ => None,
         };
@@ -154,7 +154,7 @@ impl Host {
         self.world_mut().begin_sequence(name);
         self.world_mut().clock.caller.in_sequence = true;
         let main = self.spawn(function, arguments.map(LuaValue::Table))?;
-        self.world_mut().performance.set_source(main, source);
+        self.world_mut().actions.set_source(main, source);
         self.tasks.borrow_mut().main = Some(main);
         self.world_mut().clock.leave_task();
         Ok(())
@@ -193,7 +193,7 @@ impl Host {
         loop {
             let (now, done, running) = {
                 let world = self.world();
-                (world.clock.now(), world.performance.is_done(id), world.performance.is_running(id))
+                (world.clock.now(), world.actions.is_done(id), world.actions.is_running(id))
             };
             let mut tasks = self.tasks.borrow_mut();
             let Some(task) = tasks.all.get_mut(&id).filter(|_| !done) else {
@@ -231,7 +231,7 @@ impl Host {
         while let Some(id) = wait.actions.get(index).copied() {
             let mut world = self.world_mut();
             match world
-                .performance
+                .actions
                 .action(id)
                 .map_or(Some(now), |action| action.end(&world.scene, &world.clock))
                 .filter(|end| *end <= now)
@@ -274,10 +274,10 @@ impl Host {
         {
             let mut world = self.world_mut();
             (world.clock.caller.clock, world.clock.caller.in_sequence) =
-                (clock, world.performance.action(id).is_some_and(|action| action.in_sequence));
+                (clock, world.actions.action(id).is_some_and(|action| action.in_sequence));
         }
         self.budget.work.clear();
-        self.idle.stir();
+        self.idle.mark_lua_ran();
         self.tasks.borrow_mut().asked = None;
         self.bridge.glue.raw_set("in_task", true)?;
         self.makers.borrow_mut().enter_task(id, &self.world());
@@ -285,7 +285,7 @@ impl Host {
         self.makers.borrow_mut().leave_task();
         self.bridge.glue.raw_set("in_task", false)?;
         let resumed = resumed.map_err(|error| self.fault(lua, Some(thread), &error));
-        resumed.map_err(|fault| self.blame(fault, &self.world().performance.source_of(id)))?;
+        resumed.map_err(|fault| self.blame(fault, &self.world().actions.source_of(id)))?;
         let mut tasks = self.tasks.borrow_mut();
         let mut world = self.world_mut();
         let has_met_condition = tasks.has_met_condition;
@@ -301,11 +301,11 @@ impl Host {
                         .all
                         .keys()
                         .copied()
-                        .filter(|id| world.performance.action(*id).is_some_and(|it| it.in_sequence))
+                        .filter(|id| world.actions.action(*id).is_some_and(|it| it.in_sequence))
                         .collect();
                     own.into_iter().for_each(|id| world.end_script(id));
                     let returned = world.clock.caller.clock;
-                    world.performance.sequence.playing.iter_mut().for_each(|playing| playing.returned = Some(returned));
+                    world.actions.sequence.playing.iter_mut().for_each(|playing| playing.returned = Some(returned));
                 }
             }
         }
@@ -314,7 +314,7 @@ impl Host {
 
     /// Says that the playing sequence has no end in sight, and at which `wait` it stands.
     pub fn endless(&self, lua: &Lua) -> Fault {
-        let name = self.world().performance.playing().cloned().unwrap_or_default();
+        let name = self.world().actions.playing().cloned().unwrap_or_default();
         let minutes = crate::engine::limits::SEARCH_SECONDS / 60;
         let said =
             format!("sequence '{name}' has not ended after {minutes} simulated minutes; it is held by this wait");

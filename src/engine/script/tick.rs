@@ -29,9 +29,9 @@ impl Runtime {
         self.finish_tick()?;
         let limit = self.world().clock.now() + Time::from_seconds(limits::SEARCH_SECONDS as f64);
         let mut skipped = false;
-        while self.world().performance.is_skipping() {
+        while self.world().actions.is_skipping() {
             if self.world().clock.now() >= limit {
-                self.world_mut().performance.sequence.playing.iter_mut().for_each(|playing| playing.skipping = false);
+                self.world_mut().actions.sequence.playing.iter_mut().for_each(|playing| playing.skipping = false);
                 self.host.survive(Err(self.endless()), |world| world.stop_sequence())?;
             }
             self.begin_tick(&Tick { is_hosted, ..Tick::default() })?;
@@ -84,7 +84,7 @@ impl Runtime {
     /// An event that the script has no place for is passed over, so that a game goes on and old input still plays.
     fn receive(&self, event: &Event, tick: &Tick) -> Result<(), Fault> {
         let host = &*self.host;
-        host.idle.stir();
+        host.idle.mark_lua_ran();
         let received = match event {
             Event::Call(name, value) => return self.tell(name, value),
             Event::Play(name, value) => self.play(name, value).map(|()| None),
@@ -142,13 +142,13 @@ impl Runtime {
         let errors = host.world_mut().run_actions();
         errors.into_iter().try_for_each(|error| host.survive(Err(error), |_| {}))?;
         host.survive(host.catch_up(lua), |_| {})?;
-        host.tasks.borrow_mut().tweened.retain(|id, _| !host.world().performance.is_done(*id));
+        host.tasks.borrow_mut().tweened.retain(|id, _| !host.world().actions.is_done(*id));
 
         let chosen = host.world_mut().choose_cameras();
         host.survive(chosen, |_| {})?;
         let mut cameras = std::mem::take(&mut self.cameras);
         self.world().cameras.running(&self.world().scene, &mut cameras);
-        let impulses = self.world().performance.impulses();
+        let impulses = self.world().actions.impulses();
         cameras.iter().try_for_each(|camera| self.run_rig(*camera, &impulses))?;
         self.cameras = cameras;
         let chosen = {
@@ -163,7 +163,7 @@ impl Runtime {
     }
 
     fn run_sequences(&mut self) -> Result<(), Fault> {
-        let request = self.world().performance.sequence.request.clone();
+        let request = self.world().actions.sequence.request.clone();
         let host = &*self.host;
         let lua = &self.lua;
         if let Some(request) = request {
@@ -174,9 +174,9 @@ impl Runtime {
                 let started = checkpoint.and_then(|()| Ok(host.start_sequence(name)?));
                 host.survive(started, |world| world.stop_sequence())?;
             }
-            host.world_mut().performance.sequence.request = None;
+            host.world_mut().actions.sequence.request = None;
         }
-        host.world_mut().performance.take_skip();
+        host.world_mut().actions.take_skip();
         host.run_tasks(lua)?;
         let concluded = host.world_mut().conclude_sequence();
         host.survive(concluded, |_| {})?;

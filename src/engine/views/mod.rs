@@ -13,4 +13,4 @@ pub mod witness;
 
 pub use transition::{Blends, Transition};
 pub use view::{Entrance, Rule, View};
-pub use witness::{Summons, Witnesses};
+pub use witness::{OffAirSpan, Witnesses};

@@ -20,7 +20,7 @@ impl World {
         let moment = self.clock.now() - early;
         // What comes after a sequence never shows in the sequence's own last frame.
         let ending = self
-            .performance
+            .actions
             .sequence
             .ended
             .as_ref()
@@ -67,7 +67,7 @@ impl World {
             overlays.fade = Color(overlays.fade.0.with_w(lerp(before.fade.0.w, overlays.fade.0.w, share)));
             overlays.safe = before.safe.lerp(overlays.safe, share);
         }
-        let sequence = ending.map(|(name, _)| name).or(self.performance.playing()).cloned();
+        let sequence = ending.map(|(name, _)| name).or(self.actions.playing()).cloned();
         let scene = &self.scene;
         let textures = self.screen.textures();
         let widgets = &self.screen.gui.widgets;

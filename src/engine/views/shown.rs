@@ -66,7 +66,7 @@ impl World {
             let mut layers = std::mem::take(&mut self.cameras.views[id.index()].layers);
             // A layer that has arrived covers all below it.
             let arrived = layers.iter().rposition(|layer| {
-                layer.stalled.is_none() && layer.action.is_none_or(|action| self.performance.is_done(action))
+                layer.stalled.is_none() && layer.action.is_none_or(|action| self.actions.is_done(action))
             });
             layers.drain(..arrived.unwrap_or(0));
             let mut shown = self.compose(id, &mut layers);
@@ -85,7 +85,7 @@ impl World {
             let leaps = self.scene.has_any_jumped() && change > (3.0 * view.pace).max(1.0) && !self.input.is_steered();
             view.jumped = leaps || (has_jumped && change > 1e-6);
             view.pace = change;
-            if self.performance.playing().is_some() {
+            if self.actions.playing().is_some() {
                 view.slates.settle(view.announced != view.entrance.serial);
                 shown.shot.clone_from(&view.slates.present);
             }
@@ -144,7 +144,7 @@ impl World {
             let shown = match result {
                 None => Shown::of(camera, own),
                 Some(below) => {
-                    let action = layer.action.and_then(|action| self.performance.action(action));
+                    let action = layer.action.and_then(|action| self.actions.action(action));
                     let weight =
                         layer.transition.ease.at(layer.stalled.or(action.map(|action| action.share())).unwrap_or(1.0));
                     let (state, dissolve) = match layer.transition.dissolve {

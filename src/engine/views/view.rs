@@ -282,7 +282,7 @@ impl World {
     }
 
     fn held_by(&self, view: &View) -> Option<NodeId> {
-        view.holds.latest(|camera| self.scene.get(camera).is_some(), |switch| self.performance.is_done(switch))
+        view.holds.latest(|camera| self.scene.get(camera).is_some(), |switch| self.actions.is_done(switch))
     }
 
     /// Cuts, blends or dissolves to a camera, and holds it.
@@ -331,7 +331,7 @@ impl World {
     /// Gives the switch whose handler this is a hold of its own on a view.
     pub fn add_switch(&mut self, id: ViewId, switch: ActionId, kind: Text) {
         let is_top_level = !self.started();
-        let has_ended = |switch| self.performance.is_done(switch);
+        let has_ended = |switch| self.actions.is_done(switch);
         self.cameras.views[id.index()].holds.add_switch(switch, kind, is_top_level, has_ended);
     }
 
@@ -403,11 +403,8 @@ impl World {
             let dropped: Vec<ActionId> = view.layers.iter().filter_map(|layer| layer.action).collect();
             dropped.into_iter().for_each(|action| self.cancel(action));
         }
-        let action = if length > Time::ZERO {
-            self.start(Work::Transition(id), Some(length))?
-        } else {
-            self.performance.fresh_id()
-        };
+        let action =
+            if length > Time::ZERO { self.start(Work::Transition(id), Some(length))? } else { self.actions.fresh_id() };
         // A shot that no line of the user's began is put down to the line that made its camera.
         let made_at = camera.and_then(|camera| self.scene.camera(camera)).map(|camera| camera.source.clone());
         let source = made_at.filter(|_| source.is_unknown()).unwrap_or(source);
@@ -439,8 +436,8 @@ impl World {
         let view = &self.cameras.views[id.index()];
         let wanted = self.wanted(id);
         // One sequence that leads into another never hands the view back between them.
-        let leading_on = matches!(self.performance.sequence.request, Some(Request::Play(_)))
-            && self.performance.sequence.ended.as_ref().is_some_and(|(_, end)| self.clock.has_just_passed(*end));
+        let leading_on = matches!(self.actions.sequence.request, Some(Request::Play(_)))
+            && self.actions.sequence.ended.as_ref().is_some_and(|(_, end)| self.clock.has_just_passed(*end));
         if view.layers.last().is_some_and(|top| leading_on || (top.camera == wanted && !top.coasting)) {
             return Ok(());
         }
@@ -448,7 +445,7 @@ impl World {
         let mut length = if view.shown.is_some() { transition.length } else { Time::ZERO };
         if let [.., below, top] = &view.layers[..]
             && below.camera == wanted
-            && let Some(action) = top.action.and_then(|action| self.performance.action(action))
+            && let Some(action) = top.action.and_then(|action| self.actions.action(action))
         {
             length = Time::from_seconds(length.seconds() * action.share());
         }

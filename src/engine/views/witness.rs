@@ -5,24 +5,24 @@ use std::rc::Rc;
 
 use super::shown::Shown;
 use crate::engine::math::Time;
-use crate::engine::scene::{Leeway, Scene};
+use crate::engine::scene::{Reframing, Scene};
 use crate::engine::value::{NodeId, Text, ViewId};
 use crate::engine::world::World;
 
 /// A camera to keep running for a stretch of the world's clock.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Summons {
+pub struct OffAirSpan {
     pub camera: NodeId,
     pub span: Range<Time>,
     /// For a shot that avoids, the framing that it is going to choose.
-    pub leeway: Option<Leeway>,
+    pub leeway: Option<Reframing>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Witnesses {
     /// The name of the one that the main view is pictured through, from start to end.
     pub sole: Option<Text>,
-    pub summoned: Rc<[Summons]>,
+    pub summoned: Rc<[OffAirSpan]>,
     pub present: Vec<Witness>,
 }
 

@@ -1,9 +1,9 @@
 //! The coming seconds of a shot, as the actions that are under way will leave them, and how well a framing lasts.
 
-use crate::engine::framing::Look;
+use crate::engine::framing::ShotMeasure;
 use crate::engine::framing::cost::{SPOILT, cost_of};
 use crate::engine::math::Time;
-use crate::engine::scene::Leeway;
+use crate::engine::scene::Reframing;
 use crate::engine::value::NodeId;
 use crate::engine::world::World;
 
@@ -19,7 +19,7 @@ impl World {
         let stride = Time::from_seconds(stride);
         let next_cut = self.cameras.cutting.as_ref().and_then(|cutting| cutting.next_cut());
         let mut worlds = vec![self.clone()];
-        while let Some(last) = worlds.last().filter(|it| it.performance.is_moving() && worlds.len() <= count) {
+        while let Some(last) = worlds.last().filter(|it| it.actions.is_moving() && worlds.len() <= count) {
             let left = next_cut.map_or(stride, |cut| cut - last.clock.now());
             if left <= Time::ZERO {
                 break;
@@ -33,9 +33,9 @@ impl World {
     }
 
     /// Puts a shot where it would be after a cut, in a world that is only being tried.
-    pub fn frame_with(&mut self, id: NodeId, leeway: Leeway) -> Option<Look> {
+    pub fn frame_with(&mut self, id: NodeId, leeway: Reframing) -> Option<ShotMeasure> {
         let camera = self.scene.camera_mut(id)?;
-        camera.leeway = leeway;
+        camera.reframing = leeway;
         camera.correction.1 = crate::engine::lens::Correction::NONE;
         let shot = camera.shot?;
         self.run_native_as(shot, id, true, false).ok()?;
@@ -48,14 +48,19 @@ impl Foresight {
         self.worlds.len()
     }
 
-    pub fn look_now(&mut self, leeway: Leeway) -> Option<Look> {
+    pub fn look_now(&mut self, leeway: Reframing) -> Option<ShotMeasure> {
         self.worlds[0].frame_with(self.shot, leeway)
     }
 
     /// At how many moments a framing is not `good`.
     ///
     /// Most shots need no more than this, so it borrows the index of the `present` world's solids and builds none.
-    pub fn count_bad(&mut self, present: &mut World, leeway: Leeway, good: impl Fn(&Look, &World) -> bool) -> usize {
+    pub fn count_bad(
+        &mut self,
+        present: &mut World,
+        leeway: Reframing,
+        good: impl Fn(&ShotMeasure, &World) -> bool,
+    ) -> usize {
         let mut lender = &mut present.scene;
         let mut count = 0;
         for world in &mut self.worlds {
@@ -78,7 +83,7 @@ impl Foresight {
     }
 
     /// A framing's mean cost over the moments, with the nearer ones counting for more. None once that reaches `limit`.
-    pub fn cost(&mut self, leeway: Leeway, limit: f64) -> Option<f64> {
+    pub fn cost(&mut self, leeway: Reframing, limit: f64) -> Option<f64> {
         let weight = |moment: usize| 1.0 / (moment + 3) as f64;
         let whole: f64 = (0..self.worlds.len()).map(weight).sum();
         let mut sum = 0.0;

@@ -30,7 +30,7 @@ pub struct World {
     pub clock: clock::Clock,
     pub input: Input,
     pub scene: Scene,
-    pub performance: actions::Performance,
+    pub actions: actions::Actions,
     pub acting: acting::Acting,
     pub cameras: cameras::Cameras,
     pub screen: screen::Screen,
@@ -40,10 +40,10 @@ pub struct World {
 /// Two worlds that are equal go on alike, for as long as no Lua runs. Only a script's calls read files.
 impl PartialEq for World {
     fn eq(&self, other: &World) -> bool {
-        let World { assets: _, casts: _, clock, input, scene, performance, acting, cameras, screen, mail } = self;
+        let World { assets: _, casts: _, clock, input, scene, actions: performance, acting, cameras, screen, mail } =
+            self;
         (clock, input, screen, mail) == (&other.clock, &other.input, &other.screen, &other.mail)
-            && (performance, acting, cameras, scene)
-                == (&other.performance, &other.acting, &other.cameras, &other.scene)
+            && (performance, acting, cameras, scene) == (&other.actions, &other.acting, &other.cameras, &other.scene)
     }
 }
 
@@ -54,7 +54,7 @@ impl World {
         let assets = assets.charging(scene.work.clone());
         let clock = clock::Clock::new(seed);
         let screen = screen::Screen::new(size);
-        World { assets, casts, clock, input, scene, performance, acting, cameras, screen, mail }
+        World { assets, casts, clock, input, scene, actions: performance, acting, cameras, screen, mail }
     }
 
     /// Whether the first tick has begun.
@@ -66,7 +66,7 @@ impl World {
     pub fn end_top_level(&mut self) {
         self.scene.settle(NodeId::default());
         self.cameras.settle();
-        self.performance.settle();
+        self.actions.settle();
     }
 
     pub fn begin_tick(&mut self, length: Time) {
@@ -75,7 +75,7 @@ impl World {
         self.clock.begin_tick(is_first, length);
         self.input.begin_tick();
         self.scene.begin_tick();
-        self.performance.begin_tick(is_first);
+        self.actions.begin_tick(is_first);
         self.cameras.begin_tick();
         self.screen.begin_tick(is_first);
     }
@@ -90,7 +90,7 @@ impl World {
         for (id, made) in top.scene.cameras().iter().filter_map(|id| Some((*id, top.scene.camera(*id)?))) {
             self.scene.camera_mut(id).into_iter().for_each(|camera| camera.source = made.source.clone());
         }
-        self.performance.take_sources(&top.performance);
+        self.actions.take_sources(&top.actions);
         self.cameras.take_sources(&top.cameras);
     }
 
@@ -106,7 +106,7 @@ impl World {
     /// About how many bytes it takes beyond what it shares with an earlier copy.
     pub fn bytes_beyond(&self, earlier: &World) -> usize {
         let parts = self.scene.bytes_beyond(&earlier.scene) + self.cameras.bytes_beyond(&earlier.cameras);
-        2 * size_of::<World>() + parts + self.performance.bytes()
+        2 * size_of::<World>() + parts + self.actions.bytes()
     }
 
     /// Whether it can still be used. An action always can, if only to ask whether it is done.

@@ -7,7 +7,7 @@ use crate::engine::assets::{Lamp, LightKind, RotationOrder};
 use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::mail::News;
 use crate::engine::math::rotation;
-use crate::engine::rig::{Framing, Shot, Stage};
+use crate::engine::rig::{Framing, ShotStage, Stage};
 use crate::engine::scene::{Body, Camera, ChanPlayer, Node, PathBody, PathSource, Recipe, Shape, ShapeKind};
 use crate::engine::screen::Screen;
 use crate::engine::value::{Kind, NodeId, Object, Plain, Text, TextureId, Value};
@@ -68,7 +68,7 @@ impl World {
     /// A camera that keeps a framing.
     pub fn add_shot(&mut self, framing: Framing, options: &Value) -> Result<NodeId> {
         options.fields()?;
-        let mut shot = Shot::new(framing);
+        let mut shot = ShotStage::new(framing);
         shot.size = options.option("size")?.unwrap_or(shot.size);
         let mut camera =
             Camera { source: self.clock.caller.source.clone(), picks_near: true, picks_far: true, ..Camera::default() };
@@ -127,7 +127,7 @@ impl World {
 
     pub fn destroy(&mut self, id: NodeId) {
         for (id, node) in self.scene.destroy(id) {
-            self.performance.drop_actions_of(id);
+            self.actions.drop_actions_of(id);
             if let Some(shot) = node.camera().and_then(|camera| camera.shot) {
                 self.cameras.remove_stage(shot);
             }
@@ -150,7 +150,7 @@ impl World {
                 self.mail.news.extend([News::Reset(stage), News::Options(stage)]);
             }
         }
-        self.performance.restart_actions_of(id, self.clock.caller.clock);
+        self.actions.restart_actions_of(id, self.clock.caller.clock);
     }
 
     pub fn add_texture(&mut self, options: &Value) -> Result<TextureId> {

@@ -17,7 +17,7 @@ use crate::authoring::shot_list::ShotList;
 use crate::authoring::sound::mix::Mix;
 use crate::engine::files::{Checksum, Draft, Target, Written, modified};
 use crate::engine::math::Time;
-use crate::engine::playback::{Cue, Playback, Score};
+use crate::engine::playback::{Playback, SoundSegment, Soundtrack};
 
 const SUBTITLES: &str = "lines.srt";
 
@@ -26,7 +26,7 @@ static PROGRAM: LazyLock<Option<Checksum>> =
     LazyLock::new(|| std::env::current_exe().and_then(|program| Checksum::of_file(&program)).ok());
 
 /// Each stretch of sound within the film, under a name of its own.
-fn stems(list: &ShotList) -> Vec<(Stem, &Cue)> {
+fn stems(list: &ShotList) -> Vec<(Stem, &SoundSegment)> {
     let end = list.rate.time_at(list.frames.end);
     let mut taken = BTreeSet::new();
     let within = list.score.cues.iter().map(|cue| (cue.from.max(list.start())..cue.end().min(end), cue));
@@ -99,7 +99,7 @@ impl Render {
 
         let (mut media, drawn) = self.shot_videos(playback, headless, &list, (&folder, &old))?;
         for (stem, cue) in &stems {
-            let mix = Mix::of(&Score::of((*cue).clone()), stem.span.clone())?;
+            let mix = Mix::of(&Soundtrack::of((*cue).clone()), stem.span.clone())?;
             media.push(deliver(mix.draft(&folder.join(&stem.file))?, &stem.file));
         }
         if !list.words.is_empty() {

@@ -102,8 +102,7 @@ impl Player {
         }
         goal = rest.unwrap_or(goal);
         while self.present() < self.playback.run().step_at(goal) {
-            let inside =
-                self.playback.world().performance.playing().filter(|_| !self.playback.is_in_playtest()).cloned();
+            let inside = self.playback.world().actions.playing().filter(|_| !self.playback.is_in_playtest()).cloned();
             self.tick();
             if self.playback.stuck().is_some() || Instant::now() >= deadline {
                 goal = goal.min(self.time);
@@ -111,7 +110,7 @@ impl Player {
             // Running ahead had not found this end yet, or input has just brought it about.
             let is_rehearsed = inside.is_some() && inside.as_deref() == self.playback.launch().sequence.as_deref();
             let loops_whole = inside.is_some() && self.looping && self.range.is_none();
-            if (is_rehearsed || loops_whole) && self.playback.world().performance.playing().is_none() {
+            if (is_rehearsed || loops_whole) && self.playback.world().actions.playing().is_none() {
                 let start =
                     self.playback.run().checkpoint().map_or(Time::ZERO, |it| self.playback.run().time_of(it.step));
                 let last = start + self.rate.time_at(self.rate.frame_at(self.time - Time::TICK - start));
@@ -186,7 +185,7 @@ impl Player {
         if self.range.take_if(|range| range.end <= start).is_some() {
             self.looping = false;
         }
-        let is_past = self.playback.world().performance.playing().is_none() && !self.playback.is_in_playtest();
+        let is_past = self.playback.world().actions.playing().is_none() && !self.playback.is_in_playtest();
         if let Some(last) = self.resting_place().filter(|_| is_past) {
             self.paused |= !self.looping;
             self.seek(if self.paused { last } else { start });

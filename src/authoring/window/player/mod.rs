@@ -223,7 +223,7 @@ impl Player {
 
     fn is_inside_sequence(&self) -> bool {
         let world = self.playback.world();
-        world.performance.playing().is_some() && world.performance.sequence.request.is_none()
+        world.actions.playing().is_some() && world.actions.sequence.request.is_none()
     }
 
     /// Takes stock after the world has changed.
@@ -325,7 +325,7 @@ impl Player {
         if matches!(event, Event::Key(_, true) | Event::Button(_, true) | Event::Pad(_, true, _) | Event::Ui(..)) {
             self.playback.launch().loads.take_over();
         }
-        if self.playback.send(event) || self.playback.world().performance.playing().is_some() {
+        if self.playback.send(event) || self.playback.world().actions.playing().is_some() {
             self.survey.doubt();
         }
     }

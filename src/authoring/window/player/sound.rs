@@ -3,7 +3,7 @@
 use super::Player;
 use crate::authoring::sound::{Order, Speaker};
 use crate::engine::math::Time;
-use crate::engine::playback::{Cue, Score};
+use crate::engine::playback::{SoundSegment, Soundtrack};
 
 /// Seconds for which the sound goes on by itself between two pictures, and that a drag of the playhead sounds.
 const LEEWAY: f64 = 0.35;
@@ -12,7 +12,7 @@ const PIECE: f64 = 0.12;
 #[derive(Default)]
 pub struct Sound {
     /// What the live run has lately sounded.
-    score: Score,
+    score: Soundtrack,
     /// None until there is first something to play, and then None within if there is no device.
     speaker: Option<Option<Speaker>>,
     /// Whether the clock has been moved by other than playing, since the last order.
@@ -24,7 +24,7 @@ impl Player {
     /// Takes in the step that has just been played. `follows` says whether the one before was taken in.
     pub(super) fn hear(&mut self, follows: bool) {
         if !follows {
-            self.sound.score = Score::default();
+            self.sound.score = Soundtrack::default();
         }
         self.sound.score.observe(&self.playback.world(), self.playback.run().time());
     }
@@ -59,11 +59,15 @@ impl Player {
         let now = self.playback.run().time();
         let mut until = self.time + Time::from_seconds(seconds);
         let horizon = until + Time::from_seconds(LEEWAY);
-        let begun =
-            self.sound.score.cues.iter().map(|cue| Cue { to: cue.release.map_or(horizon, |_| cue.to), ..cue.clone() });
+        let begun = self
+            .sound
+            .score
+            .cues
+            .iter()
+            .map(|cue| SoundSegment { to: cue.release.map_or(horizon, |_| cue.to), ..cue.clone() });
         // The outline knows what is about to begin, so that it starts on its sample and not at the next picture.
         let known = self.outline().into_iter().flat_map(|outline| &outline.timeline.score.cues);
-        let coming = known.filter(|cue| now < cue.from && cue.from < horizon).map(|cue| Cue {
+        let coming = known.filter(|cue| now < cue.from && cue.from < horizon).map(|cue| SoundSegment {
             gains: cue.gains.iter().copied().take_while(|key| key.0 < horizon).collect(),
             ..cue.clone()
         });

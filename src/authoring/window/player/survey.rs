@@ -150,8 +150,7 @@ impl Scout {
                 return Some((time, Ending::Fails(fault)));
             }
             let has_ended = || {
-                self.run.world().performance.playing().is_none()
-                    || self.run.checkpoint().is_none_or(|it| it.step != first)
+                self.run.world().actions.playing().is_none() || self.run.checkpoint().is_none_or(|it| it.step != first)
             };
             match self.run.playtest_end() {
                 Some(end) if time >= end => return Some((end, Ending::Ends)),

@@ -30,7 +30,7 @@ pub struct Choices {
 
 impl Choices {
     /// Stops the clock within the shot.
-    pub fn open(player: &mut Player, shot: &crate::engine::playback::Shot) -> Option<Choices> {
+    pub fn open(player: &mut Player, shot: &crate::engine::playback::TimelineShot) -> Option<Choices> {
         let entry = shot.entry.clone()?;
         let id = shot.id.clone()?;
         let reloads = player.playback.reloads;

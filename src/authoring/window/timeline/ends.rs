@@ -11,11 +11,11 @@ use crate::authoring::render::theme;
 use crate::authoring::window::desk::Desk;
 use crate::authoring::window::player::{Outline, Player};
 use crate::authoring::window::pointer::{Pointer, Stroke};
-use crate::authoring::writeback::{Edit, Writer};
+use crate::authoring::writeback::{Patch, Writer};
 use crate::engine::edit::{CutKey, Fired};
 use crate::engine::error::{Result, invalid};
 use crate::engine::math::Time;
-use crate::engine::playback::{Shot, key_for};
+use crate::engine::playback::{TimelineShot, key_for};
 use crate::engine::script::Timing;
 use crate::engine::source_line::SourceLine;
 
@@ -35,7 +35,7 @@ pub struct Ends {
 enum Held {
     End(HeldEnd),
     /// A shot's button for another camera.
-    Chip(Shot),
+    Chip(TimelineShot),
     /// An end whose drag has been dropped. Nothing happens until the button comes up.
     Dropped,
 }
@@ -107,7 +107,7 @@ impl End {
         (near.unwrap_or(wanted - offset + stepped(offset)).min(*until - least) - start).max(least)
     }
 
-    fn plan(&self, writer: &mut Writer, outline: &Outline, length: Time) -> Result<Edit> {
+    fn plan(&self, writer: &mut Writer, outline: &Outline, length: Time) -> Result<Patch> {
         let seconds = crate::authoring::window::lua::number(length.seconds(), 2);
         match &self.cause {
             Cause::Length(timing) => writer.retime(&outline.timings, timing, &seconds),
@@ -128,7 +128,7 @@ fn key(outline: &Outline, entry: &Fired, time: Time) -> CutKey {
     }
 }
 
-fn shot_at<'a>(outline: &'a Outline, scale: &Scale, at: Pos2) -> Option<&'a Shot> {
+fn shot_at<'a>(outline: &'a Outline, scale: &Scale, at: Pos2) -> Option<&'a TimelineShot> {
     outline.timeline.shots.iter().rfind(|shot| scale.x(shot.from) <= at.x)
 }
 

@@ -39,7 +39,7 @@ impl Scale {
 /// The latest moment on the timeline. One with an open end grows with the clock.
 pub fn reach(outline: &Outline, player: &Player) -> Time {
     let grows = !matches!(outline.ending, Ending::Ends | Ending::Fails(_))
-        && player.playback.world().performance.playing().is_some();
+        && player.playback.world().actions.playing().is_some();
     if grows { outline.end.max(player.time()) } else { outline.end }.max(outline.start)
 }
 

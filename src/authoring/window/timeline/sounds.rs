@@ -4,13 +4,13 @@ use egui::{Color32, Painter, Rect, Stroke};
 
 use super::ruler::Scale;
 use crate::engine::math::Time;
-use crate::engine::playback::Cue;
+use crate::engine::playback::SoundSegment;
 
 /// Further sounds at once share the last lane.
 const LANES: usize = 3;
 
 /// Each sound that is no voice, with the first lane that is free when it begins.
-pub fn in_lanes(cues: &[Cue]) -> impl Iterator<Item = (usize, &Cue)> {
+pub fn in_lanes(cues: &[SoundSegment]) -> impl Iterator<Item = (usize, &SoundSegment)> {
     let mut free = [Time::ZERO; LANES];
     cues.iter().filter(|cue| !cue.is_voice && cue.to > cue.from).map(move |cue| {
         let lane = free.iter().position(|from| *from <= cue.from).unwrap_or(LANES - 1);
@@ -20,7 +20,7 @@ pub fn in_lanes(cues: &[Cue]) -> impl Iterator<Item = (usize, &Cue)> {
 }
 
 /// Draws a cue's loudness about the middle of its bar.
-pub fn waveform(painter: &Painter, bar: Rect, scale: &Scale, cue: &Cue, color: Color32) {
+pub fn waveform(painter: &Painter, bar: Rect, scale: &Scale, cue: &SoundSegment, color: Color32) {
     let Some(levels) = cue.sound.levels_if_ready() else {
         return painter.ctx().request_repaint_after_secs(0.25);
     };

@@ -9,7 +9,7 @@ use crate::authoring::render::theme;
 use crate::authoring::window::panels::BAD;
 use crate::authoring::window::player::{Ending, Outline};
 use crate::engine::math::Time;
-use crate::engine::playback::{Shot, Subtitle};
+use crate::engine::playback::{Subtitle, TimelineShot};
 
 /// The height with no sounds, and what each lane of them adds.
 const HEIGHT: f32 = 62.0;
@@ -50,7 +50,7 @@ pub fn height(outline: &Outline) -> f32 {
 }
 
 /// Where a shot of an edit has its button for another camera, if it has room for one.
-pub fn chip(shot: &Shot, scale: &Scale, body: Rect) -> Option<Rect> {
+pub fn chip(shot: &TimelineShot, scale: &Scale, body: Rect) -> Option<Rect> {
     let right = scale.x(shot.to).min(scale.across.max) - 6.0;
     let chip = Rect::from_x_y_ranges(right - 14.0..=right, body.top() + SHOTS[0]..=body.top() + SHOTS[1]);
     Some(chip).filter(|chip| shot.entry.is_some() && chip.left() > scale.x(shot.from).max(scale.across.min) + 6.0)
@@ -150,7 +150,7 @@ impl Tracks<'_> {
     }
 
     /// For a shot of an edit: the tie from its cut to its cue, its lock, and the button for another camera.
-    fn entry(&self, shot: &Shot, bar: Rect, chip: Option<Rect>) {
+    fn entry(&self, shot: &TimelineShot, bar: Rect, chip: Option<Rect>) {
         let Some(entry) = &shot.entry else { return };
         if entry.key.cue.is_some() {
             let cue = self.scale.x(shot.from - entry.key.offset);

@@ -132,7 +132,7 @@ fn try_seed(seed: u64, project: &Rc<Project>, launch: &Launch) -> Result<(), Str
         trial.agrees(&mut playback, random.u64(1..30))?;
 
         // Tasks and coroutines start afresh, unless a sequence is replayed with the same code.
-        if style != Style::Anything || playback.world().performance.playing().is_some() {
+        if style != Style::Anything || playback.world().actions.playing().is_some() {
             let is_edit = style != Style::Anything && random.bool();
             trial.story.push(format!(
                 "{} at {}",

@@ -6,7 +6,7 @@ use super::{Avoid, Moved, Stance};
 use crate::engine::lens::{Correction, Optics};
 use crate::engine::math::damping::remaining;
 use crate::engine::math::portable;
-use crate::engine::rig::Rig;
+use crate::engine::rig::StageContext;
 use crate::engine::scene::Filter;
 
 /// The share of its target's height that the near plane keeps from the pivot, which takes it clear of the body.
@@ -35,7 +35,7 @@ pub struct Instant {
 
 /// The places round a pivot that a camera could take.
 struct Room<'a> {
-    rig: &'a Rig<'a>,
+    rig: &'a StageContext<'a>,
     stance: &'a Stance<'a>,
     optics: Optics,
     radius: f64,
@@ -104,7 +104,7 @@ impl Room<'_> {
 }
 
 impl Instant {
-    pub(super) fn step(&mut self, avoid: &Avoid, rig: &Rig, stance: &Stance) -> Moved {
+    pub(super) fn step(&mut self, avoid: &Avoid, rig: &StageContext, stance: &Stance) -> Moved {
         let Stance { pivot, wanted, facing, filter, actor, .. } = *stance;
         let (back, arm) = (wanted - pivot).normalize_and_length();
         let optics = rig.optics();
@@ -160,7 +160,7 @@ impl Instant {
     }
 
     /// How far in it is dies away to what is `needed`, smoothed twice so that the recovery starts gently.
-    fn recover(&mut self, avoid: &Avoid, rig: &Rig, needed: f64) {
+    fn recover(&mut self, avoid: &Avoid, rig: &StageContext, needed: f64) {
         self.clear_for = if needed >= self.inward { 0.0 } else { self.clear_for + rig.dt };
         if rig.snap {
             self.inward = 0.0;

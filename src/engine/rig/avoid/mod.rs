@@ -8,7 +8,7 @@ mod smooth;
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::{About, Native, Rig, Setting, setting};
+use super::{About, Native, Setting, StageContext, setting};
 use crate::engine::error::Result;
 use crate::engine::lens::Correction;
 use crate::engine::math::{portable, rotation};
@@ -163,7 +163,13 @@ impl Avoid {
     }
 
     /// Keeps the point at an offset from a target in sight.
-    pub(super) fn guard(&self, rig: &mut Rig, memory: &mut Memory, (target, offset): (Target, DVec3), shoulder: DVec3) {
+    pub(super) fn guard(
+        &self,
+        rig: &mut StageContext,
+        memory: &mut Memory,
+        (target, offset): (Target, DVec3),
+        shoulder: DVec3,
+    ) {
         if memory.node != target.node() || memory.offset.distance(offset) > NEW_OFFSET {
             memory.smooth.forget_pivot();
         }
@@ -205,7 +211,7 @@ impl Avoid {
     }
 
     /// How far a shot's camera must move to keep `pivot` in sight. Unless it `heeds` solids, it only keeps track.
-    pub(super) fn move_shot(rig: &mut Rig, memory: &mut Memory, shot: &ShotStance, heeds: bool) -> DVec3 {
+    pub(super) fn move_shot(rig: &mut StageContext, memory: &mut Memory, shot: &ShotStance, heeds: bool) -> DVec3 {
         let ShotStance { pivot, filter, nearest, radius } = *shot;
         // A shot is slower than a play camera: its moves are part of the film.
         let avoid = Avoid {
@@ -231,7 +237,7 @@ impl Avoid {
     }
 
     /// Leaves on the camera what `check` needs to know.
-    fn tell_camera(&self, rig: &mut Rig, memory: &Memory, moved: &Moved) {
+    fn tell_camera(&self, rig: &mut StageContext, memory: &Memory, moved: &Moved) {
         let epoch = rig.scene.epoch();
         if moved.has_jumped {
             rig.body_mut().dodged = epoch;
@@ -241,7 +247,7 @@ impl Avoid {
         }
     }
 
-    fn ease(&self, rig: &Rig, smooth: &mut Smooth, stance: &Stance, heeds: bool) -> Moved {
+    fn ease(&self, rig: &StageContext, smooth: &mut Smooth, stance: &Stance, heeds: bool) -> Moved {
         let &Stance { pivot, wanted, facing, shoulder, filter, .. } = stance;
         let optics = rig.optics();
         let reach = wanted - shoulder - pivot;
@@ -315,7 +321,7 @@ impl Native for Avoid {
         About { target: self.target, guards: true, ..About::default() }
     }
 
-    fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
         let own = rig.scene.living(self.target).map(|own| (own, DVec3::ZERO));
         if let Some((target, offset)) = own.or(rig.subject) {
             self.guard(rig, memory, (target, offset + self.offset), DVec3::ZERO);

@@ -2,10 +2,10 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Framing, Shot, WIDEST};
+use super::{Framing, ShotStage, WIDEST};
 use crate::engine::lens::Correction;
 use crate::engine::math::{portable, rotation};
-use crate::engine::rig::Rig;
+use crate::engine::rig::StageContext;
 use crate::engine::rig::avoid::{self, Avoid, ShotStance};
 use crate::engine::scene::Filter;
 use crate::engine::value::NodeId;
@@ -43,7 +43,7 @@ struct Engaged {
 
 impl Guard {
     /// Runs after the framing, which is about `centre`.
-    pub(super) fn run(&mut self, shot: &Shot, rig: &mut Rig, centre: DVec3) {
+    pub(super) fn run(&mut self, shot: &ShotStage, rig: &mut StageContext, centre: DVec3) {
         if rig.snap {
             *self = Guard::default();
         }
@@ -89,13 +89,13 @@ impl Guard {
 }
 
 /// What a shot's camera passes through: its own actors, and whoever holds one of them.
-fn passable(shot: &Shot, rig: &Rig) -> Vec<NodeId> {
+fn passable(shot: &ShotStage, rig: &StageContext) -> Vec<NodeId> {
     let scene = &*rig.scene;
     let holders = shot.actors.iter().filter_map(|actor| scene.bearer(*actor));
     shot.actors.iter().map(|actor| scene.actor_of(*actor)).chain(holders).chain([rig.camera]).collect()
 }
 
-impl Rig<'_> {
+impl StageContext<'_> {
     /// Whether the camera, which was at `last`, is about to meet a solid or has lost sight of all these eyes.
     fn is_threatened(&self, last: Option<DVec3>, eyes: &[DVec3], radius: f64, filter: Filter) -> bool {
         let scene = &*self.scene;
@@ -120,7 +120,7 @@ impl Rig<'_> {
 
 /// Moves the camera, and keeps the size and the place on screen of what is at `centre`, as far as a lens allows.
 /// Where that would lose `pivot`, it turns to keep that in the picture.
-fn reframe(rig: &mut Rig, moved: DVec3, centre: DVec3, pivot: DVec3) {
+fn reframe(rig: &mut StageContext, moved: DVec3, centre: DVec3, pivot: DVec3) {
     let wanted = rig.position();
     let facing = rig.rotation();
     let epoch = rig.scene.epoch();

@@ -7,12 +7,12 @@ mod two_shot;
 use glam::{DVec2, DVec3};
 
 use super::group::FILL;
-use super::{About, Framed, Native, Rig, Setting, setting};
+use super::{About, Framed, Native, Setting, StageContext, setting};
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::lens::{Correction, Lens};
 use crate::engine::math::damping::{Spring, remaining};
 use crate::engine::math::{SteadyYaw, portable, rotation};
-use crate::engine::scene::{Leeway, Measure, Scene};
+use crate::engine::scene::{Measure, Reframing, Scene};
 use crate::engine::value::{Kind, NodeId, Plain, Range, Target, Value, choice};
 use guard::Guard;
 
@@ -77,7 +77,7 @@ impl Plain for ShotSize {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Shot {
+pub struct ShotStage {
     framing: Framing,
     /// `on` first and then `from`; `left` and then `right`; or the whole group.
     actors: Vec<NodeId>,
@@ -120,12 +120,12 @@ pub struct Memory {
     guard: Guard,
 }
 
-impl Shot {
-    pub fn new(framing: Framing) -> Shot {
+impl ShotStage {
+    pub fn new(framing: Framing) -> ShotStage {
         let size = ShotSize::MEDIUM;
         let elevation = if framing == Framing::Group { 8.0 } else { 0.0 };
         let (actors, screen) = Default::default();
-        Shot {
+        ShotStage {
             framing,
             actors,
             size,
@@ -143,8 +143,8 @@ impl Shot {
 }
 
 /// The shot's actor number `N`.
-const fn actor<const N: usize>(name: &'static str) -> Setting<Shot> {
-    let set = |shot: &mut Shot, _: &Scene, value: &Value| {
+const fn actor<const N: usize>(name: &'static str) -> Setting<ShotStage> {
+    let set = |shot: &mut ShotStage, _: &Scene, value: &Value| {
         let actor = value.to()?;
         shot.actors.resize(shot.actors.len().max(N + 1), actor);
         shot.actors[N] = actor;
@@ -158,15 +158,15 @@ fn group_of(list: &Value) -> Result<Vec<NodeId>> {
     list.to()
 }
 
-const GROUP: Setting<Shot> = Setting {
+const GROUP: Setting<ShotStage> = Setting {
     name: "on",
     kind: Kind::List(&Kind::Node),
     is_needed: true,
     get: |shot, _| shot.actors.value(),
     set: |shot, _, list| group_of(list).map(|actors| shot.actors = actors),
 };
-const PLAIN_SIZE: Setting<Shot> = setting!(size, Kind::Other);
-const SIZE: Setting<Shot> = Setting {
+const PLAIN_SIZE: Setting<ShotStage> = setting!(size, Kind::Other);
+const SIZE: Setting<ShotStage> = Setting {
     set: |shot, scene, value| {
         shot.size = value.to()?;
         shot.named_size = matches!(value, Value::Text(_)).then_some(shot.size);
@@ -177,27 +177,27 @@ const SIZE: Setting<Shot> = Setting {
     },
     ..PLAIN_SIZE
 };
-const AZIMUTH: Setting<Shot> = setting!(azimuth, Kind::NUMBER);
-const ELEVATION: Setting<Shot> = setting!(elevation, Kind::Number(Range::ELEVATION));
-const OFFSET: Setting<Shot> = setting!(offset, Kind::Vec3);
-const AVOID: Setting<Shot> = setting!(avoid, Kind::Bool);
-const SIDE: Setting<Shot> = setting!(side, Kind::Optional(&Kind::Choice(Side::NAMES)));
+const AZIMUTH: Setting<ShotStage> = setting!(azimuth, Kind::NUMBER);
+const ELEVATION: Setting<ShotStage> = setting!(elevation, Kind::Number(Range::ELEVATION));
+const OFFSET: Setting<ShotStage> = setting!(offset, Kind::Vec3);
+const AVOID: Setting<ShotStage> = setting!(avoid, Kind::Bool);
+const SIDE: Setting<ShotStage> = setting!(side, Kind::Optional(&Kind::Choice(Side::NAMES)));
 const POINT: Kind = Kind::Pair(Range::ANY);
-const SCREEN: Setting<Shot> = Setting {
+const SCREEN: Setting<ShotStage> = Setting {
     name: "screen",
     kind: Kind::Optional(&POINT),
     is_needed: false,
     get: |shot, _| shot.screen.first().copied().value(),
     set: |shot, _, point| point.to().map(|point: Option<DVec2>| shot.screen = Vec::from_iter(point)),
 };
-const TWO_SCREENS: Setting<Shot> = Setting {
+const TWO_SCREENS: Setting<ShotStage> = Setting {
     kind: Kind::Optional(&Kind::List(&POINT)),
     get: |shot, _| Some(shot.screen.clone()).filter(|points| !points.is_empty()).value(),
     set: |shot, _, points| points.to().map(|it: Option<[DVec2; 2]>| shot.screen = it.into_iter().flatten().collect()),
     ..SCREEN
 };
 
-impl Native for Shot {
+impl Native for ShotStage {
     type Memory = Memory;
 
     fn name(&self) -> &'static str {
@@ -242,7 +242,7 @@ impl Native for Shot {
         Some(Framed { centre: memory.centre, left: (self.framing == Framing::Two).then_some(memory.other) })
     }
 
-    fn run(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
         if self.actors.is_empty() || self.actors.iter().any(|actor| rig.scene.get(*actor).is_none()) {
             return Ok(());
         }
@@ -262,18 +262,18 @@ impl Native for Shot {
     }
 }
 
-impl Shot {
+impl ShotStage {
     /// How many of its actors are meant to be seen.
     fn shown(&self) -> usize {
         if self.framing == Framing::OverShoulder { 1 } else { self.actors.len() }
     }
 
     /// The camera's leeway. A shot that is on screen moves to a new one by degrees.
-    fn eased_leeway(&self, rig: &Rig, memory: &mut Memory) -> Leeway {
-        let goal = if self.avoid { rig.body().leeway } else { Leeway::default() };
+    fn eased_leeway(&self, rig: &StageContext, memory: &mut Memory) -> Reframing {
+        let goal = if self.avoid { rig.body().reframing } else { Reframing::default() };
         let damping = if rig.is_shown && rig.is_watched && !rig.snap { REFRAMING } else { 0.0 };
         let [widening, tightening, azimuth, elevation] = &mut memory.leeway;
-        Leeway {
+        Reframing {
             // The camera's distance goes as one over the widening, and it is the distance that should change evenly.
             widening: 1.0 / widening.follow(1.0 / goal.widening, damping, rig.dt),
             tightening: tightening.follow(goal.tightening, damping, rig.dt),
@@ -284,7 +284,7 @@ impl Shot {
     }
 
     /// The script's own options stay as they are: the shorter lens is a correction.
-    fn place_with(&self, leeway: Leeway, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+    fn place_with(&self, leeway: Reframing, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
         let own = rig.body().lens.zoom;
         let slope = rig.optics().slope;
         let aspect = rig.aspect;
@@ -295,7 +295,7 @@ impl Shot {
         }
         let azimuth = self.azimuth + leeway.azimuth;
         let elevation = (self.elevation + leeway.elevation).clamp(-89.0, 89.0);
-        let placed = Shot { azimuth, elevation, tightening: leeway.tightening, ..self.clone() }.place(rig, memory);
+        let placed = ShotStage { azimuth, elevation, tightening: leeway.tightening, ..self.clone() }.place(rig, memory);
         rig.body_mut().lens.zoom = own;
         // A shorter lens has a wider near plane, which would cut the walls that it has moved in to escape.
         if rig.body().picks_near {
@@ -305,7 +305,7 @@ impl Shot {
     }
 
     /// A part that is shown or hidden changes an actor's size at once. A shot that is on screen follows by degrees.
-    fn ease_resizing(&self, rig: &mut Rig, memory: &mut Memory) {
+    fn ease_resizing(&self, rig: &mut StageContext, memory: &mut Memory) {
         let last = memory.drawn.take().filter(|_| rig.is_shown && rig.is_watched && !rig.snap);
         if !rig.is_shown {
             return;
@@ -329,7 +329,7 @@ impl Shot {
         measure.proportions(self.actors[0]).map_or(named, |proportions| named.suited(proportions))
     }
 
-    fn place(&self, rig: &mut Rig, memory: &mut Memory) -> Result<()> {
+    fn place(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
         let found = match self.framing {
             Framing::Single => self.single(rig, memory).map(Some),
             Framing::Two => self.two(rig, memory),

@@ -2,17 +2,17 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::{Memory, Shot, Side, two_shot};
+use super::{Memory, ShotStage, Side, two_shot};
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::lens::Correction;
 use crate::engine::math::damping::remaining;
 use crate::engine::math::{Bounds, portable, rotation, wrap_angle};
-use crate::engine::rig::Rig;
+use crate::engine::rig::StageContext;
 use crate::engine::rig::group::Fit;
 use crate::engine::value::NodeId;
 
 /// Eyes that follow an actor's travel exactly, and a clip's nodding and bobbing hardly at all.
-fn steady_eyes(rig: &Rig, actor: NodeId, settled: &mut DVec3) -> DVec3 {
+fn steady_eyes(rig: &StageContext, actor: NodeId, settled: &mut DVec3) -> DVec3 {
     let (now, rest) = rig.measure().eye_points(actor);
     if now.abs_diff_eq(rest, 1e-9) && *settled == DVec3::ZERO {
         return rest;
@@ -28,7 +28,7 @@ fn steady_eyes(rig: &Rig, actor: NodeId, settled: &mut DVec3) -> DVec3 {
 }
 
 /// The way that an actor faces, about Y. A shot that is on screen goes round with a quick turn only at its own pace.
-fn steady_front(rig: &Rig, actor: NodeId, memory: &mut Memory) -> DQuat {
+fn steady_front(rig: &StageContext, actor: NodeId, memory: &mut Memory) -> DQuat {
     /// The most degrees a second, and how many of those it loses in a second as it comes to rest.
     const FASTEST: f64 = 60.0;
     const BRAKING: f64 = 180.0;
@@ -41,9 +41,9 @@ fn steady_front(rig: &Rig, actor: NodeId, memory: &mut Memory) -> DQuat {
     if memory.lag == 0.0 { front } else { DQuat::from_rotation_y((yaw - memory.lag).to_radians()) }
 }
 
-impl Shot {
+impl ShotStage {
     /// The depth at which the picture is this shot's size, zooming instead if the lens is orthographic.
-    fn depth(&self, rig: &mut Rig, actor: NodeId) -> Result<f64> {
+    fn depth(&self, rig: &mut StageContext, actor: NodeId) -> Result<f64> {
         let height = rig.measure().height(actor);
         let name = rig.scene[actor].name();
         ensure!(height > 1e-9, "'{name}' has no height to size a shot by; give it a shape or a model");
@@ -56,7 +56,7 @@ impl Shot {
         Ok(3.0 * height)
     }
 
-    pub(super) fn single(&self, rig: &mut Rig, memory: &mut Memory) -> Result<(DVec3, DQuat)> {
+    pub(super) fn single(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<(DVec3, DQuat)> {
         let actor = self.actors[0];
         let depth = self.depth(rig, actor)?;
         let centring = self.size.centring();
@@ -86,14 +86,14 @@ impl Shot {
         rotation::from_euler(DVec3::new(-self.elevation, 180.0 + self.azimuth, 0.0))
     }
 
-    fn pair(&self, rig: &Rig, memory: &mut Memory) -> [DVec3; 2] {
+    fn pair(&self, rig: &StageContext, memory: &mut Memory) -> [DVec3; 2] {
         [
             steady_eyes(rig, self.actors[0], &mut memory.settled[0]),
             steady_eyes(rig, self.actors[1], &mut memory.settled[1]),
         ]
     }
 
-    pub(super) fn two(&self, rig: &mut Rig, memory: &mut Memory) -> Result<Option<(DVec3, DQuat)>> {
+    pub(super) fn two(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<Option<(DVec3, DQuat)>> {
         let [left, right] = self.pair(rig, memory);
         let optics = rig.optics();
         ensure!(optics.slope > 0.0, "a two-shot needs a perspective lens");
@@ -126,7 +126,7 @@ impl Shot {
     }
 
     /// A camera at eye level that sees the two on the thirds, or closer in if that would crop their bodies.
-    fn at_eye_level(&self, rig: &Rig, left: DVec3, right: DVec3) -> Option<(DVec3, DQuat)> {
+    fn at_eye_level(&self, rig: &StageContext, left: DVec3, right: DVec3) -> Option<(DVec3, DQuat)> {
         let span = right - left;
         let shape = rig.aspect * rig.safe.x / rig.safe.y;
         let tallest = rig.measure().height(self.actors[0]).max(rig.measure().height(self.actors[1]));
@@ -147,7 +147,7 @@ impl Shot {
         ))
     }
 
-    pub(super) fn over_shoulder(&self, rig: &mut Rig, memory: &mut Memory) -> Result<Option<(DVec3, DQuat)>> {
+    pub(super) fn over_shoulder(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<Option<(DVec3, DQuat)>> {
         let [far, near] = self.pair(rig, memory);
         let Some(ahead) = (far - near).with_y(0.0).try_normalize() else {
             ensure!(!rig.snap, "an over-the-shoulder shot needs its two actors to stand apart");
@@ -159,7 +159,7 @@ impl Shot {
         let sign = match (self.side, cameras_side) {
             (Some(Side::Left), _) => -1.0,
             (None, Some(side)) => side.dot(to_right).signum(),
-            (None, None) if rig.body().leeway.is_left => -1.0,
+            (None, None) if rig.body().reframing.is_left => -1.0,
             _ => 1.0,
         };
         // A crouching animal takes up more room than its height says.
@@ -204,7 +204,7 @@ impl Shot {
         Ok(Some((far - turn * seen, turn)))
     }
 
-    pub(super) fn group(&self, rig: &mut Rig, memory: &mut Memory) -> (DVec3, DQuat) {
+    pub(super) fn group(&self, rig: &mut StageContext, memory: &mut Memory) -> (DVec3, DQuat) {
         let scene = &*rig.scene;
         let corners: Vec<DVec3> = (self.actors.iter())
             .flat_map(|actor| {

@@ -19,7 +19,7 @@ pub fn install(api: &Api) -> Result<()> {
         call.host.charge(20 * SEARCH_COST)?;
         let source = call.source();
         let line = call.world().say(actor, text, &options, &source)?;
-        call.world().performance.set_source(line, source);
+        call.world().actions.set_source(line, source);
         Ok(line)
     })?;
     api.function("glue.methods.node.walk_to", |call| {

@@ -57,7 +57,7 @@ pub fn install(api: &Api) -> Result<()> {
 
     let index = api.closure("", |call| match call.raw(1).as_string() {
         Some(name) if name == "main" => call.give(ViewId::MAIN),
-        Some(name) if name == "playing" => call.give(call.host.world().performance.playing().cloned()),
+        Some(name) if name == "playing" => call.give(call.host.world().actions.playing().cloned()),
         _ => {
             let known = super::names_in(&call.table(0, "")?).into_iter().chain(["main".into(), "playing".into()]);
             Err(crate::engine::error::Error::unknown("name in director", &super::key_text(call.raw(1)), known))
@@ -205,11 +205,11 @@ fn sequences(api: &Api) -> Result<()> {
         Ok(())
     })?;
     api.function("director.stop", |call| {
-        call.world().performance.sequence.request = Some(Request::Stop);
+        call.world().actions.sequence.request = Some(Request::Stop);
         Ok(())
     })?;
     api.function("director.skip", |call| {
-        call.world().performance.sequence.wants_skip = true;
+        call.world().actions.sequence.wants_skip = true;
         Ok(())
     })?;
     api.function("director.spawn", |call| Ok(call.signed(call.host.spawn(call.function(0, "task")?, None)?)))?;
@@ -241,7 +241,7 @@ fn ask_to_wait(call: &Call) -> Result<bool> {
             match item {
                 Value::Object(Object::Action(id)) => {
                     call.enter_wait_for(*id);
-                    wait.actions.extend(call.host.world().performance.action(*id).map(|_| *id))
+                    wait.actions.extend(call.host.world().actions.action(*id).map(|_| *id))
                 }
                 Value::Integer(_) | Value::Number(_) => {
                     let end = clock + item.to()?;

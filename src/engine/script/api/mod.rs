@@ -214,7 +214,7 @@ impl Call<'_> {
 
     /// Notes the caller's line on an action that can fail later.
     pub fn signed(&self, id: ActionId) -> ActionId {
-        self.world().performance.set_source(id, self.source());
+        self.world().actions.set_source(id, self.source());
         id
     }
 }

@@ -7,9 +7,9 @@ use mlua::{Function, Table, Value as LuaValue};
 
 use super::{Api, Call, SEARCH_COST, key_text, names_in};
 use crate::engine::assets::ClipRole;
-use crate::engine::coverage::{Talk, Want};
+use crate::engine::coverage::{ShotNeeds, Talk};
 use crate::engine::error::{Error, Result, ensure, invalid};
-use crate::engine::framing::{Sight, Subject};
+use crate::engine::framing::{Subject, Viewpoint};
 use crate::engine::rig::{Framing, NATIVE, Scripted, Stage};
 use crate::engine::script::convert::simple;
 use crate::engine::script::host::Host;
@@ -147,7 +147,7 @@ fn clear_share(call: &Call) -> Result<f64> {
     call.host.charge(SEARCH_COST * points.len() as i64)?;
     let world = call.host.world();
     let state = world.state_of(camera).ok_or_else(|| invalid!("expected a camera"))?;
-    let sight = Sight { state, camera: Some(camera), room: DVec2::splat(room.unwrap_or_default()) };
+    let sight = Viewpoint { state, camera: Some(camera), room: DVec2::splat(room.unwrap_or_default()) };
     let subject = Subject::of(&world.scene, target, DVec3::ZERO);
     let is_clear = |point: &&DVec3| {
         (room.is_none() || sight.has_in_picture(**point)) && sight.blocker(&world, &subject, **point + moved).is_none()
@@ -172,7 +172,7 @@ fn next_shot(call: &Call) -> Result<(Option<&'static str>, LuaValue)> {
     let (establishing, closeness) = if &*mode == "wide" { (30.0, 0.1) } else { (0.0, call.get(4, "closeness")?) };
     let company = talk.company(&world.scene, &cast);
     let reaction = if &*mode == "listener" { -1.0 } else { 1.0 };
-    let chosen = world.next_set_up(&cast, &Want { talk, company, speech: 1.0, reaction, establishing, closeness });
+    let chosen = world.next_set_up(&cast, &ShotNeeds { talk, company, speech: 1.0, reaction, establishing, closeness });
     drop(world);
     // The search is bounded by the cast, and a heavy set must not be taken for a script that never ends.
     call.host.budget.work.clear();

@@ -35,7 +35,7 @@ impl Runtime {
             modules.raw_remove(&*module)?;
         }
         // A request of the new top level's own comes with its own arguments.
-        if running.world.performance.sequence.request.is_some() {
+        if running.world.actions.sequence.request.is_some() {
             host.tasks.borrow_mut().arguments = written.root(&Root::Arguments)?;
         }
         for root in running.heap.roots() {
@@ -145,7 +145,7 @@ impl Runtime {
         let mut taken = running.tweens[&from].clone();
         let own = self.host.tasks.borrow().tweened.get(&to).map(|(table, _)| table.clone());
         if own.is_none() {
-            let keys = running.world.performance.tweened_keys(from);
+            let keys = running.world.actions.tweened_keys(from);
             taken.extend(keys.into_iter().filter(|key| transfer.is_field_edited(&root, key)));
         }
         if let Some(table) = own.or(written.root(&root)?) {

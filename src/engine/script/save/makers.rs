@@ -35,7 +35,7 @@ impl Makers {
             task,
             first_node: world.scene.next_id(),
             first_view: ViewId(world.cameras.view_ids().count() as u32),
-            last_action: world.performance.last_id(),
+            last_action: world.actions.last_id(),
         });
     }
 
@@ -58,7 +58,7 @@ impl Makers {
         }
         if self.tasks.len() > 2 * self.survivors + LEAST_TO_PRUNE {
             self.tasks.retain(|object, _| match object {
-                Object::Action(id) => !world.performance.is_done(*id),
+                Object::Action(id) => !world.actions.is_done(*id),
                 other => world.is_alive(*other),
             });
             self.survivors = self.tasks.len();

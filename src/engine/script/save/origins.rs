@@ -30,7 +30,7 @@ impl Call<'_> {
         let world = self.host.world();
         let is_unnamed = match (object, self.raw(0)) {
             _ if world.started() => false,
-            (Object::Action(id), _) => world.performance.action(id).is_some_and(|it| matches!(it.work, Work::Script)),
+            (Object::Action(id), _) => world.actions.action(id).is_some_and(|it| matches!(it.work, Work::Script)),
             (Object::Stage(_), _) => true,
             (Object::Node(_) | Object::View(_) | Object::Texture(_), options) => {
                 options.is_nil() || options.as_table().is_some_and(|it| it.raw_get("name").is_ok_and(|has: bool| !has))

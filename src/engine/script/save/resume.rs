@@ -58,11 +58,11 @@ impl Runtime {
 
     /// A top level that now asks for another sequence gets it, unless the run was itself about to begin one.
     fn absorb_request(&self, old: &State, running: &State) {
-        let request_of = |state: &State| state.world.performance.sequence.request.clone();
+        let request_of = |state: &State| state.world.actions.sequence.request.clone();
         let is_edited = request_of(old) != request_of(&self.base);
         let request = request_of(running).or(request_of(&self.base).filter(|_| is_edited));
         let is_gone = |request: &Request| matches!(request, Request::Play(name) if !self.has_sequence(name));
-        self.host.world_mut().performance.sequence.request = request.filter(|request| !is_gone(request));
+        self.host.world_mut().actions.sequence.request = request.filter(|request| !is_gone(request));
     }
 }
 
@@ -99,7 +99,7 @@ fn drop_what_tasks_will_remake(snapshot: &Snapshot, rerun: &BTreeSet<ActionId>, 
 
     for object in &dropped {
         if let Object::Action(id) = *object
-            && world.performance.action(id).is_some_and(|it| matches!(it.work, Work::Script | Work::Sound(_)))
+            && world.actions.action(id).is_some_and(|it| matches!(it.work, Work::Script | Work::Sound(_)))
         {
             world.cancel(id);
         }

@@ -66,7 +66,7 @@ impl Host {
         } = self;
         let world = world.borrow().clone();
         let tasks = tasks.borrow();
-        let is_under_way = |id: &ActionId| !world.performance.is_done(*id);
+        let is_under_way = |id: &ActionId| !world.actions.is_done(*id);
         let tweens = tasks.tweened.iter().filter(|(id, _)| is_under_way(id));
         State {
             heap,
@@ -92,7 +92,7 @@ impl Host {
             self.handler_functions().into_iter().map(|(id, function)| (Root::Script(id), function)).collect();
 
         let tasks = self.tasks.borrow();
-        let is_under_way = |id: ActionId| !self.world().performance.is_done(id);
+        let is_under_way = |id: ActionId| !self.world().actions.is_done(id);
         for (id, body) in tasks.bodies().filter(|(id, _)| is_under_way(*id)) {
             functions.push((Root::Script(id), body.clone()));
         }
@@ -145,6 +145,6 @@ impl Runtime {
 
     /// Whether the two top levels ask for the same sequence, or both for none.
     pub fn plays_as(&self, other: &Runtime) -> bool {
-        self.base.world.performance.sequence.request == other.base.world.performance.sequence.request
+        self.base.world.actions.sequence.request == other.base.world.actions.sequence.request
     }
 }

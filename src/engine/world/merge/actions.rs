@@ -3,29 +3,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::engine::actions::tween::{Channel, Tween};
-use crate::engine::actions::{Action, ClipPlay, Follower, Performance, Reach, Slot, SoundPlay, Work};
+use crate::engine::actions::{Action, Actions, ClipPlay, Follower, Reach, Slot, SoundPlay, Work};
 use crate::engine::value::{ActionId, Object};
 use crate::engine::world::{Merge, ScriptSide};
 
 impl Merge<'_> {
     pub fn merge_performance(&mut self) {
         // `initial` and `next` belong to the new top level, and what has been heard is over.
-        let Performance { sequence, all, slots, active, retired, initial: _, heard: _, next: _ } =
-            &self.running.performance;
+        let Actions { sequence, all, slots, active, retired, initial: _, heard: _, next: _ } = &self.running.actions;
         let now = self.result.clock.now();
-        self.result.performance.sequence = sequence.clone();
-        self.result.performance.heard.clear();
-        self.result.performance.all.values_mut().for_each(|action| action.counted = now);
+        self.result.actions.sequence = sequence.clone();
+        self.result.actions.heard.clear();
+        self.result.actions.all.values_mut().for_each(|action| action.counted = now);
         let (unmatched, edited) = self.match_top_level();
         // A cut, or a follower that the top level itself replaced, was over before the top level was.
-        let [old, new] = [self.old, self.new].map(|world| &world.performance);
+        let [old, new] = [self.old, self.new].map(|world| &world.actions);
         let over =
             (1..=old.next.min(new.next)).map(ActionId).filter(|id| old.action(*id).or(new.action(*id)).is_none());
         self.pairs.extend(over.map(|id| (Object::Action(id), Object::Action(id))));
 
         // What the new top level began, and the old one did not, has first claim on its place.
-        let claimed: BTreeSet<Slot> =
-            unmatched.iter().flat_map(|id| self.new.performance.all[id].work.slots()).collect();
+        let claimed: BTreeSet<Slot> = unmatched.iter().flat_map(|id| self.new.actions.all[id].work.slots()).collect();
         for (from, running) in all {
             let is_blend = matches!(running.work, Work::Transition(_)) && self.id(*from).is_none();
             let carried = is_blend || !self.was_at_top(Object::Action(*from));
@@ -34,13 +32,13 @@ impl Merge<'_> {
                 .filter(|work| carried && !work.slots().iter().any(|slot| claimed.contains(slot)));
             if let Some(work) = work.and_then(|work| self.without_edits(&running.work, work)) {
                 let to = self.pair_with_fresh(*from);
-                self.result.performance.install(to, Action { work, ..running.clone() });
+                self.result.actions.install(to, Action { work, ..running.clone() });
             }
         }
         for (from, running) in retired {
             if let Some(work) = self.carry_work(&running.work).filter(|_| self.id(*from).is_none()) {
                 let to = self.pair_with_fresh(*from);
-                self.result.performance.retired.push_back((to, Action { work, ..Action::clone(running) }.into()));
+                self.result.actions.retired.push_back((to, Action { work, ..Action::clone(running) }.into()));
             }
         }
 
@@ -48,7 +46,7 @@ impl Merge<'_> {
             let Some(to) = self.id(*from) else { continue };
             // One that had come to rest must not move its node again,
             if active.binary_search(from).is_err() && !edited.contains(&to) {
-                self.result.performance.active.retain(|id| *id != to);
+                self.result.actions.active.retain(|id| *id != to);
             }
             // and a tween or a masked clip must not take back a place that it had given up to a later one.
             for slot in running.work.slots().into_iter().filter(|slot| slots.get(slot) != Some(from)) {
@@ -58,14 +56,14 @@ impl Merge<'_> {
                     _ => None,
                 };
                 if let Some(slot) = carried
-                    && self.result.performance.slots.get(&slot) == Some(&to)
+                    && self.result.actions.slots.get(&slot) == Some(&to)
                 {
-                    self.result.performance.slots.remove(&slot);
+                    self.result.actions.slots.remove(&slot);
                 }
             }
         }
         for (index, name) in ["subtitle", "title"].into_iter().enumerate() {
-            let showing = self.result.performance.slots.contains_key(&Slot::Overlay(name));
+            let showing = self.result.actions.slots.contains_key(&Slot::Overlay(name));
             let caption = self.running.screen.overlays.captions[index].clone().filter(|_| showing);
             self.result.screen.overlays.captions[index] = caption;
         }
@@ -73,15 +71,15 @@ impl Merge<'_> {
 
     /// Pairs an action with an id that the result has not used. With nothing under it, that reads as done.
     pub fn pair_with_fresh(&mut self, from: ActionId) -> ActionId {
-        let to = self.result.performance.fresh_id();
+        let to = self.result.actions.fresh_id();
         self.pairs.insert(Object::Action(from), Object::Action(to));
         to
     }
 
     /// Has each action of the new top level's go on from its twin. Returns those with no twin, and the edited ones.
     fn match_top_level(&mut self) -> (BTreeSet<ActionId>, BTreeSet<ActionId>) {
-        let old = &self.old.performance;
-        let new = &self.new.performance;
+        let old = &self.old.actions;
+        let new = &self.new.actions;
         let is_data = |id: &ActionId| !matches!(new.all[id].work, Work::Script);
         let (mut unmatched, mut edited): (BTreeSet<_>, _) =
             (new.all.keys().copied().filter(is_data).collect(), BTreeSet::new());
@@ -98,14 +96,14 @@ impl Merge<'_> {
             };
             unmatched.remove(&to);
             self.pairs.insert(Object::Action(*from), Object::Action(to));
-            match self.running.performance.action(*from) {
+            match self.running.actions.action(*from) {
                 Some(running) => edited.extend(self.go_on((*from, running), to).then_some(to)),
-                None => self.result.performance.remove(to),
+                None => self.result.actions.remove(to),
             }
         }
         // An edited action is known by its place, and goes on if it is still under way.
         for (from, to) in changed {
-            if let Some(running) = self.running.performance.action(from).filter(|_| unmatched.remove(&to)) {
+            if let Some(running) = self.running.actions.action(from).filter(|_| unmatched.remove(&to)) {
                 self.go_on((from, running), to);
                 edited.insert(to);
             }
@@ -128,14 +126,14 @@ impl Merge<'_> {
             in_sequence: _,
             source: _,
         } = running;
-        let old = &self.old.performance.all[&from];
-        let new = &self.new.performance.all[&to];
+        let old = &self.old.actions.all[&from];
+        let new = &self.new.actions.all[&to];
         let paused = if old.paused == new.paused { *paused } else { new.paused };
         let from = Object::Action(from);
         let twin = Object::Action(to);
         self.pairs.insert(from, twin);
         self.merge_object(from, twin);
-        self.result.performance.update(to, |action| {
+        self.result.actions.update(to, |action| {
             action.elapsed = action.length.map_or(*elapsed, |length| length.min(*elapsed));
             action.counted = *counted;
             action.paused = paused;
@@ -160,24 +158,24 @@ impl Merge<'_> {
         for (from, label) in old_labels {
             let (&Object::Action(from), Some(&Object::Action(to))) = (from, by_label.get(label)) else { continue };
             self.pairs.insert(Object::Action(from), Object::Action(to));
-            let was_paused = self.old.performance.action(from).map(|action| action.paused);
-            match self.running.performance.action(from).filter(|action| action.ended.is_none()) {
+            let was_paused = self.old.actions.action(from).map(|action| action.paused);
+            match self.running.actions.action(from).filter(|action| action.ended.is_none()) {
                 Some(running) if Some(running.paused) != was_paused => {
-                    self.result.performance.update(to, |action| action.paused = running.paused);
+                    self.result.actions.update(to, |action| action.paused = running.paused);
                 }
                 None if was_paused.is_some() && !side.rerun.contains(&from) => {
-                    self.result.performance.remove(to);
+                    self.result.actions.remove(to);
                 }
                 _ => {}
             }
         }
-        for (from, running) in &self.running.performance.all {
+        for (from, running) in &self.running.actions.all {
             if matches!(running.work, Work::Script)
                 && running.ended.is_none()
                 && !self.was_at_top(Object::Action(*from))
             {
                 let to = self.pair_with_fresh(*from);
-                self.result.performance.install(to, Action { has_failed: false, ..running.clone() });
+                self.result.actions.install(to, Action { has_failed: false, ..running.clone() });
             }
         }
     }

@@ -48,7 +48,7 @@ impl<'a> Merge<'a> {
     pub fn new([old, new, running]: [&'a World; 3], side: &ScriptSide) -> Merge<'a> {
         let mut merge = Merge { old, new, running, result: new.clone(), pairs: BTreeMap::new(), refused: Vec::new() };
         // The ports are the new version's. The last four parts refer to other things, and so wait for the pairs.
-        let World { assets: _, casts: _, clock, input, scene, screen, performance: _, acting: _, cameras: _, mail: _ } =
+        let World { assets: _, casts: _, clock, input, scene, screen, actions: _, acting: _, cameras: _, mail: _ } =
             running;
         merge.result.clock.merge(clock);
         merge.result.input.merge(&old.input, input);
@@ -95,7 +95,7 @@ impl<'a> Merge<'a> {
 
     pub fn was_at_top(&self, from: Object) -> bool {
         match from {
-            Object::Action(id) => self.old.performance.action(id).is_some(),
+            Object::Action(id) => self.old.actions.action(id).is_some(),
             other => self.old.is_alive(other),
         }
     }
@@ -190,9 +190,9 @@ impl<'a> Merge<'a> {
     fn pair_ended_actions(&mut self, held: &[Object]) {
         for object in held {
             if let Object::Action(id) = *object
-                && self.running.performance.is_done(id)
+                && self.running.actions.is_done(id)
                 && self.object(*object).is_none()
-                && !self.old.performance.action(id).is_some_and(|action| matches!(action.work, Work::Script))
+                && !self.old.actions.action(id).is_some_and(|action| matches!(action.work, Work::Script))
             {
                 self.pair_with_fresh(id);
             }

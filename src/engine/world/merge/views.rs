@@ -75,7 +75,7 @@ impl Merge<'_> {
         let begun = std::mem::replace(&mut view.layers, layers).into_iter().filter_map(|layer| layer.action);
         for action in begun {
             if !self.has_twin(Object::Action(action)) {
-                self.result.performance.remove(action);
+                self.result.actions.remove(action);
             }
         }
     }

@@ -21,8 +21,8 @@ macro_rules! work {
     ($type:ty, $variant:ident) => {
         holder!(
             $type,
-            |w, o| if let Work::$variant(it) = &w.performance.recall(id(o))?.work { Some(it) } else { None },
-            match w.performance.recall_mut(id(o)).map(|action| &mut action.work) {
+            |w, o| if let Work::$variant(it) = &w.actions.recall(id(o))?.work { Some(it) } else { None },
+            match w.actions.recall_mut(id(o)).map(|action| &mut action.work) {
                 Some(Work::$variant(it)) => Some::<&mut $type>(it),
                 _ => None,
             }
@@ -35,8 +35,8 @@ work!(SoundPlay, Sound);
 work!(Line, Line);
 
 pub static ACTION: Table = &[
-    reading("done", |w, o| w.performance.is_done(id(o)).value()),
-    reading("paused", |w, o| w.performance.action(id(o)).is_some_and(|action| action.paused).value()),
+    reading("done", |w, o| w.actions.is_done(id(o)).value()),
+    reading("paused", |w, o| w.actions.action(id(o)).is_some_and(|action| action.paused).value()),
 ];
 
 impl Plain for Timing {
@@ -125,7 +125,7 @@ pub static FOLLOWER: Table = &[
         |w, o, v| {
             let autostart = v.to()?;
             if std::mem::replace(&mut Follower::of_mut(w, o).autostart, autostart) != autostart {
-                w.performance.update(id(o), |action| action.paused = !autostart);
+                w.actions.update(id(o), |action| action.paused = !autostart);
             }
             Ok(())
         },
@@ -180,7 +180,7 @@ pub static CLIP: Table = &[
 ];
 
 fn length(world: &World, object: Object) -> Value {
-    world.performance.recall(id(object)).and_then(|action| action.length).value()
+    world.actions.recall(id(object)).and_then(|action| action.length).value()
 }
 
 pub static SOUND: Table = &[

@@ -140,7 +140,7 @@ impl World {
             Object::Environment => [view::ENVIRONMENT, &[]],
             Object::Time => [view::TIME, &[]],
             Object::Stage(_) | Object::Morphs(_) => [&[], &[]],
-            Object::Action(id) => match self.performance.recall(id).map(|action| &action.work) {
+            Object::Action(id) => match self.actions.recall(id).map(|action| &action.work) {
                 Some(Work::Follow(_)) => [action::ACTION, action::FOLLOWER],
                 Some(Work::Clip(_)) => [action::ACTION, action::CLIP],
                 Some(Work::Sound(_)) => [action::ACTION, action::SOUND],

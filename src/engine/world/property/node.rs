@@ -214,7 +214,7 @@ pub static MODEL: Table = &[
         let parts = ModelBody::of(w, o).parts.iter().copied();
         parts.filter(|part| w.scene.camera(*part).is_some()).collect::<Vec<_>>().value()
     }),
-    reading("playing", |w, o| w.performance.clip_stack(id(o)).next().value()),
+    reading("playing", |w, o| w.actions.clip_stack(id(o)).next().value()),
     reading("clips", |w, o| {
         Value::List(ModelBody::of(w, o).asset.clips.iter().map(|clip| clip.name.value()).collect())
     }),

@@ -139,11 +139,11 @@ fn played_of_mp4(stream: &Stream, packets: &mut Packets, rate: u32) -> Result<Pl
 }
 
 /// Apple's encoders write a tag in place of an edit list: a zero, the delay, the padding and the length, in hexadecimal.
-fn itunes_edit(packets: &mut Packets) -> Option<mp4::Edit> {
+fn itunes_edit(packets: &mut Packets) -> Option<mp4::EditListEntry> {
     let metadata = packets.format.metadata();
     let tag = metadata.current()?.media.tags.iter().find(|tag| tag.raw.key.ends_with("iTunSMPB"))?;
     let text = tag.raw.value.to_string();
     let numbers: Vec<u64> = text.split_whitespace().map_while(|word| u64::from_str_radix(word, 16).ok()).collect();
     let [_, start, _, length, ..] = numbers[..] else { return None };
-    Some(mp4::Edit { start, length: (length > 0).then_some(length) })
+    Some(mp4::EditListEntry { start, length: (length > 0).then_some(length) })
 }

@@ -7,14 +7,14 @@ use std::ops::Range;
 use symphonia::core::io::MediaSource;
 
 /// The part of a track that is played, in frames.
-pub struct Edit {
+pub struct EditListEntry {
     pub start: u64,
     /// None where it runs to the end.
     pub length: Option<u64>,
 }
 
 /// The edits of a track whose sound has this rate. The list is empty if the whole track is played.
-pub fn edits(file: &mut dyn MediaSource, track_id: u32, rate: u32) -> io::Result<Vec<Edit>> {
+pub fn edits(file: &mut dyn MediaSource, track_id: u32, rate: u32) -> io::Result<Vec<EditListEntry>> {
     let whole = 0..file.byte_len().unwrap_or(0);
     let Some(movie) = find(file, whole, &[b"moov"])? else { return Ok(Vec::new()) };
     for track in boxes(file, movie.clone(), b"trak")? {
@@ -36,7 +36,7 @@ pub fn edits(file: &mut dyn MediaSource, track_id: u32, rate: u32) -> io::Result
             // An edit with no media is a pause before the sound, which ffmpeg leaves out too.
             if start != no_media {
                 let length = (length > 0).then(|| frames(length, movie_scale));
-                edits.push(Edit { start: frames(start, track_scale), length });
+                edits.push(EditListEntry { start: frames(start, track_scale), length });
             }
         }
         return Ok(edits);
