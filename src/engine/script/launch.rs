@@ -87,6 +87,11 @@ impl Launch {
             .writing(false)
     }
 
+    /// The same, but it plays one sequence from time 0, and no handler or task may start another over it.
+    pub fn playing_alone(&self, sequence: &str) -> Launch {
+        Launch { sequence: Some(sequence.to_owned()), shields_sequence: true, ..self.clone() }
+    }
+
     /// Each string that is written in the Lua files read so far, after its file's name.
     pub fn strings(&self) -> Vec<(String, String)> {
         let mut strings = Vec::new();
