@@ -39,7 +39,7 @@ fn byte_order_marks_line_ends_and_spacing_change_nothing() {
 fn a_bad_line_is_named_with_its_cause() {
     let cases: [(&str, &[u8], &str); 6] = [
         ("a.chan", b"1 0 0 0 0 0 0\n2 0,5 0 0 0 0 0\n", "a.chan:2: '0,5' is not a number; write decimals with a point"),
-        ("a.chan", b"\xff\xfe1\0", "a.chan:1: this is not UTF-8"),
+        ("a.chan", b"\xff\xfe1", "a.chan:1: this is not UTF-8"),
         ("a.obj", b"v 0 0 0\nl 1 7\n", "a.obj:2"),
         (
             "input.jsonl",

@@ -17,6 +17,7 @@ mod retarget;
 mod skull;
 mod sound;
 mod source;
+mod text;
 mod textures;
 
 use std::any::{Any, TypeId};
@@ -38,6 +39,8 @@ pub use lines::{EarlierId, SCRATCH_LIST, Scratch, default_id, stranded_voice};
 pub use model::{Alpha, Lamp, LightKind, Map, Material, Model, ModelNode, Morph, Primitive, Skin, Topology, Wrap};
 pub use sound::{Reader, Sound};
 pub use source::{Embedded, Files, Folder, Memory, Stamp, embedded_folder, embedded_text};
+use text::parse_numbers as numbers;
+pub use text::{decode_file, decode_text, numbered_lines};
 
 /// A decoded file is shared for as long as it is unchanged, so it equals only itself.
 macro_rules! equal_to_itself {
@@ -194,7 +197,7 @@ impl Assets {
         if let Some(text) = self.shelf.texts.borrow().get(&path) {
             return Ok(text.clone());
         }
-        let text = self.bytes_at(name, &path)?.map(|bytes| decode_text(name, &bytes).map(Rc::from)).transpose()?;
+        let text = self.bytes_at(name, &path)?.map(|bytes| decode_file(name, &bytes).map(Rc::from)).transpose()?;
         self.shelf.texts.borrow_mut().insert(path, text.clone());
         Ok(text)
     }
@@ -264,7 +267,7 @@ impl Assets {
     }
 
     pub fn chan(&self, name: &str) -> Result<Rc<Chan>> {
-        self.shared(name, |bytes| Chan::parse(name, decode_text(name, &bytes)?))
+        self.shared(name, |bytes| Chan::parse(name, &decode_file(name, &bytes)?))
     }
 
     pub fn font(&self, name: &str) -> Result<Rc<Font>> {
@@ -283,39 +286,9 @@ fn left_out(format: &str) -> Error {
     invalid!("this build cannot read {format}, since it lacks the `decoders` feature")
 }
 
-/// A text file's UTF-8, less any byte order mark.
-pub fn decode_text<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
-    str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}')).map_err(|error| {
-        let before = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
-        let line = crate::engine::lexer::Lines::of(&before).number_at(before.len());
-        Error::line(name, line, "this is not UTF-8 text; save the file as UTF-8")
-    })
-}
-
-/// Each line with its number, whether lines end in LF, CRLF or CR.
-pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
-}
-
 /// Each line's number and its words, for the lines that have any before a `#`.
 fn worded_lines(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
     numbered_lines(text)
         .map(|(number, line)| (number, line.split_whitespace().take_while(|word| !word.starts_with('#')).collect()))
         .filter(|(_, words): &(usize, Vec<&str>)| !words.is_empty())
-}
-
-/// The words as finite numbers.
-fn numbers(words: &[&str]) -> Result<Vec<f64>> {
-    let each = words.iter().map(|word| match word.parse() {
-        Ok(number) => crate::engine::value::finite(number),
-        Err(_) if word.contains(',') => Err(crate::engine::error::invalid!(
-            "'{}' is not a number; write decimals with a point, and spaces between numbers",
-            crate::engine::error::shorten(word)
-        )),
-        Err(_) => Err(crate::engine::error::invalid!(
-            "'{}' is not a number",
-            crate::engine::error::shorten(word).escape_debug()
-        )),
-    });
-    each.collect()
 }

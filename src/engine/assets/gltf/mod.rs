@@ -19,7 +19,7 @@ use gltf::json::{self, Index};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Assets, Lamp, LightKind, Model, ModelNode, Skin, clip, decode_text};
+use super::{Assets, Lamp, LightKind, Model, ModelNode, Skin, clip, decode_file};
 use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::lens::{Lens, Zoom};
 use crate::engine::limits;
@@ -34,7 +34,7 @@ pub fn read(assets: &Assets, name: &str, bytes: &[u8]) -> Result<Model> {
         other => Error::file(name, other),
     };
     let (text, binary) = split(bytes).map_err(named)?;
-    let json = serde_json::from_str(decode_text(name, &text)?).map_err(|error| Error::json(name, 1, &error))?;
+    let json = serde_json::from_str(&decode_file(name, &text)?).map_err(|error| Error::json(name, 1, &error))?;
     model(assets, name, json, binary).map_err(named)
 }
 

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 
-use crate::engine::assets::{Assets, decode_text};
+use crate::engine::assets::{Assets, decode_file};
 use crate::engine::lexer::{Token, tokens};
 
 /// A script may lie in a folder with much else, so the search ends after this many files and folders, or bytes of text.
@@ -36,7 +36,7 @@ impl Literals {
         for path in source_files(assets) {
             let loaded = assets.shelf.texts.borrow().get(&path).cloned().flatten();
             let is_loaded = loaded.is_some();
-            let read = || Some(decode_text("", &assets.files().read(&path).ok()??).ok()?.into());
+            let read = || Some(decode_file("", &assets.files().read(&path).ok()??).ok()?.into());
             let Some(text) = loaded.or_else(read) else { continue };
             bytes_read += text.len();
             if bytes_read > MOST_BYTES {

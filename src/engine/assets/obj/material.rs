@@ -7,6 +7,7 @@ use glam::{Affine2, Vec2, Vec3};
 
 use super::text::{Statement, statements};
 use super::triple;
+use crate::engine::assets::text::transcode_to_utf8;
 use crate::engine::assets::textures::Textures;
 use crate::engine::assets::{Map, Material, Wrap, numbers};
 use crate::engine::error::{Error, Result};
@@ -29,7 +30,7 @@ pub fn read(textures: &mut Textures, from: &str, named: &str, materials: &mut Ma
     }
     for file in files {
         let mut drafts: Vec<Draft> = Vec::new();
-        for statement in statements(&file, &textures.assets.bytes(&file)?)? {
+        for statement in statements(&transcode_to_utf8(&file, &textures.assets.bytes(&file)?)?) {
             if statement.keyword() == b"newmtl" {
                 let names = [statement.whole_name(), statement.name()];
                 drafts.push(Draft { names, material: plain(), has_opacity: false, mask: None });

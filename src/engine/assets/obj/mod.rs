@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
+use super::text::transcode_to_utf8;
 use super::textures::Textures;
 use super::{Assets, Material, Model, ModelNode, Primitive, Topology, numbers};
 use crate::engine::error::{Error, Result, ensure, invalid, shorten};
@@ -56,11 +57,12 @@ struct Reader {
 }
 
 pub fn read(assets: &Assets, name: &str, bytes: &[u8]) -> Result<Model> {
+    let bytes = &transcode_to_utf8(name, bytes)?;
     check_vertices(name, bytes)?;
     let mut reader = Reader::default();
     let mut textures = Textures::new(assets);
     reader.add_piece(b"object", None, false);
-    for statement in statements(name, bytes)? {
+    for statement in statements(bytes) {
         let taken = match &statement.keyword()[..] {
             b"mtllib" => {
                 material::read(&mut textures, name, &String::from_utf8_lossy(&statement.name()), &mut reader.materials)
@@ -89,7 +91,7 @@ fn check_vertices(name: &str, bytes: &[u8]) -> Result<()> {
         return Ok(());
     }
     let mut counts = [0; 4];
-    for statement in statements(name, bytes)? {
+    for statement in statements(bytes) {
         let (kind, what, more) = match &statement.keyword()[..] {
             b"v" => (0, "positions", 1),
             b"vn" => (1, "normals", 1),

@@ -2,22 +2,17 @@
 
 use std::borrow::Cow;
 
-use crate::engine::error::{Error, Result};
-
 pub struct Statement<'a> {
     pub line: usize,
     /// With any lines that continue it.
     bytes: Cow<'a, [u8]>,
 }
 
-pub fn statements<'a>(name: &str, bytes: &'a [u8]) -> Result<impl Iterator<Item = Statement<'a>> + use<'a>> {
-    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        return Err(Error::line(name, 1, "this is not UTF-8 text; save the file as UTF-8"));
-    }
-    let lines = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).split(|byte| *byte == b'\n');
+pub fn statements(bytes: &[u8]) -> impl Iterator<Item = Statement<'_>> {
+    let lines = bytes.split(|byte| *byte == b'\n');
     let lines = lines.flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|byte| *byte == b'\r'));
     let mut lines = (1..).zip(lines.map(<[u8]>::trim_ascii));
-    Ok(std::iter::from_fn(move || {
+    std::iter::from_fn(move || {
         let (line, first) = lines.find(|(_, text)| !text.is_empty() && text[0] != b'#')?;
         let mut bytes = Cow::from(first);
         let mut last = first;
@@ -28,7 +23,7 @@ pub fn statements<'a>(name: &str, bytes: &'a [u8]) -> Result<impl Iterator<Item 
             bytes.to_mut().extend([b" ", last].concat());
         }
         Some(Statement { line, bytes })
-    }))
+    })
 }
 
 impl Statement<'_> {
