@@ -8,7 +8,6 @@ mod eye;
 mod fingerprint;
 mod focus;
 mod gl;
-mod guides;
 mod headless;
 mod lighting;
 mod mesh;

@@ -6,6 +6,7 @@ mod connection;
 mod desk;
 mod editor;
 mod gamepads;
+mod guides;
 mod handles;
 mod input;
 mod inspector;
@@ -19,7 +20,6 @@ mod picture;
 mod pilot;
 mod player;
 mod pointer;
-mod preview;
 mod screen;
 mod timeline;
 

@@ -9,7 +9,7 @@ mod state;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::engine::edit::{self, Fired, Missed, cutting};
+use crate::engine::edit::{self, Fired, Missed, player};
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
 use crate::engine::math::Bounds;
@@ -32,7 +32,7 @@ pub struct Cameras {
     pub overview: Option<(usize, Bounds)>,
     /// Each sequence's edit, and the playing one's at work.
     pub edits: BTreeMap<Text, Rc<edit::Edit>>,
-    pub cutting: Option<cutting::Cutting>,
+    pub cutting: Option<player::Cutting>,
     /// The cues that a sequence has ended without, in this tick.
     pub missed: Vec<Missed>,
     pub witnesses: Witnesses,

@@ -1,6 +1,6 @@
 //! What an editor would hold against a shot for each second of it, and against a cut. About 1 is a plain fault.
 
-use super::setup::CastMeasure;
+use super::cast_measure::CastMeasure;
 use crate::engine::math::{portable, smoothstep};
 use crate::engine::scene::{Filter, Scene};
 use crate::engine::value::NodeId;
@@ -39,7 +39,7 @@ impl Talk {
         let is_there = |who: &usize| scene.get(cast[*who]).is_some() && scene.is_visible(cast[*who]);
         let distance = |who: &usize| {
             let way = scene.position(cast[*who]) - scene.position(cast[speaker]);
-            2.0 * way.length() - way.dot(super::setup::front_of(scene, cast[speaker]))
+            2.0 * way.length() - way.dot(super::cast_measure::front_of(scene, cast[speaker]))
         };
         let others = (0..cast.len()).filter(|who| *who != speaker && scene.get(cast[speaker]).is_some());
         let nearest = || others.filter(is_there).min_by(|a, b| distance(a).total_cmp(&distance(b)));

@@ -1,14 +1,14 @@
 //! The grammar of filmed talk: which set-ups a moment offers, and what each is worth. `cover` weighs whole edits by
 //! it, and `switch.speaker` one cut at a time.
 
+mod cast_measure;
 mod grammar;
 mod propose;
-mod setup;
 
 use crate::engine::value::NodeId;
 use crate::engine::world::World;
+pub use cast_measure::{CastMeasure, SetUp};
 pub use grammar::{ShotNeeds, Talk, UNUSABLE};
-pub use setup::{CastMeasure, SetUp};
 
 /// How much better than the live camera another must be, for a switch to go to it.
 const RELUCTANCE: f64 = 0.15;

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::setup::{CastMeasure, SetUp, front_of};
+use super::cast_measure::{CastMeasure, SetUp, front_of};
 use super::{ShotNeeds, Talk};
 use crate::engine::math::{rotation, wrap_angle};
 use crate::engine::rig::{Framing, ShotSize};

@@ -1,6 +1,6 @@
 //! An edit as a script gives it: which camera shows a sequence from which cue on.
 
-pub mod cutting;
+pub mod player;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +11,7 @@ use crate::engine::scene::Scene;
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Plain, Text, Value, checked_id};
 use crate::engine::views::Transition;
-pub use cutting::{Fired, Missed};
+pub use player::{Fired, Missed};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Edit {

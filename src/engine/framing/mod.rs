@@ -1,9 +1,9 @@
 //! The one measure of a shot, and the one search for a clear framing.
 
+pub mod avoid;
 pub mod cost;
-mod look;
-pub mod search;
-mod sight;
+mod measure;
+mod viewpoint;
 
-pub use look::ShotMeasure;
-pub use sight::{Subject, Viewpoint};
+pub use measure::ShotMeasure;
+pub use viewpoint::{Subject, Viewpoint};

@@ -2,15 +2,15 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
+use super::compose::Shown;
 use super::detour::Detour;
 use super::holds::Holds;
-use super::shown::Shown;
 use super::slates::Slates;
 use super::transition::{Blends, Transition};
 use crate::engine::actions::{Request, Work};
 use crate::engine::cameras::Cameras;
 use crate::engine::error::{Error, Result, ensure};
-use crate::engine::framing::search::Review;
+use crate::engine::framing::avoid::Review;
 use crate::engine::lens::{CameraState, Turns};
 use crate::engine::limits;
 use crate::engine::math::Time;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use crate::engine::cameras::Cameras;
 use crate::engine::edit::{Edit, Entry};
 use crate::engine::value::{NodeId, Object, ViewId};
+use crate::engine::views::off_air::Witness;
 use crate::engine::views::view::{Layer, View};
-use crate::engine::views::witness::Witness;
 use crate::engine::world::{Merge, World};
 
 impl Merge<'_> {

@@ -2,7 +2,7 @@
 
 use glam::DMat4;
 
-use super::shown::Shown;
+use super::compose::Shown;
 use super::view::View;
 use crate::engine::math::{Frustum, Time, lerp};
 use crate::engine::screen::{Frame, FrameView};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::shown::Shown;
+use super::compose::Shown;
 use crate::engine::math::Time;
 use crate::engine::scene::{Reframing, Scene};
 use crate::engine::value::{NodeId, Text, ViewId};

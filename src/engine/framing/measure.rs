@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::sight::{Subject, Viewpoint};
+use super::viewpoint::{Subject, Viewpoint};
 use crate::engine::scene::{Filter, Hit, Scene, ShapeKind};
 use crate::engine::value::{NodeId, ViewId};
 use crate::engine::world::World;
