@@ -5,6 +5,7 @@ pub mod cli;
 pub mod cover;
 pub mod export;
 pub mod film;
+pub mod guides;
 pub mod preview;
 pub mod render;
 pub mod shot_list;

@@ -218,8 +218,8 @@ impl Since {
     pub fn add(&mut self, run: &Run, mut wanted: impl FnMut(&Sent) -> bool) {
         let world = run.world();
         self.sent.extend(run.sent.iter().filter(|sent| wanted(sent)).cloned());
-        let has_jumped = |id| world.picture_has_jumped(id, world.sole_camera());
-        world.cameras.view_ids().for_each(|id| self.jumped |= u64::from(has_jumped(id)) << id.0);
+        let has_jumped = |id| world.views.picture_has_jumped(id, world.sole_camera());
+        world.views.ids().for_each(|id| self.jumped |= u64::from(has_jumped(id)) << id.0);
     }
 
     pub fn has_jumped(&self, view: ViewId) -> bool {

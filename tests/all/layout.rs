@@ -6,7 +6,7 @@ use crate::harness::repository;
 
 /// A module may use only those that come after it, or that `+` joins to it.
 const LAYERS: &str = "lib main build authoring/mod authoring/cli authoring/window authoring/cover authoring/check \
-    authoring/preview authoring/writeback authoring/film authoring/export authoring/shot_list authoring/render authoring/sound embed \
+    authoring/guides authoring/preview authoring/writeback authoring/film authoring/export authoring/shot_list authoring/render authoring/sound embed \
     engine/mod engine/watch engine/playback engine/script engine/world+engine/coverage+engine/framing+engine/edit+\
     engine/views+engine/cameras+engine/acting+engine/actions+engine/screen+engine/input+engine/mail+engine/clock \
     engine/rig engine/scene engine/assets engine/path engine/lens engine/value engine/math engine/files engine/lexer \

@@ -6,14 +6,14 @@ use crate::engine::math::Time;
 const SHORTEST: f64 = 0.5;
 
 pub fn jump_cut(before: &ShotMeasure, after: &ShotMeasure) -> Option<String> {
-    let angle = before.jumps_to(after)?;
+    let angle = before.jump_cut_to(after)?;
     Some(format!(
         "the cut moves only {angle:.0} degrees round the same subject, at much the same size; move 30 or more, or change the size"
     ))
 }
 
 pub fn crossed_line(before: &ShotMeasure, after: &ShotMeasure) -> Option<String> {
-    before.crosses_to(after).then(|| {
+    before.crosses_line_to(after).then(|| {
         "the cut crosses the line of action, so left and right swap; stay on one side, or move across within a shot"
             .into()
     })

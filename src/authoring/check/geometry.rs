@@ -36,9 +36,9 @@ pub fn passed_through(world: &World, last: &ShotMeasure, look: &ShotMeasure) -> 
 
 pub fn inside(world: &World, look: &ShotMeasure) -> Option<String> {
     let scene = &world.scene;
-    if let Some(solid) = look.holder(scene) {
+    if let Some(solid) = look.solid_round_camera(scene) {
         return Some(format!("the camera is inside {}; move it out, or {}", name(scene, solid), avoiding(world, look)));
     }
-    let solid = look.cut_solid(scene)?;
+    let solid = look.solid_in_near_plane(scene)?;
     Some(format!("the near plane cuts {}; move the camera away, or lower its `near`", name(scene, solid)))
 }

@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use crate::authoring::check::{Ending, Extent, Finding, Play, Review, Watched};
+use crate::authoring::preview::preview;
 use crate::authoring::writeback::{Change, Literal, Patch, PatchCheck, Writer};
 use crate::engine::framing::ShotMeasure;
 use crate::engine::input::Owner;
@@ -197,8 +198,8 @@ impl Mender {
 
 impl Neighbour {
     fn breaks_a_rule(&self, earlier: &ShotMeasure, later: &ShotMeasure) -> bool {
-        (self.rules.contains(&Rule::JumpCut) && earlier.jumps_to(later).is_some())
-            || (self.rules.contains(&Rule::CrossedLine) && earlier.crosses_to(later))
+        (self.rules.contains(&Rule::JumpCut) && earlier.jump_cut_to(later).is_some())
+            || (self.rules.contains(&Rule::CrossedLine) && earlier.crosses_line_to(later))
     }
 }
 
@@ -220,7 +221,7 @@ impl Stills {
             (!begins_sequence).then_some(rules)
         };
         let before = match rules_of_cut_to(index) {
-            Some(rules) => Some(Neighbour { look: world_at(shot.from - Time::TICK)?.look(), rules }),
+            Some(rules) => Some(Neighbour { look: world_at(shot.from - Time::TICK)?.measure_main_view(), rules }),
             None => None,
         };
         let last = (shot.to - Time::TICK).max(shot.from);
@@ -228,7 +229,7 @@ impl Stills {
         let mut worlds = [shot.from, middle, last].into_iter().map(&mut world_at).collect::<Result<Vec<_>, _>>()?;
         worlds.swap(0, 1);
         let after = match rules_of_cut_to(index + 1) {
-            Some(rules) => Some(Neighbour { look: world_at(shot.to)?.look(), rules }),
+            Some(rules) => Some(Neighbour { look: world_at(shot.to)?.measure_main_view(), rules }),
             None => None,
         };
         Ok(Stills { worlds, before, after })
@@ -239,14 +240,16 @@ impl Stills {
         let writes: Vec<(Object, Text, Value)> =
             writes.iter().map(|(name, it)| (Object::Node(id), (*name).into(), it.clone())).collect();
         self.worlds.iter().enumerate().try_fold(0.0, |most, (moment, world)| {
-            let world = world.preview(&writes, Some(id));
-            let look = world.look();
+            let world = preview(world, &writes, Some(id));
+            let look = world.measure_main_view();
             let is_shot = world.scene.camera(id).is_some_and(|it| it.shot.is_some());
-            let is_sound = look.is_sound(&world)
-                && look.cropped(&world.scene).is_none()
+            let is_sound = look.shows_subjects(world.surroundings())
+                && look.cropped_actor(&world.scene).is_none()
                 && !(moment == 1 && self.before.as_ref().is_some_and(|it| it.breaks_a_rule(&it.look, &look)))
                 && !(moment == 2 && self.after.as_ref().is_some_and(|it| it.breaks_a_rule(&look, &it.look)));
-            is_sound.then(|| if is_shot { look.clutter(&world) } else { Some(0.0) })?.map(|it| it.max(most))
+            is_sound
+                .then(|| if is_shot { look.clutter(world.surroundings()) } else { Some(0.0) })?
+                .map(|it| it.max(most))
         })
     }
 }
@@ -261,7 +264,7 @@ fn point(at: DVec3) -> Value {
 
 /// The changes that may mend a camera, the smallest first. `options` are those that it was made with.
 fn changes(world: &World, id: NodeId, options: &Value, rule: Rule) -> Vec<Writes> {
-    let (Some(camera), Some(look)) = (world.scene.camera(id), world.look_through(id)) else { return Vec::new() };
+    let (Some(camera), Some(look)) = (world.scene.camera(id), world.measure_camera(id)) else { return Vec::new() };
     let get = |name: &str| world.get(Object::Node(id), name).unwrap_or_default();
     let state = &look.viewpoint.state;
     let number = |name: &str| get(name).as_number();
@@ -275,7 +278,11 @@ fn changes(world: &World, id: NodeId, options: &Value, rule: Rule) -> Vec<Writes
     };
     let is_cut = matches!(rule, Rule::JumpCut | Rule::CrossedLine);
     let wide_turns = [110.0, 135.0, 160.0, 180.0].into_iter().flat_map(|it| [it, -it]);
-    let leeways = look.leeways().skip(1).chain(wide_turns.map(|azimuth| Reframing { azimuth, ..Reframing::default() }));
+    let leeways = look
+        .reframings()
+        .into_iter()
+        .skip(1)
+        .chain(wide_turns.map(|azimuth| Reframing { azimuth, ..Reframing::default() }));
     let leeways = leeways.filter(|it| !is_cut || it.azimuth != 0.0);
     if camera.shot.is_some() {
         let angles = |it: Reframing| {

@@ -10,7 +10,7 @@ mod subject;
 
 use std::collections::BTreeMap;
 
-use crate::engine::edit::Missed;
+use crate::engine::edit::MissedCue;
 use crate::engine::framing::ShotMeasure;
 use crate::engine::math::Time;
 use crate::engine::playback::{Run, Subtitle, Timeline};
@@ -63,7 +63,7 @@ impl Checker {
     pub fn observe(&mut self, run: &Run) {
         let world = &*run.world();
         let time = run.time();
-        self.miss(&world.cameras.missed);
+        self.miss(&world.edits.missed);
         let begins = self.timeline.observe(world, run.span());
         let playing = world.actions.playing();
         if self.sequences.last().is_none_or(|(_, last)| last.as_ref() != playing) {
@@ -74,9 +74,9 @@ impl Checker {
             (self.last, self.motion) = Default::default();
             return;
         }
-        let look = world.look();
+        let look = world.measure_main_view();
         let camera = look.viewpoint.camera;
-        let is_cut = begins && world.cameras.entrance(ViewId::MAIN).length == Time::ZERO;
+        let is_cut = begins && world.views[ViewId::MAIN].entrance.length == Time::ZERO;
         let last = self.last.take();
         if let Some(last) = last.as_ref().filter(|_| is_cut) {
             self.report(Rule::JumpCut, time..time, cuts::jump_cut(last, &look));
@@ -91,7 +91,7 @@ impl Checker {
             let span = time..time + Time::of_tick(STRIDE);
             self.report(Rule::InsideGeometry, span.clone(), geometry::inside(world, &look));
             // On the way from one subject to another, neither need be in sight.
-            if !world.cameras.is_blending(ViewId::MAIN) {
+            if !world.views[ViewId::MAIN].is_blending() {
                 self.report(Rule::SubjectOffScreen, span.clone(), subject::off_screen(world, &look));
                 self.report(Rule::CroppedHead, span.clone(), subject::cropped_head(world, &look));
                 let waited =
@@ -103,9 +103,9 @@ impl Checker {
     }
 
     /// Takes in the cues that a sequence has just ended without.
-    pub fn miss(&mut self, missed: &[Missed]) {
+    pub fn miss(&mut self, missed: &[MissedCue]) {
         let Some((shot, end)) = self.timeline.shots.iter().map(|it| it.to).enumerate().next_back() else { return };
-        for Missed { source, message } in missed.iter().cloned() {
+        for MissedCue { source, message } in missed.iter().cloned() {
             let finding = self.finding(shot, Rule::MissingCue, end - Time::TICK..end, message);
             self.found.push((shot, Finding { source, ..finding }));
         }

@@ -106,7 +106,7 @@ impl Play {
             let run = playback.run();
             let is_playing = run.world().actions.playing().is_some();
             if !is_playing || watched.begun.len() > begun_before {
-                checker.miss(&run.world().cameras.missed);
+                checker.miss(&run.world().edits.missed);
                 watched.add(std::mem::take(&mut checker), true);
                 if !self.goes_on(run, watched) {
                     // One that has only just begun has not been watched.

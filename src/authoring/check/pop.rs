@@ -47,7 +47,7 @@ impl Motion {
             .camera
             .and_then(|id| world.scene.camera(id))
             .is_some_and(|it| it.dodged == world.scene.epoch());
-        if world.cameras.view_has_cut(ViewId::MAIN) || keyed_cut || steered {
+        if world.views[ViewId::MAIN].has_cut || keyed_cut || steered {
             *self = Motion::default();
         }
         let depth = state.subject.map_or(USUAL_DISTANCE, |subject| subject.distance(state.position).max(1.0));

@@ -11,7 +11,7 @@ fn name(scene: &Scene, subject: &Subject) -> String {
 pub fn off_screen(world: &World, look: &ShotMeasure) -> Option<String> {
     let scene = &world.scene;
     let state = &look.viewpoint.state;
-    let lost = look.lost(&world.scene)?;
+    let lost = look.subject_off_screen(&world.scene)?;
     if state.to_screen(lost.point).z > state.optics.far {
         return Some(format!("{} is beyond the far plane; raise the camera's `far`", name(scene, lost)));
     }
@@ -19,12 +19,13 @@ pub fn off_screen(world: &World, look: &ShotMeasure) -> Option<String> {
 }
 
 pub fn hidden(world: &World, look: &ShotMeasure) -> Option<String> {
-    let (subject, blocker) = look.hidden(world).find_map(|(subject, hit)| Some((subject, hit.node?)))?;
+    let (subject, blocker) =
+        look.hidden_subjects(world.surroundings()).find_map(|(subject, hit)| Some((subject, hit.node?)))?;
     let (name, blocker) = (name(&world.scene, subject), super::geometry::name(&world.scene, blocker));
     Some(format!("{name} is hidden by {blocker}; move the camera, or {}", super::geometry::avoiding(world, look)))
 }
 
 pub fn cropped_head(world: &World, look: &ShotMeasure) -> Option<String> {
-    let name = world.scene[look.cropped(&world.scene)?].name();
+    let name = world.scene[look.cropped_actor(&world.scene)?].name();
     Some(format!("the top of the head of '{name}' is cut off; put it lower in the picture, or go in to a close-up"))
 }

@@ -31,7 +31,7 @@ pub fn check_outputs(playback: &Playback, end: Time, input: Option<&Path>, outpu
     }
     let Ok(mut run) = playback.rehearsal() else { return Ok(()) };
     if play_range(&mut run, end)? {
-        finish_sequence(&mut run, |run| !existing.is_empty() || run.world().cameras.cutting.is_some())?;
+        finish_sequence(&mut run, |run| !existing.is_empty() || run.world().edits.player.is_some())?;
     }
     if existing.is_empty() {
         return Ok(());
@@ -90,7 +90,7 @@ pub fn check_files(run: &Run) -> Result<(), Fault> {
 
 /// Refuses a run whose present step has ended a sequence without one of its edit's cues.
 fn check_cues(run: &Run) -> Result<(), Fault> {
-    run.world().cameras.missed.first().map_or(Ok(()), |missed| Err(invalid!("{missed}").into()))
+    run.world().edits.missed.first().map_or(Ok(()), |missed| Err(invalid!("{missed}").into()))
 }
 
 /// Returns whether the run has come to the end with no error.

@@ -12,7 +12,7 @@ use crate::authoring::cli::guard;
 use crate::authoring::shot_list::ShotList;
 use crate::authoring::shot_list::reels::MOST_HANDLES;
 use crate::embed::reply::Since;
-use crate::engine::edit::Missed;
+use crate::engine::edit::MissedCue;
 use crate::engine::error::Error;
 use crate::engine::limits;
 use crate::engine::math::{Rate, Time};
@@ -98,7 +98,7 @@ pub struct Frames {
     at: Option<Time>,
     pub end: Time,
     /// If they run to the end of a sequence, the cues that its edit ends without.
-    pub missed: Vec<Missed>,
+    pub missed: Vec<MissedCue>,
 }
 
 impl Frames {
@@ -202,7 +202,7 @@ impl Shared {
 
     pub fn start_through(&self, script: &Path, writes: bool, through: &Through) -> Result<Playback, Stop> {
         let mut launch = self.launch(script, writes)?;
-        launch.witnesses.sole = through.camera.as_deref().map(Into::into);
+        launch.off_air.sole_name = through.camera.as_deref().map(Into::into);
         let playback = Playback::start(launch, self.input()?)?;
         let Some(name) = through.camera.as_ref().filter(|_| playback.stuck().is_none()) else { return Ok(playback) };
         // The script may make it later. A fault on the way is for the real run to report.

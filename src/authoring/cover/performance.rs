@@ -76,7 +76,7 @@ impl Performance {
                 return Err(run.endless());
             }
             timeline.observe(&world, run.span());
-            let locked = world.cameras.fired().filter(|it| it.is_locked && *it.source.file == *file);
+            let locked = world.edits.fired().filter(|it| it.is_locked && *it.source.file == *file);
             let locked = locked.zip(world.live_camera(ViewId::MAIN));
             locks.extend(locked.map(|(entry, camera)| Lock { time, index: entry.index, camera }));
             if let Some(line) = world.actions.sequence.said.last() {
@@ -116,7 +116,7 @@ impl Performance {
                 "{source}: this speaker cannot be filmed; it needs a body, and a name of its own from the top level"
             )
         };
-        let missed = playback.world().cameras.missed.clone();
+        let missed = playback.world().edits.missed.clone();
         let notes: Vec<String> = strangers.iter().map(told).chain(missed.iter().map(ToString::to_string)).collect();
         if cast.is_empty() {
             let silent =

@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::performance::{Performance, Staging};
-use crate::engine::coverage::{CastMeasure, SetUp, ShotNeeds, Talk};
+use crate::authoring::preview::preview;
+use crate::engine::coverage::{CastMeasure, SetUp, ShotNeeds, Talk, propose, try_out};
 use crate::engine::math::{Time, rotation};
 
 /// Seconds before the staging that called for it, in which a set-up is measured too.
@@ -36,12 +37,12 @@ impl Shoot {
             let line = performance.line_at(from);
             let talk = performance.talk(&world.scene, line);
             let company = talk.company(&world.scene, cast);
-            offers.iter_mut().for_each(|(set_up, seen)| *seen = world.try_out(set_up, cast));
+            offers.iter_mut().for_each(|(set_up, seen)| *seen = try_out(&mut world, set_up, cast));
             // New set-ups are for each line, and now and then within a move.
             if proposed.is_none_or(|(last, time): (usize, Time)| last != line || (from - time).seconds() > 2.0) {
                 let company = company.clone();
                 let want = ShotNeeds { talk, company, speech: 1.0, reaction: 1.0, establishing: 0.0, closeness: 0.5 };
-                world.propose(cast, &want, &mut offers);
+                propose(&mut world, cast, &want, &mut offers);
                 proposed = Some((line, from));
             }
             let now: Vec<_> = company.iter().map(|who| (*who, world.scene.eye_points(cast[*who]).1)).collect();
@@ -57,12 +58,12 @@ impl Shoot {
         let complete = |(mut take, mut world): (MeasuredStaging, crate::engine::world::World)| {
             for (set_up, birth) in set_ups.iter().zip(&births).skip(take.seen.len()) {
                 let is_near = birth.is_some_and(|birth| (birth - take.from).seconds() < REACH);
-                take.seen.push(is_near.then(|| world.try_out(set_up, cast)).flatten());
+                take.seen.push(is_near.then(|| try_out(&mut world, set_up, cast)).flatten());
             }
             take.seen.extend(performance.locks.iter().map(|lock| {
                 let is_near = (lock.time - take.from).seconds().abs() < REACH && world.scene.get(lock.camera).is_some();
-                let through = is_near.then(|| world.preview(&[], Some(lock.camera)))?;
-                Some(CastMeasure::as_it_is(&through, through.look(), cast))
+                let through = is_near.then(|| preview(&world, &[], Some(lock.camera)))?;
+                Some(CastMeasure::as_it_is(&through, through.measure_main_view(), cast))
             }));
             take
         };

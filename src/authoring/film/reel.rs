@@ -126,7 +126,7 @@ impl Reel {
         let Some((own, open)) = own.and_then(|own| Some((own, self.angle.shutter(&own.world)?))) else {
             return vec![time];
         };
-        let follows = |held: &Held| !held.world.picture_has_jumped(ViewId::MAIN, self.angle.through(&held.world));
+        let follows = |held: &Held| !held.world.views.picture_has_jumped(ViewId::MAIN, self.angle.through(&held.world));
         let blurring = |step: Option<u64>| self.at(step?).filter(|held| self.angle.shutter(&held.world).is_some());
         let first =
             std::iter::successors(Some(own), |held| blurring(held.step.checked_sub(1)).filter(|_| follows(held)));

@@ -34,7 +34,7 @@ impl<'a> Rushes<'a> {
         let before = list.shots.iter().filter_map(|shot| {
             let (camera, leeway) = shot.first.camera?;
             let time = shot.first.time;
-            Some(OffAirSpan { camera, span: time - length(handles)..time + length(0), leeway: Some(leeway) })
+            Some(OffAirSpan { camera, span: time - length(handles)..time + length(0), reframing: Some(leeway) })
         });
         let after = list.shots.iter().enumerate().filter_map(|(index, shot)| {
             let (camera, _) = shot.last.camera?;
@@ -42,13 +42,13 @@ impl<'a> Rushes<'a> {
             Some(OffAirSpan {
                 camera,
                 span: time..time + length(list.media(index, handles).end - shot.frames.end + 1),
-                leeway: None,
+                reframing: None,
             })
         });
         let summoned: [Rc<[OffAirSpan]>; 3] = [before.collect(), Rc::default(), after.collect()];
         let runs = summoned.map(|summoned| {
             let mut launch = launch.clone();
-            launch.witnesses.summoned = summoned;
+            launch.off_air.spans = summoned;
             Spool { launch, running: None }
         });
         Rushes { list, input, runs }

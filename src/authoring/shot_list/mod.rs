@@ -130,7 +130,7 @@ impl ShotList {
             title = title.or(picture.sequence);
         }
         let span = rate.time_at(frames.start)..rate.time_at(frames.end);
-        let sole = run.world().cameras.witnesses.sole.clone();
+        let sole = run.world().views.off_air.sole_name.clone();
         // The last frame lasts until the next would begin. A fault in that time is no part of the range.
         let mut after = timeline.clone();
         while run.next() <= run.step_at(span.end) && run.step().is_ok() {

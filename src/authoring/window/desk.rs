@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::lua;
 use super::player::Player;
+use crate::authoring::preview::preview;
 use crate::authoring::writeback::{Change, Literal, Patch, PatchCheck, Writer};
-use crate::engine::edit::Fired;
+use crate::engine::edit::FiredCut;
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::input::Owner;
 use crate::engine::math::portable;
@@ -164,7 +165,7 @@ impl Desk {
             };
             let writes: Vec<_> = self.draft.iter().filter_map(write).collect();
             let camera = self.through.as_ref().and_then(|name| world.scene.find(name));
-            self.preview = wanted.map(|wanted| (wanted, world.preview(&writes, camera)));
+            self.preview = wanted.map(|wanted| (wanted, preview(&world, &writes, camera)));
             self.revision += 1;
         }
     }
@@ -207,7 +208,7 @@ impl Desk {
     }
 
     /// Gives an entry of an edit another camera.
-    pub fn recast(&mut self, player: &mut Player, entry: &Fired, camera: &Text) {
+    pub fn recast(&mut self, player: &mut Player, entry: &FiredCut, camera: &Text) {
         let made = Desk::made(player, &Owner::Node(camera.clone())).map(|it| it.place).unwrap_or_default();
         let planned = self.writer(player).recast(entry, camera, &made);
         self.submit(player, planned);

@@ -6,7 +6,6 @@ mod connection;
 mod desk;
 mod editor;
 mod gamepads;
-mod guides;
 mod handles;
 mod input;
 mod inspector;

@@ -13,6 +13,8 @@ use super::outside::Outside;
 use super::player::Player;
 use super::screen::Screen;
 use super::timeline::Choices;
+use crate::authoring::guides::guides;
+use crate::authoring::preview::preview;
 use crate::authoring::render::{Extras, Renderer};
 use crate::engine::error::{Error, Result, invalid};
 use crate::engine::files::write_numbered;
@@ -58,7 +60,7 @@ pub fn draw_choices(screen: &mut Screen, player: &Player, choices: &mut Choices,
     let world = player.playback.world();
     let size = Choices::picture_size(player) * screen.window.scale_factor() as f32;
     while let Some(name) = choices.cameras.get(choices.drawn).filter(|_| !player.is_between()) {
-        let through = world.preview(&[], world.scene.find(name));
+        let through = preview(&world, &[], world.scene.find(name));
         let mut frame = through.frame(Time::ZERO);
         (frame.overlays.subtitle, frame.overlays.title) = (None, None);
         // What fails here fails in the main picture too, which says so.
@@ -102,7 +104,7 @@ impl Picture {
         let outside = self.outside.as_ref();
         let (world, early) = desk.preview().map_or((&*live, player.early()), |world| (world, Time::ZERO));
         let is_guided = (self.gizmos || outside.is_some() || desk.through.is_some()) && world.started();
-        let mut gizmos = if is_guided { world.guides(outside.is_some()) } else { Vec::new() };
+        let mut gizmos = if is_guided { guides(world, outside.is_some()) } else { Vec::new() };
         // A pilot gets the thirds and the safe areas, without the other cameras.
         gizmos.retain(|it| self.gizmos || outside.is_some() || matches!(it, Gizmo::Guide(..)));
         let frame = world.frame(early);

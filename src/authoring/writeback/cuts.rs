@@ -8,7 +8,7 @@ use super::source::{Source, line_number};
 use super::splice;
 use super::syntax::{Expr, Field, Form};
 use super::{Patch, Writer};
-use crate::engine::edit::{CutKey, Fired};
+use crate::engine::edit::{CutKey, FiredCut};
 use crate::engine::error::{Error, Result};
 use crate::engine::lexer;
 use crate::engine::source_line::SourceLine;
@@ -99,7 +99,7 @@ fn blanked(text: &str, spans: &[Range<usize>]) -> String {
 
 impl Source {
     /// The table of the entry that has come.
-    fn entry(&self, fired: &Fired) -> Result<&Expr> {
+    fn entry(&self, fired: &FiredCut) -> Result<&Expr> {
         let line = line_number(&fired.source)?;
         let call = self.calls_on(line).find(|it| it.name == "edit" && it.arguments.len() == 2);
         let list = call.map(|call| self.resolve(&call.arguments[1], "the edit")).transpose()?;
@@ -111,13 +111,13 @@ impl Source {
 
 impl Writer {
     /// The `file:line` of an entry itself.
-    pub fn place_of(&mut self, fired: &Fired) -> Result<SourceLine> {
+    pub fn place_of(&mut self, fired: &FiredCut) -> Result<SourceLine> {
         let source = self.source(&fired.source)?;
         Ok(SourceLine::new(&*source.file, source.line_of(source.entry(fired)?.span.start)))
     }
 
     /// Has an entry come at another key.
-    pub fn recut(&mut self, fired: &Fired, key: &CutKey) -> Result<Patch> {
+    pub fn recut(&mut self, fired: &FiredCut, key: &CutKey) -> Result<Patch> {
         let source = self.source(&fired.source)?;
         let entry = source.entry(fired)?;
         let text = &*source.text;
@@ -145,7 +145,7 @@ impl Writer {
     }
 
     /// Gives an entry's blend, or its dissolve, another length.
-    pub fn reblend(&mut self, fired: &Fired, seconds: &str) -> Result<Patch> {
+    pub fn reblend(&mut self, fired: &FiredCut, seconds: &str) -> Result<Patch> {
         let source = self.source(&fired.source)?;
         let entry = source.entry(fired)?;
         let old = entry.field("blend").or(entry.field("dissolve")).map(|it| &it.value).filter(|it| it.is_literal());
@@ -154,7 +154,7 @@ impl Writer {
     }
 
     /// Gives an entry another camera, by its local if `made` is the `file:line` of one that is in reach.
-    pub fn recast(&mut self, fired: &Fired, camera: &str, made: &SourceLine) -> Result<Patch> {
+    pub fn recast(&mut self, fired: &FiredCut, camera: &str, made: &SourceLine) -> Result<Patch> {
         let source = self.source(&fired.source)?;
         let entry = source.entry(fired)?;
         let old = entry.field("camera").ok_or_else(|| source.refusal(entry, "this entry's camera is computed"))?;

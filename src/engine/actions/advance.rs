@@ -150,7 +150,7 @@ impl World {
         action.cancelled = true;
         match &action.work {
             Work::Overlay(overlay) => overlay.cancel(&mut self.screen.overlays),
-            Work::Transition(view) if was_running => self.cameras.stall(*view, id, action.share()),
+            Work::Transition(view) if was_running => self.views.stall(*view, id, action.share()),
             Work::Script => self.actions.remove(id),
             _ => {}
         }

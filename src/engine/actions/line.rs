@@ -60,9 +60,9 @@ impl World {
         let action = self.start(Work::Line(Box::new(line.clone())), Some(length))?;
         let Line { speaker, id, text, voice, .. } = line;
         let span = self.clock.caller.clock..self.clock.caller.clock + length;
-        if let Some(cutting) = &mut self.cameras.cutting {
+        if let Some(cutting) = &mut self.edits.player {
             for cue in earlier_cue.iter().chain([&id]) {
-                cutting.hear(cue, span.clone(), Some(action));
+                cutting.note_cue(cue, span.clone(), Some(action));
             }
         }
         let said = Said { action, actor, speaker: speaker.clone(), id: id.clone(), text: text.clone(), span };
@@ -125,7 +125,8 @@ impl World {
 
     /// The cue that the playing sequence's edit has for a line from before a typo was mended.
     fn earlier_cue(&mut self, line: &Line, source: &SourceLine) -> Option<Text> {
-        let edit = self.cameras.edits.get(self.actions.playing()?).filter(|edit| !edit.cued.contains_key(&line.id))?;
+        let edit =
+            self.edits.by_sequence.get(self.actions.playing()?).filter(|edit| !edit.cued.contains_key(&line.id))?;
         let cues = edit.cued.keys().map(|cue| &**cue);
         let earlier = self.assets.earlier_id(&line.speaker, &line.text, cues, || self.node_names());
         let EarlierId::Mended { id, text } = earlier else { return None };

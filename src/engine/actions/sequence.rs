@@ -68,7 +68,7 @@ impl World {
         );
         self.actions.sequence.markers.push(name.clone());
         let moment = self.clock.caller.clock;
-        self.cameras.cutting.iter_mut().for_each(|cutting| cutting.hear(&name, moment..moment, None));
+        self.edits.player.iter_mut().for_each(|cutting| cutting.note_cue(&name, moment..moment, None));
         let skipped = self.actions.is_skipping();
         self.mail.send(name.clone(), Message::Marker { skipped }, self.clock.caller.in_sequence);
         self.mail.announcements.push(Announcement::Marker(name));
@@ -86,7 +86,7 @@ impl World {
             overlays,
             scale: self.clock.scale,
         });
-        self.begin_cutting();
+        self.start_edit();
     }
 
     /// Ends the sequence if its function has returned and the finite actions that it began are done.
@@ -100,7 +100,7 @@ impl World {
             for id in self.actions.sequence_actions().map(|(id, _)| id).collect::<Vec<_>>() {
                 self.advance(id, end)?;
             }
-            self.miss_cues();
+            self.report_missed_cues();
             self.close_sequence(end);
         }
         Ok(())
@@ -119,7 +119,8 @@ impl World {
     fn close_sequence(&mut self, end: Time) {
         let Some(playing) = self.actions.sequence.playing.take() else { return };
         self.actions.all.values_mut().for_each(|action| action.in_sequence = false);
-        self.cameras.hand_back();
+        self.views.end_sequence();
+        self.edits.player = None;
         self.mail.send(playing.name.clone(), Message::End, true);
         self.mail.announcements.push(Announcement::End(playing.name.clone()));
         self.actions.sequence.ended = Some((playing.name, end));

@@ -2,69 +2,78 @@
 
 use glam::DVec3;
 
+use crate::engine::clock::Clock;
 use crate::engine::math::{damping, rotation, wrap_angle};
-use crate::engine::scene::AimTrail;
+use crate::engine::scene::{AimTrail, Scene};
 use crate::engine::value::{NodeId, Target};
-use crate::engine::world::World;
 
-impl World {
-    /// The tick's phase for `aim`.
-    pub fn run_aims(&mut self) {
-        for index in 0..self.scene.aiming().len() {
-            self.aim(self.scene.aiming()[index]);
-        }
+/// Turns every node that has an `aim`.
+pub fn aim_all(scene: &mut Scene, dt: f64) {
+    for index in 0..scene.aiming().len() {
+        aim_node(scene, scene.aiming()[index], dt);
+    }
+}
+
+/// Turns one node, at most once in a tick, and after any ancestor that aims too.
+pub fn aim_node(scene: &mut Scene, id: NodeId, dt: f64) {
+    let Some(node) = scene.get(id) else { return };
+    let epoch = scene.epoch();
+    let has_turned = node.aim.trail.is_some_and(|trail| trail.epoch == epoch);
+    let is_frozen = node.camera().is_some_and(|camera| camera.held == epoch);
+    if has_turned || is_frozen {
+        return;
+    }
+    let Some(target) = scene.living(node.aim.target()) else { return };
+    let mut ancestors = std::iter::successors(node.parent(), |above| scene[*above].parent());
+    if let Some(above) = ancestors.find(|above| scene[*above].aim.target().is_some()) {
+        aim_node(scene, above, dt);
     }
 
-    /// Turns a node, once in a tick, after any ancestor that aims too.
-    pub fn aim(&mut self, id: NodeId) {
-        let (Some(node), epoch) = (self.scene.get(id), self.scene.epoch()) else { return };
-        let is_due =
-            node.aim.trail.is_none_or(|trail| trail.epoch != epoch) && node.camera().is_none_or(|it| it.held != epoch);
-        let Some(target) = self.scene.living(node.aim.target()).filter(|_| is_due) else { return };
-        let mut ancestors = std::iter::successors(node.parent(), |above| self.scene[*above].parent());
-        if let Some(above) = ancestors.find(|above| self.scene[*above].aim.target().is_some()) {
-            self.aim(above);
-        }
-        let scene = &self.scene;
-        let aim = &self.scene[id].aim;
-        let direction = scene.locate_offset(target, aim.offset) - scene.position(id);
-        let direction = if aim.level { direction.with_y(0.0) } else { direction };
-        let facing = scene.face(id);
-        let mut heading = rotation::look(direction, DVec3::Y, facing);
-        let teleports = scene.teleports(Some(target)).wrapping_add(scene.teleports(Some(Target::Node(id))));
-        let last = aim.trail.filter(|last| last.epoch + 1 == epoch);
-        let jumps = last.is_some_and(|it| it.teleports != teleports);
-        let last = last.filter(|it| it.teleports == teleports);
-        let mut trail = AimTrail { epoch, teleports, goal: DVec3::NAN, lag: DVec3::ZERO };
-        if aim.damping > 0.0 {
-            trail.goal = rotation::to_euler(heading);
-            if let Some(last) = last.filter(|last| last.goal.is_finite()) {
-                let moved = (trail.goal - last.goal).map(wrap_angle);
-                trail.lag =
-                    damping::trail_axes(last.lag, moved, DVec3::splat(aim.damping), self.clock.dt()).map(wrap_angle);
-                heading = rotation::from_euler(trail.goal - trail.lag);
-            }
-        }
-        if last.is_some() {
-            heading = rotation::steadied(heading, heading * DVec3::NEG_Z, facing, self.clock.dt());
-        }
-        self.scene.set_face(id, heading);
-        self.scene.edit(id).aim.trail = Some(trail);
-        if jumps && self.scene.has_any_jumped() {
-            self.scene.mark_jump(id);
+    let aim = &scene[id].aim;
+    let mut direction = scene.locate_offset(target, aim.offset) - scene.position(id);
+    if aim.level {
+        direction.y = 0.0;
+    }
+    let facing = scene.face(id);
+    let mut heading = rotation::look(direction, DVec3::Y, facing);
+
+    let teleports = count_teleports(scene, id, Some(target));
+    let last_tick = aim.trail.filter(|last| last.epoch + 1 == epoch);
+    let has_teleported = last_tick.is_some_and(|last| last.teleports != teleports);
+    let last_tick = last_tick.filter(|_| !has_teleported);
+    let mut trail = AimTrail { epoch, teleports, goal: DVec3::NAN, lag: DVec3::ZERO };
+    if aim.damping > 0.0 {
+        trail.goal = rotation::to_euler(heading);
+        if let Some(last) = last_tick.filter(|last| last.goal.is_finite()) {
+            let moved = (trail.goal - last.goal).map(wrap_angle);
+            trail.lag = damping::trail_axes(last.lag, moved, DVec3::splat(aim.damping), dt).map(wrap_angle);
+            heading = rotation::from_euler(trail.goal - trail.lag);
         }
     }
+    if last_tick.is_some() {
+        heading = rotation::steadied(heading, heading * DVec3::NEG_Z, facing, dt);
+    }
 
-    /// Sets a node's aim. One that is damped turns from the way that it faces now.
-    pub fn set_aim(&mut self, id: NodeId, target: Option<Target>) {
-        let scene = &mut self.scene;
-        let epoch = self.clock.tick;
-        scene.set_aim(id, target);
-        let known = scene[id].aim.trail.filter(|trail| trail.epoch + 1 >= scene.epoch());
-        let teleports = scene.teleports(target).wrapping_add(scene.teleports(Some(Target::Node(id))));
+    scene.set_face(id, heading);
+    scene.edit(id).aim.trail = Some(trail);
+    if has_teleported && scene.has_any_jumped() {
+        scene.mark_jump(id);
+    }
+}
+
+/// Sets a node's aim. One that is damped starts to turn from the way that it faces now.
+pub fn set_aim(scene: &mut Scene, clock: &Clock, id: NodeId, target: Option<Target>) {
+    scene.set_aim(id, target);
+    let teleports = count_teleports(scene, id, target);
+    let trail = match scene[id].aim.trail {
+        Some(recent) if recent.epoch + 1 >= scene.epoch() => AimTrail { teleports, ..recent },
         // The epoch runs one ahead of the tick, so this trail passes for the last tick's.
-        let facing = || AimTrail { epoch, teleports, goal: rotation::to_euler(scene.face(id)), lag: DVec3::ZERO };
-        let trail = known.map_or_else(facing, |trail| AimTrail { teleports, ..trail });
-        scene.edit(id).aim.trail = Some(trail).filter(|_| epoch > 0);
-    }
+        _ => AimTrail { epoch: clock.tick, teleports, goal: rotation::to_euler(scene.face(id)), lag: DVec3::ZERO },
+    };
+    scene.edit(id).aim.trail = (clock.tick > 0).then_some(trail);
+}
+
+/// A number that changes whenever the node or its target is teleported.
+fn count_teleports(scene: &Scene, id: NodeId, target: Option<Target>) -> u32 {
+    scene.teleports(target).wrapping_add(scene.teleports(Some(Target::Node(id))))
 }

@@ -59,7 +59,7 @@ pub fn front_of(scene: &Scene, actor: NodeId) -> DVec3 {
 impl CastMeasure {
     /// None for a picture that is not clear.
     pub fn of(world: &World, look: ShotMeasure, cast: &[NodeId]) -> Option<CastMeasure> {
-        let clutter = look.clutter(world).filter(|_| look.cropped(&world.scene).is_none())?;
+        let clutter = look.clutter(world.surroundings()).filter(|_| look.cropped_actor(&world.scene).is_none())?;
         Some(CastMeasure { clutter, ..CastMeasure::as_it_is(world, look, cast) })
     }
 
@@ -74,8 +74,8 @@ impl CastMeasure {
                 // One whom the shot is not of must be well in the open, to be noticed.
                 let is_meant = look.subjects.iter().any(|it| it.actor == Some(*actor));
                 let is_seen = scene.is_visible(*actor)
-                    && look.sees_eyes(world, *actor)
-                    && (is_meant || look.round_face(world, *actor, 2.0).next().is_none());
+                    && look.sees_eyes(world.surroundings(), *actor)
+                    && (is_meant || look.blockers_round_face(world.surroundings(), *actor, 2.0).next().is_none());
                 let turned = is_seen.then(|| front.angle_between((state.position - eyes).with_y(0.0)).to_degrees());
                 Face { eyes, front, turned: turned.filter(|it| it.is_finite()), is_meant }
             }
@@ -87,7 +87,8 @@ impl CastMeasure {
         // By the face, so that a large head counts as close from further off. A tall picture shows more of the body.
         let closeness = actors.iter().map(|actor| {
             let skull = scene.measure().build(*actor).map_or(0.13, |(skull, _)| skull.max(0.13)) * scene.height(*actor);
-            let tallness = if state.optics.aspect * look.viewpoint.room.x < look.viewpoint.room.y { 1.5 } else { 1.0 };
+            let tallness =
+                if state.optics.aspect * look.viewpoint.safe_area.x < look.viewpoint.safe_area.y { 1.5 } else { 1.0 };
             let heads = look.height_at(scene.eye_point(*actor)) / tallness / skull;
             (portable::ln(14.0 / heads) / portable::ln(7f64)).clamp(0.0, 1.0)
         });
@@ -102,20 +103,18 @@ impl CastMeasure {
     }
 }
 
-impl World {
-    /// What a set-up shows, if that is clear. This must be a copy of the world, which it leaves a little changed.
-    pub fn try_out(&mut self, set_up: &SetUp, cast: &[NodeId]) -> Option<CastMeasure> {
-        let is_there = |value: &Value| {
-            let present = |object: Object| self.is_alive(object).then_some(object);
-            value.map_objects(&mut { present }).is_some()
-        };
-        set_up.options.iter().all(|(_, value)| is_there(value)).then_some(())?;
-        let id = self.add_shot(set_up.framing, &set_up.record("")).ok()?;
-        let look = self.frame_with(id, Default::default());
-        let is_shown =
-            |look: &ShotMeasure| look.subjects.iter().flat_map(|it| it.actor).all(|it| self.scene.is_visible(it));
-        let seen = look.filter(is_shown).and_then(|look| CastMeasure::of(self, look, cast));
-        self.destroy(id);
-        seen
-    }
+/// What a set-up shows, if that is clear. This must be a copy of the world, which it leaves a little changed.
+pub fn try_out(world: &mut World, set_up: &SetUp, cast: &[NodeId]) -> Option<CastMeasure> {
+    let is_there = |value: &Value| {
+        let present = |object: Object| world.is_alive(object).then_some(object);
+        value.map_objects(&mut { present }).is_some()
+    };
+    set_up.options.iter().all(|(_, value)| is_there(value)).then_some(())?;
+    let id = world.add_shot(set_up.framing, &set_up.record("")).ok()?;
+    let look = world.try_framing(id, Default::default());
+    let is_shown =
+        |look: &ShotMeasure| look.subjects.iter().flat_map(|it| it.actor).all(|it| world.scene.is_visible(it));
+    let seen = look.filter(is_shown).and_then(|look| CastMeasure::of(world, look, cast));
+    world.destroy(id);
+    seen
 }

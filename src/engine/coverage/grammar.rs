@@ -112,7 +112,7 @@ impl CastMeasure {
     pub fn cut_cost(&self, to: &CastMeasure, talks: &[Talk]) -> f64 {
         let before = &self.look;
         let after = &to.look;
-        if before.jumps_to(after).is_some() || before.crosses_to(after) {
+        if before.jump_cut_to(after).is_some() || before.crosses_line_to(after) {
             return UNUSABLE;
         }
         let crosses = |a: usize, b: usize| {
@@ -133,7 +133,7 @@ impl CastMeasure {
             (main, other) => {
                 let shared =
                     main.or(other).map(|who| to.faces[who].eyes).or(before.subjects.first().map(|it| it.point));
-                let is_alike = shared.is_some_and(|point| before.jumps_round([point; 2], after, 1.2).is_some());
+                let is_alike = shared.is_some_and(|point| before.jump_cut_round(point, after, point, 1.2).is_some());
                 cost += if is_alike { 6.0 } else { 0.4 };
             }
         }

@@ -37,24 +37,20 @@ fn fives(degrees: f64) -> i64 {
     (wrap_angle(degrees) / 5.0).round() as i64 * 5
 }
 
-impl World {
-    /// Adds the set-ups that a moment lacks. This must be a copy of the world.
-    pub fn propose(&mut self, cast: &[NodeId], want: &ShotNeeds, offers: &mut Offers) {
-        let shape = self.screen.size.as_dvec2() * self.screen.safe();
-        let mut crew = Crew { world: self, cast, offers, is_tall: shape.x < shape.y };
-        let Talk { speaker, listener } = want.talk;
-        let pair: Vec<usize> =
-            want.company.iter().copied().filter(|who| *who == speaker || Some(*who) == listener).collect();
-        // Someone may be behind a wall.
-        let fewer = (0..want.company.len()).filter(|at| !pair.contains(&want.company[*at])).take(4);
-        let fewer = fewer.map(|at| [&want.company[..at], &want.company[at + 1..]].concat());
-        [want.company.clone()].into_iter().chain(fewer).chain([pair.clone()]).any(|company| crew.masters(&company));
-        for (who, other) in
-            [(0, 1), (1, 0)].into_iter().filter_map(|(a, b)| Some((*pair.get(a)?, pair.get(b).copied())))
-        {
-            other.into_iter().for_each(|other| crew.pair(who, other));
-            [1.0, -1.0].into_iter().for_each(|side| crew.singles(who, other, side));
-        }
+/// Adds the set-ups that a moment lacks. This must be a copy of the world.
+pub fn propose(world: &mut World, cast: &[NodeId], want: &ShotNeeds, offers: &mut Offers) {
+    let shape = world.screen.size.as_dvec2() * world.screen.safe();
+    let mut crew = Crew { world, cast, offers, is_tall: shape.x < shape.y };
+    let Talk { speaker, listener } = want.talk;
+    let pair: Vec<usize> =
+        want.company.iter().copied().filter(|who| *who == speaker || Some(*who) == listener).collect();
+    // Someone may be behind a wall.
+    let fewer = (0..want.company.len()).filter(|at| !pair.contains(&want.company[*at])).take(4);
+    let fewer = fewer.map(|at| [&want.company[..at], &want.company[at + 1..]].concat());
+    [want.company.clone()].into_iter().chain(fewer).chain([pair.clone()]).any(|company| crew.masters(&company));
+    for (who, other) in [(0, 1), (1, 0)].into_iter().filter_map(|(a, b)| Some((*pair.get(a)?, pair.get(b).copied()))) {
+        other.into_iter().for_each(|other| crew.pair(who, other));
+        [1.0, -1.0].into_iter().for_each(|side| crew.singles(who, other, side));
     }
 }
 
@@ -69,7 +65,7 @@ impl Crew<'_> {
 
     /// Whether a camera in this direction from a point would be on the wrong side of the script's own line.
     fn is_across(&self, place: DVec3) -> bool {
-        let Some(ends) = self.world.living_line() else { return false };
+        let Some(ends) = self.world.cameras.living_line(&self.world.scene) else { return false };
         let [a, b] = ends.map(|end| self.world.scene.locate(end));
         (b - a).cross(DVec3::Y).dot(place - a) < 0.0
     }
@@ -78,7 +74,7 @@ impl Crew<'_> {
     fn best_of(&mut self, variants: impl IntoIterator<Item = SetUp>) -> Option<(SetUp, CastMeasure)> {
         let mut best: Option<(SetUp, CastMeasure)> = None;
         for set_up in variants {
-            let Some(seen) = self.world.try_out(&set_up, self.cast) else { continue };
+            let Some(seen) = super::try_out(self.world, &set_up, self.cast) else { continue };
             if self.is_across(seen.look.viewpoint.state.position) {
                 continue;
             } else if seen.clutter <= 0.05 {

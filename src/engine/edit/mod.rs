@@ -1,118 +1,47 @@
-//! An edit as a script gives it: which camera shows a sequence from which cue on.
+//! Edits. An edit is a list of cuts, each at a cue of a sequence: a line of dialogue, a marker or a time.
+//!
+//! While a sequence has one, the edit chooses the main view's camera, and the sequence's own cuts are not shown.
 
-pub mod player;
+mod list;
+mod player;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use crate::engine::error::{Result, ensure, invalid};
-use crate::engine::limits;
-use crate::engine::math::{Ease, Time};
-use crate::engine::scene::Scene;
-use crate::engine::source_line::SourceLine;
-use crate::engine::value::{NodeId, Plain, Text, Value, checked_id};
-use crate::engine::views::Transition;
-pub use player::{Fired, Missed};
+use crate::engine::value::Text;
+pub use list::{CutKey, Edit};
+pub use player::{EditPlayer, FiredCut, MissedCue};
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Edit {
-    pub entries: Vec<Entry>,
-    /// The places of the entries that each cue brings on.
-    pub cued: BTreeMap<Text, Vec<usize>>,
-    /// The `file:line` that gave it, and whether that was in the top level.
-    pub source: SourceLine,
-    pub is_top_level: bool,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Entry {
-    pub key: CutKey,
-    /// None once a save has taken it away.
-    pub camera: Option<NodeId>,
-    pub transition: Transition,
-    pub is_locked: bool,
-}
-
-/// When an entry comes, as it is written.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct CutKey {
-    /// A line's id or a marker's name. With none, the offset counts from the sequence's start.
-    pub cue: Option<Text>,
-    pub is_from_end: bool,
-    pub offset: Time,
+pub struct Edits {
+    pub by_sequence: BTreeMap<Text, Rc<Edit>>,
+    /// The playing sequence's edit.
+    pub player: Option<EditPlayer>,
+    /// The cues that a sequence has ended without, in this tick.
+    pub missed: Vec<MissedCue>,
 }
 
-impl std::fmt::Display for CutKey {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(
-            &self.fields().iter().map(|(key, value)| format!("{key} = {value}")).collect::<Vec<_>>().join(", "),
-        )
-    }
-}
-
-impl CutKey {
-    /// The fields of an entry that say this, to a hundredth of a second.
-    pub fn fields(&self) -> Vec<(&'static str, Value)> {
-        let seconds = (self.offset.seconds() * 100.0).round() / 100.0;
-        let Some(cue) = &self.cue else { return vec![("at", seconds.value())] };
-        let offset = (seconds != 0.0).then(|| ("offset", seconds.value()));
-        [(if self.is_from_end { "at_end" } else { "at" }, cue.value())].into_iter().chain(offset).collect()
-    }
-
-    fn parse(given: &Value) -> Result<CutKey> {
-        let at = given.field("at");
-        let end = given.option::<Text>("at_end")?;
-        let offset = given.option::<f64>("offset")?;
-        let offset = offset.unwrap_or_default();
-        let is_from_end = end.is_some();
-        ensure!(at.is_nil() == is_from_end, "it needs either `at` or `at_end`");
-        ensure!(offset.abs() <= limits::SECONDS, "offset: expected seconds, up to 1e8");
-        ensure!(
-            offset >= 0.0 || is_from_end,
-            "offset: a cue cannot be foreseen, so only `at_end` takes a negative one"
-        );
-        let (cue, start) = match at {
-            Value::Text(cue) => (Some(cue.clone()), None),
-            Value::Nil | Value::Integer(_) | Value::Number(_) => (end, given.option::<Time>("at")?),
-            other => return Err(other.mismatch("seconds, a line's id or a marker's name").within("at")),
-        };
-        Ok(CutKey { cue, is_from_end, offset: start.unwrap_or_default() + Time::from_seconds(offset) })
-    }
-}
-
-impl Entry {
-    fn parse(scene: &Scene, given: &Value) -> Result<Entry> {
-        given.only(&["at", "at_end", "offset", "camera", "id", "blend", "dissolve", "locked"])?;
-        let camera: NodeId = given.option("camera")?.ok_or_else(|| invalid!("it needs a `camera`"))?;
-        ensure!(scene.get(camera).is_some(), "camera: it has been destroyed");
-        let transition = match (given.option("blend")?, given.option("dissolve")?) {
-            (Some(_), Some(_)) => return Err(invalid!("it takes `blend` or `dissolve`, and not both")),
-            (_, Some(length)) => Transition { ease: Ease::Linear, dissolve: true, ..Transition::over(length) },
-            (length, _) => Transition::over(length.unwrap_or_default()),
-        };
-        Ok(Entry {
-            key: CutKey::parse(given)?,
-            camera: Some(scene.require_camera(camera)?),
-            transition: Transition { id: given.option("id")?.map(checked_id).transpose()?, ..transition },
-            is_locked: given.option("locked")?.unwrap_or_default(),
-        })
-    }
-}
-
-impl Edit {
-    pub fn parse(scene: &Scene, given: &Value, source: SourceLine) -> Result<Edit> {
-        let items = given.items()?;
-        let mut ids = BTreeSet::new();
-        ensure!(items.len() <= limits::CUTS, "over the limit of {} entries", limits::CUTS);
-        let mut edit = Edit { entries: Vec::new(), cued: BTreeMap::new(), source, is_top_level: scene.epoch() == 0 };
-        for (index, item) in items.iter().enumerate() {
-            let entry = Entry::parse(scene, item).and_then(|entry| match &entry.transition.id {
-                Some(id) if !ids.insert(id.clone()) => Err(invalid!("id: an earlier entry is '{id}' too")),
-                _ => Ok(entry),
-            });
-            let entry = entry.map_err(|error| error.within(format_args!("entry {}", index + 1)))?;
-            entry.key.cue.iter().for_each(|cue| edit.cued.entry(cue.clone()).or_default().push(index));
-            edit.entries.push(entry);
+impl Edits {
+    pub fn begin_tick(&mut self) {
+        if let Some(player) = &mut self.player {
+            player.fired = None;
         }
-        Ok(edit)
+        self.missed.clear();
+    }
+
+    /// The entry that has come in this tick.
+    pub fn fired(&self) -> Option<&FiredCut> {
+        self.player.as_ref()?.fired.as_ref()
+    }
+
+    /// Takes the top level's edits from another run of the same code, in which comments may have moved their lines.
+    pub fn take_sources(&mut self, top: &Edits) {
+        for (name, edit) in &mut self.by_sequence {
+            if edit.is_top_level
+                && let Some(same) = top.by_sequence.get(name)
+            {
+                *edit = same.clone();
+            }
+        }
     }
 }

@@ -1,9 +1,30 @@
 //! The one measure of a shot, and the one search for a clear framing.
+//!
+//! `check`, `cover`, a shot's `avoid` and the switches all judge a picture by [`ShotMeasure`], and those that look for
+//! a better one do so with [`search`].
 
-pub mod avoid;
-pub mod cost;
+mod avoid;
+mod clutter;
+mod cost;
+mod cuts;
 mod measure;
+mod reframings;
+mod search;
 mod viewpoint;
 
+use crate::engine::cameras::Cameras;
+use crate::engine::scene::{Casts, Scene};
+pub use avoid::{Forecast, ShotAvoidance};
+pub use cost::BLOCKED_COST;
 pub use measure::ShotMeasure;
-pub use viewpoint::{Subject, Viewpoint};
+pub use search::{Verdict, search};
+pub use viewpoint::{Subject, Viewpoint, subjects_of};
+
+/// The parts of the world that a shot is measured against.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub scene: &'a Scene,
+    /// The scene's own solids, and a game's.
+    pub casts: &'a dyn Casts,
+    pub cameras: &'a Cameras,
+}

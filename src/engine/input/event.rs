@@ -190,7 +190,7 @@ impl World {
                 let stage = usize::from(*place).checked_sub(1).and_then(|index| rig.get(index));
                 stage.map(|id| Object::Stage(*id)).ok_or_else(|| invalid!("'{name}' has no rig stage {place}"))
             }
-            Owner::View(name) => self.cameras.view_named(name).map(Object::View),
+            Owner::View(name) => self.views.named(name).map(Object::View),
         }
     }
 }

@@ -28,7 +28,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use crate::engine::assets::{Assets, Stamp};
-use crate::engine::edit::Missed;
+use crate::engine::edit::MissedCue;
 use crate::engine::input::Event;
 use crate::engine::limits;
 use crate::engine::math::Time;
@@ -219,7 +219,7 @@ impl Playback {
     /// The end of a playtest, or of the sequence that plays at time 0, if there is either. If the script fails first, it is that moment.
     ///
     /// With it come the cues that its edit ends without.
-    pub fn length(&self) -> Result<Option<(Time, Vec<Missed>)>, Fault> {
+    pub fn length(&self) -> Result<Option<(Time, Vec<MissedCue>)>, Fault> {
         self.stuck.clone().map_or(Ok(()), Err)?;
         if let Some(end) = self.run.playtest_end() {
             return Ok(Some((end, Vec::new())));
@@ -230,7 +230,7 @@ impl Playback {
                 return Ok(Some((Time::of_tick(run.done) + Time::from_seconds(1000.0), Vec::new())));
             }
             if run.checkpoint().is_none() || run.sequence_end().is_some() {
-                return Ok(run.sequence_end().map(|end| (end, run.world().cameras.missed.clone())));
+                return Ok(run.sequence_end().map(|end| (end, run.world().edits.missed.clone())));
             }
         }
         Err(run.endless())

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Soundtrack;
 use crate::engine::actions::Said;
-use crate::engine::edit::{CutKey, Fired};
+use crate::engine::edit::{CutKey, FiredCut};
 use crate::engine::math::Time;
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{Text, ViewId};
@@ -34,7 +34,7 @@ pub struct TimelineShot {
     pub entrance: Entrance,
     /// In a sequence, its id; and in an edit, its entry.
     pub id: Option<Text>,
-    pub entry: Option<Fired>,
+    pub entry: Option<FiredCut>,
 }
 
 #[derive(Debug, Clone)]
@@ -50,17 +50,17 @@ pub struct Subtitle {
 impl Timeline {
     /// Takes in the step that lasts for `span`. Returns whether a shot begins with it.
     pub fn observe(&mut self, world: &World, span: Range<Time>) -> bool {
-        let entrance = world.cameras.entrance(ViewId::MAIN);
+        let entrance = &world.views[ViewId::MAIN].entrance;
         let Range { start: time, end: to } = span;
         let is_new = self.shots.last().is_none_or(|shot| shot.entrance.serial != entrance.serial);
         if is_new {
             let camera = world.live_camera(ViewId::MAIN).map(|id| world.scene[id].name().clone());
-            let entry = world.cameras.fired().cloned();
+            let entry = world.edits.fired().cloned();
             self.shots.push(TimelineShot { from: time, to, camera, entrance: entrance.clone(), id: None, entry });
         }
         if let Some(shot) = self.shots.last_mut() {
             shot.to = to;
-            shot.id = shot.id.take().or_else(|| world.cameras.shot_id(ViewId::MAIN).cloned());
+            shot.id = shot.id.take().or_else(|| world.views[ViewId::MAIN].shot_id().cloned());
             shot.entrance.allowed.clone_from(&entrance.allowed);
         }
         self.observe_subtitles(world, time..to);

@@ -57,7 +57,7 @@ pub fn weak_table(lua: &Lua, mode: &str) -> mlua::Result<Table> {
 impl Host {
     pub fn new(lua: &MeteredLua, launch: &Launch, mode: Mode) -> Result<Host> {
         let world = RefCell::new(World::new(launch.assets.clone(), launch.casts.clone(), launch.size, launch.seed));
-        world.borrow_mut().cameras.witnesses = launch.witnesses.clone();
+        world.borrow_mut().views.off_air = launch.off_air.clone();
         let work = world.borrow().scene.work.clone();
         // For code that has only the Lua state at hand.
         lua.set_app_data(work.clone());

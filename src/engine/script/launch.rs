@@ -11,7 +11,7 @@ use crate::engine::assets::{Assets, Embedded, Files, Folder};
 use crate::engine::error::Error;
 use crate::engine::lexer::{is_same_code, tokens};
 use crate::engine::scene::{Casts, OwnScene};
-use crate::engine::views::Witnesses;
+use crate::engine::views::OffAir;
 
 #[derive(Clone)]
 pub struct Launch {
@@ -31,7 +31,7 @@ pub struct Launch {
     /// A module to require after the main script, as if that ended with the line for it.
     pub last_module: Option<String>,
     /// The cameras that film though they are not live.
-    pub witnesses: Witnesses,
+    pub off_air: OffAir,
     /// Whether its runs note which line made what, for writing back.
     pub keeps_ledger: bool,
     /// Whether handlers and tasks are kept from starting another sequence over the one that plays.
@@ -66,7 +66,7 @@ impl Launch {
             seed: 0,
             sequence: None,
             last_module: None,
-            witnesses: Witnesses::default(),
+            off_air: OffAir::default(),
             keeps_ledger: false,
             shields_sequence: false,
         }

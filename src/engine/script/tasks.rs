@@ -138,7 +138,7 @@ impl Host {
 
     /// The top level may name a sequence before it defines it, so that is checked at its end.
     pub fn check_sequences(&self) -> Result<(), Fault> {
-        let edits = self.world().cameras.edits.clone().into_iter().map(|(name, edit)| (name, edit.source.clone()));
+        let edits = self.world().edits.by_sequence.clone().into_iter().map(|(name, edit)| (name, edit.source.clone()));
         let asked = match self.world().actions.sequence.request.clone() {
             Some(Request::Play(name)) => Some((name, self.tasks.borrow().asker.clone())),
             _ => None,

@@ -13,6 +13,7 @@ use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Object, Plain, StageId, Text, Value};
+use crate::engine::world::LuaStageDue;
 
 impl Runtime {
     /// Runs a tick, and then those that a `skip` in it passes over.
@@ -39,7 +40,7 @@ impl Runtime {
             skipped = true;
         }
         if skipped {
-            self.world_mut().cameras.cut_all();
+            self.world_mut().views.cut_all();
         }
         self.world_mut().settle_moves();
         Ok(())
@@ -147,7 +148,7 @@ impl Runtime {
         let chosen = host.world_mut().choose_cameras();
         host.survive(chosen, |_| {})?;
         let mut cameras = std::mem::take(&mut self.cameras);
-        self.world().cameras.running(&self.world().scene, &mut cameras);
+        self.world().list_running_cameras(&mut cameras);
         let impulses = self.world().actions.impulses();
         cameras.iter().try_for_each(|camera| self.run_rig(*camera, &impulses))?;
         self.cameras = cameras;
@@ -186,7 +187,7 @@ impl Runtime {
     fn run_rig(&self, camera: NodeId, impulses: &[(Impulse, f64, f64)]) -> Result<(), Fault> {
         let Some(mut run) = self.host.world_mut().begin_rig(camera, impulses) else { return Ok(()) };
         let ran = self.run_stages(&mut run);
-        self.host.survive(ran, |world| world.fail_rig(run))
+        self.host.survive(ran, |world| world.cameras.fail_rig(&mut world.scene, run))
     }
 
     fn run_stages(&self, run: &mut RigRun) -> Result<(), Fault> {
@@ -195,7 +196,9 @@ impl Runtime {
         let made_at = || host.world().scene.camera(camera).map(|camera| camera.source.clone()).unwrap_or_default();
         loop {
             let next = host.world_mut().run_rig(run);
-            let Some((id, snap)) = next.map_err(|error| error.within(made_at()))? else { return Ok(()) };
+            let Some(LuaStageDue { stage: id, snap }) = next.map_err(|error| error.within(made_at()))? else {
+                return Ok(());
+            };
             let steered = {
                 let world = host.world();
                 (world.input.is_steered() || world.input.is_tilted()) && world.is_live(camera)

@@ -1,252 +1,231 @@
-//! What each view shows once its layers are blended.
+//! Blends each view's cameras into its picture of the tick.
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::view::Layer;
-use crate::engine::error::Result;
+use super::picture::ViewPicture;
+use super::{BlendLayer, Overview, ViewInputs, Views};
 use crate::engine::lens::{self, CameraState, Lens};
 use crate::engine::mail::Announcement;
-use crate::engine::math::{Bounds, damping, lerp, portable, rotation};
+use crate::engine::math::{Bounds, damping, portable, rotation};
 use crate::engine::scene::Filter;
-use crate::engine::value::{NodeId, Text, ViewId};
-use crate::engine::world::World;
+use crate::engine::value::{NodeId, ViewId};
 
-/// Blends that can be under way in one view. Past this the oldest two become one picture that coasts to a stop.
-const LAYERS: usize = 16;
-/// The `near` of a blend while it passes close by a solid.
+/// The `near` of a blend while it passes close by a solid, in metres.
 const TIGHT_NEAR: f64 = 0.05;
+/// The damping with which a layer that has lost its camera comes to a stop, in seconds.
+const COASTING_DAMPING: f64 = 1.0;
+/// A picture has jumped if it changes by this many times as much as it did in the tick before.
+const SUDDEN_FACTOR: f64 = 3.0;
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Shown {
-    pub camera: Option<Text>,
-    pub blend: Option<(Option<Text>, f64)>,
-    pub state: CameraState,
-    pub dissolve: Option<(CameraState, f64)>,
-    pub shot: Option<Text>,
-    pub sensor_height: f64,
-}
+/// The overview's camera: half of its angle of view, its pitch, and how much more than the scene it shows.
+const OVERVIEW_HALF_FOV: f64 = 20.0;
+const OVERVIEW_PITCH: f64 = -20.0;
+const OVERVIEW_MARGIN: f64 = 1.05;
 
-impl Shown {
-    pub fn of(camera: Option<Text>, state: CameraState) -> Shown {
-        Shown { camera, blend: None, state, dissolve: None, shot: None, sensor_height: 0.0 }
-    }
-
-    /// How much the picture has changed. Over 1 is more than a camera in ordinary motion does in a tick.
-    pub fn change_to(&self, now: &Shown) -> f64 {
-        let before = &self.state;
-        let now = &now.state;
-        let depth = before.subject.map_or(5.0, |subject| subject.distance(before.position));
-        let moved = before.position.distance(now.position) / (0.05 * depth);
-        // Twice the sine of half the angle, which is the angle itself while it is small.
-        let turned = (2.0 * (before.rotation.inverse() * now.rotation).xyz().length()).to_degrees() / 2.0;
-        let [from, to] = [before, now].map(|state| state.optics.half_height(depth));
-        moved.max(turned).max((from.max(to) / from.min(to) - 1.0) / 0.03)
-    }
-
-    pub fn between(&self, now: &Shown, share: f64) -> Shown {
-        let mut shown = Shown { state: self.state.lerp(&now.state, share), ..now.clone() };
-        if let (Some(before), Some(now)) = (&self.dissolve, &mut shown.dissolve) {
-            *now = (before.0.lerp(&now.0, share), lerp(before.1, now.1, share));
-        }
-        if let (Some(before), Some(blend)) = (&self.blend, shown.blend.as_mut().filter(|_| self.camera == now.camera)) {
-            blend.1 = lerp(before.1, blend.1, share);
-        }
-        shown
-    }
-}
-
-impl World {
-    /// The tick's last phase: each view's choice and blend.
-    pub fn run_views(&mut self) {
-        for id in self.cameras.view_ids() {
-            if self.cameras.views[id.index()].camera().is_none() && id == ViewId::MAIN && self.wanted(id).is_none() {
-                let known = self.cameras.overview.filter(|(count, _)| *count == self.scene.len());
-                self.cameras.overview = known.or_else(|| Some((self.scene.len(), self.scene.visible_bounds())));
-            }
-            let mut layers = std::mem::take(&mut self.cameras.views[id.index()].layers);
-            // A layer that has arrived covers all below it.
-            let arrived = layers.iter().rposition(|layer| {
-                layer.stalled.is_none() && layer.action.is_none_or(|action| self.actions.is_done(action))
-            });
-            layers.drain(..arrived.unwrap_or(0));
-            let mut shown = self.compose(id, &mut layers);
-            let camera = layers.last().and_then(|top| self.scene.camera(top.camera?));
-            let aspect = shown.state.optics.aspect;
-            shown.sensor_height = camera.map_or(&Lens::default(), |camera| &camera.lens).sensor_height(aspect);
-            let view = &mut self.cameras.views[id.index()];
-            let change = view.before.as_ref().map_or(0.0, |before| before.change_to(&shown));
-            if let Some(entrance) = view.recut.take().filter(|_| change > 1.0) {
-                view.entrance = entrance;
-                view.cut = true;
-            }
-            let has_jumped =
-                matches!(layers[..], [Layer { camera: Some(camera), .. }] if self.scene.has_jumped(camera));
-            // Lua may carry a camera along with a node that jumps. That shows only as a leap in the same tick.
-            let leaps = self.scene.has_any_jumped() && change > (3.0 * view.pace).max(1.0) && !self.input.is_steered();
-            view.jumped = leaps || (has_jumped && change > 1e-6);
-            view.pace = change;
-            if self.actions.playing().is_some() {
-                view.slates.settle(view.announced != view.entrance.serial);
-                shown.shot.clone_from(&view.slates.present);
-            }
-            view.slates.asked = None;
-            view.layers = layers;
-            view.shown = Some(shown);
+impl Views {
+    /// Makes every picture of this tick, and adds each new shot to the `announcements` for the script.
+    ///
+    /// While the player `is_steering`, a sudden change of the picture is their doing, and no jump.
+    pub fn compose_all(&mut self, inputs: ViewInputs, is_steering: bool, announcements: &mut Vec<Announcement>) {
+        self.update_overview(inputs);
+        for id in self.ids() {
+            let picture = self.update_layers(inputs, id);
+            self.accept_picture(inputs, id, picture, is_steering);
+            let view = &mut self[id];
             if view.announced != view.entrance.serial {
                 view.announced = view.entrance.serial;
-                self.mail.announcements.extend(view.camera().map(|camera| Announcement::Cut(camera, id)));
+                announcements.extend(view.camera().map(|camera| Announcement::Cut(camera, id)));
             }
         }
-        self.hear_witnesses();
+        self.film_off_air(inputs);
     }
 
-    /// Done before the rigs as well as after them, so that a camera knows its view from its first tick on air.
-    pub fn choose_cameras(&mut self) -> Result<()> {
-        let chosen = self.run_edit().and(self.cameras.view_ids().try_for_each(|id| self.choose(id)));
-        self.clear_new_shots();
-        self.review_live_shots();
-        self.call_witnesses();
-        chosen
+    /// What a view shows: as the last tick left it, or after a cut what the new camera sees now.
+    pub fn shown(&self, inputs: ViewInputs, id: ViewId) -> CameraState {
+        let view = &self[id];
+        match &view.picture {
+            Some(picture) if !view.has_cut => picture.state.clone(),
+            _ if view.layers.is_empty() => {
+                let aspect = self.aspect(inputs.screen, id);
+                let wanted = self.wanted(inputs.scene, inputs.actions, id);
+                let state = wanted.and_then(|camera| inputs.cameras.state(inputs.scene, camera, aspect));
+                state.unwrap_or_else(|| overview_of(inputs.scene.visible_bounds(), aspect))
+            }
+            _ => self.compose(inputs, id, &mut view.layers.clone()).state,
+        }
     }
 
-    fn layer_state(&self, id: ViewId, layer: &mut Layer) -> CameraState {
-        let aspect = self.view_aspect(id);
-        match (layer.camera.and_then(|camera| self.state_at(camera, aspect)), layer.state.take()) {
+    fn update_overview(&mut self, ViewInputs { scene, actions, .. }: ViewInputs) {
+        let is_needed = self[ViewId::MAIN].camera().is_none() && self.wanted(scene, actions, ViewId::MAIN).is_none();
+        if is_needed && self.overview.is_none_or(|known| known.node_count != scene.len()) {
+            self.overview = Some(Overview { node_count: scene.len(), bounds: scene.visible_bounds() });
+        }
+    }
+
+    /// Drops the layers that a finished blend covers, and blends the rest.
+    fn update_layers(&mut self, inputs: ViewInputs, id: ViewId) -> ViewPicture {
+        let mut layers = std::mem::take(&mut self[id].layers);
+        let has_arrived = |layer: &BlendLayer| {
+            layer.stalled_at.is_none() && layer.action.is_none_or(|action| inputs.actions.is_done(action))
+        };
+        let covered = layers.iter().rposition(has_arrived).unwrap_or(0);
+        layers.drain(..covered);
+
+        let mut picture = self.compose(inputs, id, &mut layers);
+        let camera = layers.last().and_then(|top| inputs.scene.camera(top.camera?));
+        let aspect = picture.state.optics.aspect;
+        picture.sensor_height = camera.map_or(&Lens::default(), |camera| &camera.lens).sensor_height(aspect);
+        self[id].layers = layers;
+        picture
+    }
+
+    /// Makes a picture the view's own, and notes whether it follows from the last one.
+    fn accept_picture(&mut self, inputs: ViewInputs, id: ViewId, mut picture: ViewPicture, is_steering: bool) {
+        let view = &mut self[id];
+        let change = view.last_picture.as_ref().map_or(0.0, |last| last.change_to(&picture));
+        if let Some(entrance) = view.cut_to_same_camera.take()
+            && change > 1.0
+        {
+            view.entrance = entrance;
+            view.has_cut = true;
+        }
+        let node_has_jumped =
+            matches!(view.layers[..], [BlendLayer { camera: Some(camera), .. }] if inputs.scene.has_jumped(camera));
+        // Lua may carry a camera along with a node that jumps. That shows only as a sudden change in the same tick.
+        let is_sudden = change > (SUDDEN_FACTOR * view.last_change).max(1.0);
+        let was_carried = inputs.scene.has_any_jumped() && is_sudden && !is_steering;
+        view.camera_has_jumped = was_carried || (node_has_jumped && change > 1e-6);
+        view.last_change = change;
+
+        if inputs.actions.playing().is_some() {
+            view.shot_ids.end_tick(view.announced != view.entrance.serial);
+            picture.shot.clone_from(&view.shot_ids.present);
+        }
+        view.shot_ids.asked = None;
+        view.picture = Some(picture);
+    }
+
+    /// Blends each layer over those below it.
+    fn compose(&self, inputs: ViewInputs, id: ViewId, layers: &mut [BlendLayer]) -> ViewPicture {
+        let is_blending = layers.len() > 1;
+        let cameras: Vec<NodeId> = layers.iter().filter(|_| is_blending).filter_map(|layer| layer.camera).collect();
+        let mut result: Option<ViewPicture> = None;
+        for layer in layers {
+            let own = self.layer_state(inputs, id, layer);
+            layer.state = Some(own.clone());
+            let node = layer.camera.and_then(|id| inputs.scene.get(id));
+            let name = node.map(|node| node.name().clone()).or_else(|| layer.name.clone());
+            let mut picture = ViewPicture::of(name, own);
+            if let Some(below) = result {
+                let action = layer.action.and_then(|action| inputs.actions.action(action));
+                let share = layer.stalled_at.or(action.map(|action| action.share())).unwrap_or(1.0);
+                let weight = layer.transition.ease.at(share);
+                if layer.transition.dissolve {
+                    picture.dissolve = Some((below.state, weight.clamp(0.0, 1.0)));
+                } else {
+                    picture.state = blend(inputs, &below.state, &picture.state, weight, layer, &cameras);
+                    picture.dissolve = below.dissolve;
+                }
+                picture.blend = Some((below.camera, weight));
+            }
+            if is_blending && !layer.is_coasting {
+                remember_motion(layer, &picture.state);
+            }
+            result = Some(picture);
+        }
+        result.unwrap_or_else(|| ViewPicture::of(None, CameraState::plain(1.0)))
+    }
+
+    /// What one layer shows by itself.
+    fn layer_state(&self, inputs: ViewInputs, id: ViewId, layer: &mut BlendLayer) -> CameraState {
+        let aspect = self.aspect(inputs.screen, id);
+        let state = layer.camera.and_then(|camera| inputs.cameras.state(inputs.scene, camera, aspect));
+        match (state, layer.state.take()) {
             (Some(state), _) => state,
-            (None, Some(mut last)) if layer.coasting || layer.camera.is_some() => {
-                let left = damping::remaining(1.0, self.clock.dt());
-                layer.step = (layer.step.0 * left, rotation::slerp(DQuat::IDENTITY, layer.step.1, left));
-                if layer.coasting {
-                    last.position = last.position + layer.step.0;
-                    last.rotation = (layer.step.1 * last.rotation).normalize();
+            // Its camera is gone. If the script destroyed it, the picture holds still.
+            (None, Some(mut last)) if layer.is_coasting || layer.camera.is_some() => {
+                let remaining = damping::remaining(COASTING_DAMPING, inputs.clock.dt());
+                layer.moved *= remaining;
+                layer.turned = rotation::slerp(DQuat::IDENTITY, layer.turned, remaining);
+                if layer.is_coasting {
+                    last.position += layer.moved;
+                    last.rotation = (layer.turned * last.rotation).normalize();
                 }
                 last
             }
             _ if id == ViewId::MAIN => {
-                overview(self.cameras.overview.map_or_else(|| self.scene.visible_bounds(), |known| known.1), aspect)
+                let bounds = self.overview.map_or_else(|| inputs.scene.visible_bounds(), |known| known.bounds);
+                overview_of(bounds, aspect)
             }
             _ => CameraState { layers: 0, ..CameraState::plain(aspect) },
         }
     }
+}
 
-    fn compose(&self, id: ViewId, layers: &mut [Layer]) -> Shown {
-        let deep = layers.len() > 1;
-        let mut result = None::<Shown>;
-        let cameras: Vec<_> = layers.iter().filter(|_| deep).filter_map(|layer| layer.camera).collect();
-        for layer in layers {
-            let own = self.layer_state(id, layer);
-            layer.state = Some(own.clone());
-            let camera = layer
-                .camera
-                .and_then(|id| self.scene.get(id))
-                .map(|node| node.name().clone())
-                .or_else(|| layer.name.clone());
-            let shown = match result {
-                None => Shown::of(camera, own),
-                Some(below) => {
-                    let action = layer.action.and_then(|action| self.actions.action(action));
-                    let weight =
-                        layer.transition.ease.at(layer.stalled.or(action.map(|action| action.share())).unwrap_or(1.0));
-                    let (state, dissolve) = match layer.transition.dissolve {
-                        true => (own, Some((below.state, weight.clamp(0.0, 1.0)))),
-                        false => (self.blend(&below.state, &own, weight, layer, &cameras), below.dissolve),
-                    };
-                    Shown { blend: Some((below.camera, weight)), dissolve, ..Shown::of(camera, state) }
-                }
-            };
-            if deep && !layer.coasting {
-                let last = layer.result.replace(shown.state.clone());
-                let step = |last: CameraState| {
-                    (shown.state.position - last.position, shown.state.rotation * last.rotation.inverse())
-                };
-                layer.step = last.map(step).unwrap_or_default();
-            }
-            result = Some(shown);
-        }
-        result.unwrap_or_else(|| Shown::of(None, CameraState::plain(1.0)))
-    }
+/// Notes how a layer's result has moved, so that it can coast on if it loses its camera.
+fn remember_motion(layer: &mut BlendLayer, result: &CameraState) {
+    let last = layer.result.replace(result.clone());
+    layer.moved = last.as_ref().map_or(DVec3::ZERO, |last| result.position - last.position);
+    layer.turned = last.map_or(DQuat::IDENTITY, |last| result.rotation * last.rotation.inverse());
+}
 
-    /// One layer's blend over what lies below it. `cameras` are those of all the view's layers.
-    fn blend(
-        &self,
-        from: &CameraState,
-        to: &CameraState,
-        weight: f64,
-        layer: &mut Layer,
-        cameras: &[NodeId],
-    ) -> CameraState {
-        let mut state = lens::blend(from, to, weight, layer.transition.arc, &mut layer.turns);
-        if layer.transition.avoid {
-            // A camera may ride in its subject or in what carries it, or be right beside that.
-            let subjects = cameras.iter().filter_map(|id| self.cameras.subject_of(&self.scene, *id)?.0.node());
-            let carriers = cameras.iter().filter_map(|id| self.scene.get(*id)?.parent());
-            let bodies = carriers.map(|id| self.scene.actor_of(id)).filter(|id| self.scene[*id].has_surface());
-            let ignore: Vec<NodeId> =
-                subjects.map(|id| self.scene.actor_of(id)).chain(bodies).chain(cameras.iter().copied()).collect();
-            let filter = Filter { layers: from.layers | to.layers, ignore: &ignore };
-            let stopped = |from: DVec3, to: DVec3, radius: f64| {
-                self.casts.cast(&self.scene, from, to, radius, filter).map(|hit| hit.position)
-            };
-            let arc = layer.transition.arc;
-            let turns = layer.turns;
-            let own = |weight: f64| lens::blend(from, to, weight, arc, &mut { turns });
-            layer.detour.steer(&mut state, weight, &own, &stopped);
-            // A near plane is wider than the gaps that a camera fits through. One that is set far out is meant to cut.
-            let near = state.optics.near;
-            let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|corner| state.point_at(corner, near));
-            if state.optics.slope > 0.0
-                && near <= Lens::default().near + 1e-9
-                && self.scene.cut_by(corners, filter).is_some()
-            {
-                state.optics.near = near.min(TIGHT_NEAR);
-            }
-        }
-        state
+/// One layer's blend over what lies below it. `cameras` are those of all the view's layers.
+fn blend(
+    inputs: ViewInputs,
+    from: &CameraState,
+    to: &CameraState,
+    weight: f64,
+    layer: &mut BlendLayer,
+    cameras: &[NodeId],
+) -> CameraState {
+    let arc = layer.transition.arc;
+    let mut state = lens::blend(from, to, weight, arc, &mut layer.turns);
+    if !layer.transition.avoid {
+        return state;
     }
+    let scene = inputs.scene;
+    let ignore = never_in_the_way(inputs, cameras);
+    let filter = Filter { layers: from.layers | to.layers, ignore: &ignore };
+    let first_hit = |from, to, radius| inputs.casts.cast(scene, from, to, radius, filter).map(|hit| hit.position);
+    let turns = layer.turns;
+    let direct_route = |weight: f64| {
+        let mut turns = turns;
+        lens::blend(from, to, weight, arc, &mut turns)
+    };
+    layer.detour.steer(&mut state, weight, &direct_route, &first_hit);
 
-    pub fn limit_layers(&mut self, id: ViewId) {
-        let layers = &mut self.cameras.views[id.index()].layers;
-        if layers.len() > LAYERS {
-            let bottom = layers.remove(0);
-            let next = &mut layers[0];
-            let state = next.result.clone().or(bottom.result).or(bottom.state);
-            *next = Layer {
-                camera: next.camera.filter(|_| state.is_none()),
-                coasting: state.is_some(),
-                action: None,
-                stalled: None,
-                state,
-                ..next.clone()
-            };
-        }
+    // A near plane is wider than the gaps that a camera fits through. One that is set far out is meant to cut solids.
+    let near = state.optics.near;
+    let is_perspective = state.optics.slope > 0.0;
+    let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|corner| state.point_at(corner, near));
+    if is_perspective && near <= Lens::default().near + 1e-9 && scene.cut_by(corners, filter).is_some() {
+        state.optics.near = near.min(TIGHT_NEAR);
     }
+    state
+}
 
-    /// What a view shows: as the last tick left it, or after a cut what the new camera sees now.
-    pub fn shown(&self, id: ViewId) -> CameraState {
-        let view = &self.cameras.views[id.index()];
-        match &view.shown {
-            Some(shown) if !view.cut => shown.state.clone(),
-            _ if view.layers.is_empty() => {
-                let camera = self.wanted(id).and_then(|camera| self.state_at(camera, self.view_aspect(id)));
-                camera.unwrap_or_else(|| overview(self.scene.visible_bounds(), self.view_aspect(id)))
-            }
-            _ => self.compose(id, &mut view.layers.clone()).state,
-        }
-    }
+/// What a blend does not go round. A camera may ride in its subject or in what carries it, or be right beside that.
+fn never_in_the_way(inputs: ViewInputs, cameras: &[NodeId]) -> Vec<NodeId> {
+    let scene = inputs.scene;
+    let subjects = cameras.iter().filter_map(|id| {
+        let (subject, _) = inputs.cameras.subject_of(scene, *id)?;
+        Some(scene.actor_of(subject.node()?))
+    });
+    let carriers = cameras.iter().filter_map(|id| Some(scene.actor_of(scene.get(*id)?.parent()?)));
+    subjects.chain(carriers.filter(|id| scene[*id].has_surface())).chain(cameras.iter().copied()).collect()
 }
 
 /// The whole scene, from the +Z side and a little above.
-fn overview(bounds: Bounds, aspect: f64) -> CameraState {
-    let (centre, radius) = if bounds.is_empty() {
-        (DVec3::ZERO, 1.0)
-    } else {
-        (bounds.centre(), (bounds.size().length() / 2.0).max(1e-6))
-    };
+fn overview_of(bounds: Bounds, aspect: f64) -> CameraState {
+    let centre = if bounds.is_empty() { DVec3::ZERO } else { bounds.centre() };
+    let radius = if bounds.is_empty() { 1.0 } else { (bounds.size().length() / 2.0).max(1e-6) };
     let mut state = CameraState::plain(aspect);
-    state.optics.slope = portable::tan(20f64.to_radians());
-    let distance = 1.05 * radius / portable::sin(portable::atan(state.optics.slope * aspect.min(1.0)));
-    state.rotation = rotation::from_euler(DVec3::X * -20.0);
+    state.optics.slope = portable::tan(OVERVIEW_HALF_FOV.to_radians());
+    let narrowest_half_angle = portable::atan(state.optics.slope * aspect.min(1.0));
+    let distance = OVERVIEW_MARGIN * radius / portable::sin(narrowest_half_angle);
+    state.rotation = rotation::from_euler(DVec3::X * OVERVIEW_PITCH);
     state.position = centre + state.rotation * DVec3::Z * distance;
-    (state.optics.near, state.optics.far) = (distance / 100.0, distance * 10.0);
+    state.optics.near = distance / 100.0;
+    state.optics.far = distance * 10.0;
     state
 }

@@ -1,6 +1,6 @@
 //! The holds on a view. Each keeps a camera live whatever its priority, and the latest one that still stands counts.
 
-use crate::engine::value::{ActionId, NodeId, Text};
+use crate::engine::value::{ActionId, NodeId};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Holds {
@@ -21,12 +21,11 @@ pub struct Holds {
 struct SwitchHold {
     /// The switch's handler. The hold ends with it.
     switch: ActionId,
-    /// Such as "switch.zones".
-    kind: Text,
     is_top_level: bool,
     camera: Option<NodeId>,
     /// Whether the camera has been disabled since the switch chose it.
     is_suspended: bool,
+    /// The value of `taken` when it was last taken.
     order: u64,
 }
 
@@ -50,15 +49,9 @@ impl Holds {
     }
 
     /// Gives a new switch a hold with no camera, and forgets the switches that were made in play and have ended.
-    pub fn add_switch(
-        &mut self,
-        switch: ActionId,
-        kind: Text,
-        is_top_level: bool,
-        has_ended: impl Fn(ActionId) -> bool,
-    ) {
+    pub fn add_switch(&mut self, switch: ActionId, is_top_level: bool, has_ended: impl Fn(ActionId) -> bool) {
         self.switches.retain(|hold| hold.is_top_level || !has_ended(hold.switch));
-        self.switches.push(SwitchHold { switch, kind, is_top_level, camera: None, is_suspended: false, order: 0 });
+        self.switches.push(SwitchHold { switch, is_top_level, camera: None, is_suspended: false, order: 0 });
     }
 
     pub fn camera_of(&self, switch: ActionId) -> Option<NodeId> {
@@ -86,7 +79,7 @@ impl Holds {
 
     /// Over a save, each switch that goes on keeps its hold. An edited shared hold counts as the latest.
     ///
-    /// `carry_switch` and `carry_camera` give the twins of running ones.
+    /// `carry_switch` and `carry_camera` give the new ids of the running ones.
     pub fn merge(
         &mut self,
         running: &Holds,

@@ -1,103 +1,107 @@
-//! Cameras that film on while they are not live: for `--camera`, and for a shot's handles. No script can tell.
+//! Cameras that go on filming while they are not live: for `--camera`, and for the handles of a shot.
+//!
+//! Only the authoring tools ask for this. It is in the engine because such a camera's rig must run in every tick, Lua
+//! stages and all. No script can tell that it does.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::compose::Shown;
+use super::picture::ViewPicture;
+use super::{ViewInputs, Views};
 use crate::engine::math::Time;
 use crate::engine::scene::{Reframing, Scene};
 use crate::engine::value::{NodeId, Text, ViewId};
-use crate::engine::world::World;
 
-/// A camera to keep running for a stretch of the world's clock.
+/// A camera to keep filming for a span of time.
 #[derive(Debug, Clone, PartialEq)]
 pub struct OffAirSpan {
     pub camera: NodeId,
     pub span: Range<Time>,
-    /// For a shot that avoids, the framing that it is going to choose.
-    pub leeway: Option<Reframing>,
+    /// For a shot with `avoid`, the framing that it is going to choose when it goes live.
+    pub reframing: Option<Reframing>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Witnesses {
-    /// The name of the one that the main view is pictured through, from start to end.
-    pub sole: Option<Text>,
-    pub summoned: Rc<[OffAirSpan]>,
-    pub present: Vec<Witness>,
+pub struct OffAir {
+    /// The name of a camera that the main view is seen through from start to end, whichever is live.
+    pub sole_name: Option<Text>,
+    pub spans: Rc<[OffAirSpan]>,
+    pub filming: Vec<OffAirCamera>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Witness {
+pub struct OffAirCamera {
     pub camera: NodeId,
-    pub shown: Option<Shown>,
+    pub picture: Option<ViewPicture>,
     /// As the last tick left it, unless it has jumped since.
-    pub before: Option<Shown>,
+    pub last_picture: Option<ViewPicture>,
 }
 
-impl Witnesses {
-    pub fn sole(&self, scene: &Scene) -> Option<NodeId> {
-        let name = self.sole.as_ref()?;
+impl OffAir {
+    /// The camera that has the `sole_name`.
+    pub fn sole_camera(&self, scene: &Scene) -> Option<NodeId> {
+        let name = self.sole_name.as_ref()?;
         scene.cameras().iter().copied().find(|id| scene[*id].name() == name)
     }
 
-    pub fn of(&self, camera: Option<NodeId>) -> Option<&Witness> {
-        self.present.iter().find(|it| Some(it.camera) == camera && it.shown.is_some())
+    pub(super) fn has(&self, camera: NodeId) -> bool {
+        self.filming.iter().any(|it| it.camera == camera)
+    }
+
+    /// That camera, once it has filmed its first tick.
+    pub(super) fn with_picture(&self, camera: Option<NodeId>) -> Option<&OffAirCamera> {
+        self.filming.iter().find(|it| Some(it.camera) == camera && it.picture.is_some())
+    }
+
+    /// Stops the cameras whose spans are over. Returns those that must film `now`, each with its span's `reframing`.
+    pub fn keep_due(&mut self, scene: &Scene, now: Time) -> Vec<(NodeId, Option<Reframing>)> {
+        let spans = self.spans.iter().filter(|it| it.span.contains(&now));
+        let mut due: Vec<_> = spans.map(|it| (it.camera, it.reframing)).collect();
+        due.extend(self.sole_camera(scene).map(|camera| (camera, None)));
+        self.filming.retain(|it| due.iter().any(|(camera, _)| *camera == it.camera));
+        due
+    }
+
+    /// Starts a camera filming. Returns false if it is filming already, or does not exist.
+    pub fn start(&mut self, scene: &Scene, camera: NodeId) -> bool {
+        let is_new = !self.has(camera) && scene.camera(camera).is_some();
+        if is_new {
+            self.filming.push(OffAirCamera { camera, picture: None, last_picture: None });
+        }
+        is_new
     }
 }
 
-impl World {
-    /// Before the rigs: finds those that must run in this tick.
-    pub fn call_witnesses(&mut self) {
-        let summoned = &self.cameras.witnesses.summoned;
-        let now = self.clock.now();
-        let due = summoned.iter().filter(|it| it.span.contains(&now)).map(|it| (it.camera, it.leeway));
-        let due: Vec<_> = due.chain(self.cameras.witnesses.sole(&self.scene).map(|id| (id, None))).collect();
-        self.cameras.witnesses.present.retain(|witness| due.iter().any(|(id, _)| *id == witness.camera));
-        for (camera, leeway) in due {
-            if self.cameras.witnesses.present.iter().all(|it| it.camera != camera)
-                && self.scene.camera(camera).is_some()
-            {
-                self.cameras.witnesses.present.push(Witness { camera, shown: None, before: None });
-                if !self.is_live(camera) {
-                    self.clear_shot(camera, leeway);
-                }
-            }
-        }
-    }
-
-    /// After the views: takes what each of them sees.
-    pub fn hear_witnesses(&mut self) {
-        if self.cameras.witnesses.present.is_empty() {
+impl Views {
+    /// Takes this tick's picture from each off-air camera.
+    pub(super) fn film_off_air(&mut self, ViewInputs { scene, cameras, screen, .. }: ViewInputs) {
+        if self.off_air.filming.is_empty() {
             return;
         }
-        let mut present = std::mem::take(&mut self.cameras.witnesses.present);
-        let aspect = self.view_aspect(ViewId::MAIN);
-        let shot = self.cameras.shot_id(ViewId::MAIN).cloned();
-        for witness in &mut present {
-            let Some((state, camera)) = self.state_at(witness.camera, aspect).zip(self.scene.camera(witness.camera))
-            else {
-                witness.before.clone_from(&witness.shown);
+        let aspect = self.aspect(screen, ViewId::MAIN);
+        let shot = self[ViewId::MAIN].shot_id().cloned();
+        let main_has_jumped = self[ViewId::MAIN].has_jumped();
+        for off_air in &mut self.off_air.filming {
+            let id = off_air.camera;
+            let (Some(state), Some(camera)) = (cameras.state(scene, id, aspect), scene.camera(id)) else {
+                off_air.last_picture.clone_from(&off_air.picture);
                 continue;
             };
-            let name = self.scene[witness.camera].name().clone();
-            let sensor_height = camera.lens.sensor_height(aspect);
-            let shown = Shown { shot: shot.clone(), sensor_height, ..Shown::of(Some(name), state) };
+            let mut picture = ViewPicture::of(Some(scene[id].name().clone()), state);
+            picture.shot = shot.clone();
+            picture.sensor_height = camera.lens.sensor_height(aspect);
             // A script may move a camera as it cuts to it.
-            let leaps = |before: &Shown| self.cameras.view_has_jumped(ViewId::MAIN) && before.change_to(&shown) > 1.0;
-            witness.before = witness.shown.take().filter(|it| !self.scene.has_jumped(witness.camera) && !leaps(it));
-            witness.shown = Some(shown);
+            let was_moved = |last: &ViewPicture| main_has_jumped && last.change_to(&picture) > 1.0;
+            off_air.last_picture = off_air.picture.take().filter(|last| !scene.has_jumped(id) && !was_moved(last));
+            off_air.picture = Some(picture);
         }
-        self.cameras.witnesses.present = present;
     }
 
-    /// The camera that the main view is pictured through, if that is not whichever is live.
-    pub fn sole_camera(&self) -> Option<NodeId> {
-        self.cameras.witnesses.sole(&self.scene)
-    }
-
-    /// Whether a view's picture does not follow from the last tick's. The main one is seen `through` a witness.
+    /// Whether a view's picture does not follow from the last tick's. The main view is seen `through` an off-air camera.
     pub fn picture_has_jumped(&self, id: ViewId, through: Option<NodeId>) -> bool {
-        let witness = self.cameras.witnesses.of(through).filter(|_| id == ViewId::MAIN);
-        witness.map_or_else(|| self.cameras.view_has_jumped(id), |it| it.before.is_none())
+        match self.off_air.with_picture(through) {
+            Some(camera) if id == ViewId::MAIN => camera.last_picture.is_none(),
+            _ => self[id].has_jumped(),
+        }
     }
 }

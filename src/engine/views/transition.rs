@@ -38,26 +38,35 @@ impl Transition {
 
 /// A view's `blends`.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Blends(Vec<Entry>);
+pub struct Blends(Vec<BlendEntry>);
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Entry {
+pub struct BlendEntry {
+    /// As the script wrote it, to be read back.
     given: Value,
-    /// From and to. None is any camera.
-    ends: [Option<NodeId>; 2],
+    /// None is any camera.
+    from: Option<NodeId>,
+    to: Option<NodeId>,
     transition: Transition,
+}
+
+impl BlendEntry {
+    fn cameras(&self) -> impl Iterator<Item = NodeId> {
+        self.from.into_iter().chain(self.to)
+    }
 }
 
 impl Blends {
     /// Of the entries that match, the last among those that name the most cameras.
     pub fn between(&self, from: Option<NodeId>, to: Option<NodeId>) -> Option<Transition> {
-        let matches = |entry: &&Entry| entry.ends.iter().zip([from, to]).all(|(end, it)| end.is_none() || *end == it);
-        let best = self.0.iter().filter(matches).max_by_key(|entry| entry.ends.iter().flatten().count());
+        let fits = |wanted: Option<NodeId>, camera: Option<NodeId>| wanted.is_none() || wanted == camera;
+        let matching = self.0.iter().filter(|entry| fits(entry.from, from) && fits(entry.to, to));
+        let best = matching.max_by_key(|entry| entry.cameras().count());
         best.map(|entry| entry.transition.clone())
     }
 
     pub fn cameras(&self) -> impl Iterator<Item = NodeId> {
-        self.0.iter().flat_map(|entry| entry.ends).flatten()
+        self.0.iter().flat_map(BlendEntry::cameras)
     }
 }
 
@@ -71,17 +80,18 @@ impl Plain for Blends {
     }
 }
 
-impl Plain for Entry {
+impl Plain for BlendEntry {
     fn value(&self) -> Value {
         self.given.clone()
     }
 
-    fn parse(given: &Value) -> Result<Entry> {
+    fn parse(given: &Value) -> Result<BlendEntry> {
         given.only(&["from", "to", "seconds", "ease", "arc", "avoid"])?;
         let length = given.option("seconds")?.ok_or_else(|| invalid!("it needs `seconds`"))?;
         ensure!(given.is_plain(), "an ease here is a name or four Bézier numbers, and not a function");
         let ease = Ease::parse(given.field("ease")).map_err(|error| error.within("ease"))?;
-        let ends = [given.option("from")?, given.option("to")?];
-        Ok(Entry { given: given.clone(), ends, transition: Transition::with(length, ease, given)? })
+        let from = given.option("from")?;
+        let to = given.option("to")?;
+        Ok(BlendEntry { given: given.clone(), from, to, transition: Transition::with(length, ease, given)? })
     }
 }

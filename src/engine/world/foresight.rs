@@ -1,78 +1,63 @@
-//! The coming seconds of a shot, as the actions that are under way will leave them, and how well a framing lasts.
+//! The coming seconds of a shot, as the actions that are under way will leave them. No Lua runs for this.
 
-use crate::engine::framing::ShotMeasure;
-use crate::engine::framing::cost::{SPOILT, cost_of};
+use super::World;
+use crate::engine::framing::{BLOCKED_COST, Forecast, ShotMeasure, Surroundings};
 use crate::engine::math::Time;
 use crate::engine::scene::Reframing;
 use crate::engine::value::NodeId;
-use crate::engine::world::World;
 
 /// Copies of the world at the moments that a shot is judged at. The first is the present.
 pub struct Foresight {
     worlds: Vec<World>,
-    shot: NodeId,
-}
-
-impl World {
-    /// Looks up to `count` moments ahead, `stride` seconds apart, and no further than the edit's next cut.
-    pub fn foresee(&self, shot: NodeId, stride: f64, count: usize) -> Foresight {
-        let stride = Time::from_seconds(stride);
-        let next_cut = self.cameras.cutting.as_ref().and_then(|cutting| cutting.next_cut());
-        let mut worlds = vec![self.clone()];
-        while let Some(last) = worlds.last().filter(|it| it.actions.is_moving() && worlds.len() <= count) {
-            let left = next_cut.map_or(stride, |cut| cut - last.clock.now());
-            if left <= Time::ZERO {
-                break;
-            }
-            let mut next = last.clone();
-            next.begin_tick(left.min(stride));
-            next.run_actions();
-            worlds.push(next);
-        }
-        Foresight { worlds, shot }
-    }
-
-    /// Puts a shot where it would be after a cut, in a world that is only being tried.
-    pub fn frame_with(&mut self, id: NodeId, leeway: Reframing) -> Option<ShotMeasure> {
-        let camera = self.scene.camera_mut(id)?;
-        camera.reframing = leeway;
-        camera.correction.1 = crate::engine::lens::Correction::NONE;
-        let shot = camera.shot?;
-        self.run_native_as(shot, id, true, false).ok()?;
-        self.look_through(id)
-    }
+    camera: NodeId,
 }
 
 impl Foresight {
-    pub fn moments(&self) -> usize {
+    /// Looks up to `count` moments ahead, some `seconds_apart`. It stops at the edit's next cut, or once nothing moves.
+    pub fn new(present: &World, camera: NodeId, seconds_apart: f64, count: usize) -> Foresight {
+        let interval = Time::from_seconds(seconds_apart);
+        let next_cut = present.edits.player.as_ref().and_then(|player| player.next_cut());
+        let mut worlds = vec![present.clone()];
+        for last in 0..count {
+            let last = &worlds[last];
+            let until_cut = next_cut.map_or(interval, |cut| cut - last.clock.now());
+            if !last.actions.is_moving() || until_cut <= Time::ZERO {
+                break;
+            }
+            let mut next = last.clone();
+            next.begin_tick(until_cut.min(interval));
+            next.run_actions();
+            worlds.push(next);
+        }
+        Foresight { worlds, camera }
+    }
+
+    pub fn moment_count(&self) -> usize {
         self.worlds.len()
     }
 
-    pub fn look_now(&mut self, leeway: Reframing) -> Option<ShotMeasure> {
-        self.worlds[0].frame_with(self.shot, leeway)
-    }
-
-    /// At how many moments a framing is not `good`.
+    /// At how many moments a framing fails a test.
     ///
-    /// Most shots need no more than this, so it borrows the index of the `present` world's solids and builds none.
-    pub fn count_bad(
+    /// Most shots need no more than this, so it builds no index of the solids. It passes the `present` world's from
+    /// each moment to the next, and then gives it back.
+    pub fn count_failures(
         &mut self,
         present: &mut World,
-        leeway: Reframing,
-        good: impl Fn(&ShotMeasure, &World) -> bool,
+        reframing: Reframing,
+        passes: impl Fn(&ShotMeasure, Surroundings) -> bool,
     ) -> usize {
-        let mut lender = &mut present.scene;
-        let mut count = 0;
+        let mut index_holder = &mut present.scene;
+        let mut failures = 0;
         for world in &mut self.worlds {
-            world.scene.take_index(lender);
-            let look = world.frame_with(self.shot, leeway);
-            count += usize::from(look.is_some_and(|look| !good(&look, world)));
-            lender = &mut world.scene;
+            world.scene.take_index(index_holder);
+            let measure = world.try_framing(self.camera, reframing);
+            failures += usize::from(measure.is_some_and(|measure| !passes(&measure, world.surroundings())));
+            index_holder = &mut world.scene;
         }
         if let Some(last) = self.worlds.last_mut() {
             present.scene.take_index(&mut last.scene);
         }
-        count
+        failures
     }
 
     /// Gives each moment its own index of the solids, for a search that goes through the moments many times.
@@ -81,19 +66,26 @@ impl Foresight {
             world.scene.copy_index(&present.scene);
         }
     }
+}
 
-    /// A framing's mean cost over the moments, with the nearer ones counting for more. None once that reaches `limit`.
-    pub fn cost(&mut self, leeway: Reframing, limit: f64) -> Option<f64> {
+impl Forecast for Foresight {
+    fn measure_now(&mut self, reframing: Reframing) -> Option<ShotMeasure> {
+        self.worlds[0].try_framing(self.camera, reframing)
+    }
+
+    fn cost(&mut self, reframing: Reframing, limit: f64) -> Option<f64> {
+        // Nearer moments count for more: a third, a quarter, a fifth and so on.
         let weight = |moment: usize| 1.0 / (moment + 3) as f64;
-        let whole: f64 = (0..self.worlds.len()).map(weight).sum();
-        let mut sum = 0.0;
+        let total_weight: f64 = (0..self.worlds.len()).map(weight).sum();
+        let mut mean = 0.0;
         for (moment, world) in self.worlds.iter_mut().enumerate() {
-            let cost = world.frame_with(self.shot, leeway).map_or(2.0 * SPOILT, |look| cost_of(&look, world));
-            sum += cost * weight(moment) / whole;
-            if sum >= limit {
+            let measure = world.try_framing(self.camera, reframing);
+            let cost = measure.map_or(2.0 * BLOCKED_COST, |measure| measure.cost(world.surroundings()));
+            mean += cost * weight(moment) / total_weight;
+            if mean >= limit {
                 return None;
             }
         }
-        Some(sum)
+        Some(mean)
     }
 }

@@ -1,60 +1,92 @@
-//! The world as plain data, and the short steps that move it on. `script/` calls them in order to make a tick.
+//! The world: all the state of a run, as plain data. `script/` calls its methods in order to make a tick.
 //!
-//! Each part of the world owns its data, and has its own start of a tick and its own rule for a save. Work that
-//! needs several parts is a method of [`World`], in the folder of the part that it changes.
+//! Each part owns its data and its logic, and knows nothing of the world. The methods here join several parts.
 
+mod cameras;
+mod editing;
 mod foresight;
+mod framing;
 mod merge;
 mod nodes;
 mod property;
+mod source_lines;
+mod switching;
+mod views;
 
 use std::rc::Rc;
 
 use glam::UVec2;
 
+use crate::engine::acting::Acting;
+use crate::engine::actions::Actions;
 use crate::engine::assets::Assets;
+use crate::engine::cameras::Cameras;
+use crate::engine::clock::Clock;
+use crate::engine::edit::Edits;
 use crate::engine::input::Input;
+use crate::engine::mail::Mail;
 use crate::engine::math::Time;
 use crate::engine::scene::{Casts, Scene};
+use crate::engine::screen::Screen;
 use crate::engine::value::{NodeId, Object};
-use crate::engine::{acting, actions, cameras, clock, mail, screen};
-pub use foresight::Foresight;
+use crate::engine::views::Views;
+pub use cameras::LuaStageDue;
 pub use merge::{Merge, ScriptSide};
 pub use property::{Role, SHOT_POSE};
 
 #[derive(Clone)]
 pub struct World {
-    /// The two ports that the world itself uses.
+    /// The run's files, and what it casts rays against. They are no part of its state.
     pub assets: Assets,
     pub casts: Rc<dyn Casts>,
-    pub clock: clock::Clock,
+    pub clock: Clock,
     pub input: Input,
     pub scene: Scene,
-    pub actions: actions::Actions,
-    pub acting: acting::Acting,
-    pub cameras: cameras::Cameras,
-    pub screen: screen::Screen,
-    pub mail: mail::Mail,
+    pub actions: Actions,
+    pub acting: Acting,
+    pub cameras: Cameras,
+    pub views: Views,
+    pub edits: Edits,
+    pub screen: Screen,
+    pub mail: Mail,
 }
 
 /// Two worlds that are equal go on alike, for as long as no Lua runs. Only a script's calls read files.
 impl PartialEq for World {
     fn eq(&self, other: &World) -> bool {
-        let World { assets: _, casts: _, clock, input, scene, actions: performance, acting, cameras, screen, mail } =
+        let World { assets: _, casts: _, clock, input, scene, actions, acting, cameras, views, edits, screen, mail } =
             self;
-        (clock, input, screen, mail) == (&other.clock, &other.input, &other.screen, &other.mail)
-            && (performance, acting, cameras, scene) == (&other.actions, &other.acting, &other.cameras, &other.scene)
+        // The small parts come first, and the scene last.
+        *clock == other.clock
+            && *input == other.input
+            && *screen == other.screen
+            && *mail == other.mail
+            && *actions == other.actions
+            && *acting == other.acting
+            && *views == other.views
+            && *edits == other.edits
+            && *cameras == other.cameras
+            && *scene == other.scene
     }
 }
 
 impl World {
     pub fn new(assets: Assets, casts: Rc<dyn Casts>, size: UVec2, seed: u64) -> World {
-        let (input, performance, acting, cameras, mail) = Default::default();
         let scene = Scene::default();
-        let assets = assets.charging(scene.work.clone());
-        let clock = clock::Clock::new(seed);
-        let screen = screen::Screen::new(size);
-        World { assets, casts, clock, input, scene, actions: performance, acting, cameras, screen, mail }
+        World {
+            assets: assets.charging(scene.work.clone()),
+            casts,
+            clock: Clock::new(seed),
+            input: Input::default(),
+            scene,
+            actions: Actions::default(),
+            acting: Acting::default(),
+            cameras: Cameras::default(),
+            views: Views::default(),
+            edits: Edits::default(),
+            screen: Screen::new(size),
+            mail: Mail::default(),
+        }
     }
 
     /// Whether the first tick has begun.
@@ -76,45 +108,54 @@ impl World {
         self.input.begin_tick();
         self.scene.begin_tick();
         self.actions.begin_tick(is_first);
-        self.cameras.begin_tick();
+        self.views.begin_tick();
+        self.edits.begin_tick();
         self.screen.begin_tick(is_first);
     }
 
     /// Takes the state of a run of the same code. This world must be as its top level left it.
     pub fn become_copy_of(&mut self, running: &World) {
-        let top = std::mem::replace(self, running.clone());
-        self.assets = top.assets;
-        self.casts = top.casts;
-        self.scene.work = top.scene.work.clone();
+        let top = self.replace_state(running);
         // Comments may have moved the lines that made things.
-        for (id, made) in top.scene.cameras().iter().filter_map(|id| Some((*id, top.scene.camera(*id)?))) {
-            self.scene.camera_mut(id).into_iter().for_each(|camera| camera.source = made.source.clone());
+        for &id in top.scene.cameras() {
+            if let (Some(camera), Some(made)) = (self.scene.camera_mut(id), top.scene.camera(id)) {
+                camera.source = made.source.clone();
+            }
         }
         self.actions.take_sources(&top.actions);
-        self.cameras.take_sources(&top.cameras);
+        self.edits.take_sources(&top.edits);
     }
 
-    /// Takes another's state, and keeps its own ports.
+    /// Takes the state that this world would come to by itself.
     pub fn skip_to(&mut self, later: &World) {
-        let mut earlier = std::mem::replace(self, later.clone());
+        let mut earlier = self.replace_state(later);
         self.scene.take_index(&mut earlier.scene);
-        self.assets = earlier.assets;
-        self.casts = earlier.casts;
-        self.scene.work = earlier.scene.work;
+    }
+
+    /// Takes another world's state, and keeps what belongs to its own run. Returns what it was before.
+    fn replace_state(&mut self, other: &World) -> World {
+        let before = std::mem::replace(self, other.clone());
+        self.assets = before.assets.clone();
+        self.casts = before.casts.clone();
+        self.scene.work = before.scene.work.clone();
+        before
     }
 
     /// About how many bytes it takes beyond what it shares with an earlier copy.
     pub fn bytes_beyond(&self, earlier: &World) -> usize {
-        let parts = self.scene.bytes_beyond(&earlier.scene) + self.cameras.bytes_beyond(&earlier.cameras);
-        2 * size_of::<World>() + parts + self.actions.bytes()
+        2 * size_of::<World>()
+            + self.scene.bytes_beyond(&earlier.scene)
+            + self.cameras.bytes_beyond(&earlier.cameras)
+            + size_of_val(&*self.views.all)
+            + self.actions.bytes()
     }
 
-    /// Whether it can still be used. An action always can, if only to ask whether it is done.
+    /// Whether an object can still be used. An action always can, if only to ask whether it is done.
     pub fn is_alive(&self, object: Object) -> bool {
         match object {
             Object::Node(id) | Object::Morphs(id) => self.scene.get(id).is_some(),
             Object::Stage(id) => self.cameras.stage(id).is_some(),
-            Object::View(id) => self.cameras.view(id).is_some(),
+            Object::View(id) => self.views.get(id).is_some(),
             Object::Texture(id) => id.index() < self.screen.textures().len(),
             Object::Action(_) | Object::Environment | Object::Time => true,
         }

@@ -8,6 +8,7 @@ use super::options::{Frames, Shared, Through, tell_notes};
 use super::{Stop, interrupt, progress};
 use crate::authoring::cli::guard;
 use crate::authoring::film::{self, Film, Panel, Reel};
+use crate::authoring::guides::guides;
 use crate::authoring::render::{BurnIn, Extras, Headless, Quality};
 use crate::authoring::shot_list::lens_name;
 use crate::authoring::shot_list::reels::Label;
@@ -165,7 +166,7 @@ impl Render {
             BurnIn { left: left.collect(), right: vec![format!("{number:04}"), rate.timecode(rate.hour() + number)] }
         });
         Dressing {
-            gizmos: if self.gizmos { reel.world(time).guides(false) } else { Vec::new() },
+            gizmos: if self.gizmos { guides(reel.world(time), false) } else { Vec::new() },
             gui: self.gui,
             burn_in,
         }

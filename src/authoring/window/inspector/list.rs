@@ -67,7 +67,7 @@ impl List {
         let sought = self.search.trim().to_lowercase();
         let all: Vec<Object> = match self.tab {
             Tab::Cameras => world.scene.cameras().iter().copied().map(Object::Node).collect(),
-            Tab::Views => world.cameras.view_ids().map(Object::View).collect(),
+            Tab::Views => world.views.ids().map(Object::View).collect(),
             Tab::Nodes if sought.is_empty() => return self.tree(world),
             Tab::Nodes => world.scene.iter().map(|(id, _)| Object::Node(id)).collect(),
         };

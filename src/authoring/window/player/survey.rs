@@ -155,7 +155,7 @@ impl Scout {
             match self.run.playtest_end() {
                 Some(end) if time >= end => return Some((end, Ending::Ends)),
                 None if has_ended() => {
-                    self.checker.miss(&self.run.world().cameras.missed);
+                    self.checker.miss(&self.run.world().edits.missed);
                     return Some((self.run.sequence_end().unwrap_or(time), Ending::Ends));
                 }
                 _ => {}

@@ -7,7 +7,7 @@ use crate::authoring::render::theme;
 use crate::authoring::window::desk::Desk;
 use crate::authoring::window::panels::card;
 use crate::authoring::window::player::Player;
-use crate::engine::edit::Fired;
+use crate::engine::edit::FiredCut;
 use crate::engine::value::Text;
 
 /// The most cameras that are offered, and the square points that each picture takes.
@@ -16,7 +16,7 @@ const AREA: f32 = 176.0 * 99.0;
 const LABEL: f32 = 20.0;
 
 pub struct Choices {
-    entry: Fired,
+    entry: FiredCut,
     shot: Text,
     present: Option<Text>,
     /// Each camera, once the moment has been reached, and how many have their pictures.

@@ -12,7 +12,7 @@ use crate::authoring::window::desk::Desk;
 use crate::authoring::window::player::{Outline, Player};
 use crate::authoring::window::pointer::{Pointer, Stroke};
 use crate::authoring::writeback::{Patch, Writer};
-use crate::engine::edit::{CutKey, Fired};
+use crate::engine::edit::{CutKey, FiredCut};
 use crate::engine::error::{Result, invalid};
 use crate::engine::math::Time;
 use crate::engine::playback::{TimelineShot, key_for};
@@ -56,8 +56,8 @@ struct End {
 enum Cause {
     Length(Timing),
     /// An entry of an edit, which must stay before this moment.
-    Cut(Fired, Time),
-    Blend(Fired),
+    Cut(FiredCut, Time),
+    Blend(FiredCut),
 }
 
 fn is_near(a: Time, b: Time) -> bool {
@@ -118,7 +118,7 @@ impl End {
 }
 
 /// The key that puts an entry at a moment. One that counts seconds goes on doing so, and one on a cue keeps to cues.
-fn key(outline: &Outline, entry: &Fired, time: Time) -> CutKey {
+fn key(outline: &Outline, entry: &FiredCut, time: Time) -> CutKey {
     let cues = outline.timeline.cues(outline.start);
     let own = cues.iter().find(|(_, it)| (&it.cue, it.is_from_end) == (&entry.key.cue, entry.key.is_from_end));
     let nearest = key_for(&cues, time);

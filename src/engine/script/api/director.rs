@@ -123,7 +123,7 @@ fn release(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
     let length = call.get::<Option<Time>>(first, "seconds")?;
     let options = call.value(first + 1)?;
     options.only(&["ease", "arc", "avoid"])?;
-    let usual = call.host.world().cameras.view(view).filter(|_| !options.is_nil()).map(|view| view.default_blend);
+    let usual = call.host.world().views.get(view).filter(|_| !options.is_nil()).map(|view| view.default_blend);
     let transition = length.or(usual).map(|length| transition(call, length, first + 1)).transpose()?;
     call.sign();
     call.world().release(view, transition)
@@ -214,7 +214,9 @@ fn sequences(api: &Api) -> Result<()> {
     })?;
     api.function("director.spawn", |call| Ok(call.signed(call.host.spawn(call.function(0, "task")?, None)?)))?;
     api.function("director.marker", |call| call.get(0, "name").and_then(|name| call.world().mark(name)))?;
-    api.function("director.allow", |call| call.get::<Rule>(0, "rule").map(|rule| call.world().cameras.allow(rule)))?;
+    api.function("director.allow", |call| {
+        call.get::<Rule>(0, "rule").map(|rule| call.world().views[ViewId::MAIN].allow(rule))
+    })?;
     api.function("director.line", |call| {
         let ends = call.get::<Option<Target>>(0, "a")?.map(|a| call.get(1, "b").map(|b| [a, b])).transpose()?;
         call.world().cameras.line = ends;

@@ -7,7 +7,7 @@ use mlua::{Function, Table, Value as LuaValue};
 
 use super::{Api, Call, SEARCH_COST, key_text, names_in};
 use crate::engine::assets::ClipRole;
-use crate::engine::coverage::{ShotNeeds, Talk};
+use crate::engine::coverage::{ShotNeeds, Talk, next_set_up};
 use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::framing::{Subject, Viewpoint};
 use crate::engine::rig::{Framing, NATIVE, Scripted, Stage};
@@ -71,7 +71,7 @@ pub fn install(api: &Api) -> Result<()> {
     api.function("glue.native.measure.clip_for", clip_for)?;
     api.function("glue.native.switch.clear_share", clear_share)?;
     api.raw("glue.native.switch.next_shot", next_shot)?;
-    api.function("glue.native.switch.has_edit", |call| Ok(call.host.world().cameras.cutting.is_some()))?;
+    api.function("glue.native.switch.has_edit", |call| Ok(call.host.world().edits.player.is_some()))?;
     api.function("glue.native.switch.go", |call| {
         let view = call.get(0, "view")?;
         let camera = call.get(1, "camera")?;
@@ -81,8 +81,7 @@ pub fn install(api: &Api) -> Result<()> {
     api.function("glue.native.switch.add", |call| {
         let view = call.get(0, "view")?;
         let switch = call.get(1, "switch")?;
-        let kind = call.get(2, "kind")?;
-        call.world().add_switch(view, switch, kind);
+        call.world().add_switch(view, switch);
         Ok(())
     })?;
     api.function("glue.native.switch.hold", hold)?;
@@ -126,7 +125,7 @@ fn hold(call: &Call) -> Result<()> {
     let switch = call.get(1, "switch")?;
     let camera = call.get(2, "camera")?;
     let length = call.get(3, "blend")?;
-    let held = call.host.world().cameras.view(view).and_then(|view| view.holds.camera_of(switch));
+    let held = call.host.world().views.get(view).and_then(|view| view.holds.camera_of(switch));
     if held == camera {
         return Ok(());
     }
@@ -147,10 +146,11 @@ fn clear_share(call: &Call) -> Result<f64> {
     call.host.charge(SEARCH_COST * points.len() as i64)?;
     let world = call.host.world();
     let state = world.state_of(camera).ok_or_else(|| invalid!("expected a camera"))?;
-    let sight = Viewpoint { state, camera: Some(camera), room: DVec2::splat(room.unwrap_or_default()) };
+    let sight = Viewpoint { state, camera: Some(camera), safe_area: DVec2::splat(room.unwrap_or_default()) };
     let subject = Subject::of(&world.scene, target, DVec3::ZERO);
     let is_clear = |point: &&DVec3| {
-        (room.is_none() || sight.has_in_picture(**point)) && sight.blocker(&world, &subject, **point + moved).is_none()
+        (room.is_none() || sight.has_in_picture(**point))
+            && sight.blocker(world.surroundings(), &subject, **point + moved).is_none()
     };
     Ok(points.iter().filter(is_clear).count() as f64 / points.len().max(1) as f64)
 }
@@ -172,7 +172,8 @@ fn next_shot(call: &Call) -> Result<(Option<&'static str>, LuaValue)> {
     let (establishing, closeness) = if &*mode == "wide" { (30.0, 0.1) } else { (0.0, call.get(4, "closeness")?) };
     let company = talk.company(&world.scene, &cast);
     let reaction = if &*mode == "listener" { -1.0 } else { 1.0 };
-    let chosen = world.next_set_up(&cast, &ShotNeeds { talk, company, speech: 1.0, reaction, establishing, closeness });
+    let chosen =
+        next_set_up(&world, &cast, &ShotNeeds { talk, company, speech: 1.0, reaction, establishing, closeness });
     drop(world);
     // The search is bounded by the cast, and a heavy set must not be taken for a script that never ends.
     call.host.budget.work.clear();

@@ -34,7 +34,7 @@ impl Makers {
         self.running = (!world.clock.caller.in_sequence).then(|| Running {
             task,
             first_node: world.scene.next_id(),
-            first_view: ViewId(world.cameras.view_ids().count() as u32),
+            first_view: ViewId(world.views.ids().count() as u32),
             last_action: world.actions.last_id(),
         });
     }

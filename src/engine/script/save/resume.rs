@@ -108,7 +108,7 @@ fn drop_what_tasks_will_remake(snapshot: &Snapshot, rerun: &BTreeSet<ActionId>, 
     let is_own_root = |node: &Node| node.parent().is_none_or(|parent| parent < first_later);
     let nodes =
         world.scene.iter().filter(|(id, node)| *id >= first_later && is_own_root(node) && !node.stands_for_eyes);
-    let views = world.cameras.view_ids().map(Object::View);
+    let views = world.views.ids().map(Object::View);
     let made_in_play = nodes.map(|(id, _)| Object::Node(id)).chain(views);
     let in_heap = running.heap.objects_reached_from(|_| true);
     in_heap.into_iter().chain(made_in_play).filter(|object| !dropped.contains(object)).collect()

@@ -48,8 +48,20 @@ impl<'a> Merge<'a> {
     pub fn new([old, new, running]: [&'a World; 3], side: &ScriptSide) -> Merge<'a> {
         let mut merge = Merge { old, new, running, result: new.clone(), pairs: BTreeMap::new(), refused: Vec::new() };
         // The ports are the new version's. The last four parts refer to other things, and so wait for the pairs.
-        let World { assets: _, casts: _, clock, input, scene, screen, actions: _, acting: _, cameras: _, mail: _ } =
-            running;
+        let World {
+            assets: _,
+            casts: _,
+            clock,
+            input,
+            scene,
+            screen,
+            actions: _,
+            acting: _,
+            cameras: _,
+            views: _,
+            edits: _,
+            mail: _,
+        } = running;
         merge.result.clock.merge(clock);
         merge.result.input.merge(&old.input, input);
         merge.result.scene.merge(&old.scene, scene);

@@ -22,7 +22,7 @@ fn holder(node: &Node) -> Option<Object> {
 fn named(world: &World, labels: &BTreeMap<Object, usize>) -> Vec<(Object, Name)> {
     let label_of = |object: Object| labels.get(&object).map(|label| (None, Text::from(format!("\0{label}"))));
     let nodes = world.scene.iter().map(|(id, node)| (Object::Node(id), (holder(node), node.name().clone())));
-    let views = world.cameras.view_ids().skip(1).filter_map(|id| Some((Object::View(id), world.cameras.view(id)?)));
+    let views = world.views.ids().skip(1).filter_map(|id| Some((Object::View(id), world.views.get(id)?)));
     let textures = (0..).zip(world.screen.textures()).map(|(id, it)| (Object::Texture(TextureId(id)), it.name.clone()));
     let views = views.map(|(id, view)| (id, (Some(Object::View(ViewId::MAIN)), view.name.clone())));
     let textures = textures.map(|(id, name)| (id, (Some(Object::Environment), name)));
@@ -80,7 +80,7 @@ impl Merge<'_> {
             }
         }
         // A node that is gone but still referred to gets a stand-in, which is destroyed at the end.
-        let held = running.cameras.shown_cameras().chain(kept().filter_map(|it| it.to::<NodeId>().ok()));
+        let held = running.views.shown_cameras().chain(kept().filter_map(|it| it.to::<NodeId>().ok()));
         for id in held.filter(|id| running.scene.get(*id).is_none()) {
             if self.id(id).is_none() && id >= first_later {
                 let stand_in = self.result.scene.add(Node::new(Text::default(), Body::Empty)).ok();
@@ -103,8 +103,8 @@ impl Merge<'_> {
         let Value::Object(from) = *value else { return };
         let copy = match from {
             _ if self.was_at_top(from) || self.object(from).is_some() => None,
-            Object::View(id) => (self.running.cameras.view(id))
-                .and_then(|view| self.result.cameras.push_view(view.name.clone()).ok().map(Object::View)),
+            Object::View(id) => (self.running.views.get(id))
+                .and_then(|view| self.result.views.push(view.name.clone()).ok().map(Object::View)),
             Object::Texture(id) => (self.running.screen.textures().get(id.index()))
                 .and_then(|it| self.result.screen.add_texture(it.name.clone(), it.size).ok().map(Object::Texture)),
             _ => None,

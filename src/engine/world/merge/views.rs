@@ -1,112 +1,153 @@
-//! Views, their blends and the line of action across a save.
+//! The views, their blends, the edits and the line of action across a save.
 
 use std::rc::Rc;
 
 use crate::engine::cameras::Cameras;
-use crate::engine::edit::{Edit, Entry};
+use crate::engine::edit::{Edit, Edits};
 use crate::engine::value::{NodeId, Object, ViewId};
-use crate::engine::views::off_air::Witness;
-use crate::engine::views::view::{Layer, View};
+use crate::engine::views::{BlendLayer, OffAirCamera, Overview, View, Views};
 use crate::engine::world::{Merge, World};
 
 impl Merge<'_> {
     pub fn merge_cameras(&mut self) {
-        // Each stage is merged by itself, and no sequence plays in a world that is merged.
-        let Cameras { line, sides, stages: _, views, turn_ons, overview, edits, cutting: _, missed: _, witnesses } =
-            &self.running.cameras;
-        let carry = |it: &Witness| Some(Witness { camera: self.id(it.camera)?, ..it.clone() });
-        self.result.cameras.witnesses.present = witnesses.present.iter().filter_map(carry).collect();
-        // The top level's edits are the new script's. One that was given since then stays.
-        for (name, edit) in edits.iter().filter(|(_, edit)| !edit.is_top_level) {
-            let carry = |entry: &Entry| Entry { camera: self.id(entry.camera).flatten(), ..entry.clone() };
-            let entries = edit.entries.iter().map(carry).collect();
-            self.result.cameras.edits.insert(name.clone(), Rc::new(Edit { entries, ..(**edit).clone() }));
-        }
-        if let Some(line) = self.id(*line).filter(|_| self.id(self.old.cameras.line) == Some(self.new.cameras.line)) {
+        // Each stage is merged by itself.
+        let Cameras { line, stages: _, times_enabled } = &self.running.cameras;
+        let is_line_edited = self.id(self.old.cameras.line) != Some(self.new.cameras.line);
+        if !is_line_edited && let Some(line) = self.id(*line) {
             self.result.cameras.line = line;
         }
-        self.result.cameras.sides.0 = sides.0.iter().filter_map(|pair| self.id(*pair)).collect();
-        self.result.cameras.turn_ons = self.result.cameras.turn_ons.max(*turn_ons);
-        for (from, view) in self.running.cameras.view_ids().zip(views) {
-            self.merge_view(from, view);
-        }
-        // The overview is framed anew only if the edit has changed the room that the scene takes.
-        let is_unedited = |(count, _): &(usize, _)| {
-            *count == self.running.scene.len() && self.old.scene.visible_bounds() == self.new.scene.visible_bounds()
-        };
-        self.result.cameras.overview =
-            overview.filter(is_unedited).map(|(_, bounds)| (self.result.scene.len(), bounds));
+        self.result.cameras.times_enabled = self.result.cameras.times_enabled.max(*times_enabled);
+        self.merge_edits();
+        self.merge_views();
     }
 
-    fn merge_view(&mut self, from: ViewId, running: &View) {
-        #[rustfmt::skip]
+    /// The top level's edits are the new script's. One that was given since then stays.
+    fn merge_edits(&mut self) {
+        // No sequence plays in a world that is merged.
+        let Edits { by_sequence, player: _, missed: _ } = &self.running.edits;
+        for (name, edit) in by_sequence.iter().filter(|(_, edit)| !edit.is_top_level) {
+            let mut edit = Edit::clone(edit);
+            for entry in &mut edit.entries {
+                entry.camera = entry.camera.and_then(|camera| self.id(camera));
+            }
+            self.result.edits.by_sequence.insert(name.clone(), Rc::new(edit));
+        }
+    }
+
+    fn merge_views(&mut self) {
+        let Views { all, overview, sides, off_air } = &self.running.views;
+        let carry = |it: &OffAirCamera| Some(OffAirCamera { camera: self.id(it.camera)?, ..it.clone() });
+        self.result.views.off_air.filming = off_air.filming.iter().filter_map(carry).collect();
+        self.result.views.sides.pairs = sides.pairs.iter().filter_map(|pair| self.id(*pair)).collect();
+        for (id, view) in self.running.views.ids().zip(all) {
+            self.merge_view(id, view);
+        }
+        // The overview is framed anew only if the save has changed the room that the scene takes.
+        let still_holds = |overview: &Overview| {
+            overview.node_count == self.running.scene.len()
+                && self.old.scene.visible_bounds() == self.new.scene.visible_bounds()
+        };
+        let node_count = self.result.scene.len();
+        self.result.views.overview = overview.filter(still_holds).map(|overview| Overview { node_count, ..overview });
+    }
+
+    fn merge_view(&mut self, old_id: ViewId, running: &View) {
         let View {
             // Properties.
-            name: _, enabled: _, order: _, canvas: _, default_blend: _, blends: _,
+            name: _,
+            enabled: _,
+            order: _,
+            canvas: _,
+            default_blend: _,
+            blends: _,
             // These last only while a sequence plays, and none does in a world that is merged.
-            recut: _, slates: _,
-            holds, layers, shown, before, cut, jumped, pace, entrance, announced,
+            cut_to_same_camera: _,
+            shot_ids: _,
+            holds,
+            layers,
+            picture,
+            last_picture,
+            has_cut,
+            camera_has_jumped,
+            last_change,
+            entrance,
+            announced,
         } = running;
-        let Some(to) = self.id(from) else { return };
-        let layers: Vec<Layer> = layers.iter().map(|layer| self.carry_layer(layer)).collect();
-        let edited =
-            !self.was_at_top(Object::View(from)) || self.is_edited(Object::View(from), Object::View(to), "hold");
-        let is_enabled = |world: &World, id: Option<NodeId>| Some(world.scene.camera(id?)?.enabled);
-        let turned_off = is_enabled(&self.result, self.result.cameras.views[to.index()].holds.shared) == Some(false)
-            && is_enabled(self.running, holds.shared) == Some(true);
-        let mut merged = self.result.cameras.views[to.index()].holds.clone();
-        merged.merge(holds, edited, |switch| self.id(switch), |camera| self.id(camera));
-        let view = &mut self.result.cameras.views[to.index()];
-        view.holds = merged;
-        view.shown = shown.clone();
-        view.before = before.clone();
+        let Some(id) = self.id(old_id) else { return };
+        let layers: Vec<BlendLayer> = layers.iter().map(|layer| self.carry_layer(layer)).collect();
+        let is_hold_edited =
+            !self.was_at_top(Object::View(old_id)) || self.is_edited(Object::View(old_id), Object::View(id), "hold");
+        let is_enabled = |world: &World, camera: Option<NodeId>| Some(world.scene.camera(camera?)?.enabled);
+        let save_disables_held_camera = is_enabled(self.running, holds.shared) == Some(true)
+            && is_enabled(&self.result, self.result.views[id].holds.shared) == Some(false);
+        let mut merged_holds = self.result.views[id].holds.clone();
+        merged_holds.merge(holds, is_hold_edited, |switch| self.id(switch), |camera| self.id(camera));
+
+        let view = &mut self.result.views[id];
+        view.holds = merged_holds;
+        view.picture = picture.clone();
+        view.last_picture = last_picture.clone();
         view.announced = *announced;
-        view.cut = *cut;
-        view.jumped = *jumped;
-        view.pace = *pace;
-        if edited && !view.layers.is_empty() {
+        view.has_cut = *has_cut;
+        view.camera_has_jumped = *camera_has_jumped;
+        view.last_change = *last_change;
+        // The new top level chooses another camera, and the view cuts to it.
+        if is_hold_edited && !view.layers.is_empty() {
             view.entrance.serial = entrance.serial + 1;
-            view.cut = true;
+            view.has_cut = true;
             return;
         }
-        view.holds.shared.take_if(|_| turned_off);
+        if save_disables_held_camera {
+            view.holds.shared = None;
+        }
         view.entrance = entrance.clone();
         // A blend that the new top level began stays only if it has gone on from the running one.
-        let begun = std::mem::replace(&mut view.layers, layers).into_iter().filter_map(|layer| layer.action);
-        for action in begun {
+        let top_level_layers = std::mem::replace(&mut view.layers, layers);
+        for action in top_level_layers.into_iter().filter_map(|layer| layer.action) {
             if !self.has_twin(Object::Action(action)) {
                 self.result.actions.remove(action);
             }
         }
     }
 
-    /// A layer whose camera is gone coasts to a stop from its last picture.
-    fn carry_layer(&self, running: &Layer) -> Layer {
-        #[rustfmt::skip]
-        let Layer {
+    /// A layer whose camera the save has taken away coasts to a stop from its last picture.
+    fn carry_layer(&self, running: &BlendLayer) -> BlendLayer {
+        let BlendLayer {
             // These go on as they are.
-            name: _, stalled: _, transition: _, turns: _, detour: _, result: _, step: _, review: _,
-            camera: was, state, coasting, is_new, action,
+            name: _,
+            stalled_at: _,
+            transition: _,
+            turns: _,
+            detour: _,
+            result: _,
+            moved: _,
+            turned: _,
+            review: _,
+            camera: old_camera,
+            state,
+            is_coasting,
+            is_new,
+            action,
         } = running;
-        let camera = was.and_then(|camera| self.id(camera));
+        let camera = old_camera.and_then(|camera| self.id(camera));
         // One that the script had destroyed was holding still already.
-        let is_lost = was.is_some_and(|was| self.running.scene.get(was).is_some())
-            && camera.is_none_or(|id| self.result.scene.camera(id).is_none());
+        let was_alive = old_camera.is_some_and(|id| self.running.scene.get(id).is_some());
+        let is_lost = was_alive && camera.is_none_or(|id| self.result.scene.camera(id).is_none());
         let camera = camera.filter(|_| !is_lost);
-        Layer {
+        BlendLayer {
             camera,
-            coasting: *coasting || (is_lost && state.is_some()),
-            is_new: *is_new || was.zip(camera).is_some_and(|(from, to)| self.is_edited_shot(from, to)),
+            is_coasting: *is_coasting || (is_lost && state.is_some()),
+            is_new: *is_new || old_camera.zip(camera).is_some_and(|(old, new)| self.is_edited_shot(old, new)),
             action: action.and_then(|action| self.id(action)),
             ..running.clone()
         }
     }
 
-    /// Such a shot chooses its framing afresh.
-    fn is_edited_shot(&self, from: NodeId, to: NodeId) -> bool {
-        let shot = |world: &World, id| Some(Object::Stage(world.scene.camera(id)?.shot?));
-        let Some((old, new)) = shot(self.old, from).zip(shot(self.new, to)) else { return false };
-        self.is_edited(Object::Node(from), Object::Node(to), "zoom")
+    /// Whether a camera is a shot whose options or lens the save has changed. Such a shot chooses its framing afresh.
+    fn is_edited_shot(&self, old_camera: NodeId, new_camera: NodeId) -> bool {
+        let stage = |world: &World, camera| Some(Object::Stage(world.scene.camera(camera)?.shot?));
+        let (Some(old), Some(new)) = (stage(self.old, old_camera), stage(self.new, new_camera)) else { return false };
+        self.is_edited(Object::Node(old_camera), Object::Node(new_camera), "zoom")
             || self.stored(new).any(|name| self.is_edited(old, new, &name))
     }
 }

@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3};
 use super::Role::{Derived, Hidden, Stored};
 use super::{Holder, Role, Table, field, fixed, holder, property, reading};
 use crate::engine::assets::{Lamp, LightKind};
+use crate::engine::cameras::set_aim;
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
 use crate::engine::math::rotation;
@@ -91,7 +92,7 @@ pub static NODE: Table = &[
         Kind::MAYBE_TARGET,
         Stored,
         |w, o| Node::of(w, o).aim.target().value(),
-        |w, o, v| v.to().map(|target| w.set_aim(id(o), target)),
+        |w, o, v| v.to().map(|target| set_aim(&mut w.scene, &w.clock, id(o), target)),
     ),
     field!(Node, "aim_offset", Kind::Vec3, aim.offset),
     field!(Node, "aim_damping", Kind::SECONDS, aim.damping),

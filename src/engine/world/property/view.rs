@@ -19,7 +19,7 @@ fn id(object: Object) -> ViewId {
     id
 }
 
-holder!(View, |w, o| w.cameras.view(id(o)), w.cameras.view_mut(id(o)));
+holder!(View, |w, o| w.views.get(id(o)), w.views.get_mut(id(o)));
 holder!(Environment, |w, _o| Some(&w.scene.environment), Some(&mut w.scene.environment));
 holder!(Clock, |w, _o| Some(&w.clock), Some(&mut w.clock));
 
