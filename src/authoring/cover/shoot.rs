@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::performance::{Performance, Staging};
 use crate::authoring::preview::preview;
-use crate::engine::coverage::{CastMeasure, SetUp, ShotNeeds, Talk, propose, try_out};
+use crate::engine::coverage::{CastMeasure, Offer, SetUp, ShotNeeds, Talk, propose, try_out};
 use crate::engine::math::{Time, rotation};
 
 /// Seconds before the staging that called for it, in which a set-up is measured too.
@@ -29,7 +29,7 @@ pub struct Shoot {
 impl Shoot {
     pub fn of(performance: &Performance, stagings: Vec<Staging>) -> Shoot {
         let cast = &performance.cast[..];
-        let mut offers = Vec::<(SetUp, Option<CastMeasure>)>::new();
+        let mut offers = Vec::<Offer>::new();
         let mut rushes = Vec::new();
         let mut proposed = None;
         let mut places = Vec::<(usize, DVec3)>::new();
@@ -37,7 +37,7 @@ impl Shoot {
             let line = performance.line_at(from);
             let talk = performance.talk(&world.scene, line);
             let company = talk.company(&world.scene, cast);
-            offers.iter_mut().for_each(|(set_up, seen)| *seen = try_out(&mut world, set_up, cast));
+            offers.iter_mut().for_each(|Offer { set_up, measure }| *measure = try_out(&mut world, set_up, cast));
             // New set-ups are for each line, and now and then within a move.
             if proposed.is_none_or(|(last, time): (usize, Time)| last != line || (from - time).seconds() > 2.0) {
                 let company = company.clone();
@@ -47,11 +47,11 @@ impl Shoot {
             }
             let now: Vec<_> = company.iter().map(|who| (*who, world.scene.eye_points(cast[*who]).1)).collect();
             let has_moved = !rushes.is_empty() && has_moved(&places, &now, performance.top.height(cast[0]));
-            let seen = offers.iter_mut().map(|(_, seen)| seen.take()).collect();
+            let seen = offers.iter_mut().map(|offer| offer.measure.take()).collect();
             rushes.push((MeasuredStaging { from, talk, company, has_moved, seen }, world));
             places = now;
         }
-        let set_ups: Vec<SetUp> = offers.into_iter().map(|(set_up, _)| set_up).collect();
+        let set_ups: Vec<SetUp> = offers.into_iter().map(|offer| offer.set_up).collect();
         // A set-up that came up later may serve an earlier moment too.
         let born = |index: usize| rushes.iter().find(|(take, _)| take.seen.len() > index).map(|(take, _)| take.from);
         let births: Vec<Option<Time>> = (0..set_ups.len()).map(born).collect();

@@ -1,23 +1,60 @@
 //! What an editor would hold against a shot for each second of it, and against a cut. About 1 is a plain fault.
 
-use super::cast_measure::CastMeasure;
+use glam::DVec3;
+
+use super::{CastMeasure, Talk};
 use crate::engine::math::{portable, smoothstep};
-use crate::engine::scene::{Filter, Scene};
-use crate::engine::value::NodeId;
 
 /// The cost of what must not be used while there is any other choice.
 pub const UNUSABLE: f64 = 1000.0;
-/// How near to a speaker an actor is still part of the scene, in its heights.
-const COMPANY: f64 = 6.0;
-/// The degrees from its front within which a face counts as shown.
-const PROFILE: f64 = 87.0;
 
-/// Who speaks to whom, by their places in the cast.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Talk {
-    pub speaker: usize,
-    pub listener: Option<usize>,
-}
+/// The degrees from its front within which a face counts as shown, and within which it is shown fully.
+const PROFILE: f64 = 87.0;
+const THREE_QUARTER: f64 = 45.0;
+/// A shot of one actor that is less close than this still shows where people stand.
+const PLACING_CLOSENESS: f64 = 0.3;
+
+// The picture itself.
+const CLUTTER_COST: f64 = 1.5;
+const WRONG_SIDE_COST: f64 = 5.0;
+/// A lens distorts a close face by as much as the tangent of half its wider angle passes this, about that of 50 mm.
+const UNDISTORTED_SLOPE: f64 = 0.37;
+const DISTORTION_COST: f64 = 0.5;
+/// Even a wide shot is distorted as much as one of this closeness would be.
+const LEAST_DISTORTION: f64 = 0.1;
+
+// The eyeline in a shot of one actor.
+/// An actor looks to one side if its face points across the picture by more than this sine.
+const SIDEWAYS_LOOK: f64 = 0.15;
+const LOOKS_AWAY_COST: f64 = 0.3;
+const NO_LOOK_ROOM_COST: f64 = 0.7;
+/// The camera should be within some degrees of the line to the other actor. The cost is full that many further out.
+const OFF_AXIS_FROM: f64 = 40.0;
+const OFF_AXIS_RANGE: f64 = 50.0;
+const OFF_AXIS_COST: f64 = 0.4;
+
+// Who is shown.
+const UNSEEN_SPEAKER_COST: f64 = 1.3;
+/// For a shot of someone who neither speaks nor listens, and for one that is of someone who is not in the scene.
+const BYSTANDER_COST: f64 = 0.2;
+const OUTSIDER_COST: f64 = 0.6;
+/// In an establishing shot: for leaving anyone out, for the share that is left out, and for showing one only by chance.
+const ANYONE_LEFT_OUT_COST: f64 = 0.6;
+const SHARE_LEFT_OUT_COST: f64 = 0.4;
+const BY_CHANCE_COST: f64 = 0.05;
+
+// A cut.
+/// For crossing the line between a speaker and a listener: in the first of the talks that are given, and in the second.
+const CROSSED_TALK_COSTS: [f64; 2] = [4.0, 0.7];
+/// From a shot to its reverse: for crossing their line, and for each way in which the two do not match.
+const CROSSED_REVERSE_COST: f64 = 5.0;
+const UNMATCHED_SIZE_COST: f64 = 1.2;
+const UNMATCHED_LENS_COST: f64 = 0.6;
+const UNMATCHED_SHOULDER_COST: f64 = 0.3;
+/// Any other cut costs a little, and much more if it passes the rule about jump cuts by less than this factor.
+const OTHER_CUT_COST: f64 = 0.4;
+const NEAR_JUMP_CUT_COST: f64 = 6.0;
+const NEAR_JUMP_CUT: f64 = 1.2;
 
 /// What a moment calls for.
 #[derive(Debug, Clone)]
@@ -25,47 +62,53 @@ pub struct ShotNeeds {
     pub talk: Talk,
     /// Those who are in the scene.
     pub company: Vec<usize>,
-    /// How much it matters to see the speaker's face, and the cost of showing the listener's instead.
+    /// How much it matters to see the speaker's face.
     pub speech: f64,
+    /// The cost of showing the listener's face instead.
     pub reaction: f64,
     /// How much it matters to see where everyone is.
     pub establishing: f64,
+    /// From 0 for a wide shot to 1 for a close-up.
     pub closeness: f64,
 }
 
-impl Talk {
-    /// With no listener, it is the nearest of those whom the speaker faces.
-    pub fn new(scene: &Scene, cast: &[NodeId], speaker: usize, listener: Option<usize>) -> Talk {
-        let is_there = |who: &usize| scene.get(cast[*who]).is_some() && scene.is_visible(cast[*who]);
-        let distance = |who: &usize| {
-            let way = scene.position(cast[*who]) - scene.position(cast[speaker]);
-            2.0 * way.length() - way.dot(super::cast_measure::front_of(scene, cast[speaker]))
-        };
-        let others = (0..cast.len()).filter(|who| *who != speaker && scene.get(cast[speaker]).is_some());
-        let nearest = || others.filter(is_there).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        Talk { speaker, listener: listener.filter(|who| *who != speaker && is_there(who)).or_else(nearest) }
+impl ShotNeeds {
+    /// What each second of a shot costs, at a moment with these needs.
+    pub fn cost(&self, shot: &CastMeasure) -> f64 {
+        let is_outsider = |who: usize| shot.faces[who].is_meant && !self.company.contains(&who);
+        shot.flaws()
+            + self.eyeline_cost(shot)
+            + UNSEEN_SPEAKER_COST * self.speech * self.face_cost(shot)
+            + self.establishing * self.left_out_cost(shot)
+            + OUTSIDER_COST * f64::from((0..shot.faces.len()).any(is_outsider))
+            + (shot.closeness - self.closeness).abs()
     }
 
-    /// These two, and whoever they can see near them.
-    pub fn company(&self, scene: &Scene, cast: &[NodeId]) -> Vec<usize> {
-        let is_there = |who: &usize| scene.get(cast[*who]).is_some() && scene.is_visible(cast[*who]);
-        let own: Vec<usize> = [self.speaker].into_iter().chain(self.listener).filter(is_there).collect();
-        let is_near = |who: &usize| {
-            let place = scene.position(cast[*who]);
-            let reach = COMPANY * scene.height(cast[*who]);
-            let is_in_sight = |other: &usize| {
-                let [from, to] = [*who, *other].map(|it| scene.eye_point(cast[it]));
-                // Side by side, so that a pillar parts nobody.
-                let aside = (to - from).cross(glam::DVec3::Y).normalize_or_zero() * 0.3 * scene.height(cast[*who]);
-                let filter = Filter { layers: u32::MAX, ignore: cast };
-                [0.0, 1.0, -1.0]
-                    .into_iter()
-                    .any(|side| scene.cast(from + aside * side, to + aside * side, 0.0, filter).is_none())
-            };
-            own.contains(who)
-                || own.iter().any(|other| scene.position(cast[*other]).distance(place) <= reach && is_in_sight(other))
+    /// How poorly the shot shows the speaker, or the listener if it is a reaction shot and that costs less.
+    fn face_cost(&self, shot: &CastMeasure) -> f64 {
+        let as_reaction = match self.talk.listener {
+            Some(listener) if shot.main == Some(listener) => self.reaction + shot.face_hidden(listener),
+            _ => 1.0,
         };
-        (0..cast.len()).filter(is_there).filter(is_near).collect()
+        shot.face_hidden(self.talk.speaker).min(as_reaction)
+    }
+
+    fn eyeline_cost(&self, shot: &CastMeasure) -> f64 {
+        let Talk { speaker, listener } = self.talk;
+        let Some(shown) = shot.main else { return 0.0 };
+        if shown == speaker {
+            listener.map_or(0.0, |listener| shot.eyeline_faults(speaker, listener))
+        } else {
+            shot.eyeline_faults(shown, speaker) + BYSTANDER_COST * f64::from(Some(shown) != listener)
+        }
+    }
+
+    fn left_out_cost(&self, shot: &CastMeasure) -> f64 {
+        let left_out = shot.left_out(&self.company);
+        if left_out > 0.0 {
+            return ANYONE_LEFT_OUT_COST + SHARE_LEFT_OUT_COST * left_out;
+        }
+        BY_CHANCE_COST * f64::from(self.company.iter().any(|who| !shot.faces[*who].is_meant))
     }
 }
 
@@ -74,92 +117,83 @@ impl CastMeasure {
         self.faces[who].turned.is_some_and(|degrees| degrees < PROFILE)
     }
 
-    /// 0 for a face that is seen from near its front, and 1 for one that is not seen.
-    fn miss(&self, who: usize) -> f64 {
-        self.faces[who].turned.filter(|it| *it < PROFILE).map_or(1.0, |it| 0.5 * smoothstep((it - 45.0) / 45.0))
+    /// 0 for a face that is seen from near its front, about a half in profile, and 1 for one that is not seen.
+    fn face_hidden(&self, who: usize) -> f64 {
+        match self.faces[who].turned {
+            Some(degrees) if degrees < PROFILE => 0.5 * smoothstep((degrees - THREE_QUARTER) / THREE_QUARTER),
+            _ => 1.0,
+        }
     }
 
-    /// The share of a company whose eyes are not seen. A shot of one actor places nobody.
+    /// The share of a company whose place in the scene is not shown.
     pub fn left_out(&self, company: &[usize]) -> f64 {
-        let is_placed =
-            |who: &&usize| self.faces[**who].turned.is_some() && (self.main.is_none() || self.closeness < 0.3);
-        1.0 - company.iter().filter(is_placed).count() as f64 / company.len().max(1) as f64
+        let shows_places = self.main.is_none() || self.closeness < PLACING_CLOSENESS;
+        let placed = company.iter().filter(|who| shows_places && self.faces[**who].turned.is_some()).count();
+        1.0 - placed as f64 / company.len().max(1) as f64
     }
 
-    /// The faults of the picture itself.
+    /// The faults of the picture itself, whatever the moment calls for.
     pub fn flaws(&self) -> f64 {
-        let is_across = self.look.line.is_some_and(|line| self.look.side(line) < 0.0);
+        let is_on_wrong_side = self.look.line.is_some_and(|line| self.look.side(line) < 0.0);
         let optics = &self.look.viewpoint.state.optics;
-        // A wide lens distorts a face that is close.
-        let distortion = (optics.slope * optics.aspect.max(1.0) - 0.37).max(0.0) * (0.1 + self.closeness);
-        1.5 * self.clutter + 0.5 * distortion + if is_across { 5.0 } else { 0.0 }
+        let excess_width = (optics.slope * optics.aspect.max(1.0) - UNDISTORTED_SLOPE).max(0.0);
+        let distortion = excess_width * (LEAST_DISTORTION + self.closeness);
+        CLUTTER_COST * self.clutter + DISTORTION_COST * distortion + WRONG_SIDE_COST * f64::from(is_on_wrong_side)
     }
 
     /// For a shot of one actor, the faults in how it looks at another.
-    fn eyeline(&self, who: usize, other: usize) -> f64 {
+    fn eyeline_faults(&self, who: usize, other: usize) -> f64 {
         let state = &self.look.viewpoint.state;
         let face = self.faces[who];
-        let right = state.rotation * glam::DVec3::X;
-        let way = (self.faces[other].eyes - face.eyes).with_y(0.0);
-        let looks = face.front.dot(right);
-        let off_axis = way.angle_between((state.position - face.eyes).with_y(0.0)).to_degrees();
-        let looks_away = looks.abs() > 0.15 && looks * way.dot(right) < 0.0;
-        let lacks_room = looks.abs() > 0.15 && looks * (state.to_screen(face.eyes).x - 0.5) > 0.01;
-        0.3 * f64::from(looks_away) + 0.7 * f64::from(lacks_room) + 0.4 * smoothstep((off_axis - 40.0).max(0.0) / 50.0)
+        let screen_right = state.rotation * DVec3::X;
+        let toward_other = (self.faces[other].eyes - face.eyes).with_y(0.0);
+        let looks_right = face.front.dot(screen_right);
+        let looks_sideways = looks_right.abs() > SIDEWAYS_LOOK;
+        let looks_away = looks_sideways && looks_right * toward_other.dot(screen_right) < 0.0;
+        // An actor should stand on the side of the picture that it is not looking toward.
+        let lacks_look_room = looks_sideways && looks_right * (state.to_screen(face.eyes).x - 0.5) > 0.01;
+        let off_axis = toward_other.angle_between((state.position - face.eyes).with_y(0.0)).to_degrees();
+        LOOKS_AWAY_COST * f64::from(looks_away)
+            + NO_LOOK_ROOM_COST * f64::from(lacks_look_room)
+            + OFF_AXIS_COST * smoothstep((off_axis - OFF_AXIS_FROM).max(0.0) / OFF_AXIS_RANGE)
     }
 
-    /// The cost of a cut to another shot. `talks` are those that it ends and begins.
-    pub fn cut_cost(&self, to: &CastMeasure, talks: &[Talk]) -> f64 {
-        let before = &self.look;
-        let after = &to.look;
-        if before.jump_cut_to(after).is_some() || before.crosses_line_to(after) {
+    /// The cost of a cut to the next shot. `talks` are the one or two that the cut lies in, the weightier first.
+    pub fn cut_cost(&self, next: &CastMeasure, talks: &[Talk]) -> f64 {
+        if self.look.jump_cut_to(&next.look).is_some() || self.look.crosses_line_to(&next.look) {
             return UNUSABLE;
         }
-        let crosses = |a: usize, b: usize| {
-            let ends = [to.faces[a].eyes, to.faces[b].eyes];
-            before.side(ends) * after.side(ends) < 0.0
+        let crosses_between = |a: usize, b: usize| {
+            let line = [next.faces[a].eyes, next.faces[b].eyes];
+            self.look.side(line) * next.look.side(line) < 0.0
         };
-        let talks = talks.iter().filter_map(|talk| Some((talk.speaker, talk.listener?)));
-        let mut cost = talks.zip([4.0, 0.7]).filter(|((a, b), _)| crosses(*a, *b)).map(|(_, cost)| cost).sum();
-        match (self.main, to.main) {
-            (Some(a), Some(b)) if a != b => {
-                // A shot and its reverse.
-                let lenses =
-                    portable::ln(before.viewpoint.state.optics.slope / after.viewpoint.state.optics.slope).abs();
-                cost += 5.0 * f64::from(crosses(a, b)) + 1.2 * (self.closeness - to.closeness).abs();
-                cost += 0.6 * lenses.min(1.0) + 0.3 * f64::from(self.is_over_shoulder != to.is_over_shoulder);
+        let mut cost = 0.0;
+        let pairs = talks.iter().filter_map(|talk| Some((talk.speaker, talk.listener?)));
+        for ((speaker, listener), crossing_cost) in pairs.zip(CROSSED_TALK_COSTS) {
+            if crosses_between(speaker, listener) {
+                cost += crossing_cost;
+            }
+        }
+        match (self.main, next.main) {
+            // A shot and its reverse.
+            (Some(first), Some(second)) if first != second => {
+                let size_change = (self.closeness - next.closeness).abs();
+                let lens_ratio = self.look.viewpoint.state.optics.slope / next.look.viewpoint.state.optics.slope;
+                let lens_change = portable::ln(lens_ratio).abs().min(1.0);
+                let shoulder_change = f64::from(self.is_over_shoulder != next.is_over_shoulder);
+                cost += CROSSED_REVERSE_COST * f64::from(crosses_between(first, second))
+                    + UNMATCHED_SIZE_COST * size_change;
+                cost += UNMATCHED_LENS_COST * lens_change + UNMATCHED_SHOULDER_COST * shoulder_change;
             }
             // Two shots that have an actor in common must differ well, and not only by the letter of the rule.
-            (main, other) => {
-                let shared =
-                    main.or(other).map(|who| to.faces[who].eyes).or(before.subjects.first().map(|it| it.point));
-                let is_alike = shared.is_some_and(|point| before.jump_cut_round(point, after, point, 1.2).is_some());
-                cost += if is_alike { 6.0 } else { 0.4 };
+            (first, second) => {
+                let first_subject = self.look.subjects.first().map(|subject| subject.point);
+                let in_common = first.or(second).map(|who| next.faces[who].eyes).or(first_subject);
+                let is_near_jump_cut = in_common
+                    .is_some_and(|point| self.look.jump_cut_round(point, &next.look, point, NEAR_JUMP_CUT).is_some());
+                cost += if is_near_jump_cut { NEAR_JUMP_CUT_COST } else { OTHER_CUT_COST };
             }
         }
         cost
-    }
-}
-
-impl ShotNeeds {
-    pub fn cost(&self, seen: &CastMeasure) -> f64 {
-        let Talk { speaker, listener } = self.talk;
-        let reaction = listener.filter(|who| seen.main == Some(*who)).map(|who| self.reaction + seen.miss(who));
-        let face = seen.miss(speaker).min(reaction.unwrap_or(1.0));
-        let eyeline = match (seen.main, listener) {
-            (Some(who), Some(listener)) if who == speaker => seen.eyeline(who, listener),
-            (Some(who), _) if who != speaker => seen.eyeline(who, speaker) + 0.2 * f64::from(Some(who) != listener),
-            _ => 0.0,
-        };
-        let left_out = seen.left_out(&self.company);
-        let is_by_chance = self.company.iter().any(|who| !seen.faces[*who].is_meant);
-        let unplaced = if left_out > 0.0 { 0.6 + 0.4 * left_out } else { 0.05 * f64::from(is_by_chance) };
-        let has_stranger = seen.faces.iter().enumerate().any(|(who, it)| it.is_meant && !self.company.contains(&who));
-        seen.flaws()
-            + eyeline
-            + 1.3 * self.speech * face
-            + self.establishing * unplaced
-            + 0.6 * f64::from(has_stranger)
-            + (seen.closeness - self.closeness).abs()
     }
 }
