@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::candidates::Shoot;
 use super::performance::Performance;
-use super::shoot::Shoot;
 use crate::engine::coverage::{ShotNeeds, Talk};
 use crate::engine::edit::CutKey;
 use crate::engine::math::{Random, Time};

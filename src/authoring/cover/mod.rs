@@ -4,10 +4,10 @@
 //! measured in all. The cheapest way through them is the edit, which a replay with `check` then has to confirm.
 
 mod beats;
-mod module;
+mod candidates;
+mod lua;
 mod performance;
-mod search;
-mod shoot;
+mod planner;
 
 use crate::authoring::check::{Checker, Finding};
 use crate::authoring::writeback::Kept;
@@ -17,7 +17,7 @@ use crate::engine::playback::Playback;
 use crate::engine::script::{Fault, Launch};
 use crate::engine::views::Rule;
 use performance::Performance;
-use search::Search;
+use planner::Search;
 
 /// How often an edit is chosen again, without the shots that `check` has faulted.
 const ROUNDS: usize = 6;
@@ -75,8 +75,8 @@ pub fn cover(launch: &Launch, brief: &Brief) -> Result<Covered, Fault> {
     let launch = Launch { sequence: Some(sequence.clone()), ..launch.clone() };
     let kept = Kept::of(&brief.file, &brief.old, &sequence)?;
     let (performance, stagings) =
-        Performance::of(brief.launch(&launch, &module::locked_only(&sequence, &kept)), &brief.file)?;
-    let shoot = shoot::Shoot::of(&performance, stagings);
+        Performance::of(brief.launch(&launch, &lua::locked_only(&sequence, &kept)), &brief.file)?;
+    let shoot = candidates::Shoot::of(&performance, stagings);
     let mut search = Search::new(&performance, &shoot, brief);
     let mut round = 0;
     loop {
@@ -87,7 +87,7 @@ pub fn cover(launch: &Launch, brief: &Brief) -> Result<Covered, Fault> {
             let advice = "is it hidden, inside something solid, or facing a wall?";
             return Err(invalid!("{source}: no camera has a clear view of '{who}'; {advice}").into());
         }
-        let written = module::write(&sequence, &performance, &shoot, &search.beats, &cut, &kept)?;
+        let written = lua::write(&sequence, &performance, &shoot, &search.beats, &cut, &kept)?;
         let findings = review(&brief.launch(&launch, &written), &brief.file, performance.end)?;
         round += 1;
         let is_own = |it: &&Finding| !matches!(it.rule, Rule::SubtitleTooFast | Rule::MissingCue);

@@ -4,14 +4,14 @@
 //! new text shows that nothing else has changed.
 
 mod cuts;
-mod edit;
 mod parser;
+mod patch;
+mod patch_check;
 mod source;
 mod splice;
 mod syntax;
 #[cfg(test)]
 mod tests;
-mod trial;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -23,11 +23,11 @@ use crate::engine::script::{Made, SourceMap, Timing};
 use crate::engine::source_line::SourceLine;
 use crate::engine::world::SHOT_POSE;
 pub use cuts::Kept;
-pub use edit::Patch;
+pub use patch::Patch;
+pub use patch_check::PatchCheck;
 pub use source::line_number;
 use source::{Options, Source, Spot};
 use syntax::{Expr, Form};
-pub use trial::PatchCheck;
 
 /// Options that give the same value, so that only one of each group can be written.
 const RIVALS: [&[&str]; 3] =

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::beats::Beat;
+use super::candidates::Shoot;
 use super::performance::Performance;
-use super::search::PlannedShot;
-use super::shoot::Shoot;
+use super::planner::PlannedShot;
 use crate::authoring::writeback::Kept;
 use crate::engine::error::{Result, ensure};
 use crate::engine::math::Time;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Brief;
 use super::beats::{Beat, beats};
+use super::candidates::Shoot;
 use super::performance::Performance;
-use super::shoot::Shoot;
 use crate::authoring::check::Finding;
 use crate::engine::coverage::{CastMeasure, ShotNeeds, UNUSABLE};
 use crate::engine::math::{Random, Time, portable};
