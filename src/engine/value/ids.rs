@@ -1,15 +1,15 @@
-//! Names for the things in a world. An id is never used twice, and ids run in order of creation.
+//! The ids of the things in a world. An id is never used twice, and ids sort in order of creation.
 
-use super::Text;
-use crate::engine::error::{Result, ensure};
-
-/// A thing's number in order of creation, and the slot that holds it. Slots are used again; numbers never are.
+/// A thing's serial number and the index of the slot that holds it, packed into one integer.
+///
+/// A slot is used again once its thing is gone, but a serial number never is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(pub u64);
 
 impl Key {
-    /// Enough for the limits on nodes and stages. The number has 40 bits beside them.
+    /// The low bits, which hold the slot: enough for the limits on nodes and stages. The number has 40 bits above them.
     const SLOT_BITS: u32 = 20;
+    const SLOT_MASK: u64 = (1 << Self::SLOT_BITS) - 1;
 
     pub fn new(number: u64, slot: usize) -> Key {
         Key(number << Self::SLOT_BITS | slot as u64)
@@ -17,7 +17,7 @@ impl Key {
 
     #[inline]
     pub fn slot(self) -> usize {
-        (self.0 & ((1 << Self::SLOT_BITS) - 1)) as usize
+        (self.0 & Self::SLOT_MASK) as usize
     }
 }
 
@@ -27,27 +27,30 @@ pub struct NodeId(pub Key);
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StageId(pub Key);
 
-macro_rules! indices {
-    ($($name:ident)*) => {$(
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(pub u32);
-
-        impl $name {
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )*};
-}
-
-indices!(ViewId TextureId);
-
+/// An index into the world's list of views.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ActionId(pub u64);
+pub struct ViewId(pub u32);
 
 impl ViewId {
     pub const MAIN: ViewId = ViewId(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
+
+/// An index into the world's list of textures.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TextureId(pub u32);
+
+impl TextureId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ActionId(pub u64);
 
 /// Anything that has properties.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,6 +67,7 @@ pub enum Object {
 }
 
 impl Object {
+    /// What kind of thing it is, in the words of an error message.
     pub fn described(self) -> &'static str {
         match self {
             Object::Node(_) => "a node",
@@ -75,26 +79,5 @@ impl Object {
             Object::Morphs(_) => "a model's morphs",
             Object::Time => "time",
         }
-    }
-}
-
-/// A line's id, or a shot's, names a file on any system, and must not lead out of its folder.
-pub fn checked_id(id: Text) -> Result<Text> {
-    let is_plain = id.chars().all(|letter| letter.is_alphanumeric() || "-_. ".contains(letter));
-    let has_ends = !id.is_empty() && id.trim_matches(['.', ' ']) == &*id;
-    ensure!(is_plain && has_ends && id.len() <= 100, "id: it names a file, so use up to 100 letters, digits, - and _");
-    Ok(id)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_id_cannot_leave_its_folder() {
-        for id in ["", "..", "../a", "a/b", "a\\b", "c:a", "a.", ".a", "a\n"] {
-            assert!(checked_id(id.into()).is_err(), "{id}");
-        }
-        assert!(checked_id("scène 2.b_take-3".into()).is_ok());
     }
 }

@@ -1,4 +1,6 @@
-//! Values to and from JSON. Reading stops at the limits on tables, before a vast file has filled the memory.
+//! Converts values to and from JSON.
+//!
+//! Reading stops at the limits on tables, before a huge file has filled the memory.
 
 use std::fmt;
 
@@ -8,28 +10,32 @@ use super::{Text, Value};
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::limits::{TABLE_DEPTH, TABLE_ENTRIES};
 
+/// How far the reader may go past the limits on tables.
+#[derive(Clone, Copy)]
+struct Margin {
+    entries: usize,
+    depth: usize,
+}
+
+const NO_MARGIN: Margin = Margin { entries: 0, depth: 0 };
+/// A list that is still being read may turn out to be a matrix, which does not count: 4 rows and 16 numbers, 2 deep.
+const MATRIX_MARGIN: Margin = Margin { entries: 20, depth: 2 };
+
 impl Value {
-    /// The JSON in `text`, which began at `first_line` of `file`.
+    /// Reads the JSON in `text`. Errors count its lines from `first_line` of `file`.
     pub fn parse_json(file: &str, first_line: usize, text: &str) -> Result<Value> {
+        let located = |error: serde_json::Error| Error::json(file, first_line, &error);
         let mut json = serde_json::Deserializer::from_str(text);
-        let value = Reader { entries: &mut 0, depth: 1 }.deserialize(&mut json);
-        value.and_then(|value| json.end().map(|()| value)).map_err(|error| Error::json(file, first_line, &error))
+        let value = Reader { entries: &mut 0, depth: 1 }.deserialize(&mut json).map_err(located)?;
+        json.end().map_err(located)?;
+        Ok(value)
     }
 
     pub fn from_json(json: &serde_json::Value) -> Result<Value> {
         Reader { entries: &mut 0, depth: 1 }.deserialize(json).map_err(|error| Error::Invalid(error.to_string()))
     }
 
-    /// Whether a vector, a quaternion or a matrix may have been written as this. Those were no tables when they were
-    /// stored, so they do not count as tables against the limits.
-    fn may_be_maths(&self) -> bool {
-        let is_row = |list: &Value| {
-            list.items().is_ok_and(|it| matches!(it.len(), 3 | 4) && it.iter().all(|n| n.as_number().is_some()))
-        };
-        is_row(self) || self.items().is_ok_and(|rows| rows.len() == 4 && rows.iter().all(is_row))
-    }
-
-    /// Vectors and quaternions become lists of numbers, which are taken wherever they are.
+    /// Vectors and quaternions become lists of numbers, which every property of those types accepts.
     pub fn to_json(&self) -> Result<serde_json::Value> {
         Ok(match self {
             Value::Nil => serde_json::Value::Null,
@@ -40,36 +46,54 @@ impl Value {
                 (*number).into()
             }
             Value::Text(text) => (**text).into(),
-            Value::Vec3(v) => v.to_array().as_slice().into(),
-            Value::Quat(q) => q.to_array().as_slice().into(),
-            Value::Mat4(m) => m.transpose().to_cols_array_2d().iter().map(|row| row.to_vec()).collect(),
+            Value::Vec3(vector) => vector.to_array().as_slice().into(),
+            Value::Quat(quat) => quat.to_array().as_slice().into(),
+            Value::Mat4(matrix) => matrix.transpose().to_cols_array_2d().iter().map(|row| row.to_vec()).collect(),
             Value::List(items) => items.iter().map(Value::to_json).collect::<Result<_>>()?,
             Value::Record(fields) => {
-                let each = fields.iter().map(|(key, v)| Ok((key.to_string(), v.to_json().map_err(|e| e.within(key))?)));
-                serde_json::Value::Object(each.collect::<Result<_>>()?)
+let mut object = serde_json::Map::new();
+for (name, value) in fields {
+let json = value.to_json().map_err(|error| error.within(name))?;
+object.insert(name.to_string(), json);
+}
+serde_json::Value::Object(object)
             }
             other => return Err(other.mismatch("numbers, text, booleans and tables of them")),
         })
     }
 }
 
+/// Whether a list could be a vector, a quaternion or a matrix.
+///
+/// Those were not tables when they were stored, so they do not count against the limits on tables.
+fn could_be_vector_or_matrix(list: &Value) -> bool {
+    let Value::List(rows) = list else { return false };
+    could_be_vector(list) || (rows.len() == 4 && rows.iter().all(could_be_vector))
+}
+
+fn could_be_vector(list: &Value) -> bool {
+    let Value::List(items) = list else { return false };
+    matches!(items.len(), 3 | 4) && items.iter().all(|item| item.as_number().is_some())
+}
+
+/// Builds a [`Value`] from serde's events, and counts it against the limits on tables.
 struct Reader<'a> {
+    /// The entries read so far, in all the tables of the document.
     entries: &'a mut usize,
+    /// 1 for the outermost value.
     depth: usize,
 }
 
 impl Reader<'_> {
-    /// A matrix, while it is being read, goes this far past each limit.
-    const SPARE: (usize, usize) = (20, 2);
-
+    /// A reader for a value within this one.
     fn inner(&mut self) -> Reader<'_> {
         Reader { entries: self.entries, depth: self.depth + 1 }
     }
 
-    fn check<E: serde::de::Error>(&self, (spare_entries, spare_depth): (usize, usize)) -> Result<(), E> {
-        if *self.entries > TABLE_ENTRIES + spare_entries {
+    fn check_limits<E: serde::de::Error>(&self, margin: Margin) -> Result<(), E> {
+        if *self.entries > TABLE_ENTRIES + margin.entries {
             Err(E::custom(format!("the table is over the limit of {TABLE_ENTRIES} entries")))
-        } else if self.depth > TABLE_DEPTH + spare_depth {
+        } else if self.depth > TABLE_DEPTH + margin.depth {
             Err(E::custom(format!("tables are nested more than {TABLE_DEPTH} deep")))
         } else {
             Ok(())
@@ -117,31 +141,36 @@ impl<'de> Visitor<'de> for Reader<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut json: A) -> Result<Value, A::Error> {
-        let before = *self.entries;
+let entries_before = *self.entries;
         let mut items = Vec::new();
-        while let Some(item) = self.check(Self::SPARE).and_then(|()| json.next_element_seed(self.inner()))? {
+        loop {
+            self.check_limits(MATRIX_MARGIN)?;
+            let Some(item) = json.next_element_seed(self.inner())? else { break };
             *self.entries += 1;
             items.push(item);
         }
         let list = Value::List(items);
-        if list.may_be_maths() {
-            *self.entries = before;
-            return Ok(list);
+        if could_be_vector_or_matrix(&list) {
+            *self.entries = entries_before;
+        } else {
+            self.check_limits(NO_MARGIN)?;
         }
-        self.check((0, 0)).map(|()| list)
+        Ok(list)
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut json: A) -> Result<Value, A::Error> {
         let mut fields = Vec::<(Text, Value)>::new();
-        while let Some(key) = self.check((0, 0)).and_then(|()| json.next_key_seed(self.inner()))? {
-            let Value::Text(key) = key else { return Err(A::Error::custom("a key must be text")) };
-            fields.push((key, json.next_value_seed(self.inner())?));
+        loop {
+            self.check_limits(NO_MARGIN)?;
+            let Some(key) = json.next_key_seed(self.inner())? else { break };
+            let Value::Text(name) = key else { return Err(A::Error::custom("a key must be text")) };
+            fields.push((name, json.next_value_seed(self.inner())?));
             *self.entries += 1;
         }
-        // Of two fields with one name, the later counts.
+        // Of two fields with one name, the later counts. The sort is stable, and `dedup_by` keeps the first.
         fields.reverse();
-        fields.sort_by(|a, b| a.0.cmp(&b.0));
-        fields.dedup_by(|a, b| a.0 == b.0);
+        fields.sort_by(|(a, _), (b, _)| a.cmp(b));
+        fields.dedup_by(|(a, _), (b, _)| a == b);
         Ok(Value::Record(fields))
     }
 }

@@ -1,4 +1,4 @@
-//! What a property accepts, and the one form in which it holds it.
+//! [`Kind`]: which values a property accepts, and the one form in which it stores them.
 
 use glam::{DMat4, DQuat, DVec2, DVec3};
 
@@ -6,12 +6,13 @@ use super::{Color, NodeId, Plain, Target, Text, Value};
 use crate::engine::error::{Error, Result};
 use crate::engine::limits::{self, MAGNITUDE};
 
-/// The numbers allowed, both ends included.
+/// The numbers that are allowed, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Range {
     pub min: f64,
     pub max: f64,
-    pub words: &'static str,
+    /// What an error message says was expected.
+    pub description: &'static str,
 }
 
 impl Range {
@@ -23,16 +24,24 @@ impl Range {
     pub const FOV: Range = Range::new(1e-4, 179.99, "degrees, above 0 and below 180");
     pub const ELEVATION: Range = Range::new(-90.0, 90.0, "degrees, from -90 to 90");
 
-    pub const fn new(min: f64, max: f64, words: &'static str) -> Range {
-        Range { min, max, words }
+    pub const fn new(min: f64, max: f64, description: &'static str) -> Range {
+        Range { min, max, description }
     }
 
+    /// Returns the number, or an error if it is outside the range.
     pub fn check(&self, number: f64) -> Result<f64> {
         if (self.min..=self.max).contains(&number) {
             Ok(number)
         } else {
-            Err(Value::Number(number).mismatch(self.words))
+            Err(Value::Number(number).mismatch(self.description))
         }
+    }
+
+    fn check_all(&self, numbers: &[f64]) -> Result<()> {
+        for number in numbers {
+            self.check(*number)?;
+        }
+        Ok(())
     }
 
     pub fn clamp(&self, number: f64) -> f64 {
@@ -40,13 +49,16 @@ impl Range {
     }
 }
 
+/// The type of a property or an option.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
     Bool,
     Number(Range),
     Integer(Range),
     Text,
+    /// One of these words.
     Choice(&'static [&'static str]),
+    /// Two numbers.
     Pair(Range),
     Vec3,
     /// A vec3, or one number for all three axes.
@@ -55,12 +67,14 @@ pub enum Kind {
     Color,
     Matrix,
     Node,
+    /// A node or a point.
     Target,
     /// A distance or a target.
     Focus,
+    /// That kind, or nil.
     Optional(&'static Kind),
     List(&'static Kind),
-    /// The property's setter knows what it takes.
+    /// Any value. The property's setter checks it.
     Other,
 }
 
@@ -73,13 +87,16 @@ impl Kind {
     pub const DAMPING: Kind = Kind::Axes(Range::SECONDS);
     pub const MAYBE_TARGET: Kind = Kind::Optional(&Kind::Target);
 
-    /// Checks a value in any of its spellings, and gives its one stored form.
+    /// Checks a value in any of its spellings, and returns it in the form that is stored.
     pub fn coerce(&self, value: &Value) -> Result<Value> {
-        let all = |range: &Range, numbers: &[f64]| numbers.iter().try_for_each(|n| range.check(*n).map(drop));
         Ok(match self {
             Kind::Bool => value.to::<bool>()?.value(),
             Kind::Number(range) => range.check(value.to()?)?.value(),
-            Kind::Integer(range) => (range.check(value.to::<i64>()? as f64)? as i64).value(),
+            Kind::Integer(range) => {
+let integer: i64 = value.to()?;
+range.check(integer as f64)?;
+integer.value()
+}
             Kind::Text => value.to::<Text>()?.value(),
             Kind::Choice(names) => match value {
                 Value::Text(name) if names.contains(&&**name) => value.clone(),
@@ -88,7 +105,8 @@ impl Kind {
             },
             Kind::Pair(range) => {
                 let pair = value.to::<DVec2>()?.to_array();
-                all(range, &pair).map(|()| pair.value())?
+                range.check_all(&pair)?;
+pair.value()
             }
             Kind::Vec3 => value.to::<DVec3>()?.value(),
             Kind::Axes(range) => {
@@ -97,7 +115,8 @@ impl Kind {
                     Value::Vec3(_) | Value::List(_) | Value::Record(_) => value.to()?,
                     other => return Err(other.mismatch("a number or a vec3")),
                 };
-                all(range, &axes.to_array()).map(|()| axes.value())?
+                range.check_all(&axes.to_array())?;
+axes.value()
             }
             Kind::Rotation => value.to::<DQuat>()?.value(),
             Kind::Color => value.to::<Color>()?.value(),
@@ -107,16 +126,12 @@ impl Kind {
             Kind::Target | Kind::Focus => value.to::<Target>()?.value(),
             Kind::Optional(_) if value.is_nil() => Value::Nil,
             Kind::Optional(inner) => inner.coerce(value)?,
-            Kind::List(inner) => {
-                let each = value.items()?.iter().zip(1..);
-                let item = |(item, n)| inner.coerce(item).map_err(|error| error.within(format_args!("item {n}")));
-                Value::List(each.map(item).collect::<Result<_>>()?)
-            }
+Kind::List(inner) => Value::List(value.convert_items(|item| inner.coerce(item))?),
             Kind::Other => value.clone(),
         })
     }
 
-    /// The nearest value that is allowed, for eases that overshoot.
+    /// The nearest value that is allowed. A tween needs this when its ease overshoots.
     pub fn clamp(&self, value: Value) -> Value {
         match (self, value) {
             (Kind::Optional(inner), value) => inner.clamp(value),
@@ -138,7 +153,7 @@ impl Kind {
         }
     }
 
-    /// The kind itself, or what an optional one holds.
+    /// The kind without its [`Kind::Optional`], if it has one.
     pub fn required(self) -> Kind {
         match self {
             Kind::Optional(inner) => *inner,

@@ -1,11 +1,15 @@
-//! The closed set of values that cross between the world and Lua, input files, tweens and reloads.
+//! [`Value`]: the closed set of values that pass between the world and Lua, input files, tweens and reloads.
 
+mod choice;
+mod color;
+mod display;
 mod ids;
 mod json;
 mod kind;
+mod names;
 mod plain;
+mod target;
 
-use std::fmt;
 use std::rc::Rc;
 
 use glam::{DMat4, DQuat, DVec3};
@@ -13,18 +17,16 @@ use glam::{DMat4, DQuat, DVec3};
 use crate::engine::error::{Error, Result, shorten};
 use crate::engine::limits;
 use crate::engine::math::{lerp, rotation};
-pub use ids::{ActionId, Key, NodeId, Object, StageId, TextureId, ViewId, checked_id};
+pub(crate) use choice::choice;
+pub use color::Color;
+pub use ids::{ActionId, Key, NodeId, Object, StageId, TextureId, ViewId};
 pub use kind::{Kind, Range};
-pub(crate) use plain::choice;
-pub use plain::{Color, Plain, Target};
+pub use names::{checked_id, numbered};
+pub use plain::Plain;
+pub use target::Target;
 
+/// A string that is cheap to clone.
 pub type Text = Rc<str>;
-
-/// The first of `name`, `name 2`, `name 3`... that is free, with that gap before the number.
-pub fn numbered(name: &str, gap: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
-    let others = (2..).map(|number| format!("{name}{gap}{number}"));
-    [name.to_owned()].into_iter().chain(others).find(|it| is_free(it)).unwrap_or_default()
-}
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Value {
@@ -39,16 +41,17 @@ pub enum Value {
     Mat4(Rc<DMat4>),
     Object(Object),
     List(Vec<Value>),
-    /// Sorted by key.
+    /// A table of named fields, sorted by name.
     Record(Vec<(Text, Value)>),
-    /// Something that cannot leave Lua, by its type's name.
+    /// A value that cannot leave Lua, such as a function. Only the name of its type is kept.
     Opaque(&'static str),
 }
 
 impl Value {
+    /// A record of these fields, which may be in any order.
     pub fn record<const N: usize>(fields: [(&str, Value); N]) -> Value {
-        let mut fields: Vec<_> = fields.into_iter().map(|(key, value)| (Text::from(key), value)).collect();
-        fields.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut fields: Vec<_> = fields.into_iter().map(|(name, value)| (Text::from(name), value)).collect();
+        fields.sort_by(|(a, _), (b, _)| a.cmp(b));
         Value::Record(fields)
     }
 
@@ -56,19 +59,50 @@ impl Value {
         matches!(self, Value::Nil)
     }
 
+    /// Whether it is all data, with no [`Value::Opaque`] anywhere in it.
+    pub fn is_plain(&self) -> bool {
+        match self {
+            Value::Opaque(_) => false,
+            Value::List(items) => items.iter().all(Value::is_plain),
+            Value::Record(fields) => fields.iter().all(|(_, value)| value.is_plain()),
+            _ => true,
+        }
+    }
+
+    /// Converts it to a Rust type.
     pub fn to<T: Plain>(&self) -> Result<T> {
         T::parse(self)
     }
 
+    pub fn as_number(&self) -> Option<f64> {
+        match *self {
+            Value::Number(number) => Some(number),
+            Value::Integer(integer) => Some(integer as f64),
+            _ => None,
+        }
+    }
+
+    /// The error for having been given this value where something else was `expected`.
     pub fn mismatch(&self, expected: impl Into<String>) -> Error {
         Error::Mismatch { expected: expected.into(), got: shorten(&self.to_string()) }
     }
 
+    /// The items of a list.
     pub fn items(&self) -> Result<&[Value]> {
         match self {
             Value::List(items) => Ok(items),
             other => Err(other.mismatch("a list")),
         }
+    }
+
+    /// Converts each item of a list. An error names the item, counted from 1.
+    fn convert_items<T>(&self, convert: impl Fn(&Value) -> Result<T>) -> Result<Vec<T>> {
+        let items = self.items()?;
+        let mut converted = Vec::with_capacity(items.len());
+        for (index, item) in items.iter().enumerate() {
+            converted.push(convert(item).map_err(|error| error.within(format_args!("item {}", index + 1)))?);
+        }
+        Ok(converted)
     }
 
     /// The fields of a table of options. Nil and `{}` have none.
@@ -81,17 +115,22 @@ impl Value {
         }
     }
 
+    /// The field `name`. It is nil if there is no such field, or if this is no record.
     pub fn field(&self, name: &str) -> &Value {
-        let found = self.fields().ok().and_then(|fields| fields.iter().find(|(key, _)| **key == *name));
-        found.map_or(const { &Value::Nil }, |(_, value)| value)
+        if let Value::Record(fields) = self
+            && let Some((_, value)) = fields.iter().find(|(key, _)| **key == *name)
+        {
+            return value;
+        }
+        const { &Value::Nil }
     }
 
-    /// The field `name` as a `T`, with its name in any error.
+    /// The field `name` as a `T`, or None if it is nil. An error names the field.
     pub fn option<T: Plain>(&self, name: &str) -> Result<Option<T>> {
         self.field(name).to().map_err(|error| error.within(name))
     }
 
-    /// The same for a field that must also be of a kind, such as a number within a range.
+    /// Like [`Value::option`], for a field that must also be of a `kind`, such as a number within a range.
     pub fn option_of<T: Plain>(&self, name: &str, kind: Kind) -> Result<Option<T>> {
         match self.field(name) {
             Value::Nil => Ok(None),
@@ -99,63 +138,68 @@ impl Value {
         }
     }
 
-    /// Refuses any option but those `known`.
+    /// Refuses a table that has any option but the `known` ones.
+    #[deprecated(note = "RENAME check_option_names")]
     pub fn only(&self, known: &[&str]) -> Result<()> {
-        match self.fields()?.iter().find(|(key, _)| !known.contains(&&**key)) {
-            Some((key, _)) => Err(Error::unknown("option", key, known)),
-            None => Ok(()),
+        for (name, _) in self.fields()? {
+            if !known.contains(&&**name) {
+                return Err(Error::unknown("option", name, known));
+            }
         }
+        Ok(())
     }
 
     /// A copy with each object replaced, or None if one of them has no replacement.
-    pub fn map_objects(&self, map: &mut impl FnMut(Object) -> Option<Object>) -> Option<Value> {
-        Some(match self {
-            Value::Object(object) => Value::Object(map(*object)?),
-            Value::List(items) => Value::List(items.iter().map(|item| item.map_objects(map)).collect::<Option<_>>()?),
-            Value::Record(fields) => {
-                let mapped = fields.iter().map(|(key, value)| Some((key.clone(), value.map_objects(map)?)));
-                Value::Record(mapped.collect::<Option<_>>()?)
-            }
-            other => other.clone(),
-        })
-    }
-
-    /// The value `u` of the way to `other`, or None if there is nothing between the two.
-    pub fn mix(&self, other: &Value, u: f64) -> Option<Value> {
-        Some(match (self, other) {
-            (Value::Vec3(a), Value::Vec3(b)) => Value::Vec3(a.lerp(*b, u)),
-            (Value::Quat(a), Value::Quat(b)) => Value::Quat(rotation::slerp(*a, *b, u)),
-            (Value::Mat4(a), Value::Mat4(b)) => Value::Mat4(Rc::new(**a * (1.0 - u) + **b * u)),
-            (Value::List(a), Value::List(b)) if a.len() == b.len() => {
-                Value::List(a.iter().zip(b).map(|(a, b)| a.mix(b, u)).collect::<Option<_>>()?)
-            }
-            (Value::Record(a), Value::Record(b)) if a.iter().map(|it| &it.0).eq(b.iter().map(|it| &it.0)) => {
-                let field = |((name, a), (_, b)): (&(Text, Value), &(Text, Value))| {
-                    Some((name.clone(), if a == b { a.clone() } else { a.mix(b, u)? }))
-                };
-                Value::Record(a.iter().zip(b).map(field).collect::<Option<_>>()?)
-            }
-            _ => Value::Number(lerp(self.as_number()?, other.as_number()?, u)),
-        })
-    }
-
-    /// Whether it is all data, with nothing in it that had to stay in Lua.
-    pub fn is_plain(&self) -> bool {
+    pub fn map_objects(&self, replace: &mut impl FnMut(Object) -> Option<Object>) -> Option<Value> {
         match self {
-            Value::Opaque(_) => false,
-            Value::List(items) => items.iter().all(Value::is_plain),
-            Value::Record(fields) => fields.iter().all(|(_, field)| field.is_plain()),
-            _ => true,
+            Value::Object(object) => replace(*object).map(Value::Object),
+            Value::List(items) => {
+                let replaced = items.iter().map(|item| item.map_objects(replace));
+                Some(Value::List(replaced.collect::<Option<_>>()?))
+            }
+            Value::Record(fields) => {
+                let replaced = fields.iter().map(|(name, value)| Some((name.clone(), value.map_objects(replace)?)));
+                Some(Value::Record(replaced.collect::<Option<_>>()?))
+            }
+            other => Some(other.clone()),
         }
     }
 
-    pub fn as_number(&self) -> Option<f64> {
-        match *self {
-            Value::Number(number) => Some(number),
-            Value::Integer(integer) => Some(integer as f64),
-            _ => None,
+    /// Interpolates from this value, at a `share` of 0, to `other` at 1. None if the two cannot be interpolated.
+    pub fn mix(&self, other: &Value, share: f64) -> Option<Value> {
+        match (self, other) {
+            (Value::Vec3(a), Value::Vec3(b)) => Some(Value::Vec3(a.lerp(*b, share))),
+            (Value::Quat(a), Value::Quat(b)) => Some(Value::Quat(rotation::slerp(*a, *b, share))),
+            (Value::Mat4(a), Value::Mat4(b)) => Some(Value::Mat4(Rc::new(**a * (1.0 - share) + **b * share))),
+            (Value::List(a), Value::List(b)) => mix_lists(a, b, share),
+            (Value::Record(a), Value::Record(b)) => mix_records(a, b, share),
+            _ => Some(Value::Number(lerp(self.as_number()?, other.as_number()?, share))),
         }
     }
+}
+
+fn mix_lists(from: &[Value], to: &[Value], share: f64) -> Option<Value> {
+    if from.len() != to.len() {
+        return None;
+    }
+    let mixed = from.iter().zip(to).map(|(a, b)| a.mix(b, share));
+    Some(Value::List(mixed.collect::<Option<_>>()?))
+}
+
+/// The two must have the same field names. A field that is equal in both may be of any type.
+fn mix_records(from: &[(Text, Value)], to: &[(Text, Value)], share: f64) -> Option<Value> {
+    if from.len() != to.len() {
+        return None;
+    }
+    let mut mixed = Vec::with_capacity(from.len());
+    for ((name, a), (other_name, b)) in from.iter().zip(to) {
+        if name != other_name {
+            return None;
+        }
+        let value = if a == b { a.clone() } else { a.mix(b, share)? };
+        mixed.push((name.clone(), value));
+    }
+    Some(Value::Record(mixed))
 }
 
 /// Refuses NaN, infinity and numbers so large that arithmetic on them would overflow.
@@ -163,37 +207,6 @@ pub fn finite(number: f64) -> Result<f64> {
     if number.abs() <= limits::MAGNITUDE {
         return Ok(number);
     }
-    Err(Value::Number(number).mismatch(if number.is_finite() { "a number within ±1e12" } else { "a finite number" }))
-}
-
-/// As Lua source, as far as that is possible.
-impl fmt::Display for Value {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let table =
-            |parts: Vec<String>| if parts.is_empty() { "{}".into() } else { format!("{{ {} }}", parts.join(", ")) };
-        let numbers = |numbers: &[f64]| numbers.iter().map(|it| it.value().to_string()).collect::<Vec<_>>().join(", ");
-        match self {
-            Value::Nil => write!(out, "nil"),
-            Value::Bool(flag) => write!(out, "{flag}"),
-            Value::Integer(integer) => write!(out, "{integer}"),
-            // To 14 digits, as Lua shows its own.
-            Value::Number(number) => match format!("{number:.13e}").parse().unwrap_or(*number) + 0.0 {
-                plain if plain == 0.0 || (1e-4..1e15).contains(&plain.abs()) => write!(out, "{plain}"),
-                extreme => write!(out, "{extreme:e}"),
-            },
-            Value::Text(text) => write!(out, "{text:?}"),
-            Value::Vec3(v) => write!(out, "vec3({})", numbers(&v.to_array())),
-            Value::Quat(q) => write!(out, "quat({})", numbers(&q.to_array())),
-            Value::Mat4(m) => {
-                let rows = (0..4).map(|row| m.row(row).to_array().value().to_string());
-                write!(out, "mat4 {}", table(rows.collect()))
-            }
-            Value::Object(object) => write!(out, "{}", object.described()),
-            Value::List(items) => write!(out, "{}", table(items.iter().map(Value::to_string).collect())),
-            Value::Record(fields) => {
-                write!(out, "{}", table(fields.iter().map(|(key, value)| format!("{key} = {value}")).collect()))
-            }
-            Value::Opaque(name) => write!(out, "a {name}"),
-        }
-    }
+    let expected = if number.is_finite() { "a number within ±1e12" } else { "a finite number" };
+    Err(Value::Number(number).mismatch(expected))
 }
