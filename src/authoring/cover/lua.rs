@@ -6,7 +6,7 @@ use super::beats::Beat;
 use super::candidates::Shoot;
 use super::performance::Performance;
 use super::planner::PlannedShot;
-use crate::authoring::writeback::Kept;
+use crate::authoring::writeback::KeptCode;
 use crate::engine::error::{Result, ensure};
 use crate::engine::math::Time;
 use crate::engine::value::{NodeId, Object, Value, numbered};
@@ -59,7 +59,7 @@ fn comment(actor: &str, words: &str) -> String {
     }
 }
 
-fn assemble(head: &[Vec<String>], sequence: &str, entries: &[String], kept: &Kept) -> String {
+fn assemble(head: &[Vec<String>], sequence: &str, entries: &[String], kept: &KeptCode) -> String {
     let is_new = |statement: &&String| !head.iter().flatten().any(|own| own == *statement);
     let before = kept.before.iter().filter(is_new).cloned().collect();
     let edit = vec![format!("director.edit({sequence:?}, {{\n{}\n}})", entries.join("\n"))];
@@ -68,8 +68,8 @@ fn assemble(head: &[Vec<String>], sequence: &str, entries: &[String], kept: &Kep
 }
 
 /// The old module with only what is to stay.
-pub fn locked_only(sequence: &str, kept: &Kept) -> String {
-    if kept.in_place.is_empty() { assemble(&[], sequence, &[], kept) } else { kept.in_place.clone() }
+pub fn locked_only(sequence: &str, kept: &KeptCode) -> String {
+    if kept.runnable.is_empty() { assemble(&[], sequence, &[], kept) } else { kept.runnable.clone() }
 }
 
 pub fn write(
@@ -78,7 +78,7 @@ pub fn write(
     shoot: &Shoot,
     beats: &[Beat],
     shots: &[PlannedShot],
-    kept: &Kept,
+    kept: &KeptCode,
 ) -> Result<String> {
     let top = &performance.top;
     let mut used = Vec::new();
@@ -103,7 +103,7 @@ pub fn write(
         head.push(format!("local {local} = scene.find({name:?})"));
         actors.insert(*actor, local);
     }
-    locals.extend(kept.locals.iter().cloned());
+    locals.extend(kept.names.iter().cloned());
     let mut cameras = BTreeMap::new();
     let mut made = Vec::new();
     for (index, set_up) in used.iter().map(|it| (*it, &shoot.set_ups[*it])) {

@@ -10,7 +10,7 @@ mod performance;
 mod planner;
 
 use crate::authoring::check::{Checker, Finding};
-use crate::authoring::writeback::Kept;
+use crate::authoring::writeback::KeptCode;
 use crate::engine::error::{Error, invalid};
 use crate::engine::math::Time;
 use crate::engine::playback::Playback;
@@ -73,7 +73,7 @@ fn sequence_of(launch: &Launch, brief: &Brief) -> Result<String, Fault> {
 pub fn cover(launch: &Launch, brief: &Brief) -> Result<Covered, Fault> {
     let sequence = sequence_of(launch, brief)?;
     let launch = Launch { sequence: Some(sequence.clone()), ..launch.clone() };
-    let kept = Kept::of(&brief.file, &brief.old, &sequence)?;
+    let kept = KeptCode::of(&brief.file, &brief.old, &sequence)?;
     let (performance, stagings) =
         Performance::of(brief.launch(&launch, &lua::locked_only(&sequence, &kept)), &brief.file)?;
     let shoot = candidates::Shoot::of(&performance, stagings);

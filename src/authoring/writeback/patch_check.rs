@@ -1,108 +1,146 @@
-//! Silent runs of a script, to find what it makes, and whether an edit changes only what it should.
+//! [`PatchCheck`]: silent runs of a script, which show what it makes and whether a patch changes only what it should.
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use super::Patch;
+use super::patch::Patch;
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::limits;
 use crate::engine::math::Time;
-use crate::engine::playback::Playback;
+use crate::engine::playback::{Playback, RunAhead};
 use crate::engine::script::{Fault, Launch, Made, SourceMap};
 
-/// Seconds of play that are tried where no sequence plays, and for which one may wait on the user.
-const PLAY: f64 = 5.0;
+/// A run ends after this many seconds in which no sequence plays, or in which the sequence may be waiting for the user.
+const IDLE_SECONDS: f64 = 5.0;
 
-/// The script by itself, and then each of its sequences from time 0.
+/// The runs of a script without the patch, which runs with a patch are compared to.
 pub struct PatchCheck {
     launch: Launch,
-    runs: Vec<Tried>,
+    /// The script as it starts by itself, and then each of its other sequences from time 0.
+    baselines: Vec<RunSummary>,
 }
 
-struct Tried {
+struct RunSummary {
     sequence: Option<String>,
-    /// Ticks, if it was cut short.
-    most: Option<u64>,
-    ledger: SourceMap,
+    /// The last step, if a deadline stopped the run. A run that is compared with it stops there too.
+    stopped_at: Option<u64>,
+    source_map: SourceMap,
     fault: Option<Fault>,
 }
 
-fn play(launch: &Launch, most: Option<u64>, deadline: Option<Instant>) -> Result<(Tried, Playback), Fault> {
-    let mut playback = Playback::start(launch.clone(), Vec::new())?;
-    let [patience, longest] = [PLAY, limits::SEARCH_SECONDS as f64].map(|it| Time::from_seconds(it).tick());
-    let mut step = 0;
-    let mut idle = 0;
-    let mut is_cut = false;
-    while playback.advance(step).is_ok() && idle < patience && step < most.unwrap_or(longest) && !is_cut {
-        let is_playing = playback.world().actions.playing().is_some() && !playback.run().may_await_input();
-        step = step + 1;
-        idle = if is_playing { 0 } else { idle + 1 };
-        is_cut = deadline.is_some_and(|deadline| Instant::now() > deadline);
-    }
-    let ledger = playback.run().ledger().map(|it| it.clone()).unwrap_or_default();
-    let sequence = launch.sequence.clone();
-    let fault = playback.stuck().cloned();
-    Ok((Tried { sequence, most: is_cut.then_some(step), ledger, fault }, playback))
-}
-
 impl PatchCheck {
-    /// With a `patience`, it tries as much as fits in that.
-    pub fn of(launch: &Launch, patience: Option<Duration>) -> Result<PatchCheck, Fault> {
+    /// With a `time_limit`, it plays only as much as fits in that much real time.
+    pub fn of(launch: &Launch, time_limit: Option<Duration>) -> Result<PatchCheck, Fault> {
         let launch = Launch { keeps_ledger: true, ..launch.silent() };
-        let deadline = patience.map(|it| Instant::now() + it);
-        let (first, playback) = play(&launch, None, deadline)?;
-        if let Some(fault) = first.fault.clone().filter(|_| !playback.world().started()) {
-            return Err(fault);
+        let deadline = time_limit.map(|limit| Instant::now() + limit);
+        // This lives to the end, so that the other runs share its models.
+        let mut playback = Playback::start(launch.clone(), Vec::new())?;
+        let first = play(&mut playback, None, deadline);
+        if let Some(fault) = &first.fault
+            && !playback.world().started()
+        {
+            return Err(fault.clone());
         }
-        let played = playback.run().checkpoint().filter(|it| it.step == 0).map(|it| it.sequence.clone());
-        let mut runs = vec![first];
-        for name in playback.run().sequences().into_iter().filter(|name| Some(name) != played.as_ref()) {
-            if deadline.is_none_or(|deadline| Instant::now() < deadline) {
-                runs.push(play(&Launch { sequence: Some(name.to_string()), ..launch.clone() }, None, deadline)?.0);
+
+        let mut baselines = vec![first];
+        let opening_sequence = playback.run().checkpoint().filter(|it| it.step == 0).map(|it| it.sequence.clone());
+        for name in playback.run().sequences() {
+            let has_time = deadline.is_none_or(|deadline| Instant::now() < deadline);
+            if has_time && opening_sequence.as_ref() != Some(&name) {
+                let launch = Launch { sequence: Some(name.to_string()), ..launch.clone() };
+                baselines.push(play(&mut Playback::start(launch, Vec::new())?, None, deadline));
             }
         }
-        Ok(PatchCheck { launch, runs })
+        Ok(PatchCheck { launch, baselines })
     }
 
+    /// What each run without the patch has made.
+    #[deprecated(note = "RENAME source_maps")]
     pub fn ledgers(&self) -> impl Iterator<Item = &SourceMap> {
-        self.runs.iter().map(|run| &run.ledger)
+        self.baselines.iter().map(|baseline| &baseline.source_map)
     }
 
-    /// Refuses what [`Trial::judge`] does, and an edit that leaves `changed` as it was. That one is of another
-    /// constructor on the same line, which looks alike but has not run.
-    pub fn confirm(&self, edit: &Patch, changed: &Made) -> Result<()> {
-        let has_effect = self.judge(&edit.file, &edit.after, Some(changed))?;
-        let is_it = |it: &Made| (&it.name, &it.place) == (&changed.name, &changed.place);
-        // What only the user's input makes is made in no trial.
-        let was_tried = self.ledgers().any(|ledger| ledger.made.iter().any(is_it));
-        let is_sure = if was_tried { has_effect || edit.is_respelling } else { !edit.is_guess };
-        let remedy = "give each constructor a line of its own";
-        ensure!(is_sure, "{}: there is no telling which of this line's constructors ran; {remedy}", changed.place);
+    /// Refuses what `check_text` refuses, and also a patch that has no effect on `changed`. Such a patch has hit
+    /// another constructor on the same line, which looks alike but has not run.
+    pub fn confirm(&self, patch: &Patch, changed: &Made) -> Result<()> {
+        let has_effect = self.judge(&patch.file, &patch.after, Some(changed))?;
+        // These runs have no input, so they lack anything that only the user's input makes.
+        let was_made = self.ledgers().flat_map(|map| &map.made).any(|made| is_same_thing(made, changed));
+        let is_right_constructor = if was_made { has_effect || patch.is_respelling } else { !patch.is_guess };
+        ensure!(
+            is_right_constructor,
+            "{}: there is no telling which of this line's constructors ran; give each constructor a line of its own",
+            changed.place
+        );
         Ok(())
     }
 
-    /// Refuses a new text of a file that fails where the old did not, or makes anything otherwise than `changed`.
-    /// Returns whether it makes that otherwise.
+    /// Runs the script with a new text for one file. It refuses a text that brings a new error, or that gives other
+    /// options to anything but `changed`. Returns whether `changed` has other options.
+    ///
+    /// With no `changed`, only errors count. That is for a new length of time, which rightly shifts all that follows.
+    #[deprecated(note = "RENAME check_text")]
     pub fn judge(&self, file: &str, text: &str, changed: Option<&Made>) -> Result<bool> {
-        let mut has_effect = false;
         let assets = self.launch.assets.with_text(file, text);
-        for before in &self.runs {
+        let mut has_effect = false;
+        for before in &self.baselines {
             let launch = Launch { assets: assets.clone(), sequence: before.sequence.clone(), ..self.launch.clone() };
-            let (after, _) = play(&launch, before.most, None).map_err(|fault| invalid!("{fault}"))?;
-            if let Some(fault) =
-                after.fault.filter(|it| before.fault.as_ref().is_none_or(|old| old.cause() != it.cause()))
-            {
-                return Err(invalid!("the script would then fail: {fault}"));
+            let mut playback = Playback::start(launch, Vec::new()).map_err(|fault| invalid!("{fault}"))?;
+            let after = play(&mut playback, before.stopped_at, None);
+            if let Some(fault) = &after.fault {
+                let failed_before = before.fault.as_ref().is_some_and(|old| old.cause() == fault.cause());
+                ensure!(failed_before, "the script would then fail: {fault}");
             }
-            // A new length of time shifts all that follows, as it is meant to.
-            let Some(changed) = changed else { continue };
-            let pairs = before.ledger.made.iter().zip(&after.ledger.made);
-            let mut differing = pairs.filter(|(old, new)| old.options != new.options).map(|(old, _)| old).peekable();
-            has_effect |= differing.next_if(|it| (&it.name, &it.place) == (&changed.name, &changed.place)).is_some();
-            if let Some(Made { name, place, .. }) = differing.next() {
-                let other = if name.is_empty() { "another stage".into() } else { format!("'{name}'") };
-                return Err(invalid!("{place}: the edit would change {other} too"));
+            if let Some(changed) = changed {
+                has_effect |= check_only_change(&before.source_map, &after.source_map, changed)?;
             }
         }
         Ok(has_effect)
     }
+}
+
+/// Plays until the script fails or idles, until `last_step`, or until the deadline.
+fn play(playback: &mut Playback, last_step: Option<u64>, deadline: Option<Instant>) -> RunSummary {
+    let last_step = last_step.unwrap_or(Time::from_seconds(limits::SEARCH_SECONDS as f64).tick());
+    let max_idle_steps = Time::from_seconds(IDLE_SECONDS).tick();
+    let mut idle_steps = 0;
+    let mut is_late = false;
+    let played = playback.run_ahead(|playback| {
+        let run = playback.run();
+        if is_late || idle_steps >= max_idle_steps || run.present() >= last_step {
+            return ControlFlow::Break(());
+        }
+        let is_playing = run.world().actions.playing().is_some() && !run.may_await_input();
+        idle_steps = if is_playing { 0 } else { idle_steps + 1 };
+        is_late = deadline.is_some_and(|deadline| Instant::now() > deadline);
+        ControlFlow::Continue(())
+    });
+    let run = playback.run();
+    RunSummary {
+        sequence: playback.launch().sequence.clone(),
+        stopped_at: is_late.then(|| run.present()),
+        source_map: run.ledger().as_deref().cloned().unwrap_or_default(),
+        fault: played.err(),
+    }
+}
+
+/// Refuses any difference in options but one, which must be that of `changed`. Returns whether there is that one.
+fn check_only_change(before: &SourceMap, after: &SourceMap, changed: &Made) -> Result<bool> {
+    let mut has_effect = false;
+    for (old, new) in before.made.iter().zip(&after.made) {
+        if old.options == new.options {
+            continue;
+        }
+        if has_effect || !is_same_thing(old, changed) {
+            let other = if old.name.is_empty() { "another stage".into() } else { format!("'{}'", old.name) };
+            return Err(invalid!("{}: the edit would change {other} too", old.place));
+        }
+        has_effect = true;
+    }
+    Ok(has_effect)
+}
+
+/// Ids may differ between runs, so a thing is known by its name and its line.
+fn is_same_thing(a: &Made, b: &Made) -> bool {
+    a.name == b.name && a.place == b.place
 }

@@ -1,152 +1,241 @@
-//! As much of a Lua text as writing back needs: its calls with their arguments, and which locals stand for literals.
+//! The part of a Lua file's syntax that writing back needs: its calls with their arguments, and its local variables.
+//!
+//! All spans and offsets are in bytes.
 
 use std::ops::Range;
 
-use crate::engine::value::Value;
+use crate::engine::value::{Text, Value};
+
+/// A parsed file.
+#[derive(Debug, Default)]
+pub struct Syntax {
+    /// In the order in which they would run, so an inner call comes before the one that it is an argument of.
+    pub calls: Vec<Call>,
+    /// The span of each statement of the top level.
+    pub statements: Vec<Range<usize>>,
+    pub(super) locals: Vec<Local>,
+    pub(super) uses: Vec<VariableUse>,
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Expr {
-    /// In bytes.
     pub span: Range<usize>,
     pub form: Form,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Form {
-    /// None for one in hexadecimal.
+    /// None for a number in hexadecimal.
     Number(Option<f64>),
-    /// None for one that is not UTF-8.
+    /// None for a string that is not UTF-8.
     Text(Option<String>),
     /// `true`, `false` or `nil`.
-    Word,
+    Keyword,
     Table(Vec<Field>),
-    /// `vec3` of some arguments.
+    /// A call of `vec3`, with its arguments.
     Vector(Vec<Expr>),
+    /// A variable.
     Name(String),
+    /// Any other expression.
     Computed,
 }
 
+/// One field of a table.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Field {
     pub start: usize,
-    /// None for an item of the list. Empty for a key that is no plain text.
-    pub key: Option<String>,
+    pub key: FieldKey,
     pub value: Expr,
     /// The end of the comma or the semicolon after it.
-    pub separator: Option<usize>,
+    pub separator_end: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum FieldKey {
+    /// An item of a list, which has no key.
+    Positional,
+    /// `name = ...` or `["name"] = ...`.
+    Named(String),
+    /// Any other key in brackets.
+    Computed,
 }
 
 #[derive(Debug, Clone)]
 pub struct Call {
-    /// The last word of what is called.
+    /// The last word of the function's name: `say` for `director.say(...)`.
     pub name: String,
-    /// From its start to the bracket that opens its arguments. Lua puts it on one of the lines of that.
+    /// From the call's start to the bracket that opens its arguments. Lua reports the call on one of those lines.
     pub head: Range<usize>,
     pub arguments: Vec<Expr>,
 }
 
+/// A local variable, a parameter or a loop's variable.
 #[derive(Debug)]
-pub(super) struct Local {
+pub struct Local {
     pub name: String,
-    pub at: usize,
+    /// The offset of its name in its declaration.
+    pub offset: usize,
     pub scope: Range<usize>,
+    /// The value in its declaration, if there is one.
     pub value: Option<Expr>,
 }
 
-#[derive(Debug, Default)]
-pub struct Syntax {
-    /// In the order that they would run in.
-    pub calls: Vec<Call>,
-    /// Those of the top level.
-    pub statements: Vec<Range<usize>>,
-    pub(super) locals: Vec<Local>,
-    /// Each name that is read or written, and where.
-    pub(super) uses: Vec<(String, usize)>,
+/// A place where a variable is read or assigned.
+#[derive(Debug)]
+pub(super) struct VariableUse {
+    pub name: String,
+    pub offset: usize,
+}
+
+/// What a local was declared as.
+pub struct Declaration<'a> {
+    pub value: &'a Expr,
+    pub is_used_once: bool,
+}
+
+impl Field {
+    pub fn name(&self) -> Option<&str> {
+        match &self.key {
+            FieldKey::Named(name) => Some(name),
+            FieldKey::Positional | FieldKey::Computed => None,
+        }
+    }
+
+    /// Where it ends, with its separator.
+    pub fn end(&self) -> usize {
+        self.separator_end.unwrap_or(self.value.span.end)
+    }
+}
+
+impl Call {
+    /// Whether it looks like `director.edit(sequence, entries)`.
+    pub fn is_edit(&self) -> bool {
+        self.name == "edit" && self.arguments.len() == 2
+    }
 }
 
 impl Expr {
+    /// Whether its value is all written out, with no variable or arithmetic in it.
     pub fn is_literal(&self) -> bool {
         match &self.form {
-            Form::Number(_) | Form::Text(_) | Form::Word => true,
-            Form::Table(fields) => fields.iter().all(|it| it.key.as_deref() != Some("") && it.value.is_literal()),
+            Form::Number(_) | Form::Text(_) | Form::Keyword => true,
+            Form::Table(fields) => {
+                fields.iter().all(|field| field.key != FieldKey::Computed && field.value.is_literal())
+            }
             Form::Vector(_) => self.numbers().is_some(),
             Form::Name(_) | Form::Computed => false,
         }
     }
 
-    /// The items of a plain list of numbers, or of a `vec3`.
-    pub fn numbers(&self) -> Option<Vec<&Expr>> {
-        let items: Vec<&Expr> = match &self.form {
-            Form::Table(fields) if fields.iter().all(|it| it.key.is_none()) => {
-                fields.iter().map(|it| &it.value).collect()
-            }
-            Form::Vector(items) => items.iter().collect(),
-            _ => return None,
-        };
-        items.iter().all(|it| matches!(it.form, Form::Number(_))).then_some(items)
+    pub fn is_table(&self) -> bool {
+        matches!(self.form, Form::Table(_))
     }
 
+    /// Whether it is a string with this value.
+    pub fn is_text(&self, text: &str) -> bool {
+        matches!(&self.form, Form::Text(Some(own)) if own == text)
+    }
+
+    /// The items of a list or a `vec3`, if they are all numbers.
+    pub fn numbers(&self) -> Option<Vec<&Expr>> {
+        let items: Vec<&Expr> = match &self.form {
+            Form::Table(fields) if fields.iter().all(|field| field.key == FieldKey::Positional) => {
+                fields.iter().map(|field| &field.value).collect()
+            }
+            Form::Vector(arguments) => arguments.iter().collect(),
+            _ => return None,
+        };
+        let are_numbers = items.iter().all(|item| matches!(item.form, Form::Number(_)));
+        are_numbers.then_some(items)
+    }
+
+    /// A table's fields. Any other expression has none.
     pub fn fields(&self) -> &[Field] {
         if let Form::Table(fields) = &self.form { fields } else { &[] }
     }
 
-    /// The field for a name, or for a place in the list counted from 1.
+    /// An item of a list, counted from 0.
+    pub fn item(&self, index: usize) -> Option<&Field> {
+        self.fields().iter().filter(|field| field.key == FieldKey::Positional).nth(index)
+    }
+
+    /// The field with a name, or if `key` is a number, that item counted from 1. Of two with one name, the later counts.
     pub fn field(&self, key: &str) -> Option<&Field> {
         match key.parse::<usize>() {
-            Ok(place) => self.fields().iter().filter(|it| it.key.is_none()).nth(place.checked_sub(1)?),
-            Err(_) => self.fields().iter().rfind(|it| it.key.as_deref() == Some(key)),
+            Ok(number) => self.item(number.checked_sub(1)?),
+            Err(_) => self.fields().iter().rfind(|field| field.name() == Some(key)),
         }
     }
 
-    /// False only if running it surely gives something else.
+    /// The value of [`Expr::field`].
+    pub fn value_of(&self, key: &str) -> Option<&Expr> {
+        self.field(key).map(|field| &field.value)
+    }
+
+    /// Whether it could evaluate to `value`. This is false only when it surely gives something else.
     pub fn may_give(&self, value: &Value) -> bool {
         match (&self.form, value) {
-            (Form::Number(number), _) => value.as_number().is_some_and(|got| number.is_none_or(|it| it == got)),
-            (Form::Text(text), Value::Text(got)) => text.as_ref().is_none_or(|it| *it == **got),
+            (Form::Number(None), _) => value.as_number().is_some(),
+            (Form::Number(number), _) => value.as_number() == *number,
+            (Form::Text(text), Value::Text(given)) => text.as_ref().is_none_or(|text| *text == **given),
             (Form::Text(_), _) => false,
-            (Form::Table(_), Value::List(items)) => (1..)
-                .zip(items)
-                .all(|(n, it): (usize, _)| self.field(&n.to_string()).is_none_or(|own| own.value.may_give(it))),
-            (Form::Table(own), Value::Record(given)) => {
-                let has_key = |key: &str| self.field(key).or(self.field("")).is_some();
-                let mut named = own.iter().filter_map(|it| it.key.as_deref()).filter(|key| !key.is_empty());
-                given.iter().all(|(key, _)| has_key(key))
-                    && named.all(|key| self.field(key).is_some_and(|it| it.value.may_give(value.field(key))))
+            (Form::Table(_), Value::List(items)) => {
+                let own_items = self.fields().iter().filter(|field| field.key == FieldKey::Positional);
+                own_items.zip(items).all(|(own, item)| own.value.may_give(item))
             }
+            (Form::Table(_), Value::Record(fields)) => self.may_have_keys_of(fields) && self.may_have_values_of(value),
             _ => true,
         }
+    }
+
+    fn may_have_keys_of(&self, fields: &[(Text, Value)]) -> bool {
+        let has_computed_key = self.fields().iter().any(|field| field.key == FieldKey::Computed);
+        has_computed_key || fields.iter().all(|(name, _)| self.field(name).is_some())
+    }
+
+    fn may_have_values_of(&self, record: &Value) -> bool {
+        let mut names = self.fields().iter().filter_map(Field::name);
+        names.all(|name| self.value_of(name).is_some_and(|own| own.may_give(record.field(name))))
     }
 }
 
 impl Syntax {
-    fn local_at(&self, name: &str, at: usize) -> Option<usize> {
-        let visible = (0..).zip(&self.locals).filter(|(_, it)| it.name == name && it.scope.contains(&at));
-        visible.max_by_key(|(_, it)| it.scope.start).map(|(index, _)| index)
+    /// The index in `locals` of the one that a name means at an offset. None for a global.
+    fn local_index(&self, name: &str, offset: usize) -> Option<usize> {
+        let is_in_scope =
+            |index: &usize| self.locals[*index].name == name && self.locals[*index].scope.contains(&offset);
+        (0..self.locals.len()).filter(is_in_scope).max_by_key(|index| self.locals[*index].scope.start)
     }
 
-    /// What the local that is named at a place was declared as, and whether that is the only place that names it.
-    pub fn declared(&self, name: &str, at: usize) -> Option<(&Expr, bool)> {
-        let index = self.local_at(name, at)?;
-        let uses = self.uses.iter().filter(|(used, at)| used == name && self.local_at(name, *at) == Some(index));
-        Some((self.locals[index].value.as_ref()?, uses.count() == 1))
+    /// The declaration of the local that a name means at an offset. None for a global, and for a local with no value.
+    pub fn declaration(&self, name: &str, offset: usize) -> Option<Declaration<'_>> {
+        let index = self.local_index(name, offset)?;
+        let value = self.locals[index].value.as_ref()?;
+        let is_its_use = |used: &&VariableUse| used.name == name && self.local_index(name, used.offset) == Some(index);
+        Some(Declaration { value, is_used_once: self.uses.iter().filter(is_its_use).count() == 1 })
     }
 
-    /// The locals that can be named at a place, with what they were declared as.
-    pub fn locals_at(&self, at: usize) -> impl Iterator<Item = (&str, &Expr)> {
-        let visible = (0..).zip(&self.locals).filter(move |(index, it)| self.local_at(&it.name, at) == Some(*index));
-        visible.filter_map(|(_, local)| Some((&*local.name, local.value.as_ref()?)))
+    /// The locals that are in scope at an offset, and not shadowed.
+    pub fn locals_at(&self, offset: usize) -> impl Iterator<Item = &Local> {
+        let is_visible = move |index: &usize| self.local_index(&self.locals[*index].name, offset) == Some(*index);
+        (0..self.locals.len()).filter(is_visible).map(|index| &self.locals[index])
     }
 
-    /// The places among the statements of those that declare what some code names.
-    pub fn needs(&self, code: &Range<usize>) -> impl Iterator<Item = usize> {
-        let named =
-            self.uses.iter().filter(|(_, at)| code.contains(at)).filter_map(|(name, at)| self.local_at(name, *at));
-        named.filter_map(|local| self.statements.iter().position(|it| it.contains(&self.locals[local].at)))
+    /// The indices in `statements` of those that declare the locals which a span uses.
+    pub fn declarations_used_in(&self, span: &Range<usize>) -> impl Iterator<Item = usize> {
+        self.uses_in(span).filter_map(|used| {
+            let local = &self.locals[self.local_index(&used.name, used.offset)?];
+            self.statements.iter().position(|statement| statement.contains(&local.offset))
+        })
     }
 
-    /// Each name that some code declares or uses.
-    pub fn named_in(&self, code: &Range<usize>) -> impl Iterator<Item = &str> {
-        let all = self.locals.iter().map(|it| (&it.name, &it.at)).chain(self.uses.iter().map(|(name, at)| (name, at)));
-        all.filter(|(_, at)| code.contains(at)).map(|(name, _)| &**name)
+    /// Each name that a span declares or uses.
+    pub fn names_in(&self, span: &Range<usize>) -> impl Iterator<Item = &str> {
+        let declared = self.locals.iter().filter(|local| span.contains(&local.offset)).map(|local| &*local.name);
+        declared.chain(self.uses_in(span).map(|used| &*used.name))
+    }
+
+    fn uses_in(&self, span: &Range<usize>) -> impl Iterator<Item = &VariableUse> {
+        self.uses.iter().filter(|used| span.contains(&used.offset))
     }
 }

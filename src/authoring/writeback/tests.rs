@@ -1,28 +1,33 @@
+//! Patches of real files, from the run that finds a line to the text that is written.
+
 use std::path::Path;
 use std::time::Duration;
 
 use super::*;
+use crate::engine::error::Result;
 use crate::engine::input::Owner;
-use crate::engine::script::Launch;
+use crate::engine::script::{Launch, SourceMap};
 use crate::engine::value::Value;
 
 fn literal(text: &str) -> Literal {
     Literal::parse(text).unwrap()
 }
 
-/// Runs a script, and gives the text that an edit of it comes to.
-fn edited(script: &str, plan: impl FnOnce(&mut Writer, &SourceMap) -> Result<Patch>) -> Result<String> {
+/// Runs a script, and gives the text that a patch of it makes.
+fn patched(script: &str, plan: impl FnOnce(&mut Writer, &SourceMap) -> Result<Patch>) -> Result<String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("main.lua"), script).unwrap();
     let launch = Launch::of(folder.path()).unwrap();
-    let trial = PatchCheck::of(&launch, None).unwrap();
-    plan(&mut Writer::new(&launch.assets), trial.ledgers().last().unwrap()).map(|edit| edit.after)
+    let check = PatchCheck::of(&launch, None).unwrap();
+    plan(&mut Writer::new(&launch.assets), check.ledgers().last().unwrap()).map(|patch| patch.after)
 }
 
 fn changed(script: &str, changes: &[(&str, Change)]) -> String {
     let changes: Vec<_> = changes.iter().map(|(path, change)| (path.to_string(), change.clone())).collect();
-    edited(script, |writer, ledger| writer.plan(ledger, ledger.find(&Owner::Node("it".into())).unwrap(), &changes))
-        .unwrap()
+    patched(script, |writer, source_map| {
+        writer.plan(source_map, source_map.find(&Owner::Node("it".into())).unwrap(), &changes)
+    })
+    .unwrap()
 }
 
 #[test]
@@ -45,7 +50,8 @@ fn a_point_is_added_and_removed_on_one_line_or_on_its_own() {
         };
         let short = path("");
         let long = path(&format!("{gap}{{ 5, 5, 5 }},"));
-        assert_eq!((changed(&short, &add), changed(&long, &remove)), (long, short));
+        assert_eq!(changed(&short, &add), long);
+        assert_eq!(changed(&long, &remove), short);
     }
 }
 
@@ -53,7 +59,8 @@ fn a_point_is_added_and_removed_on_one_line_or_on_its_own() {
 fn a_length_of_time_is_found_in_a_wait_in_a_call_or_nowhere() {
     let retimed = |body: &str, index: usize| {
         let wrap = |body: &str| format!("local a = scene.box {{}} director.sequence('s', function() {body} end)");
-        let after = edited(&wrap(body), |writer, ledger| writer.retime(&ledger.timed, &ledger.timed[index], "7"));
+        let after =
+            patched(&wrap(body), |writer, source_map| writer.retime(&source_map.timed, &source_map.timed[index], "7"));
         after.map(|after| after[wrap("").len() - 5..after.len() - 5].to_owned()).map_err(|error| error.to_string())
     };
     assert_eq!(retimed("wait(1) wait(1)", 1).unwrap(), "wait(1) wait(7)");
@@ -65,34 +72,59 @@ fn a_length_of_time_is_found_in_a_wait_in_a_call_or_nowhere() {
 }
 
 #[test]
-fn an_edit_and_its_undoing_leave_someone_elses_text_alone() {
+fn a_patch_and_its_undoing_leave_someone_elses_text_alone() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("main.lua");
-    let twin = folder.path().join("twin.lua");
+    let link = folder.path().join("link.lua");
     std::fs::write(&path, "\u{feff}scene.camera { fov = 40.5 }").unwrap();
-    std::fs::hard_link(&path, &twin).unwrap();
+    std::fs::hard_link(&path, &link).unwrap();
     let launch = Launch::of(folder.path()).unwrap();
-    let trial = PatchCheck::of(&launch, None).unwrap();
-    let ledger = trial.ledgers().next().unwrap();
-    let edit = Writer::new(&launch.assets)
-        .plan(ledger, &ledger.made[0], &[("fov".into(), Change::Set(literal("9")))])
+    let check = PatchCheck::of(&launch, None).unwrap();
+    let source_map = check.ledgers().next().unwrap();
+    let patch = Writer::new(&launch.assets)
+        .plan(source_map, &source_map.made[0], &[("fov".into(), Change::Set(literal("9")))])
         .unwrap();
-    edit.write().unwrap();
-    assert_eq!(std::fs::read_to_string(twin).unwrap(), "\u{feff}scene.camera { fov = 9 }");
+    patch.write().unwrap();
+    assert_eq!(std::fs::read_to_string(link).unwrap(), "\u{feff}scene.camera { fov = 9 }");
     std::fs::write(&path, "-- mine\nscene.camera { fov = 9 }").unwrap();
-    assert!(edit.reversed().write().unwrap_err().to_string().contains("has changed"));
+    assert!(patch.reversed().write().unwrap_err().to_string().contains("has changed"));
     assert_eq!(std::fs::read_to_string(path).unwrap(), "-- mine\nscene.camera { fov = 9 }");
+}
+
+#[test]
+fn a_script_in_utf16_is_not_rewritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("main.lua");
+    let bytes: Vec<u8> = "\u{feff}scene.camera { fov = 40 }".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(&path, &bytes).unwrap();
+    let launch = Launch::of(folder.path()).unwrap();
+    let check = PatchCheck::of(&launch, None).unwrap();
+    let source_map = check.ledgers().next().unwrap();
+    let changes = [("fov".into(), Change::Set(literal("9")))];
+    let patch = Writer::new(&launch.assets).plan(source_map, &source_map.made[0], &changes).unwrap();
+    assert!(patch.write().unwrap_err().to_string().contains("save the file as UTF-8"));
+    assert_eq!(std::fs::read(path).unwrap(), bytes);
 }
 
 /// The dotted path of each number in a table of options.
 fn numbers_in(value: &Value, path: String, found: &mut Vec<(String, f64)>) {
     let below = |key: &str| format!("{path}.{key}").trim_start_matches('.').to_owned();
     match value {
-        Value::Record(fields) => fields.iter().for_each(|(key, it)| numbers_in(it, below(key), found)),
-        Value::List(items) => {
-            (1..).zip(items).for_each(|(n, it): (usize, _)| numbers_in(it, below(&n.to_string()), found))
+        Value::Record(fields) => {
+            for (key, field) in fields {
+                numbers_in(field, below(key), found);
+            }
         }
-        other => found.extend(other.as_number().map(|number| (path, number))),
+        Value::List(items) => {
+            for (index, item) in items.iter().enumerate() {
+                numbers_in(item, below(&(index + 1).to_string()), found);
+            }
+        }
+        other => {
+            if let Some(number) = other.as_number() {
+                found.push((path, number));
+            }
+        }
     }
 }
 
@@ -110,26 +142,27 @@ fn in_any_example_a_written_number_arrives_and_no_other_byte_changes() {
         let launch = Launch::of(&script).unwrap();
         // It holds the models, so that they are read once.
         let _held = crate::engine::playback::Playback::start(launch.silent(), Vec::new());
-        let ledger = top_level(&launch).unwrap();
+        let source_map = top_level(&launch).unwrap();
         let mut writer = Writer::new(&launch.assets);
         let mut choices = Vec::new();
-        for (index, made) in ledger.made.iter().enumerate() {
+        for (index, made) in source_map.made.iter().enumerate() {
             let mut found = Vec::new();
             numbers_in(&made.options, String::new(), &mut found);
-            found.retain(|(path, _)| writer.check(&ledger, made, path).is_ok());
+            found.retain(|(path, _)| writer.check(&source_map, made, path).is_ok());
             choices.extend(found.into_iter().map(|(path, number)| (index, path, number)));
         }
         for (index, path, number) in random.choose_multiple(choices, 6) {
             let new = format!("{:.4}", number * 0.9871 + 0.0013);
-            let edit =
-                writer.plan(&ledger, &ledger.made[index], &[(path.clone(), Change::Set(literal(&new)))]).unwrap();
-            let before = launch.assets.text_if_present(&edit.file).unwrap().unwrap();
-            let (head, tail) = edit.after.split_once(&new).unwrap();
+            let patch = writer
+                .plan(&source_map, &source_map.made[index], &[(path.clone(), Change::Set(literal(&new)))])
+                .unwrap();
+            let before = launch.assets.text_if_present(&patch.file).unwrap().unwrap();
+            let (head, tail) = patch.after.split_once(&new).unwrap();
             let old = before.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail));
             assert_eq!(old.and_then(|old| old.parse().ok()), Some(number), "{path} in {}", script.display());
             // Some numbers must be whole, and then the script refuses the new one.
             let Ok(after) =
-                top_level(&Launch { assets: launch.assets.with_text(&edit.file, &edit.after), ..launch.clone() })
+                top_level(&Launch { assets: launch.assets.with_text(&patch.file, &patch.after), ..launch.clone() })
             else {
                 continue;
             };

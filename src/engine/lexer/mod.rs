@@ -6,6 +6,7 @@
 mod lines;
 mod strings;
 
+use crate::engine::error::Error;
 pub use lines::{LINE_ENDS, Lines, first_line, lines};
 use strings::{SPACES, long_length, opening_bracket, quoted_length};
 
@@ -56,6 +57,13 @@ pub struct SyntaxError {
     /// A byte offset in the source.
     pub offset: usize,
     pub cause: String,
+}
+
+impl SyntaxError {
+    /// The error at its `file:line`. `text` is the source that was being read.
+    pub fn in_file(self, file: &str, text: &str) -> Error {
+        Error::line(file, Lines::of(text).number_at(self.offset), self.cause)
+    }
 }
 
 /// The tokens of a text, without comments and spacing. An error is the last item.

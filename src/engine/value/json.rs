@@ -51,12 +51,12 @@ impl Value {
             Value::Mat4(matrix) => matrix.transpose().to_cols_array_2d().iter().map(|row| row.to_vec()).collect(),
             Value::List(items) => items.iter().map(Value::to_json).collect::<Result<_>>()?,
             Value::Record(fields) => {
-let mut object = serde_json::Map::new();
-for (name, value) in fields {
-let json = value.to_json().map_err(|error| error.within(name))?;
-object.insert(name.to_string(), json);
-}
-serde_json::Value::Object(object)
+                let mut object = serde_json::Map::new();
+                for (name, value) in fields {
+                    let json = value.to_json().map_err(|error| error.within(name))?;
+                    object.insert(name.to_string(), json);
+                }
+                serde_json::Value::Object(object)
             }
             other => return Err(other.mismatch("numbers, text, booleans and tables of them")),
         })
@@ -141,7 +141,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut json: A) -> Result<Value, A::Error> {
-let entries_before = *self.entries;
+        let entries_before = *self.entries;
         let mut items = Vec::new();
         loop {
             self.check_limits(MATRIX_MARGIN)?;

@@ -93,10 +93,10 @@ impl Kind {
             Kind::Bool => value.to::<bool>()?.value(),
             Kind::Number(range) => range.check(value.to()?)?.value(),
             Kind::Integer(range) => {
-let integer: i64 = value.to()?;
-range.check(integer as f64)?;
-integer.value()
-}
+                let integer: i64 = value.to()?;
+                range.check(integer as f64)?;
+                integer.value()
+            }
             Kind::Text => value.to::<Text>()?.value(),
             Kind::Choice(names) => match value {
                 Value::Text(name) if names.contains(&&**name) => value.clone(),
@@ -106,7 +106,7 @@ integer.value()
             Kind::Pair(range) => {
                 let pair = value.to::<DVec2>()?.to_array();
                 range.check_all(&pair)?;
-pair.value()
+                pair.value()
             }
             Kind::Vec3 => value.to::<DVec3>()?.value(),
             Kind::Axes(range) => {
@@ -116,7 +116,7 @@ pair.value()
                     other => return Err(other.mismatch("a number or a vec3")),
                 };
                 range.check_all(&axes.to_array())?;
-axes.value()
+                axes.value()
             }
             Kind::Rotation => value.to::<DQuat>()?.value(),
             Kind::Color => value.to::<Color>()?.value(),
@@ -126,7 +126,7 @@ axes.value()
             Kind::Target | Kind::Focus => value.to::<Target>()?.value(),
             Kind::Optional(_) if value.is_nil() => Value::Nil,
             Kind::Optional(inner) => inner.coerce(value)?,
-Kind::List(inner) => Value::List(value.convert_items(|item| inner.coerce(item))?),
+            Kind::List(inner) => Value::List(value.convert_items(|item| inner.coerce(item))?),
             Kind::Other => value.clone(),
         })
     }
