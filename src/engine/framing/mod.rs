@@ -10,6 +10,8 @@ mod cuts;
 mod measure;
 mod reframings;
 mod search;
+#[cfg(test)]
+mod tests;
 mod viewpoint;
 
 use crate::engine::cameras::Cameras;
