@@ -47,6 +47,8 @@ pub use engine::script::Fault;
 pub use serde_json::{Value as Json, json};
 
 /// Says that this build has no commands, and gives the status for wrong usage.
+///
+/// Version 0.1 documented this function in every build, and a program that names it must still compile.
 #[cfg(not(feature = "graphics"))]
 #[doc(hidden)]
 pub fn command_line() -> std::process::ExitCode {

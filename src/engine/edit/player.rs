@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::{CutKey, Edit};
 use crate::engine::actions::Actions;
 use crate::engine::clock::Clock;
-use crate::engine::error::Error;
+use crate::engine::error::{did_you_mean, nearest_name, shorten};
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::scene::Scene;
@@ -144,10 +144,7 @@ impl EditPlayer {
     /// The cues that have not come.
     pub fn missed_cues(&self) -> impl Iterator<Item = MissedCue> {
         self.awaited.iter().map(|cue| {
-            let suggestion = match Error::unknown("cue", cue, &self.other_cues) {
-                Error::Unknown { nearest: Some(nearest), .. } => format!("; did you mean '{nearest}'?"),
-                _ => String::new(),
-            };
+            let suggestion = did_you_mean(nearest_name(&shorten(cue), &self.other_cues).as_deref());
             let message = format!("the cue '{cue}' never came, so the shot before it stayed on{suggestion}");
             MissedCue { source: self.edit.source.clone(), message }
         })
