@@ -4,21 +4,16 @@
 //! is stepped through the recorded input, a slice at a time, and takes the live run's place once it has arrived.
 
 mod casts;
-mod chunks;
 #[cfg(test)]
 mod generated;
 mod hand_edits;
-mod hosted;
-mod input_file;
-mod inputs;
-mod line;
-mod log;
+mod game;
+mod input;
 mod run;
 mod run_ahead;
-mod schedule;
-mod score;
+mod soundtrack;
 mod shortcuts;
-mod story;
+mod sent;
 mod timeline;
 
 use std::cell::{Ref, RefCell};
@@ -36,15 +31,15 @@ use crate::engine::script::{Fault, Launch, Mode, Runtime};
 use crate::engine::world::World;
 use casts::GameCasts;
 pub use casts::{Cast, Hit, Physics};
-pub use input_file::InputFile;
-pub use inputs::Inputs;
-pub use line::{Context, GameError, Header, Line};
+pub use input::InputFile;
+pub use input::Inputs;
+pub use input::{Context, GameError, Header, Line};
 use run::Checkpoint;
 pub use run::Run;
 pub use run_ahead::RunAhead;
-pub use score::{SoundSegment, Soundtrack};
-use story::Story;
-pub use story::Teller;
+pub use soundtrack::{SoundSegment, Soundtrack};
+use sent::Story;
+pub use sent::Teller;
 pub use timeline::{Subtitle, Timeline, TimelineShot, key_for};
 
 pub struct Playback {
@@ -162,7 +157,7 @@ impl Playback {
     /// Gives an event to the next step. Returns whether that has changed what was recorded after it.
     pub fn send(&mut self, event: Event) -> bool {
         let step = self.pending.as_ref().map_or(self.run.done, |pending| pending.goal + 1);
-        if inputs::is_deliberate(&event) {
+        if input::is_deliberate(&event) {
             self.reopen_from(step);
         }
         self.run.inputs.borrow_mut().record(step, event)

@@ -1,6 +1,6 @@
 //! A list that both the run and the edit have changed: each one's additions, removals and changes take effect.
 
-use super::changes::{Source, Transfer};
+use super::merge::{Source, Transfer};
 use super::{Item, Kind, Thing};
 use crate::engine::script::align::{Alignment, fingerprint};
 

@@ -7,8 +7,8 @@
 
 mod bytecode;
 mod capture;
-mod changes;
-mod functions;
+mod merge;
+mod edited_code;
 mod list;
 mod pairing;
 mod write;
@@ -19,8 +19,8 @@ use std::rc::Rc;
 use crate::engine::value::{ActionId, Object, StageId, Text, Value};
 use bytecode::Prototype;
 pub use capture::Originals;
-pub use changes::Transfer;
-pub use functions::NewCode;
+pub use merge::Transfer;
+pub use edited_code::NewCode;
 pub use write::Written;
 
 /// Gives the new world's object for each of the running world's, if it has one.

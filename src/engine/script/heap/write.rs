@@ -8,7 +8,7 @@ use mlua::{FromLua, Function, Lua, Table, Value as LuaValue, Variadic};
 use rustc_hash::FxHashMap;
 
 use super::capture::variable_label;
-use super::changes::{Source, Transfer};
+use super::merge::{Source, Transfer};
 use super::pairing::variables_by_label;
 use super::{Item, Kind, NewCode, Originals, Prototype, Root, StagePart, Thing};
 use crate::engine::error::Result;

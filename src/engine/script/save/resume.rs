@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::origins::{Labels, labels};
+use super::unnamed::{Labels, labels};
 use super::{Snapshot, State};
 use crate::engine::actions::{Request, Work};
 use crate::engine::scene::Node;

@@ -1,10 +1,17 @@
 //! A run's input: what a file scripted, and what has happened live.
 
+mod chunks;
+mod file;
+mod line;
+mod log;
+mod schedule;
+
 use std::cell::Cell;
 
-use super::input_file::InputFile;
-use super::log::Log;
-use super::schedule::{Schedule, Span};
+pub use file::InputFile;
+pub use line::{Context, GameError, Header, Line};
+use log::Log;
+use schedule::{Schedule, Span};
 use crate::engine::error::{Result, ensure};
 use crate::engine::input::{Answer, Event, Tick, Timed};
 use crate::engine::math::Time;

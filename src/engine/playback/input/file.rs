@@ -212,7 +212,7 @@ impl InputFile {
     }
 
     /// For a recording, the storage that its replay reads.
-    pub(super) fn loads(&self) -> Option<Loads> {
+    pub fn loads(&self) -> Option<Loads> {
         self.0.is_recording.then(|| Loads::of_recording(&self.0.stored))
     }
 
@@ -221,7 +221,7 @@ impl InputFile {
     }
 
     /// Whether the recorded game had this error. An edit may have moved its line or changed it, but not both.
-    pub(super) fn had(&self, fault: &Fault) -> bool {
+    pub fn had(&self, fault: &Fault) -> bool {
         // With no header it has no errors either. One that is in no line of the script is of the game's own events.
         if self.0.header.is_none() && fault.place().is_none() {
             return true;
