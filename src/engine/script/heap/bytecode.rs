@@ -14,24 +14,34 @@ use crate::engine::value::Text;
 const HEADER_BYTES: usize = 31;
 const INSTRUCTION_BYTES: usize = 4;
 const NUMBER_BYTES: usize = 8;
+/// The count of parameters, whether the function takes `...`, and the count of registers.
+const SIGNATURE_BYTES: usize = 3;
+/// Whether it is a local of the enclosing function, its index there, and its kind.
+const UPVALUE_BYTES: usize = 3;
+/// Relative lines, absolute lines, locals, and the names of upvalues.
+const DEBUG_LISTS: usize = 4;
 /// The tags of the constants that have a value: an integer and a float; a short string and a long one.
 const NUMBER_TAGS: [u8; 2] = [3, 19];
 const STRING_TAGS: [u8; 2] = [4, 20];
 
+/// A size is written seven bits to a byte, highest first. The last byte has its top bit set.
+const SIZE_BITS: u8 = 0x7f;
+const LAST_BYTE_OF_SIZE: u8 = 0x80;
+
 /// The code that all the closures of one `function ... end` share.
 pub struct Prototype {
-    /// The name of its chunk, such as `@main.lua`.
-    pub source: Text,
+    /// Such as `@main.lua`.
+    pub chunk_name: Text,
     pub first_line: usize,
-    /// A hash of what it does, which does not depend on where it stands.
+    /// A hash of what it does, which does not depend on where it stands in its file.
     pub fingerprint: u64,
     pub upvalues: Vec<Upvalue>,
     /// The functions that are written within it.
     pub children: Vec<Rc<Prototype>>,
     dump: Rc<[u8]>,
-    /// Its part of the dump, without the name of its source.
+    /// Its bytes in the dump, without the chunk's name.
     body: Range<usize>,
-    /// The parts of that which hold its instructions and its constants.
+    /// The bytes of its instructions, and of its constants.
     instructions: Range<usize>,
     constants: Range<usize>,
 }
@@ -45,27 +55,33 @@ pub struct Upvalue {
 
 struct Reader {
     dump: Rc<[u8]>,
-    place: usize,
+    /// Of the next byte.
+    offset: usize,
 }
 
 impl Reader {
     fn take(&mut self, count: usize) -> &[u8] {
-        self.place += count;
-        &self.dump[self.place - count..self.place]
+        let start = self.offset;
+        self.offset += count;
+        &self.dump[start..self.offset]
     }
 
-    /// Seven bits to a byte, highest first. The last byte has its top bit set.
+    fn byte(&mut self) -> u8 {
+        self.take(1)[0]
+    }
+
     fn size(&mut self) -> usize {
         let mut size = 0;
         loop {
-            let byte = self.take(1)[0];
-            size = size << 7 | usize::from(byte & 0x7f);
-            if byte & 0x80 != 0 {
+            let byte = self.byte();
+            size = size << 7 | usize::from(byte & SIZE_BITS);
+            if byte & LAST_BYTE_OF_SIZE != 0 {
                 return size;
             }
         }
     }
 
+    /// The size of a string is one more than its length. A size of 0 means that there is no string.
     fn string(&mut self) -> &[u8] {
         let length = self.size().saturating_sub(1);
         self.take(length)
@@ -76,95 +92,108 @@ impl Reader {
     }
 
     fn instructions(&mut self) -> Range<usize> {
-        let length = self.size() * INSTRUCTION_BYTES;
-        self.take(length);
-        self.place - length..self.place
+        let count = self.size();
+        let start = self.offset;
+        self.take(count * INSTRUCTION_BYTES);
+        start..self.offset
     }
 
     fn constants(&mut self) -> Range<usize> {
-        let start = self.place;
+        let start = self.offset;
         for _ in 0..self.size() {
-            let tag = self.take(1)[0];
+            let tag = self.byte();
             if NUMBER_TAGS.contains(&tag) {
                 self.take(NUMBER_BYTES);
             } else if STRING_TAGS.contains(&tag) {
                 self.string();
             }
         }
-        start..self.place
+        start..self.offset
+    }
+
+    /// Reads a function's upvalues, and returns [`Upvalue::is_top_level`] for each. `outer` is the same for its parent.
+    fn upvalues(&mut self, depth: usize, outer: &[bool]) -> Vec<bool> {
+        let mut are_top_level = Vec::new();
+        for _ in 0..self.size() {
+            let upvalue = self.take(UPVALUE_BYTES);
+            let is_local_of_parent = upvalue[0] != 0;
+            let index_in_parent = usize::from(upvalue[1]);
+            are_top_level.push(depth <= 1 || (!is_local_of_parent && outer[index_in_parent]));
+        }
+        are_top_level
     }
 
     fn skip_lines_and_locals(&mut self) {
         let relative_lines = self.size();
         self.take(relative_lines);
-        for _ in 0..2 * self.size() {
-            self.size();
+        for _absolute_line in 0..self.size() {
+            let _instruction = self.size();
+            let _line = self.size();
         }
-        for _ in 0..self.size() {
-            self.string();
-            self.size();
-            self.size();
+        for _local in 0..self.size() {
+            let _name = self.string();
+            let _first_instruction = self.size();
+            let _last_instruction = self.size();
         }
     }
 
-    /// `outer` says of each upvalue of the enclosing function whether it is top-level.
-    fn prototype(&mut self, source: &Text, depth: usize, outer: &[bool]) -> Rc<Prototype> {
-        let start = self.place;
+    /// `depth` is 0 for the dump's outermost function. `outer` says which upvalues of the parent are top-level.
+    fn prototype(&mut self, chunk_name: &Text, depth: usize, outer: &[bool]) -> Rc<Prototype> {
+        let start = self.offset;
         let first_line = self.size();
         let _last_line = self.size();
-        let code_start = self.place;
-        // The count of parameters, whether it takes `...`, and the count of registers.
-        self.take(3);
+        let code_start = self.offset;
+        self.take(SIGNATURE_BYTES);
         let instructions = self.instructions();
         let constants = self.constants();
-        let code = code_start..self.place;
+        let code = code_start..self.offset;
 
-        let mut are_top_level = Vec::new();
-        for _ in 0..self.size() {
-            let &[is_local_of_parent, index, _kind] = self.take(3) else { unreachable!() };
-            are_top_level.push(depth <= 1 || (is_local_of_parent == 0 && outer[usize::from(index)]));
-        }
+        let are_top_level = self.upvalues(depth, outer);
         let mut children = Vec::new();
         for _ in 0..self.size() {
-            // A child's source is its parent's.
+            // A child's chunk is its parent's, so this name is empty.
             self.string();
-            children.push(self.prototype(source, depth + 1, &are_top_level));
+            children.push(self.prototype(chunk_name, depth + 1, &are_top_level));
         }
         self.skip_lines_and_locals();
-        let names: Vec<Text> = (0..self.size()).map(|_| self.text()).collect();
+        let upvalue_names: Vec<Text> = (0..self.size()).map(|_| self.text()).collect();
 
-        let inner: Vec<u64> = children.iter().map(|child| child.fingerprint).collect();
-        let fingerprint = fingerprint((&self.dump[code], &names, inner));
-        let upvalues = names.into_iter().zip(are_top_level).map(|(name, is_top_level)| Upvalue { name, is_top_level });
+        let fingerprint = fingerprint((&self.dump[code], &upvalue_names, fingerprints_of(&children)));
+        let upvalues = upvalue_names.into_iter().zip(are_top_level);
         Rc::new(Prototype {
-            source: source.clone(),
+            chunk_name: chunk_name.clone(),
             first_line,
             fingerprint,
-            upvalues: upvalues.collect(),
+            upvalues: upvalues.map(|(name, is_top_level)| Upvalue { name, is_top_level }).collect(),
             children,
             dump: self.dump.clone(),
-            body: start..self.place,
+            body: start..self.offset,
             instructions,
             constants,
         })
     }
 }
 
+pub fn fingerprints_of(functions: &[Rc<Prototype>]) -> Vec<u64> {
+    functions.iter().map(|function| function.fingerprint).collect()
+}
+
 fn write_size(bytes: &mut Vec<u8>, size: usize) {
-    let groups = (usize::BITS - size.leading_zeros()).div_ceil(7).max(1);
+    let bits = usize::BITS - size.leading_zeros();
+    let groups = bits.div_ceil(7).max(1);
     for group in (0..groups).rev() {
-        let last_mark = if group == 0 { 0x80 } else { 0 };
-        bytes.push((size >> (7 * group)) as u8 & 0x7f | last_mark);
+        let byte = (size >> (7 * group)) as u8 & SIZE_BITS;
+        bytes.push(if group == 0 { byte | LAST_BYTE_OF_SIZE } else { byte });
     }
 }
 
 impl Prototype {
-    /// `dump` is that of a Lua function, with its debug information.
+    /// Reads the dump of a Lua function, which must have its debug information.
     pub fn read(dump: Rc<[u8]>) -> Rc<Prototype> {
-        // The count of upvalues follows the header.
-        let mut reader = Reader { dump, place: HEADER_BYTES + 1 };
-        let source = reader.text();
-        reader.prototype(&source, 0, &[])
+        // One byte, the count of upvalues, follows the header.
+        let mut reader = Reader { dump, offset: HEADER_BYTES + 1 };
+        let chunk_name = reader.text();
+        reader.prototype(&chunk_name, 0, &[])
     }
 
     /// Itself and every function within it, at any depth.
@@ -175,50 +204,67 @@ impl Prototype {
     }
 
     /// A text that an edit changes about as much as it changes the code: its operations, and the names that it uses.
-    pub fn sketch(&self) -> String {
-        /// An operation is written as a letter of its own, from here on.
+    pub fn text_for_comparison(&self) -> String {
+        /// Each operation is written as one character, from this code point on, so that it is unlike any name.
         const FIRST_OPERATION: u32 = 0x100;
         const OPERATION_BITS: u32 = 0x7f;
+
+        let mut text = String::new();
         let (instructions, _) = self.dump[self.instructions.clone()].as_chunks::<INSTRUCTION_BYTES>();
-        let operations = instructions.iter().map(|bytes| u32::from_ne_bytes(*bytes) & OPERATION_BITS);
-        let mut sketch: String = operations.filter_map(|it| char::from_u32(FIRST_OPERATION + it)).collect();
-        let letters = self.dump[self.constants.clone()].iter().filter(|byte| byte.is_ascii_graphic());
-        sketch.extend(letters.map(|byte| char::from(*byte)));
-        sketch.extend(self.upvalues.iter().map(|upvalue| &*upvalue.name));
-        sketch.extend(self.children.iter().map(|child| child.sketch()));
-        sketch
+        for instruction in instructions {
+            let operation = u32::from_ne_bytes(*instruction) & OPERATION_BITS;
+            text.extend(char::from_u32(FIRST_OPERATION + operation));
+        }
+        for byte in &self.dump[self.constants.clone()] {
+            if byte.is_ascii_graphic() {
+                text.push(char::from(*byte));
+            }
+        }
+        for upvalue in &self.upvalues {
+            text += &upvalue.name;
+        }
+        for child in &self.children {
+            text += &child.text_for_comparison();
+        }
+        text
     }
 
     /// A function that returns a new closure of this code at each call. The closure's upvalues are yet to be joined.
+    ///
+    /// It is assembled by hand, as the bytecode of `return function ... end`.
     pub fn factory(&self, lua: &Lua) -> mlua::Result<Function> {
         /// The factory has as many registers and upvalues as there can be, so it has any that the code names.
-        const MOST: u8 = 255;
+        const MOST_SLOTS: u8 = 255;
         /// `OP_CLOSURE` of the first child into register 0.
         const CLOSURE: u32 = 79;
         /// `OP_RETURN`, which closes upvalues, of one value from register 0.
         const RETURN: u32 = 70 | 1 << 15 | 2 << 16;
 
         let mut bytes = self.dump[..HEADER_BYTES].to_vec();
-        bytes.push(MOST);
-        write_size(&mut bytes, self.source.len() + 1);
-        bytes.extend(self.source.as_bytes());
-        // Its first and last lines.
+        // The count of upvalues, and the chunk's name.
+        bytes.push(MOST_SLOTS);
+        write_size(&mut bytes, self.chunk_name.len() + 1);
+        bytes.extend(self.chunk_name.as_bytes());
+        // The first and the last line.
         write_size(&mut bytes, 0);
         write_size(&mut bytes, 0);
-        // It has no parameters and no `...`.
-        bytes.extend([0, 0, MOST]);
+        // No parameters, no `...`, and the count of registers.
+        bytes.extend([0, 0, MOST_SLOTS]);
+        // Two instructions.
         write_size(&mut bytes, 2);
-        bytes.extend([CLOSURE, RETURN].into_iter().flat_map(u32::to_ne_bytes));
-        // It has no constants.
+        bytes.extend(CLOSURE.to_ne_bytes());
+        bytes.extend(RETURN.to_ne_bytes());
+        // No constants.
         write_size(&mut bytes, 0);
-        write_size(&mut bytes, MOST.into());
-        bytes.extend([0; 3 * MOST as usize]);
-        // Its one child, with the same source.
+        // The upvalues.
+        write_size(&mut bytes, MOST_SLOTS.into());
+        bytes.extend([0; UPVALUE_BYTES * MOST_SLOTS as usize]);
+        // One child, of the same chunk.
         write_size(&mut bytes, 1);
         write_size(&mut bytes, 0);
         bytes.extend(&self.dump[self.body.clone()]);
-        // The four lists of debug information are empty.
-        for _ in 0..4 {
+        // No debug information.
+        for _ in 0..DEBUG_LISTS {
             write_size(&mut bytes, 0);
         }
         lua.load(bytes).set_mode(ChunkMode::Binary).into_function()
@@ -241,7 +287,7 @@ mod tests {
         let text =
             format!("local top\nreturn function(a)\nreturn function(n) return n * 2.5, '{long}', top, a end end");
         let inner = compiled(&lua, &text).children[0].children[0].clone();
-        assert_eq!((&*inner.source, inner.first_line), ("@main.lua", 3));
+        assert_eq!((&*inner.chunk_name, inner.first_line), ("@main.lua", 3));
         let upvalues: Vec<_> = inner.upvalues.iter().map(|it| (&*it.name, it.is_top_level)).collect();
         assert_eq!(upvalues, [("top", true), ("a", false)]);
         let closure: Function = inner.factory(&lua).unwrap().call(()).unwrap();

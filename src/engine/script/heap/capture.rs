@@ -1,4 +1,4 @@
-//! Reads a Lua state's heap.
+//! Reads a Lua state's heap into plain data.
 
 use std::ffi::c_void;
 use std::rc::Rc;
@@ -6,7 +6,9 @@ use std::rc::Rc;
 use mlua::{Function, Lua, LuaString, Table, Value as LuaValue};
 use rustc_hash::FxHashMap;
 
-use super::{Heap, Item, Kind, Prototype, Root, Thing};
+use super::bytecode::Prototype;
+use super::object::{Entry, HeapObject, HeapValue, ObjectKind, variable_label};
+use super::{Heap, Root};
 use crate::engine::error::Result;
 use crate::engine::script::align::fingerprint;
 use crate::engine::script::convert::simple;
@@ -14,187 +16,213 @@ use crate::engine::script::fault::BUILT_IN;
 use crate::engine::script::host::Host;
 use crate::engine::value::{Text, Value};
 
-/// The things of a capture, in their Lua state. Holding them keeps their addresses from being used again.
+type Address = *const c_void;
+
+/// The Lua values that a heap's objects were read from. Holding them keeps their addresses from being used again.
 pub struct Originals {
-    /// By their numbers. For a variable, this holds a function that closes over it.
+    /// By the objects' indices. For a variable, the value is a function that closes over it.
     pub(super) values: Table,
-    /// For each variable, its place among that function's upvalues, and its file and name.
-    pub(super) variables: FxHashMap<usize, (i64, Text)>,
-    numbers: FxHashMap<*const c_void, usize>,
+    /// By the same indices.
+    pub(super) variables: FxHashMap<usize, Variable>,
+    indices: FxHashMap<Address, usize>,
 }
 
+#[derive(Clone)]
+pub(super) struct Variable {
+    /// Which upvalue it is, from 1, of its function in [`Originals::values`].
+    pub upvalue: i64,
+    label: Text,
+}
+
+/// The capture that was taken when the top level ended.
+#[derive(Clone, Copy)]
+pub struct TopLevel<'a> {
+    pub heap: &'a Heap,
+    pub originals: &'a Originals,
+}
+
+/// One reading of the heap. An object gets its index when it is first seen, and is read later, in order of index.
 struct Capture<'a> {
     host: &'a Host,
-    /// The capture of the top level, if this is a later one.
-    top_level: Option<(&'a Heap, &'a Originals)>,
-    /// The things that the top level's capture does not have.
+    /// None while the top level itself is being captured.
+    top_level: Option<TopLevel<'a>>,
+    /// The objects that the top level's capture does not have.
     found: Originals,
-    /// Each string and each function's code is held once, however many things have it.
-    strings: FxHashMap<*const c_void, Rc<[u8]>>,
-    code: FxHashMap<Rc<[u8]>, Rc<Prototype>>,
-    /// From the glue.
-    private: Table,
+    /// Each string and each function's code is stored once, however many objects have it.
+    strings: FxHashMap<Address, Rc<[u8]>>,
+    prototypes: FxHashMap<Rc<[u8]>, Rc<Prototype>>,
+    /// The set of tables that belong to the host. It and these three functions come from the glue.
+    private_tables: Table,
     recipe_of: Function,
     upvalues: Function,
     get_upvalue: Function,
 }
 
 impl Heap {
-    /// Reads all that the roots lead to. A later capture also reads every thing of the top level's.
+    /// Reads all that the roots lead to. A capture during play also reads every object that the top level left.
     pub fn capture(
         host: &Host,
         lua: &Lua,
         roots: Vec<(Root, LuaValue)>,
-        top_level: Option<(&Heap, &Originals)>,
+        top_level: Option<TopLevel>,
     ) -> Result<(Heap, Originals)> {
         // A collection could empty a weak table, and so free a string whose address has been noted.
         lua.gc_stop();
-        let captured = host.memory.without_limit(|| Capture::new(host, lua, top_level)?.read(roots));
+        let captured = host.memory.without_limit(|| Capture::new(host, lua, top_level)?.read_all(roots));
         lua.gc_restart();
         captured
     }
 }
 
 impl<'a> Capture<'a> {
-    fn new(host: &'a Host, lua: &Lua, top_level: Option<(&'a Heap, &'a Originals)>) -> Result<Capture<'a>> {
+    fn new(host: &'a Host, lua: &Lua, top_level: Option<TopLevel<'a>>) -> Result<Capture<'a>> {
         let glue = &host.bridge.glue;
+        let values = lua.create_table()?;
         Ok(Capture {
             host,
             top_level,
-            found: Originals {
-                values: lua.create_table()?,
-                variables: Default::default(),
-                numbers: Default::default(),
-            },
-            strings: Default::default(),
-            code: Default::default(),
-            private: glue.raw_get("private")?,
+            found: Originals { values, variables: FxHashMap::default(), indices: FxHashMap::default() },
+            strings: FxHashMap::default(),
+            prototypes: FxHashMap::default(),
+            private_tables: glue.raw_get("private")?,
             recipe_of: glue.raw_get("recipe_of")?,
             upvalues: glue.raw_get("upvalues")?,
             get_upvalue: glue.raw_get("get_upvalue")?,
         })
     }
 
-    fn read(mut self, roots: Vec<(Root, LuaValue)>) -> Result<(Heap, Originals)> {
-        let mut heap = Heap { things: Vec::new(), roots: Default::default() };
+    fn read_all(mut self, roots: Vec<(Root, LuaValue)>) -> Result<(Heap, Originals)> {
+        let mut heap = Heap { objects: Vec::new(), roots: Default::default() };
         for (root, value) in roots {
-            heap.roots.insert(root, self.number(value.to_pointer(), &value)?);
+            let index = self.index_of(value.to_pointer(), &value)?;
+            heap.roots.insert(root, index);
         }
-        while heap.things.len() < self.count() {
-            // The heap's own limit bounds this work.
+        while heap.objects.len() < self.next_index() {
+            // The limit on Lua's memory bounds this work, so the budget need not.
             self.host.budget.refill();
-            heap.things.push(self.thing(heap.things.len())?);
+            let object = self.read_object(heap.objects.len())?;
+            heap.objects.push(object);
         }
         Ok((heap, self.found))
     }
 
-    /// How many things have been given a number.
-    fn count(&self) -> usize {
-        self.top_level.map_or(0, |(heap, _)| heap.things.len()) + self.found.numbers.len()
+    fn next_index(&self) -> usize {
+        let top_level_count = self.top_level.map_or(0, |top_level| top_level.heap.objects.len());
+        top_level_count + self.found.indices.len()
     }
 
-    fn known_number(&self, address: *const c_void) -> Option<usize> {
-        let at_top_level = self.top_level.and_then(|(_, originals)| originals.numbers.get(&address));
-        at_top_level.or_else(|| self.found.numbers.get(&address)).copied()
-    }
-
-    /// The number of the thing at an address. A new one will be read later, from `value`.
-    fn number(&mut self, address: *const c_void, value: &LuaValue) -> mlua::Result<usize> {
-        if let Some(number) = self.known_number(address) {
-            return Ok(number);
+    /// The index of the object at an address. One that has not been seen before will be read later, from `value`.
+    fn index_of(&mut self, address: Address, value: &LuaValue) -> mlua::Result<usize> {
+        let in_top_level = self.top_level.and_then(|top_level| top_level.originals.indices.get(&address));
+        if let Some(index) = in_top_level.or_else(|| self.found.indices.get(&address)) {
+            return Ok(*index);
         }
-        let number = self.count();
-        self.found.numbers.insert(address, number);
-        self.found.values.raw_set(number, value)?;
-        Ok(number)
+        let index = self.next_index();
+        self.found.indices.insert(address, index);
+        self.found.values.raw_set(index, value)?;
+        Ok(index)
     }
 
-    fn item(&mut self, value: &LuaValue) -> mlua::Result<Item> {
+    fn read_value(&mut self, value: &LuaValue) -> mlua::Result<HeapValue> {
         Ok(match value {
-            LuaValue::Nil | LuaValue::Error(_) => Item::Nil,
-            LuaValue::Boolean(flag) => Item::Bool(*flag),
-            LuaValue::Integer(integer) => Item::Integer(*integer),
-            LuaValue::Number(number) => Item::Number(number.to_bits()),
-            LuaValue::String(string) => self.string(string),
-            LuaValue::UserData(_) if let Some(Value::Object(object)) = simple(value) => Item::Object(object),
-            _ => Item::Thing(self.number(value.to_pointer(), value)?),
+            LuaValue::Nil | LuaValue::Error(_) => HeapValue::Nil,
+            LuaValue::Boolean(flag) => HeapValue::Bool(*flag),
+            LuaValue::Integer(integer) => HeapValue::Integer(*integer),
+            LuaValue::Number(number) => HeapValue::Number(number.to_bits()),
+            LuaValue::String(string) => self.read_string(string),
+            LuaValue::UserData(_) if let Some(Value::Object(object)) = simple(value) => HeapValue::Handle(object),
+            _ => HeapValue::Reference(self.index_of(value.to_pointer(), value)?),
         })
     }
 
-    fn string(&mut self, string: &LuaString) -> Item {
-        Item::String(self.strings.entry(string.to_pointer()).or_insert_with(|| (*string.as_bytes()).into()).clone())
+    fn read_string(&mut self, string: &LuaString) -> HeapValue {
+        let bytes = self.strings.entry(string.to_pointer()).or_insert_with(|| (*string.as_bytes()).into());
+        HeapValue::String(bytes.clone())
     }
 
-    fn thing(&mut self, number: usize) -> Result<Thing> {
-        let at_top_level = self.top_level.and_then(|(heap, originals)| Some((heap.things.get(number)?, originals)));
-        if let Some((thing, _)) = at_top_level
-            && matches!(thing.kind, Kind::Function { .. } | Kind::Maths(_) | Kind::Native)
+    fn read_object(&mut self, index: usize) -> Result<HeapObject> {
+        let mut originals = &self.found;
+        if let Some(top_level) = self.top_level
+            && let Some(object) = top_level.heap.objects.get(index)
         {
-            // These never change.
-            return Ok(thing.clone());
+            // These kinds never change.
+            if matches!(object.kind, ObjectKind::Function { .. } | ObjectKind::Maths(_) | ObjectKind::Native) {
+                return Ok(object.clone());
+            }
+            originals = top_level.originals;
         }
-        let originals = at_top_level.map_or(&self.found, |(_, originals)| originals);
-        let value: LuaValue = originals.values.raw_get(number)?;
+        let value: LuaValue = originals.values.raw_get(index)?;
         let mut entries = Vec::new();
-        let kind = match (originals.variables.get(&number).cloned(), &value) {
-            (Some((place, label)), _) => {
-                let (_, held): (LuaValue, LuaValue) = self.get_upvalue.call((&value, place))?;
-                entries.push((Item::Inner, self.item(&held)?));
-                Kind::Variable(label)
-            }
-            (_, LuaValue::Table(table)) if !self.private.raw_get::<bool>(table)? => {
-                self.read_table(table, &mut entries)?;
-                Kind::Table
-            }
-            (_, LuaValue::Function(function)) if let Some(kind) = self.read_function(function, &mut entries)? => kind,
-            (_, LuaValue::UserData(_)) if let Some(maths) = simple(&value) => Kind::Maths(Rc::new(maths)),
-            _ => {
-                if let Some(recipe) = self.recipe_of.call::<Option<Table>>(&value)? {
-                    self.read_table(&recipe, &mut entries)?;
-                }
-                if value.is_thread() { Kind::Coroutine } else { Kind::Native }
-            }
+        let kind = match originals.variables.get(&index).cloned() {
+            Some(variable) => self.read_variable(variable, &value, &mut entries)?,
+            None => self.read_contents(&value, &mut entries)?,
         };
-        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Ok(Thing { kind, creation_number: self.host.memory.creation_number(&value), entries })
+        entries.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+        Ok(HeapObject { kind, creation_number: self.host.memory.creation_number(&value), entries })
     }
 
-    fn read_table(&mut self, table: &Table, entries: &mut Vec<(Item, Item)>) -> mlua::Result<()> {
+    /// `closure` is a function that closes over the variable.
+    fn read_variable(&mut self, variable: Variable, closure: &LuaValue, entries: &mut Vec<Entry>) -> Result<ObjectKind> {
+        let (_name, value): (LuaValue, LuaValue) = self.get_upvalue.call((closure, variable.upvalue))?;
+        entries.push(Entry { key: HeapValue::HiddenKey, value: self.read_value(&value)? });
+        Ok(ObjectKind::Variable(variable.label))
+    }
+
+    /// Reads any object that is not a variable.
+    fn read_contents(&mut self, value: &LuaValue, entries: &mut Vec<Entry>) -> Result<ObjectKind> {
+        Ok(match value {
+            LuaValue::Table(table) if !self.private_tables.raw_get::<bool>(table)? => {
+                self.read_table(table, entries)?;
+                ObjectKind::Table
+            }
+            LuaValue::Function(function) if let Some(kind) = self.read_function(function, entries)? => kind,
+            LuaValue::UserData(_) if let Some(maths) = simple(value) => ObjectKind::Maths(Rc::new(maths)),
+            _ => {
+                if let Some(recipe) = self.recipe_of.call::<Option<Table>>(value)? {
+                    self.read_table(&recipe, entries)?;
+                }
+                if value.is_thread() { ObjectKind::Coroutine } else { ObjectKind::Native }
+            }
+        })
+    }
+
+    fn read_table(&mut self, table: &Table, entries: &mut Vec<Entry>) -> mlua::Result<()> {
         if let Some(metatable) = table.metatable() {
-            entries.push((Item::Inner, self.item(&LuaValue::Table(metatable))?));
+            let value = self.read_value(&LuaValue::Table(metatable))?;
+            entries.push(Entry { key: HeapValue::HiddenKey, value });
         }
         table.for_each(|key: LuaValue, value: LuaValue| {
-            entries.push((self.item(&key)?, self.item(&value)?));
+            entries.push(Entry { key: self.read_value(&key)?, value: self.read_value(&value)? });
             Ok(())
         })
     }
 
     /// None for a function that is not written in Lua.
-    fn read_function(&mut self, function: &Function, entries: &mut Vec<(Item, Item)>) -> Result<Option<Kind>> {
-        let (source, line, upvalues): (LuaString, i64, Option<Table>) = self.upvalues.call(function)?;
+    fn read_function(&mut self, function: &Function, entries: &mut Vec<Entry>) -> Result<Option<ObjectKind>> {
+        let (chunk_name, line, upvalues): (LuaString, i64, Option<Table>) = self.upvalues.call(function)?;
         let Some(upvalues) = upvalues else { return Ok(None) };
-        let holder = LuaValue::Function(function.clone());
-        for place in 1..=upvalues.raw_len() as i64 / 2 {
-            let identity: LuaValue = upvalues.raw_get(2 * place - 1)?;
-            let name: LuaString = upvalues.raw_get(2 * place)?;
-            let count_before = self.count();
-            let variable = self.number(identity.to_pointer(), &holder)?;
-            if variable == count_before {
-                let label = variable_label(&source.to_string_lossy(), &name.to_string_lossy());
-                self.found.variables.insert(variable, (place, label));
+
+        // `upvalues` lists each variable's identity, and then its name.
+        let closure = LuaValue::Function(function.clone());
+        for upvalue in 1..=upvalues.raw_len() as i64 / 2 {
+            let identity: LuaValue = upvalues.raw_get(2 * upvalue - 1)?;
+            let name: LuaString = upvalues.raw_get(2 * upvalue)?;
+            let index_if_new = self.next_index();
+            let index = self.index_of(identity.to_pointer(), &closure)?;
+            if index == index_if_new {
+                let label = variable_label(&chunk_name.to_string_lossy(), &name.to_string_lossy());
+                self.found.variables.insert(index, Variable { upvalue, label });
             }
-            entries.push((self.string(&name), Item::Thing(variable)));
+            entries.push(Entry { key: self.read_string(&name), value: HeapValue::Reference(index) });
         }
-        if self.top_level.is_none() && source.as_bytes().starts_with(BUILT_IN.as_bytes()) {
-            return Ok(Some(Kind::Function { fingerprint: fingerprint((&*source.as_bytes(), line)), code: None }));
+
+        // A built-in function of the top level's is never edited, and the next top level makes it again.
+        if self.top_level.is_none() && chunk_name.as_bytes().starts_with(BUILT_IN.as_bytes()) {
+            let fingerprint = fingerprint((&*chunk_name.as_bytes(), line));
+            return Ok(Some(ObjectKind::Function { fingerprint, code: None }));
         }
         let dump: Rc<[u8]> = function.dump(false).into();
-        let code = self.code.entry(dump.clone()).or_insert_with(|| Prototype::read(dump));
-        Ok(Some(Kind::Function { fingerprint: code.fingerprint, code: Some(code.clone()) }))
+        let code = self.prototypes.entry(dump.clone()).or_insert_with(|| Prototype::read(dump));
+        Ok(Some(ObjectKind::Function { fingerprint: code.fingerprint, code: Some(code.clone()) }))
     }
-}
-
-/// What a variable is known by from one version of a script to the next.
-pub(super) fn variable_label(source: &str, name: &str) -> Text {
-    format!("{source} {name}").into()
 }

@@ -1,55 +1,107 @@
-//! The code that a function made during play has after an edit: that of the same `function ... end` in the new text.
+//! Finds the new code for a function that was made during play: that of the same `function ... end` in the edited file.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use mlua::Lua;
 
-use super::Prototype;
+use super::bytecode::{Prototype, fingerprints_of};
 use crate::engine::error::Result;
 use crate::engine::script::align::Alignment;
 use crate::engine::script::sandbox::compile;
 use crate::engine::script::sources::Sources;
 use crate::engine::value::Text;
 
-/// An old function's first line and fingerprint.
-type OldFunction = (usize, u64);
-/// The new code for each function of an old file. None for one that has been deleted.
-type Successors = BTreeMap<OldFunction, Option<Rc<Prototype>>>;
+/// Identifies a function within one version of a file.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct FunctionKey {
+    first_line: usize,
+    fingerprint: u64,
+}
 
-pub struct NewCode<'a> {
+impl FunctionKey {
+    fn of(function: &Prototype) -> FunctionKey {
+        FunctionKey { first_line: function.first_line, fingerprint: function.fingerprint }
+    }
+}
+
+/// The new code for each function of an old file. None for a function that has been deleted.
+type NewVersions = BTreeMap<FunctionKey, Option<Rc<Prototype>>>;
+
+pub struct EditedCode<'a> {
     lua: &'a Lua,
     old_sources: &'a Sources,
     new_sources: &'a Sources,
     /// By the names of their chunks. A file is compared when it is first needed.
-    files: BTreeMap<Text, Successors>,
+    files: BTreeMap<Text, NewVersions>,
 }
 
-impl<'a> NewCode<'a> {
-    pub fn new(lua: &'a Lua, old_sources: &'a Sources, new_sources: &'a Sources) -> NewCode<'a> {
-        NewCode { lua, old_sources, new_sources, files: BTreeMap::new() }
+impl<'a> EditedCode<'a> {
+    pub fn new(lua: &'a Lua, old_sources: &'a Sources, new_sources: &'a Sources) -> EditedCode<'a> {
+        EditedCode { lua, old_sources, new_sources, files: BTreeMap::new() }
     }
 
-    /// None if the function has been deleted. One from no edited file, such as a built-in one, keeps its code.
-    pub(super) fn successor(&mut self, old: &Rc<Prototype>) -> Result<Option<Rc<Prototype>>> {
-        if !self.files.contains_key(&old.source) {
-            self.files.insert(old.source.clone(), self.compare(&old.source)?);
+    /// None if the function has been deleted. A function in a file that was not edited keeps its code.
+    pub(super) fn new_version_of(&mut self, old: &Rc<Prototype>) -> Result<Option<Rc<Prototype>>> {
+        if !self.files.contains_key(&old.chunk_name) {
+            let new_versions = self.compare_file(&old.chunk_name)?;
+            self.files.insert(old.chunk_name.clone(), new_versions);
         }
-        let found = self.files[&old.source].get(&(old.first_line, old.fingerprint));
-        Ok(found.cloned().unwrap_or_else(|| Some(old.clone())))
+        Ok(match self.files[&old.chunk_name].get(&FunctionKey::of(old)) {
+            Some(new_version) => new_version.clone(),
+            None => Some(old.clone()),
+        })
     }
 
-    fn compare(&self, chunk_name: &str) -> Result<Successors> {
+    /// Empty for a file that has not been edited.
+    fn compare_file(&self, chunk_name: &str) -> Result<NewVersions> {
         let text_in = |sources: &Sources| sources.text(chunk_name.strip_prefix('@')?).cloned();
-        let texts = text_in(self.old_sources).zip(text_in(self.new_sources));
-        let Some((old_text, new_text)) = texts.filter(|(old, new)| old != new) else { return Ok(Successors::new()) };
-        let old_chunk = Prototype::read(compile(self.lua, chunk_name, &old_text)?.dump(false).into());
-        let new_chunk = Prototype::read(compile(self.lua, chunk_name, &new_text)?.dump(false).into());
-        Ok(find_successors(old_chunk, new_chunk))
+        match (text_in(self.old_sources), text_in(self.new_sources)) {
+            (Some(old_text), Some(new_text)) if old_text != new_text => {
+                let old_chunk = self.compile(chunk_name, &old_text)?;
+                let new_chunk = self.compile(chunk_name, &new_text)?;
+                Ok(find_new_versions(old_chunk, new_chunk))
+            }
+            _ => Ok(NewVersions::new()),
+        }
+    }
+
+    fn compile(&self, chunk_name: &str, text: &str) -> Result<Rc<Prototype>> {
+        let function = compile(self.lua, chunk_name, text)?;
+        Ok(Prototype::read(function.dump(false).into()))
     }
 }
 
-fn by_fingerprint(chunk: &Rc<Prototype>) -> BTreeMap<u64, Vec<Rc<Prototype>>> {
+fn find_new_versions(old_chunk: Rc<Prototype>, new_chunk: Rc<Prototype>) -> NewVersions {
+    let old_functions = functions_by_fingerprint(&old_chunk);
+    let new_functions = functions_by_fingerprint(&new_chunk);
+
+    // A function that has not changed is found wherever it has moved to.
+    let mut new_versions = NewVersions::new();
+    for old in old_functions.values().flatten() {
+        let unchanged = new_functions.get(&old.fingerprint).map(|equal| equal[0].clone());
+        new_versions.insert(FunctionKey::of(old), unchanged);
+    }
+
+    // The others are found by their positions within the functions that hold them.
+    let mut parents = vec![(old_chunk, new_chunk)];
+    while let Some((old_parent, new_parent)) = parents.pop() {
+        for (old_position, new_position) in align_children(&old_parent, &new_parent).pairs() {
+            let old = &old_parent.children[old_position];
+            let new = &new_parent.children[new_position];
+            let is_unique = old_functions[&old.fingerprint].len() == 1;
+            let has_moved =
+                old.fingerprint != new.fingerprint && is_unique && new_functions.contains_key(&old.fingerprint);
+            if !has_moved {
+                new_versions.insert(FunctionKey::of(old), Some(new.clone()));
+                parents.push((old.clone(), new.clone()));
+            }
+        }
+    }
+    new_versions
+}
+
+fn functions_by_fingerprint(chunk: &Rc<Prototype>) -> BTreeMap<u64, Vec<Rc<Prototype>>> {
     let mut functions = BTreeMap::<u64, Vec<Rc<Prototype>>>::new();
     for function in chunk.with_descendants() {
         functions.entry(function.fingerprint).or_default().push(function);
@@ -57,35 +109,11 @@ fn by_fingerprint(chunk: &Rc<Prototype>) -> BTreeMap<u64, Vec<Rc<Prototype>>> {
     functions
 }
 
-fn find_successors(old_chunk: Rc<Prototype>, new_chunk: Rc<Prototype>) -> Successors {
-    let key_of = |function: &Prototype| (function.first_line, function.fingerprint);
-    let old_functions = by_fingerprint(&old_chunk);
-    let new_functions = by_fingerprint(&new_chunk);
-
-    // A function that has not changed is found wherever it has moved to.
-    let mut successors = Successors::new();
-    for function in old_functions.values().flatten() {
-        successors.insert(key_of(function), new_functions.get(&function.fingerprint).map(|same| same[0].clone()));
-    }
-    let has_moved =
-        |fingerprint: u64| old_functions[&fingerprint].len() == 1 && new_functions.contains_key(&fingerprint);
-
-    // The others are found by their places within the functions that hold them.
-    let mut waiting = vec![(old_chunk, new_chunk)];
-    while let Some((old_parent, new_parent)) = waiting.pop() {
-        let olds = &old_parent.children;
-        let news = &new_parent.children;
-        let fingerprints = |all: &[Rc<Prototype>]| all.iter().map(|it| it.fingerprint).collect::<Vec<_>>();
-        let mut alignment = Alignment::of(&fingerprints(olds), &fingerprints(news));
-        alignment.pair_alike(|place| olds[place].sketch(), |place| news[place].sketch());
-        for (old_place, new_place) in alignment.pairs() {
-            let old = &olds[old_place];
-            let new = &news[new_place];
-            if old.fingerprint == new.fingerprint || !has_moved(old.fingerprint) {
-                successors.insert(key_of(old), Some(new.clone()));
-                waiting.push((old.clone(), new.clone()));
-            }
-        }
-    }
-    successors
+fn align_children(old: &Prototype, new: &Prototype) -> Alignment {
+    let mut alignment = Alignment::of(&fingerprints_of(&old.children), &fingerprints_of(&new.children));
+    alignment.pair_similar(
+        |position| old.children[position].text_for_comparison(),
+        |position| new.children[position].text_for_comparison(),
+    );
+    alignment
 }

@@ -1,193 +1,227 @@
-//! The rule for a save, for variables and tables: which of a run's changes go on, and which an edit overrules.
+//! The rule for a save, for variables and tables: which of a run's changes are kept, and which an edit overrules.
 
 use std::collections::BTreeMap;
 
-use super::pairing::find_twins;
-use super::{Carry, Heap, Item, Kind, Root, Thing};
+use super::object::{Entry, HeapObject, HeapValue, ObjectKind};
+use super::pairing::find_counterparts;
+use super::{Heap, IdMap, Root};
 use crate::engine::value::Value;
 
-/// The passage of a running heap into a new Lua state.
-pub struct Transfer<'a> {
+/// A three-way merge of heaps. It only decides what to write, and touches no Lua state.
+pub struct HeapMerge<'a> {
     pub(super) old: &'a Heap,
     pub(super) running: &'a Heap,
     pub(super) new: &'a Heap,
-    pub(super) carry: Carry<'a>,
-    /// The new thing for each running one.
-    pub(super) twins: Vec<Option<usize>>,
-    /// For a table that the run has put in the place of an edited one, that old table.
-    predecessors: BTreeMap<usize, usize>,
-    /// For each old thing, whether it is such a predecessor.
+    pub(super) id_map: IdMap<'a>,
+    /// For each running object, the index of its counterpart in the new heap. The old objects come first.
+    pub(super) counterparts: Vec<Option<usize>>,
+    /// For a table that the run has put in the place of an edited one, the index of that old table.
+    replaced_tables: BTreeMap<usize, usize>,
+    /// For each old object, whether it is such an old table.
     is_replaced: Vec<bool>,
 }
 
-/// A value to write, in the terms of the heap that it comes from.
-pub(super) enum Source {
-    Running(Item),
-    New(Item),
+/// A merged value, with the heap that its references and handles belong to.
+pub(super) enum Merged {
+    Running(HeapValue),
+    New(HeapValue),
 }
 
-impl<'a> Transfer<'a> {
-    pub fn new(old: &'a Heap, running: &'a Heap, new: &'a Heap, carry: Carry<'a>) -> Transfer<'a> {
-        let mut twins = find_twins(old, new, carry);
-        twins.resize(running.things.len(), None);
+/// An entry to write into the new Lua state.
+pub(super) struct Write {
+    /// As the running heap has it.
+    pub key: HeapValue,
+    pub value: Merged,
+}
+
+/// Tells the running values that the new state cannot have, such as the handle of a node that the edit has deleted.
+pub(super) type IsLost<'a> = &'a dyn Fn(&HeapValue) -> bool;
+
+impl<'a> HeapMerge<'a> {
+    pub fn new(old: &'a Heap, running: &'a Heap, new: &'a Heap, id_map: IdMap<'a>) -> HeapMerge<'a> {
+        let mut counterparts = find_counterparts(old, new, id_map);
+        counterparts.resize(running.objects.len(), None);
         // A table that a handler first kept, and that the top level now keeps, is the same table.
-        for (root, number) in running.roots.iter().filter(|(root, _)| matches!(root, Root::Kept(_))) {
-            if !old.roots.contains_key(root) {
-                twins[*number] = new.roots.get(root).copied();
+        for (root, index) in &running.roots {
+            if matches!(root, Root::Kept(_)) && !old.has_root(root) {
+                counterparts[*index] = new.roots.get(root).copied();
             }
         }
-        let is_replaced = vec![false; old.things.len()];
-        let mut transfer = Transfer { old, running, new, carry, twins, predecessors: BTreeMap::new(), is_replaced };
-        transfer.find_replacements();
-        transfer
+        let is_replaced = vec![false; old.objects.len()];
+        let mut merge = HeapMerge { old, running, new, id_map, counterparts, replaced_tables: BTreeMap::new(), is_replaced };
+        merge.pair_replacement_tables();
+        merge
     }
 
-    /// Whether every thing of the old top level's has a twin, as it must if the code is the same.
-    pub fn has_all_twins(&self) -> bool {
-        self.twins[..self.old.things.len()].iter().all(Option::is_some)
+    /// Whether every object of the old top level's has a counterpart, as it must if the code is the same.
+    pub fn has_paired_all(&self) -> bool {
+        self.counterparts[..self.old.objects.len()].iter().all(Option::is_some)
     }
 
     /// After `state = { lives = 3 }` in play, an edit of the top level's `state` must reach the table that replaced it.
     ///
-    /// So that table becomes the twin of the new top level's, and its fields come under the rule one by one.
-    fn find_replacements(&mut self) {
-        let is_reached = self.running.reached_from(|_| true);
-        let is_edited = self.find_dropped_and_edited(&is_reached);
-        if !is_edited.contains(&true) {
+    /// So that table takes over the old table's counterpart, and its fields are merged one by one.
+    fn pair_replacement_tables(&mut self) {
+        let is_reachable = self.running.reachable_from(|_| true);
+        let is_dropped_and_edited = self.find_dropped_and_edited(&is_reachable);
+        if !is_dropped_and_edited.contains(&true) {
             return;
         }
-        let mut waiting: Vec<(usize, usize)> =
-            (0..self.old.things.len()).filter(|number| is_reached[*number]).map(|number| (number, number)).collect();
-        waiting.sort_by_key(|(number, _)| self.old.things[*number].creation_number);
-        while let Some((old_holder, holder)) = waiting.pop() {
-            for (key, value) in &self.old.things[old_holder].entries {
-                let values = value.thing().zip(self.running.things[holder].get(key).thing());
+        let old_count = self.old.objects.len();
+        let mut still_held: Vec<usize> = (0..old_count).filter(|index| is_reachable[*index]).collect();
+        still_held.sort_by_key(|index| self.old.objects[*index].creation_number);
+
+        // Each pair is an old object, and the running object that stands in its place.
+        let mut to_compare: Vec<(usize, usize)> = still_held.into_iter().map(|index| (index, index)).collect();
+        while let Some((old_holder, running_holder)) = to_compare.pop() {
+            for Entry { key, value } in &self.old.objects[old_holder].entries {
                 // An entry of a list is not replaced, but removed.
-                let Some((old, later)) = values.filter(|_| !matches!(key, Item::Integer(1..))) else { continue };
-                let is_later_table =
-                    later >= self.old.things.len() && matches!(self.running.things[later].kind, Kind::Table);
-                if is_edited[old] && !self.is_replaced[old] && is_later_table && self.twins[later].is_none() {
-                    self.twins[later] = self.twins[old];
-                    self.predecessors.insert(later, old);
+                if key.is_list_index() {
+                    continue;
+                }
+                let Some(old) = value.as_reference() else { continue };
+                let Some(replacement) = self.running.objects[running_holder].get(key).as_reference() else { continue };
+                let is_table_from_play = replacement >= old_count && self.running.objects[replacement].is_table();
+                let are_both_free = !self.is_replaced[old] && self.counterparts[replacement].is_none();
+                if is_dropped_and_edited[old] && is_table_from_play && are_both_free {
+                    self.counterparts[replacement] = self.counterparts[old];
+                    self.replaced_tables.insert(replacement, old);
                     self.is_replaced[old] = true;
-                    waiting.push((old, later));
+                    to_compare.push((old, replacement));
                 }
             }
         }
     }
 
-    /// For each old thing, whether it is a table that the run has let go of, and that the edit has changed.
-    fn find_dropped_and_edited(&self, is_reached: &[bool]) -> Vec<bool> {
-        let is_dropped_table =
-            |number: &usize| !is_reached[*number] && matches!(self.old.things[*number].kind, Kind::Table);
-        let mut holders = BTreeMap::<usize, Vec<usize>>::new();
-        let mut waiting = Vec::new();
-        for number in (0..self.old.things.len()).filter(is_dropped_table) {
-            let table = &self.old.things[number];
-            for held in table.items().filter_map(Item::thing) {
-                holders.entry(held).or_default().push(number);
+    /// For each old object, whether it is a table that the run no longer holds, and that the edit has changed.
+    fn find_dropped_and_edited(&self, is_reachable: &[bool]) -> Vec<bool> {
+        let mut dropped_holders = BTreeMap::<usize, Vec<usize>>::new();
+        let mut to_mark = Vec::new();
+        for (index, object) in self.old.objects.iter().enumerate() {
+            if is_reachable[index] || !object.is_table() {
+                continue;
             }
-            let Some(twin) = self.twins[number].map(|twin| &self.new.things[twin]) else { continue };
-            if table.entries.len() != twin.entries.len()
-                || table.entries.iter().any(|(key, _)| self.is_key_edited(table, twin, key))
+            for held in object.references() {
+                dropped_holders.entry(held).or_default().push(index);
+            }
+            if let Some(counterpart) = self.counterparts[index]
+                && self.is_table_edited(object, &self.new.objects[counterpart])
             {
-                waiting.push(number);
+                to_mark.push(index);
             }
         }
         // An edit within a table is an edit of each dropped table that holds it.
-        let mut is_edited = vec![false; self.old.things.len()];
-        while let Some(number) = waiting.pop() {
-            if !std::mem::replace(&mut is_edited[number], true) {
-                waiting.extend(holders.get(&number).into_iter().flatten());
+        let mut is_edited = vec![false; self.old.objects.len()];
+        while let Some(index) = to_mark.pop() {
+            if !is_edited[index] {
+                is_edited[index] = true;
+                to_mark.extend(dropped_holders.get(&index).into_iter().flatten());
             }
         }
         is_edited
     }
 
-    /// An old or running item as the new heap has it. None if it has no twin there.
-    pub(super) fn twin_of(&self, item: &Item) -> Option<Item> {
-        match item {
-            Item::Thing(number) => self.twins[*number].map(Item::Thing),
-            Item::Object(object) => (self.carry)(*object).map(Item::Object),
+    /// An old or a running value as the new heap has it. None if it has no counterpart there.
+    pub(super) fn counterpart_of(&self, value: &HeapValue) -> Option<HeapValue> {
+        match value {
+            HeapValue::Reference(index) => self.counterparts[*index].map(HeapValue::Reference),
+            HeapValue::Handle(object) => (self.id_map)(*object).map(HeapValue::Handle),
             plain => Some(plain.clone()),
         }
     }
 
     /// Whether the new top level leaves another value than the old one did.
-    pub(super) fn is_edited(&self, old: &Item, new: &Item) -> bool {
-        if let (Some(old), Some(new)) = (old.thing(), new.thing())
-            && let (Kind::Maths(old), Kind::Maths(new)) = (&self.old.things[old].kind, &self.new.things[new].kind)
+    pub(super) fn is_value_edited(&self, old: &HeapValue, new: &HeapValue) -> bool {
+        if let (HeapValue::Reference(old), HeapValue::Reference(new)) = (old, new)
+            && let ObjectKind::Maths(old) = &self.old.objects[*old].kind
+            && let ObjectKind::Maths(new) = &self.new.objects[*new].kind
         {
             return old != new;
         }
-        self.twin_of(old).as_ref() != Some(new)
+        self.counterpart_of(old).as_ref() != Some(new)
     }
 
-    fn is_key_edited(&self, old: &Thing, new: &Thing, key: &Item) -> bool {
-        match self.twin_of(key) {
-            Some(new_key) => self.is_edited(old.get(key), new.get(&new_key)),
+    fn is_entry_edited(&self, old: &HeapObject, new: &HeapObject, key: &HeapValue) -> bool {
+        match self.counterpart_of(key) {
+            Some(new_key) => self.is_value_edited(old.get(key), new.get(&new_key)),
             // Either the edit has removed the entry, or the run has added it.
-            None => *old.get(key) != Item::Nil,
+            None => *old.get(key) != HeapValue::Nil,
         }
     }
 
-    /// The keys, in running terms, and the values to write into the twin of a running thing.
-    ///
-    /// `is_lost` tells the items that the new state cannot have. Where one stood, the new top level's value stays.
-    pub(super) fn writes(&self, number: usize, is_lost: &dyn Fn(&Item) -> bool) -> Vec<(Item, Source)> {
-        let running = &self.running.things[number];
-        let Some(twin) = self.twins[number].filter(|_| self.is_replaced.get(number) != Some(&true)) else {
-            return Vec::new();
-        };
-        let new = &self.new.things[twin];
-        let old_number = self.predecessors.get(&number).copied().unwrap_or(number);
-        let Some(old) = self.old.things.get(old_number) else { return self.all_entries(running, is_lost) };
-        if old.entries == running.entries || !matches!(old.kind, Kind::Table | Kind::Variable(_)) {
-            return Vec::new();
-        }
-        let list = self.merged_list(old, running, new, is_lost);
-        let written = running.entries.iter().filter(|(key, value)| old.get(key) != value);
-        let removed =
-            old.entries.iter().filter(|(key, _)| running.entries.binary_search_by(|it| it.0.cmp(key)).is_err());
-        let mut writes = Vec::new();
-        for (key, _) in written.chain(removed) {
-            let value = running.get(key);
-            let is_in_list = list.is_some() && matches!(key, Item::Integer(1..));
-            if !(is_in_list || is_lost(key) || is_lost(value) || self.is_key_edited(old, new, key)) {
-                writes.push((key.clone(), Source::Running(value.clone())));
-            }
-        }
-        writes.extend((1..).map(Item::Integer).zip(list.unwrap_or_default()));
-        writes
-    }
-
-    /// The entries of a thing that is made anew. A list closes up over those that are lost.
-    pub(super) fn all_entries(&self, thing: &Thing, is_lost: &dyn Fn(&Item) -> bool) -> Vec<(Item, Source)> {
-        let is_list = thing.list().is_some();
-        let mut length = 0;
-        let mut entries = Vec::new();
-        for (key, value) in thing.entries.iter().filter(|(key, value)| !is_lost(key) && !is_lost(value)) {
-            let key = match key {
-                Item::Integer(1..) if is_list => {
-                    length += 1;
-                    Item::Integer(length)
-                }
-                other => other.clone(),
-            };
-            entries.push((key, Source::Running(value.clone())));
-        }
-        entries
+    fn is_table_edited(&self, old: &HeapObject, new: &HeapObject) -> bool {
+        old.entries.len() != new.entries.len()
+            || old.entries.iter().any(|entry| self.is_entry_edited(old, new, &entry.key))
     }
 
     /// Whether the edit has given another value to a field of the table at a running root.
     pub fn is_field_edited(&self, root: &Root, key: &Value) -> bool {
         let key = match key {
-            Value::Text(name) => Item::String(name.as_bytes().into()),
-            Value::Integer(place) => Item::Integer(*place),
+            Value::Text(name) => HeapValue::of_name(name),
+            Value::Integer(integer) => HeapValue::Integer(*integer),
             _ => return false,
         };
-        let Some(&number) = self.running.roots.get(root) else { return false };
-        let twins = self.old.things.get(number).zip(self.twins[number]);
-        twins.is_some_and(|(old, twin)| self.is_key_edited(old, &self.new.things[twin], &key))
+        let Some(&index) = self.running.roots.get(root) else { return false };
+        match (self.old.objects.get(index), self.counterparts[index]) {
+            (Some(old), Some(counterpart)) => self.is_entry_edited(old, &self.new.objects[counterpart], &key),
+            _ => false,
+        }
     }
+
+    /// What to write into the new state for the running table or variable at `index`.
+    ///
+    /// Where a running value is lost, the new top level's value stays.
+    pub(super) fn writes(&self, index: usize, is_lost: IsLost) -> Vec<Write> {
+        let running = &self.running.objects[index];
+        let Some(counterpart) = self.counterparts[index] else { return write_all_entries(running, is_lost) };
+        // The table that replaced this one writes to their counterpart.
+        if self.is_replaced.get(index) == Some(&true) {
+            return Vec::new();
+        }
+        let old_index = self.replaced_tables.get(&index).copied().unwrap_or(index);
+        let Some(old) = self.old.objects.get(old_index) else { return write_all_entries(running, is_lost) };
+        if old.entries == running.entries || !old.is_mutable() {
+            return Vec::new();
+        }
+        self.write_changes(old, running, &self.new.objects[counterpart], is_lost)
+    }
+
+    /// Each entry that the run has changed, added or removed, unless the edit has changed that entry too.
+    fn write_changes(&self, old: &HeapObject, running: &HeapObject, new: &HeapObject, is_lost: IsLost) -> Vec<Write> {
+        let list = self.merge_lists(old, running, new, is_lost);
+        let changed = running.entries.iter().filter(|entry| *old.get(&entry.key) != entry.value);
+        let removed = old.entries.iter().filter(|entry| !running.has_key(&entry.key));
+        let mut writes = Vec::new();
+        for Entry { key, .. } in changed.chain(removed) {
+            let value = running.get(key);
+            let is_in_merged_list = list.is_some() && key.is_list_index();
+            if is_in_merged_list || is_lost(key) || is_lost(value) || self.is_entry_edited(old, new, key) {
+                continue;
+            }
+            writes.push(Write { key: key.clone(), value: Merged::Running(value.clone()) });
+        }
+        for (list_index, value) in (1..).zip(list.unwrap_or_default()) {
+            writes.push(Write { key: HeapValue::Integer(list_index), value });
+        }
+        writes
+    }
+}
+
+/// The entries of an object that the old top level did not have. A list closes up over the values that are lost.
+fn write_all_entries(object: &HeapObject, is_lost: IsLost) -> Vec<Write> {
+    let is_list = object.list().is_some();
+    let mut list_length = 0;
+    let mut writes = Vec::new();
+    for Entry { key, value } in &object.entries {
+        if is_lost(key) || is_lost(value) {
+            continue;
+        }
+        let mut key = key.clone();
+        if is_list && key.is_list_index() {
+            list_length += 1;
+            key = HeapValue::Integer(list_length);
+        }
+        writes.push(Write { key, value: Merged::Running(value.clone()) });
+    }
+    writes
 }

@@ -1,239 +1,297 @@
-//! Which thing of the new top level's is which of the old one's.
+//! Finds the counterpart of each of the old top level's objects among the new top level's.
 //!
-//! Two things are twins if the same names and keys lead to them. An edit can make two paths disagree, as when
+//! Two objects are counterparts if the same names and keys lead to them. An edit can make two paths disagree, as when
 //! `chosen = presets.a` becomes `chosen = presets.b`, so the surest paths are followed first.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::discriminant;
 
-use super::{Carry, Heap, Item, Kind, Thing};
+use super::object::{Entry, HeapObject, HeapValue, ObjectKind};
+use super::{Heap, IdMap};
 use crate::engine::script::align::{Alignment, fingerprint, is_changed_in_place};
 use crate::engine::value::Text;
 
-/// One of the two heaps.
+/// How many levels of an object's contents its fingerprint covers.
+const FINGERPRINT_DEPTH: usize = 2;
+
+/// One of the two heaps, with what is needed to compare its objects with the other's.
 struct Side<'a> {
-    things: &'a [Thing],
-    /// For each thing, a hash of what it holds.
+    objects: &'a [HeapObject],
+    /// Turns its handles into the new world's.
+    id_map: IdMap<'a>,
+    /// For each object, a hash of its contents.
     fingerprints: Vec<u64>,
-    /// For each thing, how many entries hold it.
-    holders: Vec<u32>,
+    /// For each object, how many keys and values refer to it.
+    reference_counts: Vec<u32>,
+}
+
+/// The index of an old object, and that of a new one.
+#[derive(Clone, Copy)]
+struct Pair {
+    old: usize,
+    new: usize,
 }
 
 struct Pairing<'a> {
     old: Side<'a>,
     new: Side<'a>,
-    carry: Carry<'a>,
-    twins: Vec<Option<usize>>,
+    /// For each old object.
+    counterparts: Vec<Option<usize>>,
+    /// For each new object.
     is_taken: Vec<bool>,
-    /// Old things with their likely twins, the surest first.
-    candidates: [VecDeque<(usize, usize)>; 4],
-    /// Twins whose keys are things, and so can be followed only once those have had their chance to be paired.
-    with_thing_keys: VecDeque<(usize, usize)>,
+    /// Likely pairs, in one queue for each degree of doubt. See [`Pairing::propose`].
+    candidates: [VecDeque<Pair>; 4],
+    /// Paired tables whose keys are objects. They wait until those keys have had their chance to be paired.
+    with_object_keys: VecDeque<Pair>,
 }
 
-/// The new heap's twin of each old thing.
-pub fn find_twins(old: &Heap, new: &Heap, carry: Carry) -> Vec<Option<usize>> {
+/// For each old object, the index of its counterpart in the new heap.
+pub fn find_counterparts(old: &Heap, new: &Heap, id_map: IdMap) -> Vec<Option<usize>> {
     let mut pairing = Pairing {
-        old: Side::new(&old.things, carry),
-        new: Side::new(&new.things, &Some),
-        carry,
-        twins: vec![None; old.things.len()],
-        is_taken: vec![false; new.things.len()],
+        old: Side::new(&old.objects, id_map),
+        new: Side::new(&new.objects, &Some),
+        counterparts: vec![None; old.objects.len()],
+        is_taken: vec![false; new.objects.len()],
         candidates: Default::default(),
-        with_thing_keys: VecDeque::new(),
+        with_object_keys: VecDeque::new(),
     };
     let old_variables = variables_by_label(old);
     let new_variables = variables_by_label(new);
-    let namesakes = || old_variables.iter().filter_map(|(label, olds)| Some((olds, new_variables.get(label)?)));
-    for (olds, news) in namesakes() {
-        if let (&[old], &[new]) = (&olds[..], &news[..]) {
-            pairing.pair(old, new);
+
+    // A variable whose name is unique in its file is the surest start, and the roots are the next.
+    for (label, olds) in &old_variables {
+        if let [old] = olds[..]
+            && let Some(&[new]) = new_variables.get(label).map(Vec::as_slice)
+        {
+            pairing.pair(Pair { old, new });
         }
     }
-    for (root, number) in &old.roots {
-        if let Some(twin) = root.carried(carry).and_then(|root| new.roots.get(&root)) {
-            pairing.pair(*number, *twin);
+    for (root, index) in &old.roots {
+        if let Some(counterpart) = root.mapped(id_map).and_then(|root| new.roots.get(&root)) {
+            pairing.pair(Pair { old: *index, new: *counterpart });
         }
     }
-    pairing.follow_all();
-    // Variables that share a name, and whose functions have moved, go by their order.
-    for (olds, news) in namesakes() {
-        let mut news = news.iter();
-        for old in olds {
-            if pairing.twins[*old].is_none()
-                && let Some(new) = news.find(|new| !pairing.is_taken[**new])
-            {
-                pairing.pair(*old, *new);
-                pairing.follow_all();
-            }
+    pairing.follow_candidates();
+
+    // What is left are variables that share a name, and whose functions have moved.
+    for (label, olds) in &old_variables {
+        if let Some(news) = new_variables.get(label) {
+            pairing.pair_in_order(olds, news);
         }
     }
-    pairing.twins
+    pairing.counterparts
 }
 
-/// Those of each file and name, oldest first.
+/// The indices of the variables of each file and name, oldest first.
 pub fn variables_by_label(heap: &Heap) -> BTreeMap<&Text, Vec<usize>> {
     // A variable is as old as the first function that closes over it.
-    let mut functions: Vec<&Thing> = heap.things.iter().filter(|it| matches!(it.kind, Kind::Function { .. })).collect();
+    let is_function = |object: &&HeapObject| matches!(object.kind, ObjectKind::Function { .. });
+    let mut functions: Vec<&HeapObject> = heap.objects.iter().filter(is_function).collect();
     functions.sort_by_key(|function| function.creation_number);
-    let mut is_listed = vec![false; heap.things.len()];
+
+    let mut is_listed = vec![false; heap.objects.len()];
     let mut by_label = BTreeMap::<&Text, Vec<usize>>::new();
-    for number in functions.into_iter().flat_map(Thing::items).filter_map(Item::thing) {
-        if let Kind::Variable(label) = &heap.things[number].kind
-            && !std::mem::replace(&mut is_listed[number], true)
+    for index in functions.into_iter().flat_map(HeapObject::references) {
+        if let ObjectKind::Variable(label) = &heap.objects[index].kind
+            && !is_listed[index]
         {
-            by_label.entry(label).or_default().push(number);
+            is_listed[index] = true;
+            by_label.entry(label).or_default().push(index);
         }
     }
     by_label
 }
 
+/// A hash of an object that leaves out its entries.
+fn shallow_fingerprint(object: &HeapObject) -> u64 {
+    match &object.kind {
+        ObjectKind::Function { fingerprint, .. } => *fingerprint,
+        ObjectKind::Maths(value) => fingerprint(value.to_string()),
+        other => fingerprint(discriminant(other)),
+    }
+}
+
 impl<'a> Side<'a> {
-    fn new(things: &'a [Thing], carry: Carry) -> Side<'a> {
-        let own = |thing: &Thing| match &thing.kind {
-            Kind::Function { fingerprint, .. } => *fingerprint,
-            Kind::Maths(value) => fingerprint(value.to_string()),
-            other => fingerprint(discriminant(other)),
-        };
-        let mut side = Side { things, fingerprints: things.iter().map(own).collect(), holders: vec![0; things.len()] };
-        // Each round takes in one more level of what a thing holds. The sum does not depend on the entries' order.
-        for _ in 0..2 {
-            let with_entries = |(thing, own): (&Thing, &u64)| {
-                let entries = thing.entries.iter().map(|(key, value)| [key, value].map(|it| side.hash(it, carry)));
-                entries.map(fingerprint).fold(*own, u64::wrapping_add)
-            };
-            side.fingerprints = things.iter().zip(&side.fingerprints).map(with_entries).collect();
+    fn new(objects: &'a [HeapObject], id_map: IdMap<'a>) -> Side<'a> {
+        let mut reference_counts = vec![0; objects.len()];
+        for index in objects.iter().flat_map(HeapObject::references) {
+            reference_counts[index] += 1;
         }
-        for number in things.iter().flat_map(Thing::items).filter_map(Item::thing) {
-            side.holders[number] += 1;
+        let fingerprints = objects.iter().map(shallow_fingerprint).collect();
+        let mut side = Side { objects, id_map, fingerprints, reference_counts };
+        for _ in 0..FINGERPRINT_DEPTH {
+            side.fingerprints = (0..objects.len()).map(|index| side.deeper_fingerprint(index)).collect();
         }
         side
     }
 
-    /// A hash of the nodes and the strings that a table holds. For any other item, that of the whole.
-    fn hash_of_marks(&self, item: &Item, carry: Carry) -> u64 {
-        let table = item.thing().map(|number| &self.things[number]).filter(|thing| matches!(thing.kind, Kind::Table));
-        let values = table.into_iter().flat_map(|table| &table.entries).map(|(_, value)| value);
-        let marks = values.filter(|value| matches!(value, Item::Object(_) | Item::String(_)));
-        marks.map(|mark| self.hash(mark, carry)).reduce(u64::wrapping_add).unwrap_or_else(|| self.hash(item, carry))
+    /// An object's fingerprint with one more level of its contents. It is a sum, so the entries' order does not count.
+    fn deeper_fingerprint(&self, index: usize) -> u64 {
+        let mut sum = self.fingerprints[index];
+        for Entry { key, value } in &self.objects[index].entries {
+            sum = sum.wrapping_add(fingerprint([self.hash(key), self.hash(value)]));
+        }
+        sum
     }
 
-    fn hash(&self, item: &Item, carry: Carry) -> u64 {
-        let hash = match item {
-            Item::Thing(number) => self.fingerprints[*number],
-            Item::Object(object) => fingerprint(carry(*object)),
+    fn hash(&self, value: &HeapValue) -> u64 {
+        let hash = match value {
+            HeapValue::Reference(index) => self.fingerprints[*index],
+            HeapValue::Handle(object) => fingerprint((self.id_map)(*object)),
             plain => fingerprint(plain),
         };
         // The hasher is nearly linear, so without this, sums of swapped values would often be equal.
         hash ^ (hash >> 29)
     }
+
+    /// A hash of only the handles and the strings among a table's values. If there are none, the hash of the whole.
+    fn hash_of_names(&self, value: &HeapValue) -> u64 {
+        let entries: &[Entry] = match value {
+            HeapValue::Reference(index) if self.objects[*index].is_table() => &self.objects[*index].entries,
+            _ => &[],
+        };
+        let names = entries.iter().filter(|entry| matches!(entry.value, HeapValue::Handle(_) | HeapValue::String(_)));
+        let sum = names.map(|entry| self.hash(&entry.value)).reduce(u64::wrapping_add);
+        sum.unwrap_or_else(|| self.hash(value))
+    }
+
+    /// The keys of a table that are objects, oldest first. Maths values have no age, and are sorted by their hashes.
+    fn object_keys(&self, table: &HeapObject) -> Vec<usize> {
+        let mut keys: Vec<usize> = table.entries.iter().filter_map(|entry| entry.key.as_reference()).collect();
+        keys.sort_by_key(|index| (self.objects[*index].creation_number, self.fingerprints[*index]));
+        keys
+    }
 }
 
 impl Pairing<'_> {
-    fn follow_all(&mut self) {
+    fn follow_candidates(&mut self) {
         loop {
-            if let Some((old, new)) = self.candidates.iter_mut().find_map(VecDeque::pop_front) {
-                self.pair(old, new);
-            } else if let Some((old, new)) = self.with_thing_keys.pop_front() {
-                self.follow_thing_keys(old, new);
+            if let Some(surest) = self.candidates.iter_mut().find_map(VecDeque::pop_front) {
+                self.pair(surest);
+            } else if let Some(tables) = self.with_object_keys.pop_front() {
+                self.follow_object_keys(tables);
             } else {
                 return;
             }
         }
     }
 
-    /// Makes two things twins, if both are free and of one kind, and proposes the things that they hold.
-    fn pair(&mut self, old: usize, new: usize) {
-        let old_thing = &self.old.things[old];
-        let new_thing = &self.new.things[new];
-        let is_alike = match (&old_thing.kind, &new_thing.kind) {
-            (Kind::Maths(a), Kind::Maths(b)) => a == b,
-            (a, b) => discriminant(a) == discriminant(b),
-        };
-        if !is_alike || self.twins[old].is_some() || self.is_taken[new] {
-            return;
-        }
-        self.twins[old] = Some(new);
-        self.is_taken[new] = true;
-
-        let lists = old_thing.list().zip(new_thing.list());
-        for (key, value) in old_thing.entries.iter().filter(|(_, value)| value.thing().is_some()) {
-            match key {
-                Item::Integer(1..) if lists.is_some() => {}
-                Item::Object(object) => {
-                    if let Some(object) = (self.carry)(*object) {
-                        self.propose(value, new_thing.get(&Item::Object(object)));
-                    }
-                }
-                Item::Thing(_) => {}
-                plain => self.propose(value, new_thing.get(plain)),
+    /// Pairs the first free object of each list, then the next, and so on.
+    fn pair_in_order(&mut self, olds: &[usize], news: &[usize]) {
+        let mut news = news.iter().copied();
+        for &old in olds {
+            if self.counterparts[old].is_none()
+                && let Some(new) = news.find(|new| !self.is_taken[*new])
+            {
+                self.pair(Pair { old, new });
+                self.follow_candidates();
             }
-        }
-        if let Some((old_list, new_list)) = lists.filter(|(list, _)| list.iter().any(|it| it.1.thing().is_some())) {
-            let old_values: Vec<&Item> = old_list.iter().map(|(_, value)| value).collect();
-            let new_values: Vec<&Item> = new_list.iter().map(|(_, value)| value).collect();
-            for (old, new) in self.align(&old_values, &new_values).pairs() {
-                self.propose(old_values[old], new_values[new]);
-            }
-        }
-        if old_thing.entries.last().is_some_and(|(key, _)| key.thing().is_some()) {
-            self.with_thing_keys.push_back((old, new));
         }
     }
 
-    fn align(&self, old: &[&Item], new: &[&Item]) -> Alignment {
-        let keys = |key: &dyn Fn(&Side, &Item, Carry) -> u64| {
-            let old_keys: Vec<u64> = old.iter().map(|item| key(&self.old, item, self.carry)).collect();
-            let new_keys: Vec<u64> = new.iter().map(|item| key(&self.new, item, &Some)).collect();
-            (old_keys, new_keys)
+    /// Makes two objects counterparts, if both are free and of one kind, and proposes the objects that they hold.
+    fn pair(&mut self, Pair { old, new }: Pair) {
+        let old_object = &self.old.objects[old];
+        let new_object = &self.new.objects[new];
+        let are_alike = match (&old_object.kind, &new_object.kind) {
+            (ObjectKind::Maths(a), ObjectKind::Maths(b)) => a == b,
+            (a, b) => discriminant(a) == discriminant(b),
         };
-        let (old_keys, new_keys) = keys(&|side, item, carry| side.hash(item, carry));
-        let (old_marks, new_marks) = keys(&|side, item, carry| side.hash_of_marks(item, carry));
-        if is_changed_in_place(&old_keys, &new_keys)
-            && (old_marks == new_marks || is_changed_in_place(&old_marks, &new_marks))
+        if !are_alike || self.counterparts[old].is_some() || self.is_taken[new] {
+            return;
+        }
+        self.counterparts[old] = Some(new);
+        self.is_taken[new] = true;
+
+        let lists = old_object.list().zip(new_object.list());
+        for Entry { key, value } in &old_object.entries {
+            let is_in_list = lists.is_some() && key.is_list_index();
+            if value.is_reference() && !is_in_list {
+                self.propose_field(key, value, new_object);
+            }
+        }
+        if let Some((old_list, new_list)) = lists {
+            self.propose_list(old_list, new_list);
+        }
+        if old_object.entries.last().is_some_and(|entry| entry.key.is_reference()) {
+            self.with_object_keys.push_back(Pair { old, new });
+        }
+    }
+
+    /// Proposes an old value, and the value that a new object has under the same key.
+    fn propose_field(&mut self, key: &HeapValue, old_value: &HeapValue, new_object: &HeapObject) {
+        match key {
+            // These are left for `follow_object_keys`.
+            HeapValue::Reference(_) => {}
+            HeapValue::Handle(object) => {
+                if let Some(object) = (self.old.id_map)(*object) {
+                    self.propose(old_value, new_object.get(&HeapValue::Handle(object)));
+                }
+            }
+            plain => self.propose(old_value, new_object.get(plain)),
+        }
+    }
+
+    fn propose_list(&mut self, old_list: &[Entry], new_list: &[Entry]) {
+        if !old_list.iter().any(|entry| entry.value.is_reference()) {
+            return;
+        }
+        let old_values: Vec<HeapValue> = old_list.iter().map(|entry| entry.value.clone()).collect();
+        let new_values: Vec<HeapValue> = new_list.iter().map(|entry| entry.value.clone()).collect();
+        for (old, new) in self.align(&old_values, &new_values).pairs() {
+            self.propose(&old_values[old], &new_values[new]);
+        }
+    }
+
+    /// Queues two values as a candidate, if both are objects.
+    ///
+    /// A pair that no other path leads to is surest. Among those that are equally sure, equal contents come first.
+    fn propose(&mut self, old: &HeapValue, new: &HeapValue) {
+        let (&HeapValue::Reference(old), &HeapValue::Reference(new)) = (old, new) else { return };
+        let has_other_paths = self.old.reference_counts[old] > 1 && self.new.reference_counts[new] > 1;
+        let contents_differ = self.old.fingerprints[old] != self.new.fingerprints[new];
+        let doubt = 2 * usize::from(has_other_paths) + usize::from(contents_differ);
+        self.candidates[doubt].push_back(Pair { old, new });
+    }
+
+    fn align(&self, old: &[HeapValue], new: &[HeapValue]) -> Alignment {
+        let old_hashes: Vec<u64> = old.iter().map(|value| self.old.hash(value)).collect();
+        let new_hashes: Vec<u64> = new.iter().map(|value| self.new.hash(value)).collect();
+        let old_names: Vec<u64> = old.iter().map(|value| self.old.hash_of_names(value)).collect();
+        let new_names: Vec<u64> = new.iter().map(|value| self.new.hash_of_names(value)).collect();
+        if is_changed_in_place(&old_hashes, &new_hashes)
+            && (old_names == new_names || is_changed_in_place(&old_names, &new_names))
         {
-            return Alignment::by_place(old.len());
+            return Alignment::by_position(old.len());
         }
         let mut alignment = Alignment::new(old.len(), new.len());
-        alignment.pair_equal(&old_keys, &new_keys);
-        // An edit of a constructor changes every entry, but seldom their nodes and their names.
-        alignment.pair_equal(&old_marks, &new_marks);
+        alignment.pair_equal(&old_hashes, &new_hashes);
+        // An edit of a constructor changes every entry, but seldom the entries' nodes and names.
+        alignment.pair_equal(&old_names, &new_names);
         alignment.pair_in_gaps();
         alignment
     }
 
-    fn propose(&mut self, old: &Item, new: &Item) {
-        let (Some(old), Some(new)) = (old.thing(), new.thing()) else { return };
-        let has_other_paths = self.old.holders[old].min(self.new.holders[new]) > 1;
-        let differs = self.old.fingerprints[old] != self.new.fingerprints[new];
-        self.candidates[2 * usize::from(has_other_paths) + usize::from(differs)].push_back((old, new));
-    }
+    /// Pairs those keys of two tables that no other path has paired, and proposes the values under all paired keys.
+    fn follow_object_keys(&mut self, tables: Pair) {
+        let old_table = &self.old.objects[tables.old];
+        let new_table = &self.new.objects[tables.new];
+        let old_keys = self.old.object_keys(old_table);
+        let new_keys = self.new.object_keys(new_table);
 
-    /// Pairs the keys of two tables that nothing else leads to, by their order, and proposes the values under all.
-    fn follow_thing_keys(&mut self, old: usize, new: usize) {
-        let old_table = &self.old.things[old];
-        let new_table = &self.new.things[new];
-        let old_keys = thing_keys(old_table, &self.old);
-        let mut free_old = old_keys.clone();
-        free_old.retain(|key| key.thing().is_some_and(|number| self.twins[number].is_none()));
-        let mut free_new = thing_keys(new_table, &self.new);
-        free_new.retain(|key| key.thing().is_some_and(|number| !self.is_taken[number]));
-        for (old, new) in self.align(&free_old, &free_new).pairs() {
-            if let (Item::Thing(old), Item::Thing(new)) = (free_old[old], free_new[new]) {
-                self.pair(*old, *new);
-            }
+        let free_old: Vec<usize> = old_keys.iter().copied().filter(|key| self.counterparts[*key].is_none()).collect();
+        let free_new: Vec<usize> = new_keys.into_iter().filter(|key| !self.is_taken[*key]).collect();
+        let as_values = |keys: &[usize]| Vec::from_iter(keys.iter().copied().map(HeapValue::Reference));
+        for (old, new) in self.align(&as_values(&free_old), &as_values(&free_new)).pairs() {
+            self.pair(Pair { old: free_old[old], new: free_new[new] });
         }
-        for key in old_keys {
-            if let Some(twin) = key.thing().and_then(|number| self.twins[number]) {
-                self.propose(old_table.get(key), new_table.get(&Item::Thing(twin)));
+
+        for old_key in old_keys {
+            if let Some(new_key) = self.counterparts[old_key] {
+                let old_value = old_table.get(&HeapValue::Reference(old_key));
+                let new_value = new_table.get(&HeapValue::Reference(new_key));
+                self.propose(old_value, new_value);
             }
         }
     }
-}
-
-/// The keys of a table that are things, oldest first. Maths values have no age, and go by their values.
-fn thing_keys<'a>(table: &'a Thing, side: &Side) -> Vec<&'a Item> {
-    let mut keys: Vec<&Item> = table.entries.iter().map(|(key, _)| key).filter(|key| key.thing().is_some()).collect();
-    keys.sort_by_key(|key| key.thing().map(|number| (side.things[number].creation_number, side.fingerprints[number])));
-    keys
 }
