@@ -1,11 +1,12 @@
-//! A run's state as plain data, and the two ways for it into a fresh Lua state: a copy, and the merge that a save makes.
+//! Takes a run's state as plain data, and brings it into a fresh Lua state: as an exact copy, or merged with an edit.
 
 mod adopt;
-mod task_creations;
-mod unnamed;
+mod creation_sites;
 mod resume;
 mod snapshot;
+mod task_creations;
+mod unnamed;
 
-pub use task_creations::Makers;
-pub use unnamed::Origins;
+pub use creation_sites::Origins;
 pub use snapshot::{Snapshot, State};
+pub use task_creations::Makers;

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use mlua::{Lua, Value as LuaValue};
+use mlua::{Function, Lua, Table, Value as LuaValue};
 
-use super::{Makers, Origins};
+use super::creation_sites::Origins;
+use super::task_creations::Makers;
 use crate::engine::error::Result;
 use crate::engine::rig::Scripted;
 use crate::engine::script::handlers::Cause;
-use crate::engine::script::heap::{Heap, Originals, Root, StagePart};
+use crate::engine::script::heap::{Heap, Originals, Root, StagePart, TopLevel};
 use crate::engine::script::host::Host;
 use crate::engine::script::sources::Sources;
 use crate::engine::script::storage::Unwritten;
@@ -18,29 +19,36 @@ use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, Text, Value};
 use crate::engine::world::World;
 
+/// A run at one moment, as plain data.
+#[deprecated(note = "RENAME RunState")]
 pub struct State {
     pub(super) world: World,
     pub(super) heap: Heap,
     pub(super) sources: Sources,
-    /// Empty but for the top level's state.
-    pub(super) origins: Origins,
-    pub(super) makers: Makers,
-    /// The handlers, the tasks and the tweens of tables that have not ended. A tween has the keys taken from it.
+    /// Only the top level's state has any.
+    pub(super) creation_sites: Origins,
+    pub(super) task_creations: Makers,
+    /// The handlers that have not ended, with what each is called for.
     pub(super) handlers: BTreeMap<ActionId, Cause>,
+    /// The tasks that have not ended.
     pub(super) tasks: BTreeSet<ActionId>,
+    /// The tweens of tables that have not ended, each with the keys that later tweens have taken from it.
     pub(super) tweens: BTreeMap<ActionId, Vec<Value>>,
     pub(super) failed_tasks: BTreeSet<ActionId>,
-    /// The `file:line` that defined each sequence.
+    /// The line that defined each sequence.
     pub(super) sequences: BTreeMap<Text, SourceLine>,
+    /// The stages that `rigs.define` has defined.
     pub(super) definitions: BTreeMap<Text, Scripted>,
+    /// The kept tables whose defaults have yet to be compared with an edit's.
     pub(super) unchecked_kept: BTreeSet<Text>,
+    /// What the run has saved to storage without writing it to the disk.
     pub(super) unwritten: Unwritten,
 }
 
-/// A running state, with the top level's that it grew from.
+/// A run's state during play, with the state that its top level left.
 #[derive(Clone)]
 pub struct Snapshot {
-    pub(super) base: Rc<State>,
+    pub(super) top_level: Rc<State>,
     pub(super) running: Rc<State>,
 }
 
@@ -49,13 +57,39 @@ impl Snapshot {
         &self.running.world
     }
 
-    /// Whether [`Runtime::copy`] stands a chance with it. Lua cannot copy a task or a coroutine.
+    /// Whether [`Runtime::copy_snapshot`] may succeed with it. Lua cannot copy a task or a coroutine.
     pub fn may_be_copied(&self) -> bool {
         self.running.tasks.is_empty() && !self.running.heap.has_coroutine()
     }
 }
 
+/// The roots of a heap, as they are gathered. A capture numbers the functions first, and then the tables.
+#[derive(Default)]
+struct Roots {
+    functions: Vec<(Root, LuaValue)>,
+    tables: Vec<(Root, LuaValue)>,
+}
+
+impl Roots {
+    fn add_function(&mut self, root: Root, function: &Function) {
+        self.functions.push((root, LuaValue::Function(function.clone())));
+    }
+
+    fn add_table(&mut self, root: Root, table: &Table) {
+        self.tables.push((root, LuaValue::Table(table.clone())));
+    }
+}
+
 impl Host {
+    /// Ends the top level. Returns the state that it has left, and the Lua values of that state's heap.
+    #[deprecated(note = "RENAME capture_top_level")]
+    pub fn settle(&self, lua: &Lua) -> Result<(State, Originals)> {
+        self.budget.refill();
+        self.settle_stages()?;
+        let (heap, originals) = Heap::capture(self, lua, self.roots(lua)?, None)?;
+        Ok((self.state(heap), originals))
+    }
+
     /// The pattern names every part of the host, so a new one does not compile until it has its place in a snapshot.
     fn state(&self, heap: Heap) -> State {
         // The budget, the bridge, `idle`, `memory` and `names` hold nothing that a run depends on.
@@ -68,75 +102,92 @@ impl Host {
         let tasks = tasks.borrow();
         let is_under_way = |id: &ActionId| !world.actions.is_done(*id);
         let tweens = tasks.tweened.iter().filter(|(id, _)| is_under_way(id));
+        let definitions = &stages.borrow().definitions;
         State {
             heap,
             sources: sources.borrow().clone(),
-            origins: origins.take(),
-            makers: makers.borrow().clone(),
+            creation_sites: origins.take(),
+            task_creations: makers.borrow().clone(),
             handlers: self.listeners().into_iter().map(|(cause, id)| (id, cause)).collect(),
             tasks: tasks.bodies().map(|(id, _)| id).filter(is_under_way).collect(),
             tweens: tweens.map(|(id, (_, taken))| (*id, taken.clone())).collect(),
             failed_tasks: tasks.failed.clone(),
             sequences: tasks.sequences.iter().map(|(name, (_, source))| (name.clone(), source.clone())).collect(),
-            definitions: stages.borrow().definitions.iter().map(|(name, it)| (name.clone(), it.0.clone())).collect(),
+            definitions: definitions.iter().map(|(name, (defaults, _))| (name.clone(), defaults.clone())).collect(),
             unchecked_kept: kept.borrow().unchecked.clone(),
             unwritten: outside.store.borrow().unwritten.clone(),
             world,
         }
     }
 
-    /// All that the host holds of the script's, from which each of its variables can be reached.
+    /// All that the host holds of the script's. Each of the script's variables can be reached from these.
     fn roots(&self, lua: &Lua) -> Result<Vec<(Root, LuaValue)>> {
-        let mut tables = vec![(Root::Globals, lua.globals()), (Root::Modules, self.bridge.glue.raw_get("modules")?)];
-        let mut functions: Vec<_> =
-            self.handler_functions().into_iter().map(|(id, function)| (Root::Script(id), function)).collect();
-
-        let tasks = self.tasks.borrow();
-        let is_under_way = |id: ActionId| !self.world().actions.is_done(id);
-        for (id, body) in tasks.bodies().filter(|(id, _)| is_under_way(*id)) {
-            functions.push((Root::Script(id), body.clone()));
+        let mut roots = Roots::default();
+        roots.add_table(Root::Globals, &lua.globals());
+        roots.add_table(Root::Modules, &self.bridge.glue.raw_get("modules")?);
+        for (id, function) in self.handler_functions() {
+            roots.add_function(Root::Script(id), &function);
         }
-        for (id, (table, _)) in tasks.tweened.iter().filter(|(id, _)| is_under_way(**id)) {
-            tables.push((Root::Tweened(*id), table.clone()));
-        }
-        for (name, (body, _)) in &tasks.sequences {
-            functions.push((Root::Sequence(name.clone()), body.clone()));
-        }
-        tables.extend(tasks.arguments.clone().map(|arguments| (Root::Arguments, arguments)));
-
-        let kept = self.kept.borrow();
-        tables.extend(kept.tables.iter().map(|(name, table)| (Root::Kept(name.clone()), table.clone())));
-        tables.extend(kept.later_defaults.iter().map(|(name, it)| (Root::KeptDefaults(name.clone()), it.clone())));
-
-        let stages = self.stages.borrow();
-        tables.extend(stages.definitions.iter().map(|(name, it)| (Root::Definition(name.clone()), it.1.clone())));
-        for (id, stage) in &stages.bound {
-            functions.push((Root::Stage(*id, StagePart::Update), stage.update.clone()));
-            if let Some(own) = &stage.tables {
-                tables.push((Root::Stage(*id, StagePart::Handle), own.handle.clone()));
-                tables.push((Root::Stage(*id, StagePart::Options), own.options.clone()));
-                tables.push((Root::Stage(*id, StagePart::State), own.state.clone()));
-                tables.push((Root::Stage(*id, StagePart::Initial), own.initial.clone()));
-            }
-        }
-        let tables = tables.into_iter().map(|(root, table)| (root, LuaValue::Table(table)));
-        Ok(functions.into_iter().map(|(root, function)| (root, LuaValue::Function(function))).chain(tables).collect())
+        self.add_task_roots(&mut roots);
+        self.add_kept_roots(&mut roots);
+        self.add_stage_roots(&mut roots);
+        Ok(roots.functions.into_iter().chain(roots.tables).collect())
     }
 
-    /// Ends the top level. Returns the state that it has left, and the things of its heap.
-    pub fn settle(&self, lua: &Lua) -> Result<(State, Originals)> {
-        self.budget.refill();
-        self.settle_stages()?;
-        let (heap, originals) = Heap::capture(self, lua, self.roots(lua)?, None)?;
-        Ok((self.state(heap), originals))
+    fn add_task_roots(&self, roots: &mut Roots) {
+        let tasks = self.tasks.borrow();
+        let is_under_way = |id: ActionId| !self.world().actions.is_done(id);
+        for (id, body) in tasks.bodies() {
+            if is_under_way(id) {
+                roots.add_function(Root::Script(id), body);
+            }
+        }
+        for (id, (table, _)) in &tasks.tweened {
+            if is_under_way(*id) {
+                roots.add_table(Root::Tweened(*id), table);
+            }
+        }
+        for (name, (body, _)) in &tasks.sequences {
+            roots.add_function(Root::Sequence(name.clone()), body);
+        }
+        if let Some(arguments) = &tasks.arguments {
+            roots.add_table(Root::Arguments, arguments);
+        }
+    }
+
+    fn add_kept_roots(&self, roots: &mut Roots) {
+        let kept = self.kept.borrow();
+        for (name, table) in &kept.tables {
+            roots.add_table(Root::Kept(name.clone()), table);
+        }
+        for (name, defaults) in &kept.defaults_from_play {
+            roots.add_table(Root::KeptDefaults(name.clone()), defaults);
+        }
+    }
+
+    fn add_stage_roots(&self, roots: &mut Roots) {
+        let stages = self.stages.borrow();
+        for (name, (_, table)) in &stages.definitions {
+            roots.add_table(Root::Definition(name.clone()), table);
+        }
+        for (id, stage) in &stages.bound {
+            roots.add_function(Root::Stage(*id, StagePart::Update), &stage.update);
+            if let Some(tables) = &stage.tables {
+                roots.add_table(Root::Stage(*id, StagePart::Handle), &tables.handle);
+                roots.add_table(Root::Stage(*id, StagePart::Options), &tables.options);
+                roots.add_table(Root::Stage(*id, StagePart::State), &tables.state);
+                roots.add_table(Root::Stage(*id, StagePart::Initial), &tables.initial);
+            }
+        }
     }
 }
 
 impl Runtime {
     pub fn snapshot(&self) -> Result<Snapshot, Fault> {
-        let top_level = Some((&self.base.heap, &self.originals));
-        let (heap, _) = Heap::capture(&self.host, &self.lua, self.host.roots(&self.lua)?, top_level)?;
-        Ok(Snapshot { base: self.base.clone(), running: Rc::new(self.host.state(heap)) })
+        let top_level = TopLevel { heap: &self.base.heap, originals: &self.originals };
+        let roots = self.host.roots(&self.lua)?;
+        let (heap, _) = Heap::capture(&self.host, &self.lua, roots, Some(top_level))?;
+        Ok(Snapshot { top_level: self.base.clone(), running: Rc::new(self.host.state(heap)) })
     }
 
     pub fn top_level_world(&self) -> &World {
@@ -144,7 +195,7 @@ impl Runtime {
     }
 
     /// Whether the two top levels ask for the same sequence, or both for none.
-    pub fn plays_as(&self, other: &Runtime) -> bool {
+    pub fn requests_same_sequence(&self, other: &Runtime) -> bool {
         self.base.world.actions.sequence.request == other.base.world.actions.sequence.request
     }
 }

@@ -1,41 +1,43 @@
-//! Which task made each node, view and action.
+//! Records which task made each node, view and action.
 //!
-//! A save starts a running task afresh. It will make its things again, so the earlier ones must go.
+//! A save starts a running task afresh. The task will make its objects again, so the save must remove the earlier ones.
 
 use std::collections::BTreeMap;
 
-use crate::engine::script::heap::Carry;
+use crate::engine::script::heap::IdMap;
 use crate::engine::value::{ActionId, NodeId, Object, ViewId};
 use crate::engine::world::World;
 
-/// The fewest entries that are worth clearing out.
+/// The fewest entries that are worth a pass to remove the dead ones.
 const LEAST_TO_PRUNE: usize = 256;
 
 #[derive(Clone, Default)]
+#[deprecated(note = "RENAME TaskCreations")]
 pub struct Makers {
-    tasks: BTreeMap<Object, ActionId>,
-    running: Option<Running>,
+    /// The task that made each object.
+    creators: BTreeMap<Object, ActionId>,
+    running: Option<RunningTask>,
     /// How many entries the last pruning left.
-    survivors: usize,
+    count_after_pruning: usize,
 }
 
-/// The task that is running now, and the ids from which things are new.
+/// The task that is running now, and the ids that tell the objects which it has made since it was resumed.
 #[derive(Clone)]
-struct Running {
-    task: ActionId,
-    first_node: NodeId,
-    first_view: ViewId,
-    last_action: ActionId,
+struct RunningTask {
+    id: ActionId,
+    first_new_node: NodeId,
+    first_new_view: ViewId,
+    last_old_action: ActionId,
 }
 
 impl Makers {
     pub fn enter_task(&mut self, task: ActionId, world: &World) {
-        // What a sequence has made is the business of its replay.
-        self.running = (!world.clock.caller.in_sequence).then(|| Running {
-            task,
-            first_node: world.scene.next_id(),
-            first_view: ViewId(world.views.ids().count() as u32),
-            last_action: world.actions.last_id(),
+        // A save replays a sequence from its checkpoint, where none of its objects exist yet.
+        self.running = (!world.clock.caller.in_sequence).then(|| RunningTask {
+            id: task,
+            first_new_node: world.scene.next_id(),
+            first_new_view: ViewId(world.views.ids().count() as u32),
+            last_old_action: world.actions.last_id(),
         });
     }
 
@@ -43,39 +45,48 @@ impl Makers {
         self.running = None;
     }
 
-    /// Takes what a call of the API has returned.
+    /// Records an object that a call of the API has returned, if the running task has just made it.
     #[inline]
     pub fn note(&mut self, object: Object, world: &World) {
-        let Some(running) = &self.running else { return };
+        let Some(task) = &self.running else { return };
         let is_new = match object {
-            Object::Node(id) => id >= running.first_node,
-            Object::View(id) => id >= running.first_view,
-            Object::Action(id) => id > running.last_action,
+            Object::Node(id) => id >= task.first_new_node,
+            Object::View(id) => id >= task.first_new_view,
+            Object::Action(id) => id > task.last_old_action,
             _ => false,
         };
         if is_new {
-            self.tasks.insert(object, running.task);
+            self.creators.insert(object, task.id);
         }
-        if self.tasks.len() > 2 * self.survivors + LEAST_TO_PRUNE {
-            self.tasks.retain(|object, _| match object {
-                Object::Action(id) => !world.actions.is_done(*id),
-                other => world.is_alive(*other),
-            });
-            self.survivors = self.tasks.len();
+        // Waiting until the map has doubled keeps the mean cost of a call constant.
+        if self.creators.len() > 2 * self.count_after_pruning + LEAST_TO_PRUNE {
+            self.prune(world);
         }
     }
 
-    /// The things of those tasks that `is_chosen` picks.
+    fn prune(&mut self, world: &World) {
+        self.creators.retain(|object, _| match object {
+            Object::Action(id) => !world.actions.is_done(*id),
+            other => world.is_alive(*other),
+        });
+        self.count_after_pruning = self.creators.len();
+    }
+
+    /// The objects of those tasks that `is_chosen` picks.
     pub fn made_by(&self, is_chosen: impl Fn(ActionId) -> bool) -> impl Iterator<Item = Object> {
-        self.tasks.iter().filter(move |(_, task)| is_chosen(**task)).map(|(object, _)| *object)
+        self.creators.iter().filter(move |(_, task)| is_chosen(**task)).map(|(object, _)| *object)
     }
 
-    /// The same in another world's ids.
-    pub fn carried(&self, carry: Carry) -> Makers {
-        let carry_entry = |(object, task): (&Object, &ActionId)| match carry(Object::Action(*task))? {
-            Object::Action(task) => Some((carry(*object)?, task)),
-            _ => None,
-        };
-        Makers { tasks: self.tasks.iter().filter_map(carry_entry).collect(), ..Makers::default() }
+    /// The same record in the new world's ids.
+    pub fn mapped(&self, id_map: IdMap) -> Makers {
+        let mut mapped = Makers::default();
+        for (object, task) in &self.creators {
+            if let Some(Object::Action(task)) = id_map(Object::Action(*task))
+                && let Some(object) = id_map(*object)
+            {
+                mapped.creators.insert(object, task);
+            }
+        }
+        mapped
     }
 }

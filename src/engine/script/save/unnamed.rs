@@ -1,141 +1,132 @@
-//! The lines that made each unnamed thing of the top level's, by which a save tells which is which.
+//! Pairs the unnamed objects of two top levels, by the lines of code that made them.
 
 use std::collections::BTreeMap;
 
-use mlua::Lua;
-
-use super::State;
-use crate::engine::actions::Work;
+use super::creation_sites::CallSite;
+use super::snapshot::State;
+use crate::engine::lexer;
 use crate::engine::script::align::{Alignment, fingerprint, is_changed_in_place};
-use crate::engine::script::api::Call;
 use crate::engine::script::heap::Root;
-use crate::engine::script::sources::Sources;
 use crate::engine::value::{Object, Text, Value};
 
-/// The most calls, from the innermost outward, that are looked through for the user's lines.
-const DEPTH: usize = 12;
-/// What tells apart the nodes that one line makes in a loop.
-const DETAILS: [&str; 3] = ["position", "color", "file"];
+/// The properties that tell apart the nodes which one line makes in a loop.
+const DISTINGUISHING_PROPERTIES: [&str; 3] = ["position", "color", "file"];
+/// Only this much of a line is compared, so that one long line which makes many objects costs no more than many lines.
+const COMPARED_LINE_BYTES: usize = 400;
 
-/// For each thing, the user's files and lines that led to it.
-#[derive(Default)]
-pub struct Origins(BTreeMap<Object, Vec<(Text, usize)>>);
-
-/// A number for each unnamed thing of the old top level's, and of the new one's. Twins have the same.
+/// A number for each unnamed object of the old top level's, and of the new one's. Counterparts have the same number.
 pub type Labels = [BTreeMap<Object, usize>; 2];
 
-impl Call<'_> {
-    /// Notes the origin of the call's result, if that is something new of the top level's that has no name.
-    pub(in crate::engine::script) fn note_origin(&self, object: Object) {
-        let world = self.host.world();
-        let is_unnamed = match (object, self.raw(0)) {
-            _ if world.started() => false,
-            (Object::Action(id), _) => world.actions.action(id).is_some_and(|it| matches!(it.work, Work::Script)),
-            (Object::Stage(_), _) => true,
-            (Object::Node(_) | Object::View(_) | Object::Texture(_), options) => {
-                options.is_nil() || options.as_table().is_some_and(|it| it.raw_get("name").is_ok_and(|has: bool| !has))
-            }
-            _ => false,
-        };
-        if is_unnamed {
-            let lines = users_lines(self.lua, &self.host.sources.borrow());
-            self.host.origins.borrow_mut().0.entry(object).or_insert(lines);
-        }
-    }
-}
-
-fn users_lines(lua: &Lua, sources: &Sources) -> Vec<(Text, usize)> {
-    let frames = (1..=DEPTH).map_while(|level| {
-        lua.inspect_stack(level, |frame| {
-            let line = frame.current_line()?;
-            Some((sources.name(frame.source().source?.strip_prefix('@')?)?.clone(), line))
-        })
-    });
-    frames.flatten().collect()
-}
-
-/// An unnamed thing, as it is compared.
-struct Described {
+/// An unnamed object, as it is compared.
+struct Description {
     object: Object,
     /// The lines that made it, without comments and spaces.
     code: String,
+    /// A hash of what tells it from other objects that the same lines made.
     details: u64,
 }
 
-/// The unnamed things of a top level's by their kinds, each in order of creation.
-fn describe(state: &State) -> BTreeMap<String, Vec<Described>> {
-    let files: BTreeMap<&Text, Vec<&str>> = state
-        .sources
-        .iter()
-        .map(|(file, source)| (file, crate::engine::lexer::lines(&source.text).collect()))
-        .collect();
-    let mut by_kind = BTreeMap::<String, Vec<Described>>::new();
-    for (object, lines) in state.origins.0.iter().filter(|(object, _)| state.world.is_alive(**object)) {
-        let texts = lines.iter().filter_map(|(file, line)| files.get(file)?.get(line.checked_sub(1)?));
-        let code = texts.flat_map(|text| shorten(text).split("--").next()).flat_map(str::split_whitespace).collect();
-        let (kind, details) = kind_and_details(state, *object);
-        by_kind.entry(kind).or_default().push(Described { object: *object, code, details });
-    }
-    by_kind
+/// The details of all the objects that the same lines made, in each top level.
+#[derive(Default)]
+struct SameCode {
+    old: Vec<u64>,
+    new: Vec<u64>,
 }
 
-/// The start of a line, so that one long line which makes many things costs no more than many lines.
-fn shorten(line: &str) -> &str {
-    &line[..line.floor_char_boundary(400)]
-}
-
-fn kind_and_details(state: &State, object: Object) -> (String, u64) {
-    let world = &state.world;
-    match object {
-        Object::Node(id) => {
-            let known = DETAILS.into_iter().filter(|name| world.has_property(object, name));
-            let values: Vec<Value> = known.filter_map(|name| world.get(object, name).ok()).collect();
-            (world.scene[id].kind().to_owned(), fingerprint(Value::List(values).to_string()))
-        }
-        Object::Stage(id) => (format!("{:?} stage", world.cameras.stage(id).map(|stage| stage.kind())), 0),
-        Object::Action(id) => {
-            let code = state.heap.code_fingerprint(&Root::Script(id));
-            (format!("{:?} handler", state.handlers.get(&id)), code.unwrap_or_default())
-        }
-        other => (other.described().to_owned(), 0),
-    }
-}
-
-/// Pairs the unnamed things of two top levels.
-pub fn labels(old: &State, new: &State) -> Labels {
-    let old_kinds = describe(old);
-    let new_kinds = describe(new);
-    let all_old = old_kinds.values().flatten().map(|it| it.object);
-    let all_new = new_kinds.values().flatten().map(|it| it.object);
-    let old_labels: BTreeMap<Object, usize> = all_old.zip(0..).collect();
-    let mut new_labels: BTreeMap<Object, usize> = all_new.zip(old_labels.len()..).collect();
-    for (kind, olds) in &old_kinds {
-        let Some(news) = new_kinds.get(kind) else { continue };
-        for (old_place, new_place) in align(olds, news).pairs() {
-            new_labels.insert(news[new_place].object, old_labels[&olds[old_place].object]);
+pub fn label_unnamed(old: &State, new: &State) -> Labels {
+    let old_by_kind = describe_by_kind(old);
+    let new_by_kind = describe_by_kind(new);
+    let old_labels = number_from(0, &old_by_kind);
+    let mut new_labels = number_from(old_labels.len(), &new_by_kind);
+    for (kind, olds) in &old_by_kind {
+        let Some(news) = new_by_kind.get(kind) else { continue };
+        for (old_position, new_position) in align(olds, news).pairs() {
+            new_labels.insert(news[new_position].object, old_labels[&olds[old_position].object]);
         }
     }
     [old_labels, new_labels]
 }
 
-fn align(old: &[Described], new: &[Described]) -> Alignment {
-    // The details of all that the same lines made, before and after.
-    let mut groups = BTreeMap::<&str, [Vec<u64>; 2]>::new();
-    for (side, things) in [old, new].into_iter().enumerate() {
-        for thing in things {
-            groups.entry(&thing.code).or_default()[side].push(thing.details);
+fn number_from(first: usize, by_kind: &BTreeMap<String, Vec<Description>>) -> BTreeMap<Object, usize> {
+    by_kind.values().flatten().map(|description| description.object).zip(first..).collect()
+}
+
+/// The unnamed objects of a top level, by their kinds. Those of one kind are in order of creation.
+fn describe_by_kind(state: &State) -> BTreeMap<String, Vec<Description>> {
+    let lines_by_file: BTreeMap<&Text, Vec<&str>> =
+        state.sources.iter().map(|(file, source)| (file, lexer::lines(&source.text).collect())).collect();
+    let mut by_kind = BTreeMap::<String, Vec<Description>>::new();
+    for (&object, calls) in &state.creation_sites.calls {
+        if state.world.is_alive(object) {
+            let code = code_at(calls, &lines_by_file);
+            let description = Description { object, code, details: details_of(state, object) };
+            by_kind.entry(kind_of(state, object)).or_default().push(description);
         }
     }
-    let goes_by_order: BTreeMap<&str, bool> =
-        groups.into_iter().map(|(code, [old, new])| (code, is_changed_in_place(&old, &new))).collect();
-    let exact = |it: &Described| fingerprint((&it.code, Some(it.details).filter(|_| !goes_by_order[&*it.code])));
-    let by_code = |it: &Described| fingerprint(&it.code);
+    by_kind
+}
+
+fn code_at(calls: &[CallSite], lines_by_file: &BTreeMap<&Text, Vec<&str>>) -> String {
+    let line_of = |call: &CallSite| lines_by_file.get(&call.file)?.get(call.line.checked_sub(1)?);
+    let mut code = String::new();
+    for line in calls.iter().filter_map(line_of) {
+        let start = &line[..line.floor_char_boundary(COMPARED_LINE_BYTES)];
+        let before_comment = start.split("--").next().unwrap_or_default();
+        code.extend(before_comment.split_whitespace());
+    }
+    code
+}
+
+/// Only objects of the same kind can be counterparts.
+fn kind_of(state: &State, object: Object) -> String {
+    match object {
+        Object::Node(id) => state.world.scene[id].kind().to_owned(),
+        Object::Stage(id) => format!("{:?} stage", state.world.cameras.stage(id).map(|stage| stage.kind())),
+        Object::Action(id) => format!("{:?} handler", state.handlers.get(&id)),
+        other => other.described().to_owned(),
+    }
+}
+
+fn details_of(state: &State, object: Object) -> u64 {
+    let world = &state.world;
+    match object {
+        Object::Node(_) => {
+            let names = DISTINGUISHING_PROPERTIES.into_iter().filter(|name| world.has_property(object, name));
+            let values: Vec<Value> = names.filter_map(|name| world.get(object, name).ok()).collect();
+            fingerprint(Value::List(values).to_string())
+        }
+        Object::Action(id) => state.heap.code_fingerprint(&Root::Script(id)).unwrap_or_default(),
+        _ => 0,
+    }
+}
+
+/// Pairs by code and details, then by code alone, then by position, and last by similar code.
+fn align(old: &[Description], new: &[Description]) -> Alignment {
+    let mut by_code = BTreeMap::<&str, SameCode>::new();
+    for description in old {
+        by_code.entry(&description.code).or_default().old.push(description.details);
+    }
+    for description in new {
+        by_code.entry(&description.code).or_default().new.push(description.details);
+    }
+    // Where an edit has changed the details of a loop's objects, any that still match do so by chance.
+    let are_details_reliable: BTreeMap<&str, bool> =
+        by_code.into_iter().map(|(code, group)| (code, !is_changed_in_place(&group.old, &group.new))).collect();
+
+    let exact_key = |description: &Description| {
+        let details = are_details_reliable[&*description.code].then_some(description.details);
+        fingerprint((&description.code, details))
+    };
+    let code_key = |description: &Description| fingerprint(&description.code);
 
     let mut alignment = Alignment::new(old.len(), new.len());
-    for key in [&exact as &dyn Fn(&Described) -> u64, &by_code] {
-        alignment.pair_equal(&Vec::from_iter(old.iter().map(key)), &Vec::from_iter(new.iter().map(key)));
-    }
+    alignment.pair_equal(&keys(old, exact_key), &keys(new, exact_key));
+    alignment.pair_equal(&keys(old, code_key), &keys(new, code_key));
     alignment.pair_in_gaps();
-    alignment.pair_alike(|place| old[place].code.clone(), |place| new[place].code.clone());
+    alignment.pair_similar(|position| old[position].code.clone(), |position| new[position].code.clone());
     alignment
+}
+
+fn keys(descriptions: &[Description], key: impl Fn(&Description) -> u64) -> Vec<u64> {
+    descriptions.iter().map(key).collect()
 }
