@@ -6,20 +6,24 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::Deserialize;
 
-use crate::embed::{Director, Settings};
+use super::{Director, Settings};
 use crate::engine::playback::{Cast, Hit, Physics};
 
-/// What a `shotcaller *` points to. The cell is borrowed during a step, which is how a call from a callback is noticed.
-pub struct Handle(RefCell<State>);
+/// What a `shotcaller *` points to.
+pub struct Handle {
+    /// It is borrowed during a step, which is how a call from within a callback is noticed.
+    state: RefCell<HandleState>,
+}
 
-struct State {
+struct HandleState {
     /// None once it has panicked.
     director: Option<Director>,
-    reloads: bool,
-    /// The last reply, with a zero at its end.
+    reloads_on_save: bool,
+    /// The JSON of the last reply, with a zero at its end.
     reply: Vec<u8>,
 }
 
+/// The JSON that `shotcaller_open` takes.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Options {
@@ -32,13 +36,15 @@ struct Options {
     writes_storage: bool,
 }
 
+/// The header's `shotcaller_file`.
 #[repr(C)]
-pub struct File {
+pub struct CFile {
     name: *const c_char,
     bytes: *const u8,
     length: usize,
 }
 
+/// The header's `shotcaller_cast`.
 #[repr(C)]
 pub struct CCast {
     from: [f64; 3],
@@ -49,6 +55,7 @@ pub struct CCast {
     ignore: *const *const c_char,
 }
 
+/// The header's `shotcaller_hit`.
 #[repr(C)]
 #[derive(Default)]
 pub struct CHit {
@@ -57,10 +64,36 @@ pub struct CHit {
 }
 
 type CastFn = unsafe extern "C" fn(user: *mut c_void, cast: *const CCast, hit: *mut CHit) -> i32;
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+type AnyResult<T> = Result<T, Box<dyn std::error::Error>>;
+
+/// A game's physics as a C function, with the pointer that it wants back.
+struct CPhysics {
+    function: CastFn,
+    user: *mut c_void,
+}
+
+impl Physics for CPhysics {
+    fn cast(&mut self, cast: &Cast) -> Option<Hit> {
+        let names: Vec<CString> = cast.ignore.iter().map(|name| c_string(name)).collect();
+        let name_pointers: Vec<*const c_char> = names.iter().map(|name| name.as_ptr()).collect();
+        let cast = CCast {
+            from: cast.from,
+            to: cast.to,
+            radius: cast.radius,
+            layers: cast.layers,
+            ignore_count: name_pointers.len() as u32,
+            ignore: name_pointers.as_ptr(),
+        };
+        let mut hit = CHit::default();
+        // SAFETY: the cast, its names and the hit outlast the call.
+        let has_hit = unsafe { (self.function)(self.user, &cast, &mut hit) } != 0;
+        has_hit.then_some(Hit { distance: hit.distance, normal: hit.normal })
+    }
+}
 
 thread_local! {
-    static ERROR: RefCell<CString> = RefCell::default();
+    /// What `shotcaller_error` returns.
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
 }
 
 fn c_string(text: &str) -> CString {
@@ -68,14 +101,16 @@ fn c_string(text: &str) -> CString {
 }
 
 /// Runs `job` so that no panic crosses into C. If it fails, the cause is kept for `shotcaller_error`.
-fn guarded<T>(job: impl FnOnce() -> Outcome<T>) -> Option<T> {
-    let outcome = catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|_| Err("shotcaller has failed within".into()));
-    outcome.inspect_err(|error| ERROR.set(c_string(&error.to_string()))).ok()
+fn catching_errors<T>(job: impl FnOnce() -> AnyResult<T>) -> Option<T> {
+    let result = catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|_| Err("shotcaller has failed within".into()));
+    result.inspect_err(|error| LAST_ERROR.set(c_string(&error.to_string()))).ok()
 }
 
+/// `name` is the argument's, for errors.
+///
 /// # Safety
 /// The pointer must be null, or lead to a string that ends in a zero and outlasts the result.
-unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a str> {
+unsafe fn borrow_text<'a>(pointer: *const c_char, name: &str) -> AnyResult<&'a str> {
     if pointer.is_null() {
         return Err(format!("{name} is null").into());
     }
@@ -84,11 +119,49 @@ unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a str> {
 
 /// # Safety
 /// The pointer must be null, or lead to `count` items that outlast the result.
-unsafe fn items<'a, T>(pointer: *const T, count: usize, name: &str) -> Outcome<&'a [T]> {
-    match (pointer.is_null(), count) {
-        (_, 0) => Ok(&[]),
-        (true, _) => Err(format!("{name} is null").into()),
-        _ => Ok(unsafe { std::slice::from_raw_parts(pointer, count) }),
+unsafe fn borrow_slice<'a, T>(pointer: *const T, count: usize, name: &str) -> AnyResult<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    if pointer.is_null() {
+        return Err(format!("{name} is null").into());
+    }
+    Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
+}
+
+/// With no files, the script is read from the disk.
+fn open_handle(script: &str, options: &str, files: Vec<(&str, &[u8])>) -> AnyResult<Handle> {
+    let options: Options = serde_json::from_str(options).map_err(|error| format!("options: {error}"))?;
+    let settings = Settings {
+        size: options.size.unwrap_or(Settings::default().size),
+        seed: options.seed as u64,
+        sequence: options.sequence,
+        writes_storage: options.writes_storage,
+    };
+    let mut director =
+        if files.is_empty() { Director::load(script, settings)? } else { Director::from_memory(script, files, settings)? };
+    director.watch_nodes(options.nodes);
+    if let Some(file) = options.record_input {
+        director.record(file)?;
+    }
+    let state = HandleState { director: Some(director), reloads_on_save: options.reload, reply: Vec::new() };
+    Ok(Handle { state: RefCell::new(state) })
+}
+
+impl HandleState {
+    /// Returns the reply, which lasts until the next step.
+    fn step(&mut self, step: &str, physics: Option<&mut dyn Physics>) -> AnyResult<*const c_char> {
+        // The director is put back only if nothing panics.
+        let mut director = self.director.take().ok_or("this director has failed, and must be closed")?;
+        if self.reloads_on_save {
+            director.take_save();
+        }
+        let reply = director.step_line(step.as_bytes(), physics);
+        self.director = Some(director);
+        self.reply.clear();
+        reply.write_json(&mut self.reply);
+        self.reply.push(0);
+        Ok(self.reply.as_ptr().cast())
     }
 }
 
@@ -96,30 +169,22 @@ unsafe fn items<'a, T>(pointer: *const T, count: usize, name: &str) -> Outcome<&
 unsafe extern "C" fn shotcaller_open(
     script: *const c_char,
     options: *const c_char,
-    files: *const File,
+    files: *const CFile,
     count: usize,
 ) -> *mut Handle {
-    let open = || {
-        // SAFETY: the header asks this of each pointer.
-        let (script, options, files) =
-            unsafe { (text(script, "script")?, text(options, "options")?, items(files, count, "files")?) };
-        let read =
-            |file: &File| unsafe { Ok((text(file.name, "a file's name")?, items(file.bytes, file.length, "a file")?)) };
-        let files = files.iter().map(read).collect::<Outcome<Vec<_>>>()?;
-        let options: Options = serde_json::from_str(options).map_err(|error| format!("options: {error}"))?;
-        let Options { size, seed, sequence, nodes, reload, record_input, writes_storage } = options;
-        let settings =
-            Settings { size: size.unwrap_or(Settings::default().size), seed: seed as u64, sequence, writes_storage };
-        let mut director = if files.is_empty() {
-            Director::load(script, settings)
-        } else {
-            Director::from_memory(script, files, settings)
-        }?;
-        director.watch_nodes(nodes);
-        record_input.map(|file| director.record(file)).transpose()?;
-        Ok(Handle(RefCell::new(State { director: Some(director), reloads: reload, reply: Vec::new() })))
-    };
-    guarded(open).map_or(std::ptr::null_mut(), |handle| Box::into_raw(Box::new(handle)))
+    let handle = catching_errors(|| {
+        // SAFETY: the header asks that each pointer is null or valid.
+        let script = unsafe { borrow_text(script, "script")? };
+        let options = unsafe { borrow_text(options, "options")? };
+        let mut named_files = Vec::new();
+        for file in unsafe { borrow_slice(files, count, "files")? } {
+            let name = unsafe { borrow_text(file.name, "a file's name")? };
+            let bytes = unsafe { borrow_slice(file.bytes, file.length, "a file")? };
+            named_files.push((name, bytes));
+        }
+        open_handle(script, options, named_files)
+    });
+    handle.map_or(std::ptr::null_mut(), |handle| Box::into_raw(Box::new(handle)))
 }
 
 #[unsafe(no_mangle)]
@@ -129,43 +194,25 @@ unsafe extern "C" fn shotcaller_step(
     cast: Option<CastFn>,
     user: *mut c_void,
 ) -> *const c_char {
-    let run = || {
-        // SAFETY: the header asks this of each pointer.
-        let (handle, step) = unsafe { (handle.as_ref().ok_or("director is null")?, text(step, "step")?) };
-        let state = &mut *handle.0.try_borrow_mut().map_err(|_| "a step cannot be run from within a cast")?;
-        // It is put back only if nothing panics.
-        let mut director = state.director.take().ok_or("this director has failed, and must be closed")?;
-        if state.reloads {
-            director.take_save();
+    let reply = catching_errors(|| {
+        // SAFETY: the header asks that each pointer is null or valid.
+        let handle = unsafe { handle.as_ref() }.ok_or("director is null")?;
+        let step = unsafe { borrow_text(step, "step")? };
+        let mut state = handle.state.try_borrow_mut().map_err(|_| "a step cannot be run from within a cast")?;
+        match cast {
+            Some(function) => state.step(step, Some(&mut CPhysics { function, user })),
+            None => state.step(step, None),
         }
-        let mut physics = cast.map(|function| move |cast: &Cast| ask(function, user, cast));
-        let reply = director.step_line(step.as_bytes(), physics.as_mut().map(|it| it as &mut dyn Physics));
-        state.director = Some(director);
-        state.reply.clear();
-        reply.write_json(&mut state.reply);
-        state.reply.push(0);
-        Ok(state.reply.as_ptr().cast())
-    };
-    guarded(run).unwrap_or(std::ptr::null())
-}
-
-fn ask(function: CastFn, user: *mut c_void, cast: &Cast) -> Option<Hit> {
-    let names: Vec<CString> = cast.ignore.iter().map(|name| c_string(name)).collect();
-    let ignore: Vec<*const c_char> = names.iter().map(|name| name.as_ptr()).collect();
-    let Cast { from, to, radius, layers, .. } = *cast;
-    let mut hit = CHit::default();
-    let cast = CCast { from, to, radius, layers, ignore_count: ignore.len() as u32, ignore: ignore.as_ptr() };
-    // SAFETY: both pointers, and the names, outlast the call.
-    let has_hit = unsafe { function(user, &cast, &mut hit) } != 0;
-    has_hit.then_some(Hit { distance: hit.distance, normal: hit.normal })
+    });
+    reply.unwrap_or(std::ptr::null())
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn shotcaller_close(handle: *mut Handle) {
-    guarded(|| {
+    catching_errors(|| {
         // SAFETY: the header asks for null, or for a director that has not been closed.
         if let Some(open) = unsafe { handle.as_ref() } {
-            open.0.try_borrow_mut().map_err(|_| "a director cannot be closed from within a cast")?;
+            open.state.try_borrow_mut().map_err(|_| "a director cannot be closed from within a cast")?;
             drop(unsafe { Box::from_raw(handle) });
         }
         Ok(())
@@ -174,7 +221,7 @@ unsafe extern "C" fn shotcaller_close(handle: *mut Handle) {
 
 #[unsafe(no_mangle)]
 extern "C" fn shotcaller_error() -> *const c_char {
-    ERROR.try_with(|error| error.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    LAST_ERROR.try_with(|error| error.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
 #[cfg(test)]
@@ -184,28 +231,28 @@ mod tests {
     use super::*;
 
     fn open(script: &CStr, options: *const c_char) -> *mut Handle {
-        let file = File { name: c"main.lua".as_ptr(), bytes: script.as_ptr().cast(), length: script.count_bytes() };
+        let file = CFile { name: c"main.lua".as_ptr(), bytes: script.as_ptr().cast(), length: script.count_bytes() };
         unsafe { shotcaller_open(file.name, options, &file, 1) }
     }
 
     #[track_caller]
-    fn is_refused<T>(result: *const T, cause: &str) {
+    fn assert_refused<T>(result: *const T, cause: &str) {
         let error = unsafe { CStr::from_ptr(shotcaller_error()) }.to_str().unwrap();
         assert!(result.is_null() && error.contains(cause), "{error}");
     }
 
     #[test]
     fn a_null_or_garbled_argument_is_an_error() {
-        is_refused(open(c"", null()), "options is null");
-        is_refused(open(c"", c"{\"sede\": 1}".as_ptr()), "unknown field `sede`");
-        is_refused(open(c"\nerror('no')", c"{}".as_ptr()), "main.lua:2: no");
+        assert_refused(open(c"", null()), "options is null");
+        assert_refused(open(c"", c"{\"sede\": 1}".as_ptr()), "unknown field `sede`");
+        assert_refused(open(c"\nerror('no')", c"{}".as_ptr()), "main.lua:2: no");
         let director = open(c"", c"{}".as_ptr());
         unsafe {
-            is_refused(shotcaller_open(c"\xff".as_ptr(), c"{}".as_ptr(), null(), 0), "script is not UTF-8");
-            is_refused(shotcaller_open(c"main.lua".as_ptr(), c"{}".as_ptr(), null(), 2), "files is null");
-            is_refused(shotcaller_step(null_mut(), c"{}".as_ptr(), None, null_mut()), "director is null");
-            is_refused(shotcaller_step(director, null(), None, null_mut()), "step is null");
-            is_refused(shotcaller_step(director, c"\xff".as_ptr(), None, null_mut()), "step is not UTF-8");
+            assert_refused(shotcaller_open(c"\xff".as_ptr(), c"{}".as_ptr(), null(), 0), "script is not UTF-8");
+            assert_refused(shotcaller_open(c"main.lua".as_ptr(), c"{}".as_ptr(), null(), 2), "files is null");
+            assert_refused(shotcaller_step(null_mut(), c"{}".as_ptr(), None, null_mut()), "director is null");
+            assert_refused(shotcaller_step(director, null(), None, null_mut()), "step is null");
+            assert_refused(shotcaller_step(director, c"\xff".as_ptr(), None, null_mut()), "step is not UTF-8");
             shotcaller_close(null_mut());
             shotcaller_close(director);
         }
@@ -223,7 +270,8 @@ mod tests {
         }
         let script = c"local game = require('game')
             game.on('look', function() game.emit('saw', scene.raycast({ 0, 0, 0 }, { 0, 0, 9 }).distance) end)";
-        let (director, step) = (open(script, c"{}".as_ptr()), cr#"{"dt": 0.01, "events": [{"event": "look"}]}"#);
+        let director = open(script, c"{}".as_ptr());
+        let step = cr#"{"dt": 0.01, "events": [{"event": "look"}]}"#;
         let reply = unsafe { CStr::from_ptr(shotcaller_step(director, step.as_ptr(), Some(meddle), director.cast())) };
         assert!(reply.to_str().unwrap().contains(r#"{"emit":"saw","value":2.5}"#), "{reply:?}");
         unsafe { shotcaller_close(director) };
@@ -231,6 +279,6 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_an_error() {
-        is_refused(guarded::<*const u8>(|| panic!("within")).unwrap_or(null()), "has failed");
+        assert_refused(catching_errors::<*const u8>(|| panic!("within")).unwrap_or(null()), "has failed");
     }
 }

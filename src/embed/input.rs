@@ -1,11 +1,12 @@
 //! What a program gives a script.
 
+use glam::{DQuat, DVec3, UVec2};
 use serde_json::Value as Json;
 
-use crate::embed::reply::Pose;
-use crate::embed::size;
+use super::reply::Pose;
 use crate::engine::error::{Result, ensure};
 use crate::engine::input::{Axis, Button, Event, Key, Pad, StandIn};
+use crate::engine::limits::PICTURE_SIDE;
 use crate::engine::value::{Kind, Plain, Range, Text, Value};
 
 /// Something that the player, or the program, did.
@@ -71,8 +72,15 @@ fn checked<T: Plain>(given: impl Plain) -> Result<T> {
     given.value().to()
 }
 
-fn name(given: &str) -> Result<Text> {
+fn checked_name(given: &str) -> Result<Text> {
     Value::Text(given.into()).to()
+}
+
+/// Checks a picture's width and height.
+pub(super) fn checked_size(sides: [u32; 2]) -> Result<UVec2> {
+    let is_allowed = |side: &u32| (1..=PICTURE_SIDE).contains(side);
+    ensure!(sides.iter().all(is_allowed), "each side must be from 1 to {PICTURE_SIDE} pixels");
+    Ok(sides.into())
 }
 
 impl<'a> Input<'a> {
@@ -81,6 +89,7 @@ impl<'a> Input<'a> {
         Input::Place { node, position: Some(pose.position), rotation: Some(pose.rotation) }
     }
 
+    /// Checks it, and gives it the form that the engine takes.
     pub(super) fn event(self) -> Result<Event> {
         Ok(match self {
             Input::Key(name, down) => Event::Key(Key::named(name)?, down),
@@ -89,24 +98,24 @@ impl<'a> Input<'a> {
             Input::Pointer(x, y) => Event::Pointer(checked([x, y])?),
             Input::Scroll(notches) => Event::Scroll(checked(notches)?),
             Input::Click(name) => Event::Ui(name.into(), Value::Nil),
-            Input::Resize(width, height) => Event::Size(size([width, height])?),
+            Input::Resize(width, height) => Event::Size(checked_size([width, height])?),
             Input::Axis(axis, tilt, player) => Event::Axis(Axis::named(axis)?, checked(tilt)?, checked(player)?),
             Input::Pad(button, down, player) => Event::Pad(Pad::named(button)?, down, checked(player)?),
             Input::Place { node, position, rotation } => {
                 ensure!(position.is_some() || rotation.is_some(), "a placement needs a position or a rotation");
-                let position = position.map(glam::DVec3::from);
-                let rotation = rotation.map(glam::DQuat::from_array);
+                let position = position.map(DVec3::from);
+                let rotation = rotation.map(DQuat::from_array);
                 Event::Place(node.into(), checked(position)?, checked(rotation)?)
             }
             Input::Teleport(node, position) => Event::Teleport(node.into(), checked(position)?),
-            Input::Game(key, value) => Event::Game(name(key)?, Value::from_json(value)?),
-            Input::Event(event, value) => Event::Call(name(event)?, Value::from_json(value)?),
-            Input::Play(sequence, value) => Event::play(name(sequence)?, Value::from_json(value)?)?,
+            Input::Game(key, value) => Event::Game(checked_name(key)?, Value::from_json(value)?),
+            Input::Event(event, value) => Event::Call(checked_name(event)?, Value::from_json(value)?),
+            Input::Play(sequence, value) => Event::play(checked_name(sequence)?, Value::from_json(value)?)?,
             Input::Skip => Event::Skip,
             Input::Stop => Event::Stop,
-            Input::Spawn { name: given, tag, size, position } => Event::Spawn(Box::new(StandIn {
-                name: name(given)?,
-                tag: tag.map(name).transpose()?,
+            Input::Spawn { name, tag, size, position } => Event::Spawn(Box::new(StandIn {
+                name: checked_name(name)?,
+                tag: tag.map(checked_name).transpose()?,
                 size: Kind::Axes(Range::NOT_NEGATIVE).coerce(&size.value())?.to()?,
                 position: checked(position)?,
                 optional: false,

@@ -5,24 +5,26 @@ mod input;
 pub mod recording;
 pub mod reply;
 mod step;
+mod stepper;
 mod wire;
 
+use std::cell::Ref;
 use std::path::Path;
 use std::rc::Rc;
 
-use glam::UVec2;
-
-use crate::embed::reply::Pose;
 use crate::engine::assets::Memory;
-use crate::engine::error::{Error, invalid};
-use crate::engine::limits;
+use crate::engine::error::Error;
 use crate::engine::math::Time;
 use crate::engine::playback::Playback;
 use crate::engine::script::{Fault, Launch};
 use crate::engine::value::{Plain, ViewId};
 use crate::engine::watch::Watcher;
+use crate::engine::world::World;
 pub use input::Input;
+use reply::Pose;
+use step::ReplyState;
 pub use step::Step;
+use stepper::{Stepper, Stride};
 pub use wire::parse_hit;
 
 /// How a script is run. Start from [`Settings::default`].
@@ -46,9 +48,9 @@ impl Default for Settings {
 }
 
 impl Settings {
-    fn launch(self, launch: Launch) -> Result<Launch, Error> {
-        let Settings { size: sides, seed, sequence, writes_storage } = self;
-        Ok(Launch { size: size(sides)?, seed, sequence, ..launch.writing(writes_storage) })
+    fn apply_to(self, launch: Launch) -> Result<Launch, Error> {
+        let size = input::checked_size(self.size)?;
+        Ok(Launch { size, seed: self.seed, sequence: self.sequence, ..launch.writing(self.writes_storage) })
     }
 }
 
@@ -72,21 +74,17 @@ pub struct Camera {
 
 /// A running script. The [crate's documentation](crate) has an example.
 pub struct Director {
-    playback: Playback,
+    stepper: Stepper,
+    replies: ReplyState,
+    /// Made by the first call that looks for a save.
     watcher: Option<Watcher>,
-    time: Time,
-    session: step::Session,
-}
-
-fn size(sides: [u32; 2]) -> Result<UVec2, Error> {
-    let fits = sides.iter().all(|side| (1..=limits::PICTURE_SIDE).contains(side));
-    fits.then_some(sides.into()).ok_or_else(|| invalid!("each side must be from 1 to {} pixels", limits::PICTURE_SIDE))
 }
 
 impl Director {
     /// Runs a script's top level and its first tick.
     pub fn load(script: impl AsRef<Path>, settings: Settings) -> Result<Director, Fault> {
-        Director::open(settings.launch(Launch::of(script.as_ref())?)?, false)
+        let launch = Launch::of(script.as_ref())?;
+        Director::open(settings.apply_to(launch)?, false)
     }
 
     /// The same for a project that is held in memory, so that a shipped game needs no loose files.
@@ -100,20 +98,20 @@ impl Director {
     ) -> Result<Director, Fault> {
         let script = script.replace('\\', "/");
         let (folder, main) = script.rsplit_once('/').unwrap_or(("", &script));
-        Director::open(settings.launch(Launch::within(Rc::new(Memory::new(folder, files)), main))?, false)
+        let launch = Launch::within(Rc::new(Memory::new(folder, files)), main);
+        Director::open(settings.apply_to(launch)?, false)
     }
 
-    /// With `goes_on`, a fault in the top level or the first tick is reported in the first reply instead.
-    pub(crate) fn open(launch: Launch, goes_on: bool) -> Result<Director, Fault> {
-        let playback = Playback::start(launch, Vec::new())?;
-        let session = step::Session::default();
-        let mut director = Director { playback, watcher: None, time: Time::ZERO, session };
-        if goes_on {
-            let fault = director.playback.host_from_start();
+    /// With `survives_faults`, a fault in the top level or the first tick is reported in the first reply instead.
+    pub(crate) fn open(launch: Launch, survives_faults: bool) -> Result<Director, Fault> {
+        let stepper = Stepper::new(Playback::start(launch, Vec::new())?);
+        let mut director = Director { stepper, replies: ReplyState::default(), watcher: None };
+        if survives_faults {
+            let fault = director.stepper.playback.begin_in_game();
             director.report(fault);
         }
-        director.advance(0.0)?;
-        director.session.observe(director.playback.run());
+        director.advance_to(Time::ZERO)?;
+        director.replies.observe(director.stepper.playback.run());
         Ok(director)
     }
 
@@ -121,15 +119,18 @@ impl Director {
     ///
     /// After an error it stands still, until a [`reload`](Director::reload) mends the script.
     pub fn advance(&mut self, seconds: f64) -> Result<(), Fault> {
-        self.time += seconds.value().to()?;
-        let reached = self.playback.reach(self.time).map(drop);
-        self.time = self.time.min(self.playback.run().time());
-        reached.and(self.write_recording().map_err(Fault::from))
+        let length: Time = seconds.value().to()?;
+        self.advance_to(self.stepper.time() + length)
+    }
+
+    fn advance_to(&mut self, time: Time) -> Result<(), Fault> {
+        let faults = self.stepper.run(Stride::To(time));
+        faults.into_iter().next().map_or(Ok(()), Err)
     }
 
     /// Seconds since the start.
     pub fn time(&self) -> f64 {
-        self.time.seconds()
+        self.stepper.time().seconds()
     }
 
     /// Goes to a time. Backward, that replays the recorded input, and gives exactly what playing gave.
@@ -137,75 +138,70 @@ impl Director {
     /// Once [`step`](Director::step) has been used, it goes back no further than the playing sequence's start.
     pub fn seek(&mut self, seconds: f64) -> Result<(), Fault> {
         let time: Time = seconds.value().to()?;
-        self.playback.begin_seek(self.playback.run().step_at(time))?;
-        self.playback.work(None);
-        self.time = time;
-        self.advance(0.0)
+        let playback = &mut self.stepper.playback;
+        playback.begin_seek(playback.run().step_at(time))?;
+        playback.work(None);
+        self.advance_to(time)
     }
 
     /// Gives input to the next tick.
     pub fn send(&mut self, input: Input) -> Result<(), Fault> {
-        self.playback.send(input.event()?);
+        self.stepper.playback.send(input.event()?);
         Ok(())
     }
 
     /// Moves one of the script's nodes, in the next tick. Rigs that follow it trail it as they would any mover.
     pub fn place(&mut self, node: &str, pose: Pose) -> Result<(), Fault> {
-        self.playback.world().scene.require(node)?;
+        self.world().scene.require(node)?;
         self.send(Input::place(node, pose))
     }
 
     /// Moves a node in the next tick, with no rig trailing it.
     pub fn teleport(&mut self, node: &str, position: [f64; 3]) -> Result<(), Fault> {
-        self.playback.world().scene.require(node)?;
+        self.world().scene.require(node)?;
         self.send(Input::Teleport(node, position))
-    }
-
-    fn early(&self) -> Time {
-        self.playback.run().time() - self.time
     }
 
     /// Where a node is now, if there is one of that name.
     pub fn node(&self, name: &str) -> Option<Pose> {
-        let world = self.playback.world();
-        let (place, rotation) = world.scene.placed_between(world.scene.find(name)?, world.frame(self.early()).share);
+        let world = self.world();
+        let node = world.scene.find(name)?;
+        let frame = world.frame(self.stepper.time_before_tick());
+        let (place, rotation) = world.scene.placed_between(node, frame.share);
         Some(Pose { position: place.translation.into(), rotation: rotation.into() })
     }
 
     /// What the main view shows now.
     pub fn camera(&self) -> Camera {
-        let world = self.playback.world();
-        let frame = world.frame(self.early());
-        let (name, state) = frame
-            .main()
-            .map_or_else(|| (None, world.shown(ViewId::MAIN)), |main| (main.camera.clone(), main.state.clone()));
-        let optics = &state.optics;
-        let pose = Pose { position: state.position.into(), rotation: state.rotation.into() };
-        let projection = optics.matrix().to_cols_array_2d();
+        let world = self.world();
+        let frame = world.frame(self.stepper.time_before_tick());
+        // The frame lacks the main view if the script has turned that off.
+        let view = frame.main();
+        let state = view.map_or_else(|| world.shown(ViewId::MAIN), |view| view.state.clone());
         Camera {
-            name: name.map(|name| name.to_string()),
-            pose,
-            fov: optics.fov(),
-            near: optics.near,
-            far: optics.far,
-            projection,
+            name: view.and_then(|view| view.camera.as_deref()).map(str::to_owned),
+            pose: Pose { position: state.position.into(), rotation: state.rotation.into() },
+            fov: state.optics.fov(),
+            near: state.optics.near,
+            far: state.optics.far,
+            projection: state.optics.matrix().to_cols_array_2d(),
         }
     }
 
     /// The name of the sequence that is playing.
     pub fn sequence(&self) -> Option<String> {
-        self.playback.world().frame(self.early()).sequence.map(|name| name.to_string())
+        self.world().frame(self.stepper.time_before_tick()).sequence.map(|name| name.to_string())
     }
 
     /// The subtitle that is showing.
     pub fn subtitle(&self) -> Option<String> {
-        self.playback.world().frame(self.early()).overlays.subtitle.map(|(text, _)| text.to_string())
+        self.world().frame(self.stepper.time_before_tick()).overlays.subtitle.map(|(text, _)| text.to_string())
     }
 
     /// Loads the files as they now are, keeping the clock and all that was not edited. On an error nothing changes.
     pub fn reload(&mut self) -> Result<(), Fault> {
-        self.playback.reload()?;
-        self.session.take_up_save(self.playback.run());
+        self.stepper.playback.reload()?;
+        self.replies.observe_reload(self.stepper.playback.run());
         Ok(())
     }
 
@@ -214,6 +210,14 @@ impl Director {
     /// A watch that the system refuses is an error once. Later calls still find saves, within about a quarter second.
     pub fn reload_if_saved(&mut self) -> Result<bool, Fault> {
         let watcher = self.watcher.get_or_insert_with(Watcher::new);
-        if watcher.poll(&self.playback.files())? { self.reload().map(|()| true) } else { Ok(false) }
+        let is_saved = watcher.poll(&self.stepper.playback.files())?;
+        if is_saved {
+            self.reload()?;
+        }
+        Ok(is_saved)
+    }
+
+    fn world(&self) -> Ref<'_, World> {
+        self.stepper.playback.world()
     }
 }

@@ -9,55 +9,74 @@ use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use crate::engine::assets::decode_text;
 use crate::engine::error::{Result, ensure};
 use crate::engine::files::{FolderLock, cannot_write, folder_of, move_to_backup, real_path, refuse_to_replace};
 use crate::engine::limits;
 use crate::engine::playback::{Context, GameError, Header, Line, Playback};
 use crate::engine::script::Fault;
 
-const PERIOD: Duration = Duration::from_millis(500);
-/// Errors that are remembered, so that one which comes in every step is written once.
+/// How often [`Recording::write_if_due`] writes.
+const WRITE_PERIOD: Duration = Duration::from_millis(500);
+/// How many errors are remembered, so that one which comes in every step is written once.
 const KNOWN_ERRORS: usize = 10 * limits::FAULTS;
 
 pub struct Recording {
     path: PathBuf,
     file: File,
-    /// The file's state after each write. After a seek or a failed write, it is cut back to one of these.
-    marks: Vec<Mark>,
-    /// Whether the file ends at the last of those.
-    ends_at_mark: bool,
+    /// What the file held after each write. After a seek or a failed write, it is cut back to one of these.
+    extents: Vec<Extent>,
+    /// Whether the file may hold more than the last of those says.
+    needs_truncating: bool,
     known_errors: BTreeSet<GameError>,
     unwritten_errors: Vec<GameError>,
-    due: Instant,
+    next_write: Instant,
     /// Whether the user has been told that it cannot be written.
-    failing: bool,
+    is_failing: bool,
 }
 
 /// How much the file holds.
 #[derive(Clone, Copy, Default)]
-struct Mark {
+struct Extent {
     bytes: u64,
     live_events: usize,
     stored_files: usize,
 }
 
-/// Whether a file is empty, or begins with a line of an input file.
-fn is_input_file(path: &Path) -> bool {
-    let Ok(file) = File::open(path) else { return false };
-    for line in BufReader::new(file.take(limits::FILE_BYTES)).lines() {
-        match line.map(|line| Line::parse("", 1, line.trim_start_matches('\u{feff}'))) {
-            Ok(Ok(Line::Blank)) => {}
-            Ok(Ok(_)) => return true,
-            _ => return false,
-        }
+/// Appends lines to the file, and counts the file's bytes.
+struct LineWriter<'a> {
+    out: BufWriter<&'a File>,
+    /// For errors.
+    path: &'a Path,
+    bytes: u64,
+}
+
+impl LineWriter<'_> {
+    fn write(&mut self, line: &str) -> Result<()> {
+        self.bytes += line.len() as u64 + 1;
+        writeln!(self.out, "{line}").map_err(|cause| cannot_write(self.path, cause))
     }
-    true
+
+    fn write_context(&mut self, context: Context) -> Result<()> {
+        self.write(&context.line()?)
+    }
+
+    /// Writes the header, and all that the run's own input file has.
+    fn write_beginning(&mut self, playback: &Playback) -> Result<()> {
+        let launch = playback.launch();
+        self.write_context(Context::Header(Header::new(launch.seed, launch.sequence.clone(), launch.size)))?;
+        let input_file = &playback.inputs().file;
+        for error in input_file.errors() {
+            self.write_context(Context::Error(error.clone()))?;
+        }
+        input_file.visit_all(|timed| self.write(&timed.line()?))
+    }
 }
 
 impl Recording {
     /// Makes the file, with all the input so far. Also returns where an earlier recording of that name has gone.
     pub fn begin(path: &Path, playback: &Playback) -> Result<(Recording, Option<PathBuf>)> {
-        ensure!(playback.inputs().is_held_from_start(), "a recording must begin before the first step");
+        ensure!(playback.inputs().is_held_from(0), "a recording must begin before the first step");
         let real = real_path(path);
         let _lock = FolderLock::take(folder_of(&real))?;
         let mut earlier = None;
@@ -65,20 +84,20 @@ impl Recording {
             if !real.is_file() || !is_input_file(&real) {
                 return Err(refuse_to_replace(path, "this file is not a recording of input"));
             }
-            // A recording is never empty once its lock is free.
-            if real.metadata().is_ok_and(|about| about.len() > 0) {
+            // An empty file is no other run's, since a run writes its header before it frees the lock.
+            if real.metadata().is_ok_and(|metadata| metadata.len() > 0) {
                 earlier = Some(move_to_backup(&real)?);
             }
         }
         let mut recording = Recording {
             path: path.to_owned(),
             file: File::create(&real).map_err(|cause| cannot_write(path, cause))?,
-            marks: Vec::new(),
-            ends_at_mark: true,
+            extents: Vec::new(),
+            needs_truncating: false,
             known_errors: BTreeSet::new(),
             unwritten_errors: Vec::new(),
-            due: Instant::now(),
-            failing: false,
+            next_write: Instant::now(),
+            is_failing: false,
         };
         recording.write(playback)?;
         Ok((recording, earlier))
@@ -88,7 +107,7 @@ impl Recording {
         &self.path
     }
 
-    /// Has the next write hold an error that the game has gone on after.
+    /// Adds an error that the game has gone on after to the next write.
     pub fn add_error(&mut self, fault: &Fault) {
         if self.known_errors.len() >= KNOWN_ERRORS {
             self.known_errors.clear();
@@ -99,65 +118,88 @@ impl Recording {
         }
     }
 
-    /// Writes now and then. A failure is tried again each time, and returned only the first.
+    /// Writes, if the last write was long enough ago. Of several failures in a row, it returns only the first.
+    #[deprecated(note = "RENAME write_if_due")]
     pub fn keep_up(&mut self, playback: &Playback) -> Result<()> {
-        if Instant::now() < self.due {
+        if Instant::now() < self.next_write {
             return Ok(());
         }
         let written = self.write(playback);
-        self.due = Instant::now() + PERIOD;
-        if std::mem::replace(&mut self.failing, written.is_err()) { Ok(()) } else { written }
+        self.next_write = Instant::now() + WRITE_PERIOD;
+        let was_failing = self.is_failing;
+        self.is_failing = written.is_err();
+        if was_failing { Ok(()) } else { written }
     }
 
     /// Adds what is new, after cutting off any input that has changed since it was written.
     pub fn write(&mut self, playback: &Playback) -> Result<()> {
-        let inputs = playback.inputs();
-        let unchanged = inputs.take_unchanged();
-        while self.marks.pop_if(|mark| mark.live_events > unchanged).is_some() {
-            self.ends_at_mark = false;
+        let unchanged_events = playback.inputs().take_unchanged_count();
+        while self.extents.pop_if(|extent| extent.live_events > unchanged_events).is_some() {
+            self.needs_truncating = true;
         }
-        let from = self.marks.last().copied().unwrap_or_default();
-        let failed = |cause: std::io::Error| cannot_write(&self.path, cause);
-        if !std::mem::take(&mut self.ends_at_mark) {
-            self.file.set_len(from.bytes).map_err(failed)?;
-            self.file.seek(SeekFrom::Start(from.bytes)).map_err(failed)?;
+        let valid = self.extents.last().copied().unwrap_or_default();
+        if self.needs_truncating {
+            self.truncate(valid.bytes).map_err(|cause| cannot_write(&self.path, cause))?;
         }
+        // A write that fails may leave a part of a line.
+        self.needs_truncating = true;
+        let extent = self.append(playback, valid)?;
+        self.needs_truncating = false;
+        self.unwritten_errors.clear();
 
-        let mut mark = Mark { live_events: inputs.live_count(), ..from };
-        let mut out = BufWriter::new(&self.file);
-        let mut write_line = |line: String| {
-            mark.bytes += line.len() as u64 + 1;
-            writeln!(out, "{line}").map_err(failed)
-        };
-        let launch = playback.launch();
-        if self.marks.is_empty() {
-            write_line(Context::Header(Header::new(launch.seed, launch.sequence.clone(), launch.size)).line()?)?;
-            inputs.file.errors().try_for_each(|error| write_line(Context::Error(error.clone()).line()?))?;
-            inputs.file.each(|timed| write_line(timed.line()?))?;
+        // Input that has been forgotten cannot change, so the file is never cut back into it.
+        let forgotten_events = playback.inputs().forgotten_count();
+        let obsolete = self.extents.partition_point(|earlier| earlier.live_events < forgotten_events);
+        self.extents.drain(..obsolete);
+        self.extents.pop_if(|last| last.live_events == extent.live_events);
+        self.extents.push(extent);
+        Ok(())
+    }
+
+    fn truncate(&mut self, bytes: u64) -> std::io::Result<()> {
+        self.file.set_len(bytes)?;
+        self.file.seek(SeekFrom::Start(bytes))?;
+        Ok(())
+    }
+
+    /// Writes all that follows what the file holds, and returns what it then holds.
+    fn append(&self, playback: &Playback, held: Extent) -> Result<Extent> {
+        let mut writer = LineWriter { out: BufWriter::new(&self.file), path: &self.path, bytes: held.bytes };
+        if self.extents.is_empty() {
+            writer.write_beginning(playback)?;
         }
-        // These go before the step that they belong to, so that a file which is cut short has them with it.
-        for stored in launch.loads.began_with(from.stored_files) {
-            write_line(Context::Stored(stored).line()?)?;
-            mark.stored_files += 1;
+        // Storage and errors go before the step that they belong to, so that a file which is cut short has them too.
+        let mut stored_files = held.stored_files;
+        for stored in playback.launch().loads.began_with(held.stored_files) {
+            writer.write_context(Context::Stored(stored))?;
+            stored_files += 1;
         }
         for error in &self.unwritten_errors {
-            write_line(Context::Error(error.clone()).line()?)?;
+            writer.write_context(Context::Error(error.clone()))?;
         }
-        inputs.each_live_from(from.live_events, |timed| write_line(timed.line()?))?;
-        out.flush().map_err(failed)?;
-
-        self.unwritten_errors.clear();
-        self.ends_at_mark = true;
-        // Input that has been forgotten cannot change, and a mark is of no use beside a later one of the same input.
-        let forgotten = self.marks.partition_point(|earlier| earlier.live_events < inputs.forgotten());
-        self.marks.drain(..forgotten);
-        self.marks.pop_if(|last| last.live_events == mark.live_events);
-        self.marks.push(mark);
-        Ok(())
+        let inputs = playback.inputs();
+        inputs.visit_live_from(held.live_events, |timed| writer.write(&timed.line()?))?;
+        writer.out.flush().map_err(|cause| cannot_write(&self.path, cause))?;
+        Ok(Extent { bytes: writer.bytes, live_events: inputs.live_count(), stored_files })
     }
 }
 
-/// What the user is told of a recording that has made way.
+/// Whether a file is blank, or begins with a line of an input file.
+fn is_input_file(path: &Path) -> bool {
+    let Ok(file) = File::open(path) else { return false };
+    for bytes in BufReader::new(file.take(limits::FILE_BYTES)).split(b'\n') {
+        let Ok(bytes) = bytes else { return false };
+        match decode_text("", &bytes).and_then(|text| Line::parse("", 1, text)) {
+            Ok(Line::Blank) => {}
+            Ok(_) => return true,
+            Err(_) => return false,
+        }
+    }
+    true
+}
+
+/// What the user is told of an earlier recording that has been renamed.
+#[deprecated(note = "RENAME earlier_recording_note")]
 pub fn kept_as(earlier: &Path) -> String {
     format!("the earlier recording is kept as {}", earlier.file_name().unwrap_or_default().display())
 }

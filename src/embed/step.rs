@@ -3,14 +3,15 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
-use crate::embed::recording::{Recording, kept_as};
-use crate::embed::reply::{Reply, Since};
-use crate::embed::{Director, Input};
+use super::recording::kept_as;
+use super::reply::{FrameInfo, Reply, Since};
+use super::stepper::Stride;
+use super::{Director, Input};
 use crate::engine::error::{Error, invalid};
 use crate::engine::input::Event;
 use crate::engine::limits;
 use crate::engine::math::Time;
-use crate::engine::playback::{Physics, Run, Teller};
+use crate::engine::playback::{DeliveredMessages, Physics, Run};
 use crate::engine::script::Fault;
 use crate::engine::value::{Plain, Value};
 
@@ -23,29 +24,30 @@ pub struct Step<'a> {
     pub events: &'a [Input<'a>],
 }
 
-/// What lasts from one step to the next, outside the run.
+/// What the replies to come are made from, besides the world.
 #[derive(Default)]
-pub(super) struct Session {
-    steps: u64,
-    since: Since,
-    teller: Teller,
+pub(super) struct ReplyState {
+    steps_taken: u64,
+    since_last_reply: Since,
+    delivered: DeliveredMessages,
     /// Each reply takes one.
-    faults: VecDeque<Fault>,
-    recording: Option<Recording>,
+    waiting_faults: VecDeque<Fault>,
     /// The nodes whose poses each reply has, in its JSON.
-    nodes: Vec<String>,
+    watched_nodes: Vec<String>,
 }
 
-impl Session {
+impl ReplyState {
+    /// Adds what a run's present step has done to the next reply.
     pub(super) fn observe(&mut self, run: &Run) {
-        self.since.add(run, |sent| self.teller.is_news(sent));
+        self.since_last_reply.add(run, |sent| self.delivered.admit(sent));
     }
 
-    /// A save that replays a sequence may move the sequence's events into the past.
-    pub(super) fn take_up_save(&mut self, run: &Run) {
-        // A program that never steps never takes these away.
-        if self.steps > 0 {
-            self.since.sent.extend(self.teller.catch_up(&run.story, run.world().actions.playing()));
+    /// Adds the events that a save has moved into the past to the next reply.
+    pub(super) fn observe_reload(&mut self, run: &Run) {
+        // In a program that never steps, they would only pile up.
+        if self.steps_taken > 0 {
+            let missed = self.delivered.reconcile(&run.sequence_messages, run.world().actions.playing());
+            self.since_last_reply.sent.extend(missed);
         }
     }
 }
@@ -58,12 +60,12 @@ impl Director {
     ///
     /// It never fails. A fault turns off only the handler, task or stage that made it, and is in [`Reply::error`].
     pub fn step(&mut self, step: Step) -> Reply {
-        self.run_step(&step.dt.value(), step.events.iter().map(|input| input.event()), None)
+        self.answer_step(&step.dt.value(), step.events.iter().map(|input| input.event()), None)
     }
 
     /// The same, with each cast also asking the game's physics. The nearer hit counts.
     pub fn step_with(&mut self, step: Step, physics: &mut dyn Physics) -> Reply {
-        self.run_step(&step.dt.value(), step.events.iter().map(|input| input.event()), Some(physics))
+        self.answer_step(&step.dt.value(), step.events.iter().map(|input| input.event()), Some(physics))
     }
 
     /// Writes each step, with its events and the game's hits, to a file that any command can take as `--input`.
@@ -71,46 +73,37 @@ impl Director {
     /// Call it before the first step. An earlier recording of that name is kept as `NAME.1.jsonl`, `NAME.2.jsonl`
     /// and so on. Any other file of that name is an error.
     pub fn record(&mut self, file: impl AsRef<Path>) -> Result<(), Fault> {
-        // So that it replays in its own shape, whatever `--size` the pictures are given.
-        self.playback.note_size();
-        let (recording, earlier) = Recording::begin(file.as_ref(), &self.playback)?;
-        self.session.recording = Some(recording);
-        if let Some(earlier) = earlier {
-            self.tell(&kept_as(&earlier));
+        if let Some(earlier) = self.stepper.record(file.as_ref())? {
+            self.print_note(&kept_as(&earlier));
         }
         Ok(())
     }
 
-    /// Brings the recording up to date, if there is one.
-    pub(super) fn write_recording(&mut self) -> Result<(), Error> {
-        let Some(recording) = &mut self.session.recording else { return Ok(()) };
-        // A step's input is about to be forgotten, so a recording that has missed some cannot go on.
-        recording.write(&self.playback).inspect_err(|_| self.session.recording = None)
-    }
-
-    fn tell(&self, note: &str) {
-        self.playback.launch().log.print(format!("note: {note}\n").as_bytes());
+    fn print_note(&self, note: &str) {
+        self.stepper.playback.launch().log.print(format!("note: {note}\n").as_bytes());
     }
 
     /// Adds these nodes to each reply's JSON.
     pub(crate) fn watch_nodes(&mut self, names: Vec<String>) {
         for name in names {
-            if !self.session.nodes.contains(&name) {
-                self.session.nodes.push(name);
+            if !self.replies.watched_nodes.contains(&name) {
+                self.replies.watched_nodes.push(name);
             }
         }
     }
 
     /// Queues faults for the replies to come. One that is waiting already is not queued twice.
     pub(crate) fn report(&mut self, faults: impl IntoIterator<Item = Fault>) {
+        let waiting = &mut self.replies.waiting_faults;
         for fault in faults {
-            if self.session.faults.len() < limits::FAULTS && !self.session.faults.contains(&fault) {
-                self.session.faults.push_back(fault);
+            if waiting.len() < limits::FAULTS && !waiting.contains(&fault) {
+                waiting.push_back(fault);
             }
         }
     }
 
-    pub(super) fn run_step(
+    /// Runs a step whose `dt` has yet to be checked, and of whose events some may be bad.
+    pub(super) fn answer_step(
         &mut self,
         dt: &Value,
         events: impl Iterator<Item = Result<Event, Error>>,
@@ -120,36 +113,50 @@ impl Director {
             return self.refuse(dt.mismatch("seconds, 0 or more").within("dt"));
         };
         let length = Time::from_seconds(seconds.min(limits::SECONDS));
-        let mut good = Vec::new();
-        for (number, event) in (1..).zip(events) {
-            let taken = match length {
-                Time::ZERO => event.and_then(|event| self.playback.hold(event)),
-                _ => event.map(|event| good.push(event)),
-            };
-            self.report(taken.err().map(|error| invalid!("event {number}: {error}").into()));
-        }
-        if length > Time::ZERO {
-            let stepped = self.playback.host_step(length, good, physics, |run| self.session.observe(run));
-            self.report(stepped.err());
-        }
-        let faults = self.playback.take_faults();
-        if let Some(recording) = &mut self.session.recording {
-            faults.iter().for_each(|fault| recording.add_error(fault));
-        }
-        if length > Time::ZERO {
-            let written = self.write_recording();
-            self.report(written.err().map(Fault::from));
-            self.playback.forget_input();
-        }
-        self.session.steps += 1;
-        self.time = self.playback.run().time();
+        let faults = if length == Time::ZERO {
+            self.hold_events(events);
+            self.stepper.run(Stride::EmptyGameStep)
+        } else {
+            let events = self.valid_events(events);
+            // This shortens the lifetime within the `dyn`, to that of the observer.
+            let physics = physics.map(|physics| physics as &mut dyn Physics);
+            let observer = &mut |run: &Run| self.replies.observe(run);
+            self.stepper.run(Stride::GameStep { length, events, physics, observer })
+        };
         self.report(faults);
-        for note in self.playback.take_notes() {
-            self.tell(&note);
+        for note in self.stepper.playback.take_notes() {
+            self.print_note(&note);
         }
-        let since = std::mem::take(&mut self.session.since);
-        let error = self.session.faults.pop_front();
+
+        self.replies.steps_taken += 1;
+        let since = std::mem::take(&mut self.replies.since_last_reply);
+        let error = self.replies.waiting_faults.pop_front();
         self.reply(since, error)
+    }
+
+    /// Reports the bad events, and returns the others.
+    fn valid_events(&mut self, events: impl Iterator<Item = Result<Event, Error>>) -> Vec<Event> {
+        let mut valid = Vec::new();
+        for (number, event) in (1..).zip(events) {
+            match event {
+                Ok(event) => valid.push(event),
+                Err(error) => self.report_bad_event(number, error),
+            }
+        }
+        valid
+    }
+
+    /// Reports the bad events, and keeps the others for the next step that has a length.
+    fn hold_events(&mut self, events: impl Iterator<Item = Result<Event, Error>>) {
+        for (number, event) in (1..).zip(events) {
+            if let Err(error) = event.and_then(|event| self.stepper.playback.hold_for_next_step(event)) {
+                self.report_bad_event(number, error);
+            }
+        }
+    }
+
+    fn report_bad_event(&mut self, number: usize, error: Error) {
+        self.report([invalid!("event {number}: {error}").into()]);
     }
 
     /// The reply to a request that is no step, which changes nothing.
@@ -158,9 +165,14 @@ impl Director {
     }
 
     fn reply(&self, since: Since, error: Option<Fault>) -> Reply {
-        let world = self.playback.world();
-        let Session { steps, nodes, .. } = &self.session;
-        let mut reply = Reply::new((&world, self.early()), (*steps, self.time()), self.playback.reloads, nodes, since);
+        let playback = &self.stepper.playback;
+        let info = FrameInfo {
+            number: self.replies.steps_taken,
+            seconds: self.time(),
+            time_before_tick: self.stepper.time_before_tick(),
+            reloads: playback.reloads,
+        };
+        let mut reply = Reply::of(&playback.world(), info, &self.replies.watched_nodes, since);
         reply.error = error;
         reply
     }

@@ -63,4 +63,4 @@ pub const KEPT: usize = 10_000;
 /// Links in a chain of cameras that read cameras, or of followers that carry paths, that are sure to settle in a tick.
 pub const CHAIN: usize = 8;
 /// Bytes, roughly, in the states that are kept so that a seek or a save need not simulate everything again.
-pub const SHORTCUT_BYTES: usize = if cfg!(test) { 1 << 19 } else { 128 << 20 };
+pub const SHORTCUT_BYTES: usize = 128 << 20;

@@ -1,15 +1,11 @@
 //! A frame as plain values: the reply to a game's step, and as JSON, a line of `trace`.
 
+mod build;
+
 use serde::{Serialize, Serializer};
 
-use crate::engine::actions::Sounding;
-use crate::engine::mail::{Message, Sent};
-use crate::engine::math::Time;
-use crate::engine::playback::Run;
-use crate::engine::screen::FrameView;
 use crate::engine::script::Fault;
-use crate::engine::value::ViewId;
-use crate::engine::world::World;
+pub use build::{FrameInfo, Since};
 
 /// All that a game needs in order to draw the end of a step, and what happened during it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -27,8 +23,9 @@ pub struct Reply {
     pub subtitle: Option<String>,
     /// The enabled views, in drawing order.
     pub views: Vec<View>,
-    #[serde(serialize_with = "in_order")]
-    nodes: Vec<(String, Option<Node>)>,
+    /// By their names. One that is not in the scene in this frame is None.
+    #[serde(serialize_with = "as_object")]
+    nodes: Vec<(String, Option<WatchedNode>)>,
     /// What lies over all the views.
     pub overlays: Overlays,
     /// The sounds and voices that are playing, oldest first.
@@ -190,128 +187,28 @@ pub enum Event {
     },
 }
 
+/// A node that the JSON was asked to show.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-struct Node {
+struct WatchedNode {
     #[serde(flatten)]
     pose: Pose,
+    /// Where the main view shows it.
     screen: Option<[f64; 3]>,
 }
 
-fn in_order<S: Serializer>(nodes: &[(String, Option<Node>)], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_map(nodes.iter().map(|(name, node)| (name, node)))
-}
-
-fn as_rows<S: Serializer>(columns: &[[f64; 4]; 4], out: S) -> Result<S::Ok, S::Error> {
-    [0, 1, 2, 3].map(|row| columns.map(|column| column[row])).serialize(out)
-}
-
-/// What has happened since the last reply.
-#[derive(Debug, Default)]
-pub struct Since {
-    pub sent: Vec<Sent>,
-    /// A bit for each view whose picture has jumped.
-    pub jumped: u64,
-}
-
-impl Since {
-    /// Takes in the run's present step, with those of its messages that are `wanted`.
-    pub fn add(&mut self, run: &Run, mut wanted: impl FnMut(&Sent) -> bool) {
-        let world = run.world();
-        self.sent.extend(run.sent.iter().filter(|sent| wanted(sent)).cloned());
-        let has_jumped = |id| world.views.picture_has_jumped(id, world.sole_camera());
-        world.views.ids().for_each(|id| self.jumped |= u64::from(has_jumped(id)) << id.0);
-    }
-
-    pub fn has_jumped(&self, view: ViewId) -> bool {
-        self.jumped & 1 << view.0 != 0
-    }
-}
-
-/// Adding zero turns -0 into 0.
-fn tidy<const N: usize>(numbers: impl Into<[f64; N]>) -> [f64; N] {
-    numbers.into().map(|number| number + 0.0)
-}
-
-impl From<Sounding> for Sound {
-    fn from(Sounding { id, file, time, volume, gain, looped, fade_in, fade_out, at }: Sounding) -> Sound {
-        let [from, fade_in, fade_out] = [time, fade_in, fade_out].map(Time::seconds);
-        Sound { file: file.to_string(), id: id.0, from, volume, gain, looped, fade_in, fade_out, at: at.map(tidy) }
-    }
-}
-
-impl From<Sent> for Event {
-    fn from(Sent { name, message, .. }: Sent) -> Event {
-        let name = name.to_string();
-        match message {
-            Message::Emit(value) => Event::Emit { name, value },
-            Message::Marker { skipped } => Event::Marker { name, skipped },
-            Message::Sound { sounding, skipped } => Event::Sound { sound: sounding.into(), skipped },
-            Message::Say { actor, text, voice, length, skipped } => {
-                let actor = actor.to_string();
-                let text = text.to_string();
-                let voice = voice.map(|file| file.to_string());
-                Event::Say { id: name, actor, text, voice, seconds: length.seconds(), skipped }
-            }
-            Message::Begin => Event::Begin { name },
-            Message::End => Event::End { name },
-        }
-    }
-}
-
 impl Reply {
-    /// A node that is not in the scene in this frame is null.
-    pub(crate) fn new(
-        (world, early): (&World, Time),
-        (number, time): (u64, f64),
-        reloads: u64,
-        nodes: &[String],
-        since: Since,
-    ) -> Reply {
-        let frame = world.frame(early);
-        let owned = |text: Option<&crate::engine::value::Text>| text.map(ToString::to_string);
-        let view = |view @ FrameView { id, name, camera, blend, state, shot, canvas, .. }: &FrameView| View {
-            name: name.to_string(),
-            camera: owned(camera.as_ref()),
-            blend: blend.as_ref().map(|(from, weight)| Blend { from: owned(from.as_ref()), weight: *weight }),
-            pose: Pose { position: tidy(state.position), rotation: tidy(state.rotation) },
-            fov: state.optics.fov(),
-            projection: state.optics.matrix().to_cols_array_2d().map(tidy),
-            near: state.optics.near,
-            far: state.optics.far,
-            rect: canvas.rect,
-            focal_length: view.focal_length(),
-            shot: shot.as_deref().map(str::to_owned),
-            cut: since.has_jumped(*id),
-        };
-        let node = |name: &str| {
-            let (place, rotation) = frame.scene.placed_between(frame.scene.find(name)?, frame.share);
-            let screen = frame.main().map(|main| tidy(main.state.to_screen(place.translation)));
-            Some(Node { pose: Pose { position: tidy(place.translation), rotation: tidy(rotation) }, screen })
-        };
-        let overlays = &frame.overlays;
-        let left = frame.overlays.safe * frame.size.as_dvec2();
-        Reply {
-            frame: number,
-            time,
-            reloads,
-            sequence: owned(frame.sequence.as_ref()),
-            subtitle: owned(overlays.subtitle.as_ref().map(|(text, _)| text)),
-            views: frame.views.iter().map(view).collect(),
-            nodes: nodes.iter().map(|name| (name.clone(), node(name))).collect(),
-            overlays: Overlays {
-                fade: tidy(overlays.fade.0),
-                // Rounded, so that bars which have arrived give back the number that was set.
-                letterbox: (overlays.safe.min_element() < 1.0).then(|| (left.x / left.y * 1e9).round() / 1e9),
-                title: owned(overlays.title.as_ref().map(|(text, _)| text)),
-            },
-            sounds: world.soundings(early).map(Sound::from).collect(),
-            events: since.sent.into_iter().map(Event::from).collect(),
-            error: None,
-        }
-    }
-
     /// The main view, unless the script has turned it off.
     pub fn main(&self) -> Option<&View> {
         self.views.iter().find(|view| view.name == "main")
     }
+}
+
+/// Writes the nodes as one JSON object, in the order in which they were asked for.
+fn as_object<S: Serializer>(nodes: &[(String, Option<WatchedNode>)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(nodes.iter().map(|(name, node)| (name, node)))
+}
+
+fn as_rows<S: Serializer>(columns: &[[f64; 4]; 4], out: S) -> Result<S::Ok, S::Error> {
+    let rows: [[f64; 4]; 4] = std::array::from_fn(|row| columns.map(|column| column[row]));
+    rows.serialize(out)
 }

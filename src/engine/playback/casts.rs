@@ -1,4 +1,4 @@
-//! The casts port with a game behind it: the game itself while it plays, and its recorded answers in a replay.
+//! Casts that also ask a game: the game's own physics while it plays, and its recorded hits in a replay.
 
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
@@ -49,20 +49,32 @@ pub struct Hit {
 }
 
 /// Metres by which a cast may differ from a recorded one, so that a recording serves on another system too.
-const ALIKE: f64 = 1e-6;
+const TOLERANCE: f64 = 1e-6;
 
-/// The nearer of the script's own hit and the game's counts.
+/// Casts in both the script's scene and the game. The nearer hit counts.
 pub struct GameCasts {
+    /// Casts in the script's scene.
     pub own: Rc<dyn Casts>,
-    /// Set only while [`GameCasts::asking`] runs.
-    game: Cell<Option<NonNull<dyn Physics>>>,
+    /// Set only while [`GameCasts::with_physics`] runs.
+    physics: Cell<Option<NonNull<dyn Physics>>>,
     /// The game's hits in the present tick. A miss needs no record, since it leaves the answer to the scene.
     answers: RefCell<Vec<Answer>>,
 }
 
+/// Takes the game's physics out of the casts when it is dropped, even in a panic.
+struct PhysicsGuard<'a> {
+    casts: &'a GameCasts,
+}
+
+impl Drop for PhysicsGuard<'_> {
+    fn drop(&mut self) {
+        self.casts.physics.set(None);
+    }
+}
+
 impl GameCasts {
     pub fn new(own: Rc<dyn Casts>) -> GameCasts {
-        GameCasts { own, game: Cell::new(None), answers: RefCell::default() }
+        GameCasts { own, physics: Cell::new(None), answers: RefCell::default() }
     }
 
     /// Sets the hits for a tick, and returns those of the tick before.
@@ -70,70 +82,84 @@ impl GameCasts {
         self.answers.replace(answers)
     }
 
-    /// Has every cast ask the game while `job` runs.
-    pub fn asking<R>(&self, game: Option<&mut dyn Physics>, job: impl FnOnce() -> R) -> R {
-        struct Lent<'a>(&'a GameCasts);
-        impl Drop for Lent<'_> {
-            fn drop(&mut self) {
-                self.0.game.set(None);
-            }
-        }
-        // SAFETY: this only drops the lifetime. A game's physics is borrowed for one frame, while a port lasts as
-        // long as its run; `Lent` takes the pointer out again before the borrow ends, even in a panic.
-        let erased = |game: &mut dyn Physics| unsafe {
-            std::mem::transmute::<NonNull<dyn Physics + '_>, NonNull<dyn Physics + 'static>>(NonNull::from(game))
+    /// Has every cast ask the game's physics while `job` runs.
+    pub fn with_physics<R>(&self, physics: Option<&mut dyn Physics>, job: impl FnOnce() -> R) -> R {
+        // SAFETY: this only erases the lifetime. A game's physics is borrowed for one frame, while these casts last as
+        // long as their run. The guard takes the pointer out again before the borrow ends.
+        let erase_lifetime = |physics: &mut dyn Physics| unsafe {
+            std::mem::transmute::<NonNull<dyn Physics + '_>, NonNull<dyn Physics + 'static>>(NonNull::from(physics))
         };
-        self.game.set(game.map(erased));
-        let _lent = Lent(self);
+        self.physics.set(physics.map(erase_lifetime));
+        let _guard = PhysicsGuard { casts: self };
         job()
     }
 
-    fn ask(&self, cast: &Cast) -> Option<Answer> {
-        let (from, to, Cast { radius, layers, .. }) = (DVec3::from(cast.from), DVec3::from(cast.to), *cast);
-        let mut game = self.game.get().filter(|_| from.abs().max(to.abs()).max_element() < MAGNITUDE)?;
-        // SAFETY: the pointer is set only while its borrow lasts, and the game has no way to cast from within this.
-        let Hit { distance, normal } =
-            unsafe { game.as_mut() }.cast(cast).filter(|hit| hit.distance <= from.distance(to))?;
-        let normal = DVec3::from(normal).try_normalize().unwrap_or((from - to).normalize_or(DVec3::Y));
-        let ignore = cast.ignore.iter().map(|name| (*name).into()).collect();
-        Some(Answer { from, to, radius, layers, ignore, distance: distance.max(0.0), normal })
+    /// Whether there is a game to ask in this tick, or a recorded hit to look up.
+    fn may_have_answers(&self) -> bool {
+        self.physics.get().is_some() || !self.answers.borrow().is_empty()
     }
 
+    /// The game's hit for a cast.
     fn answer(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> Option<Answer> {
-        if self.is_silent() {
+        if !self.may_have_answers() {
             return None;
         }
         let ignore: Vec<&str> = filter.ignore.iter().filter_map(|id| Some(&**scene.get(*id)?.name())).collect();
-        let is_alike = |it: &&Answer| {
-            (it.from.abs_diff_eq(from, ALIKE) && it.to.abs_diff_eq(to, ALIKE))
-                && (it.radius, it.layers) == (radius, filter.layers)
-                && it.ignore.iter().map(|name| &**name).eq(ignore.iter().copied())
-        };
-        // A hit is looked up even while the game plays, so that the play and its replay cannot differ.
-        let known = self.answers.borrow().iter().find(is_alike).cloned();
         let cast = Cast { from: from.into(), to: to.into(), radius, layers: filter.layers, ignore: &ignore };
-        known.or_else(|| self.ask(&cast).inspect(|answer| self.answers.borrow_mut().push(answer.clone())))
+        // A hit is looked up even while the game plays, so that the play and its replay cannot differ.
+        if let Some(recorded) = self.answers.borrow().iter().find(|answer| is_answer_to(answer, &cast)) {
+            return Some(recorded.clone());
+        }
+        let answer = self.ask_physics(&cast)?;
+        self.answers.borrow_mut().push(answer.clone());
+        Some(answer)
     }
 
-    /// Whether the game has nothing to say in this tick.
-    fn is_silent(&self) -> bool {
-        self.game.get().is_none() && self.answers.borrow().is_empty()
+    fn ask_physics(&self, cast: &Cast) -> Option<Answer> {
+        let mut physics = self.physics.get()?;
+        let from = DVec3::from(cast.from);
+        let to = DVec3::from(cast.to);
+        // A recording could not be read back with larger numbers.
+        let is_in_range = from.abs().max(to.abs()).max_element() < MAGNITUDE;
+        if !is_in_range {
+            return None;
+        }
+        // SAFETY: the pointer is set only while its borrow lasts, and the game has no way to cast from within this.
+        let hit = unsafe { physics.as_mut() }.cast(cast).filter(|hit| hit.distance <= from.distance(to))?;
+        let backward = (from - to).normalize_or(DVec3::Y);
+        Some(Answer {
+            from,
+            to,
+            radius: cast.radius,
+            layers: cast.layers,
+            ignore: cast.ignore.iter().map(|name| (*name).into()).collect(),
+            distance: hit.distance.max(0.0),
+            normal: DVec3::from(hit.normal).try_normalize().unwrap_or(backward),
+        })
     }
+}
+
+fn is_answer_to(answer: &Answer, cast: &Cast) -> bool {
+    answer.from.abs_diff_eq(cast.from.into(), TOLERANCE)
+        && answer.to.abs_diff_eq(cast.to.into(), TOLERANCE)
+        && answer.radius == cast.radius
+        && answer.layers == cast.layers
+        && answer.ignore.iter().map(|name| &**name).eq(cast.ignore.iter().copied())
 }
 
 impl Casts for GameCasts {
     fn cast(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> Option<scene::Hit> {
-        let own = self.own.cast(scene, from, to, radius, filter);
-        let nearer =
-            self.answer(scene, from, to, radius, filter).filter(|it| own.is_none_or(|own| it.distance < own.distance));
-        let hit = |Answer { distance, normal, .. }| {
-            let position = from + (to - from).normalize_or_zero() * distance - normal * radius;
-            scene::Hit { node: None, position, normal, distance }
-        };
-        nearer.map(hit).or(own)
+        let own_hit = self.own.cast(scene, from, to, radius, filter);
+        match self.answer(scene, from, to, radius, filter) {
+            Some(Answer { distance, normal, .. }) if own_hit.is_none_or(|own_hit| distance < own_hit.distance) => {
+                let centre = from + (to - from).normalize_or_zero() * distance;
+                Some(scene::Hit { node: None, position: centre - normal * radius, normal, distance })
+            }
+            _ => own_hit,
+        }
     }
 
     fn is_surely_clear(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool {
-        self.is_silent() && self.own.is_surely_clear(scene, from, to, radius, filter)
+        !self.may_have_answers() && self.own.is_surely_clear(scene, from, to, radius, filter)
     }
 }

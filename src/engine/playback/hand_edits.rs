@@ -3,48 +3,55 @@
 //! Such an edit is an input event, so a replay makes it again. That must not hide a newer value in the file.
 
 use crate::engine::input::{Event, Owner};
-use crate::engine::value::Text;
+use crate::engine::value::{Text, Value};
 use crate::engine::world::World;
 
 #[derive(Clone, Default)]
-pub struct HandEdits(Vec<Edited>);
+pub struct HandEdits {
+    properties: Vec<EditedProperty>,
+}
 
 #[derive(Clone)]
-struct Edited {
+struct EditedProperty {
     owner: Owner,
-    property: Text,
-    /// The first step whose edits of it still count.
+    name: Text,
+    /// Edits of it in earlier steps than this are overruled.
     counts_from: u64,
 }
 
 impl HandEdits {
-    /// Takes an event that the inspector sends in `step`. It counts, whatever has become of earlier ones.
+    /// Notes an event that the inspector sends in `step`. That edit counts, even if earlier ones have been overruled.
     pub fn add(&mut self, event: &Event, step: u64) {
         let Event::Set { owner, property, .. } = event else { return };
-        match self.0.iter_mut().find(|edited| edited.is_set_by(event)) {
+        match self.properties.iter_mut().find(|edited| edited.is_set_by(event)) {
             Some(edited) => edited.counts_from = edited.counts_from.min(step),
-            None => self.0.push(Edited { owner: owner.clone(), property: property.clone(), counts_from: 0 }),
+            None => self.properties.push(EditedProperty { owner: owner.clone(), name: property.clone(), counts_from: 0 }),
         }
     }
 
     /// Overrules all edits so far of each property that two top levels leave with different values.
     pub fn overrule(&mut self, old: &World, new: &World) {
-        for edited in &mut self.0 {
-            let value_in = |world: &World| world.get(world.owner(&edited.owner).ok()?, &edited.property).ok();
-            if value_in(old) != value_in(new) {
+        for edited in &mut self.properties {
+            if edited.value_in(old) != edited.value_in(new) {
                 edited.counts_from = u64::MAX;
             }
         }
     }
 
+    /// Whether a live event in `step` is an edit by hand that has been overruled.
     pub fn is_overruled(&self, event: &Event, step: u64) -> bool {
-        self.0.iter().any(|edited| step < edited.counts_from && edited.is_set_by(event))
+        self.properties.iter().any(|edited| step < edited.counts_from && edited.is_set_by(event))
     }
 }
 
-impl Edited {
+impl EditedProperty {
     fn is_set_by(&self, event: &Event) -> bool {
-        matches!(event, Event::Set { owner, property, .. } if *owner == self.owner && *property == self.property)
+        matches!(event, Event::Set { owner, property, .. } if *owner == self.owner && *property == self.name)
+    }
+
+    fn value_in(&self, world: &World) -> Option<Value> {
+        let object = world.owner(&self.owner).ok()?;
+        world.get(object, &self.name).ok()
     }
 }
 
@@ -56,9 +63,10 @@ mod tests {
 
     use super::*;
     use crate::engine::assets::Files;
+    use crate::engine::input::Timed;
+    use crate::engine::math::Time;
     use crate::engine::playback::Playback;
     use crate::engine::script::Launch;
-    use crate::engine::value::Value;
 
     struct Script(RefCell<String>);
 
@@ -72,34 +80,65 @@ mod tests {
         }
     }
 
+    fn script_with(camera_options: &str) -> String {
+        let sequence = "director.sequence('s', function() wait(9) end) director.play('s')";
+        format!("scene.camera {{ name = 'c', {camera_options} }} {sequence}")
+    }
+
+    fn set_fov(fov: f64) -> Event {
+        Event::Set { owner: Owner::Node("c".into()), property: "fov".into(), value: Value::Number(fov) }
+    }
+
+    struct Editor {
+        script: Rc<Script>,
+        playback: Playback,
+    }
+
+    impl Editor {
+        fn at_step_100(input_file: Vec<Timed>) -> Editor {
+            let script = Rc::new(Script(RefCell::new(script_with("fov = 40"))));
+            let mut playback = Playback::start(Launch::within(script.clone(), "main.lua"), input_file).unwrap();
+            playback.advance(100).unwrap();
+            Editor { script, playback }
+        }
+
+        fn set_fov_by_hand(&mut self, fov: f64) {
+            self.playback.note_hand_edit(&set_fov(fov));
+            self.playback.amend(set_fov(fov)).unwrap();
+            self.playback.work(None);
+        }
+
+        fn fov(&self) -> f64 {
+            let world = self.playback.world();
+            let camera = world.owner(&Owner::Node("c".into())).unwrap();
+            world.get(camera, "fov").unwrap().as_number().unwrap()
+        }
+
+        fn fov_after_saving(&mut self, camera_options: &str) -> f64 {
+            self.script.0.replace(script_with(camera_options));
+            self.playback.reload().unwrap();
+            self.fov()
+        }
+    }
+
     #[test]
     fn a_value_in_the_file_overrules_an_earlier_edit_by_hand_and_no_other() {
-        let text = |options: &str| {
-            format!(
-                "scene.camera {{ name = 'c', {options} }} director.sequence('s', function() wait(9) end) director.play('s')"
-            )
-        };
-        let script = Rc::new(Script(RefCell::new(text("fov = 40"))));
-        let mut playback = Playback::start(Launch::within(script.clone(), "main.lua"), Vec::new()).unwrap();
-        let owner = Owner::Node("c".into());
-        let set_by_hand = |playback: &mut Playback, value: f64| {
-            let event = Event::Set { owner: owner.clone(), property: "fov".into(), value: Value::Number(value) };
-            playback.note_hand_edit(&event);
-            playback.amend(event).unwrap();
-            playback.work(None);
-        };
-        let fov_after_saving = |playback: &mut Playback, options: &str| {
-            script.0.replace(text(options));
-            playback.reload().unwrap();
-            let world = playback.world();
-            world.get(world.owner(&owner).unwrap(), "fov").unwrap().as_number()
-        };
-        playback.advance(100).unwrap();
-        set_by_hand(&mut playback, 25.0);
-        assert_eq!(fov_after_saving(&mut playback, "fov = 40, near = 1"), Some(25.0));
-        assert_eq!(fov_after_saving(&mut playback, "fov = 30"), Some(30.0));
-        assert_eq!(fov_after_saving(&mut playback, "fov = 30, near = 2"), Some(30.0));
-        set_by_hand(&mut playback, 20.0);
-        assert_eq!(fov_after_saving(&mut playback, "fov = 30"), Some(20.0));
+        let mut editor = Editor::at_step_100(Vec::new());
+        editor.set_fov_by_hand(25.0);
+        assert_eq!(editor.fov_after_saving("fov = 40, near = 1"), 25.0);
+        assert_eq!(editor.fov_after_saving("fov = 30"), 30.0);
+        assert_eq!(editor.fov_after_saving("fov = 30, near = 2"), 30.0);
+        editor.set_fov_by_hand(20.0);
+        assert_eq!(editor.fov_after_saving("fov = 30"), 20.0);
+    }
+
+    #[test]
+    fn an_input_file_still_sets_a_property_whose_edit_by_hand_is_overruled() {
+        let set_at = |step, fov| Timed { time: Time::of_tick(step), event: set_fov(fov) };
+        let mut editor = Editor::at_step_100(vec![set_at(50, 60.0), set_at(150, 70.0)]);
+        editor.set_fov_by_hand(25.0);
+        assert_eq!(editor.fov_after_saving("fov = 30"), 60.0);
+        editor.playback.advance(150).unwrap();
+        assert_eq!(editor.fov(), 70.0);
     }
 }

@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use super::{Playback, Run};
+use super::Playback;
+use super::run::Run;
 use crate::engine::script::Fault;
 
 /// A script that can be stepped as fast as the machine allows.

@@ -1,93 +1,140 @@
-//! What a sequence has sent, so that a game hears of each thing once however a save has moved it.
+//! Counts the messages that a sequence has sent, so that a game gets each one once, however a save has moved it.
 
 use std::collections::BTreeMap;
 
 use crate::engine::mail::{Message, Sent};
 use crate::engine::value::Text;
 
+/// The messages of the last sequence.
 #[derive(Debug, Clone, Default)]
-pub struct Story {
+pub struct SequenceMessages {
     /// The sequence that has begun and not ended.
-    open: Option<Text>,
-    /// For each kind of message and each name: when it first came, how often, and its latest message.
-    told: BTreeMap<(u8, Text), (usize, u64, Sent)>,
+    playing: Option<Text>,
+    tallies: BTreeMap<MessageKey, Tally>,
 }
 
 /// Messages of different kinds may have the same name.
-fn key(sent: &Sent) -> (u8, Text) {
-    let kind = match sent.message {
-        Message::Emit(_) | Message::Begin | Message::End => 0,
-        Message::Marker { .. } => 1,
-        Message::Sound { .. } => 2,
-        Message::Say { .. } => 3,
-    };
-    (kind, sent.name.clone())
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct MessageKey {
+    kind: MessageKind,
+    name: Text,
 }
 
-impl Story {
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum MessageKind {
+    Emit,
+    Marker,
+    Sound,
+    Say,
+}
+
+/// The messages of one kind and name.
+#[derive(Debug, Clone)]
+struct Tally {
+    /// How many other keys had come before the first of them.
+    order: usize,
+    count: u64,
+    latest: Sent,
+}
+
+impl MessageKey {
+    fn of(sent: &Sent) -> MessageKey {
+        let kind = match sent.message {
+            Message::Emit(_) | Message::Begin | Message::End => MessageKind::Emit,
+            Message::Marker { .. } => MessageKind::Marker,
+            Message::Sound { .. } => MessageKind::Sound,
+            Message::Say { .. } => MessageKind::Say,
+        };
+        MessageKey { kind, name: sent.name.clone() }
+    }
+}
+
+impl SequenceMessages {
     pub fn add(&mut self, sent: &Sent) {
         match sent.message {
-            Message::Begin => *self = Story { open: Some(sent.name.clone()), told: BTreeMap::new() },
-            Message::End => self.open = None,
+            Message::Begin => *self = SequenceMessages { playing: Some(sent.name.clone()), tallies: BTreeMap::new() },
+            Message::End => self.playing = None,
             _ if sent.in_sequence => {
-                let order = self.told.len();
-                let (order, count) = self.told.get(&key(sent)).map_or((order, 0), |(order, count, _)| (*order, *count));
-                self.told.insert(key(sent), (order, count + 1, sent.clone()));
+                let key = MessageKey::of(sent);
+                let earlier = self.tallies.get(&key);
+                let order = earlier.map_or(self.tallies.len(), |tally| tally.order);
+                let count = earlier.map_or(0, |tally| tally.count) + 1;
+                self.tallies.insert(key, Tally { order, count, latest: sent.clone() });
             }
             _ => {}
         }
     }
 
+    /// How many messages of the same kind and name have come.
     fn count(&self, sent: &Sent) -> u64 {
-        self.told.get(&key(sent)).map_or(0, |(_, count, _)| *count)
+        self.tallies.get(&MessageKey::of(sent)).map_or(0, |tally| tally.count)
     }
 }
 
-/// What a game has been told, beside what the live run has sent. After a save, the two can differ.
+/// What a game has been given, beside what the live run has sent. After a save, the two can differ.
 #[derive(Debug, Default)]
-pub struct Teller {
-    told: Story,
-    sent: Story,
+pub struct DeliveredMessages {
+    delivered: SequenceMessages,
+    sent_by_run: SequenceMessages,
 }
 
-impl Teller {
-    /// Whether the game has yet to hear of this. It has heard already if a save has moved it to later.
-    pub fn is_news(&mut self, sent: &Sent) -> bool {
-        self.sent.add(sent);
-        let is_bound = matches!(sent.message, Message::Begin | Message::End);
-        let is_news = is_bound || !sent.in_sequence || self.sent.count(sent) > self.told.count(sent);
-        if is_news {
-            self.told.add(sent);
+impl DeliveredMessages {
+    /// Counts a message of the live run's, and returns whether the game is to get it.
+    ///
+    /// The game has had it already if a save has moved it to later.
+    pub fn admit(&mut self, sent: &Sent) -> bool {
+        self.sent_by_run.add(sent);
+        let is_counted = sent.in_sequence && !matches!(sent.message, Message::Begin | Message::End);
+        let is_repeat = is_counted && self.sent_by_run.count(sent) <= self.delivered.count(sent);
+        if !is_repeat {
+            self.delivered.add(sent);
         }
-        is_news
+        !is_repeat
     }
 
-    /// Takes up the story of the run that a save has put in place. Returns what the save has moved into the past.
-    pub fn catch_up(&mut self, story: &Story, playing: Option<&Text>) -> Vec<Sent> {
-        let bound = |name: &Text, message| Sent { name: name.clone(), message, in_sequence: true };
+    /// Reconciles the messages already delivered with those of a reloaded run, in which `playing` plays.
+    ///
+    /// Returns the messages that the save has moved into the past, which the game would otherwise miss.
+    pub fn reconcile(&mut self, reloaded: &SequenceMessages, playing: Option<&Text>) -> Vec<Sent> {
         let mut missed = Vec::new();
-        let is_same = self.told.open.as_ref() == playing;
-        if let Some(name) = playing.filter(|_| !is_same) {
-            missed.extend(
-                self.told.open.iter().map(|open| bound(open, Message::End)).chain([bound(name, Message::Begin)]),
-            );
-            missed.iter().for_each(|sent| self.told.add(sent));
+        if let Some(name) = playing
+            && self.delivered.playing.as_ref() != Some(name)
+        {
+            self.end_sequence(&mut missed);
+            let begin = Sent { name: name.clone(), message: Message::Begin, in_sequence: true };
+            self.delivered.add(&begin);
+            missed.push(begin);
         }
-        let mut passed: Vec<_> =
-            story.told.values().filter(|(_, count, sent)| *count > self.told.count(sent)).collect();
-        passed.sort_by_key(|(order, ..)| *order);
-        for entry @ (_, _, sent) in passed.into_iter().filter(|_| self.told.open.is_some()) {
-            self.told.told.insert(key(sent), entry.clone());
-            let mut sent = sent.clone();
+        if self.delivered.playing.is_some() {
+            self.deliver_passed(reloaded, &mut missed);
+        }
+        if playing.is_none() {
+            self.end_sequence(&mut missed);
+        }
+        self.sent_by_run = reloaded.clone();
+        missed
+    }
+
+    /// Ends the sequence that the game takes to be playing, if there is one.
+    fn end_sequence(&mut self, missed: &mut Vec<Sent>) {
+        if let Some(name) = self.delivered.playing.take() {
+            missed.push(Sent { name, message: Message::End, in_sequence: true });
+        }
+    }
+
+    /// Delivers the latest message of each key that the reloaded run has sent more often than the game has had it.
+    fn deliver_passed(&mut self, reloaded: &SequenceMessages, missed: &mut Vec<Sent>) {
+        let is_ahead = |tally: &&Tally| tally.count > self.delivered.count(&tally.latest);
+        let mut passed: Vec<&Tally> = reloaded.tallies.values().filter(is_ahead).collect();
+        passed.sort_by_key(|tally| tally.order);
+        for tally in passed {
+            self.delivered.tallies.insert(MessageKey::of(&tally.latest), tally.clone());
+            let mut sent = tally.latest.clone();
+            // Its start has passed, so the game must not play it from there.
             if let Message::Sound { skipped, .. } | Message::Say { skipped, .. } = &mut sent.message {
                 *skipped = true;
             }
             missed.push(sent);
         }
-        if playing.is_none() {
-            missed.extend(self.told.open.take().map(|open| bound(&open, Message::End)));
-        }
-        self.sent = story.clone();
-        missed
     }
 }

@@ -1,137 +1,198 @@
-//! Stretches that one run has simulated, and that another need not.
+//! Idle spans that one run has simulated, and that a later run can skip.
 //!
 //! While no Lua runs and no input comes, the world's next state follows from its present one alone. So a run of any
-//! version that has the same world, and the same [`Vigil`] over it, can go straight to where such a stretch ended.
-//! Nothing is ever taken on trust: the two worlds are compared, field by field.
+//! version that has the same world, and the same [`WakeConditions`], can go straight to where such a span ended.
+//! Nothing is taken on trust: the two worlds are compared, field by field.
 
 use std::collections::BTreeMap;
+use std::ops::{Range, RangeBounds};
 use std::rc::Rc;
 
 use crate::engine::limits;
 use crate::engine::script::{Runtime, WakeConditions};
 use crate::engine::world::World;
 
-/// The most steps in a stretch, until memory runs short. A seek simulates half as many, on average.
-const SPACING: u64 = if cfg!(test) { 16 } else { 240 };
-/// The fewest that are worth two copies of the world.
-const SHORTEST: u64 = SPACING / 10;
+/// When memory runs short, spans are joined until they are this many times as long as they began.
+const MOST_GROWTH: u64 = 32;
+/// A span is worth its two copies of the world if it has at least one step for each this many of the usual length.
+const SHORTEST_DIVISOR: u64 = 10;
+
+#[derive(Clone, Copy)]
+pub struct ShortcutLimits {
+    /// The most steps in a span, until memory runs short. A seek simulates half as many, on average.
+    pub span_steps: u64,
+    /// Roughly the most memory that the spans' worlds may take.
+    pub bytes: usize,
+}
+
+impl Default for ShortcutLimits {
+    /// Spans of two seconds.
+    fn default() -> ShortcutLimits {
+        ShortcutLimits { span_steps: 240, bytes: limits::SHORTCUT_BYTES }
+    }
+}
 
 pub struct Shortcuts {
-    /// By the first step that they stand for.
-    stretches: BTreeMap<u64, Stretch>,
+    limits: ShortcutLimits,
+    /// By their first steps.
+    spans: BTreeMap<u64, IdleSpan>,
+    /// No span reaches past a multiple of this. It doubles when memory runs short.
     spacing: u64,
+    /// The sum of the spans' `bytes`.
     bytes: usize,
-    /// The steps that they have spared.
-    pub spared: u64,
+    /// How many steps have been skipped.
+    pub skipped_steps: u64,
 }
 
-struct Stretch {
+struct IdleSpan {
+    /// The world before its first step.
     from: Rc<World>,
-    vigil: Rc<WakeConditions>,
+    /// The world after its last step.
     to: Rc<World>,
+    wake_conditions: Rc<WakeConditions>,
     /// The step after its last.
     end: u64,
+    /// An estimate of the memory that its worlds take.
     bytes: usize,
 }
 
-/// A stretch that a run is in the middle of.
-pub struct Begun {
+/// An idle span that a run is in the middle of.
+pub struct OpenSpan {
     first: u64,
-    from: Rc<World>,
-    vigil: Rc<WakeConditions>,
+    /// The step before which it is to be closed.
     end: u64,
-    /// Whether `from` is where another ended.
-    is_joined: bool,
+    from: Rc<World>,
+    wake_conditions: Rc<WakeConditions>,
+    /// Whether `from` is shared with the span before, and so takes no more memory.
+    follows_another: bool,
+}
+
+impl IdleSpan {
+    fn leads_into(&self, next: &IdleSpan) -> bool {
+        Rc::ptr_eq(&self.to, &next.from)
+    }
 }
 
 impl Default for Shortcuts {
     fn default() -> Shortcuts {
-        Shortcuts { stretches: BTreeMap::new(), spacing: SPACING, bytes: 0, spared: 0 }
+        Shortcuts::new(ShortcutLimits::default())
     }
 }
 
 impl Shortcuts {
-    /// Takes note of an idle step. `next` is the one after it.
-    pub fn note(&mut self, begun: &mut Option<Begun>, runtime: &Runtime, next: u64) {
-        if begun.as_ref().is_some_and(|it| next < it.end) {
-            return;
-        }
-        let mut joint = None;
-        if let Some(Begun { first, from, vigil, is_joined, .. }) =
-            begun.take().filter(|it| *it.vigil == runtime.wake_conditions())
-        {
-            let to = joint.insert(Rc::new(runtime.world().clone())).clone();
-            let bytes = to.bytes_beyond(&from) * if is_joined { 1 } else { 2 };
-            self.forget(first..next);
-            self.stretches.insert(first, Stretch { from, vigil, to, end: next, bytes });
-            self.bytes += bytes;
-            self.fit(limits::SHORTCUT_BYTES);
-        }
-        *begun = self.begin(runtime, next, joint);
+    pub fn new(limits: ShortcutLimits) -> Shortcuts {
+        Shortcuts { limits, spans: BTreeMap::new(), spacing: limits.span_steps, bytes: 0, skipped_steps: 0 }
     }
 
-    /// A stretch ends before Lua is expected to run, since by the time that it has, the world has moved on.
-    fn begin(&self, runtime: &Runtime, first: u64, joint: Option<Rc<World>>) -> Option<Begun> {
+    /// Closes a run's open span if that is due, and opens the next.
+    pub fn note_idle_step(&mut self, open: &mut Option<OpenSpan>, runtime: &Runtime, next_step: u64) {
+        if open.as_ref().is_some_and(|open| next_step < open.end) {
+            return;
+        }
+        let mut world_at_close = None;
+        if let Some(span) = open.take()
+            && *span.wake_conditions == runtime.wake_conditions()
+        {
+            let world = Rc::new(runtime.world().clone());
+            self.close(span, world.clone(), next_step);
+            world_at_close = Some(world);
+        }
+        *open = self.open(runtime, next_step, world_at_close);
+    }
+
+    /// `world` is the run's present world, if a span ends with that.
+    ///
+    /// The span ends before Lua is expected to run, since by the time that Lua has run, the world has moved on.
+    fn open(&self, runtime: &Runtime, first: u64, world: Option<Rc<World>>) -> Option<OpenSpan> {
         let now = runtime.world().clock.now();
-        let idle = runtime.next_call().map_or(u64::MAX, |due| (due.max(now) - now).tick().saturating_sub(1));
-        let end = first.saturating_add(idle).min((first + 1).next_multiple_of(self.spacing));
-        let is_joined = joint.is_some();
-        let from = || joint.unwrap_or_else(|| Rc::new(runtime.world().clone()));
-        (idle >= SHORTEST).then(|| Begun {
+        let idle_steps = match runtime.next_call() {
+            Some(due) => (due.max(now) - now).tick().saturating_sub(1),
+            None => u64::MAX,
+        };
+        if idle_steps < self.limits.span_steps / SHORTEST_DIVISOR {
+            return None;
+        }
+        let next_boundary = (first + 1).next_multiple_of(self.spacing);
+        Some(OpenSpan {
             first,
-            from: from(),
-            vigil: Rc::new(runtime.wake_conditions()),
-            end,
-            is_joined,
+            end: first.saturating_add(idle_steps).min(next_boundary),
+            follows_another: world.is_some(),
+            from: world.unwrap_or_else(|| Rc::new(runtime.world().clone())),
+            wake_conditions: Rc::new(runtime.wake_conditions()),
         })
     }
 
-    /// Drops those that begin in these steps, which have turned out otherwise.
-    pub fn forget(&mut self, steps: impl std::ops::RangeBounds<u64>) {
-        self.stretches.extract_if(steps, |_, _| true).for_each(|(_, stretch)| self.bytes -= stretch.bytes);
+    fn close(&mut self, span: OpenSpan, to: Rc<World>, end: u64) {
+        let OpenSpan { first, from, wake_conditions, follows_another, .. } = span;
+        let new_worlds = if follows_another { 1 } else { 2 };
+        let bytes = to.bytes_beyond(&from) * new_worlds;
+        self.forget(first..end);
+        self.spans.insert(first, IdleSpan { from, to, wake_conditions, end, bytes });
+        self.bytes += bytes;
+        self.fit_in_memory();
     }
 
-    /// Joins neighbours, and if that is not enough, gives up the last.
-    fn fit(&mut self, room: usize) {
-        if self.bytes > room && self.spacing < 32 * SPACING {
+    /// Drops the spans that begin in these steps, which have turned out otherwise.
+    pub fn forget(&mut self, steps: impl RangeBounds<u64>) {
+        for (_, span) in self.spans.extract_if(steps, |_, _| true) {
+            self.bytes -= span.bytes;
+        }
+    }
+
+    /// Joins neighbours, and if that is not enough, drops the latest spans.
+    fn fit_in_memory(&mut self) {
+        if self.bytes > self.limits.bytes && self.spacing < MOST_GROWTH * self.limits.span_steps {
             self.spacing *= 2;
-            for (first, stretch) in std::mem::take(&mut self.stretches) {
-                let last = self.stretches.last_entry().map(|it| it.into_mut());
-                match last.filter(|last| Rc::ptr_eq(&last.to, &stretch.from) && first % self.spacing != 0) {
-                    Some(last) => {
-                        self.bytes -= stretch.bytes.min(last.bytes);
-                        last.to = stretch.to;
-                        last.end = stretch.end;
-                        last.bytes = stretch.bytes.max(last.bytes);
-                    }
-                    None => drop(self.stretches.insert(first, stretch)),
+            self.join_neighbours();
+        }
+        while self.bytes > self.limits.bytes
+            && let Some((_, latest)) = self.spans.pop_last()
+        {
+            self.bytes -= latest.bytes;
+        }
+    }
+
+    /// Joins each span to the one that leads into it, unless they meet at a multiple of the spacing.
+    fn join_neighbours(&mut self) {
+        for (first, span) in std::mem::take(&mut self.spans) {
+            match self.spans.values_mut().next_back() {
+                Some(earlier) if earlier.leads_into(&span) && !first.is_multiple_of(self.spacing) => {
+                    self.bytes -= span.bytes.min(earlier.bytes);
+                    earlier.bytes = span.bytes.max(earlier.bytes);
+                    earlier.to = span.to;
+                    earlier.end = span.end;
+                }
+                _ => {
+                    self.spans.insert(first, span);
                 }
             }
         }
-        while self.bytes > room
-            && let Some((_, last)) = self.stretches.pop_last()
-        {
-            self.bytes -= last.bytes;
-        }
     }
 
-    /// Takes a run whose next step is `first` as far as it can, and returns its next step from then on.
+    /// Takes a run over as many spans as it can, from `next_step`. Returns its next step after that, if it has moved.
     ///
-    /// `is_open` says whether the run may pass over the steps up to one.
+    /// `may_skip` says whether the run may pass over some steps.
     pub fn take(
         &mut self,
-        (runtime, begun): (&mut Runtime, &mut Option<Begun>),
-        first: u64,
-        is_open: impl Fn(std::ops::Range<u64>) -> bool,
+        runtime: &mut Runtime,
+        open: &mut Option<OpenSpan>,
+        next_step: u64,
+        may_skip: impl Fn(Range<u64>) -> bool,
     ) -> Option<u64> {
-        let at = |first: u64| self.stretches.get(&first).filter(|it| is_open(first..it.end));
-        let own = at(first).filter(|it| *it.vigil == runtime.wake_conditions() && *it.from == *runtime.world())?;
-        let joined =
-            |last: &&Stretch| at(last.end).filter(|it| Rc::ptr_eq(&last.to, &it.from) && it.vigil == last.vigil);
-        let Stretch { to, end, .. } = std::iter::successors(Some(own), joined).last()?;
-        runtime.skip_to(to);
-        *begun = self.begin(runtime, *end, Some(to.clone()));
-        self.spared += end - first;
-        Some(*end)
+        let span_from = |first: u64| self.spans.get(&first).filter(|span| may_skip(first..span.end));
+        let mut span = span_from(next_step)?;
+        if *span.wake_conditions != runtime.wake_conditions() || *span.from != *runtime.world() {
+            return None;
+        }
+        while let Some(next) = span_from(span.end)
+            && span.leads_into(next)
+            && next.wake_conditions == span.wake_conditions
+        {
+            span = next;
+        }
+        runtime.skip_to(&span.to);
+        *open = self.open(runtime, span.end, Some(span.to.clone()));
+        self.skipped_steps += span.end - next_step;
+        Some(span.end)
     }
 }

@@ -1,4 +1,4 @@
-//! Every stretch of sound in a run, gathered step by step. The mix is worked out from this and the files alone.
+//! All the sound of a run, gathered step by step. The mix is worked out from this and the sound files alone.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,88 +9,114 @@ use crate::engine::math::Time;
 use crate::engine::value::ActionId;
 use crate::engine::world::World;
 
-/// One unbroken stretch of one sound. Its times are the screen's, as the outside counts them.
+/// One sound, for as long as it plays without a break. Its times are those of the run's steps.
 #[derive(Debug, Clone)]
 pub struct SoundSegment {
     pub sound: Arc<Sound>,
     pub from: Time,
     pub to: Time,
-    /// The moment that the start of the file lies at.
+    /// The moment at which the start of the file lies.
     pub origin: Time,
     pub looped: bool,
     pub is_voice: bool,
-    /// For the left and the right. Between two keys they change evenly. There is always one.
+    /// Keyframes of the left and the right gain, with straight lines between them. There is always at least one.
     pub gains: Vec<(Time, [f32; 2])>,
     /// How long it takes to die away after `to`. None while it goes on.
     pub release: Option<Time>,
 }
 
 impl SoundSegment {
-    fn add_key(&mut self, time: Time, gains: [f32; 2]) {
+    /// When the last of it has died away.
+    pub fn end(&self) -> Time {
+        self.to + self.release.unwrap_or_default()
+    }
+
+    fn add_keyframe(&mut self, time: Time, gains: [f32; 2]) {
         match &mut self.gains[..] {
-            [.., last] if last.0 == time => last.1 = gains,
-            [.., before, last] if before.1 == gains && last.1 == gains => last.0 = time,
+            [.., (last_time, last_gains)] if *last_time == time => *last_gains = gains,
+            // Gains that hold still need only two keyframes.
+            [.., (_, earlier_gains), (last_time, last_gains)] if *earlier_gains == gains && *last_gains == gains => {
+                *last_time = time;
+            }
             _ => self.gains.push((time, gains)),
         }
     }
 
-    /// When the last of it has died away.
-    pub fn end(&self) -> Time {
-        self.to + self.release.unwrap_or_default()
+    /// Drops the keyframes that do not bear on the gains from `time` on.
+    fn forget_keyframes_before(&mut self, time: Time) {
+        let earlier_count = self.gains.partition_point(|(key_time, _)| *key_time < time);
+        self.gains.drain(..earlier_count.saturating_sub(1));
     }
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Soundtrack {
     /// In order of their starts.
+    #[deprecated(note = "RENAME segments")]
     pub cues: Vec<SoundSegment>,
-    /// The place in that list of each cue that goes on.
-    open: BTreeMap<ActionId, usize>,
+    /// For each sound that is still playing, the index of its segment.
+    playing: BTreeMap<ActionId, usize>,
 }
 
 impl Soundtrack {
-    pub fn of(cue: SoundSegment) -> Soundtrack {
-        Soundtrack { cues: vec![cue], open: BTreeMap::new() }
+    pub fn of(segment: SoundSegment) -> Soundtrack {
+        Soundtrack { cues: vec![segment], playing: BTreeMap::new() }
     }
 
-    /// Takes in the step at `time`. It tells of the sound that leads up to that time.
+    /// Adds the step at `time`, which has the sound that leads up to that time.
     pub fn observe(&mut self, world: &World, time: Time) {
-        // After a skip, the world's clock is ahead of the outside's.
+        // After a skip, the world's clock is ahead of the steps' times.
         let shift = time - world.clock.now();
-        for Heard { id, sound, span, origin, looped, is_voice, gains, release } in world.heard() {
-            let from = span.start + shift;
-            let to = span.end + shift;
-            let origin = origin + shift;
-            let goes_on = |at: &usize| (self.cues[*at].to, self.cues[*at].origin) == (from, origin);
-            let at = self.open.get(&id).copied().filter(goes_on).unwrap_or_else(|| {
-                let gains = vec![(from, gains[0])];
-                self.cues.push(SoundSegment { sound, from, to, origin, looped, is_voice, gains, release });
-                self.cues.len() - 1
-            });
-            if let Some(broken) = self.open.insert(id, at).filter(|known| *known != at) {
-                self.cues[broken].release.get_or_insert_default();
-            }
-            // A key that an earlier step has set stays, or a range would sound different from the whole.
-            if to > from {
-                self.cues[at].add_key(to, gains[1]);
-            }
-            (self.cues[at].to, self.cues[at].release) = (to, release);
+        for heard in world.heard() {
+            self.add(heard, shift);
         }
-        self.open.retain(|_, at| {
-            let cue = &mut self.cues[*at];
-            cue.release = cue.release.or((cue.to < time).then_some(Time::ZERO));
-            cue.release.is_none()
+        self.playing.retain(|_, index| {
+            let segment = &mut self.cues[*index];
+            // A sound that did not play up to this step has stopped short.
+            if segment.release.is_none() && segment.to < time {
+                segment.release = Some(Time::ZERO);
+            }
+            segment.release.is_none()
         });
     }
 
-    /// Lets go of all that was over before `time`.
+    /// Extends a sound's segment by one step, or begins another segment if the sound has jumped.
+    fn add(&mut self, heard: Heard, shift: Time) {
+        let Heard { id, sound, span, origin, looped, is_voice, gains: [start_gains, end_gains], release } = heard;
+        let from = span.start + shift;
+        let to = span.end + shift;
+        let origin = origin + shift;
+        let index = match self.playing.get(&id).copied() {
+            Some(index) if self.cues[index].to == from && self.cues[index].origin == origin => index,
+            broken_off => {
+                if let Some(index) = broken_off {
+                    self.cues[index].release.get_or_insert_default();
+                }
+                let index = self.cues.len();
+                let gains = vec![(from, start_gains)];
+                self.cues.push(SoundSegment { sound, from, to, origin, looped, is_voice, gains, release });
+                self.playing.insert(id, index);
+                index
+            }
+        };
+        let segment = &mut self.cues[index];
+        // A keyframe that an earlier step has set must stay, or a range would sound different from the whole.
+        if to > from {
+            segment.add_keyframe(to, end_gains);
+        }
+        segment.to = to;
+        segment.release = release;
+    }
+
+    /// Drops all that was over before `time`.
     pub fn forget(&mut self, time: Time) {
-        let stays: Vec<bool> = self.cues.iter().map(|cue| cue.release.is_none() || cue.end() >= time).collect();
-        self.open.values_mut().for_each(|at| *at = stays[..*at].iter().filter(|stays| **stays).count());
-        let mut stays = stays.into_iter();
-        self.cues.retain(|_| stays.next() == Some(true));
-        for SoundSegment { gains, .. } in &mut self.cues {
-            gains.drain(..gains.partition_point(|key| key.0 < time).saturating_sub(1));
+        let stays = |segment: &SoundSegment| segment.release.is_none() || segment.end() >= time;
+        for index in self.playing.values_mut() {
+            *index = self.cues[..*index].iter().filter(|segment| stays(segment)).count();
+        }
+        self.cues.retain(stays);
+        for segment in &mut self.cues {
+            segment.forget_keyframes_before(time);
         }
     }
 }

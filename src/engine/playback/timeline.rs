@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::Soundtrack;
+use super::soundtrack::Soundtrack;
 use crate::engine::actions::Said;
 use crate::engine::edit::{CutKey, FiredCut};
 use crate::engine::math::Time;
@@ -12,28 +12,36 @@ use crate::engine::value::{Text, ViewId};
 use crate::engine::views::Entrance;
 use crate::engine::world::World;
 
+/// Only this many of the latest lines are checked for having been cut short, so that a step's cost stays flat.
+const LINES_THAT_MAY_OVERLAP: usize = 8;
+
 #[derive(Debug, Clone, Default)]
 pub struct Timeline {
     pub shots: Vec<TimelineShot>,
+    /// The lines of dialogue.
     pub lines: Vec<Said>,
-    /// In order of their starts. Those of lines may overlap.
+    /// In order of their starts. The subtitles of lines may overlap.
     pub subtitles: Vec<Subtitle>,
+    /// The time and the name of each marker.
     pub markers: Vec<(Time, Text)>,
+    #[deprecated(note = "RENAME soundtrack")]
     pub score: Soundtrack,
-    /// The places in `subtitles` of those that the last step showed.
+    /// The indices in `subtitles` of those that the last step showed.
     showing: Vec<usize>,
 }
 
-/// A stretch for which one camera is live on the main view.
+/// A span of time for which one camera is live on the main view.
 #[derive(Debug, Clone)]
 pub struct TimelineShot {
     pub from: Time,
     pub to: Time,
     /// None where the view frames the scene by itself.
     pub camera: Option<Text>,
+    /// How the view came to this shot.
     pub entrance: Entrance,
-    /// In a sequence, its id; and in an edit, its entry.
+    /// Its id, if it is in a sequence.
     pub id: Option<Text>,
+    /// The entry of an edit that cut to it.
     pub entry: Option<FiredCut>,
 }
 
@@ -41,72 +49,113 @@ pub struct TimelineShot {
 pub struct Subtitle {
     pub span: Range<Time>,
     pub text: Text,
-    /// Who says it, if it is a line.
+    /// Who says it, if it is a line of dialogue.
     pub speaker: Option<Text>,
-    /// The `file:line` that showed it.
+    /// The line of the script that showed it.
     pub source: SourceLine,
 }
 
+/// A line of dialogue or a marker, which an edit can cut at.
+struct NamedCue<'a> {
+    name: &'a Text,
+    start: Time,
+    /// A marker has none.
+    end: Option<Time>,
+}
+
 impl Timeline {
-    /// Takes in the step that lasts for `span`. Returns whether a shot begins with it.
+    /// Adds the step that lasts for `span`. Returns whether a shot begins with it.
     pub fn observe(&mut self, world: &World, span: Range<Time>) -> bool {
-        let entrance = &world.views[ViewId::MAIN].entrance;
-        let Range { start: time, end: to } = span;
-        let is_new = self.shots.last().is_none_or(|shot| shot.entrance.serial != entrance.serial);
+        let time = span.start;
+        let begins_shot = self.observe_shot(world, &span);
+        self.observe_subtitles(world, &span);
+        self.observe_lines(world, time);
+        for name in &world.actions.sequence.markers {
+            self.markers.push((time, name.clone()));
+        }
+        self.score.observe(world, time);
+        begins_shot
+    }
+
+    fn observe_shot(&mut self, world: &World, span: &Range<Time>) -> bool {
+        let view = &world.views[ViewId::MAIN];
+        let is_new = self.shots.last().is_none_or(|shot| shot.entrance.serial != view.entrance.serial);
         if is_new {
-            let camera = world.live_camera(ViewId::MAIN).map(|id| world.scene[id].name().clone());
-            let entry = world.edits.fired().cloned();
-            self.shots.push(TimelineShot { from: time, to, camera, entrance: entrance.clone(), id: None, entry });
+            self.shots.push(TimelineShot {
+                from: span.start,
+                to: span.end,
+                camera: world.live_camera(ViewId::MAIN).map(|id| world.scene[id].name().clone()),
+                entrance: view.entrance.clone(),
+                id: None,
+                entry: world.edits.fired().cloned(),
+            });
         }
         if let Some(shot) = self.shots.last_mut() {
-            shot.to = to;
-            shot.id = shot.id.take().or_else(|| world.views[ViewId::MAIN].shot_id().cloned());
-            shot.entrance.allowed.clone_from(&entrance.allowed);
+            shot.to = span.end;
+            if shot.id.is_none() {
+                shot.id = view.shot_id().cloned();
+            }
+            shot.entrance.allowed.clone_from(&view.entrance.allowed);
         }
-        self.observe_subtitles(world, time..to);
-        for line in self.lines.iter_mut().rev().take(8).filter(|it| it.span.end > time) {
-            line.span.end = if world.actions.is_done(line.action) { time } else { line.span.end };
-        }
-        let shifted = |span: &Range<Time>| span.start - world.clock.now() + time..span.end - world.clock.now() + time;
-        self.lines.extend(world.actions.sequence.said.iter().map(|it| Said { span: shifted(&it.span), ..it.clone() }));
-        self.markers.extend(world.actions.sequence.markers.iter().map(|name| (time, name.clone())));
-        self.score.observe(world, time);
         is_new
     }
 
-    fn observe_subtitles(&mut self, world: &World, span: Range<Time>) {
-        let mut earlier = std::mem::take(&mut self.showing);
+    fn observe_subtitles(&mut self, world: &World, span: &Range<Time>) {
+        let mut shown_before = std::mem::take(&mut self.showing);
         for shown in world.subtitles() {
-            let is_same =
-                |at: &usize| self.subtitles[*at].text == shown.text && self.subtitles[*at].speaker == shown.speaker;
-            let at = match earlier.iter().position(is_same) {
-                Some(place) => earlier.remove(place),
-                None => {
-                    let source = world.source_of_subtitle(&shown);
-                    self.subtitles.push(Subtitle {
-                        span: span.clone(),
-                        text: shown.text,
-                        speaker: shown.speaker,
-                        source,
-                    });
-                    self.subtitles.len() - 1
-                }
+            let is_same = |index: &usize| {
+                let earlier = &self.subtitles[*index];
+                earlier.text == shown.text && earlier.speaker == shown.speaker
             };
-            self.subtitles[at].span.end = span.end;
-            self.showing.push(at);
+            if let Some(position) = shown_before.iter().position(is_same) {
+                let index = shown_before.remove(position);
+                self.subtitles[index].span.end = span.end;
+                self.showing.push(index);
+            } else {
+                let source = world.source_of_subtitle(&shown);
+                self.showing.push(self.subtitles.len());
+                self.subtitles.push(Subtitle { span: span.clone(), text: shown.text, speaker: shown.speaker, source });
+            }
         }
     }
 
-    /// All that an edit can key a cut to, in order of time, for a sequence that began at `start`.
+    fn observe_lines(&mut self, world: &World, time: Time) {
+        for line in self.lines.iter_mut().rev().take(LINES_THAT_MAY_OVERLAP) {
+            if line.span.end > time && world.actions.is_done(line.action) {
+                line.span.end = time;
+            }
+        }
+        // After a skip, the world's clock is ahead of the steps' times.
+        let shift = time - world.clock.now();
+        for line in &world.actions.sequence.said {
+            self.lines.push(Said { span: line.span.start + shift..line.span.end + shift, ..line.clone() });
+        }
+    }
+
+    /// Every moment that an edit can key a cut to, with its key, in order of time. The sequence began at `start`.
+    ///
+    /// A name that comes more than once means its first time.
     pub fn cues(&self, start: Time) -> Vec<(Time, CutKey)> {
-        let lines = self.lines.iter().map(|it| (it.span.start, &it.id, Some(it.span.end)));
-        let mut named: Vec<_> = lines.chain(self.markers.iter().map(|(time, name)| (*time, name, None))).collect();
-        named.sort_by_key(|(time, ..)| *time);
-        let mut known = BTreeSet::new();
+        let mut named = Vec::new();
+        for line in &self.lines {
+            named.push(NamedCue { name: &line.id, start: line.span.start, end: Some(line.span.end) });
+        }
+        for (time, name) in &self.markers {
+            named.push(NamedCue { name, start: *time, end: None });
+        }
+        named.sort_by_key(|cue| cue.start);
+
+        let mut names_seen = BTreeSet::new();
         let mut cues = vec![(start, CutKey::default())];
-        for (time, name, end) in named.into_iter().filter(|(time, name, _)| *time >= start && known.insert(*name)) {
-            let key = |is_from_end| CutKey { cue: Some(name.clone()), is_from_end, offset: Time::ZERO };
-            cues.extend([(time, key(false))].into_iter().chain(end.map(|end| (end, key(true)))));
+        for cue in named {
+            if cue.start < start || !names_seen.insert(cue.name) {
+                continue;
+            }
+            let key = |is_from_end| CutKey { cue: Some(cue.name.clone()), is_from_end, offset: Time::ZERO };
+            cues.push((cue.start, key(false)));
+            if let Some(end) = cue.end {
+                cues.push((end, key(true)));
+            }
         }
         cues.sort_by_key(|(time, _)| *time);
         cues
@@ -114,32 +163,41 @@ impl Timeline {
 }
 
 impl Subtitle {
-    /// Subtitles as the picture has them: each stretch in which the same ones show, with their texts on separate rows.
+    /// Subtitles as the picture has them: each span in which the same ones show, with their texts on separate rows.
     ///
     /// They must be in order of their starts.
     pub fn stacked(subtitles: &[Subtitle]) -> Vec<(Range<Time>, String)> {
-        let changes: BTreeSet<Time> = subtitles.iter().flat_map(|it| [it.span.start, it.span.end]).collect();
+        let changes: BTreeSet<Time> =
+            subtitles.iter().flat_map(|subtitle| [subtitle.span.start, subtitle.span.end]).collect();
         let mut coming = subtitles.iter().peekable();
         let mut showing = Vec::new();
-        let mut stretches = Vec::new();
-        for (from, to) in changes.iter().zip(changes.iter().skip(1)) {
-            showing.extend(std::iter::from_fn(|| coming.next_if(|it| it.span.start <= *from)));
-            showing.retain(|it| it.span.end > *from);
+        let mut stacks = Vec::new();
+        for (&from, &to) in changes.iter().zip(changes.iter().skip(1)) {
+            while let Some(subtitle) = coming.next_if(|subtitle| subtitle.span.start <= from) {
+                showing.push(subtitle);
+            }
+            showing.retain(|subtitle| subtitle.span.end > from);
             if !showing.is_empty() {
-                let rows: Vec<&str> = showing.iter().map(|it| &*it.text).collect();
-                stretches.push((*from..*to, rows.join("\n")));
+                let rows: Vec<&str> = showing.iter().map(|subtitle| &*subtitle.text).collect();
+                stacks.push((from..to, rows.join("\n")));
             }
         }
-        stretches
+        stacks
     }
 }
 
-/// The key for a cut at a moment: from the end of a line if that is about to come, and else from the last cue.
+/// The key for a cut at a moment, given the [`Timeline::cues`].
+///
+/// It counts from the last cue. But in the second half of a line, it counts back from that line's end.
 pub fn key_for(cues: &[(Time, CutKey)], time: Time) -> CutKey {
-    let next = cues.partition_point(|(cue, _)| *cue <= time);
-    let Some(last) = cues.get(next.saturating_sub(1)) else { return CutKey::default() };
-    let is_nearer =
-        |(end, key): &&(Time, CutKey)| key.is_from_end && key.cue == last.1.cue && *end - time < time - last.0;
-    let (cue, key) = cues.get(next).filter(is_nearer).unwrap_or(last);
-    CutKey { offset: time - *cue, ..key.clone() }
+    let passed = cues.partition_point(|(cue_time, _)| *cue_time <= time);
+    let Some((last_time, last_key)) = cues.get(passed.saturating_sub(1)) else { return CutKey::default() };
+    if let Some((end, end_key)) = cues.get(passed)
+        && end_key.is_from_end
+        && end_key.cue == last_key.cue
+        && *end - time < time - *last_time
+    {
+        return CutKey { offset: time - *end, ..end_key.clone() };
+    }
+    CutKey { offset: time - *last_time, ..last_key.clone() }
 }

@@ -1,6 +1,7 @@
 //! Played, sought, split or saved with no real change, a frame is the same: over generated scripts and input.
 
 mod script;
+mod templates;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -10,17 +11,21 @@ use fastrand::Rng;
 use glam::DVec2;
 
 use super::Playback;
+use super::shortcuts::{ShortcutLimits, Shortcuts};
 use crate::engine::assets::{Embedded, Files};
 use crate::engine::input::{Axis, Event, Key, Timed};
 use crate::engine::math::Time;
 use crate::engine::script::Launch;
-use script::Style;
+use script::{STEPS, Style};
 
-const STEPS: u64 = 300;
+/// Spans so short, and memory so tight, that a script of a few seconds has spans joined and dropped.
+const SMALL_LIMITS: ShortcutLimits = ShortcutLimits { span_steps: 16, bytes: 1 << 19 };
 
 /// A main script in memory, among the built-in models.
 #[derive(Default)]
-struct Project(RefCell<String>);
+struct Project {
+    script: RefCell<String>,
+}
 
 impl Files for Project {
     fn resolve(&self, name: &str) -> PathBuf {
@@ -28,11 +33,11 @@ impl Files for Project {
     }
 
     fn read(&self, path: &Path) -> std::io::Result<Option<Vec<u8>>> {
-        if path.ends_with("main.lua") { Ok(Some(self.0.borrow().clone().into())) } else { Embedded("").read(path) }
+        if path.ends_with("main.lua") { Ok(Some(self.script.borrow().clone().into())) } else { Embedded("").read(path) }
     }
 }
 
-fn input(random: &mut Rng) -> Vec<Timed> {
+fn random_input(random: &mut Rng) -> Vec<Timed> {
     let mut events = Vec::new();
     for step in 1..STEPS {
         let mut add = |event| events.push(Timed { time: Time::of_tick(step), event });
@@ -51,7 +56,7 @@ fn input(random: &mut Rng) -> Vec<Timed> {
 }
 
 /// All that the present step shows, on its tick and before it, to the last bit.
-fn seen(playback: &Playback) -> Vec<String> {
+fn describe_step(playback: &Playback) -> Vec<String> {
     let world = playback.world();
     let mut lines = Vec::new();
     for frame in [0.0, 0.003].map(|early| world.frame(Time::from_seconds(early))) {
@@ -64,165 +69,210 @@ fn seen(playback: &Playback) -> Vec<String> {
         }
     }
     // An action's id may change in a save.
-    lines.extend(world.soundings(Time::ZERO).map(|it| format!("{:?}", (it.file, it.time, it.gain, it.at))));
+    lines.extend(world.soundings(Time::ZERO).map(|sound| format!("{:?}", (sound.file, sound.time, sound.gain, sound.at))));
     let mouth = world.scene.find("hero").map(|hero| world.scene.morphs_named(hero, "mouth_open")).unwrap_or_default();
     lines.extend(mouth.into_iter().map(|morph| world.scene.morph(morph).to_string()));
     // Zero's sign is no part of a picture.
     lines.iter().map(|line| line.replace("-0.0,", "0.0,").replace("-0.0)", "0.0)")).collect()
 }
 
-struct Trial {
-    frames: Vec<Vec<String>>,
-    /// What has been done so far, for the report.
-    story: Vec<String>,
+/// The error says in words which step differed first, or which fault came.
+type TestResult<T> = Result<T, String>;
+
+/// What each step of a plain play showed, which every other way to that step must show too.
+#[derive(Default)]
+struct Expected {
+    steps: Vec<Vec<String>>,
+    /// What has been done to the playback so far, for the report.
+    history: Vec<String>,
 }
 
-impl Trial {
-    /// Plays on for some steps, from the present one.
-    fn agrees(&self, playback: &mut Playback, steps: u64) -> Result<(), String> {
+impl Expected {
+    fn record_step(&mut self, playback: &mut Playback, step: u64) -> TestResult<()> {
+        playback.advance(step).map_err(|fault| fault.to_string())?;
+        self.steps.push(describe_step(playback));
+        Ok(())
+    }
+
+    /// Plays on for some steps, from the present one, and compares each.
+    fn compare(&self, playback: &mut Playback, count: u64) -> TestResult<()> {
         let first = playback.run().present();
-        for step in first..STEPS.min(first + steps) {
-            playback.advance(step).map_err(|fault| format!("{:?}: {fault}", self.story))?;
-            let played = &self.frames[step as usize];
-            let now = seen(playback);
-            if *played != now {
-                let (played, now) = played.iter().zip(&now).find(|(a, b)| a != b).unwrap_or((&played[0], &now[0]));
-                return Err(format!("after {:?}, step {step} was\n{played}\nand is now\n{now}", self.story));
+        for step in first..STEPS.min(first + count) {
+            playback.advance(step).map_err(|fault| format!("{:?}: {fault}", self.history))?;
+            let expected = &self.steps[step as usize];
+            let found = describe_step(playback);
+            if *expected != found {
+                let (was, is) = expected.iter().zip(&found).find(|(a, b)| a != b).unwrap_or((&expected[0], &found[0]));
+                return Err(format!("after {:?}, step {step} was\n{was}\nand is now\n{is}", self.history));
             }
         }
         Ok(())
     }
-}
 
-fn try_seed(seed: u64, project: &Rc<Project>, launch: &Launch) -> Result<(), String> {
-    let mut random = Rng::with_seed(seed);
-    let style = [Style::Kept, Style::Variables, Style::Anything][seed as usize % 3];
-    let text = script::generate(&mut random, style);
-    let events = input(&mut random);
-    project.0.replace(text.clone());
-    let start = |events| {
-        let launch = Launch { assets: launch.assets.refreshed(), loads: Default::default(), ..launch.clone() };
-        Playback::start(launch, events).map_err(|fault| fault.to_string())
-    };
-
-    let mut playback = start(Vec::new())?;
-    let mut trial = Trial { frames: Vec::new(), story: Vec::new() };
-    playback.expect_replays();
-    for step in 0..STEPS {
-        for timed in events.iter().filter(|timed| timed.time.tick() == step) {
-            playback.send(timed.event.clone());
-        }
-        playback.advance(step).map_err(|fault| fault.to_string())?;
-        trial.frames.push(seen(&playback));
-    }
-
-    // A range of its own, from an input file, with no frame looked at before it.
-    let mut split = start(events)?;
-    let first = random.u64(..STEPS);
-    trial.story = vec![format!("a split at {first}")];
-    split.advance(first).map_err(|fault| fault.to_string())?;
-    trial.agrees(&mut split, 20)?;
-
-    trial.story.clear();
-    for round in 0..5 {
-        let goal = random.u64(..STEPS);
-        trial.story.push(format!("a seek to {goal}"));
+    fn seek(&mut self, playback: &mut Playback, goal: u64) -> TestResult<()> {
+        self.history.push(format!("a seek to {goal}"));
         playback.begin_seek(goal).map_err(|fault| fault.to_string())?;
         playback.work(None);
-        trial.agrees(&mut playback, random.u64(1..30))?;
-
-        // Tasks and coroutines start afresh, unless a sequence is replayed with the same code.
-        if style != Style::Anything || playback.world().actions.playing().is_some() {
-            let is_edit = style != Style::Anything && random.bool();
-            trial.story.push(format!(
-                "{} at {}",
-                if is_edit { "an idle edit" } else { "a comment" },
-                playback.run().present()
-            ));
-            let saved = if is_edit {
-                script::with_idle_edit(&mut random, &project.0.borrow())
-            } else {
-                format!("-- {round}\n{}", project.0.borrow())
-            };
-            project.0.replace(saved);
-            playback.reload().map_err(|fault| format!("{:?}: {fault}", trial.story))?;
-            trial.agrees(&mut playback, if round == 4 { STEPS } else { 40 })?;
-        }
+        Ok(())
     }
-    Ok(())
 }
 
-/// Edits, seeks and input, on a playback that takes shortcuts. Returns how many steps those have spared it.
-fn try_drafts(seed: u64, project: &Rc<Project>, launch: &Launch) -> Result<u64, String> {
-    let mut random = Rng::with_seed(seed);
-    let mut warm = None::<Playback>;
-    let mut story = Vec::new();
-    let mut events = input(&mut random);
-    events.retain(|_| random.u8(..30) == 0);
-    let start = |text: String| {
-        project.0.replace(text);
-        let launch = Launch { assets: launch.assets.refreshed(), loads: Default::default(), ..launch.clone() };
-        Playback::start(launch, events.clone()).map_err(|fault| fault.to_string())
-    };
-    for (number, text) in script::drafts(&mut random, 4).into_iter().enumerate() {
-        // A handler in every tick leaves no stage at rest.
-        let mut cold = start(format!("{text} director.on('update', function() end)"))?;
-        let frames = (0..STEPS).map(|step| cold.advance(step).map(|()| seen(&cold)).map_err(|fault| fault.to_string()));
-        let mut trial = Trial { frames: frames.collect::<Result<_, _>>()?, story };
-        trial.story.push(format!("draft {number}"));
-        let mut playback = match warm {
-            None => start(text)?,
-            Some(last) => {
-                project.0.replace(text);
-                last.restarted(last.launch().assets.refreshed(), events.clone()).map_err(|fault| fault.to_string())?
-            }
-        };
-        playback.expect_replays();
-        for goal in [STEPS - 9, random.u64(..STEPS), random.u64(..STEPS)] {
-            trial.story.push(format!("a seek to {goal}"));
-            playback.begin_seek(goal).map_err(|fault| fault.to_string())?;
-            playback.work(None);
-            trial.agrees(&mut playback, random.u64(1..40))?;
-        }
-        warm = Some(playback);
-        story = trial.story;
+/// What all the seeds of one test share.
+struct Fixture {
+    project: Rc<Project>,
+    launch: Launch,
+    limits: ShortcutLimits,
+}
+
+impl Fixture {
+    fn start(&self, events: Vec<Timed>) -> TestResult<Playback> {
+        let assets = self.launch.assets.refreshed();
+        let launch = Launch { assets, loads: Default::default(), ..self.launch.clone() };
+        Playback::start(launch, events).map_err(|fault| fault.to_string())
     }
-    Ok(warm.and_then(|it| it.run.shortcuts).map_or(0, |it| it.borrow().spared))
+
+    fn start_with_shortcuts(&self, events: Vec<Timed>) -> TestResult<Playback> {
+        let mut playback = self.start(events)?;
+        playback.run.shortcuts = Some(Rc::new(RefCell::new(Shortcuts::new(self.limits))));
+        Ok(playback)
+    }
+
+    fn try_seeks_and_saves(&self, seed: u64) -> TestResult<()> {
+        const ROUNDS: u64 = 5;
+        let mut random = Rng::with_seed(seed);
+        let style = [Style::Kept, Style::Variables, Style::Anything][seed as usize % 3];
+        self.project.script.replace(script::generate(&mut random, style));
+        let events = random_input(&mut random);
+
+        let mut playback = self.start_with_shortcuts(Vec::new())?;
+        let mut expected = Expected::default();
+        for step in 0..STEPS {
+            for timed in events.iter().filter(|timed| timed.time.tick() == step) {
+                playback.send(timed.event.clone());
+            }
+            expected.record_step(&mut playback, step)?;
+        }
+
+        // A range of its own, from an input file, with no frame looked at before it.
+        let mut split = self.start(events)?;
+        let first = random.u64(..STEPS);
+        expected.history = vec![format!("a split at {first}")];
+        split.advance(first).map_err(|fault| fault.to_string())?;
+        expected.compare(&mut split, 20)?;
+
+        expected.history.clear();
+        for round in 0..ROUNDS {
+            expected.seek(&mut playback, random.u64(..STEPS))?;
+            expected.compare(&mut playback, random.u64(1..30))?;
+
+            // Tasks and coroutines start afresh in a save, unless a sequence is replayed with the same code.
+            if style == Style::Anything && playback.world().actions.playing().is_none() {
+                continue;
+            }
+            let present = playback.run().present();
+            let text = self.project.script.take();
+            if style != Style::Anything && random.bool() {
+                expected.history.push(format!("an idle edit at {present}"));
+                self.project.script.replace(script::with_idle_edit(&mut random, &text));
+            } else {
+                expected.history.push(format!("a comment at {present}"));
+                self.project.script.replace(format!("-- {round}\n{text}"));
+            }
+            playback.reload().map_err(|fault| format!("{:?}: {fault}", expected.history))?;
+            expected.compare(&mut playback, if round + 1 == ROUNDS { STEPS } else { 40 })?;
+        }
+        Ok(())
+    }
+
+    /// Plays several drafts of a script, which share their shortcuts. Returns how many steps those have skipped.
+    fn try_drafts(&self, seed: u64) -> TestResult<u64> {
+        let mut random = Rng::with_seed(seed);
+        let mut events = random_input(&mut random);
+        events.retain(|_| random.u8(..30) == 0);
+        let mut expected = Expected::default();
+        let mut previous = None::<Playback>;
+        for (number, text) in script::drafts(&mut random, 4).into_iter().enumerate() {
+            // With a handler in every tick, no stage rests and no step is idle.
+            self.project.script.replace(format!("{text} director.on('update', function() end)"));
+            let mut cold = self.start(events.clone())?;
+            expected.steps.clear();
+            for step in 0..STEPS {
+                expected.record_step(&mut cold, step)?;
+            }
+
+            expected.history.push(format!("draft {number}"));
+            self.project.script.replace(text);
+            let mut playback = match previous {
+                None => self.start_with_shortcuts(events.clone())?,
+                Some(previous) => {
+                    let assets = previous.launch().assets.refreshed();
+                    previous.restarted(assets, events.clone()).map_err(|fault| fault.to_string())?
+                }
+            };
+            for goal in [STEPS - 9, random.u64(..STEPS), random.u64(..STEPS)] {
+                expected.seek(&mut playback, goal)?;
+                expected.compare(&mut playback, random.u64(1..40))?;
+            }
+            previous = Some(playback);
+        }
+        let shortcuts = previous.and_then(|playback| playback.run.shortcuts);
+        Ok(shortcuts.map_or(0, |shortcuts| shortcuts.borrow().skipped_steps))
+    }
 }
 
 #[test]
 fn playing_seeking_splitting_and_saving_agree() {
-    each_seed(try_seed);
+    for_each_seed(ShortcutLimits::default(), Fixture::try_seeks_and_saves);
+}
+
+#[test]
+fn playing_seeking_splitting_and_saving_agree_with_small_limits() {
+    for_each_seed(SMALL_LIMITS, Fixture::try_seeks_and_saves);
 }
 
 #[test]
 fn a_shortcut_equals_a_cold_run() {
-    let spared = each_seed(try_drafts);
-    let mean = spared.iter().sum::<u64>() / spared.len() as u64;
-    assert!(mean > STEPS, "shortcuts spared only {mean} steps a script");
+    assert_shortcuts_are_taken(&for_each_seed(ShortcutLimits::default(), Fixture::try_drafts), STEPS / 2);
+}
+
+#[test]
+fn a_shortcut_equals_a_cold_run_with_small_limits() {
+    assert_shortcuts_are_taken(&for_each_seed(SMALL_LIMITS, Fixture::try_drafts), STEPS);
+}
+
+#[track_caller]
+fn assert_shortcuts_are_taken(skipped_steps: &[u64], least_mean: u64) {
+    let mean = skipped_steps.iter().sum::<u64>() / skipped_steps.len() as u64;
+    println!("MEAN {mean}");
+    assert!(mean > least_mean, "shortcuts skipped only {mean} steps a script");
 }
 
 /// `SHOTCALLER_SEEDS=0..10000` tries those seeds instead of the usual few.
-fn each_seed<R>(trial: impl Fn(u64, &Rc<Project>, &Launch) -> Result<R, String>) -> Vec<R> {
+fn for_each_seed<R>(limits: ShortcutLimits, try_seed: impl Fn(&Fixture, u64) -> TestResult<R>) -> Vec<R> {
     let seeds = std::env::var("SHOTCALLER_SEEDS").unwrap_or("0..90".into());
-    let [first, end] = <[&str; 2]>::from(seeds.split_once("..").unwrap()).map(|seed| seed.parse::<u64>().unwrap());
+    let (first, end) = seeds.split_once("..").unwrap();
     let project = Rc::new(Project::default());
     let launch = Launch::within(project.clone(), "main.lua");
-    // Held, so that each is decoded only once.
-    let _sounds = ["chime", "wind"].map(|name| launch.assets.sound(&format!("../sounds/{name}.ogg")).unwrap());
+    // These are held, so that each is decoded only once.
+    let _chime = launch.assets.sound("../sounds/chime.ogg").unwrap();
+    let _wind = launch.assets.sound("../sounds/wind.ogg").unwrap();
     let _model = launch.assets.model("explorer.glb").unwrap();
-    let mut passed = Vec::new();
-    let mut failed = Vec::new();
-    for seed in first..end {
-        match trial(seed, &project, &launch) {
-            Ok(result) => passed.push(result),
+    let fixture = Fixture { project, launch, limits };
+
+    let mut results = Vec::new();
+    let mut failed_seeds = Vec::new();
+    for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
+        match try_seed(&fixture, seed) {
+            Ok(result) => results.push(result),
             Err(report) => {
-                let script = if failed.is_empty() { project.0.borrow().clone() } else { String::new() };
-                println!("{script}\nseed {seed}: {report}");
-                failed.push(seed);
+                if failed_seeds.is_empty() {
+                    println!("{}", fixture.project.script.borrow());
+                }
+                println!("seed {seed}: {report}");
+                failed_seeds.push(seed);
             }
         }
     }
-    assert!(failed.is_empty(), "seeds {failed:?} disagree");
-    passed
+    assert!(failed_seeds.is_empty(), "seeds {failed_seeds:?} disagree");
+    results
 }

@@ -8,6 +8,7 @@ use crate::engine::input::{Event, Timed};
 use crate::engine::script::{Fault, Stored};
 use crate::engine::value::{Text, Value};
 
+/// The version of the format that this release writes and reads.
 const FORMAT: i64 = 1;
 
 pub enum Line {
@@ -16,10 +17,12 @@ pub enum Line {
     Context(Context),
 }
 
+/// A line of a recording that is no event.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Context {
     Header(Header),
+    /// A storage file, as it was when the run began.
     Stored(Stored),
     Error(GameError),
 }
@@ -38,8 +41,9 @@ pub struct Header {
 pub struct GameError {
     #[serde(rename = "error")]
     pub cause: String,
-    /// Its `file:line`, and the text of that line.
+    /// Its `file:line`.
     pub source: Option<String>,
+    /// The text of that line.
     pub code: Option<String>,
 }
 
@@ -50,12 +54,25 @@ impl Line {
             return Ok(Line::Blank);
         }
         let value = Value::parse_json(file, number, text)?;
-        let line = match Context::parse(&value).transpose() {
-            Some(context) => context.map(Line::Context),
-            None => Timed::parse(&value).map(Line::Event),
-        };
-        line.map_err(|cause| Error::line(file, number, cause))
+        Line::from_json(&value).map_err(|cause| Error::line(file, number, cause))
     }
+
+    fn from_json(line: &Value) -> Result<Line> {
+        let has = |field: &str| !line.field(field).is_nil();
+        Ok(if has("format") {
+            Line::Context(Context::Header(Header::parse(line)?))
+        } else if has("storage") {
+            Line::Context(Context::Stored(deserialize(line)?))
+        } else if has("error") {
+            Line::Context(Context::Error(deserialize(line)?))
+        } else {
+            Line::Event(Timed::parse(line)?)
+        })
+    }
+}
+
+fn deserialize<T: serde::de::DeserializeOwned>(line: &Value) -> Result<T> {
+    serde_json::from_value(line.to_json()?).map_err(|cause| invalid!("{cause}"))
 }
 
 impl GameError {
@@ -78,6 +95,7 @@ impl Header {
     fn parse(line: &Value) -> Result<Header> {
         let format: i64 = line.option("format")?.unwrap_or_default();
         ensure!(format == FORMAT, "this recording has format {format}, which needs a newer shotcaller");
+        // An integer is taken as it is, since a float cannot hold every seed.
         let seed = match line.field("seed") {
             Value::Integer(seed) => *seed,
             _ => line.option("seed")?.unwrap_or_default(),
@@ -88,23 +106,6 @@ impl Header {
 }
 
 impl Context {
-    /// None if the line is an event.
-    fn parse(line: &Value) -> Result<Option<Context>> {
-        fn read<T: serde::de::DeserializeOwned>(line: &Value) -> Result<T> {
-            serde_json::from_value(line.to_json()?).map_err(|cause| invalid!("{cause}"))
-        }
-        let has = |field: &str| !line.field(field).is_nil();
-        if has("format") {
-            Ok(Some(Context::Header(Header::parse(line)?)))
-        } else if has("storage") {
-            Ok(Some(Context::Stored(read(line)?)))
-        } else if has("error") {
-            Ok(Some(Context::Error(read(line)?)))
-        } else {
-            Ok(None)
-        }
-    }
-
     /// Its line in a recording, without the line's end.
     pub fn line(&self) -> Result<String> {
         serde_json::to_string(self).map_err(|cause| Error::Invalid(cause.to_string()))

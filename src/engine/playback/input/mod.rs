@@ -1,69 +1,52 @@
-//! A run's input: what a file scripted, and what has happened live.
+//! A run's input: the events of an input file, and those that have happened live.
 
 mod chunks;
 mod file;
+mod interval;
 mod line;
 mod log;
+mod scan;
 mod schedule;
 
 use std::cell::Cell;
+use std::ops::Range;
 
-pub use file::InputFile;
-pub use line::{Context, GameError, Header, Line};
-use log::Log;
-use schedule::{Schedule, Span};
 use crate::engine::error::{Result, ensure};
 use crate::engine::input::{Answer, Event, Tick, Timed};
 use crate::engine::math::Time;
+pub use file::InputFile;
+use interval::Interval;
+pub use line::{Context, GameError, Header, Line};
+use log::EventLog;
+use schedule::{GameStep, Schedule};
 
 #[derive(Debug, Default)]
 pub struct Inputs {
     pub schedule: Schedule,
     pub file: InputFile,
-    /// Where the game's steps in that file end, if they are a recorded playtest.
+    /// Where the game's steps in that file end, if it is a recorded playtest.
     pub playtest_end: Option<Time>,
-    recorded: Log,
-    /// The first step whose input has not been forgotten.
-    pub(super) held_from: u64,
+    live: EventLog,
+    /// The first step whose live input has not been forgotten.
+    first_held_step: u64,
     /// How many live events came before those that are held.
-    forgotten: usize,
-    /// How many live events, from the very first, are as they were when that was last asked.
-    unchanged: Cell<usize>,
+    forgotten_count: usize,
+    /// How many live events, from the very first, have not changed since [`Inputs::take_unchanged_count`] was called.
+    unchanged_count: Cell<usize>,
 }
 
+/// All that one step is given.
+pub struct StepInput {
+    pub tick: Tick,
+    /// The game's hits for the step's casts.
+    pub answers: Vec<Answer>,
+    /// Whether the step has any events, counting those that were left out of `tick`.
+    pub has_events: bool,
+}
+
+/// Whether an event shows that the user means to act. A mouse that moves, or a key that is let go, does not.
 pub(super) fn is_deliberate(event: &Event) -> bool {
     !matches!(event, Event::Mouse(_) | Event::Pointer(_) | Event::Key(_, false) | Event::Button(_, false))
-}
-
-/// Folds an event into an earlier one of the same step, if one can stand for both.
-fn fold(earlier: &mut Event, event: &Event) -> bool {
-    match (&mut *earlier, event) {
-        (Event::Mouse(sum), Event::Mouse(more)) => *sum += *more,
-        (Event::Pointer(_), Event::Pointer(_)) | (Event::Size(_), Event::Size(_)) => *earlier = event.clone(),
-        (Event::Axis(axis, tilt, player), Event::Axis(same, newer, whose)) if (*axis, *player) == (*same, *whose) => {
-            *tilt = *newer
-        }
-        (Event::Game(name, value), Event::Game(same, newer)) if name == same => value.clone_from(newer),
-        (Event::Place(node, position, rotation), Event::Place(same, at, turn)) if node == same => {
-            *position = at.or(*position);
-            *rotation = turn.or(*rotation);
-        }
-        (Event::Set { owner, property, value }, Event::Set { owner: of, property: named, value: newer })
-            if (&*owner, &*property) == (of, named) =>
-        {
-            value.clone_from(newer);
-        }
-        _ => return false,
-    }
-    true
-}
-
-/// Whether `event` may be folded into something that comes before `between`, without changing what either does.
-fn may_pass(event: &Event, between: &Event) -> bool {
-    let acts = |event: &Event| {
-        matches!(event, Event::Set { .. } | Event::Teleport(..) | Event::Call(..) | Event::Spawn(_) | Event::Despawn(_))
-    };
-    matches!(event, Event::Mouse(_) | Event::Pointer(_) | Event::Size(_)) || !(acts(event) || acts(between))
 }
 
 impl Inputs {
@@ -72,138 +55,218 @@ impl Inputs {
         Inputs { playtest_end: schedule.end(), schedule, file, ..Inputs::default() }
     }
 
-    fn between(&self, times: [Time; 2], mut visit: impl FnMut(&Event)) -> Result<()> {
-        self.file.between(times, |timed| visit(&timed.event))?;
-        self.recorded.between(times, |timed| visit(&timed.event))
+    /// Visits the file's events, and then the live ones.
+    fn visit(&self, interval: Interval, mut visit: impl FnMut(&Event)) -> Result<()> {
+        self.file.visit(interval, |timed| visit(&timed.event))?;
+        self.live.visit(interval, |timed| visit(&timed.event))
     }
 
-    /// All that a step is given, and the game's answers to its casts.
-    pub fn at(&self, step: u64) -> Result<(Tick, Vec<Answer>)> {
-        let now = self.schedule.time_of(step);
-        let before = step.checked_sub(1).map_or(now - Time::TICK, |last| self.schedule.time_of(last));
-        let is_hosted = step == 0 && self.schedule.is_hosted_from_start;
-        let mut tick = Tick { length: now - before, is_hosted, ..Tick::default() };
-        let mut answers = Vec::new();
-        if let Some(Span { start, end, .. }) = self.schedule.span_of(step) {
-            tick.is_hosted = true;
-            tick.share = tick.length.share_of(end - before);
-            tick.is_opening = start == Time::ZERO;
-            self.between([start, before], |it| {
-                tick.gliding.extend(matches!(it, Event::Place(..)).then(|| it.clone()))
-            })?;
-        }
-        self.between([before, now], |event| match event {
-            Event::Answer(answer) => answers.push((**answer).clone()),
-            event => tick.events.push(event.clone()),
+    /// The input of a step, without the live events that `is_left_out` picks.
+    pub(super) fn at(&self, step: u64, is_left_out: impl Fn(&Event) -> bool) -> Result<StepInput> {
+        let until = self.schedule.time_of(step);
+        let after = if step == 0 { until - Time::TICK } else { self.schedule.time_of(step - 1) };
+        let interval = Interval { after, until };
+        let mut input = StepInput { tick: self.tick_of(step, interval)?, answers: Vec::new(), has_events: false };
+        let mut add = |event: &Event, is_live: bool| {
+            if let Event::Answer(answer) = event {
+                input.answers.push((**answer).clone());
+                return;
+            }
+            input.has_events = true;
+            if !(is_live && is_left_out(event)) {
+                input.tick.events.push(event.clone());
+            }
+        };
+        self.file.visit(interval, |timed| add(&timed.event, false))?;
+        self.live.visit(interval, |timed| add(&timed.event, true))?;
+        Ok(input)
+    }
+
+    /// The tick of the step that lasts for `interval`, as yet with no events.
+    fn tick_of(&self, step: u64, interval: Interval) -> Result<Tick> {
+        let length = interval.until - interval.after;
+        let Some(game_step) = self.schedule.game_step_of(step) else {
+            let is_hosted = step == 0 && self.schedule.begins_in_game;
+            return Ok(Tick { length, is_hosted, ..Tick::default() });
+        };
+        // A placement is complete only at the end of the game's step, so those of its earlier ticks still count.
+        let mut gliding = Vec::new();
+        self.visit(Interval { after: game_step.start, until: interval.after }, |event| {
+            if matches!(event, Event::Place(..)) {
+                gliding.push(event.clone());
+            }
         })?;
-        Ok((tick, answers))
+        Ok(Tick {
+            length,
+            gliding,
+            events: Vec::new(),
+            share: length.share_of(game_step.end - interval.after),
+            is_hosted: true,
+            is_opening: game_step.start == Time::ZERO,
+        })
     }
 
-    /// Whether these steps, which come after the first, are all plain ticks with no events.
-    pub(super) fn has_none_in(&self, steps: std::ops::Range<u64>) -> bool {
-        let mut found = false;
-        let times = [steps.start, steps.end].map(|step| Time::of_tick(step - 1));
-        self.schedule.end().is_none() && self.between(times, |_| found = true).is_ok() && !found
-    }
-
-    /// Whether anything is due in this step or after it.
-    pub fn has_any_from(&self, step: u64) -> bool {
-        let last = self.file.last().max(self.recorded.last());
-        last.is_some_and(|last| self.schedule.step_at(last) >= step)
-    }
-
-    /// Adds a live event to a step that has yet to run. Returns whether that replaced a recorded future.
-    ///
-    /// After a seek backward, a deliberate act starts a new future; a mouse that merely moves does not.
-    pub fn record(&mut self, step: u64, event: Event) -> bool {
-        let time = self.schedule.time_of(step);
-        let replaces = self.recorded.last() > Some(time);
-        if replaces && !is_deliberate(&event) {
+    /// Whether these steps are all regular ticks with no events. They must come after step 0.
+    pub(super) fn has_none_in(&self, steps: Range<u64>) -> bool {
+        if self.schedule.has_game_steps() {
             return false;
         }
-        let latest = self.recorded.end_at(time);
-        let mut folded = None;
-        // A fast mouse, or a long pause, must not swell one step's events.
-        for (age, earlier) in latest.iter_mut().rev().take_while(|timed| timed.time == time).enumerate() {
-            folded = fold(&mut earlier.event, &event).then_some(age);
-            if folded.is_some() || !may_pass(&event, &earlier.event) {
-                break;
-            }
-        }
-        if folded.is_none() {
-            latest.push(Timed { time, event });
-        }
-        self.change_from(self.recorded.len() - 1 - folded.unwrap_or(0));
-        replaces
+        let interval = Interval { after: Time::of_tick(steps.start - 1), until: Time::of_tick(steps.end - 1) };
+        let mut has_any = false;
+        let is_read = self.visit(interval, |_| has_any = true).is_ok();
+        is_read && !has_any
     }
 
-    /// Notes that the recorded events from this index on are not as they may have been written out.
-    fn change_from(&self, index: usize) {
-        self.unchanged.set(self.unchanged.get().min(self.forgotten + index));
+    /// Whether any event is due in this step or after it.
+    pub fn has_any_from(&self, step: u64) -> bool {
+        let last_time = self.file.last_time().max(self.live.last_time());
+        last_time.is_some_and(|time| self.schedule.step_at(time) >= step)
     }
 
-    /// Whether a step that has yet to run spawns a node, which a later event may name.
-    pub(super) fn waits_to_spawn(&self, step: u64) -> bool {
-        let mut found = false;
+    /// Whether a step that has yet to run spawns a node.
+    pub(super) fn spawns_in(&self, step: u64) -> bool {
+        let until = self.schedule.time_of(step);
+        let mut spawns = false;
+        let interval = Interval { after: until - Time::INSTANT, until };
+        self.visit(interval, |event| spawns |= matches!(event, Event::Spawn(_))).ok();
+        spawns
+    }
+
+    /// Adds a live event to a step that has yet to run. Returns whether that has dropped later events.
+    ///
+    /// After a seek backward, a deliberate event replaces the recorded future. Any other event is ignored there.
+    pub fn record(&mut self, step: u64, event: Event) -> bool {
         let time = self.schedule.time_of(step);
-        self.between([time - Time::INSTANT, time], |event| found |= matches!(event, Event::Spawn(_))).ok();
-        found
+        let replaces_future = self.live.last_time() > Some(time);
+        if replaces_future && !is_deliberate(&event) {
+            return false;
+        }
+        let distance_from_end = add_or_combine(self.live.truncate_after(time), Timed { time, event });
+        self.note_changed_from(self.live.len() - 1 - distance_from_end);
+        replaces_future
     }
 
-    /// Begins a game's step with the step `first`. Its events, after any that were waiting, go to its first tick.
-    pub(super) fn begin_span(&mut self, first: u64, length: Time, mut events: Vec<Event>) -> Span {
-        let [before, due] = [first - 1, first].map(|step| self.schedule.time_of(step));
-        if self.recorded.last() > Some(before) {
+    /// Adds live events to the latest step, and combines none.
+    pub(super) fn append(&mut self, step: u64, events: impl IntoIterator<Item = Event>) {
+        let time = self.schedule.time_of(step);
+        self.live.truncate_after(time);
+        self.note_changed_from(self.live.len());
+        self.live.truncate_after(time).extend(events.into_iter().map(|event| Timed { time, event }));
+    }
+
+    /// Begins a game's step with the step `first`. Its events go to its first tick, after any that were waiting.
+    pub(super) fn begin_game_step(&mut self, first: u64, length: Time, mut events: Vec<Event>) -> GameStep {
+        let start = self.schedule.time_of(first - 1);
+        if self.live.last_time() > Some(start) {
+            // The game's step is about to give `first` another time, so the waiting events are taken out and added anew.
             for event in events.drain(..) {
                 self.record(first, event);
             }
-            let latest = self.recorded.end_at(due);
-            let waiting = latest.drain(latest.partition_point(|timed| timed.time <= before)..).map(|timed| timed.event);
-            events.extend(waiting.filter(|event| !matches!(event, Event::Step(_) | Event::Answer(_))));
+            let latest = self.live.truncate_after(self.schedule.time_of(first));
+            for Timed { event, .. } in latest.drain(interval::count_until(latest, start)..) {
+                // After a seek backward, these are left from the game's step that is being replaced.
+                if !matches!(event, Event::Step(_) | Event::Answer(_)) {
+                    events.push(event);
+                }
+            }
         }
-        let span = self.schedule.add(first, length);
+        let game_step = self.schedule.add(first, length);
         self.append(first, events);
-        span
+        game_step
     }
 
-    /// Adds events to the latest step, as they are.
-    pub(super) fn append(&mut self, step: u64, events: impl IntoIterator<Item = Event>) {
-        let time = self.schedule.time_of(step);
-        self.recorded.end_at(time);
-        self.change_from(self.recorded.len());
-        self.recorded.end_at(time).extend(events.into_iter().map(|event| Timed { time, event }));
+    /// Notes that the held events from this index on differ from any copy that has been written out.
+    fn note_changed_from(&self, index: usize) {
+        self.unchanged_count.set(self.unchanged_count.get().min(self.forgotten_count + index));
     }
 
-    /// Drops all that has been recorded. `step` is the next to run.
-    pub(super) fn forget(&mut self, step: u64) {
-        self.forgotten += self.recorded.len();
-        self.recorded.clear();
-        self.schedule.forget();
-        self.held_from = step;
+    /// Drops all the live events. `next_step` is the next to run.
+    pub(super) fn forget_before(&mut self, next_step: u64) {
+        self.forgotten_count += self.live.len();
+        self.live.clear();
+        self.schedule.forget_past();
+        self.first_held_step = next_step;
     }
 
-    pub fn is_held_from_start(&self) -> bool {
-        self.held_from == 0
+    /// Whether the input of this step, and of all later ones, is still held.
+    pub fn is_held_from(&self, step: u64) -> bool {
+        step >= self.first_held_step
     }
 
     /// The count of live events that are no longer held.
-    pub fn forgotten(&self) -> usize {
-        self.forgotten
+    pub fn forgotten_count(&self) -> usize {
+        self.forgotten_count
     }
 
     /// The count of live events, held or not.
     pub fn live_count(&self) -> usize {
-        self.forgotten + self.recorded.len()
+        self.forgotten_count + self.live.len()
     }
 
     /// How many live events, from the very first, are as they were at the last call.
-    pub fn take_unchanged(&self) -> usize {
-        self.unchanged.replace(self.live_count())
+    pub fn take_unchanged_count(&self) -> usize {
+        self.unchanged_count.replace(self.live_count())
     }
 
     /// Visits all live events but the first `skipped`.
-    pub fn each_live_from(&self, skipped: usize, visit: impl FnMut(&Timed) -> Result<()>) -> Result<()> {
-        ensure!(skipped >= self.forgotten, "the recording cannot go on, since the input so far is no longer held");
-        self.recorded.each(skipped - self.forgotten, visit)
+    pub fn visit_live_from(&self, skipped: usize, visit: impl FnMut(&Timed) -> Result<()>) -> Result<()> {
+        ensure!(
+            skipped >= self.forgotten_count,
+            "the recording cannot go on, since the input so far is no longer held"
+        );
+        self.live.visit_from(skipped - self.forgotten_count, visit)
     }
+}
+
+/// Adds an event to a list, or combines it with one of the same time, so that a fast mouse or a long pause cannot swell
+/// one step's events. Returns how many events follow the one that it has added or changed.
+fn add_or_combine(events: &mut Vec<Timed>, new: Timed) -> usize {
+    let same_time = events.iter_mut().rev().take_while(|earlier| earlier.time == new.time);
+    for (distance_from_end, earlier) in same_time.enumerate() {
+        if combine(&mut earlier.event, &new.event) {
+            return distance_from_end;
+        }
+        if !may_move_before(&new.event, &earlier.event) {
+            break;
+        }
+    }
+    events.push(new);
+    0
+}
+
+/// Makes `earlier` stand for both events, if one event can. Returns whether it has.
+fn combine(earlier: &mut Event, later: &Event) -> bool {
+    match (&mut *earlier, later) {
+        (Event::Mouse(sum), Event::Mouse(motion)) => *sum += *motion,
+        (Event::Pointer(_), Event::Pointer(_)) | (Event::Size(_), Event::Size(_)) => *earlier = later.clone(),
+        (Event::Axis(axis, tilt, player), Event::Axis(later_axis, later_tilt, later_player))
+            if axis == later_axis && player == later_player =>
+        {
+            *tilt = *later_tilt;
+        }
+        (Event::Game(name, value), Event::Game(later_name, later_value)) if name == later_name => {
+            value.clone_from(later_value);
+        }
+        (Event::Place(node, position, rotation), Event::Place(later_node, later_position, later_rotation))
+            if node == later_node =>
+        {
+            *position = later_position.or(*position);
+            *rotation = later_rotation.or(*rotation);
+        }
+        (
+            Event::Set { owner, property, value },
+            Event::Set { owner: later_owner, property: later_property, value: later_value },
+        ) if owner == later_owner && property == later_property => value.clone_from(later_value),
+        _ => return false,
+    }
+    true
+}
+
+/// Whether `event` can move to before `other` without changing what either does.
+fn may_move_before(event: &Event, other: &Event) -> bool {
+    let depends_on_order = |event: &Event| {
+        matches!(event, Event::Set { .. } | Event::Teleport(..) | Event::Call(..) | Event::Spawn(_) | Event::Despawn(_))
+    };
+    let is_from_window = matches!(event, Event::Mouse(_) | Event::Pointer(_) | Event::Size(_));
+    is_from_window || !(depends_on_order(event) || depends_on_order(other))
 }
