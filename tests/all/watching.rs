@@ -14,7 +14,7 @@ fn each_way_of_saving_is_one_reload() {
     let project = Project::new(&lens(10));
     let watch = project.watch("");
     let main = project.path("main.lua");
-    let pause = || std::thread::sleep(std::time::Duration::from_millis(60));
+    // The watcher's own tests, which move its clock by hand, have pauses in the middle of these.
     let saves: [&dyn Fn(&str); 4] = [
         &|text| project.write("main.lua", text),
         &|text| {
@@ -23,12 +23,10 @@ fn each_way_of_saving_is_one_reload() {
         },
         &|text| {
             fs::remove_file(&main).unwrap();
-            pause();
             project.write("main.lua", text);
         },
         &|text| {
             let mut file = fs::File::create(&main).unwrap();
-            pause();
             file.write_all(text.as_bytes()).unwrap();
         },
     ];
@@ -101,12 +99,12 @@ fn a_module_that_only_a_handler_required_reloads_once() {
 fn a_save_that_the_system_does_not_report_is_found() {
     let project = Project::new(&lens(10));
     let elsewhere = tempfile::tempdir().unwrap();
-    let twin = elsewhere.path().join("twin.lua");
-    fs::hard_link(project.path("main.lua"), &twin).unwrap();
+    let link = elsewhere.path().join("link.lua");
+    fs::hard_link(project.path("main.lua"), &link).unwrap();
     let watch = project.watch("");
     watch.until(|line| line["time"].as_f64() > Some(0.5));
     for fov in [20, 30] {
-        fs::write(&twin, lens(fov)).unwrap();
+        fs::write(&link, lens(fov)).unwrap();
         watch.until(|line| view(line)["fov"] == f64::from(fov));
     }
 }

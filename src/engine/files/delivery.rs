@@ -1,40 +1,38 @@
-//! Replacing a set of files together, or not at all.
+//! Replaces a set of files together, or not at all.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tempfile::TempPath;
 
-use super::{Checksum, Draft, FolderLock, Written, cannot_write};
 use crate::engine::error::Result;
+use crate::engine::files::{Checksum, ClosedDraft, Draft, FolderLock, Written, cannot_write};
 
-/// An output, and the files that come with it though no command line named them. Dropping it leaves no trace.
+/// The files that come with an output, though no command line named them. Dropping it changes no file.
 #[derive(Default)]
 pub struct Delivery {
     unnamed: Vec<Change>,
 }
 
-/// A path, and its new file or none. The file is closed, since there may be thousands.
-struct Change {
-    path: PathBuf,
-    new: Option<TempPath>,
+enum Change {
+    Write(ClosedDraft),
+    Remove(PathBuf),
 }
 
-impl Change {
-    fn of(draft: Draft) -> Change {
-        draft.take_permissions();
-        Change { path: draft.destination, new: Some(draft.temporary.into_temp_path()) }
-    }
+/// What a path held before a change. Dropping it deletes the old file.
+struct Undo {
+    path: PathBuf,
+    old_file: Option<TempPath>,
 }
 
 impl Delivery {
     /// Adds a file that may replace only one of shotcaller's own.
     pub fn add_unnamed(&mut self, draft: Draft) {
-        self.unnamed.push(Change::of(draft));
+        self.unnamed.push(Change::Write(draft.close()));
     }
 
     /// Has a file deleted, if it is shotcaller's own.
     pub fn remove_unnamed(&mut self, path: PathBuf) {
-        self.unnamed.push(Change { path, new: None });
+        self.unnamed.push(Change::Remove(path));
     }
 
     /// Puts them all in place, with `output` last. `written` is the record of the unnamed files' folder.
@@ -43,50 +41,62 @@ impl Delivery {
         written.refresh();
         let mut changes = Vec::new();
         for change in self.unnamed {
-            if let Some(new) = &change.new {
-                written.check_replaceable(&change.path)?;
-                let checksum = Checksum::of_file(new).map_err(|cause| cannot_write(&change.path, cause))?;
-                written.insert(&change.path, checksum);
-                changes.push(change);
-            } else if written.is_unchanged(&change.path) {
-                written.remove(&change.path);
-                changes.push(change);
+            match &change {
+                Change::Write(ClosedDraft { temporary, destination }) => {
+                    written.check_replaceable(destination)?;
+                    let checksum = Checksum::of_file(temporary).map_err(|cause| cannot_write(destination, cause))?;
+                    written.insert(destination, checksum);
+                }
+                Change::Remove(path) if written.is_unchanged(path) => written.remove(path),
+                Change::Remove(_) => continue,
             }
+            changes.push(change);
         }
-        changes.push(Change::of(written.draft()?));
+        changes.push(Change::Write(written.draft()?.close()));
 
-        let mut set_aside = Vec::new();
-        let placed = place(changes, &mut set_aside).and_then(|()| output.commit());
-        if placed.is_err() {
-            for (path, old) in set_aside.into_iter().rev() {
-                put_back(&path, old);
+        let mut undos = Vec::new();
+        let result = make_changes(changes, &mut undos).and_then(|()| output.commit());
+        if result.is_err() {
+            for undo in undos.into_iter().rev() {
+                undo.restore();
             }
         }
-        placed
+        result
     }
 }
 
-/// Makes the changes. Each old file is kept in `set_aside`, until that is dropped.
-fn place(changes: Vec<Change>, set_aside: &mut Vec<(PathBuf, Option<TempPath>)>) -> Result<()> {
-    for Change { path, new } in changes {
-        let mut old = None;
-        if path.symlink_metadata().is_ok() {
-            let aside = Draft::create(&path)?.temporary.into_temp_path();
-            std::fs::rename(&path, &aside).map_err(|cause| cannot_write(&path, cause))?;
-            old = Some(aside);
-        }
-        set_aside.push((path.clone(), old));
-        if let Some(new) = new {
-            new.persist(&path).map_err(|cause| cannot_write(&path, cause.error))?;
+fn make_changes(changes: Vec<Change>, undos: &mut Vec<Undo>) -> Result<()> {
+    for change in changes {
+        match change {
+            Change::Write(ClosedDraft { temporary, destination }) => {
+                undos.push(Undo::set_aside(destination.clone())?);
+                temporary.persist(&destination).map_err(|cause| cannot_write(&destination, cause.error))?;
+            }
+            Change::Remove(path) => undos.push(Undo::set_aside(path)?),
         }
     }
     Ok(())
 }
 
-fn put_back(path: &Path, old: Option<TempPath>) {
-    match old {
-        // One that cannot go back is at least kept.
-        Some(old) => drop(old.persist(path).map_err(|failure| failure.path.keep())),
-        None => drop(std::fs::remove_file(path)),
+impl Undo {
+    /// Moves whatever is at a path to a temporary name beside it.
+    fn set_aside(path: PathBuf) -> Result<Undo> {
+        if path.symlink_metadata().is_err() {
+            return Ok(Undo { path, old_file: None });
+        }
+        let aside = Draft::create(&path)?.into_temp_path();
+        std::fs::rename(&path, &aside).map_err(|cause| cannot_write(&path, cause))?;
+        Ok(Undo { path, old_file: Some(aside) })
+    }
+
+    fn restore(self) {
+        let Some(old_file) = self.old_file else {
+            std::fs::remove_file(&self.path).ok();
+            return;
+        };
+        // A file that cannot go back is at least kept, under its temporary name.
+        if let Err(failure) = old_file.persist(&self.path) {
+            failure.path.keep().ok();
+        }
     }
 }

@@ -9,31 +9,31 @@ use same_file::Handle;
 use super::cannot_write;
 use crate::engine::error::{Error, Result};
 
-const NAME: &str = ".shotcaller-lock";
+const LOCK_FILE: &str = ".shotcaller-lock";
 /// How long another process is waited for. One that holds the lock for longer has been suspended.
-const PATIENCE: Duration = Duration::from_secs(30);
-const RETRY: Duration = Duration::from_millis(2);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+const RETRY_PERIOD: Duration = Duration::from_millis(2);
 
 /// The sole right to change the files of a folder, until it is dropped.
 ///
-/// It is the system's lock on a hidden file, so it ends with its process. The file itself is no good for that, since
-/// a write puts another file in its place.
+/// It is the system's lock on a hidden file, so it ends with its process. A lock on the file that is being changed
+/// would not do, since a write puts another file in its place.
 pub struct FolderLock {
     path: PathBuf,
     _file: Handle,
 }
 
 impl FolderLock {
-    /// Waits for the folder, which it makes if need be.
+    /// Waits until the folder is free. Makes the folder if need be.
     pub fn take(folder: &Path) -> Result<FolderLock> {
-        let path = folder.join(NAME);
-        let deadline = Instant::now() + PATIENCE;
+        let path = folder.join(LOCK_FILE);
+        let deadline = Instant::now() + LONGEST_WAIT;
         std::fs::create_dir_all(folder).map_err(|cause| cannot_write(folder, cause))?;
         while Instant::now() < deadline {
             if let Some(file) = try_lock(&path).map_err(|cause| cannot_write(folder, cause))? {
                 return Ok(FolderLock { path, _file: file });
             }
-            std::thread::sleep(RETRY);
+            std::thread::sleep(RETRY_PERIOD);
         }
         Err(Error::file(folder.display(), "another shotcaller is writing here, and has not finished"))
     }

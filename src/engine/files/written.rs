@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Draft;
+use super::draft::Draft;
 use crate::engine::error::{Error, Result};
 
-const NAME: &str = ".shotcaller-written.json";
+const RECORD_FILE: &str = ".shotcaller-written.json";
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// Enough about some bytes to tell that they have been changed.
@@ -45,6 +45,7 @@ impl Checksum {
 }
 
 /// The record of the files that shotcaller wrote, in a folder and below it.
+#[deprecated(note = "RENAME WrittenFiles")]
 pub struct Written {
     folder: PathBuf,
     /// By path within the folder.
@@ -54,7 +55,7 @@ pub struct Written {
 impl Written {
     /// A record that is absent or damaged is empty, so that every file counts as the user's.
     pub fn of(folder: &Path) -> Written {
-        let text = std::fs::read(folder.join(NAME)).unwrap_or_default();
+        let text = std::fs::read(folder.join(RECORD_FILE)).unwrap_or_default();
         Written { folder: folder.to_owned(), checksums: serde_json::from_slice(&text).unwrap_or_default() }
     }
 
@@ -62,12 +63,12 @@ impl Written {
         &self.folder
     }
 
-    /// Takes in what another process has recorded since this was read.
-    pub(super) fn refresh(&mut self) {
+    /// Adds what another process has recorded since this was read.
+    pub fn refresh(&mut self) {
         self.checksums.append(&mut Written::of(&self.folder).checksums);
     }
 
-    /// The same on every system, of which some ignore case.
+    /// A key is the same on every system. It is in lower case, since some file systems ignore case.
     fn key(&self, path: &Path) -> String {
         let within = path.strip_prefix(&self.folder).unwrap_or(path);
         within.to_string_lossy().replace('\\', "/").to_lowercase()
@@ -79,7 +80,7 @@ impl Written {
 
     /// Whether shotcaller wrote a file, and it has not changed since.
     pub fn is_unchanged(&self, path: &Path) -> bool {
-        let is_plain_file = path.symlink_metadata().is_ok_and(|about| about.is_file());
+        let is_plain_file = path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
         let recorded = self.checksums.get(&self.key(path));
         is_plain_file && recorded.is_some_and(|recorded| Checksum::of_file(path).is_ok_and(|now| now == *recorded))
     }
@@ -89,17 +90,20 @@ impl Written {
         if path.symlink_metadata().is_err() || self.is_unchanged(path) {
             return Ok(());
         }
-        let reason = match self.has(path) {
-            _ if path.is_symlink() => "this is a link, which the command line does not name",
-            true => "this has changed since shotcaller wrote it",
-            false => "shotcaller has no record of writing this",
+        let reason = if path.is_symlink() {
+            "this is a link, which the command line does not name"
+        } else if self.has(path) {
+            "this has changed since shotcaller wrote it"
+        } else {
+            "shotcaller has no record of writing this"
         };
         let remedy = "move it or delete it, or give the output another name";
         Err(Error::file(path.display(), format!("{reason}, so it is not replaced; {remedy}")))
     }
 
-    /// Takes a file that is in no record for shotcaller's own, as it now is. The first release kept no record, and a
-    /// copy of a folder may lack it. The caller must have other proof.
+    /// Records a file that has no entry as shotcaller's own, as it now is. The caller must have other proof of that.
+    ///
+    /// The first release kept no record, and a copy of a folder may lack it.
     pub fn adopt(&mut self, path: &Path) {
         if !self.has(path)
             && let Ok(checksum) = Checksum::of_file(path)
@@ -116,9 +120,9 @@ impl Written {
         self.checksums.remove(&self.key(path));
     }
 
-    /// The record's own file. Hold the folder's lock from the reading until this is committed.
+    /// A draft of the record's own file. Hold the folder's lock from when the record is read until this is committed.
     pub fn draft(&self) -> Result<Draft> {
         let text = format!("{:#}\n", serde_json::json!(self.checksums));
-        Draft::holding(&self.folder.join(NAME), text.as_bytes())
+        Draft::holding(&self.folder.join(RECORD_FILE), text.as_bytes())
     }
 }

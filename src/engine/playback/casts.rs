@@ -119,7 +119,7 @@ impl GameCasts {
         let mut physics = self.physics.get()?;
         let from = DVec3::from(cast.from);
         let to = DVec3::from(cast.to);
-        // A recording could not be read back with larger numbers.
+        // The world takes no larger numbers, so a hit that had them could not be read back from a recording.
         let is_in_range = from.abs().max(to.abs()).max_element() < MAGNITUDE;
         if !is_in_range {
             return None;
