@@ -138,8 +138,11 @@ fn open_handle(script: &str, options: &str, files: Vec<(&str, &[u8])>) -> AnyRes
         sequence: options.sequence,
         writes_storage: options.writes_storage,
     };
-    let mut director =
-        if files.is_empty() { Director::load(script, settings)? } else { Director::from_memory(script, files, settings)? };
+    let mut director = if files.is_empty() {
+        Director::load(script, settings)?
+    } else {
+        Director::from_memory(script, files, settings)?
+    };
     director.watch_nodes(options.nodes);
     if let Some(file) = options.record_input {
         director.record(file)?;

@@ -22,7 +22,12 @@ pub enum Stride<'a> {
     /// In regular ticks, to this time. An error stops the clock.
     To(Time),
     /// Through a game's step, cut into equal ticks. An error turns off only the code that made it.
-    GameStep { length: Time, events: Vec<Event>, physics: Option<&'a mut dyn Physics>, observer: &'a mut dyn FnMut(&Run) },
+    GameStep {
+        length: Time,
+        events: Vec<Event>,
+        physics: Option<&'a mut dyn Physics>,
+        observer: &'a mut dyn FnMut(&Run),
+    },
     /// Through a game's step of no length, which has no ticks.
     EmptyGameStep,
 }

@@ -25,7 +25,9 @@ impl HandEdits {
         let Event::Set { owner, property, .. } = event else { return };
         match self.properties.iter_mut().find(|edited| edited.is_set_by(event)) {
             Some(edited) => edited.counts_from = edited.counts_from.min(step),
-            None => self.properties.push(EditedProperty { owner: owner.clone(), name: property.clone(), counts_from: 0 }),
+            None => {
+                self.properties.push(EditedProperty { owner: owner.clone(), name: property.clone(), counts_from: 0 })
+            }
         }
     }
 

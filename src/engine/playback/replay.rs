@@ -93,7 +93,8 @@ impl Playback {
     pub fn can_amend(&self) -> bool {
         let step = self.goal_or_present();
         // The step in which a later sequence began is replayed only from its middle, after the input.
-        let replays_input = self.run.checkpoint().is_some_and(|checkpoint| checkpoint.step < step || checkpoint.step == 0);
+        let replays_input =
+            self.run.checkpoint().is_some_and(|checkpoint| checkpoint.step < step || checkpoint.step == 0);
         self.world().actions.playing().is_some() && replays_input
     }
 

@@ -117,7 +117,8 @@ mod tests {
     impl Watched {
         fn new() -> Watched {
             let folder = tempfile::tempdir().unwrap();
-            let mut watched = Watched { folder, read: Stamps::new(), debouncer: Debouncer::default(), now: Instant::now() };
+            let mut watched =
+                Watched { folder, read: Stamps::new(), debouncer: Debouncer::default(), now: Instant::now() };
             watched.write("first");
             watched.load();
             watched

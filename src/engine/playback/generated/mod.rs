@@ -69,7 +69,9 @@ fn describe_step(playback: &Playback) -> Vec<String> {
         }
     }
     // An action's id may change in a save.
-    lines.extend(world.soundings(Time::ZERO).map(|sound| format!("{:?}", (sound.file, sound.time, sound.gain, sound.at))));
+    lines.extend(
+        world.soundings(Time::ZERO).map(|sound| format!("{:?}", (sound.file, sound.time, sound.gain, sound.at))),
+    );
     let mouth = world.scene.find("hero").map(|hero| world.scene.morphs_named(hero, "mouth_open")).unwrap_or_default();
     lines.extend(mouth.into_iter().map(|morph| world.scene.morph(morph).to_string()));
     // Zero's sign is no part of a picture.
@@ -243,7 +245,6 @@ fn a_shortcut_equals_a_cold_run_with_small_limits() {
 #[track_caller]
 fn assert_shortcuts_are_taken(skipped_steps: &[u64], least_mean: u64) {
     let mean = skipped_steps.iter().sum::<u64>() / skipped_steps.len() as u64;
-    println!("MEAN {mean}");
     assert!(mean > least_mean, "shortcuts skipped only {mean} steps a script");
 }
 

@@ -186,5 +186,5 @@ pub const IDLE_EDITS: &[&str] = &[
 /// A statement that has one of these makes Lua run in every tick.
 pub const RUNS_IN_EVERY_TICK: [&str; 3] = ["director.on('update'", "rig = { function", "rig = { drift"];
 
-pub const COROUTINE: &str = "local turns = coroutine.wrap(function() for n = 1, math.huge do coroutine.yield(n) end end)";
-
+pub const COROUTINE: &str =
+    "local turns = coroutine.wrap(function() for n = 1, math.huge do coroutine.yield(n) end end)";

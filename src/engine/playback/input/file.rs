@@ -114,9 +114,8 @@ impl InputFile {
         let first_of_cause = GameError { cause: error.cause.clone(), source: None, code: None };
         let from_cause = self.summary.errors.range(first_of_cause..);
         let mut same_cause = from_cause.take_while(|recorded| recorded.cause == error.cause);
-        same_cause.any(|recorded| {
-            recorded.source.is_none() || recorded.source == error.source || recorded.code == error.code
-        })
+        same_cause
+            .any(|recorded| recorded.source.is_none() || recorded.source == error.source || recorded.code == error.code)
     }
 
     pub(super) fn last_time(&self) -> Option<Time> {

@@ -162,7 +162,12 @@ impl<'a> Capture<'a> {
     }
 
     /// `closure` is a function that closes over the variable.
-    fn read_variable(&mut self, variable: Variable, closure: &LuaValue, entries: &mut Vec<Entry>) -> Result<ObjectKind> {
+    fn read_variable(
+        &mut self,
+        variable: Variable,
+        closure: &LuaValue,
+        entries: &mut Vec<Entry>,
+    ) -> Result<ObjectKind> {
         let (_name, value): (LuaValue, LuaValue) = self.get_upvalue.call((closure, variable.upvalue))?;
         entries.push(Entry { key: HeapValue::HiddenKey, value: self.read_value(&value)? });
         Ok(ObjectKind::Variable(variable.label))

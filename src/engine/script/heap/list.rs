@@ -45,14 +45,17 @@ impl HeapMerge<'_> {
 
         // Begin with the running list, and apply the edit's changes and removals.
         let entry_of = |value: &HeapValue| if is_lost(value) { None } else { Some(Merged::Running(value.clone())) };
-        let mut list =
-            ListMerge { entries: running.iter().map(entry_of).collect(), new_entries: vec![NewEntry::Added; new.len()] };
+        let mut list = ListMerge {
+            entries: running.iter().map(entry_of).collect(),
+            new_entries: vec![NewEntry::Added; new.len()],
+        };
         for (old_position, value) in old.iter().enumerate() {
             let in_running = to_running.counterpart(old_position);
             let in_new = to_new.counterpart(old_position);
             let is_edited = in_new.is_some_and(|position| self.is_value_edited(value, &new[position]));
             // What the run has put in an entry's place is the run's own, whatever the edit does to that entry.
-            let is_replaced = in_running.is_some_and(|position| self.has_identity(value) && running[position] != *value);
+            let is_replaced =
+                in_running.is_some_and(|position| self.has_identity(value) && running[position] != *value);
             match (in_running, in_new) {
                 (Some(in_running), Some(in_new)) if !is_edited => list.new_entries[in_new] = NewEntry::At(in_running),
                 (Some(in_running), Some(in_new)) if !is_replaced => {

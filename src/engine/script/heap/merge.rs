@@ -48,7 +48,8 @@ impl<'a> HeapMerge<'a> {
             }
         }
         let is_replaced = vec![false; old.objects.len()];
-        let mut merge = HeapMerge { old, running, new, id_map, counterparts, replaced_tables: BTreeMap::new(), is_replaced };
+        let mut merge =
+            HeapMerge { old, running, new, id_map, counterparts, replaced_tables: BTreeMap::new(), is_replaced };
         merge.pair_replacement_tables();
         merge
     }

@@ -183,7 +183,12 @@ impl MergedHeap<'_> {
     }
 
     /// A closure of the function's new code over its old variables. Nil if the edit has deleted the function.
-    fn make_closure(&self, function: &HeapObject, old_code: &Rc<Prototype>, closures: &mut Closures) -> Result<LuaValue> {
+    fn make_closure(
+        &self,
+        function: &HeapObject,
+        old_code: &Rc<Prototype>,
+        closures: &mut Closures,
+    ) -> Result<LuaValue> {
         let Some(new_code) = closures.edited_code.new_version_of(old_code)? else { return Ok(LuaValue::Nil) };
         // The new code may need a local of a call that is over, which the old code did not capture. Then the function
         // keeps its old code.
