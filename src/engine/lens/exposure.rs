@@ -9,7 +9,7 @@ pub struct Exposure {
     /// Seconds.
     pub shutter: f64,
     pub iso: f64,
-    /// Whether brightness ignores the three, so that aperture can be used for depth of field alone.
+    /// Whether the three settings leave the brightness alone, so that the aperture can be used for depth of field alone.
     pub locked: bool,
 }
 
@@ -20,11 +20,12 @@ impl Default for Exposure {
 }
 
 impl Exposure {
+    /// The exposure value. Each step up halves the light.
     pub fn ev(&self) -> f64 {
         portable::log2(self.aperture * self.aperture / self.shutter * 100.0 / self.iso)
     }
 
-    /// How many times the light is doubled, against the default settings.
+    /// How many stops brighter than the default settings these are. Each stop doubles the light.
     pub fn stops(&self) -> f64 {
         if self.locked || *self == Exposure::default() { 0.0 } else { Exposure::default().ev() - self.ev() }
     }

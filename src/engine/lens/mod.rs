@@ -1,4 +1,7 @@
-//! A camera apart from any scene: its lens and exposure, and the one value that says what it shows.
+//! The geometry of a camera, apart from any scene: its lens, its exposure, its state, and the blend of two states.
+//!
+//! In camera space the camera is at the origin and looks along -Z. A *depth* is a distance along that axis, in metres.
+//! A *screen point* runs from (0, 0) at the picture's bottom left to (1, 1) at its top right.
 
 mod blend;
 mod exposure;

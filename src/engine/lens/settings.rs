@@ -1,4 +1,6 @@
-//! A lens as a script sets it, before the picture's shape is known.
+//! A lens as a script sets it, before the picture's aspect ratio is known.
+
+use std::rc::Rc;
 
 use glam::{DMat4, DVec2};
 
@@ -6,10 +8,16 @@ use super::Optics;
 use crate::engine::math::portable;
 use crate::engine::value::{Range, choice};
 
-choice!(FovAxis { Vertical = "vertical", Horizontal = "horizontal" });
-choice!(SensorFit { Auto = "auto", Horizontal = "horizontal", Vertical = "vertical" });
+choice!(
+    /// The side of the picture that an angle of view is measured along.
+    FovAxis { Vertical = "vertical", Horizontal = "horizontal" }
+);
+choice!(
+    /// The side of the picture that the sensor spans exactly. `Auto` fits the sensor's width to the longer side.
+    SensorFit { Auto = "auto", Horizontal = "horizontal", Vertical = "vertical" }
+);
 
-/// Whichever of the two ways to give the angle of view was used last.
+/// The angle of view, in whichever of the two forms the script set last.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Zoom {
     /// Degrees along the lens's `fov_axis`.
@@ -22,16 +30,17 @@ pub enum Zoom {
 pub struct Lens {
     pub zoom: Zoom,
     pub fov_axis: FovAxis,
-    /// Millimetres.
+    /// The width and the height, in millimetres.
     pub sensor: DVec2,
     pub sensor_fit: SensorFit,
-    /// In lengths of the picture's fitted side, on both axes.
+    /// The lens shift. On both axes, the unit is the side of the picture that the sensor is fitted to.
     pub shift: DVec2,
     pub near: f64,
     pub far: f64,
     pub orthographic: bool,
-    /// Half the height shown, in metres.
+    /// Half the height that an orthographic lens shows, in metres.
     pub ortho_size: f64,
+    /// A projection matrix that overrides all of the above.
     pub projection: Option<DMat4>,
 }
 
@@ -53,7 +62,7 @@ impl Default for Lens {
 }
 
 impl Lens {
-    /// The length of the picture's fitted side, in picture heights.
+    /// The length of the side that the sensor is fitted to, in picture heights.
     fn fitted_side(&self, aspect: f64) -> f64 {
         match self.sensor_fit {
             SensorFit::Auto => aspect.max(1.0),
@@ -64,10 +73,11 @@ impl Lens {
 
     /// The millimetres of sensor that the picture's height covers.
     pub fn sensor_height(&self, aspect: f64) -> f64 {
-        let spanned = if self.sensor_fit == SensorFit::Vertical { self.sensor.y } else { self.sensor.x };
-        spanned / self.fitted_side(aspect)
+        let sensor_side = if self.sensor_fit == SensorFit::Vertical { self.sensor.y } else { self.sensor.x };
+        sensor_side / self.fitted_side(aspect)
     }
 
+    /// The length of the side along `fov_axis`, in picture heights.
     fn fov_side(&self, aspect: f64) -> f64 {
         if self.fov_axis == FovAxis::Horizontal { aspect } else { 1.0 }
     }
@@ -80,18 +90,24 @@ impl Lens {
         }
     }
 
+    /// Sets the angle of view, within its limits, from a value such as [`Lens::slope`] returns.
     pub fn set_slope(&mut self, slope: f64, aspect: f64) {
-        self.zoom = Zoom::Fov(Range::FOV.clamp(2.0 * portable::atan(slope * self.fov_side(aspect)).to_degrees()));
+        self.zoom = Zoom::Fov(Range::FOV.clamp(self.fov_for_slope(slope, aspect)));
+    }
+
+    fn fov_for_slope(&self, slope: f64, aspect: f64) -> f64 {
+        2.0 * portable::atan(slope * self.fov_side(aspect)).to_degrees()
     }
 
     /// Degrees along `fov_axis`.
     pub fn fov(&self, aspect: f64) -> f64 {
         match self.zoom {
             Zoom::Fov(degrees) => degrees,
-            Zoom::FocalLength(_) => 2.0 * portable::atan(self.slope(aspect) * self.fov_side(aspect)).to_degrees(),
+            Zoom::FocalLength(_) => self.fov_for_slope(self.slope(aspect), aspect),
         }
     }
 
+    /// Millimetres.
     pub fn focal_length(&self, aspect: f64) -> f64 {
         match self.zoom {
             Zoom::Fov(_) => self.sensor_height(aspect) / (2.0 * self.slope(aspect)),
@@ -100,16 +116,15 @@ impl Lens {
     }
 
     pub fn optics(&self, aspect: f64) -> Optics {
-        let (base, slope) = if self.orthographic { (self.ortho_size, 0.0) } else { (0.0, self.slope(aspect)) };
         Optics {
-            base,
-            slope,
+            base: if self.orthographic { self.ortho_size } else { 0.0 },
+            slope: if self.orthographic { 0.0 } else { self.slope(aspect) },
             aspect,
             shift: 2.0 * self.shift * self.fitted_side(aspect) / DVec2::new(aspect, 1.0),
             near: self.near,
-            // Two tweens may carry the planes past each other on their way.
+            // Two tweens may move the clipping planes past each other, so the far one is kept just beyond the near one.
             far: self.far.max(self.near * (1.0 + 1e-6)),
-            custom: self.projection.map(std::rc::Rc::new),
+            custom: self.projection.map(Rc::new),
         }
     }
 }

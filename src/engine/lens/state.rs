@@ -11,19 +11,22 @@ pub struct CameraState {
     pub position: DVec3,
     pub rotation: DQuat,
     pub optics: Optics,
-    /// Doublings of the light under `hdr`.
+    /// The exposure, in stops over the default. It has an effect only with `hdr`.
     pub stops: f64,
-    /// The width of the lens's opening in metres, which is what blurs; 0 without depth of field.
+    /// The diameter of the aperture in metres, which sets the amount of blur. It is 0 without depth of field.
+    #[deprecated(note = "RENAME aperture_diameter")]
     pub opening: f64,
     /// The depth that is sharp.
     pub focus: f64,
+    /// A bit for each of the scene's layers that the camera sees.
     pub layers: u32,
-    /// The point that the shot is of.
+    /// The world position of the shot's subject, which a blend keeps in frame.
     pub subject: Option<DVec3>,
 }
 
 impl CameraState {
     /// A default camera at the origin.
+    #[deprecated(note = "RENAME at_origin")]
     pub fn plain(aspect: f64) -> CameraState {
         CameraState {
             position: DVec3::ZERO,
@@ -41,12 +44,13 @@ impl CameraState {
         self.rotation * DVec3::NEG_Z
     }
 
-    /// A world point in the camera's own space.
+    /// Converts a world point to camera space.
+    #[deprecated(note = "RENAME to_camera_space")]
     pub fn see(&self, point: DVec3) -> DVec3 {
         self.rotation.inverse() * (point - self.position)
     }
 
-    /// A world point as a screen point and a depth.
+    /// Projects a world point. The result's X and Y are a screen point, and its Z is the depth.
     pub fn to_screen(&self, point: DVec3) -> DVec3 {
         self.optics.to_screen(self.see(point))
     }
@@ -56,40 +60,43 @@ impl CameraState {
         self.position + self.rotation * self.optics.unproject(screen, depth)
     }
 
-    /// The origin and direction of what shows at `screen`.
+    /// The origin and the unit direction of the ray through a screen point, in the world.
     pub fn ray(&self, screen: DVec2) -> (DVec3, DVec3) {
         let origin = self.point_at(screen, 0.0);
         (origin, (self.point_at(screen, 1.0) - origin).normalize_or(self.forward()))
     }
 
-    /// Everything in a straight line.
-    pub fn lerp(&self, other: &CameraState, u: f64) -> CameraState {
-        let nearer = if u < 0.5 { self } else { other };
+    /// Interpolates each value by itself, with no regard for the subject. An ease that overshoots gives a `weight`
+    /// outside 0 to 1; the lens and the focus do not overshoot with it.
+    pub fn lerp(&self, other: &CameraState, weight: f64) -> CameraState {
+        let clamped = weight.clamp(0.0, 1.0);
+        // The focus of a camera that has no depth of field means nothing, so the other's is used throughout.
+        let focus = match (self.opening > 0.0, other.opening > 0.0) {
+            (true, false) => self.focus,
+            (false, true) => other.focus,
+            _ => lerp(self.focus, other.focus, clamped),
+        };
         CameraState {
-            position: self.position.lerp(other.position, u),
-            rotation: rotation::slerp(self.rotation, other.rotation, u),
-            optics: self.optics.lerp(&other.optics, u.clamp(0.0, 1.0)),
-            stops: lerp(self.stops, other.stops, u),
-            opening: lerp(self.opening, other.opening, u).max(0.0),
-            focus: match (self.opening > 0.0, other.opening > 0.0) {
-                (true, false) => self.focus,
-                (false, true) => other.focus,
-                _ => lerp(self.focus, other.focus, u.clamp(0.0, 1.0)),
-            },
-            layers: nearer.layers,
-            subject: self.subject.zip(other.subject).map(|(a, b)| a.lerp(b, u)),
+            position: self.position.lerp(other.position, weight),
+            rotation: rotation::slerp(self.rotation, other.rotation, weight),
+            optics: self.optics.lerp(&other.optics, clamped),
+            stops: lerp(self.stops, other.stops, weight),
+            opening: lerp(self.opening, other.opening, weight).max(0.0),
+            focus,
+            layers: if weight < 0.5 { self.layers } else { other.layers },
+            subject: self.subject.zip(other.subject).map(|(own, others)| own.lerp(others, weight)),
         }
     }
 }
 
-/// An offset to what a camera shows, held beside its pose and never fed back into it.
+/// An offset to what a camera shows, such as a shake. It is kept apart from the camera's pose, and never changes that.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Correction {
     /// In the world's axes.
     pub position: DVec3,
     /// About the camera's own axes.
     pub rotation: DQuat,
-    /// Degrees.
+    /// Degrees that are added to the vertical angle of view.
     pub fov: f64,
 }
 
