@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::Sample;
+use super::{SILENCE, Sample};
 
 /// Samples by which the output lags the input, and over which the gain comes down: 5 ms.
 pub const LOOKAHEAD: usize = 240;
@@ -13,58 +13,79 @@ pub const LOOKAHEAD: usize = 240;
 const HOLD: usize = 1200;
 /// Samples in which the gain would come back from 0 to 1: half a second.
 const RELEASE: usize = 24_000;
+/// Samples after which an input has no effect on the output.
 pub const MEMORY: usize = 2 * LOOKAHEAD + HOLD + RELEASE + 1;
-/// The height that a peak over full scale is brought down to. Lossy codecs overshoot a little.
+/// The level that a peak over full scale is brought down to. It is under 1 because lossy codecs overshoot a little.
 const CEILING: f64 = 0.95;
 
-/// A reduction of the gain by this much is silence.
-const SILENCE: u64 = RELEASE_STEP * RELEASE as u64;
-const RELEASE_STEP: u64 = 1 << 24;
+/// How far the gain is turned down, in fixed point: 0 is not at all, and [`FULL_REDUCTION`] is silence.
+type Reduction = u64;
+const RELEASE_PER_SAMPLE: Reduction = 1 << 24;
+const FULL_REDUCTION: Reduction = RELEASE_PER_SAMPLE * RELEASE as u64;
+
+/// A sample that was over full scale.
+struct Peak {
+    number: usize,
+    needed: Reduction,
+}
+
+/// A sample that has yet to go out.
+#[derive(Clone, Copy, Default)]
+struct Delayed {
+    sample: Sample,
+    /// The limiter's reduction when the sample came in.
+    reduction: Reduction,
+}
 
 pub struct Limiter {
-    /// How many samples have come in.
-    count: usize,
-    /// Each recent peak that no later one exceeds: its sample's number, and the reduction that it needs.
-    peaks: VecDeque<(usize, u64)>,
+    samples_in: usize,
+    /// The recent peaks that no later one exceeds. The first is therefore the highest.
+    peaks: VecDeque<Peak>,
     /// The reduction after hold and release.
-    reduction: u64,
-    /// The samples that have yet to go out, each with the reduction as it came in; and the sum of those reductions.
-    delayed: VecDeque<(Sample, u64)>,
-    delayed_sum: u64,
+    reduction: Reduction,
+    delayed: VecDeque<Delayed>,
+    /// The sum of the reductions in `delayed`.
+    delayed_sum: Reduction,
 }
 
 impl Default for Limiter {
     fn default() -> Limiter {
-        let delayed = vec![([0.0; 2], 0); LOOKAHEAD].into();
-        Limiter { count: 0, peaks: VecDeque::new(), reduction: 0, delayed, delayed_sum: 0 }
+        let delayed = vec![Delayed { sample: SILENCE, reduction: 0 }; LOOKAHEAD].into();
+        Limiter { samples_in: 0, peaks: VecDeque::new(), reduction: 0, delayed, delayed_sum: 0 }
     }
 }
 
 impl Limiter {
     /// Takes in a sample, and gives out the one from [`LOOKAHEAD`] samples earlier.
     pub fn next(&mut self, sample: Sample) -> Sample {
-        self.reduction = self.held_reduction(sample).max(self.reduction.saturating_sub(RELEASE_STEP));
-        self.delayed.push_back((sample, self.reduction));
+        let released = self.reduction.saturating_sub(RELEASE_PER_SAMPLE);
+        self.reduction = self.held_reduction(sample).max(released);
+        self.delayed.push_back(Delayed { sample, reduction: self.reduction });
         self.delayed_sum += self.reduction;
-        // Each reduction in this mean allows for the sample that goes out, so the mean does too.
+
+        // The mean makes the gain come down smoothly. Each reduction in it is enough for the sample that goes out, so
+        // the mean is enough too.
         let mean = self.delayed_sum as f64 / self.delayed.len() as f64;
-        let (oldest, oldest_reduction) = self.delayed.pop_front().unwrap_or_default();
-        self.delayed_sum -= oldest_reduction;
-        let gain = (1.0 - mean / SILENCE as f64) as f32;
-        oldest.map(|side| side * gain)
+        let gain = (1.0 - mean / FULL_REDUCTION as f64) as f32;
+
+        let oldest = self.delayed.pop_front().unwrap_or_default();
+        self.delayed_sum -= oldest.reduction;
+        oldest.sample.map(|channel| channel * gain)
     }
 
-    /// The largest reduction that this sample, or any that is still held, needs.
-    fn held_reduction(&mut self, [left, right]: Sample) -> u64 {
-        self.count += 1;
-        self.peaks.pop_front_if(|(number, _)| *number + LOOKAHEAD + HOLD < self.count);
-        let height = f64::from(left.abs().max(right.abs()));
-        if height > 1.0 {
-            let needed = ((1.0 - CEILING / height) * SILENCE as f64).ceil() as u64;
-            while self.peaks.pop_back_if(|(_, earlier)| *earlier <= needed).is_some() {}
-            self.peaks.push_back((self.count, needed));
+    /// The largest reduction that this sample, or any peak that is still held, needs.
+    fn held_reduction(&mut self, [left, right]: Sample) -> Reduction {
+        self.samples_in += 1;
+        self.peaks.pop_front_if(|peak| peak.number + LOOKAHEAD + HOLD < self.samples_in);
+        let level = f64::from(left.abs().max(right.abs()));
+        if level > 1.0 {
+            let needed = ((1.0 - CEILING / level) * FULL_REDUCTION as f64).ceil() as Reduction;
+            while self.peaks.back().is_some_and(|earlier| earlier.needed <= needed) {
+                self.peaks.pop_back();
+            }
+            self.peaks.push_back(Peak { number: self.samples_in, needed });
         }
-        self.peaks.front().map_or(0, |(_, needed)| *needed)
+        self.peaks.front().map_or(0, |highest| highest.needed)
     }
 }
 

@@ -1,60 +1,68 @@
-//! A sound's value between its frames, through a windowed sinc.
+//! Finds a sound's value between its frames, with a windowed sinc filter.
 //!
-//! Resampling crates keep a state, so that a sample depends on where the stream began. This keeps none.
+//! This is not left to a resampling crate, because those keep a state: a sample then depends on where the stream
+//! began, and ranges that are mixed apart would not join exactly. This resampler keeps none.
 
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
-use super::Sample;
+use super::{SILENCE, Sample};
 use crate::engine::math::portable;
 
-/// The sinc's zeros on each side, and the table's entries from one to the next.
+/// The sinc's zero crossings on each side of its peak.
 const ZEROS: usize = 24;
-const FINENESS: usize = 512;
-/// The cutoff, as a share of half the lower rate. The filter has closed by the time that aliasing would begin.
+/// Entries of [`KERNEL`] from one zero crossing to the next.
+const ENTRIES_PER_ZERO: usize = 512;
+/// The cutoff, as a share of half the lower rate. It is under 1 so that the filter has closed before aliasing begins.
 const CUTOFF: f64 = 0.9;
 
 /// One side of the sinc, under a Blackman window.
-static KERNEL: LazyLock<Vec<f32>> = LazyLock::new(|| {
-    let entry = |index: usize| {
-        let angle = PI * index as f64 / FINENESS as f64;
-        let window =
-            0.42 + 0.5 * portable::cos(angle / ZEROS as f64) + 0.08 * portable::cos(2.0 * angle / ZEROS as f64);
-        if index == 0 { 1.0 } else { (window * portable::sin(angle) / angle) as f32 }
-    };
-    (0..=ZEROS * FINENESS).map(entry).collect()
-});
+static KERNEL: LazyLock<Vec<f32>> = LazyLock::new(|| (0..=ZEROS * ENTRIES_PER_ZERO).map(kernel_entry).collect());
 
-pub struct Filter {
-    /// The sinc's zeros for each frame. None where the rates are the same.
-    density: Option<f64>,
+fn kernel_entry(index: usize) -> f32 {
+    if index == 0 {
+        return 1.0;
+    }
+    let angle = PI * index as f64 / ENTRIES_PER_ZERO as f64;
+    let window = 0.42 + 0.5 * portable::cos(angle / ZEROS as f64) + 0.08 * portable::cos(2.0 * angle / ZEROS as f64);
+    (window * portable::sin(angle) / angle) as f32
 }
 
-impl Filter {
-    /// `step` is the frames that pass for each sample.
-    pub fn new(step: f64) -> Filter {
-        Filter { density: (step != 1.0).then(|| CUTOFF / step.max(1.0)) }
+pub struct Resampler {
+    /// None where the two rates are the same, so that frames pass through unchanged.
+    zeros_per_frame: Option<f64>,
+}
+
+impl Resampler {
+    pub fn new(frames_per_sample: f64) -> Resampler {
+        if frames_per_sample == 1.0 {
+            return Resampler { zeros_per_frame: None };
+        }
+        Resampler { zeros_per_frame: Some(CUTOFF / frames_per_sample.max(1.0)) }
     }
 
-    /// The frames that it needs on each side.
-    pub fn reach(&self) -> i64 {
-        self.density.map_or(0, |density| (ZEROS as f64 / density).ceil() as i64)
+    /// The count of frames that [`Resampler::value_at`] reads on each side of its index.
+    pub fn radius(&self) -> i64 {
+        self.zeros_per_frame.map_or(0, |zeros_per_frame| (ZEROS as f64 / zeros_per_frame).ceil() as i64)
     }
 
-    /// The value `share` of the way from one of the frames to the next.
-    pub fn at(&self, frames: &[Sample], index: usize, share: f64) -> Sample {
-        let Some(density) = self.density else { return frames[index] };
-        let reach = self.reach() as usize;
+    /// The value at `share` of the way from `frames[index]` to the next frame.
+    pub fn value_at(&self, frames: &[Sample], index: usize, share: f64) -> Sample {
+        let Some(zeros_per_frame) = self.zeros_per_frame else { return frames[index] };
+        let radius = self.radius() as usize;
         let kernel = &*KERNEL;
-        let mut sum = [0.0; 2];
-        for (tap, frame) in frames[index - reach..=index + reach].iter().enumerate() {
-            let place = (tap as f64 - reach as f64 - share).abs() * density * FINENESS as f64;
-            if let Some([low, high]) = kernel.get(place as usize..place as usize + 2) {
-                let weight = low + (high - low) * (place - (place as usize) as f64) as f32;
-                sum = [sum[0] + frame[0] * weight, sum[1] + frame[1] * weight];
+        let mut sum = SILENCE;
+        for (tap, frame) in frames[index - radius..=index + radius].iter().enumerate() {
+            let frames_away = (tap as f64 - radius as f64 - share).abs();
+            let in_kernel = frames_away * zeros_per_frame * ENTRIES_PER_ZERO as f64;
+            let entry = in_kernel as usize;
+            if let Some([before, after]) = kernel.get(entry..entry + 2) {
+                let weight = before + (after - before) * (in_kernel - entry as f64) as f32;
+                sum[0] += frame[0] * weight;
+                sum[1] += frame[1] * weight;
             }
         }
-        sum.map(|side| side * density as f32)
+        sum.map(|channel| channel * zeros_per_frame as f32)
     }
 }
 
@@ -66,10 +74,10 @@ mod tests {
     fn error(rate: f64, hertz: f64, level: f64) -> f64 {
         let tone = |frame: f64| portable::sin(2.0 * PI * hertz * frame / rate);
         let frames: Vec<Sample> = (0..4000).map(|frame| [tone(f64::from(frame)) as f32; 2]).collect();
-        let filter = Filter::new(rate / 48_000.0);
+        let resampler = Resampler::new(rate / 48_000.0);
         let gaps = (0..400)
             .map(|sample| 500.0 + f64::from(sample) * rate / 48_000.0)
-            .map(|place| (f64::from(filter.at(&frames, place as usize, place.fract())[0]) - level * tone(place)).abs());
+            .map(|place| (f64::from(resampler.value_at(&frames, place as usize, place.fract())[0]) - level * tone(place)).abs());
         gaps.fold(0.0, f64::max)
     }
 
