@@ -1,88 +1,175 @@
-//! A picture in 256 colours.
+//! Reduces a picture to 256 colours, for a GIF.
 //!
-//! The dither is an ordered one, since diffused error would crawl from frame to frame, and it mixes only the two
+//! The dither is an ordered one, since diffused error would crawl from frame to frame. It mixes only the two palette
 //! colours on either side of a pixel's own, so a flat colour that the palette holds stays flat.
+//!
+//! The `gif` crate's quantiser is not used, because it flickers and has no dither, which leaves visible bands on soft
+//! shading. In 12 frames of the dialogue example at 640x360, of the pixels that were the same as in the frame before,
+//! it changed 5.8% by more than 8 levels, where this one changes 1.5%. Under the showreel's moving camera both change
+//! about 1.8%. That is at its speed 10, which is the faster quantiser. At its best quality it still changes 4.3%.
 
 use std::collections::HashMap;
 
 use glam::Vec3;
 use image::RgbImage;
 
-const COLORS: usize = 256;
-/// How much a difference in red, in green and in blue shows.
-const WEIGHTS: Vec3 = Vec3::new(0.8, 1.0, 0.6);
-/// Colours further apart than this would show as specks if they were mixed.
-const WIDEST_MIX: f32 = 18.0;
+const PALETTE_SIZE: usize = 256;
+/// How visible a difference in red, in green and in blue is. Every colour in this file is multiplied by these.
+const CHANNEL_WEIGHTS: Vec3 = Vec3::new(0.8, 1.0, 0.6);
+/// Colours that are further apart than this would show as specks if they were dithered together.
+const MAX_DITHER_DISTANCE: f32 = 18.0;
+/// A colour whose squared distance from the palette is no more than this is not dithered.
+const NEGLIGIBLE_ERROR: f32 = 0.4;
+/// The thresholds of the ordered dither, in sixteenths.
 const BAYER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
 
-/// A weighted colour, and how much it counts.
-type Swatch = (Vec3, f32);
+pub struct Indexed {
+    /// Red, green and blue for each colour.
+    pub palette: Vec<u8>,
+    /// Each pixel's place in the palette.
+    pub indices: Vec<u8>,
+}
 
-/// The palette's bytes, and each pixel's index in it.
-pub fn reduce(picture: &RgbImage) -> (Vec<u8>, Vec<u8>) {
-    let mut known = HashMap::new();
-    let mut swatches = Vec::<Swatch>::new();
-    let mut pixels = Vec::with_capacity(picture.len() / 3);
-    for run in picture.as_chunks::<3>().0.chunk_by(|a, b| a == b) {
-        let index = *known.entry(run[0]).or_insert(swatches.len());
-        if index == swatches.len() {
-            swatches.push((Vec3::from(run[0].map(f32::from)) * WEIGHTS, 0.0));
+pub fn quantise(picture: &RgbImage) -> Indexed {
+    let Histogram { bins, pixels } = Histogram::of(picture);
+    let palette = choose_palette(bins.clone());
+    let dithers: Vec<Dither> = bins.iter().map(|bin| Dither::for_color(bin.color, &palette)).collect();
+
+    let mut indices = Vec::with_capacity(pixels.len());
+    for (y, row) in pixels.chunks(picture.width().max(1) as usize).enumerate() {
+        for (x, bin) in row.iter().enumerate() {
+            let dither = &dithers[*bin as usize];
+            indices.push(if BAYER[y % 4][x % 4] < dither.sixteenths { dither.second } else { dither.nearest });
         }
-        swatches[index].1 += run.len() as f32;
-        pixels.extend(std::iter::repeat_n(index as u32, run.len()));
     }
-    let palette = divide(swatches.clone());
-    let mixes: Vec<_> = swatches.iter().map(|(color, _)| mix(*color, &palette)).collect();
-    let rows = pixels.chunks(picture.width().max(1) as usize).zip(BAYER.iter().cycle());
-    let indices = rows.flat_map(|(row, thresholds)| {
-        row.iter().zip(thresholds.iter().cycle()).map(|(swatch, threshold)| {
-            let (nearest, other, sixteenths) = mixes[*swatch as usize];
-            if *threshold < sixteenths { other } else { nearest }
-        })
-    });
-    let bytes = palette.iter().flat_map(|color| (*color / WEIGHTS).round().to_array().map(|channel| channel as u8));
-    (bytes.collect(), indices.collect())
+    let to_bytes = |color: &Vec3| (*color / CHANNEL_WEIGHTS).round().to_array().map(|channel| channel as u8);
+    Indexed { palette: palette.iter().flat_map(to_bytes).collect(), indices }
 }
 
-/// The mean of some swatches, and their squared error along each axis.
-fn spread(swatches: &[Swatch]) -> (Vec3, Vec3) {
-    let total: f32 = swatches.iter().map(|(_, count)| count).sum();
-    let mean = swatches.iter().map(|(color, count)| *color * (*count / total)).sum::<Vec3>();
-    (mean, swatches.iter().map(|(color, count)| (*color - mean) * (*color - mean) * *count).sum())
+/// One of the picture's colours, and how many pixels have it.
+#[derive(Clone, Copy)]
+struct Bin {
+    color: Vec3,
+    count: f32,
 }
 
-/// Splits the group with the greatest error at its mean, until there is a group for each colour.
-fn divide(swatches: Vec<Swatch>) -> Vec<Vec3> {
-    let mut groups = vec![(spread(&swatches), swatches)];
-    while groups.len() < COLORS {
-        let error = |n: &usize| groups[*n].0.1.max_element();
-        let divisible = (0..groups.len()).filter(|n| groups[*n].1.len() > 1 && error(n) > 0.0);
-        let Some(worst) = divisible.max_by(|a, b| error(a).total_cmp(&error(b))) else { break };
-        let ((mean, errors), mut low) = groups.swap_remove(worst);
-        let axis = errors.max_position();
-        low.sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
-        let high = low.split_off(low.partition_point(|(color, _)| color[axis] < mean[axis]).clamp(1, low.len() - 1));
-        groups.extend([low, high].map(|half| (spread(&half), half)));
+struct Histogram {
+    bins: Vec<Bin>,
+    /// Each pixel's place in `bins`.
+    pixels: Vec<u32>,
+}
+
+impl Histogram {
+    fn of(picture: &RgbImage) -> Histogram {
+        let (colors, _) = picture.as_chunks::<3>();
+        let mut bin_of_color = HashMap::new();
+        let mut bins = Vec::new();
+        let mut pixels = Vec::with_capacity(colors.len());
+        // A run of equal pixels needs only one look-up.
+        for run in colors.chunk_by(|a, b| a == b) {
+            let color = run[0];
+            let index = *bin_of_color.entry(color).or_insert(bins.len());
+            if index == bins.len() {
+                bins.push(Bin { color: Vec3::from(color.map(f32::from)) * CHANNEL_WEIGHTS, count: 0.0 });
+            }
+            bins[index].count += run.len() as f32;
+            pixels.extend(std::iter::repeat_n(index as u32, run.len()));
+        }
+        Histogram { bins, pixels }
     }
-    groups.into_iter().map(|((mean, _), _)| mean).collect()
 }
 
-/// The nearest colour, the one beyond, and the sixteenths of the second that come closest to `color`.
-fn mix(color: Vec3, palette: &[Vec3]) -> (u8, u8, u8) {
-    let closest = |allowed: &dyn Fn(Vec3) -> bool| {
-        let each = palette.iter().enumerate().filter(|(_, entry)| allowed(**entry));
-        each.map(|(index, entry)| (index, entry.distance_squared(color))).min_by(|a, b| a.1.total_cmp(&b.1))
-    };
-    let (nearest, error) = closest(&|_| true).unwrap_or_default();
-    let miss = color - palette[nearest];
-    let is_beyond = |entry: Vec3| {
-        let step = entry - palette[nearest];
-        let gain = miss.dot(entry - palette[nearest]);
-        gain > 0.0 && gain * gain > 0.5 * error * step.length_squared() && step.length_squared() < WIDEST_MIX.powi(2)
-    };
-    let Some((other, _)) = (error > 0.4).then(|| closest(&is_beyond)).flatten() else { return (nearest as u8, 0, 0) };
-    let step = palette[other] - palette[nearest];
-    (nearest as u8, other as u8, (miss.dot(step) / step.length_squared() * 16.0).round() as u8)
+/// Colours that will share one entry of the palette.
+struct Cluster {
+    bins: Vec<Bin>,
+    mean: Vec3,
+    /// The summed squared distance of its pixels from the mean, in each channel.
+    error: Vec3,
+}
+
+impl Cluster {
+    fn new(bins: Vec<Bin>) -> Cluster {
+        let total: f32 = bins.iter().map(|bin| bin.count).sum();
+        let mean: Vec3 = bins.iter().map(|bin| bin.color * (bin.count / total)).sum();
+        let error = bins.iter().map(|bin| (bin.color - mean) * (bin.color - mean) * bin.count).sum();
+        Cluster { bins, mean, error }
+    }
+
+    fn worst_error(&self) -> f32 {
+        self.error.max_element()
+    }
+
+    fn can_split(&self) -> bool {
+        self.bins.len() > 1 && self.worst_error() > 0.0
+    }
+
+    /// Splits it at its mean, in the channel with the greatest error.
+    fn split(self) -> [Cluster; 2] {
+        let channel = self.error.max_position();
+        let mut low = self.bins;
+        low.sort_by(|a, b| a.color[channel].total_cmp(&b.color[channel]));
+        let below_mean = low.partition_point(|bin| bin.color[channel] < self.mean[channel]);
+        let high = low.split_off(below_mean.clamp(1, low.len() - 1));
+        [Cluster::new(low), Cluster::new(high)]
+    }
+}
+
+/// Splits the cluster with the greatest error until the palette is full, and returns the clusters' means.
+fn choose_palette(bins: Vec<Bin>) -> Vec<Vec3> {
+    let mut clusters = vec![Cluster::new(bins)];
+    while clusters.len() < PALETTE_SIZE {
+        let candidates = clusters.iter().enumerate().filter(|(_, cluster)| cluster.can_split());
+        let worst = candidates.max_by(|(_, a), (_, b)| a.worst_error().total_cmp(&b.worst_error()));
+        let Some((index, _)) = worst else { break };
+        let halves = clusters.swap_remove(index).split();
+        clusters.extend(halves);
+    }
+    clusters.iter().map(|cluster| cluster.mean).collect()
+}
+
+/// The two entries of the palette that are mixed to show a colour.
+struct Dither {
+    nearest: u8,
+    second: u8,
+    /// The share of the pixels that take the second.
+    sixteenths: u8,
+}
+
+impl Dither {
+    fn for_color(color: Vec3, palette: &[Vec3]) -> Dither {
+        let nearest = nearest_entry(color, palette, |_| true).unwrap_or_default();
+        let undithered = Dither { nearest: nearest as u8, second: 0, sixteenths: 0 };
+        let error = palette[nearest].distance_squared(color);
+        if error <= NEGLIGIBLE_ERROR {
+            return undithered;
+        }
+        // Seen from the nearest entry, the second must lie within 45 degrees of the colour: a squared cosine of 0.5.
+        let to_color = color - palette[nearest];
+        let lies_beyond = |entry: Vec3| {
+            let step = entry - palette[nearest];
+            let along = to_color.dot(step);
+            along > 0.0
+                && along * along > 0.5 * error * step.length_squared()
+                && step.length_squared() < MAX_DITHER_DISTANCE.powi(2)
+        };
+        let Some(second) = nearest_entry(color, palette, lies_beyond) else { return undithered };
+        let step = palette[second] - palette[nearest];
+        let share = to_color.dot(step) / step.length_squared();
+        Dither { nearest: nearest as u8, second: second as u8, sixteenths: (share * 16.0).round() as u8 }
+    }
+}
+
+fn nearest_entry(color: Vec3, palette: &[Vec3], is_allowed: impl Fn(Vec3) -> bool) -> Option<usize> {
+    let mut nearest = None;
+    let mut least_error = f32::INFINITY;
+    for (index, entry) in palette.iter().enumerate() {
+        let error = entry.distance_squared(color);
+        if error < least_error && is_allowed(*entry) {
+            nearest = Some(index);
+            least_error = error;
+        }
+    }
+    nearest
 }
 
 #[cfg(test)]
@@ -90,7 +177,7 @@ mod tests {
     use super::*;
 
     fn reduced(picture: &RgbImage) -> Vec<u8> {
-        let (palette, indices) = reduce(picture);
+        let Indexed { palette, indices } = quantise(picture);
         indices.into_iter().flat_map(|index| palette.as_chunks::<3>().0[usize::from(index)]).collect()
     }
 

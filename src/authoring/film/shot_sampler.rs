@@ -1,78 +1,116 @@
-//! Each shot by itself, with its handles.
+//! Gives the frames of each shot by itself, with its handles: the extra frames before its first and after its last.
 //!
-//! A camera that runs before its cut would come to that in another state, and one that runs on after it would come to
-//! its next in another. So the film, the handles before and the handles after are three runs.
+//! For a handle, a camera must run while it is off air. That changes its state, and so would change the shot that it
+//! is next live in. The shots, the handles before them and the handles after them therefore come from three runs.
 
 use std::rc::Rc;
 
-use super::Reel;
-use super::reel::Angle;
-use crate::authoring::shot_list::ShotList;
+use super::sampler::{HandleCamera, IsolatedShot, Reel};
+use crate::authoring::shot_list::{End, ShotList};
 use crate::engine::math::Time;
 use crate::engine::playback::{InputFile, Playback};
 use crate::engine::script::{Fault, Launch};
 use crate::engine::views::OffAirSpan;
 
 /// Seconds for which a camera runs before a handle and after it, for its damping and its shutter.
-const MARGIN: f64 = 0.5;
+const MARGIN_SECONDS: f64 = 0.5;
 
+#[deprecated(note = "RENAME ShotSampler")]
 pub struct Rushes<'a> {
     list: &'a ShotList,
     input: InputFile,
-    runs: [Spool; 3],
-}
-
-struct Spool {
-    launch: Launch,
-    /// With the moment that it has been wound to.
-    running: Option<(Playback, Reel, Time)>,
+    head_handles: LazyRun,
+    shots: LazyRun,
+    tail_handles: LazyRun,
 }
 
 impl<'a> Rushes<'a> {
+    /// `handles` is the count of frames in each handle.
     pub fn new(launch: Launch, input: InputFile, list: &'a ShotList, handles: u64) -> Rushes<'a> {
-        let length = |frames: u64| list.rate.time_at(frames) + Time::from_seconds(MARGIN);
-        let before = list.shots.iter().filter_map(|shot| {
-            let (camera, leeway) = shot.first.camera?;
-            let time = shot.first.time;
-            Some(OffAirSpan { camera, span: time - length(handles)..time + length(0), reframing: Some(leeway) })
-        });
-        let after = list.shots.iter().enumerate().filter_map(|(index, shot)| {
-            let (camera, _) = shot.last.camera?;
-            let time = shot.last.time;
-            Some(OffAirSpan {
-                camera,
-                span: time..time + length(list.media(index, handles).end - shot.frames.end + 1),
-                reframing: None,
-            })
-        });
-        let summoned: [Rc<[OffAirSpan]>; 3] = [before.collect(), Rc::default(), after.collect()];
-        let runs = summoned.map(|summoned| {
-            let mut launch = launch.clone();
-            launch.off_air.spans = summoned;
-            Spool { launch, running: None }
-        });
-        Rushes { list, input, runs }
+        let margin = Time::from_seconds(MARGIN_SECONDS);
+        let mut before_shots = Vec::new();
+        let mut after_shots = Vec::new();
+        for (index, shot) in list.shots.iter().enumerate() {
+            if let Some((camera, reframing)) = shot.first.camera {
+                let start = shot.first.time - (list.rate.time_at(handles) + margin);
+                let span = start..shot.first.time + margin;
+                before_shots.push(OffAirSpan { camera, span, reframing: Some(reframing) });
+            }
+            if let Some((camera, _)) = shot.last.camera {
+                // A dissolve into the next shot can make this longer than `handles`.
+                let frames_after = list.media(index, handles).end - shot.frames.end;
+                let span = shot.last.time..shot.last.time + list.rate.time_at(frames_after + 1) + margin;
+                after_shots.push(OffAirSpan { camera, span, reframing: None });
+            }
+        }
+        Rushes {
+            list,
+            input,
+            head_handles: LazyRun::new(&launch, before_shots.into()),
+            shots: LazyRun::new(&launch, Rc::default()),
+            tail_handles: LazyRun::new(&launch, after_shots.into()),
+        }
     }
 
-    /// A reel that is ready for one frame of a shot's video, and that frame's time.
-    pub fn wind(&mut self, shot: usize, frame: u64) -> Result<(&Reel, Time), Fault> {
+    /// A sampler that has advanced to one frame of a shot's video. `shot` is the shot's place in the list.
+    pub fn sampler_at(&mut self, shot: usize, frame: u64) -> Result<&Reel, Fault> {
         let shot = &self.list.shots[shot];
+        let (run, handle) = if frame < shot.frames.start {
+            (&mut self.head_handles, Some(handle_camera(&shot.first)))
+        } else if frame < shot.frames.end {
+            (&mut self.shots, None)
+        } else {
+            (&mut self.tail_handles, Some(handle_camera(&shot.last)))
+        };
         let time = self.list.rate.time_at(frame);
-        let (run, end) = match frame {
-            _ if frame < shot.frames.start => (0, Some(&shot.first)),
-            _ if frame < shot.frames.end => (1, None),
-            _ => (2, Some(&shot.last)),
+        let started = run.not_past(time, &self.input)?;
+        started.time = time;
+        started.sampler.isolated = Some(IsolatedShot { id: shot.id.as_str().into(), handle });
+        started.sampler.wind(&mut started.playback, time)?;
+        Ok(&started.sampler)
+    }
+
+    #[deprecated(note = "USE sampler_at(shot, frame); the time is list.rate.time_at(frame)")]
+    pub fn wind(&mut self, shot: usize, frame: u64) -> Result<(&Reel, Time), Fault> {
+        let time = self.list.rate.time_at(frame);
+        Ok((self.sampler_at(shot, frame)?, time))
+    }
+}
+
+fn handle_camera(end: &End) -> HandleCamera {
+    HandleCamera { camera: end.camera.map(|(camera, _)| camera), fallback: end.state.clone() }
+}
+
+/// A run that is started when a frame of it is first wanted.
+struct LazyRun {
+    launch: Launch,
+    started: Option<StartedRun>,
+}
+
+struct StartedRun {
+    playback: Playback,
+    sampler: Reel,
+    /// The time of the last frame that was asked for.
+    time: Time,
+}
+
+impl LazyRun {
+    fn new(launch: &Launch, off_air: Rc<[OffAirSpan]>) -> LazyRun {
+        let mut launch = launch.clone();
+        launch.off_air.spans = off_air;
+        LazyRun { launch, started: None }
+    }
+
+    /// The run, started again if it has passed `time`. That happens where a shot is shorter than a handle, so that the
+    /// next shot's handle begins before this one's has ended.
+    fn not_past(&mut self, time: Time, input: &InputFile) -> Result<&mut StartedRun, Fault> {
+        let started = match self.started.take().filter(|started| started.time <= time) {
+            Some(started) => started,
+            None => {
+                let playback = Playback::start(self.launch.clone(), input.clone())?;
+                StartedRun { playback, sampler: Reel::default(), time }
+            }
         };
-        let Spool { launch, running } = &mut self.runs[run];
-        // Where a shot is shorter than a handle, the next one's begins before this one's has ended.
-        let (playback, reel, wound) = match running.take().filter(|(.., wound)| *wound <= time) {
-            Some(ready) => running.insert(ready),
-            None => running.insert((Playback::start(launch.clone(), self.input.clone())?, Reel::default(), time)),
-        };
-        let handle = end.map(|end| (end.camera.map(|it| it.0), end.state.clone()));
-        reel.angle = Angle { shot: Some(shot.id.as_str().into()), handle };
-        *wound = time;
-        reel.wind(playback, time)?;
-        Ok((reel, time))
+        Ok(self.started.insert(started))
     }
 }

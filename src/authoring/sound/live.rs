@@ -139,7 +139,7 @@ mod tests {
         let mut writer = hound::WavWriter::new(&mut bytes, spec).unwrap();
         for n in 0..RATE {
             writer.write_sample(0.5 * portable::sin(std::f32::consts::TAU * (n % 240) as f32 / 240.0)).unwrap();
-}
+        }
         writer.finalize().unwrap();
         let sound = Assets::new(Rc::new(Memory::new("", [("a.wav", bytes.into_inner())]))).sound("a.wav").unwrap();
         let from = Time::from_seconds(from);
@@ -158,7 +158,7 @@ mod tests {
 
     fn request(segments: &[SoundSegment], time: f64) -> Order {
         let until = Time::from_seconds(time + 0.25);
-let time = Time::from_seconds(time);
+        let time = Time::from_seconds(time);
         Order { cues: segments.to_vec(), time, until, speed: 1.0, is_jump: false }
     }
 
@@ -194,8 +194,8 @@ let time = Time::from_seconds(time);
         let mut stream = Stream::default();
         stream.block(Some(request(&segments, 0.0)));
         for block in 1..200 {
-            let heard =
-                stream.block((block % 3 == 0).then(|| request(&segments, f64::from(block) * 0.01 - random.f64() * 0.05)));
+            let heard = stream
+                .block((block % 3 == 0).then(|| request(&segments, f64::from(block) * 0.01 - random.f64() * 0.05)));
             assert!(begins_a_wave(&heard), "block {block}");
         }
     }
@@ -203,7 +203,9 @@ let time = Time::from_seconds(time);
     #[test]
     fn a_sound_that_is_requested_late_is_played_from_its_start() {
         let mut stream = Stream::default();
-        for block in 0..5 { stream.block(Some(request(&[], f64::from(block) * 0.01))); }
+        for block in 0..5 {
+            stream.block(Some(request(&[], f64::from(block) * 0.01)));
+        }
         let segments = [hum(0.0213)];
         stream.block(Some(request(&segments, 0.05)));
         let heard = stream.block(Some(request(&segments, 0.06)));

@@ -19,7 +19,8 @@ use crate::engine::playback::{SoundSegment, Soundtrack};
 
 /// Samples that are mixed at a time: a quarter of a second.
 const BLOCK: i64 = 12_000;
-const FORMAT: WavSpec = WavSpec { channels: 2, sample_rate: RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
+const FORMAT: WavSpec =
+    WavSpec { channels: 2, sample_rate: RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
 /// Full scale in 16 bits.
 const FULL_SCALE: f32 = 32768.0;
 

@@ -75,9 +75,9 @@ mod tests {
         let tone = |frame: f64| portable::sin(2.0 * PI * hertz * frame / rate);
         let frames: Vec<Sample> = (0..4000).map(|frame| [tone(f64::from(frame)) as f32; 2]).collect();
         let resampler = Resampler::new(rate / 48_000.0);
-        let gaps = (0..400)
-            .map(|sample| 500.0 + f64::from(sample) * rate / 48_000.0)
-            .map(|place| (f64::from(resampler.value_at(&frames, place as usize, place.fract())[0]) - level * tone(place)).abs());
+        let gaps = (0..400).map(|sample| 500.0 + f64::from(sample) * rate / 48_000.0).map(|place| {
+            (f64::from(resampler.value_at(&frames, place as usize, place.fract())[0]) - level * tone(place)).abs()
+        });
         gaps.fold(0.0, f64::max)
     }
 
