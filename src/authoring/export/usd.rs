@@ -1,70 +1,36 @@
-//! One camera as USD text.
+//! Writes a camera as USD text.
 //!
 //! A `UsdGeomCamera` gives its focal length and its aperture in tenths of a scene unit. So the unit here is the
 //! centimetre, as it is in Maya and Unreal, and those numbers are millimetres.
 
 use glam::{DMat4, DVec2};
 
-use super::Key;
+use super::camera_key::CameraKey;
 use crate::engine::math::Rate;
 
-const CENTIMETRES: f64 = 100.0;
-
-/// An attribute's type and name, and its value in a frame.
-type Attribute<'a> = (&'a str, &'a dyn Fn(&Key) -> String);
-
-fn tuple(numbers: &[f64]) -> String {
-    format!(
-        "({})",
-        numbers.iter().map(|it| ((it * 1e9).round() / 1e9 + 0.0).to_string()).collect::<Vec<_>>().join(", ")
-    )
-}
-
-impl Key {
-    /// In tenths of a unit. That of an orthographic camera is the whole of what it shows.
-    fn aperture(&self) -> DVec2 {
-        let height = if self.is_flat() { 2.0 * self.half_height() * CENTIMETRES * 10.0 } else { self.sensor_height };
-        DVec2::new(self.state.optics.aspect, 1.0) * height
-    }
-}
+const UNITS_PER_METRE: f64 = 100.0;
 
 /// `first` is the first frame's number, which is its time code.
-pub fn write(keys: &[Key], rate: Rate, first: u64) -> String {
-    let number = |number: f64| (number as f32 + 0.0).to_string();
-    let pose = |key: &Key| {
-        // USD's vectors are rows, so its rows are our columns.
-        let matrix = DMat4::from_rotation_translation(key.state.rotation.normalize(), key.state.position * CENTIMETRES);
-        format!("({})", matrix.to_cols_array_2d().map(|row| tuple(&row)).join(", "))
-    };
-    let attributes: [Attribute; 10] = [
-        ("token projection", &|key| format!("{:?}", if key.is_flat() { "orthographic" } else { "perspective" })),
-        ("float focalLength", &|key| number(key.focal_length())),
-        ("float horizontalAperture", &|key| number(key.aperture().x)),
-        ("float verticalAperture", &|key| number(key.aperture().y)),
-        ("float horizontalApertureOffset", &|key| number(key.state.optics.shift.x * key.aperture().x / 2.0)),
-        ("float verticalApertureOffset", &|key| number(key.state.optics.shift.y * key.aperture().y / 2.0)),
-        ("float2 clippingRange", &|key| {
-            tuple(&[key.state.optics.near, key.state.optics.far].map(|it| it * CENTIMETRES))
-        }),
-        ("float focusDistance", &|key| number(key.focus() * CENTIMETRES)),
-        // To USD, 0 is a lens with no depth of field.
-        ("float fStop", &|key| number(key.f_stop().unwrap_or(0.0))),
-        ("matrix4d xformOp:transform", &pose),
-    ];
-    let attribute = |(name, value): Attribute| {
+pub fn write(keys: &[CameraKey], rate: Rate, first: u64) -> String {
+    let mut body = String::new();
+    let mut add = |declaration: &str, value: fn(&CameraKey) -> String| {
         let values: Vec<String> = keys.iter().map(value).collect();
-        match values.first().filter(|only| values.iter().all(|it| it == *only)) {
-            Some(only) => format!("    {name} = {only}\n"),
-            None => {
-                let samples: String =
-                    (first..).zip(values).map(|(frame, it)| format!("        {frame}: {it},\n")).collect();
-                format!("    {name}.timeSamples = {{\n{samples}    }}\n")
-            }
-        }
+        body += &attribute(declaration, &values, first);
     };
+    add("token projection", projection);
+    add("float focalLength", |key| float(key.focal_length()));
+    add("float horizontalAperture", |key| float(aperture(key).x));
+    add("float verticalAperture", |key| float(aperture(key).y));
+    add("float horizontalApertureOffset", |key| float(key.state.optics.shift.x * aperture(key).x / 2.0));
+    add("float verticalApertureOffset", |key| float(key.state.optics.shift.y * aperture(key).y / 2.0));
+    add("float2 clippingRange", clipping_range);
+    add("float focusDistance", |key| float(key.focus_distance() * UNITS_PER_METRE));
+    // To USD, an f-stop of 0 is a lens with no depth of field.
+    add("float fStop", |key| float(key.f_stop().unwrap_or(0.0)));
+    add("matrix4d xformOp:transform", transform);
+
     let fps = rate.per_second();
     let last = first + keys.len() as u64 - 1;
-    let body = attributes.map(attribute).concat();
     format!(
         "#usda 1.0
 (
@@ -83,4 +49,52 @@ def Camera \"camera\"
 }}
 "
     )
+}
+
+/// One value if it is the same in every frame, and otherwise a sample for each frame.
+fn attribute(declaration: &str, values: &[String], first_frame: u64) -> String {
+    if let [value, others @ ..] = values
+        && others.iter().all(|other| other == value)
+    {
+        return format!("    {declaration} = {value}\n");
+    }
+    let samples: String =
+        (first_frame..).zip(values).map(|(frame, value)| format!("        {frame}: {value},\n")).collect();
+    format!("    {declaration}.timeSamples = {{\n{samples}    }}\n")
+}
+
+fn projection(key: &CameraKey) -> String {
+    let token = if key.is_orthographic() { "orthographic" } else { "perspective" };
+    format!("\"{token}\"")
+}
+
+/// The size of the sensor, which USD calls the aperture, in tenths of a unit. For an orthographic camera it is the
+/// size of all that the camera shows.
+fn aperture(key: &CameraKey) -> DVec2 {
+    let height =
+        if key.is_orthographic() { 2.0 * key.half_height() * UNITS_PER_METRE * 10.0 } else { key.sensor_height };
+    DVec2::new(key.state.optics.aspect, 1.0) * height
+}
+
+fn clipping_range(key: &CameraKey) -> String {
+    let optics = &key.state.optics;
+    tuple(&[optics.near * UNITS_PER_METRE, optics.far * UNITS_PER_METRE])
+}
+
+fn transform(key: &CameraKey) -> String {
+    let matrix = DMat4::from_rotation_translation(key.state.rotation.normalize(), key.state.position * UNITS_PER_METRE);
+    // USD's vectors are rows, so its rows are our columns.
+    let rows = matrix.to_cols_array_2d().map(|row| tuple(&row));
+    format!("({})", rows.join(", "))
+}
+
+/// Adding zero, here and in [`tuple`], turns -0 into 0.
+fn float(number: f64) -> String {
+    (number as f32 + 0.0).to_string()
+}
+
+/// The numbers are rounded to nine places.
+fn tuple(numbers: &[f64]) -> String {
+    let rounded: Vec<String> = numbers.iter().map(|number| ((number * 1e9).round() / 1e9 + 0.0).to_string()).collect();
+    format!("({})", rounded.join(", "))
 }
