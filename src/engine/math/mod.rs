@@ -6,7 +6,7 @@ mod ease;
 mod frustum;
 mod heading;
 mod noise;
-pub mod outline;
+pub mod polygon;
 pub mod portable;
 mod pose;
 pub mod rotation;

@@ -7,7 +7,7 @@ use crate::engine::error::{Result, ensure};
 use crate::engine::lens::Correction;
 use crate::engine::limits;
 use crate::engine::math::damping::Spring;
-use crate::engine::math::outline::{PUSH_PER_GROWTH, Rectangle, Room, held_in, next_turn, room_for};
+use crate::engine::math::polygon::{PUSH_PER_GROWTH, Rectangle, Room, held_in, next_turn, room_for};
 use crate::engine::value::{Kind, Range, Value, choice};
 
 /// Metres a second at which it gains on the nearest place, when that has jumped to another side of the outline.

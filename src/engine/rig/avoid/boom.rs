@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::ball::Ball;
+use super::sphere::Ball;
 use crate::engine::math::{portable, smoothstep};
 
 /// The most that a camera ducks, in radians.

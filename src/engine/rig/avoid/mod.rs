@@ -1,10 +1,10 @@
 //! Keeps a camera out of solids, and its target in sight.
 
-mod ahead;
-mod ball;
+mod anticipation;
 mod boom;
 mod instant;
 mod smooth;
+mod sphere;
 
 use glam::{DQuat, DVec2, DVec3};
 
@@ -14,10 +14,10 @@ use crate::engine::lens::Correction;
 use crate::engine::math::{portable, rotation};
 use crate::engine::scene::{Filter, Scene};
 use crate::engine::value::{Kind, NodeId, Plain, Target, Value, choice};
-use ball::Ball;
 use boom::Boom;
 use instant::Instant;
 use smooth::{Manner, Smooth};
+use sphere::Ball;
 
 choice!(Preset { Smooth = "smooth", Instant = "instant" });
 

@@ -3,9 +3,9 @@
 
 use glam::DVec3;
 
-use super::ahead::Ahead;
-use super::ball::Ball;
+use super::anticipation::Ahead;
 use super::boom::{Boom, Give};
+use super::sphere::Ball;
 use crate::engine::math::damping::{Spring, remaining};
 use crate::engine::math::portable;
 

@@ -1,6 +1,6 @@
 //! Framings in film terms: a single, a two-shot, over the shoulder, and a group.
 
-mod guard;
+mod live_avoidance;
 mod solvers;
 mod two_shot;
 
@@ -14,7 +14,7 @@ use crate::engine::math::damping::{Spring, remaining};
 use crate::engine::math::{SteadyYaw, portable, rotation};
 use crate::engine::scene::{Measure, Reframing, Scene};
 use crate::engine::value::{Kind, NodeId, Plain, Range, Target, Value, choice};
-use guard::Guard;
+use live_avoidance::Guard;
 
 /// The tangent of half the widest angle of view that a shot takes, along the picture's longer side: a lens of 18 mm.
 pub const WIDEST: f64 = 1.0;

@@ -2,8 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
-use super::ball::Ball;
 use super::boom::{Boom, Give};
+use super::sphere::Ball;
 use crate::engine::math::damping::remaining;
 use crate::engine::math::portable;
 
