@@ -10,7 +10,7 @@ mod state;
 
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
-use crate::engine::rig::Stage;
+use crate::engine::rig::{AvoidLog, Stage};
 use crate::engine::scene::{Arena, Camera, Scene};
 use crate::engine::value::{Key, NodeId, StageId, Target, Value};
 pub use aim::{aim_all, aim_node, set_aim};
@@ -25,6 +25,7 @@ pub struct Cameras {
     /// The two ends of the line of action.
     pub line: Option<[Target; 2]>,
     pub stages: Arena<Stage>,
+    pub avoid_log: AvoidLog,
     /// How many times a camera has been enabled. It breaks ties of priority.
     pub times_enabled: i64,
 }

@@ -8,7 +8,7 @@ use crate::engine::clock::Clock;
 use crate::engine::lens::Correction;
 use crate::engine::math::{Pose, noise, rotation};
 use crate::engine::rig::{self, Stage};
-use crate::engine::scene::Scene;
+use crate::engine::scene::{LastRigRun, Scene, TickCorrection};
 use crate::engine::value::{NodeId, Target};
 
 /// How fast the noise of an impulse changes, in its units a second.
@@ -46,8 +46,8 @@ impl Cameras {
     ) -> Option<RigRun> {
         let camera = scene.camera(id)?;
         let epoch = scene.epoch();
-        let (corrected_in, correction) = camera.correction;
-        let correction_before = if corrected_in + 1 >= epoch { correction } else { Correction::NONE };
+        let is_correction_recent = camera.correction.epoch + 1 >= epoch;
+        let correction_before = if is_correction_recent { camera.correction.total } else { Correction::NONE };
         let pose_before = *scene[id].local();
         if self.stages_of(camera).any(|stage| stage.has_failed) {
             freeze(scene, id, correction_before);
@@ -65,10 +65,11 @@ impl Cameras {
         for stage in self.stages_of(camera) {
             teleports = teleports.wrapping_add(stage.teleports(scene));
         }
-        let last_run = scene.camera_mut(id)?.rigged.replace((epoch, teleports));
-        let ran_last_tick = last_run.is_some_and(|(ran_in, _)| ran_in + 1 == epoch);
+        scene.camera_mut(id)?.rigged = Some((epoch, teleports));
+        let last_run = scene.camera_mut(id)?.last_rig_run.replace(LastRigRun { epoch, teleports });
+        let ran_last_tick = last_run.is_some_and(|run| run.epoch + 1 == epoch);
         // The count also changes with a new target that was teleported long ago.
-        let has_teleported = last_run.is_some_and(|(_, known)| known != teleports) && scene.has_any_jumped_lately();
+        let has_teleported = last_run.is_some_and(|run| run.teleports != teleports) && scene.has_any_jumped_lately();
         if has_teleported && ran_last_tick && scene.has_any_jumped() {
             scene.mark_jump(id);
         }
@@ -87,16 +88,15 @@ impl Cameras {
     }
 
     /// A camera that `avoid` had pulled in stays in when its target is destroyed, rather than springing back.
-    pub fn keep_pull(&self, scene: &mut Scene, id: NodeId) {
+    pub fn keep_pull(&mut self, scene: &mut Scene, id: NodeId) {
         let Some(camera) = scene.camera(id) else { return };
         let epoch = scene.epoch();
         let has_lost_target = |stage: &Stage| stage.about().target.is_some_and(|it| scene.living(Some(it)).is_none());
-        let (pulled_in, pull) = camera.pulled;
-        if pulled_in + 1 == epoch && pull != Correction::NONE && self.stages_of(camera).any(has_lost_target) {
+        if let Some(pull) = self.avoid_log.lapsed_pull(id, epoch)
+            && self.stages_of(camera).any(has_lost_target)
+        {
             rig::correct(scene, id, pull);
-            if let Some(camera) = scene.camera_mut(id) {
-                camera.pulled.0 = epoch;
-            }
+            self.avoid_log.note_pull(id, epoch, pull);
         }
     }
 }
@@ -119,7 +119,7 @@ fn shake_at(scene: &Scene, camera: NodeId, impulse: &Impulse, seconds: f64, shar
 fn freeze(scene: &mut Scene, id: NodeId, correction: Correction) {
     let epoch = scene.epoch();
     if let Some(camera) = scene.camera_mut(id) {
-        camera.correction = (epoch, correction);
+        camera.correction = TickCorrection { epoch, total: correction };
         camera.held = epoch;
     }
 }

@@ -44,6 +44,12 @@ impl Bounds {
         if self.is_empty() { DVec3::ZERO } else { self.max - self.min }
     }
 
+    /// The point on the box's middle line that is `share` of the way from its bottom to its top. `up` is a unit axis.
+    pub fn point_at_height(&self, up: DVec3, share: f64) -> DVec3 {
+        let height = self.min.dot(up) + share * self.size().dot(up);
+        self.centre().reject_from_normalized(up) + up * height
+    }
+
     pub fn corners(&self) -> [DVec3; 8] {
         std::array::from_fn(|n| DVec3::select(glam::BVec3::new(n & 1 > 0, n & 2 > 0, n & 4 > 0), self.max, self.min))
     }

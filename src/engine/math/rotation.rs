@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec2, DVec3, EulerRot};
 
-use super::portable;
+use super::{lerp, portable, smoothstep, unwrap_angle};
 
 /// From pitch, yaw and roll.
 pub fn from_euler(angles: DVec3) -> DQuat {
@@ -12,159 +12,201 @@ pub fn from_euler(angles: DVec3) -> DQuat {
 /// Pitch, yaw and roll. Straight up or down, where yaw and roll are one turn, all of it is yaw.
 pub fn to_euler(rotation: DQuat) -> DVec3 {
     let DMat3 { x_axis: right, y_axis: up, z_axis: back } = DMat3::from_quat(rotation);
-    let flat = (back.x * back.x + back.z * back.z).sqrt();
-    let (yaw, roll) = if flat < 1e-8 {
-        (portable::atan2(-right.z, right.x), 0.0)
+    let level_length = (back.x * back.x + back.z * back.z).sqrt();
+    let pitch = portable::atan2(-back.y, level_length);
+    let radians = if level_length < 1e-8 {
+        DVec3::new(pitch, portable::atan2(-right.z, right.x), 0.0)
     } else {
-        (portable::atan2(back.x, back.z), portable::atan2(right.y, up.y))
+        DVec3::new(pitch, portable::atan2(back.x, back.z), portable::atan2(right.y, up.y))
     };
     // Adding zero turns -0 into 0, which reads better when printed.
-    DVec3::new(portable::atan2(-back.y, flat), yaw, roll).map(f64::to_degrees) + 0.0
+    radians.map(f64::to_degrees) + 0.0
 }
 
 /// The pitch and the yaw that turn -Z onto a direction, in degrees.
-pub fn angles_of(way: DVec3) -> DVec2 {
-    DVec2::new(portable::atan2(way.y, way.with_y(0.0).length()), portable::atan2(-way.x, -way.z)).map(f64::to_degrees)
+pub fn angles_of(direction: DVec3) -> DVec2 {
+    let pitch = portable::atan2(direction.y, direction.with_y(0.0).length());
+    let yaw = portable::atan2(-direction.x, -direction.z);
+    DVec2::new(pitch.to_degrees(), yaw.to_degrees())
 }
 
 /// The turn about Y alone.
 pub fn yaw_of(rotation: DQuat) -> DQuat {
     let back = rotation * DVec3::Z;
-    match back.with_y(0.0).try_normalize().filter(|_| back.y.abs() < 1.0 - 1e-12) {
-        Some(level) => from_axes(DVec3::Y.cross(level), level),
-        None => DQuat::from_rotation_y(to_euler(rotation).y.to_radians()),
+    match back.with_y(0.0).try_normalize() {
+        Some(level) if back.y.abs() < 1.0 - 1e-12 => from_axes(DVec3::Y.cross(level), level),
+        // It faces straight up or down.
+        _ => DQuat::from_rotation_y(to_euler(rotation).y.to_radians()),
     }
 }
 
-/// From a unit right and a unit back axis that are square to each other.
+/// From a right axis and a back axis that have length 1 and are square to each other.
 pub fn from_axes(right: DVec3, back: DVec3) -> DQuat {
-    let turn = DQuat::from_rotation_axes(right, back.cross(right), back);
-    turn * turn.length_recip().copysign(turn.w)
+    let rotation = DQuat::from_rotation_axes(right, back.cross(right), back);
+    // Of the two quaternions for this rotation, it is the one whose w is positive.
+    rotation * rotation.length_recip().copysign(rotation.w)
 }
 
 /// Faces -Z along `direction`, with its top toward `up`.
 ///
-/// What the two leave open comes from `last`: all of it if there is no direction, the heading if they are parallel.
+/// What the two leave open comes from `last`: all of it if there is no direction, and the heading if they are parallel.
 pub fn look(direction: DVec3, up: DVec3, last: DQuat) -> DQuat {
-    let Some(back) = (direction.length_squared() > 1e-20).then(|| -direction.normalize()).filter(|b| b.is_finite())
-    else {
+    let back = -direction.normalize();
+    let has_direction = direction.length_squared() > 1e-20 && back.is_finite();
+    if !has_direction {
         return last;
-    };
-    let square = |axis: DVec3| (axis.length_squared() > 1e-16).then(|| axis.normalize());
-    let right = square(up.normalize_or_zero().cross(back))
-        .or_else(|| square((last * DVec3::X).reject_from_normalized(back)))
+    }
+    let unit = |axis: DVec3| (axis.length_squared() > 1e-16).then(|| axis.normalize());
+    let right = unit(up.normalize_or_zero().cross(back))
+        .or_else(|| unit((last * DVec3::X).reject_from_normalized(back)))
         .unwrap_or_else(|| back.any_orthonormal_vector());
     from_axes(right, back)
 }
 
-/// The pan and the tilt that take one direction to another, so that a level camera stays level. `right` stands in for
-/// the side of a `from` that is upright. The pan fades out as `to` nears the upright, where it would spin.
+/// The pan and the tilt that take one direction to another, so that a level camera stays level.
+///
+/// If `from` is vertical, the tilt is about `right`.
+#[deprecated(note = "RENAME pan_and_tilt_between")]
 pub fn swung(from: DVec3, to: DVec3, right: DVec3) -> DQuat {
-    let (Some(from), Some(to)) = (from.try_normalize(), to.try_normalize()) else { return DQuat::IDENTITY };
+    /// The pan fades out as `to` nears the vertical, where it would spin. This is how strongly.
+    const PAN_FADE: f64 = 0.5;
+    let Some(from) = from.try_normalize() else { return DQuat::IDENTITY };
+    let Some(to) = to.try_normalize() else { return DQuat::IDENTITY };
     let side = DVec3::Y.cross(from).try_normalize().or(right.with_y(0.0).try_normalize()).unwrap_or(DVec3::X);
     let along = to.dot(side.cross(DVec3::Y));
     let across = to.dot(side);
-    let pan = portable::atan2(across, along.max(0.5 * to.y.abs()));
+    let pan = portable::atan2(across, along.max(PAN_FADE * to.y.abs()));
     let tilt = portable::asin(to.y.clamp(-1.0, 1.0)) - portable::asin(from.y.clamp(-1.0, 1.0));
     DQuat::from_rotation_y(pan) * DQuat::from_axis_angle(side, -tilt)
 }
 
-/// The level rotation that sees the world's `direction` along its own `seen`, both of unit length.
+/// The rotation with no roll that turns `seen`, in a camera's space, onto `direction` in the world. Both have length 1.
 ///
-/// Near the poles no level rotation may do so; the nearest is given. Straight up or down the yaw is `last`'s.
+/// Near the poles there may be none, and the nearest is given. Straight up or down, the yaw is that of `last`.
 pub fn level_onto(direction: DVec3, seen: DVec3, last: DQuat) -> DQuat {
-    // Pitch alone decides how high `seen` points; yaw then swings it round.
-    let reach = (seen.y * seen.y + seen.z * seen.z).sqrt().max(1e-12);
-    let pitch = portable::asin((direction.y / reach).clamp(-1.0, 1.0)) - portable::atan2(seen.y, -seen.z);
+    // Pitch alone decides how high `seen` points. Yaw then swings it round.
+    let highest = (seen.y * seen.y + seen.z * seen.z).sqrt().max(1e-12);
+    let pitch = portable::asin((direction.y / highest).clamp(-1.0, 1.0)) - portable::atan2(seen.y, -seen.z);
     let tilt = DQuat::from_rotation_x(pitch);
     let from = (tilt * seen).with_y(0.0);
     let to = direction.with_y(0.0);
     if from.length_squared().min(to.length_squared()) < 1e-16 {
         return yaw_of(last) * tilt;
     }
-    DQuat::from_rotation_y(portable::atan2(from.cross(to).y, from.dot(to))) * tilt
+    DQuat::from_rotation_y(radians_about_y(from, to)) * tilt
 }
 
 /// A level rotation, held back from spinning while it looks nearly straight up or down.
 ///
 /// There the smallest move of a target swings "level" right round. So the result sees `direction` just where `level`
 /// does, but twists away from `last` at a limited rate: not at all close to the vertical, and faster further out.
+#[deprecated(note = "RENAME without_spin")]
 pub fn steadied(level: DQuat, direction: DVec3, last: DQuat, dt: f64) -> DQuat {
-    /// Degrees from the vertical within which it never twists. At twice that, it may twist 90 degrees a second.
-    const STILL: f64 = 5.0;
+    /// Within this many degrees of the vertical, it never twists.
+    const NO_TWIST_DEGREES: f64 = 5.0;
+    /// The degrees a second that it may twist at twice that angle. The rate grows as a square.
+    const TWIST_RATE: f64 = 90.0;
     /// The sine of the pitch below which it is simply level: 30 degrees from the vertical.
-    const STEEP: f64 = 0.866;
-    /// The cosine of 10 degrees. A direction that turns further in one tick has been put there, not followed.
-    const FOLLOWED: f64 = 0.985;
-    let height = (level * DVec3::Z).y.abs();
-    let Some(direction) = (height > STEEP).then(|| direction.try_normalize()).flatten() else { return level };
-    let before = (last * (level.inverse() * direction)).normalize();
-    if before.dot(direction) < FOLLOWED {
+    const STEEP_SINE: f64 = 0.866;
+    /// The cosine of 10 degrees. A direction that turns further in one tick has jumped, and is not being followed.
+    const JUMP_COSINE: f64 = 0.985;
+
+    let pitch_sine = (level * DVec3::Z).y.abs();
+    let is_steep = pitch_sine > STEEP_SINE;
+    if !is_steep {
+        return level;
+    }
+    let Some(direction) = direction.try_normalize() else { return level };
+    // The direction that the last rotation saw at the same place on screen.
+    let last_direction = (last * (level.inverse() * direction)).normalize();
+    if last_direction.dot(direction) < JUMP_COSINE {
         return level;
     }
     // glam's shortest arc takes vectors under a millionth of a radian apart as equal, and this one does not.
-    let arc = DQuat::from_vec4(before.cross(direction).extend(1.0 + before.dot(direction)));
-    let carried = (arc * last).normalize();
-    let allowed = (portable::acos(height.min(1.0)).to_degrees() / STILL - 1.0).max(0.0).powi(2) * 90.0 * dt;
-    let twist = degrees_between(carried, level);
-    if twist <= allowed + 1e-6 { level } else { slerp(carried, level, allowed / twist) }
+    let arc = DQuat::from_vec4(last_direction.cross(direction).extend(1.0 + last_direction.dot(direction)));
+    let untwisted = (arc * last).normalize();
+
+    let degrees_from_vertical = portable::acos(pitch_sine.min(1.0)).to_degrees();
+    let allowed_twist = (degrees_from_vertical / NO_TWIST_DEGREES - 1.0).max(0.0).powi(2) * TWIST_RATE * dt;
+    let twist = degrees_between(untwisted, level);
+    if twist <= allowed_twist + 1e-6 { level } else { slerp(untwisted, level, allowed_twist / twist) }
 }
 
-/// The short way round, of unit length, and exact at the ends.
+/// Turns the short way round. The result has length 1, and is exact at both ends.
 pub fn slerp(from: DQuat, to: DQuat, u: f64) -> DQuat {
+    /// The series is used while the cosine between the quaternions is within this of 1.
+    const SERIES_RANGE: f64 = 0.01;
     if u == 0.0 || from == to {
-        from
-    } else if u == 1.0 {
-        to
-    } else {
-        let cosine = from.dot(to);
-        let to = to * cosine.signum();
-        let gap = cosine.abs() - 1.0;
-        if gap < -0.01 {
-            return from.slerp(to, u).normalize();
-        }
-        // Most turns, such as those between a clip's keys, are small. There a few terms of the series for
-        // sin(u θ) / sin θ in cos θ - 1 leave nothing out, and need no sine (Eberly, 2011).
-        let weight = |u: f64| {
-            let term = |rest: f64, n: f64| 1.0 + (u * u - n * n) * (gap * (1.0 / (n * (2.0 * n + 1.0)))) * rest;
-            u * [6.0, 5.0, 4.0, 3.0, 2.0, 1.0].into_iter().fold(1.0, term)
-        };
-        (from * weight(1.0 - u) + to * weight(u)).normalize()
+        return from;
     }
+    if u == 1.0 {
+        return to;
+    }
+    let cosine = from.dot(to);
+    let to = to * cosine.signum();
+    let cosine_less_one = cosine.abs() - 1.0;
+    if cosine_less_one < -SERIES_RANGE {
+        return from.slerp(to, u).normalize();
+    }
+    (from * slerp_weight(1.0 - u, cosine_less_one) + to * slerp_weight(u, cosine_less_one)).normalize()
 }
 
-/// Turns one vector toward another at an even rate, and changes its length at one too.
-pub fn swing(a: DVec3, b: DVec3, u: f64) -> DVec3 {
-    let Some((from, to)) = a.try_normalize().zip(b.try_normalize()) else { return a.lerp(b, u) };
-    let axis = from.cross(to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
-    DQuat::from_axis_angle(axis, portable::atan2(from.cross(to).length(), from.dot(to)) * u)
-        * from
-        * super::lerp(a.length(), b.length(), u)
-}
-
-/// The degrees about Y from one direction round to another, from -180 to 180.
-pub fn yaw_between(a: DVec3, b: DVec3) -> f64 {
-    let a = a.with_y(0.0);
-    let b = b.with_y(0.0);
-    portable::atan2(a.cross(b).y, a.dot(b)).to_degrees()
-}
-
-/// A point on the way from `a` to `b`, for someone at the origin who watches it.
+/// sin(u θ) / sin θ, as a series in cos θ - 1 (Eberly, 2011).
 ///
-/// The way is straight, unless that would pass so near them that they had to flip round. Then it swings about Y, by
-/// the side that `turn` says: the degrees between the two when it set out.
-pub fn pan(a: DVec3, b: DVec3, turn: f64, u: f64) -> DVec3 {
+/// Most turns, such as those between a clip's keys, are small. There six terms leave nothing out, and need no sine.
+#[inline]
+fn slerp_weight(u: f64, cosine_less_one: f64) -> f64 {
+    let mut sum = 1.0;
+    for n in [6.0, 5.0, 4.0, 3.0, 2.0, 1.0] {
+        sum = 1.0 + (u * u - n * n) * (cosine_less_one * (1.0 / (n * (2.0 * n + 1.0)))) * sum;
+    }
+    u * sum
+}
+
+/// Turns one vector toward another at an even rate, and changes its length at an even rate too.
+#[deprecated(note = "RENAME slerp_vector")]
+pub fn swing(a: DVec3, b: DVec3, u: f64) -> DVec3 {
+    let (Some(from), Some(to)) = (a.try_normalize(), b.try_normalize()) else { return a.lerp(b, u) };
+    let axis = from.cross(to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
+    let angle = portable::atan2(from.cross(to).length(), from.dot(to));
+    DQuat::from_axis_angle(axis, angle * u) * from * lerp(a.length(), b.length(), u)
+}
+
+/// The radians about Y from one direction round to another, from -π to π.
+pub fn radians_about_y(from: DVec3, to: DVec3) -> f64 {
+    let from = from.with_y(0.0);
+    let to = to.with_y(0.0);
+    portable::atan2(from.cross(to).y, from.dot(to))
+}
+
+/// The same in degrees.
+pub fn yaw_between(from: DVec3, to: DVec3) -> f64 {
+    radians_about_y(from, to).to_degrees()
+}
+
+/// A point on the way from `a` to `b`, for a camera at the origin that keeps looking at it.
+///
+/// The way is straight, unless it would pass so near the camera that the camera had to flip round. Then it arcs about Y.
+/// `first_turn` is the degrees from `a` to `b` when the move began, and keeps the arc on one side.
+pub fn pan(a: DVec3, b: DVec3, first_turn: f64, u: f64) -> DVec3 {
+    /// The way begins to arc at a turn of this many degrees, and is a full arc at this many more.
+    const ARC_START: f64 = 120.0;
+    const ARC_FADE: f64 = 30.0;
+    /// An end that is nearly straight up or down has no side to arc from. The arc fades out below this cosine of its pitch.
+    const MIN_LEVEL_SHARE: f64 = 0.1;
+
     let straight = a.lerp(b, u);
-    let turn = super::unwrap_angle(yaw_between(a, b), turn);
-    let [reach_a, reach_b] = [a, b].map(|end| end.with_y(0.0).length());
-    // An end that is nearly straight up or down has no side to swing round from.
-    let flatness = (reach_a / a.length()).min(reach_b / b.length());
-    let bend = super::smoothstep((turn.abs() - 120.0) / 30.0) * super::smoothstep(flatness / 0.1);
-    if reach_a * reach_b == 0.0 || bend == 0.0 {
+    let turn = unwrap_angle(yaw_between(a, b), first_turn);
+    let radius_a = a.with_y(0.0).length();
+    let radius_b = b.with_y(0.0).length();
+    let level_share = (radius_a / a.length()).min(radius_b / b.length());
+    let arc_share = smoothstep((turn.abs() - ARC_START) / ARC_FADE) * smoothstep(level_share / MIN_LEVEL_SHARE);
+    if radius_a * radius_b == 0.0 || arc_share == 0.0 {
         return straight;
     }
-    let level = DQuat::from_rotation_y((turn * u).to_radians()) * a.with_y(0.0) / reach_a;
-    straight.lerp((level * super::lerp(reach_a, reach_b, u)).with_y(straight.y), bend)
+    let direction = DQuat::from_rotation_y((turn * u).to_radians()) * a.with_y(0.0) / radius_a;
+    let on_arc = (direction * lerp(radius_a, radius_b, u)).with_y(straight.y);
+    straight.lerp(on_arc, arc_share)
 }
 
 /// Degrees from one rotation to another, precise for small angles too.
@@ -189,7 +231,8 @@ mod tests {
             let from = from_euler(DVec3::new(random.f64(), random.f64(), random.f64()) * 360.0);
             let angle = random.f64() * 0.4;
             let u = random.f64();
-            let [to, wanted] = [angle, angle * u].map(|angle| from * DQuat::from_rotation_x(angle));
+            let to = from * DQuat::from_rotation_x(angle);
+            let wanted = from * DQuat::from_rotation_x(angle * u);
             assert!(slerp(from, if random.bool() { to } else { -to }, u).abs_diff_eq(wanted, 1e-13), "{angle} {u}");
         }
     }

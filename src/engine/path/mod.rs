@@ -9,7 +9,7 @@ mod take;
 use glam::{DAffine3, DQuat, DVec3};
 
 pub use curve::{Curve, CurveKind};
-pub use ribbon::Outline;
+pub use ribbon::MeshPath;
 pub use take::{Pass, Take};
 
 /// One point of a path.
@@ -30,7 +30,7 @@ impl Knot {
     }
 
     /// The knot once its path is moved by `place`, of which `turn` is the rotation.
-    pub fn placed(&self, place: &DAffine3, turn: DQuat) -> Knot {
+    pub fn transformed(&self, place: &DAffine3, turn: DQuat) -> Knot {
         Knot {
             position: place.transform_point3(self.position),
             rotation: turn * self.rotation,

@@ -10,14 +10,14 @@ use super::Knot;
 use crate::engine::error::{Result, ensure, invalid};
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Outline {
+pub struct MeshPath {
     pub knots: Vec<Knot>,
     pub closed: bool,
 }
 
-impl Outline {
+impl MeshPath {
     /// From triangles if there are any, else from edges.
-    pub fn of_mesh(positions: &[Vec3], triangles: &[[u32; 3]], edges: &[[u32; 2]]) -> Result<Outline> {
+    pub fn of_mesh(positions: &[Vec3], triangles: &[[u32; 3]], edges: &[[u32; 2]]) -> Result<MeshPath> {
         // Exporters split vertices for flat shading and seams. Their first appearances are in the author's order.
         let mut places = Vec::new();
         let mut known = HashMap::new();
@@ -36,7 +36,7 @@ impl Outline {
         let mut chains = chains(edges.iter().map(|ends| ends.map(|end| welded[end as usize])))?;
         ensure!(chains.len() < 2, "its edges make {} separate lines, and a path is one", chains.len());
         let (chain, closed) = chains.pop().ok_or_else(|| invalid!("it has no faces and no edges"))?;
-        Ok(Outline { knots: chain.into_iter().map(|vertex| Knot::at(places[vertex])).collect(), closed })
+        Ok(MeshPath { knots: chain.into_iter().map(|vertex| Knot::at(places[vertex])).collect(), closed })
     }
 }
 
@@ -65,7 +65,7 @@ fn chains(edges: impl Iterator<Item = [usize; 2]>) -> Result<Vec<(Vec<usize>, bo
     Ok(found)
 }
 
-fn ribbon(places: &[DVec3], faces: &[[usize; 3]]) -> Result<Outline> {
+fn ribbon(places: &[DVec3], faces: &[[usize; 3]]) -> Result<MeshPath> {
     let count = places.len();
     let in_order: Vec<usize> = (0..count).collect();
     let mut widths = (2..=count / 2).take(63).filter(|width| count.is_multiple_of(*width));
@@ -130,7 +130,7 @@ fn closed_rails(
 }
 
 /// The ribbon, if the faces fill the grid that `order` lists rung by rung.
-fn grid(places: &[DVec3], faces: &[[usize; 3]], order: &[usize], width: usize) -> Option<Outline> {
+fn grid(places: &[DVec3], faces: &[[usize; 3]], order: &[usize], width: usize) -> Option<MeshPath> {
     let rungs = order.len() / width;
     let mut cells = vec![(0, 0); places.len()];
     order.iter().enumerate().for_each(|(at, vertex)| cells[*vertex] = (at / width, at % width));
@@ -169,7 +169,7 @@ fn grid(places: &[DVec3], faces: &[[usize; 3]], order: &[usize], width: usize) -
         ups.iter_mut().for_each(|up| *up = -*up);
     }
     let knots = ups.into_iter().enumerate().map(|(rung, up)| Knot { up: Some(up), ..Knot::at(centre(rung)) });
-    Some(Outline { knots: knots.collect(), closed })
+    Some(MeshPath { knots: knots.collect(), closed })
 }
 
 #[cfg(test)]
@@ -195,7 +195,7 @@ mod tests {
             let triangles: Vec<[u32; 3]> = (0..rungs - usize::from(!closed))
                 .flat_map(|rung| [[1, 3, 2], [1, 2, 0]].map(|face| face.map(|n| slots[(2 * rung + n) % (2 * rungs)])))
                 .collect();
-            let outline = Outline::of_mesh(&positions, &triangles, &[]).unwrap();
+            let outline = MeshPath::of_mesh(&positions, &triangles, &[]).unwrap();
             assert_eq!((outline.knots.len(), outline.closed), (rungs, closed), "case {case}");
             assert!(outline.knots[0].position.as_vec3().abs_diff_eq(centre(0), 1e-4), "case {case}");
             for knot in outline.knots {

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::avoid::{self, Avoid};
-use super::{About, Native, Setting, StageContext, setting};
+use super::{About, Native, Setting, StageContext, TargetPoint, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::{Trail, remaining};
 use crate::engine::math::{lerp, rotation};
@@ -14,36 +14,54 @@ pub struct Arm {
     target: Option<Target>,
     /// From the target to the pivot, in the target's own axes.
     offset: DVec3,
+    /// Metres from the pivot.
     distance: f64,
+    /// Degrees about Y, from +Z.
     azimuth: f64,
+    /// Degrees above the pivot.
     elevation: f64,
     /// Metres to the camera's right.
     shoulder: f64,
     damping: DVec3,
-    /// As it was given, and what that stands for.
-    avoid: (Value, Option<Avoid>),
+    /// The option `avoid` as the script gave it, which is how it reads back.
+    avoid_as_given: Value,
+    avoid: Option<Avoid>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Memory {
     pivot: Trail,
+    /// The damped `distance`.
     length: f64,
     avoid: avoid::Memory,
 }
 
 impl Default for Arm {
     fn default() -> Arm {
-        let (target, offset, azimuth, elevation, shoulder, damping) = Default::default();
-        Arm { target, offset, distance: 5.0, azimuth, elevation, shoulder, damping, avoid: (Value::Bool(false), None) }
+        Arm {
+            target: None,
+            offset: DVec3::ZERO,
+            distance: 5.0,
+            azimuth: 0.0,
+            elevation: 0.0,
+            shoulder: 0.0,
+            damping: DVec3::ZERO,
+            avoid_as_given: Value::Bool(false),
+            avoid: None,
+        }
     }
 }
 
 const AVOID: Setting<Arm> = Setting {
     name: "avoid",
     kind: Kind::Other,
-    is_needed: false,
-    get: |arm, _| arm.avoid.0.clone(),
-    set: |arm, scene, given| Avoid::of_arm(given, scene).map(|avoid| arm.avoid = (given.clone(), avoid)),
+    is_required: false,
+    get: |arm, _| arm.avoid_as_given.clone(),
+    set: |arm, scene, given| {
+        arm.avoid = Avoid::for_arm(given, scene)?;
+        arm.avoid_as_given = given.clone();
+        Ok(())
+    },
 };
 
 impl Native for Arm {
@@ -68,22 +86,27 @@ impl Native for Arm {
         }
     }
 
-    fn about(&self) -> About<'_> {
+    fn info(&self) -> About<'_> {
         About { target: self.target, offset: self.offset, ..About::default() }
     }
 
     /// Only the pivot and the arm's length are damped, so however the target moves, the camera keeps its angles.
-    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
-        let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
-        let goal = rig.scene.locate_offset(target, self.offset);
-        let dt = rig.damped_dt();
+    fn run(&self, context: &mut StageContext, memory: &mut Memory) -> Result<()> {
+        let Some(target) = context.scene.living(self.target) else { return Ok(()) };
+        let goal = context.scene.locate_offset(target, self.offset);
+        let dt = context.damped_dt();
         let pivot = memory.pivot.follow(goal, DQuat::IDENTITY, self.damping, dt);
-        memory.length = lerp(self.distance, memory.length, dt.map_or(0.0, |dt| remaining(self.damping.z, dt)));
-        let turn = rotation::from_euler(DVec3::new(-self.elevation, self.azimuth, 0.0));
-        rig.place(pivot + turn * DVec3::new(self.shoulder, 0.0, memory.length), turn);
-        match &self.avoid.1 {
-            Some(avoid) => avoid.guard(rig, &mut memory.avoid, (target, self.offset), turn * DVec3::X * self.shoulder),
-            None => memory.avoid = Default::default(),
+        let kept = dt.map_or(0.0, |dt| remaining(self.damping.z, dt));
+        memory.length = lerp(self.distance, memory.length, kept);
+        let facing = rotation::from_euler(DVec3::new(-self.elevation, self.azimuth, 0.0));
+        context.set_pose(pivot + facing * DVec3::new(self.shoulder, 0.0, memory.length), facing);
+
+        match &self.avoid {
+            Some(avoid) => {
+                let point = TargetPoint { target, offset: self.offset };
+                avoid.keep_in_sight(context, &mut memory.avoid, point, facing * DVec3::X * self.shoulder);
+            }
+            None => memory.avoid = avoid::Memory::default(),
         }
         Ok(())
     }

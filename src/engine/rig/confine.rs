@@ -7,118 +7,175 @@ use crate::engine::error::{Result, ensure};
 use crate::engine::lens::Correction;
 use crate::engine::limits;
 use crate::engine::math::damping::Spring;
-use crate::engine::math::polygon::{PUSH_PER_GROWTH, Rectangle, Room, held_in, next_turn, room_for};
+use crate::engine::math::polygon::{self, PUSH_PER_GROWTH, Placement, Rectangle};
 use crate::engine::value::{Kind, Range, Value, choice};
 
-/// Metres a second at which it gains on the nearest place, when that has jumped to another side of the outline.
-const CATCH_UP: f64 = 10.0;
-
-/// The damping with which a whole view moves over to a part of the outline that no edge leads it to.
-const GLIDE: f64 = 1.5;
+/// Metres a second at which the camera gains on the nearest allowed place, when that jumps to another side of the outline.
+const CATCH_UP_SPEED: f64 = 10.0;
+/// The damping with which a whole view glides over to a part of the outline that it cannot reach along an edge.
+const GLIDE_DAMPING: f64 = 1.5;
 /// The same where a zoom is the cause, and so no target is getting away.
-const GLIDE_IN_ZOOM: f64 = 5.0;
+const GLIDE_DAMPING_IN_ZOOM: f64 = 5.0;
+/// A corner of the picture that meets the plane further off than this many metres is taken to miss it.
+const MAX_FOOTPRINT_DEPTH: f64 = 1e6;
 
-choice!(Plane { Level = "xz", Upright = "xy" });
+choice!(
+    /// The plane that the outline lies in.
+    Plane { Level = "xz", Upright = "xy" }
+);
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Confine {
+    /// The box's two corners.
     min: Option<DVec3>,
     max: Option<DVec3>,
+    /// The corners of a polygon.
     outline: Option<Vec<DVec2>>,
     plane: Plane,
+    /// Whether all that the camera shows of the plane must be within the outline, and not only the camera.
     whole_view: bool,
 }
 
-/// How the picture lay on the plane in the last tick.
+/// How the camera lay within the outline in the last tick.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Last {
+pub struct OutlineState {
+    /// The part of the plane that had to be within the outline, before the camera was confined.
     wanted: Rectangle,
-    room: Room,
-    /// How far the camera still is from there, along each axis.
-    glide: [Spring; 2],
+    /// Where that part was moved to.
+    placement: Placement,
+    /// How far a gliding camera still is from there, along each axis of the plane.
+    glide_x: Spring,
+    glide_y: Spring,
     glide_damping: f64,
 }
 
-type Memory = Option<Last>;
+impl OutlineState {
+    fn new(corners: &[DVec2], wanted: Rectangle) -> OutlineState {
+        let placement = polygon::place(corners, wanted);
+        OutlineState {
+            wanted,
+            placement,
+            glide_x: Spring::default(),
+            glide_y: Spring::default(),
+            glide_damping: GLIDE_DAMPING,
+        }
+    }
 
-fn outline(given: &Value) -> Result<Option<Vec<DVec2>>> {
+    /// The state one tick later, on the way to where the outline has room for `wanted`.
+    fn advanced(&self, corners: &[DVec2], wanted: Rectangle, dt: f64) -> OutlineState {
+        let mut next = OutlineState { wanted, placement: polygon::place(corners, wanted), ..*self };
+        let from = self.placement.centre;
+        let to = next.placement.centre;
+        let growth = wanted.half.distance(self.wanted.half);
+        let travel = wanted.centre.distance(self.wanted.centre);
+        let max_move = travel + PUSH_PER_GROWTH * growth + CATCH_UP_SPEED * dt;
+        let jump = to - from;
+        if next.placement.fits
+            && self.placement.fits
+            && let Some(waypoint) = polygon::next_waypoint(corners, wanted.half, from, to)
+        {
+            next.placement.centre = from.move_towards(waypoint, max_move);
+        } else if wanted.half != DVec2::ZERO && jump.length() > max_move {
+            // Only a whole view glides. A point goes over a gap at once, since it must never be outside.
+            next.glide_x.value -= jump.x;
+            next.glide_y.value -= jump.y;
+            next.glide_damping = if growth > travel { GLIDE_DAMPING_IN_ZOOM } else { GLIDE_DAMPING };
+        }
+        next.glide_x.follow(0.0, next.glide_damping, dt);
+        next.glide_y.follow(0.0, next.glide_damping, dt);
+        next
+    }
+}
+
+fn parse_outline(given: &Value) -> Result<Option<Vec<DVec2>>> {
     let corners: Option<Vec<DVec2>> = given.to()?;
-    let count = corners.as_ref().map_or(3, Vec::len);
-    ensure!((3..=limits::OUTLINE).contains(&count), "expected from 3 to {} corners, got {count}", limits::OUTLINE);
+    if let Some(count) = corners.as_ref().map(Vec::len) {
+        ensure!((3..=limits::OUTLINE).contains(&count), "expected from 3 to {} corners, got {count}", limits::OUTLINE);
+    }
     Ok(corners)
 }
 
 impl Plane {
-    /// A point's place on the plane, and in z its height over it. This is its own inverse.
-    fn flat(self, point: DVec3) -> DVec3 {
-        if self == Plane::Level { DVec3::new(point.x, point.z, point.y) } else { point }
+    /// Reorders the axes so that x and y lie in the plane, and z is the height over it. This is its own inverse.
+    fn swizzle(self, point: DVec3) -> DVec3 {
+        match self {
+            Plane::Level => DVec3::new(point.x, point.z, point.y),
+            Plane::Upright => point,
+        }
+    }
+
+    /// A move along the plane, as a move in the world.
+    fn in_world(self, shift: DVec2) -> DVec3 {
+        self.swizzle(shift.extend(0.0))
     }
 }
 
 impl Confine {
-    /// The box round what the camera shows of the plane, with its centre counted from the camera.
-    fn footprint(&self, rig: &StageContext, position: DVec3, correction: Correction) -> Option<Rectangle> {
-        let facing = rig.rotation() * rig.tilt() * correction.rotation;
-        let optics = correction.zoomed(rig.optics());
+    /// The rectangle round what a camera at `height` over the plane shows of it, with its centre counted from the camera.
+    ///
+    /// None if a corner of the picture misses the plane.
+    fn footprint(&self, context: &StageContext, height: f64, correction: Correction) -> Option<Rectangle> {
+        let facing = context.rotation() * context.roll() * correction.rotation;
+        let optics = correction.zoomed(context.optics());
         let mut low = DVec2::MAX;
         let mut high = DVec2::MIN;
-        for corner in [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|it| rig.on_screen(it)) {
-            let [from, to] = [0.0, 1.0].map(|depth| self.plane.flat(facing * optics.unproject(corner, depth)));
-            let depth = (position.z + from.z) / (from.z - to.z);
-            let met = (depth.abs() < 1e6 && (depth > 0.0 || optics.slope == 0.0)).then(|| from.lerp(to, depth))?;
-            low = low.min(met.truncate());
-            high = high.max(met.truncate());
+        for corner in [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y] {
+            let corner = context.in_safe_area(corner);
+            let sight_line_at = |depth: f64| self.plane.swizzle(facing * optics.unproject(corner, depth));
+            let start = sight_line_at(0.0);
+            let one_metre_on = sight_line_at(1.0);
+            let depth = (height + start.z) / (start.z - one_metre_on.z);
+            let meets_plane = depth.abs() < MAX_FOOTPRINT_DEPTH && (depth > 0.0 || optics.slope == 0.0);
+            if !meets_plane {
+                return None;
+            }
+            let on_plane = start.lerp(one_metre_on, depth).truncate();
+            low = low.min(on_plane);
+            high = high.max(on_plane);
         }
         Some(Rectangle { centre: low.midpoint(high), half: (high - low) / 2.0 })
     }
 
     /// The part of the plane that must be within the outline, for a camera at a point of the world.
-    fn picture(&self, rig: &StageContext, corners: &[DVec2], position: DVec3, correction: Correction) -> Rectangle {
-        let position = self.plane.flat(position);
-        let footprint =
-            self.whole_view.then(|| self.footprint(rig, position, correction)).flatten().unwrap_or_default();
+    fn confined_area(
+        &self,
+        context: &StageContext,
+        corners: &[DVec2],
+        position: DVec3,
+        correction: Correction,
+    ) -> Rectangle {
+        let position = self.plane.swizzle(position);
+        let footprint = if self.whole_view { self.footprint(context, position.z, correction) } else { None };
+        let footprint = footprint.unwrap_or_default();
         let low = corners.iter().copied().fold(DVec2::MAX, DVec2::min);
         let high = corners.iter().copied().fold(DVec2::MIN, DVec2::max);
         // A picture that is larger than the outline shows as little beyond it as it can.
         Rectangle { centre: position.truncate() + footprint.centre, half: footprint.half.min((high - low) / 2.0) }
     }
 
-    fn boxed(&self, position: DVec3) -> DVec3 {
+    fn clamp_to_box(&self, position: DVec3) -> DVec3 {
         position.max(self.min.unwrap_or(DVec3::MIN)).min(self.max.unwrap_or(DVec3::MAX))
     }
 
-    /// A move along the plane, as one in the world.
-    fn along_plane(&self, shift: DVec2) -> DVec3 {
-        self.plane.flat(shift.extend(0.0))
+    /// Holds in what shake and avoidance have added. It adds a further correction, so they never feed back into the pose.
+    fn confine_correction(&self, context: &mut StageContext, position: DVec3, state: Option<&OutlineState>) {
+        let correction = context.correction();
+        if correction == Correction::NONE {
+            return;
+        }
+        let shown = position + correction.position;
+        let mut allowed = self.clamp_to_box(shown);
+        if let (Some(corners), Some(state)) = (&self.outline, state) {
+            let steady = Rectangle { centre: state.placement.centre, half: state.wanted.half };
+            let shaken = self.confined_area(context, corners, allowed, correction);
+            allowed += self.plane.in_world(polygon::place_shaken(corners, steady, shaken) - shaken.centre);
+        }
+        context.correct(Correction { position: allowed - shown, ..Correction::NONE });
     }
-}
-
-/// Where the picture goes in this tick, on its way from where it was to where the outline has room.
-fn advance(corners: &[DVec2], wanted: Rectangle, last: Option<Last>, dt: f64) -> Last {
-    let mut room = room_for(corners, wanted);
-    let Some(last) = last else { return Last { wanted, room, glide: Default::default(), glide_damping: GLIDE } };
-    let Last { mut glide, mut glide_damping, .. } = last;
-    let grown = wanted.half.distance(last.wanted.half);
-    let travelled = wanted.centre.distance(last.wanted.centre);
-    let most = travelled + PUSH_PER_GROWTH * grown + CATCH_UP * dt;
-    let turn = (room.fits && last.room.fits).then(|| next_turn(corners, wanted.half, [last.room.centre, room.centre]));
-    let jump = room.centre - last.room.centre;
-    if let Some(turn) = turn.flatten() {
-        room.centre = last.room.centre.move_towards(turn, most);
-    } else if wanted.half != DVec2::ZERO && jump.length() > most {
-        // Only a whole view glides. A point goes over a gap at once, since it must never be outside.
-        glide[0].value -= jump.x;
-        glide[1].value -= jump.y;
-        glide_damping = if grown > travelled { GLIDE_IN_ZOOM } else { GLIDE };
-    }
-    for axis in &mut glide {
-        axis.follow(0.0, glide_damping, dt);
-    }
-    Last { wanted, room, glide, glide_damping }
 }
 
 impl Native for Confine {
-    type Memory = Memory;
+    type Memory = Option<OutlineState>;
 
     fn name(&self) -> &'static str {
         "confine"
@@ -129,7 +186,9 @@ impl Native for Confine {
             &[
                 setting!(min, Kind::Optional(&Kind::Vec3)),
                 setting!(max, Kind::Optional(&Kind::Vec3)),
-                setting!(outline, Kind::Optional(&Kind::List(&Kind::Pair(Range::ANY))), |_, given| outline(given)),
+                setting!(outline, Kind::Optional(&Kind::List(&Kind::Pair(Range::ANY))), |_, given| parse_outline(
+                    given
+                )),
                 setting!(plane, Kind::Choice(Plane::NAMES)),
                 setting!(whole_view, Kind::Bool),
             ]
@@ -146,29 +205,21 @@ impl Native for Confine {
         Ok(())
     }
 
-    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
-        let mut position = self.boxed(rig.position());
+    fn run(&self, context: &mut StageContext, memory: &mut Option<OutlineState>) -> Result<()> {
+        let mut position = self.clamp_to_box(context.position());
         let mut glide = DVec3::ZERO;
         if let Some(corners) = &self.outline {
-            let wanted = self.picture(rig, corners, position, Correction::NONE);
-            let now = *memory.insert(advance(corners, wanted, memory.filter(|_| !rig.snap), rig.dt));
-            position += self.along_plane(now.room.centre - wanted.centre);
-            glide = self.along_plane(DVec2::new(now.glide[0].value, now.glide[1].value));
+            let wanted = self.confined_area(context, corners, position, Correction::NONE);
+            let state = match memory {
+                Some(last) if !context.snap => last.advanced(corners, wanted, context.dt),
+                _ => OutlineState::new(corners, wanted),
+            };
+            *memory = Some(state);
+            position += self.plane.in_world(state.placement.centre - wanted.centre);
+            glide = self.plane.in_world(DVec2::new(state.glide_x.value, state.glide_y.value));
         }
-        rig.scene.set_position(rig.camera, position + glide);
-
-        // Shake and avoidance are held in by a further correction, so that they never feed back into the pose.
-        let earlier = rig.correction();
-        if earlier != Correction::NONE {
-            let shown = position + earlier.position;
-            let mut held = self.boxed(shown);
-            if let (Some(corners), Some(now)) = (&self.outline, memory) {
-                let settled = Rectangle { centre: now.room.centre, half: now.wanted.half };
-                let shaken = self.picture(rig, corners, held, earlier);
-                held += self.along_plane(held_in(corners, settled, shaken) - shaken.centre);
-            }
-            rig.correct(Correction { position: held - shown, ..Correction::NONE });
-        }
+        context.scene.set_position(context.camera, position + glide);
+        self.confine_correction(context, position, memory.as_ref());
         Ok(())
     }
 }

@@ -1,13 +1,13 @@
 //! Zooms so that the target keeps its size, however near the camera comes.
 
-use super::{About, Native, Setting, StageContext, needed, setting};
+use super::{About, Native, Setting, StageContext, required, setting};
 use crate::engine::error::Result;
 use crate::engine::value::{Kind, Target};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct DollyZoom {
     target: Option<Target>,
-    /// Metres shown at the target.
+    /// The height that the picture shows at the target's distance, in metres.
     height: f64,
 }
 
@@ -25,17 +25,17 @@ impl Native for DollyZoom {
     }
 
     fn settings(&self) -> &'static [Setting<Self>] {
-        const { &[needed(setting!(target, Kind::MAYBE_TARGET)), setting!(height, Kind::POSITIVE)] }
+        const { &[required(setting!(target, Kind::MAYBE_TARGET)), setting!(height, Kind::POSITIVE)] }
     }
 
-    fn about(&self) -> About<'_> {
+    fn info(&self) -> About<'_> {
         About { target: self.target, ..About::default() }
     }
 
-    fn run(&self, rig: &mut StageContext, (): &mut ()) -> Result<()> {
-        let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
-        let distance = rig.position().distance(rig.scene.locate(target));
-        rig.show_height(self.height / 2.0 / rig.safe.y, distance);
+    fn run(&self, context: &mut StageContext, (): &mut ()) -> Result<()> {
+        let Some(target) = context.scene.living(self.target) else { return Ok(()) };
+        let distance = context.position().distance(context.scene.locate(target));
+        context.zoom_to_show(self.height / 2.0 / context.safe.y, distance);
         Ok(())
     }
 }

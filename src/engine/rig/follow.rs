@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{About, Native, Setting, StageContext, needed, setting};
+use super::{About, Native, Setting, StageContext, required, setting};
 use crate::engine::error::Result;
 use crate::engine::math::SteadyYaw;
 use crate::engine::math::damping::Trail;
@@ -18,13 +18,14 @@ pub struct Follow {
     target: Option<Target>,
     offset: DVec3,
     damping: DVec3,
+    /// The axes of `offset` and of `damping`.
     frame: Axes,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Memory {
     trail: Trail,
-    /// None while the frame is not the yaw.
+    /// Present only while the axes are `yaw`.
     yaw: Option<SteadyYaw>,
 }
 
@@ -38,7 +39,7 @@ impl Native for Follow {
     fn settings(&self) -> &'static [Setting<Self>] {
         const {
             &[
-                needed(setting!(target, Kind::MAYBE_TARGET)),
+                required(setting!(target, Kind::MAYBE_TARGET)),
                 setting!(offset, Kind::Vec3),
                 setting!(damping, Kind::DAMPING),
                 setting!(frame, Kind::Choice(Axes::NAMES)),
@@ -46,23 +47,25 @@ impl Native for Follow {
         }
     }
 
-    fn about(&self) -> About<'_> {
+    fn info(&self) -> About<'_> {
         About { target: self.target, ..About::default() }
     }
 
-    fn run(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<()> {
-        let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
+    fn run(&self, context: &mut StageContext, memory: &mut Memory) -> Result<()> {
+        let Some(target) = context.scene.living(self.target) else { return Ok(()) };
         let last_yaw = memory.yaw.take();
-        let frame = match self.frame {
+        let axes = match self.frame {
             Axes::World => DQuat::IDENTITY,
             Axes::Yaw => {
-                let dt = last_yaw.and(rig.damped_dt());
-                memory.yaw.insert(last_yaw.unwrap_or_default()).follow(rig.scene.heading_of(target), dt)
+                let dt = if last_yaw.is_some() { context.damped_dt() } else { None };
+                let yaw = memory.yaw.insert(last_yaw.unwrap_or_default());
+                yaw.follow(context.scene.heading_of(target), dt)
             }
-            Axes::Target => rig.scene.heading_of(target),
+            Axes::Target => context.scene.heading_of(target),
         };
-        let goal = rig.scene.locate(target) + frame * self.offset;
-        rig.scene.set_position(rig.camera, memory.trail.follow(goal, frame, self.damping, rig.damped_dt()));
+        let goal = context.scene.locate(target) + axes * self.offset;
+        let position = memory.trail.follow(goal, axes, self.damping, context.damped_dt());
+        context.scene.set_position(context.camera, position);
         Ok(())
     }
 }

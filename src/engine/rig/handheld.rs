@@ -8,7 +8,58 @@ use crate::engine::lens::Correction;
 use crate::engine::math::{noise, portable, rotation};
 use crate::engine::value::{Kind, Range, choice};
 
+/// Each seed has this many channels of noise to itself. Each of the following waves takes one channel for each axis.
+const CHANNELS_PER_SEED: u64 = 16;
+/// A body sways slowly, arms correct about once a second, and hands tremble a little.
+const BODY_SWAY: Wave = Wave { channel: 0, rate: 0.31, strength: 1.0 };
+const ARM_CORRECTION: Wave = Wave { channel: 3, rate: 1.13, strength: 0.4 };
+const HAND_TREMOR: Wave = Wave { channel: 6, rate: 4.7, strength: 0.06 };
+/// The camera also drifts across and up.
+const DRIFT_ACROSS: Wave = Wave { channel: 9, rate: 0.37, strength: 1.0 };
+const DRIFT_UP: Wave = Wave { channel: 10, rate: 0.43, strength: 1.0 };
+/// Footfalls come early or late by up to this share of a step.
+const STEP_TIMING: Wave = Wave { channel: 11, rate: 0.4, strength: 0.2 };
+
+/// How much the camera pitches, yaws and rolls, relative to each other.
+const SWAY_BY_AXIS: DVec3 = DVec3::new(1.0, 1.15, 0.45);
+const DRIFT_METRES_PER_DEGREE: f64 = 0.008;
+/// A step moves the camera sideways by this share of its dip, and rolls it by this share of its nod.
+const STEP_SIDEWAYS: f64 = 0.6;
+const STEP_ROLL: f64 = 0.8;
+const NOD_DEGREES_PER_METRE: f64 = 10.0;
+/// The tangent of 30 degrees. A lens that is longer than this half angle of view is shaken less.
+const NORMAL_LENS_SLOPE: f64 = 0.577;
+
+/// One stream of smooth noise.
+struct Wave {
+    channel: u64,
+    /// Swings a second, at a pace of 1.
+    rate: f64,
+    strength: f64,
+}
+
+/// How the operator moves.
+struct Gait {
+    sway_degrees: f64,
+    /// The factor on the rate of every wave.
+    pace: f64,
+    steps_per_second: f64,
+    /// How far each step dips the camera.
+    dip_metres: f64,
+}
+
 choice!(Preset { Normal = "normal", Calm = "calm", Walk = "walk", Run = "run" });
+
+impl Preset {
+    fn gait(self) -> Gait {
+        match self {
+            Preset::Calm => Gait { sway_degrees: 0.45, pace: 0.7, steps_per_second: 0.0, dip_metres: 0.0 },
+            Preset::Normal => Gait { sway_degrees: 1.1, pace: 1.0, steps_per_second: 0.0, dip_metres: 0.0 },
+            Preset::Walk => Gait { sway_degrees: 1.4, pace: 1.3, steps_per_second: 1.8, dip_metres: 0.018 },
+            Preset::Run => Gait { sway_degrees: 2.4, pace: 2.0, steps_per_second: 2.8, dip_metres: 0.045 },
+        }
+    }
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Handheld {
@@ -40,32 +91,33 @@ impl Native for Handheld {
         }
     }
 
-    fn run(&self, rig: &mut StageContext, (): &mut ()) -> Result<()> {
-        // Degrees of sway, how fast, and footfalls a second with the metres that each dips.
-        let (sway, pace, steps, dip) = match self.preset {
-            Preset::Calm => (0.45, 0.7, 0.0, 0.0),
-            Preset::Normal => (1.1, 1.0, 0.0, 0.0),
-            Preset::Walk => (1.4, 1.3, 1.8, 0.018),
-            Preset::Run => (2.4, 2.0, 2.8, 0.045),
+    fn run(&self, context: &mut StageContext, (): &mut ()) -> Result<()> {
+        let gait = self.preset.gait();
+        let seconds = context.seconds;
+        let first_channel = (self.seed as u64).wrapping_mul(CHANNELS_PER_SEED);
+        let sample = |wave: Wave, axis: u64| {
+            wave.strength * noise(seconds * gait.pace * wave.rate, first_channel.wrapping_add(wave.channel + axis))
         };
-        let seconds = rig.seconds;
-        let wave = |channel: u64, rate: f64| {
-            noise(seconds * pace * rate, (self.seed as u64).wrapping_mul(16).wrapping_add(channel))
-        };
-        // A body sways slowly, arms correct about once a second, and hands tremble a little.
-        let axis = |n: u64| wave(n, 0.31) + 0.4 * wave(n + 3, 1.13) + 0.06 * wave(n + 6, 4.7);
-        let mut angles = DVec3::new(axis(0), 1.15 * axis(1), 0.45 * axis(2)) * sway;
-        let mut shift = DVec3::new(wave(9, 0.37), wave(10, 0.43), 0.0) * 0.008 * sway;
-        if steps > 0.0 {
-            let stride = std::f64::consts::PI * (seconds * steps + 0.2 * wave(11, 0.4));
-            shift += DVec3::new(0.6 * portable::sin(stride), portable::cos(2.0 * stride), 0.0) * dip;
-            angles += DVec3::new(portable::sin(2.0 * stride), 0.0, 0.8 * portable::sin(stride)) * dip * 10.0;
+        let sway = |axis: u64| sample(BODY_SWAY, axis) + sample(ARM_CORRECTION, axis) + sample(HAND_TREMOR, axis);
+        let mut angles = SWAY_BY_AXIS * DVec3::new(sway(0), sway(1), sway(2)) * gait.sway_degrees;
+        let drift = DVec3::new(sample(DRIFT_ACROSS, 0), sample(DRIFT_UP, 0), 0.0);
+        let mut shift = drift * DRIFT_METRES_PER_DEGREE * gait.sway_degrees;
+
+        if gait.steps_per_second > 0.0 {
+            // The phase goes round once for each two steps: the camera dips with every step, and leans to each side in turn.
+            let phase = std::f64::consts::PI * (seconds * gait.steps_per_second + sample(STEP_TIMING, 0));
+            let lean = portable::sin(phase);
+            let bounce = DVec3::new(STEP_SIDEWAYS * lean, portable::cos(2.0 * phase), 0.0);
+            let nod = DVec3::new(portable::sin(2.0 * phase), 0.0, STEP_ROLL * lean);
+            shift += bounce * gait.dip_metres;
+            angles += nod * gait.dip_metres * NOD_DEGREES_PER_METRE;
         }
+
         // An operator braces a long lens, so the picture moves about as much at any focal length.
-        let slope = rig.body().lens.slope(rig.aspect);
-        let amount = self.amount * (slope / 0.577).min(1.0);
-        let position = rig.rotation() * shift * self.amount * (slope / 0.577).sqrt().min(1.0);
-        rig.correct(Correction { position, rotation: rotation::from_euler(angles * amount), fov: 0.0 });
+        let lens_width = context.camera_body().lens.slope(context.aspect) / NORMAL_LENS_SLOPE;
+        let position = context.rotation() * shift * self.amount * lens_width.sqrt().min(1.0);
+        let rotation = rotation::from_euler(angles * (self.amount * lens_width.min(1.0)));
+        context.correct(Correction { position, rotation, fov: 0.0 });
         Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! Makes a camera the weighted mean of others.
 
-use super::{About, Native, Setting, StageContext, needed, setting};
+use super::{About, Native, Setting, StageContext, required, setting};
 use crate::engine::error::Result;
-use crate::engine::lens::blend;
+use crate::engine::lens::{CameraState, blend};
 use crate::engine::scene::Scene;
 use crate::engine::value::{Kind, NodeId, Value};
 
@@ -13,8 +13,14 @@ pub struct Mix {
     weights: Vec<f64>,
 }
 
-fn cameras(scene: &Scene, list: &Value) -> Result<Vec<NodeId>> {
+fn parse_cameras(scene: &Scene, list: &Value) -> Result<Vec<NodeId>> {
     list.to::<Vec<NodeId>>()?.into_iter().map(|id| scene.require_camera(id)).collect()
+}
+
+impl Mix {
+    fn weight(&self, index: usize) -> f64 {
+        if self.weights.is_empty() { 1.0 } else { self.weights.get(index).copied().unwrap_or(0.0) }
+    }
 }
 
 impl Native for Mix {
@@ -27,26 +33,37 @@ impl Native for Mix {
     fn settings(&self) -> &'static [Setting<Self>] {
         const {
             &[
-                needed(setting!(cameras, Kind::List(&Kind::Node), |scene, list| cameras(scene, list))),
+                required(setting!(cameras, Kind::List(&Kind::Node), |scene, list| parse_cameras(scene, list))),
                 setting!(weights, Kind::List(&Kind::NOT_NEGATIVE)),
             ]
         }
     }
 
-    fn about(&self) -> About<'_> {
+    fn info(&self) -> About<'_> {
         About { cameras: &self.cameras, ..About::default() }
     }
 
-    fn run(&self, rig: &mut StageContext, (): &mut ()) -> Result<()> {
-        let weights = self.weights.iter().copied().chain(std::iter::repeat(f64::from(self.weights.is_empty())));
-        let states = rig.sources.iter().zip(weights).filter_map(|(state, weight)| Some((state.clone()?, weight)));
-        let mean = states.filter(|(_, weight)| *weight > 0.0).reduce(|(mean, total), (state, weight)| {
-            let share = weight / (total + weight);
-            (blend(&mean, &state, share, Default::default(), &mut Default::default()), total + weight)
-        });
-        if let Some((mean, _)) = mean {
-            rig.place(mean.position, mean.rotation);
-            rig.show_height(mean.optics.half_height(1.0), 1.0);
+    fn run(&self, context: &mut StageContext, (): &mut ()) -> Result<()> {
+        // Each camera in turn is blended into the mean of those before it.
+        let mut mean: Option<CameraState> = None;
+        let mut total_weight = 0.0;
+        for (index, source) in context.sources.iter().enumerate() {
+            let weight = self.weight(index);
+            if let Some(state) = source
+                && weight > 0.0
+            {
+                total_weight += weight;
+                mean = Some(match mean {
+                    Some(mean) => {
+                        blend(&mean, state, weight / total_weight, Default::default(), &mut Default::default())
+                    }
+                    None => state.clone(),
+                });
+            }
+        }
+        if let Some(mean) = mean {
+            context.set_pose(mean.position, mean.rotation);
+            context.zoom_to_show(mean.optics.half_height(1.0), 1.0);
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ mod compose;
 mod confine;
 mod context;
 mod dolly_zoom;
+mod fit;
 mod follow;
 mod frame;
 mod group;
@@ -22,25 +23,26 @@ mod stage;
 mod track;
 mod zones;
 
-pub use context::{StageContext, correct};
+pub use avoid::AvoidLog;
+pub use context::{StageContext, TargetPoint, correct};
 pub use native::{About, Framed};
-use native::{Native, Setting, needed, setting};
-pub use scripted::Scripted;
+use native::{Native, Setting, required, setting};
+pub use scripted::{DeclaredOption, Scripted};
 pub use shot::{Framing, ShotSize, ShotStage, WIDEST};
 pub use stage::Stage;
 
 /// Each makes a stage with its default options. Scripts get it as `rigs.NAME`.
 pub const NATIVE: &[fn() -> Stage] = &[
-    Stage::blank::<arm::Arm>,
-    Stage::blank::<avoid::Avoid>,
-    Stage::blank::<compose::Compose>,
-    Stage::blank::<confine::Confine>,
-    Stage::blank::<dolly_zoom::DollyZoom>,
-    Stage::blank::<follow::Follow>,
-    Stage::blank::<frame::Frame>,
-    Stage::blank::<group::Group>,
-    Stage::blank::<handheld::Handheld>,
-    Stage::blank::<lock_on::LockOn>,
-    Stage::blank::<mix::Mix>,
-    Stage::blank::<track::Track>,
+    Stage::with_defaults::<arm::Arm>,
+    Stage::with_defaults::<avoid::Avoid>,
+    Stage::with_defaults::<compose::Compose>,
+    Stage::with_defaults::<confine::Confine>,
+    Stage::with_defaults::<dolly_zoom::DollyZoom>,
+    Stage::with_defaults::<follow::Follow>,
+    Stage::with_defaults::<frame::Frame>,
+    Stage::with_defaults::<group::Group>,
+    Stage::with_defaults::<handheld::Handheld>,
+    Stage::with_defaults::<lock_on::LockOn>,
+    Stage::with_defaults::<mix::Mix>,
+    Stage::with_defaults::<track::Track>,
 ];

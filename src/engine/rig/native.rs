@@ -14,15 +14,16 @@ pub trait Native: Clone + Debug + PartialEq + 'static {
     /// What it carries from one tick to the next. A save copies this whole, so it must hold no ids.
     type Memory: Copy + Debug + Default + PartialEq + 'static;
 
+    /// Scripts make it as `rigs.NAME` or `shots.NAME`.
     fn name(&self) -> &'static str;
 
     /// Its options. Constructors, Lua, tweens, saves and the inspector all work from these.
     fn settings(&self) -> &'static [Setting<Self>];
 
     /// Moves the camera by one tick. A stage whose target has been destroyed leaves it where it is.
-    fn run(&self, rig: &mut StageContext, memory: &mut Self::Memory) -> Result<()>;
+    fn run(&self, context: &mut StageContext, memory: &mut Self::Memory) -> Result<()>;
 
-    fn about(&self) -> About<'_> {
+    fn info(&self) -> About<'_> {
         About::default()
     }
 
@@ -36,20 +37,23 @@ pub trait Native: Clone + Debug + PartialEq + 'static {
         None
     }
 
-    /// What must hold among the options that it was made with.
+    /// Refuses a combination of options that makes no sense. It is called once, when the stage is made.
     fn check(&self) -> Result<()> {
         Ok(())
     }
 }
 
-/// What a stage depends on, and what it means the picture to be of.
+/// What the rest of the engine needs to know of a stage: what it depends on, and what it means the picture to be of.
 #[derive(Debug, Clone, Copy, Default)]
+#[deprecated(note = "RENAME StageInfo")]
 pub struct About<'a> {
     pub target: Option<Target>,
-    /// The way from the target to the subject, in the target's own axes.
+    /// From the target to the subject, in the target's own axes.
     pub offset: DVec3,
-    /// The nodes that it frames. The first `shown` of them are meant to be seen.
+    /// The nodes that it frames.
     pub actors: &'a [NodeId],
+    /// How many of those, from the first, are meant to be seen. The actor whose shoulder is looked over is not.
+    #[deprecated(note = "RENAME shown_count")]
     pub shown: usize,
     /// Whether it is a shot of their faces rather than of their bodies.
     pub is_close: bool,
@@ -57,35 +61,47 @@ pub struct About<'a> {
     pub avoids: bool,
     /// For a shot of a pair, the actor on the left of the picture and the one on the right.
     pub left_to_right: Option<[NodeId; 2]>,
-    /// Whether it would as soon show that pair the other way round.
+    /// Whether it is free to show that pair the other way round.
     pub may_swap: bool,
-    /// The cameras that it reads. They run before it, and it gets their states as [`Rig::sources`].
+    /// The cameras that it reads. They run before it, and it gets their states as [`StageContext::sources`].
     pub cameras: &'a [NodeId],
-    /// Whether it only keeps the camera's subject in sight, and so has no say in what that is.
+    /// Whether it only keeps the camera's subject in sight, and so has no say in what that subject is.
+    #[deprecated(note = "RENAME follows_subject")]
     pub guards: bool,
-    /// Whether it turns the camera to its target, which leaves no room for an `aim`.
+    /// Whether it turns the camera to its target, so that the camera cannot also have an `aim`.
     pub aims: bool,
 }
 
+/// Where the actors that a stage frames were, when it last ran.
 #[derive(Debug, Clone, Copy)]
+#[deprecated(note = "RENAME FramedPoints")]
 pub struct Framed {
+    /// The point that the picture is of.
     pub centre: DVec3,
     /// In a shot that gives each of two actors a place on screen, the left one's eyes.
     pub left: Option<DVec3>,
 }
 
-/// One option of the stage `S`. `set` gets a value that is already of the right kind.
+/// One option of the stage `S`.
 pub struct Setting<S> {
     pub name: &'static str,
     pub kind: Kind,
     /// Whether a constructor must be given it.
-    pub is_needed: bool,
+    pub is_required: bool,
     pub get: fn(&S, &Scene) -> Value,
+    /// It gets a value that is already of the right kind.
     pub set: fn(&mut S, &Scene, &Value) -> Result<()>,
 }
 
-pub const fn needed<S>(setting: Setting<S>) -> Setting<S> {
-    Setting { is_needed: true, ..setting }
+impl<S> Setting<S> {
+    /// Sets the option from a script's value.
+    pub fn apply(&self, stage: &mut S, scene: &Scene, value: &Value) -> Result<()> {
+        (self.set)(stage, scene, &self.kind.coerce(value)?)
+    }
+}
+
+pub const fn required<S>(setting: Setting<S>) -> Setting<S> {
+    Setting { is_required: true, ..setting }
 }
 
 /// A setting that is the field of the same name. The last argument, if given, makes the field's value from a script's.
@@ -97,7 +113,7 @@ macro_rules! setting {
         $crate::engine::rig::Setting {
             name: stringify!($field),
             kind: $kind,
-            is_needed: false,
+            is_required: false,
             get: |stage, _| $crate::engine::value::Plain::value(&stage.$field),
             set: |stage, $scene, $value| {
                 stage.$field = $parse?;

@@ -2,35 +2,68 @@
 
 use std::rc::Rc;
 
+use glam::DVec3;
+
 use super::About;
 use crate::engine::error::Result;
 use crate::engine::value::{Kind, Text, Value};
+
+/// The index of `target`, which every Lua stage has before the options that it declares.
+const TARGET: usize = 0;
 
 /// A stage from `rigs.define`, or with no name a plain function.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Scripted {
     pub name: Option<Text>,
-    /// `target`, and then the declared ones by name.
-    options: Rc<[(Text, Kind)]>,
+    options: Rc<[OptionType]>,
+    /// The present value of each option.
     values: Vec<Value>,
-    /// Which of them is the way from the target to what the shot is of.
+    /// The index of the option that holds the offset from the target to what the shot is of.
     subject_offset: Option<usize>,
 }
 
+#[derive(Debug, Clone, PartialEq)]
+struct OptionType {
+    name: Text,
+    kind: Kind,
+}
+
+/// One of the `options` of a stage's definition.
+pub struct DeclaredOption {
+    pub name: Text,
+    pub kind: Kind,
+    pub default: Value,
+}
+
 impl Scripted {
-    /// Each declared option is a name, a kind and a default. `subject_offset` counts among them.
-    pub fn new(name: Option<Text>, declared: Vec<(Text, Kind, Value)>, subject_offset: Option<usize>) -> Scripted {
-        let all = [("target".into(), Kind::MAYBE_TARGET, Value::Nil)].into_iter().chain(declared);
-        let (options, values): (Vec<_>, _) = all.map(|(name, kind, value)| ((name, kind), value)).unzip();
+    /// `subject_offset` is an index into `declared`.
+    pub fn with_options(name: Option<Text>, declared: Vec<DeclaredOption>, subject_offset: Option<usize>) -> Scripted {
+        let target = DeclaredOption { name: "target".into(), kind: Kind::MAYBE_TARGET, default: Value::Nil };
+        let mut options = Vec::new();
+        let mut values = Vec::new();
+        for option in std::iter::once(target).chain(declared) {
+            options.push(OptionType { name: option.name, kind: option.kind });
+            values.push(option.default);
+        }
         Scripted { name, options: options.into(), values, subject_offset: subject_offset.map(|index| index + 1) }
     }
 
-    pub fn values(&self) -> impl Iterator<Item = (&Text, &Value)> {
-        self.options.iter().map(|(name, _)| name).zip(&self.values)
+    #[deprecated(
+        note = "USE Scripted::with_options(name, Vec<rig::DeclaredOption { name, kind, default }>, subject_offset)"
+    )]
+    pub fn new(name: Option<Text>, declared: Vec<(Text, Kind, Value)>, subject_offset: Option<usize>) -> Scripted {
+        let declared = declared.into_iter().map(|(name, kind, default)| DeclaredOption { name, kind, default });
+        Scripted::with_options(name, declared.collect(), subject_offset)
     }
 
+    /// The name and the present value of each option.
+    pub fn values(&self) -> impl Iterator<Item = (&Text, &Value)> {
+        self.options.iter().map(|option| &option.name).zip(&self.values)
+    }
+
+    /// The name and the kind of one option.
     pub(super) fn option(&self, index: usize) -> Option<(&str, Kind)> {
-        self.options.get(index).map(|(name, kind)| (&**name, *kind))
+        self.options.get(index).map(|option| (&*option.name, option.kind))
     }
 
     pub(super) fn get(&self, index: usize) -> Value {
@@ -38,16 +71,17 @@ impl Scripted {
     }
 
     pub(super) fn set(&mut self, index: usize, value: &Value) -> Result<()> {
-        let kind = self.options[index].1;
-        let coerced = self.options[index].1.coerce(value)?;
+        let kind = self.options[index].kind;
+        let coerced = kind.coerce(value)?;
         // A number stays as it was written, so that a stage's own arithmetic gets what it was given.
-        let stays = value.as_number().is_some() && matches!(kind, Kind::Axes(_) | Kind::Number(_));
-        self.values[index] = if stays { value.clone() } else { coerced };
+        let stays_as_written = value.as_number().is_some() && matches!(kind, Kind::Axes(_) | Kind::Number(_));
+        self.values[index] = if stays_as_written { value.clone() } else { coerced };
         Ok(())
     }
 
-    pub(super) fn about(&self) -> About<'_> {
-        let offset = self.subject_offset.and_then(|index| self.values[index].to().ok()).unwrap_or_default();
-        About { target: self.values[0].to().unwrap_or_default(), offset, ..About::default() }
+    pub(super) fn info(&self) -> About<'_> {
+        let target = self.values[TARGET].to().unwrap_or_default();
+        let offset = self.subject_offset.and_then(|index| self.values[index].to().ok()).unwrap_or(DVec3::ZERO);
+        About { target, offset, ..About::default() }
     }
 }

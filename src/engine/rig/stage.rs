@@ -12,7 +12,7 @@ use crate::engine::value::{Kind, NodeId, Target, Value};
 pub struct Stage {
     body: Body,
     /// Whether it has run, so that its memory means something.
-    warm: bool,
+    has_run: bool,
     /// Whether an error has turned it off, in a game.
     pub has_failed: bool,
     /// The camera whose rig it was last put in, or else the first that a Lua stage ran it for.
@@ -26,17 +26,18 @@ enum Body {
 }
 
 impl Stage {
+    /// A native stage with these options.
     pub fn native<S: Native>(options: S) -> Stage {
         let body = Body::Native(Box::new(WithMemory { options, memory: S::Memory::default() }));
-        Stage { body, warm: false, has_failed: false, owner: None }
+        Stage { body, has_run: false, has_failed: false, owner: None }
     }
 
-    pub(super) fn blank<S: Native + Default>() -> Stage {
+    pub(super) fn with_defaults<S: Native + Default>() -> Stage {
         Stage::native(S::default())
     }
 
     pub fn scripted(scripted: Scripted) -> Stage {
-        Stage { body: Body::Scripted(scripted), warm: false, has_failed: false, owner: None }
+        Stage { body: Body::Scripted(scripted), has_run: false, has_failed: false, owner: None }
     }
 
     pub fn as_scripted(&self) -> Option<&Scripted> {
@@ -47,6 +48,7 @@ impl Stage {
         if let Body::Native(native) = &self.body { Some(&**native) } else { None }
     }
 
+    /// The name of its constructor, or `function`.
     pub fn kind(&self) -> &str {
         match &self.body {
             Body::Native(native) => native.name(),
@@ -57,15 +59,16 @@ impl Stage {
     /// The name and kind of each option. [`Stage::get`] and [`Stage::set`] take their places in this list.
     pub fn options(&self) -> impl Iterator<Item = (&str, Kind)> {
         (0..).map_while(|index| match &self.body {
-            Body::Native(native) => native.option(index).map(|(name, kind, _)| (name, kind)),
+            Body::Native(native) => native.option(index).map(|option| (option.name, option.kind)),
             Body::Scripted(scripted) => scripted.option(index),
         })
     }
 
     /// The options that its constructor must be given.
+    #[deprecated(note = "RENAME required_options")]
     pub fn needs(&self) -> impl Iterator<Item = &'static str> {
         let all = (0..).map_while(|index| self.as_native()?.option(index));
-        all.filter_map(|(name, _, is_needed)| is_needed.then_some(name))
+        all.filter(|option| option.is_required).map(|option| option.name)
     }
 
     pub fn get(&self, index: usize, scene: &Scene) -> Value {
@@ -82,19 +85,22 @@ impl Stage {
         }
     }
 
+    /// See [`Native::check`].
     pub fn check(&self) -> Result<()> {
         self.as_native().map_or(Ok(()), AnyNative::check)
     }
 
+    #[deprecated(note = "RENAME info")]
     pub fn about(&self) -> About<'_> {
         match &self.body {
-            Body::Native(native) => native.about(),
-            Body::Scripted(scripted) => scripted.about(),
+            Body::Native(native) => native.info(),
+            Body::Scripted(scripted) => scripted.info(),
         }
     }
 
+    /// Where its actors were when it last ran, if it frames any.
     pub fn framed(&self) -> Option<Framed> {
-        self.as_native().filter(|_| self.warm)?.framed()
+        if self.has_run { self.as_native()?.framed() } else { None }
     }
 
     /// Whether it remembers its camera's motion, and so cannot serve two.
@@ -108,32 +114,42 @@ impl Stage {
     /// A number that changes whenever anything that the stage follows is teleported.
     pub fn teleports(&self, scene: &Scene) -> u32 {
         let About { target, actors, .. } = self.about();
-        actors
-            .iter()
-            .fold(scene.teleports(target), |sum, id| sum.wrapping_add(scene.teleports(Some(Target::Node(*id)))))
+        let mut count = scene.teleports(target);
+        for actor in actors {
+            count = count.wrapping_add(scene.teleports(Some(Target::Node(*actor))));
+        }
+        count
     }
 
     /// Notes that it is about to run, and returns whether that is its first time.
+    #[deprecated(note = "RENAME begin_run")]
     pub fn wake(&mut self) -> bool {
-        !std::mem::replace(&mut self.warm, true)
+        !std::mem::replace(&mut self.has_run, true)
     }
 
     /// Runs a native stage. `script/` runs the others.
-    pub fn run(&mut self, rig: &mut StageContext) -> Result<()> {
-        rig.snap |= self.wake();
-        if let Body::Native(native) = &mut self.body { native.run(rig) } else { Ok(()) }
+    pub fn run(&mut self, context: &mut StageContext) -> Result<()> {
+        context.snap |= self.wake();
+        if let Body::Native(native) = &mut self.body { native.run(context) } else { Ok(()) }
     }
 
-    /// Takes what its running twin remembers. The options are properties, and the owner follows from `rig`.
+    /// Takes what its running counterpart remembers. The options are properties, and the owner follows from `rig`.
     pub fn merge(&mut self, running: &Stage) {
-        let Stage { body, warm, has_failed: _, owner: _ } = running;
+        let Stage { body, has_run, has_failed: _, owner: _ } = running;
+        self.has_run = *has_run;
         // A save gives a stage that has failed another try.
-        self.warm = *warm;
         self.has_failed = false;
         if let (Body::Native(own), Body::Native(running)) = (&mut self.body, body) {
             own.take_memory(&**running);
         }
     }
+}
+
+/// A [`Setting`](super::Setting) without its stage's type.
+struct NativeOption {
+    name: &'static str,
+    kind: Kind,
+    is_required: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -146,13 +162,13 @@ struct WithMemory<S: Native> {
 trait AnyNative: Any + Debug {
     fn boxed(&self) -> Box<dyn AnyNative>;
     fn name(&self) -> &'static str;
-    fn option(&self, index: usize) -> Option<(&'static str, Kind, bool)>;
+    fn option(&self, index: usize) -> Option<NativeOption>;
     fn get(&self, index: usize, scene: &Scene) -> Value;
     fn set(&mut self, index: usize, scene: &Scene, value: &Value) -> Result<()>;
     fn check(&self) -> Result<()>;
-    fn about(&self) -> About<'_>;
+    fn info(&self) -> About<'_>;
     fn framed(&self) -> Option<Framed>;
-    fn run(&mut self, rig: &mut StageContext) -> Result<()>;
+    fn run(&mut self, context: &mut StageContext) -> Result<()>;
     fn has_memory(&self) -> bool;
     fn take_memory(&mut self, from: &dyn Any);
     fn equals(&self, other: &dyn Any) -> bool;
@@ -179,8 +195,9 @@ impl<S: Native> AnyNative for WithMemory<S> {
         self.options.name()
     }
 
-    fn option(&self, index: usize) -> Option<(&'static str, Kind, bool)> {
-        self.options.settings().get(index).map(|setting| (setting.name, setting.kind, setting.is_needed))
+    fn option(&self, index: usize) -> Option<NativeOption> {
+        let setting = self.options.settings().get(index)?;
+        Some(NativeOption { name: setting.name, kind: setting.kind, is_required: setting.is_required })
     }
 
     fn get(&self, index: usize, scene: &Scene) -> Value {
@@ -188,24 +205,23 @@ impl<S: Native> AnyNative for WithMemory<S> {
     }
 
     fn set(&mut self, index: usize, scene: &Scene, value: &Value) -> Result<()> {
-        let setting = &self.options.settings()[index];
-        (setting.set)(&mut self.options, scene, &setting.kind.coerce(value)?)
+        self.options.settings()[index].apply(&mut self.options, scene, value)
     }
 
     fn check(&self) -> Result<()> {
         self.options.check()
     }
 
-    fn about(&self) -> About<'_> {
-        self.options.about()
+    fn info(&self) -> About<'_> {
+        self.options.info()
     }
 
     fn framed(&self) -> Option<Framed> {
         self.options.framed(&self.memory)
     }
 
-    fn run(&mut self, rig: &mut StageContext) -> Result<()> {
-        self.options.run(rig, &mut self.memory)
+    fn run(&mut self, context: &mut StageContext) -> Result<()> {
+        self.options.run(context, &mut self.memory)
     }
 
     fn has_memory(&self) -> bool {
@@ -213,7 +229,7 @@ impl<S: Native> AnyNative for WithMemory<S> {
     }
 
     fn equals(&self, other: &dyn Any) -> bool {
-        other.downcast_ref::<Self>().is_some_and(|it| (&self.options, self.memory) == (&it.options, it.memory))
+        other.downcast_ref::<Self>().is_some_and(|other| self.options == other.options && self.memory == other.memory)
     }
 
     fn take_memory(&mut self, from: &dyn Any) {

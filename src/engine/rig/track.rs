@@ -2,10 +2,11 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{About, Native, Setting, StageContext, needed, setting};
+use super::{About, Native, Setting, StageContext, required, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::Trail;
-use crate::engine::value::{Kind, NodeId, Target};
+use crate::engine::scene::Scene;
+use crate::engine::value::{Kind, NodeId, Target, Value};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Track {
@@ -18,7 +19,14 @@ pub struct Track {
     damping: DVec3,
 }
 
+fn parse_path(scene: &Scene, value: &Value) -> Result<Option<NodeId>> {
+    let path = value.to()?;
+    scene.usable_curve(path)?;
+    Ok(Some(path))
+}
+
 impl Native for Track {
+    /// Only its z is used, for the distance along the path.
     type Memory = Trail;
 
     fn name(&self) -> &'static str {
@@ -28,8 +36,8 @@ impl Native for Track {
     fn settings(&self) -> &'static [Setting<Self>] {
         const {
             &[
-                needed(setting!(target, Kind::MAYBE_TARGET)),
-                needed(setting!(path, Kind::Node, |scene, path| scene.usable_curve(path.to()?).and(path.to()))),
+                required(setting!(target, Kind::MAYBE_TARGET)),
+                required(setting!(path, Kind::Node, |scene, path| parse_path(scene, path))),
                 setting!(lead, Kind::NUMBER),
                 setting!(offset, Kind::Vec3),
                 setting!(damping, Kind::DAMPING),
@@ -37,21 +45,24 @@ impl Native for Track {
         }
     }
 
-    fn about(&self) -> About<'_> {
+    fn info(&self) -> About<'_> {
         About { target: self.target, ..About::default() }
     }
 
-    fn run(&self, rig: &mut StageContext, trail: &mut Trail) -> Result<()> {
-        let Some(target) = rig.scene.living(self.target) else { return Ok(()) };
-        let Some(curve) = self.path.and_then(|path| rig.scene.curve(path)) else { return Ok(()) };
+    fn run(&self, context: &mut StageContext, trail: &mut Trail) -> Result<()> {
+        let Some(target) = context.scene.living(self.target) else { return Ok(()) };
+        let Some(curve) = self.path.and_then(|path| context.scene.curve(path)) else { return Ok(()) };
         // The distance along the path is what is damped, so that the camera never leaves its rails.
-        let mut goal = curve.distance_at(curve.nearest(rig.scene.locate(target))) + self.lead;
-        if curve.closed && !rig.snap {
-            goal += ((trail.goal.z - goal) / curve.length()).round() * curve.length();
+        let nearest = curve.nearest(context.scene.locate(target));
+        let mut goal = curve.distance_at(nearest) + self.lead;
+        if curve.closed && !context.snap {
+            // The goal stays in the lap that it was in, so that the camera does not run back round at the path's seam.
+            let laps = ((trail.goal.z - goal) / curve.length()).round();
+            goal += laps * curve.length();
         }
-        let along = trail.follow(DVec3::Z * goal, DQuat::IDENTITY, self.damping, rig.damped_dt()).z;
-        let point = curve.point_at(along);
-        rig.scene.set_position(rig.camera, curve.position(point) + curve.rotation(point) * self.offset);
+        let distance = trail.follow(DVec3::Z * goal, DQuat::IDENTITY, self.damping, context.damped_dt()).z;
+        let point = curve.point_at(distance);
+        context.scene.set_position(context.camera, curve.position(point) + curve.rotation(point) * self.offset);
         Ok(())
     }
 }

@@ -1,4 +1,8 @@
-//! A collection that is cheap to copy, keeps its order of creation, and can put each item back as it began.
+//! A collection that is cheap to copy, keeps its order of creation, and remembers each item's initial state.
+//!
+//! The usual arena crates do not fit. Their copies clone every item, where a checkpoint must share the items that have
+//! not changed. They also iterate and order their keys by slot, so that the order in which nodes run would depend on
+//! which slots happened to be free.
 
 use std::rc::Rc;
 
@@ -10,23 +14,27 @@ use crate::engine::value::Key;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Arena<T> {
     slots: Vec<Slot<T>>,
-    free: Vec<usize>,
-    /// In order of creation. The keys of removed items are cleared out once they are half of it.
+    free_slots: Vec<usize>,
+    /// The keys in order of creation. Those of removed items are cleared out once they are half of the list.
     order: Vec<Key>,
-    made: u64,
+    /// The number of items ever added.
+    added: u64,
 }
 
 #[derive(Debug, Clone)]
 struct Slot<T> {
+    /// The key of the last item that was put here.
     key: Key,
-    now: Option<Rc<T>>,
+    /// None while the slot is free.
+    item: Option<Rc<T>>,
     initial: Option<Rc<T>>,
 }
 
+/// Shared items are equal without being compared.
 impl<T: PartialEq> PartialEq for Slot<T> {
     fn eq(&self, other: &Slot<T>) -> bool {
         let is_equal = |a: &Option<Rc<T>>, b| is_shared(a, b) || a == b;
-        self.key == other.key && is_equal(&self.now, &other.now) && is_equal(&self.initial, &other.initial)
+        self.key == other.key && is_equal(&self.item, &other.item) && is_equal(&self.initial, &other.initial)
     }
 }
 
@@ -36,19 +44,20 @@ fn is_shared<T>(a: &Option<Rc<T>>, b: &Option<Rc<T>>) -> bool {
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Arena { slots: Vec::new(), free: Vec::new(), order: Vec::new(), made: 0 }
+        Arena { slots: Vec::new(), free_slots: Vec::new(), order: Vec::new(), added: 0 }
     }
 }
 
 impl<T: Clone> Arena<T> {
     pub fn push(&mut self, item: T) -> Key {
-        let key = Key::new(self.made, self.free.pop().unwrap_or(self.slots.len()));
-        let slot = Slot { key, now: Some(Rc::new(item)), initial: None };
-        match self.slots.get_mut(key.slot()) {
+        let index = self.free_slots.pop().unwrap_or(self.slots.len());
+        let key = Key::new(self.added, index);
+        let slot = Slot { key, item: Some(Rc::new(item)), initial: None };
+        match self.slots.get_mut(index) {
             Some(vacant) => *vacant = slot,
             None => self.slots.push(slot),
         }
-        self.made += 1;
+        self.added += 1;
         self.order.push(key);
         key
     }
@@ -56,26 +65,27 @@ impl<T: Clone> Arena<T> {
     pub fn remove(&mut self, key: Key) -> Option<Rc<T>> {
         let slot = self.slot_mut(key)?;
         slot.initial = None;
-        let item = slot.now.take()?;
-        self.free.push(key.slot());
+        let item = slot.item.take()?;
+        self.free_slots.push(key.slot());
         if self.order.len() > 2 * self.alive() {
             self.order = self.iter().map(|(key, _)| key).collect();
         }
         Some(item)
     }
 
+    /// The number of items.
     pub fn alive(&self) -> usize {
-        self.slots.len() - self.free.len()
+        self.slots.len() - self.free_slots.len()
     }
 
     /// Every key so far is below this, and no later one is.
     pub fn end(&self) -> Key {
-        Key::new(self.made, 0)
+        Key::new(self.added, 0)
     }
 
-    /// The key of the item in each slot.
-    pub fn by_slot(&self) -> impl ExactSizeIterator<Item = Key> {
-        self.slots.iter().map(|slot| slot.key)
+    /// The number of slots, free ones included.
+    pub fn slot_count(&self) -> usize {
+        self.slots.len()
     }
 
     /// The key of the last item to be put in a slot.
@@ -95,12 +105,13 @@ impl<T: Clone> Arena<T> {
 
     #[inline]
     pub fn get(&self, key: Key) -> Option<&T> {
-        self.slot(key)?.now.as_deref()
+        self.slot(key)?.item.as_deref()
     }
 
+    /// Clones the item first if another copy of the arena shares it.
     #[inline]
     pub fn get_mut(&mut self, key: Key) -> Option<&mut T> {
-        self.slot_mut(key)?.now.as_mut().map(Rc::make_mut)
+        self.slot_mut(key)?.item.as_mut().map(Rc::make_mut)
     }
 
     /// In order of creation.
@@ -108,32 +119,41 @@ impl<T: Clone> Arena<T> {
         self.order.iter().filter_map(|key| Some((*key, self.get(*key)?)))
     }
 
-    /// Makes the present state of the items from `first` on the one that they are reset to.
+    /// Records the present state of the items from `first` on as their initial state.
+    #[deprecated(note = "RENAME record_initial")]
     pub fn settle(&mut self, first: Key) {
-        for key in &self.order[self.order.partition_point(|key| *key < first)..] {
+        let start = self.order.partition_point(|key| *key < first);
+        for key in &self.order[start..] {
             let slot = &mut self.slots[key.slot()];
             if slot.key == *key {
-                slot.initial.clone_from(&slot.now);
+                slot.initial.clone_from(&slot.item);
             }
         }
     }
 
-    /// Whether neither of two copies has changed the item since they parted.
+    /// Whether neither of two copies has changed the item since the copy was made.
     pub fn shares(&self, other: &Arena<T>, key: Key) -> bool {
         self.get(key).zip(other.get(key)).is_some_and(|(a, b)| std::ptr::eq(a, b))
     }
 
     /// The keys of the slots whose contents it does not share with another copy.
     pub fn unshared<'a>(&'a self, other: &'a Arena<T>) -> impl Iterator<Item = Key> + 'a {
-        let is_own = |slot: &&Slot<T>| other.slots.get(slot.key.slot()).is_none_or(|it| !is_shared(&it.now, &slot.now));
-        self.slots.iter().filter(is_own).map(|slot| slot.key)
+        let is_unshared = |slot: &&Slot<T>| {
+            let counterpart = other.slots.get(slot.key.slot());
+            counterpart.is_none_or(|counterpart| !is_shared(&counterpart.item, &slot.item))
+        };
+        self.slots.iter().filter(is_unshared).map(|slot| slot.key)
     }
 
-    /// About how many bytes it takes beyond what it shares with another copy. An item is taken to own its size again.
+    /// About how many bytes it takes beyond what it shares with another copy.
     pub fn bytes_beyond(&self, other: &Arena<T>) -> usize {
-        self.slots.len() * size_of::<(Slot<T>, Key)>() + self.unshared(other).count() * 2 * size_of::<T>()
+        let bytes_per_slot = size_of::<Slot<T>>() + size_of::<Key>();
+        // An item is assumed to own as many bytes again on the heap.
+        let bytes_per_item = 2 * size_of::<T>();
+        self.slots.len() * bytes_per_slot + self.unshared(other).count() * bytes_per_item
     }
 
+    /// The item's recorded initial state.
     pub fn initial(&self, key: Key) -> Option<&T> {
         self.slot(key)?.initial.as_deref()
     }

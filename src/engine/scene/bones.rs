@@ -2,59 +2,72 @@
 
 use glam::DQuat;
 
-use super::{ModelBody, Node, Scene};
-use crate::engine::error::{Error, Result, invalid};
+use super::{Node, Scene};
+use crate::engine::error::{Error, Result};
 use crate::engine::value::NodeId;
 
+/// One morph of one mesh.
+#[derive(Debug, Clone, Copy)]
+pub struct MorphSlot {
+    mesh: NodeId,
+    /// The morph's place among the mesh's weights.
+    index: usize,
+}
+
 impl Scene {
-    /// The node's model, or an error that says what `only` a model has.
-    pub fn require_model(&self, id: NodeId, only: &str) -> Result<&ModelBody> {
-        let node = &self[id];
-        node.model().ok_or_else(|| invalid!("'{}' is a {}, and only a model has {only}", node.name(), node.kind()))
-    }
-
-    /// The scene's node for one of the nodes in a model's file, unless it has been destroyed.
-    pub fn part(&self, model: NodeId, index: usize) -> Option<NodeId> {
-        self.get(model)?.model()?.parts.get(index).copied().filter(|part| self.get(*part).is_some())
-    }
-
     /// A model's bone, by its name in the file.
     pub fn bone(&self, model: NodeId, name: &str) -> Result<NodeId> {
         let nodes = &self.require_model(model, "bones")?.asset.nodes;
-        let found = nodes.iter().position(|node| *node.name == *name).and_then(|index| self.part(model, index));
-        found.ok_or_else(|| Error::unknown("bone", name, nodes.iter().map(|node| &node.name)))
+        let index = nodes.iter().position(|node| *node.name == *name);
+        let bone = index.and_then(|index| self.part(model, index));
+        bone.ok_or_else(|| Error::unknown("bone", name, nodes.iter().map(|node| &node.name)))
     }
 
+    /// The head's bone, if the node is a model that has one.
     pub fn head(&self, model: NodeId) -> Option<NodeId> {
-        self.part(model, self.get(model)?.model()?.asset.anatomy().head?)
+        let index = self.get(model)?.model()?.asset.anatomy().head?;
+        self.part(model, index)
     }
 
-    /// Turns -Z onto the axis of a part that lies along its model's front when the model is at rest.
+    /// The rotation that turns -Z onto the direction, in a part's own space, that points forward when its model is at rest.
     pub(super) fn front_of_part(&self, node: &Node) -> Option<DQuat> {
         let part = node.part.as_ref()?;
-        Some(part.asset.anatomy().rest[part.index].inverse() * self.get(part.model)?.model()?.front.rotation())
+        let rest_rotation = part.asset.anatomy().rest[part.index];
+        Some(rest_rotation.inverse() * self.model_of(part)?.front.rotation())
+    }
+
+    /// The same, but only for a part that is a bone.
+    fn front_of_bone(&self, id: NodeId) -> Option<DQuat> {
+        let node = self.get(id)?;
+        let part = node.part.as_ref()?;
+        if node.is_rigid() || !part.asset.anatomy().is_bone[part.index] {
+            return None;
+        }
+        self.front_of_part(node)
     }
 
     /// The rotation whose -Z is the way that a part's piece of the body faces. For any other node it is the heading.
     pub fn bearing(&self, id: NodeId) -> DQuat {
-        self.front_of_part(&self[id]).map_or_else(|| self.heading(id), |front| self.rotation(id) * front)
-    }
-
-    fn front_of_bone(&self, id: NodeId) -> Option<DQuat> {
-        let node = self.get(id).filter(|node| !node.is_rigid())?;
-        node.part.as_ref().filter(|part| part.asset.anatomy().is_bone[part.index])?;
-        self.front_of_part(node)
+        match self.front_of_part(&self[id]) {
+            Some(front) => self.rotation(id) * front,
+            None => self.heading(id),
+        }
     }
 
     /// The rotation whose -Z is what `aim` turns to a target: a bone's bearing, or any other node's heading.
+    #[deprecated(note = "RENAME aim_rotation")]
     pub fn face(&self, id: NodeId) -> DQuat {
-        self.front_of_bone(id).map_or_else(|| self.heading(id), |front| self.rotation(id) * front)
+        match self.front_of_bone(id) {
+            Some(front) => self.rotation(id) * front,
+            None => self.heading(id),
+        }
     }
 
-    pub fn set_face(&mut self, id: NodeId, face: DQuat) {
+    #[deprecated(note = "RENAME set_aim_rotation")]
+    pub fn set_face(&mut self, id: NodeId, rotation: DQuat) {
         match self.front_of_bone(id) {
-            Some(front) => self.set_rotation(id, face * front.inverse()),
-            None => self.set_heading(id, face),
+            Some(front) => self.set_rotation(id, rotation * front.inverse()),
+            None => self.set_heading(id, rotation),
         }
     }
 
@@ -63,21 +76,42 @@ impl Scene {
         self.set_rotation(id, (turn * self.rotation(id)).normalize());
     }
 
-    /// Each mesh of a model that has a morph of this name, with the morph's place among its weights.
+    /// The morph of this name in each of a model's meshes that has one.
+    pub fn find_morphs(&self, model: NodeId, name: &str) -> Vec<MorphSlot> {
+        let Some(body) = self.get(model).and_then(Node::model) else { return Vec::new() };
+        let mut found = Vec::new();
+        for (part_index, node) in body.asset.nodes.iter().enumerate() {
+            if let Some(index) = node.morphs.iter().position(|known| **known == *name)
+                && let Some(mesh) = self.part(model, part_index)
+            {
+                found.push(MorphSlot { mesh, index });
+            }
+        }
+        found
+    }
+
+    pub fn morph_weight(&self, morph: MorphSlot) -> f64 {
+        self[morph.mesh].part.as_ref().map_or(0.0, |part| part.weights[morph.index])
+    }
+
+    pub fn set_morph_weight(&mut self, morph: MorphSlot, weight: f64) {
+        if let Some(part) = &mut self.edit(morph.mesh).part {
+            part.weights[morph.index] = weight;
+        }
+    }
+
+    #[deprecated(note = "USE find_morphs, which gives Vec<scene::MorphSlot>")]
     pub fn morphs_named(&self, model: NodeId, name: &str) -> Vec<(NodeId, usize)> {
-        let nodes = self.get(model).and_then(Node::model).into_iter().flat_map(|body| &body.asset.nodes);
-        let each = nodes.enumerate().filter_map(|(index, node)| {
-            let place = node.morphs.iter().position(|known| **known == *name)?;
-            Some((self.part(model, index)?, place))
-        });
-        each.collect()
+        self.find_morphs(model, name).into_iter().map(|it| (it.mesh, it.index)).collect()
     }
 
-    pub fn set_morph(&mut self, (mesh, place): (NodeId, usize), weight: f64) {
-        self.edit(mesh).part.iter_mut().for_each(|part| part.weights[place] = weight);
+    #[deprecated(note = "USE set_morph_weight(MorphSlot, weight)")]
+    pub fn set_morph(&mut self, (mesh, index): (NodeId, usize), weight: f64) {
+        self.set_morph_weight(MorphSlot { mesh, index }, weight);
     }
 
-    pub fn morph(&self, (mesh, place): (NodeId, usize)) -> f64 {
-        self[mesh].part.as_ref().map_or(0.0, |part| part.weights[place])
+    #[deprecated(note = "USE morph_weight(MorphSlot)")]
+    pub fn morph(&self, (mesh, index): (NodeId, usize)) -> f64 {
+        self.morph_weight(MorphSlot { mesh, index })
     }
 }

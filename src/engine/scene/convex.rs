@@ -7,13 +7,23 @@ use parry3d_f64::shape::{self as parry, SupportMap};
 use super::{Shape, ShapeKind};
 use crate::engine::math::Bounds;
 
+/// Where a ray or a moving sphere meets a surface.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Contact {
+    /// The metres that the ray, or the sphere's centre, has travelled.
+    pub distance: f64,
+    pub normal: DVec3,
+}
+
 pub struct Convex {
     form: Form,
     /// From the form's own space to the world.
-    place: DAffine3,
-    flat: bool,
+    to_world: DAffine3,
+    /// A plane or a sprite has no inside.
+    is_flat: bool,
 }
 
+/// The parry shape, before any scale.
 enum Form {
     Cuboid(parry::Cuboid),
     Ball(parry::Ball),
@@ -22,6 +32,7 @@ enum Form {
     Cone(parry::Cone),
 }
 
+/// Runs one query on whichever parry shape a [`Convex`] holds, with no dynamic call.
 macro_rules! with_form {
     ($convex:expr, |$form:ident| $query:expr) => {
         match &$convex.form {
@@ -35,54 +46,64 @@ macro_rules! with_form {
 }
 
 impl Convex {
-    pub fn new(shape: &Shape, place: DAffine3) -> Convex {
-        let mut size = shape.size.max(DVec3::splat(1e-9));
+    /// `matrix` is the world matrix of the shape's node.
+    pub fn new(shape: &Shape, matrix: DAffine3) -> Convex {
+        let size = shape.size.max(DVec3::splat(1e-9));
+        let mut scale = size;
         let form = match shape.kind {
             ShapeKind::Box | ShapeKind::Plane | ShapeKind::Sprite => {
                 // The size goes in the form, so that a flat one leaves the transform invertible.
-                Form::Cuboid(parry::Cuboid::new(std::mem::replace(&mut size, DVec3::ONE) * shape.kind.unit() / 2.0))
+                scale = DVec3::ONE;
+                Form::Cuboid(parry::Cuboid::new(size * shape.kind.unit() / 2.0))
             }
             ShapeKind::Sphere => Form::Ball(parry::Ball::new(0.5)),
             ShapeKind::Cylinder => Form::Cylinder(parry::Cylinder::new(0.5, 0.5)),
             ShapeKind::Cone => Form::Cone(parry::Cone::new(0.5, 0.5)),
             ShapeKind::Capsule => {
-                size.y *= 2.0 * shape.cap();
+                // The form has a diameter of 1, so Y is scaled by the height of the two round ends together.
+                scale.y *= 2.0 * shape.cap();
                 Form::Capsule(parry::Capsule::new_y(0.25 / shape.cap() - 0.5, 0.5))
             }
         };
-        Convex { form, place: place * DAffine3::from_scale(size), flat: shape.kind.is_flat() }
+        Convex { form, to_world: matrix * DAffine3::from_scale(scale), is_flat: shape.kind.is_flat() }
     }
 
     pub fn contains(&self, point: DVec3) -> bool {
-        let local = self.place.inverse().transform_point3(point);
-        !self.flat && local.is_finite() && with_form!(self, |form| form.contains_local_point(local))
+        let local = self.to_world.inverse().transform_point3(point);
+        !self.is_flat && local.is_finite() && with_form!(self, |form| form.contains_local_point(local))
     }
 
-    /// The distance and the normal where a ray enters. One that starts inside hits nothing.
-    pub fn cast_ray(&self, origin: DVec3, direction: DVec3, reach: f64) -> Option<(f64, DVec3)> {
-        let inverse = self.place.inverse();
-        let ray = Ray::new(inverse.transform_point3(origin), inverse.transform_vector3(direction));
-        if !inverse.is_finite() || with_form!(self, |form| form.contains_local_point(ray.origin)) {
+    /// Where a ray enters, within `reach` metres. A ray that starts inside hits nothing.
+    pub fn cast_ray(&self, origin: DVec3, direction: DVec3, reach: f64) -> Option<Contact> {
+        let to_local = self.to_world.inverse();
+        let ray = Ray::new(to_local.transform_point3(origin), to_local.transform_vector3(direction));
+        if !to_local.is_finite() || with_form!(self, |form| form.contains_local_point(ray.origin)) {
             return None;
         }
         let hit = with_form!(self, |form| form.cast_local_ray_and_get_normal(&ray, reach, true))?;
-        let normal = (inverse.matrix3.transpose() * hit.normal).normalize_or(-direction);
-        Some((hit.time_of_impact, if normal.dot(direction) > 0.0 { -normal } else { normal }))
+        let normal = (to_local.matrix3.transpose() * hit.normal).normalize_or(-direction);
+        let facing_the_ray = if normal.dot(direction) > 0.0 { -normal } else { normal };
+        Some(Contact { distance: hit.time_of_impact, normal: facing_the_ray })
     }
 }
 
 impl SupportMap for Convex {
     fn local_support_point(&self, direction: DVec3) -> DVec3 {
-        let local = (self.place.matrix3.transpose() * direction).normalize_or(DVec3::Y);
-        self.place.transform_point3(with_form!(self, |form| form.local_support_point(local)))
+        let local = (self.to_world.matrix3.transpose() * direction).normalize_or(DVec3::Y);
+        self.to_world.transform_point3(with_form!(self, |form| form.local_support_point(local)))
     }
 }
 
-/// The tight box round a placed shape.
-pub fn bounds(shape: &Shape, place: DAffine3) -> Bounds {
+/// Both directions along each axis.
+pub fn six_directions() -> impl Iterator<Item = DVec3> {
+    DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis])
+}
+
+/// The tight box round a shape whose node has this world matrix.
+pub fn bounds(shape: &Shape, matrix: DAffine3) -> Bounds {
     if matches!(shape.kind, ShapeKind::Box | ShapeKind::Plane | ShapeKind::Sprite) {
-        return shape.bounds().transformed(&place);
+        return shape.bounds().transformed(&matrix);
     }
-    let convex = Convex::new(shape, place);
-    Bounds::around(DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|axis| convex.local_support_point(axis)))
+    let convex = Convex::new(shape, matrix);
+    Bounds::around(six_directions().map(|direction| convex.local_support_point(direction)))
 }

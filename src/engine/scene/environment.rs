@@ -2,9 +2,23 @@
 
 use std::rc::Rc;
 
+use glam::DVec3;
+
 use crate::engine::assets::{Assets, Image};
 use crate::engine::error::{Result, ensure};
 use crate::engine::value::{Color, Kind, Plain, Text, Value, choice};
+
+/// The sRGB colours of the default sky.
+const DEFAULT_TOP: u32 = 0x4a86d0;
+const DEFAULT_HORIZON: u32 = 0xcfe3f2;
+const DEFAULT_BOTTOM: u32 = 0x8d99a3;
+
+/// The linear colours of an ambient light of strength 1.
+const AMBIENT_FROM_BELOW: DVec3 = DVec3::new(0.72, 0.62, 0.52);
+const AMBIENT_FROM_ABOVE: DVec3 = DVec3::new(0.92, 1.1, 1.42);
+
+/// Metres from a fog's `near` to its default `far`.
+const DEFAULT_FOG_DEPTH: f64 = 200.0;
 
 choice!(ToneMap { Aces = "aces", None = "none" });
 
@@ -24,17 +38,19 @@ pub enum Sky {
         horizon: Color,
         bottom: Color,
     },
+    /// The file's name and its image.
     Panorama(Text, Rc<Image>),
-    /// +X, -X, +Y, -Y, +Z, -Z.
+    /// The same for each face of a cube, in the order +X, -X, +Y, -Y, +Z, -Z.
     Faces(Vec<(Text, Rc<Image>)>),
 }
 
-const GRADIENT: [(&str, u32); 3] = [("top", 0x4a86d0), ("horizon", 0xcfe3f2), ("bottom", 0x8d99a3)];
-
 impl Default for Sky {
     fn default() -> Sky {
-        let [top, horizon, bottom] = GRADIENT.map(|(_, rgb)| Color::hex(rgb));
-        Sky::Gradient { top, horizon, bottom }
+        Sky::Gradient {
+            top: Color::hex(DEFAULT_TOP),
+            horizon: Color::hex(DEFAULT_HORIZON),
+            bottom: Color::hex(DEFAULT_BOTTOM),
+        }
     }
 }
 
@@ -49,20 +65,27 @@ impl Sky {
         }
     }
 
+    /// The sky that a script's value describes, with its images loaded.
     pub fn load(value: &Value, assets: &Assets) -> Result<Sky> {
         match value {
             Value::Text(name) if &**name == "gradient" => Ok(Sky::default()),
             Value::Text(name) => Ok(Sky::Panorama(name.clone(), assets.image(name)?)),
             Value::List(faces) if !faces.is_empty() => {
                 ensure!(faces.len() == 6, "expected six faces (+X, -X, +Y, -Y, +Z, -Z), got {}", faces.len());
-                let each = value.to::<Vec<Text>>()?.into_iter().map(|name| Ok((name.clone(), assets.image(&name)?)));
-                each.collect::<Result<_>>().map(Sky::Faces)
+                let mut loaded = Vec::new();
+                for name in value.to::<Vec<Text>>()? {
+                    let image = assets.image(&name)?;
+                    loaded.push((name, image));
+                }
+                Ok(Sky::Faces(loaded))
             }
             Value::Nil | Value::List(_) | Value::Record(_) => {
-                value.only(&GRADIENT.map(|(name, _)| name))?;
-                let [top, horizon, bottom] =
-                    GRADIENT.map(|(name, rgb)| value.option(name).map(|given| given.unwrap_or(Color::hex(rgb))));
-                Ok(Sky::Gradient { top: top?, horizon: horizon?, bottom: bottom? })
+                value.only(&["top", "horizon", "bottom"])?;
+                Ok(Sky::Gradient {
+                    top: value.option("top")?.unwrap_or(Color::hex(DEFAULT_TOP)),
+                    horizon: value.option("horizon")?.unwrap_or(Color::hex(DEFAULT_HORIZON)),
+                    bottom: value.option("bottom")?.unwrap_or(Color::hex(DEFAULT_BOTTOM)),
+                })
             }
             other => Err(other.mismatch("a panorama's file, six faces' files, or { top, horizon, bottom }")),
         }
@@ -85,11 +108,10 @@ impl Default for Ambient {
 
 impl Ambient {
     /// Its linear light from below, and from above.
-    pub fn halves(self) -> [glam::DVec3; 2] {
+    #[deprecated(note = "RENAME below_and_above")]
+    pub fn halves(self) -> [DVec3; 2] {
         match self {
-            Ambient::Strength(strength) => {
-                [[0.72, 0.62, 0.52], [0.92, 1.1, 1.42]].map(|it| glam::DVec3::from(it) * strength)
-            }
+            Ambient::Strength(strength) => [AMBIENT_FROM_BELOW * strength, AMBIENT_FROM_ABOVE * strength],
             Ambient::Color(color) => [color.linear().truncate(); 2],
         }
     }
@@ -135,7 +157,7 @@ impl Plain for Fog {
         let fog = Fog {
             color: value.option("color")?,
             near,
-            far: far.unwrap_or(near + 200.0),
+            far: far.unwrap_or(near + DEFAULT_FOG_DEPTH),
             density: value.option("density")?,
         };
         ensure!(fog.far > fog.near, "far must be beyond near");

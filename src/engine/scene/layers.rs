@@ -3,38 +3,51 @@
 use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::value::{Plain, Text, Value};
 
+const COUNT: u8 = 32;
+/// The bit of the layer `ui_3d`.
+const UI_3D: u8 = 23;
+
 #[derive(Debug, Clone, PartialEq)]
-pub struct Layers([Option<Text>; 32]);
+pub struct Layers {
+    /// The name of each bit that has been defined.
+    names: [Option<Text>; COUNT as usize],
+}
 
 impl Default for Layers {
     fn default() -> Layers {
-        let mut names: [Option<Text>; 32] = Default::default();
+        let mut names: [Option<Text>; COUNT as usize] = Default::default();
         names[usize::from(Layers::DEFAULT)] = Some("default".into());
-        names[23] = Some("ui_3d".into());
-        Layers(names)
+        names[usize::from(UI_3D)] = Some("ui_3d".into());
+        Layers { names }
     }
 }
 
 impl Layers {
+    /// The bit of the layer `default`.
     pub const DEFAULT: u8 = 30;
 
+    /// The bit and the name of each layer that has been defined.
     pub fn iter(&self) -> impl Iterator<Item = (u8, &Text)> {
-        (0..).zip(&self.0).filter_map(|(bit, name)| Some((bit, name.as_ref()?)))
+        (0..).zip(&self.names).filter_map(|(bit, name)| Some((bit, name.as_ref()?)))
     }
 
-    fn named(&self, name: &str) -> Option<u8> {
+    pub(super) fn is_defined(&self, bit: u8) -> bool {
+        self.names[usize::from(bit)].is_some()
+    }
+
+    fn bit_named(&self, name: &str) -> Option<u8> {
         self.iter().find(|(_, known)| ***known == *name).map(|(bit, _)| bit)
     }
 
     /// Gives `name` the bit asked for, or else the lowest free one. Defining it again changes nothing.
     pub fn define(&mut self, name: Text, bit: Option<u8>) -> Result<u8> {
-        if let Some(known) = self.named(&name) {
+        if let Some(known) = self.bit_named(&name) {
             ensure!(bit.is_none_or(|bit| bit == known), "layer '{name}' is already bit {known}");
             return Ok(known);
         }
-        let free = (0..32).find(|bit| self.0[usize::from(*bit)].is_none());
-        let bit = bit.or(free).ok_or_else(|| invalid!("all 32 layers are taken"))?;
-        match self.0.get_mut(usize::from(bit)) {
+        let lowest_free = (0..COUNT).find(|bit| !self.is_defined(*bit));
+        let bit = bit.or(lowest_free).ok_or_else(|| invalid!("all 32 layers are taken"))?;
+        match self.names.get_mut(usize::from(bit)) {
             None => return Err(invalid!("a layer's bit runs from 0 to 31, got {bit}")),
             Some(Some(other)) => return Err(invalid!("bit {bit} is already layer '{other}'")),
             Some(slot) => *slot = Some(name),
@@ -44,19 +57,19 @@ impl Layers {
 
     /// A layer by its name or its bit.
     pub fn bit(&self, value: &Value) -> Result<u8> {
-        match value {
-            Value::Text(name) => {
-                self.named(name).ok_or_else(|| Error::unknown("layer", name, self.iter().map(|l| l.1)))
-            }
-            other => {
-                other.to().ok().filter(|bit| *bit < 32).ok_or_else(|| other.mismatch("a layer's name, or its bit"))
-            }
+        if let Value::Text(name) = value {
+            let known_names = self.iter().map(|(_, known)| known);
+            return self.bit_named(name).ok_or_else(|| Error::unknown("layer", name, known_names));
+        }
+        match value.to() {
+            Ok(bit) if bit < COUNT => Ok(bit),
+            _ => Err(value.mismatch("a layer's name, or its bit")),
         }
     }
 
     /// A layer's name, or its bit if it has none.
     pub fn name(&self, bit: u8) -> Value {
-        self.0[usize::from(bit)].as_ref().map_or(bit.value(), Text::value)
+        self.names[usize::from(bit)].as_ref().map_or(bit.value(), Text::value)
     }
 
     /// A mask from one name, a list of layers, or an integer.
@@ -72,11 +85,11 @@ impl Layers {
         }
     }
 
-    /// A mask in a form that keeps its meaning when layers are numbered afresh.
+    /// A mask as a list of names, which keeps its meaning when a save gives the layers other bits.
     pub fn names(&self, mask: u32) -> Value {
         if mask == u32::MAX {
             return Value::Integer(mask.into());
         }
-        Value::List((0..32).filter(|bit| mask & 1 << bit != 0).map(|bit| self.name(bit)).collect())
+        Value::List((0..COUNT).filter(|bit| mask & 1 << bit != 0).map(|bit| self.name(bit)).collect())
     }
 }

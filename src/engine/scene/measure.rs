@@ -2,31 +2,65 @@
 
 use glam::DVec3;
 
-use super::actor::level;
 use super::{Body, Scene};
 use crate::engine::math::Bounds;
 use crate::engine::value::NodeId;
 
-/// The share of an actor's height at which its eyes are taken to be.
-const EYE_LEVEL: f64 = 0.93;
-/// The share of a person's stature that a camera keeps from what they hold.
-const FROM_BEARER: f64 = 0.7;
+/// The share of an actor's height at which its eyes are taken to be, when nothing tells more.
+const EYE_HEIGHT: f64 = 0.93;
+/// The least distance of a camera from a prop that someone holds, as a share of that person's stature.
+const HELD_PROP_DISTANCE: f64 = 0.7;
 
-/// Measures actors as one camera draws them. An actor of which it draws nothing is measured whole.
+/// Measures actors as one camera draws them. An actor of which the camera draws nothing is measured whole.
 #[derive(Clone, Copy)]
+#[deprecated(note = "RENAME ActorMeasure")]
 pub struct Measure<'a> {
     scene: &'a Scene,
-    /// The camera's layers. With no camera, an actor's own layer counts, and all parts of its model.
+    /// The camera's layers. With no camera, the actor's own layer counts, and so do all parts of its model.
     layers: Option<u32>,
 }
 
+/// The build of a model that has a head, as shares of the model's whole height.
+#[derive(Debug, Clone, Copy)]
+pub struct Proportions {
+    /// The height of its skull.
+    pub skull: f64,
+    /// Its height from its feet to the top of its skull, which leaves out a hat or a staff.
+    pub body: f64,
+}
+
+/// The top of an actor's head. A hat or a staff does not count.
+#[derive(Debug, Clone, Copy)]
+pub struct HeadTop {
+    pub position: DVec3,
+    /// The metres from the actor's feet up to there.
+    pub stature: f64,
+}
+
+/// Where an actor's eyes are in the world.
+#[derive(Debug, Clone, Copy)]
+pub struct EyePositions {
+    /// As its bones are posed.
+    pub posed: DVec3,
+    /// Where they would be if its clip did not nod, bob or crouch, and only moved the whole body.
+    pub steady: DVec3,
+}
+
+/// [`EyePositions`] before root motion is added.
+struct EyesAtNode {
+    /// None if no bone moves them.
+    posed: Option<DVec3>,
+    /// With no clip playing.
+    at_rest: DVec3,
+}
+
 impl Scene {
-    /// For a camera that draws these layers.
+    /// Measures for a camera that draws these layers.
     pub fn measure_for(&self, layers: u32) -> Measure<'_> {
         Measure { scene: self, layers: Some(layers) }
     }
 
-    /// For no camera in particular, as the methods below are.
+    /// Measures for no camera in particular, as the methods below do.
     pub fn measure(&self) -> Measure<'_> {
         Measure { scene: self, layers: None }
     }
@@ -39,26 +73,27 @@ impl Scene {
         self.measure().eye_point(id)
     }
 
+    #[deprecated(note = "USE scene.eye_point(id) for .0, and scene.measure().eye_positions(id).steady for .1")]
     pub fn eye_points(&self, id: NodeId) -> (DVec3, DVec3) {
-        self.measure().eye_points(id)
+        let eyes = self.measure().eye_positions(id);
+        (eyes.posed, eyes.steady)
     }
 
-    /// On every layer.
+    /// The box round the node and all below it, on every layer.
     pub fn bounds(&self, id: NodeId) -> Bounds {
         self.measure_for(u32::MAX).bounds(id)
     }
 }
 
 impl Measure<'_> {
-    /// Whether a node is drawn as a part of an actor. The actor itself may be invisible, as a game's stand-in is.
+    /// Whether a node is drawn as a piece of an actor. The actor itself may be invisible, as a game's stand-in is.
     fn is_drawn(self, actor: NodeId, id: NodeId) -> bool {
         let scene = self.scene;
-        let mut above = id;
-        while above != actor {
-            let Some(parent) = scene.get(above).filter(|node| node.visible).and_then(|node| node.parent) else {
-                return false;
-            };
-            above = parent;
+        let mut ancestor = id;
+        while ancestor != actor {
+            let visible = scene.get(ancestor).filter(|node| node.visible);
+            let Some(parent) = visible.and_then(|node| node.parent) else { return false };
+            ancestor = parent;
         }
         match self.layers {
             Some(layers) => layers == u32::MAX || layers & 1 << scene.layer(id) != 0,
@@ -72,19 +107,23 @@ impl Measure<'_> {
         self.scene.subtree(actor).filter(|id| self.scene[*id].has_surface() && self.is_drawn(actor, *id)).count()
     }
 
-    /// The node and all below it, as posed in the world. With no surface, that is its position.
+    /// The box round the node and all below it, as posed in the world. With no surface, that is its position.
     pub fn bounds(self, actor: NodeId) -> Bounds {
-        let scene = self.scene;
-        let around = |counts: &dyn Fn(NodeId) -> bool| {
-            let surfaces = scene.subtree(actor).filter(|id| scene[*id].has_surface() && counts(*id));
-            let all = surfaces.map(|id| scene.surface_bounds(id, false)).fold(Bounds::EMPTY, Bounds::union);
-            Some(all).filter(|all| !all.is_empty())
-        };
-        let drawn = around(&|id| self.is_drawn(actor, id));
-        drawn.or_else(|| around(&|_| true)).unwrap_or_else(|| Bounds::around([scene.position(actor)]))
+        let drawn = self.posed_bounds_of(actor, &|id| self.is_drawn(actor, id));
+        if !drawn.is_empty() {
+            return drawn;
+        }
+        let whole = self.posed_bounds_of(actor, &|_| true);
+        if whole.is_empty() { Bounds::around([self.scene.position(actor)]) } else { whole }
     }
 
-    /// The node and all below it in its own space, with no clip playing.
+    fn posed_bounds_of(self, actor: NodeId, counts: &dyn Fn(NodeId) -> bool) -> Bounds {
+        let scene = self.scene;
+        let surfaces = scene.subtree(actor).filter(|id| scene[*id].has_surface() && counts(*id));
+        surfaces.map(|id| scene.tight_surface_bounds(id)).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// The box round the node and all below it, in its own space and with no clip playing.
     pub fn rest_bounds(self, actor: NodeId) -> Bounds {
         let drawn = self.rest_bounds_of(actor, &|id| self.is_drawn(actor, id));
         if drawn.is_empty() { self.rest_bounds_of(actor, &|_| true) } else { drawn }
@@ -92,7 +131,7 @@ impl Measure<'_> {
 
     fn rest_bounds_of(self, id: NodeId, counts: &dyn Fn(NodeId) -> bool) -> Bounds {
         let node = &self.scene[id];
-        let own = match (&node.body, &node.part) {
+        let mut bounds = match (&node.body, &node.part) {
             (Body::Model(model), _) => {
                 let boxes = model.asset.rest_boxes().iter().filter(|(index, _)| counts(model.parts[*index]));
                 boxes.map(|(_, bounds)| *bounds).fold(Bounds::EMPTY, Bounds::union)
@@ -102,20 +141,21 @@ impl Measure<'_> {
             (_, Some(part)) => part.source().mesh.iter().map(|mesh| mesh.bounds()).fold(Bounds::EMPTY, Bounds::union),
             _ => Bounds::EMPTY,
         };
-        let below = node.children.iter().filter_map(|id| {
-            let child = &self.scene[*id];
-            let pose = match &child.part {
-                Some(_) if node.model().is_some() => return None,
+        for child_id in &node.children {
+            let child = &self.scene[*child_id];
+            let rest_pose = match &child.part {
+                // A model's own boxes already hold its parts.
+                Some(_) if node.model().is_some() => continue,
                 Some(part) => part.source().pose,
-                None if child.stands_for_eyes => return None,
+                None if child.stands_for_eyes => continue,
                 None => child.local,
             };
-            Some(self.rest_bounds_of(*id, counts).transformed(&pose.affine()))
-        });
-        below.fold(own, Bounds::union)
+            bounds = bounds.union(self.rest_bounds_of(*child_id, counts).transformed(&rest_pose.affine()));
+        }
+        bounds
     }
 
-    /// In metres, along its own up.
+    /// In metres, along the actor's own up.
     pub fn height(self, id: NodeId) -> f64 {
         self.rest_bounds(id).size().dot(self.scene[id].up()) * self.scene.unit_height(id)
     }
@@ -129,35 +169,36 @@ impl Measure<'_> {
         let size = self.rest_bounds(id).size();
         let is_long = size.max_element() > size.dot(self.scene[id].up());
         let length = if is_long { size.max_element() * self.scene.unit_height(id) } else { 0.0 };
-        self.scene.bearer(id).map_or(length, |bearer| length.max(FROM_BEARER * self.crown(bearer).1))
+        match self.scene.bearer(id) {
+            Some(holder) => length.max(HELD_PROP_DISTANCE * self.head_top(holder).stature),
+            None => length,
+        }
     }
 
-    /// The metres from its origin up to a share of its height. None if it has no height.
+    /// The metres from the actor's origin up to a share of its height. None if it has no height.
     pub fn rise_to(self, id: NodeId, share: f64) -> Option<f64> {
         let bounds = self.rest_bounds(id);
         let up = self.scene[id].up();
         let unit = self.scene.unit_height(id);
-        (bounds.size().dot(up) * unit > 1e-9).then(|| level(&bounds, up, share).dot(up) * unit)
+        let has_height = bounds.size().dot(up) * unit > 1e-9;
+        has_height.then(|| bounds.point_at_height(up, share).dot(up) * unit)
     }
 
-    /// The middle of its body.
+    /// The middle of the actor's body, in the world.
     pub fn centre(self, id: NodeId) -> DVec3 {
         let bounds = self.rest_bounds(id);
-        self.scene.body_place(id).transform_point3(if bounds.is_empty() { DVec3::ZERO } else { bounds.centre() })
+        let local = if bounds.is_empty() { DVec3::ZERO } else { bounds.centre() };
+        self.scene.body_place(id).transform_point3(local)
     }
 
-    pub(super) fn eye_level(self, id: NodeId) -> DVec3 {
+    /// Where the eyes are in the actor's own space, going by its height alone.
+    pub(super) fn eyes_by_height(self, id: NodeId) -> DVec3 {
         let bounds = self.rest_bounds(id);
-        if bounds.is_empty() { DVec3::ZERO } else { level(&bounds, self.scene[id].up(), EYE_LEVEL) }
+        if bounds.is_empty() { DVec3::ZERO } else { bounds.point_at_height(self.scene[id].up(), EYE_HEIGHT) }
     }
 
-    /// [`Measure::build`], unless the model has a node for its eyes.
-    pub fn proportions(self, id: NodeId) -> Option<(f64, f64)> {
-        self.scene.skull(id).and_then(|_| self.build(id))
-    }
-
-    /// For a model with a head, the heights of its skull and of its body up to the skull's top, as shares of its height.
-    pub fn build(self, id: NodeId) -> Option<(f64, f64)> {
+    /// None unless the actor is a model that has a head.
+    pub fn body_proportions(self, id: NodeId) -> Option<Proportions> {
         self.scene.head(id)?;
         let up = self.scene[id].up();
         let asset = &self.scene[id].model()?.asset;
@@ -167,53 +208,86 @@ impl Measure<'_> {
         // What is attached below the model's feet is no part of its body.
         let feet = asset.rest_bounds().min.dot(up).max(bounds.min.dot(up));
         let body = skull.max.dot(up) - feet;
-        (whole > 0.0 && body > 0.0).then(|| (skull.size().dot(up) / whole, body / whole))
+        (whole > 0.0 && body > 0.0).then(|| Proportions { skull: skull.size().dot(up) / whole, body: body / whole })
     }
 
-    /// The top of an actor's head, and the height of its body up to there. A hat or a staff does not count.
+    /// The proportions that a shot's named size adapts to. None for a model that has its own node for its eyes.
+    pub fn proportions_for_shots(self, id: NodeId) -> Option<Proportions> {
+        self.scene.skull(id)?;
+        self.body_proportions(id)
+    }
+
+    #[deprecated(note = "USE proportions_for_shots, which gives Proportions { skull, body }")]
+    pub fn proportions(self, id: NodeId) -> Option<(f64, f64)> {
+        self.proportions_for_shots(id).map(|it| (it.skull, it.body))
+    }
+
+    #[deprecated(note = "USE body_proportions, which gives Proportions { skull, body }")]
+    pub fn build(self, id: NodeId) -> Option<(f64, f64)> {
+        self.body_proportions(id).map(|it| (it.skull, it.body))
+    }
+
+    #[deprecated(note = "USE head_top, which gives HeadTop { position, stature }")]
     pub fn crown(self, id: NodeId) -> (DVec3, f64) {
-        let (eyes, rest) = self.eye_points(id);
+        let top = self.head_top(id);
+        (top.position, top.stature)
+    }
+
+    pub fn head_top(self, id: NodeId) -> HeadTop {
+        let eyes = self.eye_positions(id);
         let bounds = self.rest_bounds(id);
         if bounds.is_empty() {
-            return (eyes, 0.0);
+            return HeadTop { position: eyes.posed, stature: 0.0 };
         }
-        let share = self.build(id).map_or(1.0, |(_, body)| body);
-        let top = self.scene.body_place(id).transform_point3(level(&bounds, self.scene[id].up(), share));
-        (eyes + DVec3::Y * (top.y - rest.y).max(0.0), share * self.height(id))
+        let share = self.body_proportions(id).map_or(1.0, |proportions| proportions.body);
+        let steady_top = self.scene.body_place(id).transform_point3(bounds.point_at_height(self.scene[id].up(), share));
+        // The top stays as far above the eyes as it is at rest, so it follows a crouch.
+        let above_eyes = (steady_top.y - eyes.steady.y).max(0.0);
+        HeadTop { position: eyes.posed + DVec3::Y * above_eyes, stature: share * self.height(id) }
     }
 
-    /// Where the actor's eyes are now.
+    /// Where the actor's eyes are, as it is posed. This is cheaper than [`Self::eye_positions`].
     pub fn eye_point(self, id: NodeId) -> DVec3 {
         let id = self.scene.owner_of_eyes(id);
-        let (posed, rest) = self.own_eye_points(id);
-        posed.unwrap_or_else(|| rest + self.scene.strayed(id))
+        let eyes = self.eyes_at_node(id);
+        eyes.posed.unwrap_or_else(|| eyes.at_rest + self.scene.strayed(id))
     }
 
-    /// That, and where they would be if its clip only carried its body about.
-    pub fn eye_points(self, id: NodeId) -> (DVec3, DVec3) {
+    pub fn eye_positions(self, id: NodeId) -> EyePositions {
         let id = self.scene.owner_of_eyes(id);
-        let (posed, rest) = self.own_eye_points(id);
-        let carried = rest + self.scene.strayed(id);
-        (posed.unwrap_or(carried), carried)
+        let eyes = self.eyes_at_node(id);
+        let steady = eyes.at_rest + self.scene.strayed(id);
+        EyePositions { posed: eyes.posed.unwrap_or(steady), steady }
     }
 
-    /// Where its bones have put its eyes, if any move them, and where they are with no clip playing.
-    fn own_eye_points(self, id: NodeId) -> (Option<DVec3>, DVec3) {
+    fn eyes_at_node(self, id: NodeId) -> EyesAtNode {
         let scene = self.scene;
-        if let Some((head, rest, local)) = scene.face_point(id) {
-            return (Some(scene.place(head).transform_point3(local)), scene.place(id).transform_point3(rest));
+        if let Some(eyes) = scene.eyes_in_skull(id) {
+            return EyesAtNode {
+                posed: Some(scene.place(eyes.head).transform_point3(eyes.in_head)),
+                at_rest: scene.place(id).transform_point3(eyes.in_model),
+            };
         }
-        match scene.own_eyes(id) {
+        match scene.find_eyes(id) {
             Some(eyes) if !scene[eyes].stands_for_eyes => {
-                let below = scene.lineage(eyes).take_while(|node| !std::ptr::eq(*node, &scene[id]));
-                let rest = below.fold(DVec3::ZERO, |point, node| match &node.part {
-                    Some(part) => part.source().pose.transform(point),
-                    None => node.local.transform(point),
-                });
-                (Some(scene.position(eyes)), scene.lineage(id).fold(rest, |point, node| node.local.transform(point)))
+                EyesAtNode { posed: Some(scene.position(eyes)), at_rest: self.rest_position(id, eyes) }
             }
-            // A stand-in for the eyes is at this level too, but only as the actor was when a script last asked for it.
-            _ => (None, scene.place(id).transform_point3(self.eye_level(id))),
+            // A stand-in is at this height too, but only as the actor was when a script last asked for its eyes.
+            _ => EyesAtNode { posed: None, at_rest: scene.place(id).transform_point3(self.eyes_by_height(id)) },
         }
+    }
+
+    /// Where one of an actor's descendants would be in the world with no clip playing.
+    fn rest_position(self, actor: NodeId, descendant: NodeId) -> DVec3 {
+        let scene = self.scene;
+        let mut point = DVec3::ZERO;
+        for node in scene.lineage(descendant).take_while(|node| !std::ptr::eq(*node, &scene[actor])) {
+            let rest_pose = node.part.as_ref().map_or(&node.local, |part| &part.source().pose);
+            point = rest_pose.transform(point);
+        }
+        for node in scene.lineage(actor) {
+            point = node.local.transform(point);
+        }
+        point
     }
 }

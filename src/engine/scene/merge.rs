@@ -4,7 +4,7 @@
 
 use super::node::Aim;
 use super::{Body, Camera, ModelBody, Node, Part, Scene};
-use crate::engine::value::{NodeId, Plain};
+use crate::engine::value::NodeId;
 
 impl Scene {
     /// Takes what belongs to the scene as a whole. `old` is the running scene as its top level left it.
@@ -16,7 +16,7 @@ impl Scene {
             cameras: _,
             aiming: _,
             paths: _,
-            casts: _,
+            cast_index: _,
             // Each run has its own.
             work: _,
             // Empty between ticks.
@@ -24,20 +24,23 @@ impl Scene {
             // It is all properties.
             environment: _,
             epoch,
-            jumped,
-            unnamed,
+            last_jump_epoch,
+            default_names,
             layers,
         } = running;
         self.epoch = *epoch;
-        self.jumped = *jumped;
-        self.unnamed.extend(unnamed.iter().filter(|((_, later), _)| *later));
-        for (bit, name) in layers.iter().filter(|(bit, _)| old.layers.name(*bit) == bit.value()) {
-            // A handler defined this one. If the new script has taken its bit, what was on it falls back.
-            self.layers.define(name.clone(), Some(bit)).ok();
+        self.last_jump_epoch = *last_jump_epoch;
+        self.default_names.merge(default_names);
+        for (bit, name) in layers.iter() {
+            let was_defined_during_play = !old.layers.is_defined(bit);
+            if was_defined_during_play {
+                // This fails if the new script has taken the bit, and what was on the layer then falls back.
+                self.layers.define(name.clone(), Some(bit)).ok();
+            }
         }
     }
 
-    /// Takes what a running node holds that is no property.
+    /// Takes the state of a node's running counterpart that no property covers.
     pub fn merge_node(&mut self, id: NodeId, running: &Node) {
         let Node {
             // Properties, or what follows from them.
@@ -60,9 +63,13 @@ impl Scene {
         node.motion = *motion;
         node.aim.trail = *trail;
         // Its weights are a property, and the rest is fixed at creation.
-        part.iter().for_each(|Part { model: _, asset: _, index: _, weights: _ }| ());
+        let (None | Some(Part { model: _, asset: _, index: _, weights: _ })) = part;
         match body {
-            Body::Camera(camera) => node.camera_mut().into_iter().for_each(|own| own.merge(camera)),
+            Body::Camera(camera) => {
+                if let Some(own) = node.camera_mut() {
+                    own.merge(camera);
+                }
+            }
             Body::Model(model) => {
                 // Properties, or fixed at creation.
                 let ModelBody { recipe: _, asset: _, solid: _, front: _, gaze: _, gaze_limit: _, parts: _ } = &**model;
@@ -97,20 +104,20 @@ impl Camera {
             player: _,
             source: _,
             correction,
-            reframing: leeway,
+            reframing,
+            last_rig_run,
             rigged,
             dodged,
             waited,
-            pulled,
-            held,
+            held: frozen_epoch,
         } = running;
         self.correction = *correction;
+        self.reframing = *reframing;
+        self.last_rig_run = *last_rig_run;
         self.rigged = *rigged;
         self.dodged = *dodged;
-        self.pulled = *pulled;
-        self.held = *held;
         self.waited = *waited;
-        self.reframing = *leeway;
+        self.held = *frozen_epoch;
         // A clip plane that is left to the shot is no property's value, and stays as the shot last chose it.
         if self.picks_near && running.picks_near {
             self.lens.near = lens.near;

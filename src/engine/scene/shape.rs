@@ -9,6 +9,8 @@ use crate::engine::error::{Result, invalid};
 use crate::engine::math::Bounds;
 use crate::engine::value::{Color, Plain, Text, TextureId, Value, choice};
 
+const DEFAULT_COLOR: u32 = 0xcccccc;
+
 choice!(ShapeKind {
     Box = "box",
     Sphere = "sphere",
@@ -49,11 +51,13 @@ impl Picture {
         }
     }
 
+    /// The texture, if a view draws it.
     pub fn drawn(&self) -> Option<TextureId> {
         if let Picture::Drawn(texture) = self { Some(*texture) } else { None }
     }
 }
 
+/// How a shape uses the stencil buffer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Stencil {
     /// Marks the pixels that it draws.
@@ -89,23 +93,30 @@ pub struct Shape {
     pub opacity: f64,
     pub texture: Option<Picture>,
     pub unlit: bool,
+    /// Whether casts hit it.
     pub solid: bool,
     pub stencil: Option<Stencil>,
 }
 
 impl Shape {
     pub fn new(kind: ShapeKind) -> Shape {
-        let color = None;
-        let texture = None;
-        let stencil = None;
-        Shape { kind, size: DVec3::ONE, color, opacity: 1.0, texture, unlit: false, solid: true, stencil }
+        Shape {
+            kind,
+            size: DVec3::ONE,
+            color: None,
+            opacity: 1.0,
+            texture: None,
+            unlit: false,
+            solid: true,
+            stencil: None,
+        }
     }
 
     pub fn color(&self) -> Color {
-        self.color.unwrap_or(if self.texture.is_some() { Color::WHITE } else { Color::hex(0xcccccc) })
+        self.color.unwrap_or(if self.texture.is_some() { Color::WHITE } else { Color::hex(DEFAULT_COLOR) })
     }
 
-    /// All of its look but its colour.
+    /// Its material, apart from its colour. `blends` is whether it is drawn with alpha blending.
     pub fn material(&self, blends: bool) -> Material {
         let alpha = if blends { Alpha::Blend } else { Alpha::Opaque };
         let mut material =
@@ -116,12 +127,15 @@ impl Shape {
         material
     }
 
+    /// The box round it, in its own space.
     pub fn bounds(&self) -> Bounds {
         Bounds::centred(self.size * self.kind.unit())
     }
 
     /// The share of a capsule's height that each round end takes.
+    #[deprecated(note = "RENAME cap_share")]
     pub fn cap(&self) -> f64 {
-        (self.size.x.min(self.size.z) / self.size.y.max(1e-9) / 2.0).clamp(1e-6, 0.5)
+        let diameter = self.size.x.min(self.size.z);
+        (diameter / self.size.y.max(1e-9) / 2.0).clamp(1e-6, 0.5)
     }
 }

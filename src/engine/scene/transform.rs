@@ -9,49 +9,65 @@ use crate::engine::error::Result;
 use crate::engine::math::rotation;
 use crate::engine::value::{NodeId, Target};
 
+/// A scale is uniform if its smallest factor is at least this share of its largest. Exporters leave rounding errors in
+/// the scales of bones.
+const UNIFORM_SCALE_RATIO: f64 = 0.9999;
+
 impl Scene {
-    /// A node's place and rotation in the world, `share` of the way from the last tick to this one.
+    #[deprecated(note = "USE place_between(id, share) and rotation_between(id, share)")]
     pub fn placed_between(&self, id: NodeId, share: f64) -> (DAffine3, DQuat) {
         (self.place_between(id, share), self.rotation_between(id, share))
     }
 
+    /// The node's world matrix, `share` of the way from the last tick to this one.
+    #[deprecated(note = "RENAME world_matrix_between")]
     pub fn place_between(&self, id: NodeId, share: f64) -> DAffine3 {
-        let places = self.lineage(id).map(|node| self.local_between(node, share).affine());
-        places.reduce(|below, above| above * below).unwrap_or(DAffine3::IDENTITY)
+        let local_matrices = self.lineage(id).map(|node| self.local_between(node, share).affine());
+        local_matrices.reduce(|below, above| above * below).unwrap_or(DAffine3::IDENTITY)
     }
 
+    /// The matrix from the node's own space to the world.
+    #[deprecated(note = "RENAME world_matrix")]
     pub fn place(&self, id: NodeId) -> DAffine3 {
         self.place_between(id, 1.0)
     }
 
+    /// The node's position in the world.
     pub fn position(&self, id: NodeId) -> DVec3 {
         let mut lineage = self.lineage(id);
-        let own = lineage.next().map_or(DVec3::ZERO, |node| node.local.position);
-        lineage.fold(own, |point, node| node.local.transform(point))
+        let local = lineage.next().map_or(DVec3::ZERO, |node| node.local.position);
+        lineage.fold(local, |point, ancestor| ancestor.local.transform(point))
     }
 
+    /// The node's rotation in the world.
     #[inline]
     pub fn rotation(&self, id: NodeId) -> DQuat {
         self.rotation_between(id, 1.0)
     }
 
-    /// A parent that is mirrored or stretched bends the directions below it, so there a node's rotation is the one
-    /// that faces the way its geometry does. A camera or a light has no geometry, and simply turns with its parent.
-    fn rotation_between(&self, id: NodeId, share: f64) -> DQuat {
+    /// The node's rotation in the world, `share` of the way from the last tick to this one.
+    ///
+    /// A parent that is mirrored or stretched distorts the directions below it. There a node's rotation is the one that
+    /// faces the way its geometry does. A camera or a light has no geometry, and simply turns with its parent.
+    pub fn rotation_between(&self, id: NodeId, share: f64) -> DQuat {
         let Some(node) = self.get(id) else { return DQuat::IDENTITY };
-        let own = self.local_between(node, share).rotation;
-        let Some(parent) = node.parent else { return own };
+        let local = self.local_between(node, share).rotation;
+        let Some(parent) = node.parent else { return local };
         if !self.is_distorted(parent) {
-            return self.lineage(parent).fold(own, |below, above| self.local_between(above, share).rotation * below);
+            return self.lineage(parent).fold(local, |below, above| self.local_between(above, share).rotation * below);
         }
-        let bent = (!node.is_rigid()).then(|| bend(self.place_between(parent, share).matrix3, node, own)).flatten();
-        bent.unwrap_or_else(|| self.rotation_between(parent, share) * own)
+        if !node.is_rigid()
+            && let Some(distorted) = distorted_rotation(self.place_between(parent, share).matrix3, node, local)
+        {
+            return distorted;
+        }
+        self.rotation_between(parent, share) * local
     }
 
     /// Whether the node, or one above it, is mirrored or is scaled more along one axis than another.
     fn is_distorted(&self, id: NodeId) -> bool {
-        // Exporters leave rounding errors in the scales of bones.
-        self.lineage(id).any(|node| node.local.scale.min_element() < node.local.scale.max_element().abs() * 0.9999)
+        let distorts = |scale: DVec3| scale.min_element() < scale.max_element().abs() * UNIFORM_SCALE_RATIO;
+        self.lineage(id).any(|node| distorts(node.local.scale))
     }
 
     /// The rotation whose -Z is the way that the node faces, whatever its `front`.
@@ -65,6 +81,7 @@ impl Scene {
         target.filter(|target| target.node().is_none_or(|id| self.get(id).is_some()))
     }
 
+    /// The target's position in the world.
     pub fn locate(&self, target: Target) -> DVec3 {
         match target {
             Target::Node(id) => self.position(id),
@@ -72,37 +89,52 @@ impl Scene {
         }
     }
 
+    /// A target that is a point has the world's axes.
     pub fn heading_of(&self, target: Target) -> DQuat {
         target.node().map_or(DQuat::IDENTITY, |id| self.heading(id))
     }
 
-    /// A point at `offset` metres in the target's own axes, with +Z behind it.
+    /// The point at `offset` metres from a target, in the target's own axes with +Z behind it.
     pub fn locate_offset(&self, target: Target, offset: DVec3) -> DVec3 {
-        self.locate(target) + if offset == DVec3::ZERO { offset } else { self.heading_of(target) * offset }
+        let world_offset = if offset == DVec3::ZERO { offset } else { self.heading_of(target) * offset };
+        self.locate(target) + world_offset
     }
 
+    /// Sets the node's position in the world.
     pub fn set_position(&mut self, id: NodeId, world: DVec3) {
-        let local = self[id].parent.map_or(world, |parent| self.place(parent).inverse().transform_point3(world));
+        let local = match self[id].parent {
+            Some(parent) => self.place(parent).inverse().transform_point3(world),
+            None => world,
+        };
         // Under a parent that is scaled flat, no local position would do.
         if local.is_finite() {
             self.pose_mut(id).position = local;
         }
     }
 
+    /// Sets the node's rotation in the world.
     pub fn set_rotation(&mut self, id: NodeId, world: DQuat) {
-        let node = &self[id];
-        let local = node.parent.map_or(world, |parent| {
-            let is_bent = !node.is_rigid() && self.is_distorted(parent);
-            let bent = is_bent.then(|| bend(self.place(parent).matrix3.inverse(), node, world)).flatten();
-            bent.unwrap_or_else(|| (self.rotation(parent).inverse() * world).normalize())
-        });
+        let local = self.local_rotation_for(&self[id], world);
         if local.is_finite() {
             self.pose_mut(id).rotation = local;
         }
     }
 
+    /// The inverse of [`Scene::rotation`].
+    fn local_rotation_for(&self, node: &Node, world: DQuat) -> DQuat {
+        let Some(parent) = node.parent else { return world };
+        if !node.is_rigid()
+            && self.is_distorted(parent)
+            && let Some(local) = distorted_rotation(self.place(parent).matrix3.inverse(), node, world)
+        {
+            return local;
+        }
+        (self.rotation(parent).inverse() * world).normalize()
+    }
+
     pub fn set_heading(&mut self, id: NodeId, heading: DQuat) {
-        self.set_rotation(id, self[id].facing().map_or(heading, |facing| heading * facing.inverse()));
+        let rotation = self[id].facing().map_or(heading, |facing| heading * facing.inverse());
+        self.set_rotation(id, rotation);
     }
 
     pub fn look_at(&mut self, id: NodeId, point: DVec3, up: DVec3) {
@@ -114,23 +146,35 @@ impl Scene {
         if self[id].parent == parent {
             return Ok(());
         }
-        let (place, rotation) = self.placed_between(id, 1.0);
+        let old_matrix = self.place(id);
+        let old_rotation = self.rotation(id);
         self.set_parent(id, parent)?;
-        self.set_position(id, place.translation);
-        self.set_rotation(id, rotation);
-        let lengths = |axes: DMat3| DVec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
-        let wanted = place.matrix3;
-        let now = self.place(id).matrix3;
-        let mirror = if wanted.determinant() * now.determinant() < 0.0 { -1.0 } else { 1.0 };
-        let factor = (lengths(wanted) / lengths(now)).map(|factor| if factor.is_finite() { factor } else { 1.0 });
-        self.pose_mut(id).scale *= factor * DVec3::new(mirror, 1.0, 1.0);
+        self.set_position(id, old_matrix.translation);
+        self.set_rotation(id, old_rotation);
+
+        let old_axes = old_matrix.matrix3;
+        let new_axes = self.place(id).matrix3;
+        let mirror = if old_axes.determinant() * new_axes.determinant() < 0.0 { -1.0 } else { 1.0 };
+        let factors = axis_lengths(old_axes) / axis_lengths(new_axes);
+        let factors = factors.map(|factor| if factor.is_finite() { factor } else { 1.0 });
+        self.pose_mut(id).scale *= factors * DVec3::new(mirror, 1.0, 1.0);
         Ok(())
     }
 }
 
-/// The rotation whose front and top lie where `by` takes those of a node that has `turn`. None if `by` is flat.
-fn bend(by: DMat3, node: &Node, turn: DQuat) -> Option<DQuat> {
+fn axis_lengths(axes: DMat3) -> DVec3 {
+    DVec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length())
+}
+
+/// Takes the front and the top of a node that has the rotation `turn` through `matrix`, and returns the rotation that
+/// has the resulting front and top. None if the matrix flattens space.
+fn distorted_rotation(matrix: DMat3, node: &Node, turn: DQuat) -> Option<DQuat> {
+    if matrix.determinant() == 0.0 {
+        return None;
+    }
     let facing = node.facing().unwrap_or_default();
-    let [ahead, up] = [DVec3::NEG_Z, DVec3::Y].map(|axis| (by * (turn * facing * axis)).try_normalize());
-    Some(rotation::look(ahead?, up?, turn * facing) * facing.inverse()).filter(|_| by.determinant() != 0.0)
+    let heading = turn * facing;
+    let ahead = (matrix * (heading * DVec3::NEG_Z)).try_normalize()?;
+    let up = (matrix * (heading * DVec3::Y)).try_normalize()?;
+    Some(rotation::look(ahead, up, heading) * facing.inverse())
 }

@@ -8,60 +8,85 @@ use super::ShapeKind;
 use crate::engine::assets::Primitive;
 use crate::engine::math::portable;
 
-/// Sides round a shape's axis, and rings in a quarter circle of its outline.
+/// The number of sides round a round shape's axis.
 const SIDES: u32 = 40;
+/// The number of rings in a quarter circle of its profile.
 const RINGS: u32 = 10;
+/// How far below its tip each of a cone's rings is. They crowd toward the tip, where one row of triangles would shade
+/// in streaks.
+const CONE_RING_DEPTHS: [f32; 5] = [0.0, 0.04, 0.15, 0.4, 1.0];
+
+/// The sign of y at each end of a shape.
+const TOP: f32 = 1.0;
+const BOTTOM: f32 = -1.0;
 
 impl ShapeKind {
-    /// `cap` is the share of a capsule's height that each round end takes.
-    pub fn triangles(self, cap: f32) -> Primitive {
-        let mut shape = Builder::default();
+    /// `cap_share` is the share of a capsule's height that each round end takes.
+    pub fn triangles(self, cap_share: f32) -> Primitive {
+        let mut mesh = MeshBuilder::default();
         match self {
-            ShapeKind::Plane => shape.square(Vec3::Y, Vec3::NEG_Z, 0.0),
-            ShapeKind::Sprite => shape.square(Vec3::Z, Vec3::Y, 0.0),
+            ShapeKind::Plane => mesh.square(Vec3::Y, Vec3::NEG_Z, 0.0),
+            ShapeKind::Sprite => mesh.square(Vec3::Z, Vec3::Y, 0.0),
             ShapeKind::Box => {
                 for side in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
-                    shape.square(side, Vec3::Y, 0.5);
+                    mesh.square(side, Vec3::Y, 0.5);
                 }
-                shape.square(Vec3::Y, Vec3::NEG_Z, 0.5);
-                shape.square(Vec3::NEG_Y, Vec3::Z, 0.5);
+                mesh.square(Vec3::Y, Vec3::NEG_Z, 0.5);
+                mesh.square(Vec3::NEG_Y, Vec3::Z, 0.5);
             }
-            ShapeKind::Sphere => shape.rounded(0.5),
-            ShapeKind::Capsule => shape.rounded(cap),
+            ShapeKind::Sphere => mesh.capsule(0.5),
+            ShapeKind::Capsule => mesh.capsule(cap_share),
             ShapeKind::Cylinder => {
-                shape.lathe(&[(vec2(0.5, 0.5), Vec2::X, 0.0), (vec2(0.5, -0.5), Vec2::X, 1.0)]);
-                shape.disc(1.0);
-                shape.disc(-1.0);
+                let top = Ring { point: vec2(0.5, 0.5), normal: Vec2::X, v: 0.0 };
+                let bottom = Ring { point: vec2(0.5, -0.5), normal: Vec2::X, v: 1.0 };
+                mesh.lathe(&[top, bottom]);
+                mesh.disc(TOP);
+                mesh.disc(BOTTOM);
             }
             ShapeKind::Cone => {
-                // Rings crowd toward the tip, where one row of triangles would shade in streaks.
-                let down = [0.0, 0.04, 0.15, 0.4, 1.0];
-                shape.lathe(&down.map(|v| (vec2(v / 2.0, 0.5 - v), vec2(2.0, 1.0), v)));
-                shape.disc(-1.0);
+                let ring =
+                    |depth: f32| Ring { point: vec2(depth / 2.0, 0.5 - depth), normal: vec2(2.0, 1.0), v: depth };
+                mesh.lathe(&CONE_RING_DEPTHS.map(ring));
+                mesh.disc(BOTTOM);
             }
         }
-        Primitive::of_triangles(shape.indices, shape.positions, shape.normals, shape.uvs)
+        Primitive::of_triangles(mesh.indices, mesh.positions, mesh.normals, mesh.uvs)
     }
 }
 
+struct Vertex {
+    position: Vec3,
+    /// Of any length.
+    normal: Vec3,
+    uv: Vec2,
+}
+
+/// One point of a profile that is turned about Y. In its vectors, x is out from the axis and y is up.
+struct Ring {
+    point: Vec2,
+    normal: Vec2,
+    /// How far down a texture it is, from 0 to 1.
+    v: f32,
+}
+
 #[derive(Default)]
-struct Builder {
+struct MeshBuilder {
     indices: Vec<u32>,
     positions: Vec<Vec3>,
     normals: Vec<Vec3>,
     uvs: Vec<Vec2>,
 }
 
-impl Builder {
-    /// A sheet whose rows run down and whose columns run right, seen from its front.
-    fn grid(&mut self, rows: u32, columns: u32, vertex: impl Fn(u32, u32) -> (Vec3, Vec3, Vec2)) {
+impl MeshBuilder {
+    /// Adds a sheet of quads. Seen from its front, its rows run down and its columns run right.
+    fn grid(&mut self, rows: u32, columns: u32, vertex_at: impl Fn(u32, u32) -> Vertex) {
         for row in 0..rows {
             for column in 0..columns {
                 let here = self.positions.len() as u32;
-                let (position, normal, uv) = vertex(row, column);
-                self.positions.push(position);
-                self.normals.push(normal.normalize());
-                self.uvs.push(uv);
+                let vertex = vertex_at(row, column);
+                self.positions.push(vertex.position);
+                self.normals.push(vertex.normal.normalize());
+                self.uvs.push(vertex.uv);
                 if row > 0 && column > 0 {
                     let above = here - columns;
                     self.indices.extend([above - 1, here - 1, here, above - 1, here, above]);
@@ -70,46 +95,58 @@ impl Builder {
         }
     }
 
-    fn square(&mut self, normal: Vec3, up: Vec3, out: f32) {
+    /// Adds a unit square whose centre is `offset` along its normal.
+    fn square(&mut self, normal: Vec3, up: Vec3, offset: f32) {
         self.grid(2, 2, |row, column| {
             let uv = vec2(column as f32, row as f32);
-            (normal * out + up.cross(normal) * (uv.x - 0.5) + up * (0.5 - uv.y), normal, uv)
+            let position = normal * offset + up.cross(normal) * (uv.x - 0.5) + up * (0.5 - uv.y);
+            Vertex { position, normal, uv }
         });
     }
 
-    /// Turns an outline about Y: from the top, each point's radius and height, its normal, and its row in a texture.
-    /// The middle of the texture faces +Z.
-    fn lathe(&mut self, outline: &[(Vec2, Vec2, f32)]) {
-        self.grid(outline.len() as u32, SIDES + 1, |row, side| {
-            let (point, normal, v) = outline[row as usize];
-            let turned = |flat: Vec2| around(side) * flat.x + Vec3::Y * flat.y;
-            (turned(point), turned(normal), vec2(side as f32 / SIDES as f32, v))
+    /// Turns a profile, listed from the top, about Y. The middle of the texture faces +Z.
+    fn lathe(&mut self, profile: &[Ring]) {
+        self.grid(profile.len() as u32, SIDES + 1, |row, side| {
+            let ring = &profile[row as usize];
+            let turned = |flat: Vec2| outward(side) * flat.x + Vec3::Y * flat.y;
+            let uv = vec2(side as f32 / SIDES as f32, ring.v);
+            Vertex { position: turned(ring.point), normal: turned(ring.normal), uv }
         });
     }
 
-    /// Closes the top end if `end` is 1, and the bottom end if it is -1.
+    /// Closes one end of a round shape: [`TOP`] or [`BOTTOM`].
     fn disc(&mut self, end: f32) {
+        // The order of the rows decides which way the disc faces.
+        let rim_row = if end == TOP { 1 } else { 0 };
         self.grid(2, SIDES + 1, |row, side| {
-            let rim = around(side) * if (row == 1) == (end > 0.0) { 0.5 } else { 0.0 };
-            (rim + Vec3::Y * end / 2.0, Vec3::Y * end, vec2(rim.x, rim.z * end) + 0.5)
+            let radius = if row == rim_row { 0.5 } else { 0.0 };
+            let point = outward(side) * radius;
+            Vertex {
+                position: point + Vec3::Y * end / 2.0,
+                normal: Vec3::Y * end,
+                uv: vec2(point.x, point.z * end) + 0.5,
+            }
         });
     }
 
-    fn rounded(&mut self, cap: f32) {
-        let ring = |step: u32, end: f32| {
-            let turn = step as f32 / RINGS as f32;
-            let (out, up) = portable::sin_cos(turn * FRAC_PI_2);
-            let point = vec2(out / 2.0, end * (0.5 - cap + cap * up));
-            (point, vec2(out * cap, end * up / 2.0), 0.5 - end * (0.5 - cap * turn))
+    fn capsule(&mut self, cap_share: f32) {
+        let ring = |steps_from_pole: u32, end: f32| {
+            let share = steps_from_pole as f32 / RINGS as f32;
+            let (out, up) = portable::sin_cos(share * FRAC_PI_2);
+            Ring {
+                point: vec2(out / 2.0, end * (0.5 - cap_share + cap_share * up)),
+                normal: vec2(out * cap_share, end * up / 2.0),
+                v: 0.5 - end * (0.5 - cap_share * share),
+            }
         };
-        let top = (0..=RINGS).map(|step| ring(step, 1.0));
-        let bottom = (0..=RINGS).rev().map(|step| ring(step, -1.0));
+        let top = (0..=RINGS).map(|step| ring(step, TOP));
+        let bottom = (0..=RINGS).rev().map(|step| ring(step, BOTTOM));
         self.lathe(&top.chain(bottom).collect::<Vec<_>>());
     }
 }
 
-/// The way out from the axis at one of the sides, starting from -Z. The last is exactly the first, so the seam is shut.
-fn around(side: u32) -> Vec3 {
+/// The direction from the axis to one of the sides, starting from -Z. The last is exactly the first, so the seam is shut.
+fn outward(side: u32) -> Vec3 {
     let (sin, cos) = portable::sin_cos((side % SIDES) as f32 / SIDES as f32 * TAU);
     vec3(-sin, 0.0, -cos)
 }

@@ -5,7 +5,7 @@ use crate::engine::actions::Impulse;
 use crate::engine::cameras::{self, RigRun};
 use crate::engine::error::{Result, invalid};
 use crate::engine::lens::{CameraState, Correction};
-use crate::engine::rig::{Stage, StageContext};
+use crate::engine::rig::{Stage, StageContext, TargetPoint};
 use crate::engine::scene::Scene;
 use crate::engine::value::{NodeId, Object, StageId, Value};
 
@@ -62,7 +62,7 @@ impl World {
     /// Takes away the shake and the other offsets that stages have given a camera in this tick.
     pub fn clear_correction(&mut self, id: NodeId) {
         if let Some(camera) = self.scene.camera_mut(id) {
-            camera.correction.1 = Correction::NONE;
+            camera.correction.total = Correction::NONE;
         }
     }
 
@@ -151,13 +151,14 @@ impl World {
             snap,
             is_shown,
             is_watched: self.views.was_filming(camera),
-            subject,
+            subject: subject.map(|(target, offset)| TargetPoint { target, offset }),
             sources: &sources,
             line: self.cameras.living_line(&self.scene),
             casts: &*self.casts,
             scene: &mut self.scene,
+            avoid_log: &mut self.cameras.avoid_log,
         };
-        match self.cameras.stage_mut(id) {
+        match self.cameras.stages.get_mut(id.0) {
             Some(stage) => stage.run(&mut context),
             None => Ok(()),
         }

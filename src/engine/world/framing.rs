@@ -81,6 +81,7 @@ impl World {
             camera.reframing = reframing;
             // Its rig starts afresh, with no damping.
             camera.rigged = None;
+            camera.last_rig_run = None;
         }
     }
 

@@ -1,79 +1,139 @@
-//! Foresees what will come between a camera and its target, if both go on as they are going.
+//! Predicts what will come between a camera and its target if both go on as they are, so that it can move in early.
 
 use glam::{DQuat, DVec3};
 
-use super::boom::{Boom, Give};
-use super::sphere::Ball;
+use super::boom::{Boom, Retraction};
+use super::sphere::CameraSphere;
 use crate::engine::math::damping::remaining;
 use crate::engine::math::portable;
 
-/// Moments of the future that are looked at, one in each tick.
-const LOOKS: usize = 10;
-/// Metres across, below which a thing is left to go by.
-const THIN: f64 = 0.9;
-/// Metres a second at which the camera plans to move in, and the seconds by which it means to be early.
-const PACE: f64 = 4.0;
-const EARLY: f64 = 0.3;
+/// The number of future moments that are tested. Each tick tests one of them, in turn.
+const MOMENTS: usize = 10;
+/// The last moment lies this many metres of travel ahead, but within the two limits in seconds.
+const HORIZON_METRES: f64 = 2.5;
+const MIN_HORIZON_SECONDS: f64 = 1.0;
+const MAX_HORIZON_SECONDS: f64 = 3.0;
+/// Metres a second, below which the boom counts as still and nothing is predicted.
+const MIN_SPEED: f64 = 0.2;
+/// The damping of the measured velocity and rate of turn.
+const MOTION_DAMPING: f64 = 0.4;
+/// Radians a second. A flick of the mouse counts as no faster than this.
+const MAX_TURN_RATE: f64 = 6.0;
+/// The most radians that the boom is predicted to turn, since nobody turns a view at one rate for long.
+const MAX_PREDICTED_TURN: f64 = 0.8;
+/// The metres by which the pivot is predicted to stop short of a solid in its way.
+const PIVOT_CLEARANCE: f64 = 0.2;
+/// An obstacle that is less than this many metres across is left to go by.
+const THIN_OBSTACLE: f64 = 0.9;
+/// Metres a second at which the camera plans to move in.
+const MOVE_IN_SPEED: f64 = 4.0;
+/// The seconds by which it means to be early.
+const LEAD_SECONDS: f64 = 0.3;
+/// The shoulder and the pitch begin to give way this many lead times ahead, and take one lead time to do so.
+const SIDEWAYS_LEADS: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Ahead {
-    last: Option<(DVec3, DVec3)>,
+pub struct Anticipation {
+    last_boom: Option<LastBoom>,
+    /// The pivot's, in metres a second.
     velocity: DVec3,
-    /// Radians a second, about the upright.
-    swing: f64,
-    looks: [Option<Look>; LOOKS],
-    next: usize,
+    /// The boom's, in radians a second about Y.
+    turn_rate: f64,
+    /// For each future moment, from the nearest. None where nothing will be in the way.
+    forecasts: [Option<Forecast>; MOMENTS],
+    /// The index of the moment that was tested last.
+    last_tested: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct LastBoom {
+    pivot: DVec3,
+    back: DVec3,
 }
 
 /// A moment at which something will be in the way.
 #[derive(Debug, Clone, Copy, PartialEq)]
-struct Look {
-    seconds: f64,
-    give: Give,
-    /// Whether the camera would run into something on its way there.
-    bumps: bool,
+struct Forecast {
+    seconds_ahead: f64,
+    retraction: Retraction,
+    /// Whether the camera itself would run into something on its way there.
+    collides: bool,
 }
 
-impl Ahead {
-    /// What the boom should be giving up by now. `free` is a length at which the camera is not within anything.
-    pub fn advise(&mut self, ball: &Ball, boom: &Boom, free: f64, dt: f64) -> Give {
-        if let Some((pivot, back)) = self.last.replace((boom.pivot, boom.back)) {
-            let turned = portable::atan2(back.cross(boom.back).y, back.with_y(0.0).dot(boom.back));
-            self.velocity = ((boom.pivot - pivot) / dt).lerp(self.velocity, remaining(0.4, dt));
-            self.swing += ((turned / dt).clamp(-6.0, 6.0) - self.swing) * (1.0 - remaining(0.4, dt));
+impl Forecast {
+    /// The part of its retraction that must have been made by now, to be ready in time.
+    fn due_now(&self) -> Retraction {
+        let spare_seconds = (self.seconds_ahead - LEAD_SECONDS).max(0.0);
+        let sideways_share = (SIDEWAYS_LEADS - self.seconds_ahead / LEAD_SECONDS).clamp(0.0, 1.0);
+        Retraction {
+            shoulder: self.retraction.shoulder * sideways_share,
+            lowering: self.retraction.lowering * sideways_share,
+            length: self.retraction.length - MOVE_IN_SPEED * spare_seconds,
         }
-        // How fast the boom's middle goes by things. A slow one looks further ahead, to tell thin from wide.
-        let speed = self.velocity.length() + self.swing.abs() * boom.length / 2.0;
-        let interval = (2.5 / speed).clamp(1.0, 3.0) / LOOKS as f64;
-        self.looks.iter_mut().flatten().for_each(|look| look.seconds -= dt);
-        self.next = (self.next + 1) % LOOKS;
-        let seconds = (self.next + 1) as f64 * interval;
-        self.looks[self.next] = (speed > 0.2).then(|| self.look(ball, boom, free, seconds)).flatten();
+    }
+}
 
-        let is_wide = |run: &&[Option<Look>]| {
-            run.len() as f64 * interval * speed > THIN + 2.0 * ball.radius || run.iter().flatten().any(|it| it.bumps)
-        };
-        let due = |Look { seconds, give, .. }: &Look| {
-            let spare = (seconds - EARLY).max(0.0);
-            let side = (3.0 - seconds / EARLY).clamp(0.0, 1.0);
-            Give { shoulder: give.shoulder * side, duck: give.duck * side, length: give.length - PACE * spare }
-        };
-        let looks = self.looks.split(Option::is_none).filter(is_wide).flatten().flatten();
-        looks.map(due).fold(Give::default(), |most, give| most.with(give, f64::max))
+impl Anticipation {
+    /// Advances by one tick, and returns how far the boom should have retracted by now.
+    ///
+    /// `free_length` is a length of the boom at which the camera is not inside anything.
+    pub fn update(&mut self, sphere: &CameraSphere, boom: &Boom, free_length: f64, dt: f64) -> Retraction {
+        self.measure_motion(boom, dt);
+        // How fast the boom's middle goes by things. A slow boom looks further ahead, to tell thin from wide.
+        let speed = self.velocity.length() + self.turn_rate.abs() * boom.length / 2.0;
+        let horizon = (HORIZON_METRES / speed).clamp(MIN_HORIZON_SECONDS, MAX_HORIZON_SECONDS);
+        let interval = horizon / MOMENTS as f64;
+
+        for forecast in self.forecasts.iter_mut().flatten() {
+            forecast.seconds_ahead -= dt;
+        }
+        self.last_tested = (self.last_tested + 1) % MOMENTS;
+        let seconds_ahead = (self.last_tested + 1) as f64 * interval;
+        self.forecasts[self.last_tested] =
+            if speed > MIN_SPEED { self.forecast(sphere, boom, free_length, seconds_ahead) } else { None };
+
+        // Moments that are blocked one after another are taken to be one obstacle.
+        let mut due = Retraction::default();
+        for obstacle in self.forecasts.split(Option::is_none) {
+            let width = obstacle.len() as f64 * interval * speed;
+            let is_wide = width > THIN_OBSTACLE + 2.0 * sphere.radius;
+            if is_wide || obstacle.iter().flatten().any(|forecast| forecast.collides) {
+                for forecast in obstacle.iter().flatten() {
+                    due = due.max(forecast.due_now());
+                }
+            }
+        }
+        due
     }
 
+    /// Keeps the pivot's next move from counting as travel.
     pub fn forget_pivot(&mut self) {
-        self.last = None;
+        self.last_boom = None;
     }
 
-    fn look(&self, ball: &Ball, now: &Boom, free: f64, seconds: f64) -> Option<Look> {
-        let narrow = Ball { radius: ball.radius / 2.0, ..*ball };
-        let goal = now.pivot + self.velocity * seconds;
-        let pivot = narrow.sweep(now.pivot, goal).map_or(goal, |hit| now.pivot.move_towards(goal, hit.distance - 0.2));
-        // Nobody turns a view at one rate for long.
-        let turn = DQuat::from_rotation_y((self.swing * seconds).clamp(-0.8, 0.8));
-        let boom = Boom { pivot, back: turn * now.back, shoulder: turn * now.shoulder, ..*now };
-        let give = boom.fit(ball)?.give;
-        Some(Look { seconds, give, bumps: ball.sweep(now.at(free), boom.at(free)).is_some() })
+    fn measure_motion(&mut self, boom: &Boom, dt: f64) {
+        let Some(last) = self.last_boom.replace(LastBoom { pivot: boom.pivot, back: boom.back }) else { return };
+        let kept = remaining(MOTION_DAMPING, dt);
+        self.velocity = ((boom.pivot - last.pivot) / dt).lerp(self.velocity, kept);
+        let turned = portable::atan2(last.back.cross(boom.back).y, last.back.with_y(0.0).dot(boom.back));
+        let turn_rate = (turned / dt).clamp(-MAX_TURN_RATE, MAX_TURN_RATE);
+        self.turn_rate += (turn_rate - self.turn_rate) * (1.0 - kept);
+    }
+
+    /// None if nothing will be in the way then.
+    fn forecast(&self, sphere: &CameraSphere, now: &Boom, free_length: f64, seconds_ahead: f64) -> Option<Forecast> {
+        // The target fits through narrower gaps than the camera does.
+        let narrow = CameraSphere { radius: sphere.radius / 2.0, ..*sphere };
+        let unhindered = now.pivot + self.velocity * seconds_ahead;
+        let pivot = match narrow.sweep(now.pivot, unhindered) {
+            Some(hit) => now.pivot.move_towards(unhindered, hit.distance - PIVOT_CLEARANCE),
+            None => unhindered,
+        };
+        let angle = (self.turn_rate * seconds_ahead).clamp(-MAX_PREDICTED_TURN, MAX_PREDICTED_TURN);
+        let turn = DQuat::from_rotation_y(angle);
+        let future = Boom { pivot, back: turn * now.back, shoulder: turn * now.shoulder, ..*now };
+        let retraction = future.obstruction(sphere)?.retraction;
+        let collides = sphere.sweep(now.point_at(free_length), future.point_at(free_length)).is_some();
+        Some(Forecast { seconds_ahead, retraction, collides })
     }
 }

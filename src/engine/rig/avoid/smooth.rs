@@ -1,152 +1,315 @@
-//! Avoidance that takes its time. The boom's length, shoulder and lift ease toward what is free, and the camera follows
-//! as a ball, so however slow the easing is, it never enters anything.
+//! Avoidance that takes its time. The boom's length, shoulder offset and pitch ease toward what is free. The camera
+//! follows the boom's end as a sphere that slides along solids, so however slow the easing is, it never enters one.
 
 use glam::DVec3;
 
-use super::anticipation::Ahead;
-use super::boom::{Boom, Give};
-use super::sphere::Ball;
+use super::anticipation::Anticipation;
+use super::boom::{Boom, Retraction};
+use super::options::Avoid;
+use super::request::{Outcome, Request, near_plane_radius};
+use super::sphere::{CameraSphere, Slide};
+use crate::engine::lens::Correction;
 use crate::engine::math::damping::{Spring, remaining};
-use crate::engine::math::portable;
+use crate::engine::math::{portable, rotation};
+use crate::engine::rig::StageContext;
+use crate::engine::scene::Filter;
 
-/// The steepest that a camera rises to, in radians.
-const STEEPEST: f64 = 1.45;
-/// Metres that a camera may be held back by something before it hops past.
-const LEASH: f64 = 1.5;
+/// The steepest pitch that the boom rises to, in radians.
+const MAX_PITCH: f64 = 1.45;
+/// A boom that has risen by more than this many radians is climbing a wall.
+const CLIMBING_RISE: f64 = 0.01;
+/// The least length of the boom and the least radius of the sphere, in metres.
+const MIN_LENGTH: f64 = 1e-3;
+const MIN_RADIUS: f64 = 0.01;
+/// A boom that is no more than this many metres too long counts as free.
+const FREE_TOLERANCE: f64 = 0.05;
+/// The metres by which a solid may hold the camera back before the camera jumps past it.
+const MAX_HELD_BACK: f64 = 1.5;
 /// The damping of catching up after being held back.
-const CATCH_UP: f64 = 0.5;
-
-/// The options of `avoid` that say how it moves.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Manner {
-    pub min_distance: f64,
-    pub min_time: f64,
-    pub damping_in: f64,
-    pub anticipate: bool,
-    pub hold: f64,
-    pub damping_out: f64,
-    pub sideways: f64,
-}
+const CATCH_UP_DAMPING: f64 = 0.5;
+/// The first epoch that is damped. A game is asked no casts at time 0, so the tick after that is a start too.
+const FIRST_DAMPED_EPOCH: u64 = 3;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Smooth {
-    /// Where the ball is, and where it was wanted.
-    last: Option<(DVec3, DVec3)>,
-    /// What the things that are in the way now ask the boom to give up.
-    asked: Give,
-    /// What it has given up: metres of its length, a share of its shoulder, and radians of pitch, here counted upward.
-    inward: Spring,
-    dropped: Spring,
-    lift: Spring,
+    /// None before the first tick.
+    last: Option<LastTick>,
+    /// What the solids that are in the way now ask of the boom.
+    demanded: Retraction,
+    /// The metres by which the boom has shortened.
+    shortening: Spring,
+    /// The share of its shoulder offset that it has given up.
+    shoulder_loss: Spring,
+    /// The radians by which it has risen. Negative if it has lowered.
+    rise: Spring,
+    /// Seconds for which the target has been hidden.
     hidden_for: f64,
+    /// Seconds for which the boom has been free to lengthen.
     clear_for: f64,
-    /// Whether something stopped or pushed the ball in the last tick.
-    is_pressed: bool,
-    /// The ball's, in the last tick.
-    radius: f64,
-    ahead: Ahead,
+    /// Whether a solid stopped or pushed the sphere in the last tick.
+    is_in_contact: bool,
+    last_radius: f64,
+    anticipation: Anticipation,
 }
 
-pub struct Placed {
-    pub ball: DVec3,
-    /// As it is after all that it has given up.
-    pub boom: Boom,
-    pub has_hopped: bool,
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct LastTick {
+    /// The sphere's centre.
+    position: DVec3,
+    /// The end of the retracted boom, where the sphere was wanted.
+    boom_end: DVec3,
+}
+
+/// What the casts at the start of a tick have found.
+struct Situation {
+    /// Whether there is no last tick to ease from.
+    is_first: bool,
+    dt: f64,
+    /// What would clear the boom at once.
+    needed: Retraction,
+    /// The metres of the boom that are free.
+    free_length: f64,
+    /// Whether a wall ends that length.
+    is_wall_behind: bool,
+    /// Whether a solid is in the boom's way, or touches the sphere. If not, several casts are spared.
+    is_near_solid: bool,
+    is_target_hidden: bool,
+    /// Whether the target has been hidden for `min_time`.
+    is_hidden_too_long: bool,
+    /// False while the camera waits for something to go by.
+    must_react: bool,
+}
+
+/// The smallest sphere that holds both the near plane and the `radius` round the eye.
+struct EnclosingSphere {
+    /// The metres by which its centre lies before the eye.
+    lead: f64,
+    radius: f64,
+}
+
+impl EnclosingSphere {
+    fn new(context: &StageContext, eye_radius: f64, boom_length: f64) -> EnclosingSphere {
+        let optics = context.optics();
+        let has_perspective = optics.slope > 0.0;
+        // A near plane that is very deep is taken to be a quarter of the way to the pivot.
+        let near = if has_perspective { optics.near.min(boom_length / 4.0) } else { 0.0 };
+        let true_corner = if has_perspective { near_plane_radius(&optics, context.aspect) } else { 0.0 };
+        let corner = true_corner * near / optics.near;
+        // At this lead, the near plane's corners and the back of the eye's sphere are equally far from the centre.
+        let balanced = (corner * corner + near * near - eye_radius * eye_radius) / (2.0 * (eye_radius + near));
+        let lead = balanced.max(0.0).min(near);
+        let radius = (eye_radius + lead).max(portable::hypot(corner, near - lead)).max(MIN_RADIUS);
+        EnclosingSphere { lead, radius }
+    }
 }
 
 impl Smooth {
-    /// With no `dt`, everything is at its goal at once.
-    pub fn step(&mut self, manner: &Manner, ball: &Ball, boom: &Boom, dt: Option<f64>) -> Placed {
+    /// Advances by one tick. With no `solids`, it casts nothing and only keeps track of the camera's motion.
+    pub fn run(
+        &mut self,
+        options: &Avoid,
+        context: &StageContext,
+        request: &Request,
+        solids: Option<Filter>,
+    ) -> Outcome {
+        let &Request { pivot, wanted, facing, shoulder } = request;
+        let arm = wanted - shoulder - pivot;
+        let Some(back) = arm.try_normalize() else {
+            return Outcome { correction: Correction::NONE, has_jumped: false };
+        };
+        // From here on, the boom and its lengths end at the sphere's centre, and not at the eye.
+        let EnclosingSphere { lead, radius } = EnclosingSphere::new(context, options.radius, arm.length());
+        let cast = |from, to, radius| context.casts.cast(context.scene, from, to, radius, solids?);
+        let sphere = CameraSphere { cast: &cast, radius };
+        let boom = Boom { pivot, back, length: arm.length() - lead, shoulder };
+        let min_length = (options.min_distance - lead).max(MIN_LENGTH).min(boom.length);
+
+        let dt = if context.scene.epoch() >= FIRST_DAMPED_EPOCH { context.damped_dt() } else { None };
         if dt.is_none() || self.last.is_none() {
             *self = Smooth::default();
         }
-        let is_fresh = self.last.is_none();
-        let dt = dt.unwrap_or_default();
-        let fit = boom.fit(ball);
-        let (free, mut needed) = fit.map_or((boom.length, Give::default()), |fit| (fit.free, fit.give));
-        let is_disturbed = fit.is_some() || self.is_pressed;
-        let is_hidden = self.last.is_some_and(|(at, _)| is_disturbed && (ball.cast)(boom.pivot, at, 0.0).is_some());
-        self.hidden_for = if is_hidden { self.hidden_for + dt } else { 0.0 };
-        let is_overdue = is_hidden && self.hidden_for >= manner.min_time;
-        let counts = is_fresh || self.is_pressed || is_overdue || manner.min_time == 0.0;
-        needed.length = if is_hidden { boom.length - free } else { needed.length };
+        let situation = self.look_around(options, &sphere, &boom, dt.unwrap_or_default());
+        let goal = self.choose_retraction(options, &sphere, &boom, &situation, min_length);
+        self.ease_toward(goal, options, &situation);
 
-        // What does not count yet keeps the camera from moving out, and no more.
-        let given = Give { shoulder: self.dropped.value, duck: -self.lift.value, length: self.inward.value };
-        self.asked = if counts { needed } else { needed.with(self.asked.with(given, f64::max), f64::min) };
-        let mut goal = self.asked;
-        if manner.anticipate {
-            goal = goal.with(self.ahead.advise(ball, boom, free.max(boom.length - given.length), dt), f64::max);
-        }
-        // With less room than it may have, it climbs the wall that is behind it.
-        let nearest = manner.min_distance.max(1e-3).min(boom.length);
-        let pitch = boom.pitch();
-        let left = boom.length - self.asked.length.max(if self.lift.value > 0.01 { needed.length } else { 0.0 });
-        if left < nearest && fit.is_some_and(|fit| fit.is_wall) {
-            goal.duck = (pitch - portable::acos(left * portable::cos(pitch) / nearest).min(STEEPEST)).min(0.0);
-        }
-        goal.length = goal.length.min(boom.length - nearest);
-        self.ease(manner, goal, (!is_fresh).then_some(dt));
+        let retracted = self.swung(&boom);
+        let length = (boom.length - self.shortening.value).max(min_length);
+        let is_boom_free = length <= situation.free_length.max(min_length) + FREE_TOLERANCE;
+        let moved = self.move_sphere(&sphere, &retracted, length, is_boom_free, &situation);
 
-        let length = (boom.length - self.inward.value).max(nearest);
-        let boom = Boom { shoulder: boom.shoulder * (1.0 - self.dropped.value), ..*boom };
-        let boom = boom.pitched((pitch + self.lift.value).min(STEEPEST.max(pitch)));
-        let wanted = boom.at(length);
-        let is_free = length <= free.max(nearest) + 0.05;
-        // While something holds it back, it makes for the place that it would reach from the pivot.
-        let askew = (boom.back + DVec3::Y.cross(boom.back) * 1.5 + DVec3::Y * 0.4).normalize_or(DVec3::X);
-        let reached = if is_fresh && is_disturbed {
-            // The pivot may itself be nearer to a wall or a ceiling than the ball's radius.
-            ball.slide(ball.pushed_out(boom.pivot, askew), wanted).0
-        } else if self.is_pressed || (counts && is_free && is_disturbed) {
-            ball.slide(boom.pivot, wanted).0
-        } else {
-            wanted
-        };
-        let rolled = self.last.map(|(at, was_wanted)| {
-            let carried = at + wanted - was_wanted;
-            ball.slide(at, reached.lerp(carried, remaining(CATCH_UP, dt)))
-        });
-        let is_lost = |at: DVec3| is_hidden && (at.distance(reached) > LEASH || (is_overdue && is_free));
-        let has_hopped = rolled.is_some_and(|(at, is_stopped)| is_stopped && is_lost(at));
-        let (mut at, is_stopped) = rolled.filter(|_| !has_hopped).unwrap_or((reached, reached != wanted));
-        self.is_pressed = is_stopped;
-        // A ball that starts or grows beside a wall overlaps it, though no cast along the boom says so.
-        let has_grown = ball.radius > std::mem::replace(&mut self.radius, ball.radius) + 1e-9;
-        if is_disturbed || has_grown {
-            let pushed = ball.pushed_out(at, askew);
-            self.is_pressed = is_stopped || pushed != at;
-            at = pushed;
-        }
-        self.last = Some((at, wanted));
-        Placed { ball: at, boom, has_hopped }
+        // The camera turns with the boom, and then by as much as solids have pushed it off the boom.
+        let turn_between = |from: DVec3, to: DVec3| rotation::swung(from, to, facing * DVec3::X);
+        let pushed_turn = turn_between(retracted.point_at(retracted.length) - pivot, moved.position - pivot);
+        let turn = pushed_turn * turn_between(back, retracted.back);
+        let eye = moved.position + turn * back * lead;
+        let shift = eye - wanted;
+        let correction = if shift.length() < 1e-9 { Correction::NONE } else { request.correction(shift, turn) };
+        Outcome { correction, has_jumped: moved.has_jumped }
     }
 
-    /// Says that the pivot has been put elsewhere, which is no travel to look ahead by.
+    /// Says that the pivot has been put elsewhere, so that anticipation does not take the move for travel.
     pub fn forget_pivot(&mut self) {
-        self.ahead.forget_pivot();
+        self.anticipation.forget_pivot();
     }
 
-    /// Whether something hides the target, and does not count yet.
+    /// Whether something hides the target, but has not done so for long enough to count.
     pub fn is_waiting(&self, min_time: f64) -> bool {
         0.0 < self.hidden_for && self.hidden_for < min_time
     }
 
-    fn ease(&mut self, manner: &Manner, goal: Give, dt: Option<f64>) {
-        let is_closing = goal.length >= self.inward.value;
-        let follow = |spring: &mut Spring, goal: f64, damping: f64| {
-            spring.follow(goal, dt.map_or(0.0, |_| damping), dt.unwrap_or_default());
-        };
-        self.clear_for = if is_closing { 0.0 } else { self.clear_for + dt.unwrap_or_default() };
-        match is_closing {
-            true => follow(&mut self.inward, goal.length, manner.damping_in),
-            false if self.clear_for > manner.hold => follow(&mut self.inward, goal.length, manner.damping_out),
-            false => self.inward.stop(),
+    fn look_around(&mut self, options: &Avoid, sphere: &CameraSphere, boom: &Boom, dt: f64) -> Situation {
+        let is_first = self.last.is_none();
+        let obstruction = boom.obstruction(sphere);
+        let is_near_solid = obstruction.is_some() || self.is_in_contact;
+        let is_target_hidden =
+            is_near_solid && self.last.is_some_and(|last| sphere.is_sight_blocked(boom.pivot, last.position));
+        self.hidden_for = if is_target_hidden { self.hidden_for + dt } else { 0.0 };
+        let is_hidden_too_long = is_target_hidden && self.hidden_for >= options.min_time;
+
+        let free_length = obstruction.map_or(boom.length, |obstruction| obstruction.free_length);
+        let mut needed = obstruction.map(|obstruction| obstruction.retraction).unwrap_or_default();
+        if is_target_hidden {
+            // Sliding along the obstacle has not kept the target in sight, so the boom must shorten all the way.
+            needed.length = boom.length - free_length;
         }
-        let back_out = manner.damping_out.max(manner.sideways);
-        let pace = |goal: f64, now: f64| if goal.abs() >= now.abs() { manner.sideways } else { back_out };
-        let dampings = (pace(goal.shoulder, self.dropped.value), pace(goal.duck, self.lift.value));
-        follow(&mut self.dropped, goal.shoulder, dampings.0);
-        follow(&mut self.lift, -goal.duck, dampings.1);
+        Situation {
+            is_first,
+            dt,
+            needed,
+            free_length,
+            is_wall_behind: obstruction.is_some_and(|obstruction| obstruction.is_wall),
+            is_near_solid,
+            is_target_hidden,
+            is_hidden_too_long,
+            must_react: is_first || self.is_in_contact || is_hidden_too_long || options.min_time == 0.0,
+        }
     }
+
+    /// The retraction that the boom should ease toward.
+    fn choose_retraction(
+        &mut self,
+        options: &Avoid,
+        sphere: &CameraSphere,
+        boom: &Boom,
+        situation: &Situation,
+        min_length: f64,
+    ) -> Retraction {
+        let needed = situation.needed;
+        let present = Retraction {
+            shoulder: self.shoulder_loss.value,
+            lowering: -self.rise.value,
+            length: self.shortening.value,
+        };
+        // An obstacle that is being waited out keeps the camera from moving out, and no more.
+        self.demanded = if situation.must_react { needed } else { needed.min(self.demanded.max(present)) };
+        let mut goal = self.demanded;
+        if options.anticipate {
+            let safe_length = situation.free_length.max(boom.length - present.length);
+            goal = goal.max(self.anticipation.update(sphere, boom, safe_length, situation.dt));
+        }
+
+        // With less room than `min_length`, the camera climbs the wall that is behind it.
+        let needed_while_climbing = if self.rise.value > CLIMBING_RISE { needed.length } else { 0.0 };
+        let room = boom.length - self.demanded.length.max(needed_while_climbing);
+        if room < min_length && situation.is_wall_behind {
+            let pitch = boom.pitch();
+            let pitch_that_fits = portable::acos(room * portable::cos(pitch) / min_length).min(MAX_PITCH);
+            goal.lowering = (pitch - pitch_that_fits).min(0.0);
+        }
+        goal.length = goal.length.min(boom.length - min_length);
+        goal
+    }
+
+    fn ease_toward(&mut self, goal: Retraction, options: &Avoid, situation: &Situation) {
+        let dt = situation.dt;
+        let follow = |spring: &mut Spring, goal: f64, damping: f64| {
+            spring.follow(goal, if situation.is_first { 0.0 } else { damping }, dt);
+        };
+        let damping_out = options.damping.z;
+        if goal.length >= self.shortening.value {
+            self.clear_for = 0.0;
+            follow(&mut self.shortening, goal.length, options.damping_in);
+        } else {
+            if !situation.is_first {
+                self.clear_for += dt;
+            }
+            if self.clear_for > options.hold {
+                follow(&mut self.shortening, goal.length, damping_out);
+            } else {
+                self.shortening.stop();
+            }
+        }
+
+        // The shoulder offset and the pitch come back no faster than the length does.
+        let follow_sideways = |spring: &mut Spring, goal: f64| {
+            let is_giving_way = goal.abs() >= spring.value.abs();
+            let damping =
+                if is_giving_way { options.sideways_damping } else { damping_out.max(options.sideways_damping) };
+            follow(spring, goal, damping);
+        };
+        follow_sideways(&mut self.shoulder_loss, goal.shoulder);
+        follow_sideways(&mut self.rise, -goal.lowering);
+    }
+
+    /// The boom with its eased shoulder offset and pitch, still at its full length.
+    fn swung(&self, boom: &Boom) -> Boom {
+        let pitch = boom.pitch();
+        let narrowed = Boom { shoulder: boom.shoulder * (1.0 - self.shoulder_loss.value), ..*boom };
+        narrowed.with_pitch((pitch + self.rise.value).min(MAX_PITCH.max(pitch)))
+    }
+
+    /// Moves the sphere from where it was toward the point at `length` along the boom.
+    fn move_sphere(
+        &mut self,
+        sphere: &CameraSphere,
+        boom: &Boom,
+        length: f64,
+        is_boom_free: bool,
+        situation: &Situation,
+    ) -> SphereMove {
+        let boom_end = boom.point_at(length);
+        // Overlaps are tested along a slant, since a test that runs along a wall or a ceiling would not find it.
+        let slant = (boom.back + DVec3::Y.cross(boom.back) * 1.5 + DVec3::Y * 0.4).normalize_or(DVec3::X);
+        // While something holds the sphere back, it makes for the place that it would reach from the pivot.
+        let goal = if situation.is_first && situation.is_near_solid {
+            // The pivot may itself be nearer to a wall or a ceiling than the sphere's radius.
+            sphere.slide(sphere.pushed_out(boom.pivot, slant), boom_end).position
+        } else if self.is_in_contact || (situation.must_react && is_boom_free && situation.is_near_solid) {
+            sphere.slide(boom.pivot, boom_end).position
+        } else {
+            boom_end
+        };
+
+        let mut end = Slide { position: goal, is_blocked: goal != boom_end };
+        let mut has_jumped = false;
+        if let Some(last) = self.last {
+            let moved_with_boom = last.position + boom_end - last.boom_end;
+            let slide =
+                sphere.slide(last.position, goal.lerp(moved_with_boom, remaining(CATCH_UP_DAMPING, situation.dt)));
+            // A sphere that is stuck on the wrong side of a solid jumps to its goal.
+            let is_left_behind = slide.position.distance(goal) > MAX_HELD_BACK;
+            let has_waited_enough = situation.is_hidden_too_long && is_boom_free;
+            has_jumped = slide.is_blocked && situation.is_target_hidden && (is_left_behind || has_waited_enough);
+            if !has_jumped {
+                end = slide;
+            }
+        }
+
+        // A sphere that starts or grows beside a wall overlaps it, though no cast along the boom says so.
+        let has_grown = sphere.radius > self.last_radius + 1e-9;
+        self.last_radius = sphere.radius;
+        self.is_in_contact = end.is_blocked;
+        let mut position = end.position;
+        if situation.is_near_solid || has_grown {
+            position = sphere.pushed_out(end.position, slant);
+            self.is_in_contact |= position != end.position;
+        }
+        self.last = Some(LastTick { position, boom_end });
+        SphereMove { position, has_jumped }
+    }
+}
+
+struct SphereMove {
+    position: DVec3,
+    has_jumped: bool,
 }

@@ -1,50 +1,78 @@
-//! The camera as a ball that solids stop and push. It knows them only by casts, so a game's physics serves as well.
+//! The camera as a sphere that solids stop and push. It knows them only by casts, so a game's physics serves as well.
 
 use glam::DVec3;
 
 use crate::engine::scene::Hit;
 
-/// The most surfaces that it deals with at once: those of a corner.
-const SURFACES: usize = 3;
+/// The most surfaces that the sphere deals with at once: those of a corner.
+const MAX_SURFACES: usize = 3;
 /// Metres that it stops short of a surface, so that the next cast does not begin in touch.
 const SKIN: f64 = 2e-4;
 
-pub struct Ball<'a> {
+#[derive(Clone, Copy)]
+pub struct CameraSphere<'a> {
     /// Takes a start, an end and a radius.
     pub cast: &'a dyn Fn(DVec3, DVec3, f64) -> Option<Hit>,
     pub radius: f64,
 }
 
-impl Ball<'_> {
+/// The end of a move.
+#[derive(Clone, Copy)]
+pub struct Slide {
+    pub position: DVec3,
+    /// Whether the sphere met anything on the way.
+    pub is_blocked: bool,
+}
+
+impl CameraSphere<'_> {
+    /// The first thing that the sphere meets between two points.
     pub fn sweep(&self, from: DVec3, to: DVec3) -> Option<Hit> {
-        (from.distance_squared(to) > 1e-12).then(|| (self.cast)(from, to, self.radius))?
+        if from.distance_squared(to) > 1e-12 { (self.cast)(from, to, self.radius) } else { None }
     }
 
-    /// Where it ends when it rolls along whatever it meets, and whether it met anything.
-    pub fn slide(&self, mut from: DVec3, mut to: DVec3) -> (DVec3, bool) {
-        let mut last = None;
-        for _ in 0..SURFACES {
-            let Some(hit) = self.sweep(from, to) else { return (to, last.is_some()) };
-            from = from.move_towards(to, (hit.distance - SKIN).max(0.0));
+    /// Whether a solid hides one point from another.
+    pub fn is_sight_blocked(&self, from: DVec3, to: DVec3) -> bool {
+        (self.cast)(from, to, 0.0).is_some()
+    }
+
+    /// Moves toward a point, and slides along whatever it meets.
+    pub fn slide(&self, mut from: DVec3, mut to: DVec3) -> Slide {
+        let mut last_normal: Option<DVec3> = None;
+        for _ in 0..MAX_SURFACES {
+            let Some(hit) = self.sweep(from, to) else {
+                return Slide { position: to, is_blocked: last_normal.is_some() };
+            };
+            from = stop_short(from, to, &hit);
             let mut rest = (to - from).reject_from_normalized(hit.normal);
-            // Between two surfaces it can only follow their crease.
-            if let Some(first) = last.replace(hit.normal).filter(|first: &DVec3| rest.dot(*first) < -SKIN) {
-                rest = rest.project_onto_normalized(first.cross(hit.normal).normalize_or_zero());
+            // Where sliding would lead back into the last surface, it can only follow the crease between the two.
+            if let Some(last_normal) = last_normal
+                && rest.dot(last_normal) < -SKIN
+            {
+                rest = rest.project_onto_normalized(last_normal.cross(hit.normal).normalize_or_zero());
             }
+            last_normal = Some(hit.normal);
             to = from + rest + hit.normal * SKIN;
         }
-        (from, true)
+        Slide { position: from, is_blocked: true }
     }
 
-    /// Moves it out of what has come to overlap it. A cast tells of that only when it leads further in, so it tries
-    /// both ways `along` a line.
-    pub fn pushed_out(&self, mut at: DVec3, along: DVec3) -> DVec3 {
-        for _ in 0..SURFACES {
-            let touch = [along, -along].into_iter().find_map(|way| self.sweep(at, at + way * SKIN / 2.0));
-            let Some(touch) = touch else { break };
-            let (free, _) = self.slide(at, at + touch.normal * self.radius);
-            at = self.sweep(free, at).map_or(at, |hit| free.move_towards(at, (hit.distance - SKIN).max(0.0)));
+    /// The nearby place at which the sphere is out of what has come to overlap it.
+    ///
+    /// A cast reports an overlap only when it leads further in, so this tries both ways along `test_direction`.
+    pub fn pushed_out(&self, mut position: DVec3, test_direction: DVec3) -> DVec3 {
+        for _ in 0..MAX_SURFACES {
+            let test = |direction: DVec3| self.sweep(position, position + direction * SKIN / 2.0);
+            let Some(overlap) = test(test_direction).or_else(|| test(-test_direction)) else { break };
+            // It goes well clear, and then comes back until it touches.
+            let clear = self.slide(position, position + overlap.normal * self.radius).position;
+            if let Some(hit) = self.sweep(clear, position) {
+                position = stop_short(clear, position, &hit);
+            }
         }
-        at
+        position
     }
+}
+
+fn stop_short(from: DVec3, to: DVec3, hit: &Hit) -> DVec3 {
+    from.move_towards(to, (hit.distance - SKIN).max(0.0))
 }

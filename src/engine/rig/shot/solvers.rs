@@ -1,234 +1,338 @@
-//! Where the camera stands for each framing.
+//! Where the camera stands for each kind of shot.
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::{Memory, ShotStage, Side, two_shot};
-use crate::engine::error::{Result, ensure, invalid};
-use crate::engine::lens::Correction;
-use crate::engine::math::damping::remaining;
-use crate::engine::math::{Bounds, portable, rotation, wrap_angle};
+use super::options::{Framing, ShotStage, Side};
+use super::steady::{SteadyEyes, SteadyHeading};
+use super::{CameraPose, two_shot, zoom_correction};
+use crate::engine::error::{Error, Result, ensure, invalid};
+use crate::engine::math::{Bounds, lerp, portable, rotation};
 use crate::engine::rig::StageContext;
-use crate::engine::rig::group::Fit;
+use crate::engine::rig::fit::PointFit;
 use crate::engine::value::NodeId;
 
-/// Eyes that follow an actor's travel exactly, and a clip's nodding and bobbing hardly at all.
-fn steady_eyes(rig: &StageContext, actor: NodeId, settled: &mut DVec3) -> DVec3 {
-    let (now, rest) = rig.measure().eye_points(actor);
-    if now.abs_diff_eq(rest, 1e-9) && *settled == DVec3::ZERO {
-        return rest;
-    }
-    // A crouch or a lean is followed once it is clearly more than a bob.
-    let heading = rig.scene.heading(actor);
-    let slack = 0.04 * rig.measure().height(actor);
-    let offset = heading.inverse() * (now - rest);
-    let from = if rig.snap { DVec3::ZERO } else { *settled };
-    let goal = offset - (offset - from).clamp_length_max(slack);
-    *settled = if rig.snap { goal } else { goal.lerp(from, remaining(1.5, rig.dt)) };
-    rest + heading * *settled
+/// How far up the picture the eyes go by default.
+const UPPER_THIRD: f64 = 2.0 / 3.0;
+/// An orthographic camera stands this many of its actor's heights away.
+const ORTHOGRAPHIC_DEPTH: f64 = 3.0;
+
+/// The numbers of a single.
+mod single {
+    /// The furthest that the eyes get from the framed point, as a share of half the picture's width.
+    pub const MAX_EYES_OFF_CENTRE: f64 = 0.4;
 }
 
-/// The way that an actor faces, about Y. A shot that is on screen goes round with a quick turn only at its own pace.
-fn steady_front(rig: &StageContext, actor: NodeId, memory: &mut Memory) -> DQuat {
-    /// The most degrees a second, and how many of those it loses in a second as it comes to rest.
-    const FASTEST: f64 = 60.0;
-    const BRAKING: f64 = 180.0;
-    let front = memory.front.follow(rig.scene.heading(actor), rig.damped_dt().filter(|_| rig.is_watched));
-    let yaw = rotation::to_euler(front).y;
-    let moved = wrap_angle(yaw - std::mem::replace(&mut memory.yaw, yaw));
-    let gap = wrap_angle(memory.lag + moved);
-    let most = (moved.abs() + (2.0 * BRAKING * memory.lag.abs()).sqrt() * rig.dt).min(FASTEST * rig.dt);
-    memory.lag = if rig.is_watched && !rig.snap { gap - gap.clamp(-most, most) } else { 0.0 };
-    if memory.lag == 0.0 { front } else { DQuat::from_rotation_y((yaw - memory.lag).to_radians()) }
+/// The numbers of a two-shot that has no `screen` points.
+mod two {
+    /// Degrees from square on.
+    pub const MAX_AZIMUTH: f64 = 75.0;
+    /// The share of the picture's width between the two actors' eyes, in a portrait and in a landscape picture.
+    pub const PORTRAIT_SPREAD: f64 = 0.5;
+    pub const LANDSCAPE_SPREAD: f64 = 0.4;
+    /// The picture shows at least this share of the taller actor, plus this many times the difference in eye height.
+    pub const MIN_BODY_SHOWN: f64 = 0.7;
+    pub const HEIGHT_GAP_FACTOR: f64 = 1.5;
+    /// The most that the higher eyes lie above the picture's centre, as a share of the taller actor's height.
+    pub const MAX_EYE_LIFT: f64 = 0.45;
+}
+
+/// The numbers of an over-the-shoulder shot.
+mod shoulder {
+    /// The most that the near actor's longest side counts for, in its heights.
+    pub const MAX_BULK: f64 = 1.5;
+    /// The least distance behind the near actor's eyes, as a share of that actor's size.
+    pub const MIN_BEHIND: f64 = 0.7;
+    /// The near head is this share of the picture's width to one side, and at least this share of that actor's size.
+    pub const ASIDE_IN_WIDTHS: f64 = 0.48;
+    pub const MIN_ASIDE: f64 = 0.13;
+    /// The sine of the widest swing off the line between the two, which is about 45 degrees.
+    pub const MAX_SWING_SINE: f64 = 0.7;
+    /// The share of the eyeline's slope that the camera takes, when it looks up and when it looks down.
+    pub const SLOPE_FROM_BELOW: f64 = 0.55;
+    pub const SLOPE_FROM_ABOVE: f64 = 0.75;
+    /// Degrees.
+    pub const MAX_ELEVATION: f64 = 80.0;
+    /// How far the far eyes are to one side of the picture's centre, as a share of its width.
+    pub const EYES_OFF_CENTRE: f64 = 0.14;
+    /// How far up the picture they are in a wide size.
+    pub const EYE_HEIGHT_WHEN_WIDE: f64 = 0.6;
+}
+
+/// The numbers of a group shot.
+mod group {
+    /// The metres that the camera keeps from the nearest actor. In a small group it is a quarter of the group's size.
+    pub const CLEARANCE: f64 = 0.5;
+    /// An orthographic camera stands where a lens of this slope would.
+    pub const ORTHOGRAPHIC_SLOPE: f64 = 0.3;
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct SolverMemory {
+    /// The point that the shot is of.
+    pub centre: DVec3,
+    /// The eyes of a two-shot's left actor, or of the actor whose shoulder is looked over. Otherwise the centre.
+    pub other_eyes: DVec3,
+    /// For each of the first two actors.
+    eyes: [SteadyEyes; 2],
+    /// For the actor of a single.
+    heading: SteadyHeading,
+    two_shot_azimuth: f64,
 }
 
 impl ShotStage {
-    /// The depth at which the picture is this shot's size, zooming instead if the lens is orthographic.
-    fn depth(&self, rig: &mut StageContext, actor: NodeId) -> Result<f64> {
-        let height = rig.measure().height(actor);
-        let name = rig.scene[actor].name();
-        ensure!(height > 1e-9, "'{name}' has no height to size a shot by; give it a shape or a model");
-        let half = self.size_for(rig.measure()).0 / self.tightening * height / 2.0 / rig.safe.y;
-        let slope = rig.optics().slope;
-        if slope > 0.0 {
-            return Ok(half / slope);
+    /// None if the shot cannot be had for the moment, as when two actors pass through each other. On a tick with no
+    /// earlier pose to stay at, that is an error.
+    pub(super) fn solve(&self, context: &mut StageContext, memory: &mut SolverMemory) -> Result<Option<CameraPose>> {
+        match self.framing {
+            Framing::Single => self.single(context, memory).map(Some),
+            Framing::Two => self.two(context, memory),
+            Framing::OverShoulder => self.over_shoulder(context, memory),
+            Framing::Group => Ok(Some(self.group(context, memory))),
         }
-        rig.show_height(half, 1.0);
-        Ok(3.0 * height)
     }
 
-    pub(super) fn single(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<(DVec3, DQuat)> {
+    fn steady_eyes(&self, context: &StageContext, memory: &mut SolverMemory, actor_index: usize) -> DVec3 {
+        memory.eyes[actor_index].follow(context, self.actors[actor_index])
+    }
+
+    /// The depth at which the first actor has this shot's size. An orthographic lens is zoomed to that size instead.
+    fn depth_for_size(&self, context: &mut StageContext) -> Result<f64> {
         let actor = self.actors[0];
-        let depth = self.depth(rig, actor)?;
+        let height = context.measure().height(actor);
+        let name = context.scene[actor].name();
+        ensure!(height > 1e-9, "'{name}' has no height to size a shot by; give it a shape or a model");
+        let half_height = self.size_for(context.measure()).0 / self.tightening * height / 2.0 / context.safe.y;
+        let slope = context.optics().slope;
+        if slope > 0.0 {
+            return Ok(half_height / slope);
+        }
+        context.zoom_to_show(half_height, 1.0);
+        Ok(ORTHOGRAPHIC_DEPTH * height)
+    }
+
+    /// The script's `screen` point or else a default one, as a point of the whole picture.
+    fn screen_point(&self, context: &StageContext, default: DVec2) -> DVec2 {
+        context.in_safe_area(self.screen.first().copied().unwrap_or(default))
+    }
+
+    fn single(&self, context: &mut StageContext, memory: &mut SolverMemory) -> Result<CameraPose> {
+        let actor = self.actors[0];
+        let depth = self.depth_for_size(context)?;
+        let optics = context.optics();
         let centring = self.size.centring();
-        let eyes = steady_eyes(rig, actor, &mut memory.settled[0]);
-        let toward = steady_front(rig, actor, memory) * self.bearing();
-        let body = if centring > 0.0 { eyes.lerp(rig.measure().centre(actor), centring) } else { eyes };
-        // A frame too narrow for a long body gives up the tail, not the face.
-        let right = toward * DVec3::X;
-        let room = 0.4 * rig.optics().half_height(depth) * rig.aspect * rig.safe.x;
-        let reach = (eyes - body).dot(right);
-        let point = body + right * reach.signum() * (reach.abs() - room).max(0.0);
-        let usual = DVec2::new(0.5, crate::engine::math::lerp(2.0 / 3.0, 0.5, centring));
-        let seen =
-            rig.tilt() * rig.optics().unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
-        memory.centre = point;
-        memory.other = point;
-        // The angles place the camera; it then tilts and pans to put the point where it belongs.
-        let turn = match rig.optics().slope > 0.0 {
-            true => rotation::level_onto(toward * DVec3::NEG_Z, seen.normalize(), toward),
-            false => toward,
+        let eyes = self.steady_eyes(context, memory, 0);
+        // At azimuth 0 the camera faces the actor's front.
+        let angles = rotation::from_euler(DVec3::new(-self.elevation, 180.0 + self.azimuth, 0.0));
+        let toward_actor = memory.heading.follow(context, actor) * angles;
+        let body = if centring > 0.0 { eyes.lerp(context.measure().centre(actor), centring) } else { eyes };
+
+        // A picture that is too narrow for a long body loses the tail, and not the face.
+        let right = toward_actor * DVec3::X;
+        let max_eyes_aside = single::MAX_EYES_OFF_CENTRE * optics.half_height(depth) * context.aspect * context.safe.x;
+        let eyes_aside = (eyes - body).dot(right);
+        let centre = body + right * eyes_aside.signum() * (eyes_aside.abs() - max_eyes_aside).max(0.0);
+        memory.centre = centre;
+        memory.other_eyes = centre;
+
+        // The angles place the camera. It then tilts and pans to put the point where it belongs on screen.
+        let default_point = DVec2::new(0.5, lerp(UPPER_THIRD, 0.5, centring));
+        let seen = context.roll() * optics.unproject(self.screen_point(context, default_point), depth);
+        let rotation = if optics.slope > 0.0 {
+            rotation::level_onto(toward_actor * DVec3::NEG_Z, seen.normalize(), toward_actor)
+        } else {
+            toward_actor
         };
-        Ok((point - turn * seen, turn))
+        Ok(CameraPose { position: centre - rotation * seen, rotation })
     }
 
-    /// The way that the camera faces, in the axes of an actor who faces it at azimuth 0.
-    fn bearing(&self) -> DQuat {
-        rotation::from_euler(DVec3::new(-self.elevation, 180.0 + self.azimuth, 0.0))
-    }
-
-    fn pair(&self, rig: &StageContext, memory: &mut Memory) -> [DVec3; 2] {
-        [
-            steady_eyes(rig, self.actors[0], &mut memory.settled[0]),
-            steady_eyes(rig, self.actors[1], &mut memory.settled[1]),
-        ]
-    }
-
-    pub(super) fn two(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<Option<(DVec3, DQuat)>> {
-        let [left, right] = self.pair(rig, memory);
-        let optics = rig.optics();
+    fn two(&self, context: &StageContext, memory: &mut SolverMemory) -> Result<Option<CameraPose>> {
+        let left = self.steady_eyes(context, memory, 0);
+        let right = self.steady_eyes(context, memory, 1);
+        let optics = context.optics();
         ensure!(optics.slope > 0.0, "a two-shot needs a perspective lens");
         memory.centre = (left + right) / 2.0;
-        memory.other = left;
-        let found = match self.screen[..] {
-            [a, b] => {
-                let seen = [a, b].map(|spot| rig.tilt() * optics.unproject(rig.on_screen(spot), 1.0));
-                let mut last = Some(memory.azimuth).filter(|_| !rig.snap);
-                two_shot::solve(left, right, seen, self.azimuth, &mut last)
-                    .inspect(|_| memory.azimuth = last.unwrap_or_default())
+        memory.other_eyes = left;
+
+        let pose = if let [left_point, right_point] = self.screen[..] {
+            let sight_line = |point: DVec2| context.roll() * optics.unproject(context.in_safe_area(point), 1.0);
+            let sight_lines = [sight_line(left_point), sight_line(right_point)];
+            let last_azimuth = if context.snap { None } else { Some(memory.two_shot_azimuth) };
+            let solution = two_shot::solve(left, right, sight_lines, self.azimuth, last_azimuth);
+            if let Some(solution) = &solution {
+                memory.two_shot_azimuth = solution.azimuth;
             }
-            _ => self.at_eye_level(rig, left, right),
+            solution.map(|solution| solution.pose)
+        } else {
+            self.two_at_eye_level(context, left, right)
         };
-        match found {
-            Some(found) => Ok(Some(found)),
-            // Actors who pass through each other leave the camera where it was for that moment.
-            None if !rig.snap => Ok(None),
-            None => Err(invalid!(
-                "no level camera sees the eyes of '{}' and '{}' at those screen points: {}",
-                rig.scene[self.actors[0]].name(),
-                rig.scene[self.actors[1]].name(),
-                match () {
-                    () if (left - right).with_y(0.0).length() < 1e-6 => "they stand in the same place",
-                    () if self.screen.first() == self.screen.last() => "the two points are the same",
-                    () => "their heights differ too much for that; move the points up or down to match",
-                }
-            )),
+        if pose.is_none() && context.snap {
+            return Err(self.impossible_two_shot(context, left, right));
         }
+        Ok(pose)
     }
 
-    /// A camera at eye level that sees the two on the thirds, or closer in if that would crop their bodies.
-    fn at_eye_level(&self, rig: &StageContext, left: DVec3, right: DVec3) -> Option<(DVec3, DQuat)> {
+    fn impossible_two_shot(&self, context: &StageContext, left: DVec3, right: DVec3) -> Error {
+        let reason = if (left - right).with_y(0.0).length() < 1e-6 {
+            "they stand in the same place"
+        } else if self.screen.first() == self.screen.last() {
+            "the two points are the same"
+        } else {
+            "their heights differ too much for that; move the points up or down to match"
+        };
+        let left_name = context.scene[self.actors[0]].name();
+        let right_name = context.scene[self.actors[1]].name();
+        invalid!("no level camera sees the eyes of '{left_name}' and '{right_name}' at those screen points: {reason}")
+    }
+
+    /// A camera at eye level that sees the two near the thirds, or closer together if that would crop their bodies.
+    fn two_at_eye_level(&self, context: &StageContext, left: DVec3, right: DVec3) -> Option<CameraPose> {
         let span = right - left;
-        let shape = rig.aspect * rig.safe.x / rig.safe.y;
-        let tallest = rig.measure().height(self.actors[0]).max(rig.measure().height(self.actors[1]));
-        let azimuth = self.azimuth.clamp(-75.0, 75.0).to_radians();
-        let (across, apart) = span.with_y(0.0).normalize_and_length();
-        if apart < 1e-6 {
+        let safe_aspect = context.aspect * context.safe.x / context.safe.y;
+        let tallest = context.measure().height(self.actors[0]).max(context.measure().height(self.actors[1]));
+        let azimuth = self.azimuth.clamp(-two::MAX_AZIMUTH, two::MAX_AZIMUTH).to_radians();
+        let (across, level_distance) = span.with_y(0.0).normalize_and_length();
+        if level_distance < 1e-6 {
             return None;
         }
-        let share = self.tightening * if shape < 1.0 { 0.5 } else { 0.4 };
-        let shown = (apart * portable::cos(azimuth) / (share * shape)).max(0.7 * tallest + 1.5 * span.y.abs());
-        let depth = (shown / 2.0 / rig.safe.y / rig.optics().slope).max(apart);
-        // The higher eyes go a quarter of the way down, or lower in a shot wide enough to hold whole bodies.
-        let lift = (shown / 4.0).min(tallest * 0.45) - span.y.abs() / 2.0;
-        let pan = rotation::from_axes(across, across.cross(DVec3::Y)) * DQuat::from_rotation_y(azimuth);
-        Some((
-            left.midpoint(right) + pan * DVec3::Z * depth,
-            pan * DQuat::from_rotation_x(-portable::atan(lift / depth)),
-        ))
+
+        // The metres that the picture shows from bottom to top.
+        let spread = self.tightening * if safe_aspect < 1.0 { two::PORTRAIT_SPREAD } else { two::LANDSCAPE_SPREAD };
+        let height_for_spread = level_distance * portable::cos(azimuth) / (spread * safe_aspect);
+        let height_for_bodies = two::MIN_BODY_SHOWN * tallest + two::HEIGHT_GAP_FACTOR * span.y.abs();
+        let shown_height = height_for_spread.max(height_for_bodies);
+        let depth = (shown_height / 2.0 / context.safe.y / context.optics().slope).max(level_distance);
+
+        // The higher eyes go a quarter of the way down, or lower in a shot that is wide enough to hold whole bodies.
+        let midpoint_lift = (shown_height / 4.0).min(tallest * two::MAX_EYE_LIFT) - span.y.abs() / 2.0;
+        let pan = square_on_to(across) * DQuat::from_rotation_y(azimuth);
+        let tilt = DQuat::from_rotation_x(-portable::atan(midpoint_lift / depth));
+        Some(CameraPose { position: left.midpoint(right) + pan * DVec3::Z * depth, rotation: pan * tilt })
     }
 
-    pub(super) fn over_shoulder(&self, rig: &mut StageContext, memory: &mut Memory) -> Result<Option<(DVec3, DQuat)>> {
-        let [far, near] = self.pair(rig, memory);
-        let Some(ahead) = (far - near).with_y(0.0).try_normalize() else {
-            ensure!(!rig.snap, "an over-the-shoulder shot needs its two actors to stand apart");
+    fn over_shoulder(&self, context: &mut StageContext, memory: &mut SolverMemory) -> Result<Option<CameraPose>> {
+        let far_eyes = self.steady_eyes(context, memory, 0);
+        let near_eyes = self.steady_eyes(context, memory, 1);
+        let Some(ahead) = (far_eyes - near_eyes).with_y(0.0).try_normalize() else {
+            ensure!(!context.snap, "an over-the-shoulder shot needs its two actors to stand apart");
             return Ok(None);
         };
-        let to_right = ahead.cross(DVec3::Y);
-        // Seen from the cameras' side, the line's first end is on the left.
-        let cameras_side = rig.line.map(|[a, b]| (rig.scene.locate(b) - rig.scene.locate(a)).cross(DVec3::Y));
-        let sign = match (self.side, cameras_side) {
-            (Some(Side::Left), _) => -1.0,
-            (None, Some(side)) => side.dot(to_right).signum(),
-            (None, None) if rig.body().reframing.is_left => -1.0,
-            _ => 1.0,
-        };
-        // A crouching animal takes up more room than its height says.
-        let height = rig.measure().height(self.actors[1]);
-        let bounds = rig.measure().rest_bounds(self.actors[1]);
-        let bulk = if bounds.is_empty() {
-            1.0
-        } else {
-            (bounds.size().max_element() / bounds.size().dot(rig.scene[self.actors[1]].up())).min(1.5)
-        };
-        let build = height * bulk;
-        let gap = far.distance(near);
-        // Far enough back to clear the near actor; the lens then lengthens to keep the size.
-        let natural = self.depth(rig, self.actors[0])?;
-        let least = gap + 0.7 * build * bulk;
-        let depth = natural.max(least);
-        let half = rig.optics().half_height(natural);
-        let mut optics = rig.optics();
-        if depth > natural && optics.slope > 0.0 {
-            let fov = 2.0 * (portable::atan(half / depth) - portable::atan(optics.slope)).to_degrees();
-            optics.slope = half / depth;
-            rig.correct(Correction { fov, ..Correction::NONE });
+        let side = self.shoulder_sign(context, ahead);
+        let near_height = context.measure().height(self.actors[1]);
+        let bulk = bulk_of(context, self.actors[1]);
+        let near_size = near_height * bulk;
+        let gap = far_eyes.distance(near_eyes);
+
+        // The camera stands far enough back to clear the near actor, and its lens then lengthens to keep the size.
+        let depth_for_size = self.depth_for_size(context)?;
+        let depth = depth_for_size.max(gap + shoulder::MIN_BEHIND * near_size * bulk);
+        let mut optics = context.optics();
+        if depth > depth_for_size && optics.slope > 0.0 {
+            let longer_slope = optics.half_height(depth_for_size) / depth;
+            context.correct(zoom_correction(optics.slope, longer_slope));
+            optics.slope = longer_slope;
         }
-        // The near head sits well to one side, but never so close to the sight line that it hides the far face.
-        let width = 2.0 * optics.half_height(depth - gap) * rig.aspect * rig.safe.x;
-        let aside = (0.48 * width).max(0.13 * build);
-        // Only `avoid` gives it an azimuth, which swings it further out.
-        let swing = DQuat::from_rotation_y(
-            sign * (portable::asin((aside / gap).min(0.7)) + self.azimuth.max(0.0).to_radians()),
-        );
-        // It looks along the eyeline, flattened as an operator's shoulder would have it, and more so from below.
-        let rise = near.y - far.y;
-        let back = swing * (near - far).with_y(rise * if rise < 0.0 { 0.55 } else { 0.75 }).normalize();
-        let lift =
-            DQuat::from_axis_angle(back.cross(DVec3::Y).normalize(), self.elevation.clamp(-80.0, 80.0).to_radians());
-        let back = if self.elevation == 0.0 { back } else { lift * back };
-        let usual = DVec2::new(0.5 + sign * 0.14, crate::engine::math::lerp(2.0 / 3.0, 0.6, self.size.centring()));
-        let seen = rig.tilt() * optics.unproject(rig.on_screen(self.screen.first().copied().unwrap_or(usual)), depth);
-        let turn = rotation::level_onto(-back, seen.normalize(), rig.rotation());
-        memory.centre = far;
-        memory.other = near;
-        Ok(Some((far - turn * seen, turn)))
+
+        // The near head sits well to one side, and never so close to the sight line that it hides the far face.
+        let width_at_near_actor = 2.0 * optics.half_height(depth - gap) * context.aspect * context.safe.x;
+        let aside = (shoulder::ASIDE_IN_WIDTHS * width_at_near_actor).max(shoulder::MIN_ASIDE * near_size);
+        let swing = portable::asin((aside / gap).min(shoulder::MAX_SWING_SINE));
+        // Only a reframing gives this shot an azimuth, which swings it further out.
+        let swing = DQuat::from_rotation_y(side * (swing + self.azimuth.max(0.0).to_radians()));
+        let back = self.elevated(swing * flattened_eyeline(near_eyes - far_eyes));
+
+        let default_height = lerp(UPPER_THIRD, shoulder::EYE_HEIGHT_WHEN_WIDE, self.size.centring());
+        let default_point = DVec2::new(0.5 + side * shoulder::EYES_OFF_CENTRE, default_height);
+        let seen = context.roll() * optics.unproject(self.screen_point(context, default_point), depth);
+        let rotation = rotation::level_onto(-back, seen.normalize(), context.rotation());
+        memory.centre = far_eyes;
+        memory.other_eyes = near_eyes;
+        Ok(Some(CameraPose { position: far_eyes - rotation * seen, rotation }))
     }
 
-    pub(super) fn group(&self, rig: &mut StageContext, memory: &mut Memory) -> (DVec3, DQuat) {
-        let scene = &*rig.scene;
-        let corners: Vec<DVec3> = (self.actors.iter())
-            .flat_map(|actor| {
-                let rest = rig.measure().rest_bounds(*actor);
-                let place = scene.body_place(*actor);
-                if rest.is_empty() { [place.translation; 8] } else { rest.corners().map(|c| place.transform_point3(c)) }
-            })
-            .collect();
+    /// 1 to look over the right shoulder, and -1 for the left. `ahead` leads from the near actor to the far one.
+    fn shoulder_sign(&self, context: &StageContext, ahead: DVec3) -> f64 {
+        match (self.side, context.line) {
+            (Some(Side::Left), _) => -1.0,
+            (Some(Side::Right), _) => 1.0,
+            (None, Some([first, second])) => {
+                // Seen from the cameras' side of the line, its first end is on the left.
+                let cameras_side = (context.scene.locate(second) - context.scene.locate(first)).cross(DVec3::Y);
+                cameras_side.dot(ahead.cross(DVec3::Y)).signum()
+            }
+            (None, None) if context.camera_body().reframing.is_left => -1.0,
+            (None, None) => 1.0,
+        }
+    }
+
+    /// Raises the direction from the far actor to the camera by the option `elevation`.
+    fn elevated(&self, back: DVec3) -> DVec3 {
+        if self.elevation == 0.0 {
+            return back;
+        }
+        let angle = self.elevation.clamp(-shoulder::MAX_ELEVATION, shoulder::MAX_ELEVATION).to_radians();
+        DQuat::from_axis_angle(back.cross(DVec3::Y).normalize(), angle) * back
+    }
+
+    fn group(&self, context: &mut StageContext, memory: &mut SolverMemory) -> CameraPose {
+        let corners: Vec<DVec3> = self.actors.iter().flat_map(|actor| rest_corners(context, *actor)).collect();
         let bounds = Bounds::around(corners.iter().copied());
         let centre = bounds.centre();
-        let span = bounds.size().length();
-        let own_near = if rig.body().picks_near { 0.0 } else { rig.body().lens.near };
-        let clearance = if span > 0.0 { (span / 4.0).min(0.5) } else { 0.5 }.max(own_near);
-        // Azimuth 0 is the cameras' side of the line of action, or else the +Z side.
-        let across = rig.line.and_then(|[a, b]| (scene.locate(b) - scene.locate(a)).with_y(0.0).try_normalize());
-        let base = across.map_or(DQuat::IDENTITY, |right| rotation::from_axes(right, right.cross(DVec3::Y)));
-        let turn = base * rotation::from_euler(DVec3::new(-self.elevation, self.azimuth, 0.0));
-        let fit = Fit::new(&corners, centre, turn, rig.aspect, rig.safe * self.fill * self.tightening);
-        let slope = rig.optics().slope;
-        if slope == 0.0 {
-            rig.show_height(fit.half_height(), 1.0);
-        }
         memory.centre = centre;
-        memory.other = centre;
-        (centre + turn * DVec3::Z * fit.distance(if slope > 0.0 { slope } else { 0.3 }, clearance), turn)
+        memory.other_eyes = centre;
+
+        let diagonal = bounds.size().length();
+        let clearance = if diagonal > 0.0 { (diagonal / 4.0).min(group::CLEARANCE) } else { group::CLEARANCE };
+        let camera = context.camera_body();
+        let fixed_near = if camera.picks_near { 0.0 } else { camera.lens.near };
+        let clearance = clearance.max(fixed_near);
+
+        // Azimuth 0 is the cameras' side of the line of action, or else the +Z side.
+        let scene = &*context.scene;
+        let along_line = context
+            .line
+            .and_then(|[first, second]| (scene.locate(second) - scene.locate(first)).with_y(0.0).try_normalize());
+        let base = along_line.map_or(DQuat::IDENTITY, square_on_to);
+        let rotation = base * rotation::from_euler(DVec3::new(-self.elevation, self.azimuth, 0.0));
+
+        let fit = PointFit::new(&corners, centre, rotation, context.aspect, context.safe * self.fill * self.tightening);
+        let slope = context.optics().slope;
+        if slope == 0.0 {
+            context.zoom_to_show(fit.half_height(), 1.0);
+        }
+        let distance = fit.distance(if slope > 0.0 { slope } else { group::ORTHOGRAPHIC_SLOPE }, clearance);
+        CameraPose { position: centre + rotation * DVec3::Z * distance, rotation }
+    }
+}
+
+/// The level rotation that sees a level direction, of length 1, run from left to right.
+fn square_on_to(direction: DVec3) -> DQuat {
+    rotation::from_axes(direction, direction.cross(DVec3::Y))
+}
+
+/// An actor's longest side over its height. A crouching animal takes up more room than its height says.
+fn bulk_of(context: &StageContext, actor: NodeId) -> f64 {
+    let bounds = context.measure().rest_bounds(actor);
+    if bounds.is_empty() {
+        return 1.0;
+    }
+    let size = bounds.size();
+    (size.max_element() / size.dot(context.scene[actor].up())).min(shoulder::MAX_BULK)
+}
+
+/// The direction from the far eyes to the near ones, made more level, as a camera on an operator's shoulder would be.
+fn flattened_eyeline(to_near_eyes: DVec3) -> DVec3 {
+    let rise = to_near_eyes.y;
+    let share = if rise < 0.0 { shoulder::SLOPE_FROM_BELOW } else { shoulder::SLOPE_FROM_ABOVE };
+    to_near_eyes.with_y(rise * share).normalize()
+}
+
+/// The corners, in the world, of the box round an actor at rest. A clip's swinging limbs do not move them.
+fn rest_corners(context: &StageContext, actor: NodeId) -> [DVec3; 8] {
+    let bounds = context.measure().rest_bounds(actor);
+    let matrix = context.scene.body_place(actor);
+    if bounds.is_empty() {
+        [matrix.translation; 8]
+    } else {
+        bounds.corners().map(|corner| matrix.transform_point3(corner))
     }
 }

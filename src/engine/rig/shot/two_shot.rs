@@ -8,87 +8,161 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::engine::math::{portable, rotation};
+use super::CameraPose;
+use crate::engine::math::{lerp, portable, rotation, wrap_angle};
 
-/// The steepest that a two-shot may look up or down before its azimuth gives way.
-const STEEPEST: f64 = 25.0;
+/// The steepest that a two-shot looks up or down, in degrees. Rather than go further, it takes another azimuth.
+const MAX_PITCH: f64 = 25.0;
+/// The pitches that it makes do with, in order, if no azimuth has a gentler one.
+const PITCH_LIMITS: [f64; 4] = [MAX_PITCH, 40.0, 55.0, 70.0];
+/// The degrees that it keeps from the azimuth at which one actor would be behind the camera.
+const AZIMUTH_MARGIN: f64 = 1.0;
+/// How finely the azimuths between the last tick's and the wanted one are tested.
+const TESTS_PER_DEGREE: f64 = 2.0;
 
-/// `seen` holds the two sight lines in the camera's space. `azimuth` is in degrees from square on, toward `right`.
+pub struct Solution {
+    pub pose: CameraPose,
+    /// The azimuth that was taken, which may not be the one asked for.
+    pub azimuth: f64,
+}
+
+/// Finds the camera that sees `left` and `right` along two `sight_lines`, which are in the camera's space.
 ///
-/// `last` is the azimuth that was taken in the last tick, and gets this one's.
+/// `azimuth` is in degrees from square on, toward `right`. `last_azimuth` is the one that the last tick took.
 pub fn solve(
     left: DVec3,
     right: DVec3,
-    seen: [DVec3; 2],
+    sight_lines: [DVec3; 2],
     azimuth: f64,
-    last: &mut Option<f64>,
-) -> Option<(DVec3, DQuat)> {
-    let span = right - left;
-    let [a, b] = seen.map(DVec3::normalize);
-    let apart = a.angle_between(b);
-    // Past this angle one actor would be behind the camera.
-    let widest = 90.0 - apart.to_degrees() / 2.0 - 1.0;
-    if apart < 1e-6 || widest <= 0.0 || span.with_y(0.0).length_squared() < 1e-12 {
+    last_azimuth: Option<f64>,
+) -> Option<Solution> {
+    let problem = Problem::new(left, right, sight_lines)?;
+    let asked = problem.clamp(azimuth);
+    let mut wanted = asked;
+    // The camera never leaps over azimuths that are too steep. It waits at their edge.
+    if let Some(last) = last_azimuth
+        && last != asked
+        && !problem.is_gentle_between(problem.clamp(last), asked)
+    {
+        wanted = problem.clamp(last);
+    }
+    let taken =
+        if wanted == asked && problem.is_gentle(asked) { asked } else { problem.nearest_gentle_azimuth(wanted)? };
+
+    let CameraPose { position, rotation } = problem.view_from(taken)?.pose;
+    let is_level = (rotation * DVec3::X).y.abs() < 1e-6;
+    if !is_level {
         return None;
     }
-    let at = |azimuth: f64| {
-        // The line from left to right, in the camera's space, lies in the plane of the sight lines.
-        let middle = (a + b).normalize();
-        let across = (b - a).normalize();
-        let (sin, cos) = portable::sin_cos(azimuth.to_radians());
-        let line = across * cos - middle * sin;
-        // The law of sines gives the distance to the left point.
-        let distance = span.length() * line.cross(b).length() / portable::sin(apart);
-        // Pitch must lift the line to its true slope. Of the two pitches that do, take the more level.
-        let lift = span.y / span.length() / (line.y * line.y + line.z * line.z).sqrt();
-        let own = portable::atan2(line.y, -line.z);
-        let pitches = [portable::asin(lift) - own, std::f64::consts::PI - portable::asin(lift) - own]
-            .map(|p| crate::engine::math::wrap_angle(p.to_degrees()));
-        let pitch = match () {
-            // A level line, level on screen and seen square on, suits any pitch.
-            () if span.y.abs() + line.y.abs() + line.z.abs() < 1e-9 => 0.0,
-            () if pitches[0].abs() <= pitches[1].abs() => pitches[0],
-            () => pitches[1],
-        };
-        let tilt = DQuat::from_rotation_x(pitch.to_radians());
-        let from = (tilt * line).with_y(0.0);
-        let to = span.with_y(0.0);
-        let turn = DQuat::from_rotation_y(portable::atan2(from.cross(to).y, from.dot(to))) * tilt;
-        pitch.is_finite().then(|| (pitch, left - turn * a * distance, turn))
-    };
-    let is_gentle = |azimuth: f64| at(azimuth).is_some_and(|found| found.0.abs() <= STEEPEST);
-    let mut wanted = azimuth.clamp(-widest, widest);
-    // It never leaps over azimuths that cannot be had, but waits at their edge.
-    if let Some(from) = last.filter(|from| *from != wanted).map(|from| from.clamp(-widest, widest)) {
-        let steps = ((wanted - from).abs() * 2.0).ceil().max(1.0);
-        let mut way = (1..=steps as u32).map(|step| crate::engine::math::lerp(from, wanted, f64::from(step) / steps));
-        wanted = way.find(|azimuth| !is_gentle(*azimuth)).map_or(wanted, |_| from);
-    }
-    let edge = || nearest_with_pitch(span, [a, b], wanted, widest);
-    let taken = if wanted == azimuth.clamp(-widest, widest) && is_gentle(wanted) { wanted } else { edge()? };
-    let (_, position, turn) = at(taken)?;
-    *last = Some(taken);
-    let level = (turn * DVec3::X).y.abs() < 1e-6;
-    level.then(|| (position, rotation::from_euler(rotation::to_euler(turn).with_z(0.0))))
+    let rotation = rotation::from_euler(rotation::to_euler(rotation).with_z(0.0));
+    Some(Solution { pose: CameraPose { position, rotation }, azimuth: taken })
 }
 
-/// The azimuth nearest to `wanted` at which the pitch is as gentle as the two points allow.
-fn nearest_with_pitch(span: DVec3, [a, b]: [DVec3; 2], wanted: f64, widest: f64) -> Option<f64> {
-    let middle = (a + b).normalize();
-    let across = (b - a).normalize();
-    let azimuths = |pitch: f64| {
-        // The line's height once pitched is p cos(azimuth) - q sin(azimuth), and must equal its true slope.
+struct Problem {
+    /// The left point, in the world.
+    left: DVec3,
+    /// From there to the right point.
+    span: DVec3,
+    /// The sight lines. These and the next two are in the camera's space, and of length 1.
+    to_left: DVec3,
+    to_right: DVec3,
+    /// Halfway between the sight lines.
+    middle: DVec3,
+    /// Square to that, from the left sight line to the right one.
+    across: DVec3,
+    /// The radians between the sight lines.
+    angle: f64,
+    /// In degrees.
+    max_azimuth: f64,
+}
+
+/// The camera at one azimuth.
+struct View {
+    pose: CameraPose,
+    /// In degrees.
+    pitch: f64,
+}
+
+impl Problem {
+    /// None if the sight lines are the same, or one point is straight above the other.
+    fn new(left: DVec3, right: DVec3, sight_lines: [DVec3; 2]) -> Option<Problem> {
+        let span = right - left;
+        let to_left = sight_lines[0].normalize();
+        let to_right = sight_lines[1].normalize();
+        let angle = to_left.angle_between(to_right);
+        let max_azimuth = 90.0 - angle.to_degrees() / 2.0 - AZIMUTH_MARGIN;
+        if angle < 1e-6 || max_azimuth <= 0.0 || span.with_y(0.0).length_squared() < 1e-12 {
+            return None;
+        }
+        let middle = (to_left + to_right).normalize();
+        let across = (to_right - to_left).normalize();
+        Some(Problem { left, span, to_left, to_right, middle, across, angle, max_azimuth })
+    }
+
+    fn clamp(&self, azimuth: f64) -> f64 {
+        azimuth.clamp(-self.max_azimuth, self.max_azimuth)
+    }
+
+    /// None if no pitch gives the two points their true difference in height.
+    fn view_from(&self, azimuth: f64) -> Option<View> {
+        // The direction from the left point to the right, in the camera's space, lies in the plane of the sight lines.
+        let (sin, cos) = portable::sin_cos(azimuth.to_radians());
+        let line = self.across * cos - self.middle * sin;
+        // The law of sines gives the distance to the left point.
+        let distance = self.span.length() * line.cross(self.to_right).length() / portable::sin(self.angle);
+        let pitch = self.pitch_for(line);
+        if !pitch.is_finite() {
+            return None;
+        }
         let tilt = DQuat::from_rotation_x(pitch.to_radians());
-        let p = (tilt * across).y;
-        let q = (tilt * middle).y;
-        let spread = portable::acos(span.y / span.length() / portable::hypot(p, q));
-        let own = portable::atan2(-q, p);
-        [own + spread, own - spread].map(|angle| crate::engine::math::wrap_angle(angle.to_degrees()))
-    };
-    [STEEPEST, 40.0, 55.0, 70.0].into_iter().find_map(|steepest| {
-        let found = [steepest, -steepest].into_iter().flat_map(azimuths).filter(|angle| angle.abs() <= widest);
-        found.min_by(|x, y| (x - wanted).abs().total_cmp(&(y - wanted).abs()))
-    })
+        let pan = DQuat::from_rotation_y(rotation::radians_about_y(tilt * line, self.span));
+        let rotation = pan * tilt;
+        Some(View { pose: CameraPose { position: self.left - rotation * self.to_left * distance, rotation }, pitch })
+    }
+
+    /// The degrees of pitch that give `line` the true slope of the span. Of the two that do, this is the more level.
+    fn pitch_for(&self, line: DVec3) -> f64 {
+        // A level span, level on screen and seen square on, suits any pitch.
+        if self.span.y.abs() + line.y.abs() + line.z.abs() < 1e-9 {
+            return 0.0;
+        }
+        // These angles are about the camera's X axis, up from straight ahead.
+        let needed = portable::asin(self.span.y / self.span.length() / (line.y * line.y + line.z * line.z).sqrt());
+        let unpitched = portable::atan2(line.y, -line.z);
+        let first = wrap_angle((needed - unpitched).to_degrees());
+        let second = wrap_angle((std::f64::consts::PI - needed - unpitched).to_degrees());
+        if first.abs() <= second.abs() { first } else { second }
+    }
+
+    fn is_gentle(&self, azimuth: f64) -> bool {
+        self.view_from(azimuth).is_some_and(|view| view.pitch.abs() <= MAX_PITCH)
+    }
+
+    /// Whether every azimuth after `from`, up to `to`, is gentle.
+    fn is_gentle_between(&self, from: f64, to: f64) -> bool {
+        let steps = ((to - from).abs() * TESTS_PER_DEGREE).ceil().max(1.0);
+        (1..=steps as u32).all(|step| self.is_gentle(lerp(from, to, f64::from(step) / steps)))
+    }
+
+    /// The azimuth nearest to `wanted` at which the pitch is as gentle as the two points allow.
+    fn nearest_gentle_azimuth(&self, wanted: f64) -> Option<f64> {
+        PITCH_LIMITS.into_iter().find_map(|limit| {
+            let at_limit = [limit, -limit].into_iter().flat_map(|pitch| self.azimuths_with_pitch(pitch));
+            let allowed = at_limit.filter(|azimuth| azimuth.abs() <= self.max_azimuth);
+            allowed.min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs()))
+        })
+    }
+
+    /// The two azimuths at which the camera has this pitch. They are NaN if there are none.
+    fn azimuths_with_pitch(&self, pitch: f64) -> [f64; 2] {
+        // The line's height once pitched is p cos(azimuth) - q sin(azimuth), and must equal the span's true slope.
+        let tilt = DQuat::from_rotation_x(pitch.to_radians());
+        let p = (tilt * self.across).y;
+        let q = (tilt * self.middle).y;
+        let spread = portable::acos(self.span.y / self.span.length() / portable::hypot(p, q));
+        let centre = portable::atan2(-q, p);
+        [wrap_angle((centre + spread).to_degrees()), wrap_angle((centre - spread).to_degrees())]
+    }
 }
 
 #[cfg(test)]
@@ -105,8 +179,9 @@ mod tests {
             let seen =
                 [DVec3::new(any(-0.3, -0.05), any(-0.1, 0.1), -1.0), DVec3::new(any(0.05, 0.3), any(-0.1, 0.1), -1.0)];
             let points = [turn * seen[0] * any(4.0, 6.0), turn * seen[1] * any(4.0, 6.0)];
-            let (position, found) =
-                solve(points[0], points[1], seen, any(-60.0, 60.0), &mut None).unwrap_or_else(|| panic!("case {case}"));
+            let solution =
+                solve(points[0], points[1], seen, any(-60.0, 60.0), None).unwrap_or_else(|| panic!("case {case}"));
+            let CameraPose { position, rotation: found } = solution.pose;
             for (point, line) in points.into_iter().zip(seen) {
                 assert!(
                     (found.inverse() * (point - position)).normalize().abs_diff_eq(line.normalize(), 1e-6),

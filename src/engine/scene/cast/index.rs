@@ -1,215 +1,247 @@
-//! Which nodes a cast comes near, and how their meshes lie. It narrows a search and never changes its answer.
+//! The spatial index that finds the nodes near a cast. It narrows a search, and never changes its answer.
+//!
+//! Each surface has a box in a bounding volume hierarchy. A node that moves out of its box gets a new one, which is
+//! tested by itself until the hierarchy is rebuilt. Nothing is updated until a cast needs it.
 
 use std::rc::Rc;
 
-use glam::{DAffine3, DVec3};
 use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy};
 
+use super::posed_part::PosedPart;
 use super::sweep::Sweep;
-use crate::engine::assets::Posture;
 use crate::engine::math::Bounds;
-use crate::engine::scene::{Cache, Node, Part, Scene};
+use crate::engine::scene::tree::VISIT_COST;
+use crate::engine::scene::{Cache, Node, Scene};
 use crate::engine::value::NodeId;
 
-/// It is brought up to date only when a cast needs it. It knows nodes by their slots in the arena, so it does not grow
-/// as they come and go.
+/// Metres of room round a node in its first box.
+const FIRST_MARGIN: f64 = 0.05;
+/// Metres of room once it has moved, so that in most ticks a moving node stays within its box.
+const MOVED_MARGIN: f64 = 0.5;
+/// Testing this many boxes one by one is no dearer than searching the tree for them.
+const FREE_BOX_TESTS: usize = 16;
+/// What rebuilding the tree costs for each node, in tests of a box.
+const BOX_TESTS_PER_REBUILT_NODE: usize = 100;
+
+/// Nodes are known by their slots in the arena, so the index does not grow as they come and go.
 #[derive(Clone, Default)]
-pub struct Index {
-    /// Copies of the index share it, since it is only ever replaced.
+pub struct CastIndex {
+    /// Copies of the index share the tree, since it is only ever replaced.
     tree: Rc<Bvh>,
-    /// The slot for each of the tree's leaves, which parry needs numbered without gaps.
-    leaves: Rc<[usize]>,
+    /// The slot of each of the tree's leaves, which parry needs numbered without gaps.
+    slots_of_leaves: Rc<[usize]>,
+    /// One for each slot.
     entries: Vec<Entry>,
-    /// The nodes whose boxes have changed since the tree was built. They are searched one by one.
-    strays: Vec<usize>,
-    /// How many such looks there have been. Once they have cost as much as a new tree would, one is built.
-    looks: usize,
-    touched: Vec<usize>,
+    /// The slots whose boxes have changed since the tree was built. Each cast tests them one by one.
+    moved: Vec<usize>,
+    /// How many such tests there have been. Once they have cost as much as a new tree would, one is built.
+    box_tests: usize,
+    /// The slots whose nodes may have changed since the last cast.
+    dirty: Vec<usize>,
 }
 
 #[derive(Clone, Default)]
 struct Entry {
-    /// It has room to spare, so that most ticks leave a mover's alone.
+    /// None for a slot with no surface.
     bounds: Option<Bounds>,
-    laid: Option<Rc<Laid>>,
-    is_stray: bool,
-    is_touched: bool,
+    posed: Option<Rc<PosedPart>>,
+    /// Whether the slot is in [`CastIndex::moved`].
+    has_moved: bool,
+    /// Whether the slot is in [`CastIndex::dirty`].
+    is_dirty: bool,
 }
 
-/// A part's meshes, as they lie in the world now.
-pub struct Laid {
-    pub posture: Posture,
-    /// From the world to the part's own space, if any mesh is to be searched there.
-    pub inverse: Option<DAffine3>,
-    /// For each mesh that is not, the balls round its limbs.
-    pub outlines: Vec<Option<Vec<(DVec3, f64)>>>,
-    pub bounds: Bounds,
-}
-
-impl Cache<Index> {
+impl Cache<CastIndex> {
+    /// Notes that a node, or anything below it, may have changed.
     #[inline]
-    pub fn touch(&mut self, id: NodeId) {
-        self.0.get_mut().iter_mut().for_each(|index| index.touch(id.0.slot()));
+    pub fn mark_dirty(&mut self, id: NodeId) {
+        if let Some(index) = self.get_mut() {
+            index.mark_dirty(id);
+        }
     }
 }
 
-impl Index {
+impl CastIndex {
+    fn new(scene: &Scene) -> CastIndex {
+        let mut index = CastIndex { entries: vec![Entry::default(); scene.nodes.slot_count()], ..CastIndex::default() };
+        for (id, _) in scene.iter() {
+            index.update_entry(scene, id, FIRST_MARGIN);
+        }
+        index.rebuild_tree();
+        index
+    }
+
     #[inline]
-    fn touch(&mut self, slot: usize) {
+    fn mark_dirty(&mut self, id: NodeId) {
+        let slot = id.0.slot();
         if slot >= self.entries.len() {
             self.entries.resize(slot + 1, Entry::default());
         }
-        if !std::mem::replace(&mut self.entries[slot].is_touched, true) {
-            self.touched.push(slot);
+        if !self.entries[slot].is_dirty {
+            self.entries[slot].is_dirty = true;
+            self.dirty.push(slot);
         }
     }
 
-    fn plant(&mut self) {
-        let boxes = self.entries.iter().enumerate().filter_map(|(slot, it)| Some((slot, it.bounds?)));
-        let (leaves, boxes): (Vec<usize>, Vec<Aabb>) =
-            boxes.map(|(slot, it)| (slot, Aabb::new(it.min, it.max))).unzip();
+    fn rebuild_tree(&mut self) {
+        let mut slots = Vec::new();
+        let mut boxes = Vec::new();
+        for (slot, entry) in self.entries.iter().enumerate() {
+            if let Some(bounds) = entry.bounds {
+                slots.push(slot);
+                boxes.push(Aabb::new(bounds.min, bounds.max));
+            }
+        }
         self.tree = Rc::new(Bvh::from_iter(BvhBuildStrategy::Binned, boxes.into_iter().enumerate()));
-        self.leaves = leaves.into();
-        self.strays.drain(..).for_each(|slot| self.entries[slot].is_stray = false);
-        self.looks = 0;
+        self.slots_of_leaves = slots.into();
+        for slot in self.moved.drain(..) {
+            self.entries[slot].has_moved = false;
+        }
+        self.box_tests = 0;
+    }
+
+    /// Brings the entries of all dirty nodes up to date.
+    fn update(&mut self, scene: &Scene) {
+        // The list grows as it is walked.
+        let mut next = 0;
+        while let Some(&slot) = self.dirty.get(next) {
+            next += 1;
+            let id = scene.node_in_slot(slot);
+            let Some(node) = scene.get(id) else {
+                self.update_entry(scene, id, 0.0);
+                continue;
+            };
+            match scene.model_still_holding(node) {
+                // A joint moves meshes that are not below it, so the whole model is updated.
+                Some(model) => self.mark_dirty(model),
+                None => self.update_subtree(scene, id),
+            }
+        }
+        for slot in self.dirty.drain(..) {
+            self.entries[slot].is_dirty = false;
+        }
+        self.box_tests += self.moved.len().saturating_sub(FREE_BOX_TESTS);
+        if self.box_tests > BOX_TESTS_PER_REBUILT_NODE * self.entries.len() {
+            self.rebuild_tree();
+        }
+    }
+
+    fn update_subtree(&mut self, scene: &Scene, id: NodeId) {
+        let node = &scene[id];
+        // A slot that is used again may have held a surface.
+        if node.has_surface() || self.entries[id.0.slot()].bounds.is_some() {
+            self.update_entry(scene, id, MOVED_MARGIN);
+        }
+        // A part that has been attached elsewhere is still skinned together with the rest of its model.
+        if let Some(part) = &node.part
+            && scene.get(part.model).is_some()
+        {
+            self.mark_dirty(part.model);
+        }
+        if let Some(model) = node.model() {
+            for (part, source) in model.parts.iter().zip(&model.asset.nodes) {
+                if scene.get(*part).is_some_and(|part| part.parent() != Some(model.parent_in_file(id, source))) {
+                    self.mark_dirty(*part);
+                }
+            }
+        }
+        scene.work.charge_budget(VISIT_COST);
+        for child in node.children() {
+            self.update_subtree(scene, *child);
+        }
+    }
+
+    /// Poses one node again. If it has left its box, it gets a new one with `margin` metres to spare.
+    fn update_entry(&mut self, scene: &Scene, id: NodeId, margin: f64) {
+        let slot = id.0.slot();
+        let entry = &mut self.entries[slot];
+        let surface = scene.get(id).filter(|node| node.has_surface());
+        let part = surface.and_then(|node| node.part.as_ref());
+        entry.posed = part.map(|part| Rc::new(PosedPart::new(scene, id, part)));
+
+        let bounds = match &entry.posed {
+            Some(posed) => Some(posed.bounds),
+            None => surface.and_then(Node::shape).map(|shape| shape.bounds().transformed(&scene.place(id))),
+        };
+        let bounds = bounds.filter(|bounds| !bounds.is_empty());
+        let is_box_still_good = match (entry.bounds, bounds) {
+            (Some(old), Some(new)) => old.contains(&new),
+            (None, None) => true,
+            _ => false,
+        };
+        if is_box_still_good {
+            return;
+        }
+        entry.bounds = bounds.map(|bounds| bounds.grown(margin));
+        if !entry.has_moved {
+            entry.has_moved = true;
+            self.moved.push(slot);
+        }
+    }
+
+    fn slots_near(&self, sweep: Sweep) -> impl Iterator<Item = usize> {
+        let leaves = self.tree.leaves(move |node| sweep.meets(node.mins(), node.maxs()));
+        let in_tree = leaves.map(|leaf| self.slots_of_leaves[leaf as usize]);
+        let is_met =
+            move |slot: &usize| self.entries[*slot].bounds.is_some_and(|bounds| sweep.meets(bounds.min, bounds.max));
+        let unmoved = in_tree.filter(|slot| !self.entries[*slot].has_moved);
+        unmoved.chain(self.moved.iter().copied().filter(is_met))
     }
 }
 
 impl Scene {
-    fn in_slot(&self, slot: usize) -> NodeId {
+    /// The nodes whose boxes the sweep meets, in no particular order.
+    pub(super) fn nodes_near(&self, sweep: Sweep) -> Vec<NodeId> {
+        let mut cache = self.cast_index.borrow_mut();
+        let index = cache.get_or_insert_with(|| CastIndex::new(self));
+        index.update(self);
+        self.work.charge_budget(index.moved.len());
+        index.slots_near(sweep).map(|slot| self.node_in_slot(slot)).collect()
+    }
+
+    /// How a part is posed. [`Scene::nodes_near`] must just have returned that part.
+    pub(super) fn posed_part(&self, id: NodeId) -> Rc<PosedPart> {
+        let posed = self.cast_index.borrow().as_ref().and_then(|index| index.entries[id.0.slot()].posed.clone());
+        posed.expect("a part that is near has been posed")
+    }
+
+    /// Takes over the index of another copy of this scene. That is far quicker than building one.
+    pub fn take_index(&mut self, other: &mut Scene) {
+        if self.can_use_index_of(other) {
+            let index = other.cast_index.get_mut().take();
+            self.adopt_index(index, other);
+        }
+    }
+
+    /// The same, but the other scene keeps its index.
+    pub fn copy_index(&mut self, other: &Scene) {
+        if self.can_use_index_of(other) {
+            self.adopt_index(other.cast_index.borrow().clone(), other);
+        }
+    }
+
+    /// An index of a scene with more slots could name a slot that this scene lacks.
+    fn can_use_index_of(&self, other: &Scene) -> bool {
+        self.nodes.slot_count() >= other.nodes.slot_count()
+    }
+
+    /// Takes an index that was made for another scene, and marks every node in which the two differ.
+    fn adopt_index(&mut self, index: Option<CastIndex>, made_for: &Scene) {
+        *self.cast_index.get_mut() = index;
+        for key in self.nodes.unshared(&made_for.nodes) {
+            self.cast_index.mark_dirty(NodeId(key));
+        }
+    }
+
+    fn node_in_slot(&self, slot: usize) -> NodeId {
         NodeId(self.nodes.key_in(slot))
     }
 
-    /// Takes over the index of a scene that this one may have much in common with.
-    pub fn take_index(&mut self, other: &mut Scene) {
-        if self.nodes.by_slot().len() >= other.nodes.by_slot().len() {
-            self.casts = std::mem::take(&mut other.casts);
-            self.nodes.unshared(&other.nodes).for_each(|key| self.casts.touch(NodeId(key)));
-        }
-    }
-
-    /// The same, but the other scene keeps its index. That is far quicker than building one.
-    pub fn copy_index(&mut self, other: &Scene) {
-        if self.nodes.by_slot().len() >= other.nodes.by_slot().len() {
-            self.casts.0.replace(other.casts.0.borrow().clone());
-            self.nodes.unshared(&other.nodes).for_each(|key| self.casts.touch(NodeId(key)));
-        }
-    }
-
-    /// The model that a part is in, if it still hangs where its file has it.
-    fn home(&self, node: &Node) -> Option<NodeId> {
+    /// The model of a part that still has the parent that its file gave it.
+    fn model_still_holding(&self, node: &Node) -> Option<NodeId> {
         let part = node.part.as_ref()?;
-        let parts = &self.get(part.model)?.model()?.parts;
-        (node.parent() == Some(part.source().parent.map_or(part.model, |it| parts[it]))).then_some(part.model)
-    }
-
-    /// Each joint of a part's skin. Going down the tree once is much quicker than going up it from each.
-    fn joints_of(&self, part: &Part) -> Vec<DAffine3> {
-        let Some(model) = part.source().skin.and_then(|_| self.get(part.model)?.model()) else { return Vec::new() };
-        let root = self.place(part.model);
-        let mut places = Vec::<DAffine3>::with_capacity(model.parts.len());
-        for (id, source) in model.parts.iter().zip(&part.asset.nodes) {
-            let (parent, above) = source.parent.map_or((part.model, &root), |it| (model.parts[it], &places[it]));
-            let node = self.get(*id).filter(|node| node.parent() == Some(parent));
-            places.push(node.map_or_else(|| self.place(*id), |node| *above * node.local().affine()));
-        }
-        part.asset.joint_matrices(part.source(), |joint| places[joint])
-    }
-
-    fn lay(&self, id: NodeId, part: &Part) -> Laid {
-        let posture = Posture::new(self.joints_of(part), self.place(id));
-        let meshes = &part.source().mesh;
-        let is_rigid = |at: usize| !meshes[at].deforms(&posture.joints, &part.weights);
-        let inverse = (0..meshes.len()).any(is_rigid).then(|| posture.place.inverse()).filter(|it| it.is_finite());
-        let mut bounds = Bounds::EMPTY;
-        let outlines = meshes.iter().enumerate().map(|(at, mesh)| {
-            if inverse.is_some() && is_rigid(at) {
-                bounds = bounds.union(mesh.bounds().transformed(&posture.place));
-                return None;
-            }
-            let balls = mesh.limbs().outline(&posture, mesh.reach(&part.weights));
-            bounds = balls.iter().fold(bounds, |all, (at, size)| all.union(Bounds { min: at - size, max: at + size }));
-            Some(balls)
-        });
-        let outlines = outlines.collect();
-        Laid { posture, inverse, outlines, bounds }
-    }
-
-    /// For a part that [`Scene::near`] has just given.
-    pub(super) fn laid(&self, id: NodeId) -> Rc<Laid> {
-        let laid = self.casts.0.borrow().as_ref().and_then(|index| index.entries[id.0.slot()].laid.clone());
-        laid.expect("a part that is near has been laid")
-    }
-
-    fn enter(&self, index: &mut Index, id: NodeId, margin: f64) {
-        let node = self.get(id).filter(|node| node.has_surface());
-        let entry = &mut index.entries[id.0.slot()];
-        entry.laid = node.and_then(|node| node.part.as_ref()).map(|part| Rc::new(self.lay(id, part)));
-        let shape = || Some(node?.shape()?.bounds().transformed(&self.place(id)));
-        let bounds = entry.laid.as_ref().map(|it| it.bounds).or_else(shape).filter(|it| !it.is_empty());
-        if !entry.bounds.zip(bounds).map_or(entry.bounds == bounds, |(held, now)| held.contains(&now)) {
-            entry.bounds = bounds.map(|it| it.grown(margin));
-            index.strays.extend((!std::mem::replace(&mut entry.is_stray, true)).then_some(id.0.slot()));
-        }
-    }
-
-    fn build_index(&self) -> Index {
-        let mut index = Index { entries: vec![Entry::default(); self.nodes.by_slot().len()], ..Index::default() };
-        self.iter().for_each(|(id, _)| self.enter(&mut index, id, 0.05));
-        index.plant();
-        index
-    }
-
-    fn update_index(&self, index: &mut Index) {
-        // The list grows as it is walked. A joint moves meshes that are not below it, so a part stands for its model.
-        let mut next = 0;
-        while let Some(root) = index.touched.get(next).map(|slot| self.in_slot(*slot)) {
-            next += 1;
-            match self.get(root).map(|node| self.home(node)) {
-                None => self.enter(index, root, 0.0),
-                Some(Some(model)) => index.touch(model.0.slot()),
-                Some(None) => self.update_below(index, root),
-            }
-        }
-        index.touched.drain(..).for_each(|slot| index.entries[slot].is_touched = false);
-        index.looks += index.strays.len().saturating_sub(16);
-        if index.looks > 100 * index.entries.len() {
-            index.plant();
-        }
-    }
-
-    fn update_below(&self, index: &mut Index, id: NodeId) {
-        let node = &self[id];
-        // A slot that is used again may have held a surface.
-        if node.has_surface() || index.entries[id.0.slot()].bounds.is_some() {
-            self.enter(index, id, 0.5);
-        }
-        if let Some(part) = node.part.as_ref().filter(|it| self.get(it.model).is_some()) {
-            index.touch(part.model.0.slot());
-        }
-        if let Some(model) = node.model() {
-            for (part, source) in model.parts.iter().zip(&model.asset.nodes) {
-                if self.get(*part).is_some_and(|it| it.parent() != Some(source.parent.map_or(id, |at| model.parts[at])))
-                {
-                    index.touch(part.0.slot());
-                }
-            }
-        }
-        self.work.charge_budget(4);
-        node.children().iter().for_each(|child| self.update_below(index, *child));
-    }
-
-    /// The nodes whose boxes the sweep meets, in no order.
-    pub(super) fn near(&self, sweep: Sweep) -> Vec<NodeId> {
-        let mut cache = self.casts.0.borrow_mut();
-        let index = cache.get_or_insert_with(|| self.build_index());
-        self.update_index(index);
-        self.work.charge_budget(index.strays.len());
-        let meets = |bounds: Bounds| sweep.meets(bounds.min, bounds.max);
-        let planted = index.tree.leaves(|node| sweep.meets(node.mins(), node.maxs()));
-        let planted = planted.map(|leaf| index.leaves[leaf as usize]).filter(|slot| !index.entries[*slot].is_stray);
-        let strays = index.strays.iter().copied().filter(|slot| index.entries[*slot].bounds.is_some_and(meets));
-        planted.chain(strays).map(|slot| self.in_slot(slot)).collect()
+        let parent_in_file = self.model_of(part)?.parent_in_file(part.model, part.source());
+        (node.parent() == Some(parent_in_file)).then_some(part.model)
     }
 }

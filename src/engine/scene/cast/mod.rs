@@ -1,25 +1,31 @@
 //! Ray casts, sphere casts and overlap tests against whatever is solid and visible.
 
 mod index;
+mod overlap;
+mod posed_part;
+mod probe;
 mod sweep;
 
 use glam::DVec3;
-use parry3d_f64::math::Pose;
-use parry3d_f64::query::details::intersection_test_support_map_support_map;
-use parry3d_f64::query::{Ray, RayCast};
-use parry3d_f64::shape::{SupportMap, Triangle};
+use parry3d_f64::shape::Triangle;
 
-use super::convex::Convex;
+use super::convex::{Contact, Convex};
 use super::{Node, Scene};
-use crate::engine::math::Bounds;
 use crate::engine::value::NodeId;
-pub(super) use index::Index;
-use sweep::{Probe, Sweep};
+pub(super) use index::CastIndex;
+use probe::Probe;
+use sweep::Sweep;
 
+/// What testing one node, and one triangle, costs the script's budget, in Lua instructions.
+const NODE_COST: usize = 100;
+const TRIANGLE_COST: usize = 20;
+
+/// Which nodes a cast can hit.
 #[derive(Debug, Clone, Copy)]
 pub struct Filter<'a> {
+    /// The mask of the layers that count.
     pub layers: u32,
-    /// These nodes and all below them.
+    /// The cast passes through these nodes and all below them.
     pub ignore: &'a [NodeId],
 }
 
@@ -39,7 +45,7 @@ pub trait Casts {
     /// The first thing met on the way from `from` to `to` by a sphere, or by a ray if `radius` is 0.
     fn cast(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> Option<Hit>;
 
-    /// A cheap look that can spare several casts. It may say no when the way is clear, but never yes when it is not.
+    /// A cheap test that can spare several casts. It may say no when the way is clear, but never yes when it is not.
     fn is_surely_clear(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool;
 }
 
@@ -58,8 +64,11 @@ impl Casts for OwnScene {
 
 impl Scene {
     fn is_solid(&self, node: &Node) -> bool {
-        let model = node.part.as_ref().and_then(|part| self.get(part.model)?.model());
-        node.shape().map_or(model.is_none_or(|model| model.solid), |shape| shape.solid)
+        if let Some(shape) = node.shape() {
+            return shape.solid;
+        }
+        let model = node.part.as_ref().and_then(|part| self.model_of(part));
+        model.is_none_or(|model| model.solid)
     }
 
     /// The solids whose boxes the sweep meets, in order of creation.
@@ -67,7 +76,7 @@ impl Scene {
         if !(sweep.from + sweep.motion).is_finite() {
             return Vec::new();
         }
-        let mut found = self.near(sweep);
+        let mut found = self.nodes_near(sweep);
         found.retain(|id| {
             !filter.ignore.iter().any(|ignored| self.is_within(*id, *ignored))
                 && self.is_solid(&self[*id])
@@ -76,47 +85,56 @@ impl Scene {
                 && !self.is_waypoint(*id)
         });
         found.sort();
-        self.work.charge_budget(100 * found.len());
+        self.work.charge_budget(NODE_COST * found.len());
         found
     }
 
-    /// The triangles of a model's part that the probe may meet short of `limit`, in the world. `visit` returns the
-    /// limit from then on. A ball that is not `wanted` need not be looked into.
-    fn triangles_near(
+    /// Visits the triangles of a model's part that the probe may meet within `limit` metres, as posed in the world.
+    ///
+    /// `visit` returns the limit from then on, and 0 ends the search. A deformed mesh is searched through its bounding
+    /// spheres, and those whose centre and radius `is_sphere_wanted` refuses are skipped.
+    fn visit_triangles(
         &self,
         id: NodeId,
-        (probe, wanted): (&Probe, impl Fn(DVec3, f64) -> bool),
+        probe: &Probe,
+        is_sphere_wanted: impl Fn(DVec3, f64) -> bool,
         mut limit: f64,
         mut visit: impl FnMut(Triangle) -> f64,
     ) {
-        let Some(part) = self[id].part.as_ref().filter(|_| limit > 0.0) else { return };
-        let mut visit = |[a, b, c]: [DVec3; 3], limit: &mut f64| {
-            self.work.charge_budget(20);
-            if *limit > 0.0 && (b - a).cross(c - a).length_squared().is_normal() {
+        let Some(part) = &self[id].part else { return };
+        if limit <= 0.0 || limit.is_nan() {
+            return;
+        }
+        let mut visit_corners = |[a, b, c]: [DVec3; 3], limit: &mut f64| {
+            self.work.charge_budget(TRIANGLE_COST);
+            if *limit > 0.0 && has_area(a, b, c) {
                 *limit = visit(Triangle::new(a, b, c));
             }
-            *limit
         };
-        let laid = self.laid(id);
-        let posture = &laid.posture;
-        let local = laid.inverse.map(|inverse| probe.sweep().moved_by(&inverse));
-        for (mesh, outline) in part.source().mesh.iter().zip(&laid.outlines) {
-            match (outline, local) {
-                (Some(outline), _) => {
-                    let posed = |corners: [u32; 3]| corners.map(|it| mesh.posed_position(it, posture, &part.weights));
-                    let shape = (posture, mesh.reach(&part.weights), &outline[..]);
-                    let from = limit;
-                    let entry = |centre, radius| probe.entry(centre, radius).filter(|_| wanted(centre, radius));
-                    mesh.limbs().search(shape, entry, (from, |corners| visit(posed(corners), &mut limit)));
+        let posed = self.posed_part(id);
+        let posture = &posed.posture;
+        let local_sweep = posed.to_local.map(|to_local| probe.sweep().transformed(&to_local));
+        for (mesh, spheres) in part.source().mesh.iter().zip(&posed.bounding_spheres) {
+            if let Some(spheres) = spheres {
+                let distance_to = |centre: DVec3, radius: f64| {
+                    let distance = probe.distance_to_sphere(centre, radius)?;
+                    is_sphere_wanted(centre, radius).then_some(distance)
+                };
+                let first_limit = limit;
+                let pose_and_visit = |corners: [u32; 3]| {
+                    visit_corners(
+                        corners.map(|corner| mesh.posed_position(corner, posture, &part.weights)),
+                        &mut limit,
+                    );
+                    limit
+                };
+                let morph_reach = mesh.reach(&part.weights);
+                mesh.limbs().search((posture, morph_reach, &spheres[..]), distance_to, (first_limit, pose_and_visit));
+            } else if let Some(local_sweep) = local_sweep {
+                let in_world = |corner: u32| posture.place.transform_point3(mesh.positions[corner as usize].into());
+                for triangle in mesh.tree().leaves(|node| local_sweep.meets(node.mins(), node.maxs())) {
+                    visit_corners(mesh.triangles()[triangle as usize].map(in_world), &mut limit);
                 }
-                (None, Some(local)) => {
-                    for triangle in mesh.tree().leaves(|node| local.meets(node.mins(), node.maxs())) {
-                        let place =
-                            |corner: u32| posture.place.transform_point3(mesh.positions[corner as usize].into());
-                        visit(mesh.triangles()[triangle as usize].map(place), &mut limit);
-                    }
-                }
-                (None, None) => {}
             }
         }
     }
@@ -124,74 +142,37 @@ impl Scene {
     /// The first thing met on the way from `from` to `to` by a sphere, or by a ray if `radius` is 0.
     pub fn cast(&self, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> Option<Hit> {
         let probe = Probe::new(from, to, radius);
-        let mut best = None::<Hit>;
-        for node in self.candidates(probe.sweep(), filter) {
-            let mut offer = |found: Option<(f64, DVec3)>| {
-                if let Some((distance, normal)) = found.filter(|hit| best.is_none_or(|best| hit.0 < best.distance)) {
+        let mut nearest: Option<Hit> = None;
+        for id in self.candidates(probe.sweep(), filter) {
+            // Keeps a contact if it is the nearest so far, and returns the distance that a later one must beat.
+            let mut keep_if_nearer = |contact: Option<Contact>| {
+                if let Some(Contact { distance, normal }) = contact
+                    && nearest.is_none_or(|nearest| distance < nearest.distance)
+                {
                     let position = from + probe.direction * distance - normal * radius;
-                    best = Some(Hit { node: Some(node), position, normal, distance });
+                    nearest = Some(Hit { node: Some(id), position, normal, distance });
                 }
-                best.map_or(f64::INFINITY, |best| best.distance)
+                nearest.map_or(f64::INFINITY, |nearest| nearest.distance)
             };
-            let mut limit = offer(self[node].shape().and_then(|it| probe.against(&Convex::new(it, self.place(node)))));
-            self.triangles_near(node, (&probe, |_, _| true), limit, |triangle| {
-                limit = offer(probe.against_triangle(&triangle, limit));
+            let on_shape = self[id].shape().and_then(|shape| probe.against_shape(&Convex::new(shape, self.place(id))));
+            let mut limit = keep_if_nearer(on_shape);
+            self.visit_triangles(id, &probe, any_sphere, limit, |triangle| {
+                limit = keep_if_nearer(probe.against_triangle(&triangle, limit));
                 limit
             });
         }
-        best
+        nearest
     }
+}
 
-    /// The first solid that a flat four-sided sheet cuts or lies within.
-    pub fn cut_by(&self, corners: [DVec3; 4], filter: Filter) -> Option<NodeId> {
-        let bounds = Bounds::around(corners);
-        let sweep = Sweep::new(bounds.centre(), DVec3::ZERO, bounds.size() / 2.0);
-        let reach = corners.iter().map(|corner| corner.distance(bounds.centre())).fold(0.0, f64::max);
-        let halves =
-            [Triangle::new(corners[0], corners[1], corners[2]), Triangle::new(corners[0], corners[2], corners[3])];
-        let cuts = |solid: &dyn SupportMap| {
-            halves.iter().any(|half| intersection_test_support_map_support_map(&Pose::IDENTITY, solid, half))
-        };
-        let probe = Probe::new(bounds.centre(), bounds.centre(), reach);
-        let normal = halves[0].scaled_normal().normalize_or_zero();
-        let is_on_plane = |centre: DVec3, radius: f64| (centre - corners[0]).dot(normal).abs() <= radius + 1e-7;
-        self.candidates(sweep, filter).into_iter().find(|id| {
-            let mut cut = self[*id].shape().is_some_and(|shape| cuts(&Convex::new(shape, self.place(*id))));
-            self.triangles_near(*id, (&probe, is_on_plane), 1.0, |face| {
-                let sides = face.vertices().map(|it| (it - corners[0]).dot(normal));
-                let own = face.local_aabb();
-                let is_across = sides.iter().any(|it| *it <= 0.0) && sides.iter().any(|it| *it >= 0.0);
-                cut = is_across && sweep.meets(own.mins, own.maxs) && cuts(&face);
-                f64::from(!cut)
-            });
-            cut
-        })
-    }
+/// For a [`Scene::visit_triangles`] that skips nothing.
+fn any_sphere(_centre: DVec3, _radius: f64) -> bool {
+    true
+}
 
-    /// The first solid that holds a point. A mesh holds it if, along all six axes, the back of a face is met first.
-    pub fn holding(&self, point: DVec3, filter: Filter) -> Option<NodeId> {
-        self.candidates(Probe::new(point, point, 0.0).sweep(), filter).into_iter().find(|id| match self[*id].shape() {
-            Some(shape) => Convex::new(shape, self.place(*id)).contains(point),
-            None => DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).all(|axis| {
-                let reach = self.laid(*id).bounds.size().length();
-                let mut first = (f64::INFINITY, 0.0);
-                self.triangles_near(
-                    *id,
-                    (&Probe::new(point, point + axis * reach, 0.0), |_, _| true),
-                    first.0,
-                    |face| {
-                        if let Some(distance) =
-                            face.cast_local_ray(&Ray::new(point, axis), reach, false).filter(|d| *d < first.0)
-                        {
-                            first = (distance, face.scaled_normal().dot(axis));
-                        }
-                        first.0
-                    },
-                );
-                first.1 * self.place(*id).matrix3.determinant() > 0.0
-            }),
-        })
-    }
+#[inline]
+fn has_area(a: DVec3, b: DVec3, c: DVec3) -> bool {
+    (b - a).cross(c - a).length_squared().is_normal()
 }
 
 #[cfg(test)]
@@ -220,10 +201,14 @@ mod tests {
             match round % 3 {
                 0 => scene.pose_mut(holder).position = spread() * 0.3,
                 1 => {
-                    (scene.pose_mut(part).rotation, scene.pose_mut(part).scale) =
-                        (rotation::from_euler(spread() * 50.0), scale)
+                    scene.pose_mut(part).rotation = rotation::from_euler(spread() * 50.0);
+                    scene.pose_mut(part).scale = scale;
                 }
-                _ => scene.edit(part).part.iter_mut().flat_map(|it| &mut it.weights).for_each(|it| *it = spread().x),
+                _ => {
+                    for weight in &mut scene.edit(part).part.as_mut().unwrap().weights {
+                        *weight = spread().x;
+                    }
+                }
             }
             let from = spread() * 1.5 + DVec3::Y;
             let to = spread() * 0.5 + DVec3::Y;
@@ -237,7 +222,7 @@ mod tests {
                     let faces = mesh.triangles().iter().map(|it| Triangle::from(it.map(|it| posed[it as usize].0)));
                     nearest = faces
                         .filter_map(|face| probe.against_triangle(&face, f64::INFINITY))
-                        .fold(nearest, |a, b| a.min(b.0));
+                        .fold(nearest, |nearest, contact| nearest.min(contact.distance));
                 }
             }
             let hit = scene.cast(from, to, probe.radius, Filter { layers: u32::MAX, ignore: &[] });

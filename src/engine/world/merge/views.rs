@@ -11,7 +11,8 @@ use crate::engine::world::{Merge, World};
 impl Merge<'_> {
     pub fn merge_cameras(&mut self) {
         // Each stage is merged by itself.
-        let Cameras { line, stages: _, times_enabled } = &self.running.cameras;
+        let Cameras { line, stages: _, avoid_log, times_enabled } = &self.running.cameras;
+        self.result.cameras.avoid_log = avoid_log.carried(|camera| self.id(camera));
         let is_line_edited = self.id(self.old.cameras.line) != Some(self.new.cameras.line);
         if !is_line_edited && let Some(line) = self.id(*line) {
             self.result.cameras.line = line;

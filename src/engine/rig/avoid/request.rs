@@ -1,0 +1,36 @@
+//! What each method of avoidance is given, and what it returns.
+
+use glam::{DQuat, DVec2, DVec3};
+
+use crate::engine::lens::{Correction, Optics};
+
+/// Where the earlier stages want the camera, and what it must see from there. All of it is in the world's axes.
+#[derive(Clone, Copy)]
+pub struct Request {
+    /// The point that must stay in sight. The camera moves in toward it, and swings about it.
+    pub pivot: DVec3,
+    /// The camera's position before avoidance.
+    pub wanted: DVec3,
+    /// The camera's rotation, once its `aim` has turned it.
+    pub facing: DQuat,
+    /// The part of the way from the pivot to the camera that is a sideways offset.
+    pub shoulder: DVec3,
+}
+
+pub struct Outcome {
+    pub correction: Correction,
+    /// Whether the camera moved at once, which the audience sees as a pop.
+    pub has_jumped: bool,
+}
+
+impl Request {
+    /// The correction that moves the camera by `shift`, and turns it by `turn` in the world's axes.
+    pub fn correction(&self, shift: DVec3, turn: DQuat) -> Correction {
+        Correction { position: shift, rotation: (self.facing.inverse() * turn * self.facing).normalize(), fov: 0.0 }
+    }
+}
+
+/// The metres from the centre of the near plane to its corners.
+pub fn near_plane_radius(optics: &Optics, aspect: f64) -> f64 {
+    DVec2::new(aspect, 1.0).length() * optics.half_height(optics.near)
+}

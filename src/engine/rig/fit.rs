@@ -1,0 +1,54 @@
+//! The distance or the zoom at which some points fit in the picture, for `rigs.group` and `shots.group`.
+
+use glam::{DQuat, DVec2, DVec3};
+
+use crate::engine::value::{Kind, Range};
+
+/// The kind of the option `fill`.
+pub const FILL: Kind = Kind::Number(Range::new(0.01, 10.0, "a share of the picture, above 0"));
+
+/// Points as seen by a camera that has a given rotation, and looks at a given centre.
+pub struct PointFit {
+    points: Vec<SeenPoint>,
+}
+
+struct SeenPoint {
+    /// The metres by which it is nearer to the camera than the centre is.
+    nearer_by: f64,
+    /// Half the height, in metres at its own depth, of the picture that would just hold it.
+    half_height: f64,
+}
+
+impl PointFit {
+    /// `fill` is the share of the picture's width and height that the points may take up.
+    pub fn new(points: &[DVec3], centre: DVec3, facing: DQuat, aspect: f64, fill: DVec2) -> PointFit {
+        let see = |point: &DVec3| {
+            let seen = facing.inverse() * (*point - centre);
+            let for_width = seen.x.abs() / (aspect * fill.x);
+            let for_height = seen.y.abs() / fill.y;
+            SeenPoint { nearer_by: seen.z, half_height: for_width.max(for_height) }
+        };
+        PointFit { points: points.iter().map(see).collect() }
+    }
+
+    fn largest(&self, need: impl Fn(&SeenPoint) -> f64) -> f64 {
+        self.points.iter().map(need).fold(0.0, f64::max)
+    }
+
+    /// The least distance from the centre at which all are in the picture and beyond the near plane.
+    ///
+    /// `slope` is the tangent of half the vertical angle of view.
+    pub fn distance(&self, slope: f64, near: f64) -> f64 {
+        self.largest(|point| point.nearer_by + (point.half_height / slope).max(near))
+    }
+
+    /// The least slope that shows all from a distance.
+    pub fn slope(&self, distance: f64) -> f64 {
+        self.largest(|point| point.half_height / (distance - point.nearer_by).max(1e-6))
+    }
+
+    /// The least half height of an orthographic picture that shows all.
+    pub fn half_height(&self) -> f64 {
+        self.largest(|point| point.half_height)
+    }
+}
