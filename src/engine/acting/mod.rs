@@ -3,7 +3,7 @@
 //! Each bends bones from the pose that it finds. That pose is noted, and put back before the next tick's clips, so
 //! nothing adds up, and scripts always read the pose that is drawn.
 
-mod clips;
+mod clip_choice;
 mod gaze;
 mod mouth;
 

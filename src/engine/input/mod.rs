@@ -1,9 +1,9 @@
 //! The keys, the mouse, the gamepads, the GUI and the game's own values, as one tick sees them.
 
+mod buttons;
 mod event;
-mod line;
+mod json;
 mod pad;
-mod switches;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -12,10 +12,10 @@ use glam::DVec2;
 
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::value::{Plain, Text, Value, choice};
+use buttons::Switches;
 pub use event::{Answer, Event, Owner, StandIn, Tick};
-pub use line::Timed;
+pub use json::Timed;
 pub use pad::{Axis, Gamepad, Pad, Player};
-use switches::Switches;
 
 /// The keys by their places on a US keyboard. The F keys are the host's.
 const KEYS: [&str; 81] = [
