@@ -1,65 +1,80 @@
-//! Where a run is in time, which code is running, and the dice.
+//! Where a run is in time, which code is running, and the random numbers.
+//!
+//! There are two times. The screen's runs steadily. The world's is slowed or frozen by `time.scale`.
 
 use crate::engine::math::{Random, Time};
 use crate::engine::source_line::SourceLine;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Clock {
-    /// The present tick, or 0 before the first.
+    /// The number of the present tick, from 0.
     pub tick: u64,
     now: Time,
     /// How long the present tick is. Only a game makes one shorter than [`Time::TICK`].
-    length: Time,
-    /// The world's own clock, and its speed in the present tick.
+    tick_length: Time,
     world: Time,
+    /// The speed of the world's time in the present tick.
     pace: f64,
-    /// Its speed from the next tick on.
+    /// The speed of the world's time from the next tick on.
     pub scale: f64,
     pub caller: Caller,
     pub random: Random,
 }
 
-/// The code that is running now.
+/// The script code that is running now.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Caller {
     /// The present tick's time, or the exact moment at which a task's wait ended.
+    #[deprecated(note = "RENAME moment")]
     pub clock: Time,
+    /// Whether the code is part of the playing sequence.
     pub in_sequence: bool,
-    /// Its `file:line`, for the calls that begin a shot.
+    /// Where the code is, for the calls that begin a shot.
     pub source: SourceLine,
 }
 
 impl Clock {
     pub fn new(seed: u64) -> Clock {
-        let (tick, now, world, caller) = Default::default();
-        Clock { tick, now, length: Time::TICK, world, pace: 1.0, scale: 1.0, caller, random: Random::new(seed) }
+        Clock {
+            tick: 0,
+            now: Time::ZERO,
+            tick_length: Time::TICK,
+            world: Time::ZERO,
+            pace: 1.0,
+            scale: 1.0,
+            caller: Caller::default(),
+            random: Random::new(seed),
+        }
     }
 
+    /// The screen's time in the present tick.
     pub fn now(&self) -> Time {
         self.now
     }
 
-    /// The last tick's time.
+    /// The screen's time in the last tick.
     pub fn before(&self) -> Time {
-        self.now - self.length
+        self.now - self.tick_length
     }
 
     /// The present tick's length in seconds.
     pub fn dt(&self) -> f64 {
-        self.length.seconds()
+        self.tick_length.seconds()
     }
 
+    /// Seconds of the world's time for each second of the screen's, in the present tick.
     pub fn pace(&self) -> f64 {
         self.pace
     }
 
-    /// What the world's clock reads at a moment of this tick.
-    pub fn world_at(&self, moment: Time) -> Time {
-        self.world - (self.now - moment).scaled(self.pace)
-    }
-
+    /// The world's time in the present tick.
     pub fn world(&self) -> Time {
         self.world
+    }
+
+    /// The world's time at a moment of the screen's time within this tick.
+    pub fn world_at(&self, moment: Time) -> Time {
+        self.world - (self.now - moment).scaled(self.pace)
     }
 
     /// Whether a moment has come in this tick.
@@ -67,31 +82,33 @@ impl Clock {
         self.before() < moment && moment <= self.now
     }
 
+    /// The first tick is at time 0, like the top level, so it moves nothing on.
     pub fn begin_tick(&mut self, is_first: bool, length: Time) {
         if !is_first {
-            self.tick = self.tick + 1;
+            self.tick += 1;
             self.now = self.now + length;
-            self.length = length;
+            self.tick_length = length;
             self.world = self.world + length.scaled(self.scale);
             self.pace = self.scale;
         }
         self.leave_task();
     }
 
-    /// From here on the caller is a handler or a stage.
+    /// From here on the caller is a handler or a stage, which runs at the tick's time and outside any sequence.
     pub fn leave_task(&mut self) {
-        (self.caller.clock, self.caller.in_sequence) = (self.now(), false);
+        self.caller.clock = self.now;
+        self.caller.in_sequence = false;
     }
 
     /// A save never moves the clock.
     pub fn merge(&mut self, running: &Clock) {
         // `scale` is a property.
-        let Clock { tick, now, length, world, pace, scale: _, random, caller: _ } = running;
-        self.world = *world;
-        self.pace = *pace;
+        let Clock { tick, now, tick_length, world, pace, scale: _, random, caller: _ } = running;
         self.tick = *tick;
         self.now = *now;
-        self.length = *length;
+        self.tick_length = *tick_length;
+        self.world = *world;
+        self.pace = *pace;
         self.random = random.clone();
         self.leave_task();
     }

@@ -5,6 +5,7 @@ pub mod actions;
 pub mod assets;
 pub mod cameras;
 pub mod clock;
+pub mod counterparts;
 pub mod coverage;
 pub mod edit;
 pub mod error;

@@ -9,7 +9,7 @@ const LAYERS: &str = "lib main build authoring/mod authoring/cli authoring/windo
     authoring/guides authoring/preview authoring/writeback authoring/film authoring/export authoring/shot_list authoring/render authoring/sound embed \
     engine/mod engine/watch engine/playback engine/script engine/world+engine/coverage+engine/framing+engine/edit+\
     engine/views+engine/cameras+engine/acting+engine/actions+engine/screen+engine/input+engine/mail+engine/clock \
-    engine/rig engine/scene engine/assets engine/path engine/lens engine/value engine/math engine/files engine/lexer \
+    engine/rig engine/scene engine/assets engine/path engine/lens engine/counterparts engine/value engine/math engine/files engine/lexer \
     engine/source_line engine/work engine/limits engine/error";
 
 /// The module that a path such as `engine/rig/arm.rs` or `engine::rig::Stage` lies in.

@@ -1,136 +1,123 @@
-//! The clips that an actor chooses for itself as it walks and talks, and those that play on only some of its bones.
+//! The clips that an actor chooses for itself: one while it walks, one while it talks, and then its idle clip again.
 
-use crate::engine::actions::Work;
-use crate::engine::actions::{ClipPlay, Slot, clips};
-use crate::engine::assets::{ClipRole, Track};
-use crate::engine::clock::Caller;
+use crate::engine::actions::{Actions, ChosenClip, ClipPlay, Slot, Work, clip_named};
+use crate::engine::assets::{ClipRole, Model};
+use crate::engine::clock::{Caller, Clock};
 use crate::engine::error::Result;
-use crate::engine::math::{Time, smoothstep};
-use crate::engine::value::{ActionId, NodeId, Value};
-use crate::engine::world::World;
+use crate::engine::math::Time;
+use crate::engine::scene::Scene;
+use crate::engine::value::NodeId;
 
-/// Seconds over which a chosen clip takes over, and the least over which a masked one gives way.
-const FADE: f64 = 0.25;
+/// How long a chosen clip takes to fade in.
+const FADE_SECONDS: f64 = 0.25;
+/// The limits on the speed that a walk clip is played at.
+const SLOWEST_CLIP_SPEED: f64 = 0.25;
+const FASTEST_CLIP_SPEED: f64 = 4.0;
+/// A walk clip is not started again for a smaller change of its speed than this.
+const SAME_CLIP_SPEED: f64 = 0.01;
 
-impl World {
-    fn main_clip(&self, model: NodeId) -> Option<(ActionId, &ClipPlay)> {
-        self.actions.clip_stack(model).next().and_then(|id| Some((id, self.actions.playback(id)?)))
-    }
+/// The clip that a model's actions call for.
+struct Wanted {
+    role: ClipRole,
+    /// An index into the model's clips. None for the idle role, whose clip depends on what played before.
+    clip: Option<usize>,
+    speed: f64,
+}
 
-    /// Whether a model plays a clip that it must leave when its walk or its line is over.
-    pub fn has_chosen_clip(&self, model: NodeId) -> bool {
-        self.main_clip(model).is_some_and(|(_, clip)| clip.chosen.as_ref().is_some_and(|it| it.0 != ClipRole::Idle))
-    }
+/// Has an actor walk, talk or stand, unless the script has given it something else to do.
+pub fn choose_clip(scene: &Scene, actions: &mut Actions, clock: &Clock, model: NodeId) -> Result<()> {
+    if is_free_to_choose(actions, model) { play_wanted_clip(scene, actions, clock, model) } else { Ok(()) }
+}
 
-    /// The speed of a node's walk, while its feet should be moving.
-    fn walking_speed(&self, node: NodeId) -> Option<f64> {
-        let id = self.actions.holder_of(&Slot::Follow(node)).filter(|id| self.actions.is_running(*id))?;
-        let action = self.actions.action(id)?;
-        let Work::Walk(walk) = &action.work else { return None };
-        let (start, stop) = walk.steps();
-        (start < stop && action.elapsed.seconds() < stop - FADE / 2.0).then_some(walk.speed)
-    }
+/// A walk takes over from whatever clip plays, even from one that the script began.
+pub fn choose_clip_for_new_walk(scene: &Scene, actions: &mut Actions, clock: &Clock, model: NodeId) -> Result<()> {
+    if walking_speed(actions, model).is_some() { play_wanted_clip(scene, actions, clock, model) } else { Ok(()) }
+}
 
-    pub fn choose_clips(&mut self) -> Result<()> {
-        self.acting.actors.keys().copied().collect::<Vec<_>>().into_iter().try_for_each(|id| self.choose_clip(id))
-    }
+/// Whether a model plays a clip that it must leave when its walk or its line is over.
+pub(super) fn must_return_to_idle(actions: &Actions, model: NodeId) -> bool {
+    let chosen = main_clip(actions, model).and_then(|play| play.chosen.as_ref());
+    chosen.is_some_and(|chosen| chosen.role != ClipRole::Idle)
+}
 
-    /// Has an actor walk, talk or stand, unless the script has given it something else to do.
-    pub fn choose_clip(&mut self, model: NodeId) -> Result<()> {
-        let is_free = self.main_clip(model).is_none_or(|(id, playback)| {
-            let is_idle =
-                matches!(&playback.asset.clips[playback.clips.clone()], [it] if ClipRole::Idle.fits(&it.name));
-            playback.chosen.is_some() || is_idle || (self.actions.is_done(id) && self.is_speaking(model))
+fn main_clip(actions: &Actions, model: NodeId) -> Option<&ClipPlay> {
+    actions.clip(actions.clip_stack(model).next()?)
+}
+
+fn is_free_to_choose(actions: &Actions, model: NodeId) -> bool {
+    let Some(id) = actions.clip_stack(model).next() else { return true };
+    let Some(play) = actions.clip(id) else { return true };
+    let is_idle = play.only_clip().is_some_and(|clip| ClipRole::Idle.fits(&clip.name));
+    // A clip of the script's that has ended keeps its last pose, until the actor speaks.
+    play.chosen.is_some() || is_idle || (actions.is_done(id) && actions.is_speaking(model))
+}
+
+/// The speed of a node's walk, while its feet should be moving.
+fn walking_speed(actions: &Actions, node: NodeId) -> Option<f64> {
+    let id = actions.holder_of(&Slot::Follow(node)).filter(|id| actions.is_running(*id))?;
+    let action = actions.action(id)?;
+    let Work::Walk(walk) = &action.work else { return None };
+    let stepping = walk.stepping();
+    // The next clip is half faded in when the feet stop.
+    let is_stepping = !stepping.is_empty() && action.elapsed.seconds() < stepping.end - FADE_SECONDS / 2.0;
+    if is_stepping { Some(walk.speed) } else { None }
+}
+
+/// Walking comes before talking. A model that has no clip for either stands idle.
+fn wanted_clip(scene: &Scene, actions: &Actions, model: NodeId, asset: &Model) -> Wanted {
+    if let Some(ground_speed) = walking_speed(actions, model)
+        && let Some(clip) = asset.clip_for(ClipRole::Walk)
+    {
+        // The clip keeps pace with the ground, so that the feet do not slide.
+        let speed = asset.stride(clip, scene[model].up()).map_or(1.0, |units_per_second| {
+            let metres_per_second = units_per_second * scene.unit_height(model).max(1e-9);
+            (ground_speed / metres_per_second).clamp(SLOWEST_CLIP_SPEED, FASTEST_CLIP_SPEED)
         });
-        if is_free { self.take_up_clip(model) } else { Ok(()) }
+        return Wanted { role: ClipRole::Walk, clip: Some(clip), speed };
+    }
+    if actions.is_speaking(model)
+        && let Some(clip) = asset.clip_for(ClipRole::Talk)
+    {
+        return Wanted { role: ClipRole::Talk, clip: Some(clip), speed: 1.0 };
+    }
+    Wanted { role: ClipRole::Idle, clip: None, speed: 1.0 }
+}
+
+/// What the playing clip counts as. One of the script's counts as idle, and is gone back to if it is an idle clip.
+fn present_choice(playing: Option<&ClipPlay>) -> ChosenClip {
+    if let Some(chosen) = playing.and_then(|play| play.chosen.as_ref()) {
+        return chosen.clone();
+    }
+    let idle = playing.and_then(ClipPlay::only_clip).filter(|clip| ClipRole::Idle.fits(&clip.name));
+    ChosenClip { role: ClipRole::Idle, idle: idle.map(|clip| clip.name.clone()) }
+}
+
+fn play_wanted_clip(scene: &Scene, actions: &mut Actions, clock: &Clock, model: NodeId) -> Result<()> {
+    let Some(body) = scene.get(model).and_then(|node| node.model()) else { return Ok(()) };
+    let asset = &body.asset;
+    let wanted = wanted_clip(scene, actions, model, asset);
+    let playing = main_clip(actions, model);
+    let ChosenClip { role, idle } = present_choice(playing);
+    let has_right_speed =
+        role != ClipRole::Walk || playing.is_none_or(|play| (play.speed - wanted.speed).abs() < SAME_CLIP_SPEED);
+    if wanted.role == role && has_right_speed {
+        return Ok(());
     }
 
-    /// A walk takes over from whatever clip plays.
-    pub fn begin_walking(&mut self, model: NodeId) -> Result<()> {
-        if self.walking_speed(model).is_some() { self.take_up_clip(model) } else { Ok(()) }
-    }
-
-    fn take_up_clip(&mut self, model: NodeId) -> Result<()> {
-        let Some(asset) = self.scene.get(model).and_then(|node| Some(node.model()?.asset.clone())) else {
-            return Ok(());
-        };
-        let speed = self.walking_speed(model);
-        let now = self.main_clip(model);
-        let wanted = [(ClipRole::Walk, speed.is_some()), (ClipRole::Talk, self.is_speaking(model))];
-        let wanted = wanted.into_iter().filter(|it| it.1).find_map(|(role, _)| Some((role, asset.clip_for(role)?)));
-        let (role, idle) =
-            match now.map(|(_, playback)| (&playback.chosen, &playback.asset.clips[playback.clips.clone()])) {
-                Some((Some((role, idle)), _)) => (*role, idle.clone()),
-                Some((None, [clip])) if ClipRole::Idle.fits(&clip.name) => (ClipRole::Idle, Some(clip.name.clone())),
-                _ => (ClipRole::Idle, None),
-            };
-        // A walk's clip keeps pace with the ground, so that the feet do not slide.
-        let stride =
-            wanted.filter(|it| it.0 == ClipRole::Walk).and_then(|(_, clip)| asset.stride(clip, self.scene[model].up()));
-        let size = || self.scene.unit_height(model).max(1e-9);
-        let speed = speed.zip(stride).map_or(1.0, |(speed, stride)| (speed / (stride * size())).clamp(0.25, 4.0));
-        let is_same = wanted.map_or(ClipRole::Idle, |it| it.0) == role;
-        if is_same && now.is_none_or(|(_, playback)| role != ClipRole::Walk || (playback.speed - speed).abs() < 0.01) {
-            return Ok(());
-        }
-        let own = idle.as_ref().and_then(|idle| asset.clips.iter().position(|clip| clip.name == *idle));
-        // With no idle clip, it goes back to its rest pose.
-        let clip = wanted.map(|it| it.1).or(own).or_else(|| asset.clip_for(ClipRole::Idle));
-        let chosen = Some((wanted.map_or(ClipRole::Idle, |it| it.0), idle));
-        let fade = Time::from_seconds(FADE);
-        let blank = self.new_clip(model, asset, clip.map_or(0..0, |at| at..at + 1));
-        // It belongs to no sequence, so that a stop does not freeze it.
-        let caller = Caller { in_sequence: false, ..self.clock.caller.clone() };
-        self.begin_clip(caller, ClipPlay { looped: clip.is_some(), speed, fade, chosen, ..blank }, &Value::Nil)
-            .map(drop)
-    }
-
-    pub fn lay_masked_clips(&mut self) {
-        let masked = self.actions.under_way().filter_map(|(id, action)| match &action.work {
-            Work::Clip(playback) if playback.mask.is_some() => Some((id, playback.clone(), action.ended.is_some())),
-            _ => None,
-        });
-        for (id, playback, has_ended) in masked.collect::<Vec<_>>() {
-            let now = self.clock.world();
-            let mask = playback.mask.clone().unwrap_or_default();
-            let is_over = has_ended || self.actions.holder_of(&Slot::Mask(playback.model, mask.clone())) != Some(id);
-            let released = is_over.then(|| playback.released.unwrap_or(now));
-            self.actions.update(id, |action| {
-                if let Work::Clip(own) = &mut action.work {
-                    own.released = released;
-                }
-            });
-            let gone = released.map_or(0.0, |at| (now - at).share_of(playback.fade.max(Time::from_seconds(FADE))));
-            match self.scene.get(playback.model).and_then(|_| self.scene.bone(playback.model, &mask).ok()) {
-                Some(bone) if gone < 1.0 => {
-                    let strength =
-                        smoothstep((now - playback.began).share_of(playback.fade)) * (1.0 - smoothstep(gone));
-                    self.lay_clip(&playback, bone, playback.weight * strength);
-                }
-                _ => self.actions.remove(id),
-            }
-        }
-    }
-
-    fn lay_clip(&mut self, playback: &ClipPlay, bone: NodeId, weight: f64) {
-        let mut sample = Vec::new();
-        for (channel, [time, _]) in playback.channels() {
-            let part = self.scene.part(playback.model, channel.node);
-            let Some(part) = part.filter(|part| self.scene.is_within(*part, bone)) else { continue };
-            let super::PartState { pose, weights, visible } = super::state_of(&self.scene, part);
-            let mut value = match channel.track {
-                Track::Position => pose.position.to_array().into(),
-                Track::Rotation => pose.rotation.to_array().into(),
-                Track::Scale => pose.scale.to_array().into(),
-                Track::Weights => weights,
-                Track::Visible => vec![f64::from(visible)],
-                // A lens is no part of a body.
-                Track::Fov | Track::OrthoSize | Track::Near | Track::Far => continue,
-            };
-            channel.sample(time, &mut sample);
-            clips::mix(channel.track, &mut value, &sample, weight);
-            self.acting.note(&self.scene, part);
-            clips::write(&mut self.scene, part, channel.track, &value);
-        }
-    }
+    let earlier_idle = idle.as_ref().and_then(|name| clip_named(asset, name));
+    let clip = wanted.clip.or(earlier_idle).or_else(|| asset.clip_for(ClipRole::Idle));
+    // With no idle clip, the model goes back to its rest pose.
+    let clips = clip.map_or(0..0, |index| index..index + 1);
+    let play = ClipPlay {
+        looped: clip.is_some(),
+        speed: wanted.speed,
+        fade: Time::from_seconds(FADE_SECONDS),
+        chosen: Some(ChosenClip { role: wanted.role, idle }),
+        ..ClipPlay::new(clock, model, asset.clone(), clips)
+    };
+    // The clip belongs to no sequence, so that a stop does not freeze it.
+    let caller = Caller { in_sequence: false, ..clock.caller.clone() };
+    actions.add_clip(scene, &caller, play)?;
+    actions.trim_clip_stack(model);
+    Ok(())
 }

@@ -1,132 +1,141 @@
-//! Where a head looks: at its model's `gaze`, or else at whoever it is in conversation with.
+//! Turns a model's head and neck toward a point.
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::Acting;
+use super::bent_parts::BentParts;
+use crate::engine::clock::Clock;
 use crate::engine::math::rotation::angles_of;
-use crate::engine::math::{Time, damping, rotation, smoothstep, unwrap_angle};
+use crate::engine::math::{damping, rotation, smoothstep, unwrap_angle};
 use crate::engine::scene::Scene;
-use crate::engine::value::{NodeId, Target};
-use crate::engine::world::World;
+use crate::engine::value::NodeId;
 
-/// Seconds over which a gaze takes hold or lets go, and the damping of each of its two stages of easing.
-const TAKING_HOLD: f64 = 0.5;
-const DAMPING: f64 = 0.45;
-/// How near an actor must be to heed a speaker, in heights of the taller of the two.
-const EARSHOT: f64 = 4.0;
-/// Seconds for which a look outlasts a line, so that it holds through a pause in the talk.
-const LINGER: f64 = 1.5;
-/// The share of a turn that a neck takes.
-const NECK: f64 = 0.4;
-/// The most degrees of the clip's own nodding that show through, so that the head does not look pinned.
-const LIFE: f64 = 3.0;
+/// How long a gaze takes to take the head from the clip, and to give it back.
+const FADE_SECONDS: f64 = 0.5;
+/// The head's angles are damped by this twice over, so that a turn both starts and ends gently.
+const DAMPING_SECONDS: f64 = 0.45;
+/// The share of a turn that the neck makes.
+const NECK_SHARE: f64 = 0.4;
+/// Some of the clip's own nodding shows through, so that the head does not look pinned. Both of these limit it.
+const MOST_NOD_DEGREES: f64 = 3.0;
+const MOST_NOD_SHARE: f64 = 0.4;
+/// A target whose yaw is greater than this is nearly straight behind.
+const BEHIND_DEGREES: f64 = 150.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Gaze {
-    /// From 0 to 1, before it is eased.
-    hold: f64,
-    /// Pitch and yaw in the model's axes, after each stage of easing.
-    angles: [DVec2; 2],
+pub(super) struct Gaze {
+    /// How much of the head's pose is the gaze's, from 0 to 1, before that is eased.
+    weight: f64,
+    /// Pitch and yaw in the model's axes, in degrees, after the first damping and after the second.
+    damped_once: DVec2,
+    angles: DVec2,
+}
+
+/// A head as the clips have left it. The rotations are in the world, and face along -Z.
+struct Head {
+    bone: NodeId,
+    neck: Option<NodeId>,
+    facing: DQuat,
+    /// That of the bone below the neck.
+    trunk_facing: DQuat,
+    model_heading: DQuat,
+    /// The most degrees that it may turn from the trunk.
+    limit: f64,
+}
+
+impl Head {
+    fn of(scene: &Scene, model: NodeId) -> Option<Head> {
+        let bone = scene.head(model)?;
+        let body = scene[model].model()?;
+        let neck = body.asset.anatomy().neck.and_then(|neck| scene.part(model, neck));
+        let trunk = scene[neck.unwrap_or(bone)].parent().unwrap_or(model);
+        Some(Head {
+            bone,
+            neck,
+            trunk_facing: scene.bearing(trunk),
+            model_heading: scene.heading(model),
+            facing: scene.bearing(bone),
+            limit: body.gaze_limit,
+        })
+    }
 }
 
 impl Gaze {
     pub fn is_turned(&self) -> bool {
-        self.hold > 0.0
-    }
-}
-
-fn way_of(angles: DVec2) -> DVec3 {
-    rotation::from_euler(angles.extend(0.0)) * DVec3::NEG_Z
-}
-
-impl Acting {
-    /// Has the actors near a speaker turn to it, and the speaker to the nearest of those who are in front of it.
-    pub fn gather_round(&mut self, scene: &Scene, speaker: NodeId) {
-        let place = scene.position(speaker);
-        let height = scene.height(speaker);
-        let linger = Time::from_seconds(LINGER);
-        scene.work.charge_budget(scene.len());
-        let is_listener = |id: &NodeId| {
-            scene.head(*id).is_some()
-                && !scene.is_within(speaker, *id)
-                && scene.is_visible(*id)
-                && scene.position(*id).distance(place) < EARSHOT * scene.height(*id).max(height)
-        };
-        let listeners: Vec<NodeId> = scene.iter().map(|(id, _)| id).filter(is_listener).collect();
-        for id in &listeners {
-            self.actors.entry(*id).or_default().partner = Some((speaker, linger));
-        }
-        self.enlist(scene, speaker);
-        let ahead = scene.heading(speaker) * DVec3::NEG_Z;
-        let faced = listeners.into_iter().filter(|id| (scene.position(*id) - place).dot(ahead) > 0.0);
-        let nearest =
-            faced.min_by(|a, b| place.distance(scene.position(*a)).total_cmp(&place.distance(scene.position(*b))));
-        if let Some(actor) = self.actors.get_mut(&speaker) {
-            // An answer is given to whoever spoke last.
-            actor.partner = actor.partner.map(|it| it.0).or(nearest).map(|partner| (partner, linger));
-        }
-    }
-}
-
-impl World {
-    pub fn partner_after_tick(&self, id: NodeId, partner: Option<(NodeId, Time)>) -> Option<(NodeId, Time)> {
-        let (partner, left) = partner.filter(|(partner, _)| self.scene.get(*partner).is_some())?;
-        let is_talking = self.is_speaking(id) || self.is_speaking(partner);
-        let left =
-            if is_talking { Time::from_seconds(LINGER) } else { left - (self.clock.now() - self.clock.before()) };
-        (left > Time::ZERO).then_some((partner, left))
+        self.weight > 0.0
     }
 
-    /// The point that a model wants to look at. Another actor is looked in the eyes.
-    pub fn gazed_at(&self, id: NodeId) -> Option<DVec3> {
-        let partner = self.acting.actors.get(&id)?.partner.map(|(partner, _)| Target::Node(partner));
-        Some(match self.scene.living(self.scene[id].model()?.gaze).or(self.scene.living(partner))? {
-            Target::Node(other) => self.scene.eye_point(other),
-            Target::Point(point) => point,
-        })
-    }
-
-    pub fn lay_gaze(&mut self, id: NodeId, gaze: &mut Gaze, point: Option<DVec3>) {
-        let Some((head, body)) = self.scene.head(id).zip(self.scene[id].model()) else { return };
-        let limit = body.gaze_limit;
-        let dt = self.clock.dt() * self.clock.pace();
-        let neck = body.asset.anatomy().neck.and_then(|neck| self.scene.part(id, neck));
-        let trunk = self.scene.bearing(self.scene[neck.unwrap_or(head)].parent().unwrap_or(id));
-        let heading = self.scene.heading(id);
-        let own = self.scene.bearing(head);
-
-        if let Some(point) = point {
-            // The line of sight passes through the eyes, which lie above the joint.
-            let joint = self.scene.position(head);
-            let up = own * DVec3::Y;
-            let from = joint + up * (self.scene.eye_point(id) - joint).dot(up);
-            let mut turn = angles_of(trunk.inverse() * (point - from));
-            if turn.y.abs() > 150.0 && gaze.is_turned() {
-                // For a target that is nearly straight behind, it stays on the shoulder that it is looking over.
-                turn.y = turn.y.copysign(angles_of(trunk.inverse() * heading * way_of(gaze.angles[1])).y);
-            }
-            turn = turn.clamp_length_max(limit);
-            let mut goal = angles_of(heading.inverse() * trunk * way_of(turn));
-            goal.y = unwrap_angle(goal.y, angles_of(heading.inverse() * trunk * DVec3::NEG_Z).y + turn.y);
-            let left = if gaze.is_turned() { damping::remaining(DAMPING, dt) } else { 0.0 };
-            gaze.angles[0] = goal.lerp(gaze.angles[0], left);
-            gaze.angles[1] = gaze.angles[0].lerp(gaze.angles[1], left);
+    /// One tick of looking at `target`, or with none, of letting go.
+    pub fn apply(
+        &mut self,
+        scene: &mut Scene,
+        clock: &Clock,
+        bent: &mut BentParts,
+        model: NodeId,
+        target: Option<DVec3>,
+    ) {
+        let Some(head) = Head::of(scene, model) else { return };
+        let dt = clock.dt() * clock.pace();
+        if let Some(target) = target {
+            let goal = self.goal_angles(&head, target - eye_level(scene, model, &head));
+            let remaining = if self.is_turned() { damping::remaining(DAMPING_SECONDS, dt) } else { 0.0 };
+            self.damped_once = goal.lerp(self.damped_once, remaining);
+            self.angles = self.damped_once.lerp(self.angles, remaining);
         }
         // A film's first frame finds its actors looking already.
-        let step = if self.clock.tick == 0 { 1.0 } else { dt / TAKING_HOLD };
-        gaze.hold = (gaze.hold + if point.is_some() { step } else { -step }).clamp(0.0, 1.0);
-        if !gaze.is_turned() {
-            return;
-        }
-
-        let nod = trunk.inverse() * own;
-        let life =
-            rotation::slerp(DQuat::IDENTITY, nod, (LIFE / rotation::degrees_between(trunk, own).max(1e-9)).min(0.4));
-        let looking = rotation::look(heading * way_of(gaze.angles[1]), trunk * DVec3::Y, own) * life;
-        let wanted = rotation::slerp(own, looking, smoothstep(gaze.hold));
-        for (bone, share) in neck.map(|neck| (neck, NECK)).into_iter().chain([(head, 1.0)]) {
-            self.acting.note(&self.scene, bone);
-            self.scene.turn(bone, rotation::slerp(DQuat::IDENTITY, wanted * self.scene.bearing(head).inverse(), share));
+        let fade = if clock.tick == 0 { 1.0 } else { dt / FADE_SECONDS };
+        let change = if target.is_some() { fade } else { -fade };
+        self.weight = (self.weight + change).clamp(0.0, 1.0);
+        if self.is_turned() {
+            self.turn_bones(scene, bent, &head);
         }
     }
+
+    /// The pitch and yaw, in the model's axes, that look along `to_target` as far as the head's limit allows.
+    fn goal_angles(&self, head: &Head, to_target: DVec3) -> DVec2 {
+        let mut from_trunk = angles_of(head.trunk_facing.inverse() * to_target);
+        if from_trunk.y.abs() > BEHIND_DEGREES && self.is_turned() {
+            // The head stays on the shoulder that it is looking over.
+            let present = angles_of(head.trunk_facing.inverse() * head.model_heading * direction_of(self.angles));
+            from_trunk.y = from_trunk.y.copysign(present.y);
+        }
+        from_trunk = from_trunk.clamp_length_max(head.limit);
+
+        let trunk_in_model = head.model_heading.inverse() * head.trunk_facing;
+        let mut goal = angles_of(trunk_in_model * direction_of(from_trunk));
+        // The yaw must not wrap round at 180 degrees, or the damping would swing the head the long way.
+        goal.y = unwrap_angle(goal.y, angles_of(trunk_in_model * DVec3::NEG_Z).y + from_trunk.y);
+        goal
+    }
+
+    fn turn_bones(&self, scene: &mut Scene, bent: &mut BentParts, head: &Head) {
+        let nod_degrees = rotation::degrees_between(head.trunk_facing, head.facing);
+        let nod_share = (MOST_NOD_DEGREES / nod_degrees.max(1e-9)).min(MOST_NOD_SHARE);
+        let nod = rotation::slerp(DQuat::IDENTITY, head.trunk_facing.inverse() * head.facing, nod_share);
+        let direction = head.model_heading * direction_of(self.angles);
+        let looking = rotation::look(direction, head.trunk_facing * DVec3::Y, head.facing) * nod;
+        let wanted = rotation::slerp(head.facing, looking, smoothstep(self.weight));
+
+        // Each bone makes its share of the turn that is still left.
+        let mut turn = |bone: NodeId, share: f64| {
+            bent.note(scene, bone);
+            let left = wanted * scene.bearing(head.bone).inverse();
+            scene.turn(bone, rotation::slerp(DQuat::IDENTITY, left, share));
+        };
+        if let Some(neck) = head.neck {
+            turn(neck, NECK_SHARE);
+        }
+        turn(head.bone, 1.0);
+    }
+}
+
+/// Where the line of sight starts: above the head's joint, level with the eyes.
+fn eye_level(scene: &Scene, model: NodeId, head: &Head) -> DVec3 {
+    let joint = scene.position(head.bone);
+    let up = head.facing * DVec3::Y;
+    joint + up * (scene.eye_point(model) - joint).dot(up)
+}
+
+/// The direction that a pitch and a yaw face.
+fn direction_of(angles: DVec2) -> DVec3 {
+    rotation::from_euler(angles.extend(0.0)) * DVec3::NEG_Z
 }

@@ -1,164 +1,166 @@
-//! What is laid over a model's main clip in each tick: masked clips, reaches, the gaze and the mouth, in that order.
+//! What an actor does beyond its main clip: it chooses clips as it walks and talks, and it reaches, looks and speaks.
 //!
-//! Each bends bones from the pose that it finds. That pose is noted, and put back before the next tick's clips, so
-//! nothing adds up, and scripts always read the pose that is drawn.
+//! In each tick, masked clips, reaches, the gaze and the mouth are laid over the main clip, in that order.
 
+mod bent_parts;
 mod clip_choice;
+mod conversation;
 mod gaze;
+mod masked_clips;
 mod mouth;
+mod voices;
 
 use std::collections::BTreeMap;
 
-use crate::engine::actions::Work;
-use crate::engine::actions::{Line, Slot};
-use crate::engine::math::{Pose, Time};
+use glam::DVec3;
+
+use crate::engine::actions::{Actions, Work};
+use crate::engine::clock::Clock;
+use crate::engine::counterparts::Counterparts;
+use crate::engine::error::Result;
 use crate::engine::scene::Scene;
-use crate::engine::value::{NodeId, Object};
-use crate::engine::world::{Merge, World};
+use crate::engine::value::{ActionId, NodeId, Target};
+use bent_parts::BentParts;
+pub use clip_choice::{choose_clip, choose_clip_for_new_walk};
+use conversation::Partner;
+use gaze::Gaze;
+use mouth::Mouth;
+pub use voices::{LineLookup, earlier_voice_id};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Acting {
     /// The models that have anything laid over them, or may be about to.
     actors: BTreeMap<NodeId, Actor>,
-    bent: BTreeMap<NodeId, Bent>,
+    bent: BentParts,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 struct Actor {
-    gaze: gaze::Gaze,
-    /// Whom it looks at in a conversation, and for how much longer once neither of them speaks.
-    partner: Option<(NodeId, Time)>,
-    mouth: mouth::Mouth,
-}
-
-/// A part as it was found, and as it was left.
-#[derive(Debug, Clone, PartialEq)]
-struct Bent {
-    found: PartState,
-    left: PartState,
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-struct PartState {
-    pose: Pose,
-    /// Those of its morphs.
-    weights: Vec<f64>,
-    visible: bool,
-}
-
-fn state_of(scene: &Scene, part: NodeId) -> PartState {
-    let node = &scene[part];
-    let weights = node.part.as_ref().map(|part| part.weights.clone()).unwrap_or_default();
-    PartState { pose: *node.local(), weights, visible: node.visible }
+    gaze: Gaze,
+    partner: Option<Partner>,
+    mouth: Mouth,
 }
 
 impl Acting {
-    pub fn enlist(&mut self, scene: &Scene, node: NodeId) {
-        if scene.get(node).is_some_and(|node| node.model().is_some()) {
+    /// Has the next tick look at a node, if it is a model. It is dropped again once it has nothing to do.
+    pub fn add_actor(&mut self, scene: &Scene, node: NodeId) {
+        if is_model(scene, node) {
             self.actors.entry(node).or_default();
         }
     }
 
-    /// For a node that has been reset.
-    pub fn forget(&mut self, scene: &Scene, node: NodeId) {
+    /// Forgets the state of a node that has been reset.
+    pub fn reset(&mut self, scene: &Scene, node: NodeId) {
         self.actors.remove(&node);
-        self.bent.remove(&node);
-        self.enlist(scene, node);
+        self.bent.forget(node);
+        self.add_actor(scene, node);
     }
 
-    /// Notes a part's pose, before the first thing in this tick bends it.
-    fn note(&mut self, scene: &Scene, part: NodeId) {
-        self.bent.entry(part).or_insert_with(|| Bent { found: state_of(scene, part), left: Default::default() });
-    }
-
-    /// Undoes the last tick's bending. Whatever has been written since stays.
-    pub fn straighten(&mut self, scene: &mut Scene) {
-        fn undo<T: PartialEq + Copy>(value: &mut T, found: T, left: T) {
-            *value = if *value == left { found } else { *value };
+    /// Has the actors near a speaker turn to it, and the speaker to the nearest of those who are in front of it.
+    pub fn begin_line(&mut self, scene: &Scene, speaker: NodeId) {
+        let listeners = conversation::listeners(scene, speaker);
+        for listener in &listeners {
+            self.actors.entry(*listener).or_default().partner = Some(Partner::new(speaker));
         }
-        for (id, Bent { found, left }) in std::mem::take(&mut self.bent) {
-            if scene.get(id).is_none() {
-                continue;
+        self.add_actor(scene, speaker);
+        let nearest = conversation::nearest_in_front(scene, speaker, &listeners);
+        if let Some(actor) = self.actors.get_mut(&speaker) {
+            // An answer is given to whoever spoke last.
+            let last_speaker = actor.partner.map(|partner| partner.node);
+            actor.partner = last_speaker.or(nearest).map(Partner::new);
+        }
+    }
+
+    /// Takes off what the last tick laid over the clips. It runs before the actions move on.
+    pub fn undo(&mut self, scene: &mut Scene) {
+        self.bent.straighten(scene);
+    }
+
+    /// Has each actor walk, talk or stand, as its actions now call for.
+    pub fn choose_clips(&self, scene: &Scene, actions: &mut Actions, clock: &Clock) -> Result<()> {
+        for model in self.actors.keys() {
+            choose_clip(scene, actions, clock, *model)?;
+        }
+        Ok(())
+    }
+
+    /// Lays everything over the poses that the main clips have left in this tick.
+    pub fn apply(&mut self, scene: &mut Scene, actions: &mut Actions, clock: &Clock) {
+        masked_clips::apply_all(scene, actions, clock, &mut self.bent);
+
+        // Every target is found before any head turns, so that two who look at each other do not chase each other.
+        self.actors.retain(|model, _| scene.get(*model).is_some());
+        let targets: Vec<_> =
+            self.actors.iter().map(|(model, actor)| (*model, actor.gaze_target(scene, *model))).collect();
+        for (model, target) in targets {
+            let Some(actor) = self.actors.get_mut(&model) else { continue };
+            let is_reaching = apply_reaches(scene, actions, &mut self.bent, model);
+            actor.gaze.apply(scene, clock, &mut self.bent, model, target);
+            actor.mouth.apply(scene, actions, clock, &mut self.bent, model);
+            actor.partner = actor.partner.and_then(|partner| partner.after_tick(scene, actions, clock, model));
+
+            let is_looking = target.is_some() || actor.partner.is_some() || actor.gaze.is_turned();
+            let is_talking = actor.mouth.is_moving() || actions.is_speaking(model);
+            if !(is_reaching || is_looking || is_talking || clip_choice::must_return_to_idle(actions, model)) {
+                self.actors.remove(&model);
             }
-            let pose = scene.pose_mut(id);
-            undo(&mut pose.position, found.pose.position, left.pose.position);
-            undo(&mut pose.rotation, found.pose.rotation, left.pose.rotation);
-            undo(&mut pose.scale, found.pose.scale, left.pose.scale);
-            undo(&mut scene.edit(id).visible, found.visible, left.visible);
-            let weights = scene.edit(id).part.iter_mut().flat_map(|part| &mut part.weights);
-            weights.zip(found.weights).zip(left.weights).for_each(|((weight, found), left)| undo(weight, found, left));
         }
+        self.bent.note_results(scene);
+    }
+
+    /// `has_new_line` is whether the new top level says a line that the old one did not. `scene` is the result's.
+    pub fn merge(&mut self, running: &Acting, counterparts: &Counterparts, scene: &Scene, has_new_line: bool) {
+        let Acting { actors, bent } = running;
+        // The top level's lines draw looks again only if one of them begins with this save.
+        if !has_new_line {
+            for actor in self.actors.values_mut() {
+                actor.partner = None;
+            }
+        }
+        for (model, Actor { gaze, partner, mouth }) in actors {
+            if let Some(model) = counterparts.id(*model)
+                && is_model(scene, model)
+            {
+                let partner = partner.and_then(|partner| partner.carried(counterparts));
+                self.actors.insert(model, Actor { gaze: *gaze, partner, mouth: *mouth });
+            }
+        }
+        self.bent = bent.carried(counterparts);
     }
 }
 
-impl World {
-    /// The lines that are being said, oldest first, each with how far it has come and whether it is paused.
-    fn lines(&self) -> impl DoubleEndedIterator<Item = (&Line, Time, bool)> {
-        self.actions.under_way().filter_map(|(_, action)| match &action.work {
-            Work::Line(line) if action.ended.is_none() => Some((&**line, action.elapsed, action.paused)),
-            _ => None,
+impl Actor {
+    /// The point that the model wants to look at: its `gaze`, or else its partner. An actor is looked in the eyes.
+    fn gaze_target(&self, scene: &Scene, model: NodeId) -> Option<DVec3> {
+        let own = scene.living(scene[model].model()?.gaze);
+        let partner = scene.living(self.partner.map(|partner| Target::Node(partner.node)));
+        Some(match own.or(partner)? {
+            Target::Node(other) => scene.eye_point(other),
+            Target::Point(point) => point,
         })
     }
-
-    fn is_speaking(&self, actor: NodeId) -> bool {
-        self.lines().any(|(line, ..)| line.actor == Some(actor))
-    }
-
-    pub fn act(&mut self) {
-        self.show_lines();
-        self.lay_masked_clips();
-        let actors = self.acting.actors.keys().copied();
-        // Every target is found before any head turns, so that two who look at each other do not chase each other.
-        let actors: Vec<_> =
-            actors.filter(|id| self.scene.get(*id).is_some()).map(|id| (id, self.gazed_at(id))).collect();
-        let mut going_on = BTreeMap::new();
-        for (id, point) in actors {
-            let mut actor = self.acting.actors[&id];
-            let reaches = self.lay_reaches(id);
-            self.lay_gaze(id, &mut actor.gaze, point);
-            self.lay_mouth(id, &mut actor.mouth);
-            actor.partner = self.partner_after_tick(id, actor.partner);
-            let is_busy = reaches || point.is_some() || actor.partner.is_some() || self.has_chosen_clip(id);
-            if is_busy || actor.gaze.is_turned() || actor.mouth.is_moving() || self.is_speaking(id) {
-                going_on.insert(id, actor);
-            }
-        }
-        self.acting.actors = going_on;
-        self.acting.bent.iter_mut().for_each(|(id, bent)| bent.left = state_of(&self.scene, *id));
-    }
-
-    /// Returns whether the model has any.
-    fn lay_reaches(&mut self, model: NodeId) -> bool {
-        let ids: Vec<_> = self.actions.holders_from(Slot::Reach(model, "".into())).collect();
-        for id in &ids {
-            let Some(action) = self.actions.recall_mut(*id) else { continue };
-            let share = action.share();
-            let Work::Reach(reach) = &mut action.work else { continue };
-            match reach.limb(&self.scene) {
-                Ok(limb) if reach.target.is_some() || share < 1.0 => {
-                    limb.into_iter().take(2).for_each(|joint| self.acting.note(&self.scene, joint));
-                    reach.bend(&mut self.scene, limb, share);
-                }
-                _ => self.actions.remove(*id),
-            }
-        }
-        !ids.is_empty()
-    }
 }
 
-impl Merge<'_> {
-    pub fn merge_acting(&mut self) {
-        let Acting { actors, bent } = &self.running.acting;
-        // The lines of the new top level draw looks again only if one of them begins with this save.
-        let mut lines = self.new.actions.under_way().filter(|(_, action)| matches!(action.work, Work::Line(_)));
-        if lines.all(|(id, _)| self.has_twin(Object::Action(id))) {
-            self.result.acting.actors.values_mut().for_each(|actor| actor.partner = None);
+fn is_model(scene: &Scene, node: NodeId) -> bool {
+    scene.get(node).is_some_and(|node| node.model().is_some())
+}
+
+/// Bends each limb of a model that reaches, and removes the reaches that have let go. Returns whether it had any.
+fn apply_reaches(scene: &mut Scene, actions: &mut Actions, bent: &mut BentParts, model: NodeId) -> bool {
+    let ids: Vec<ActionId> = actions.reaches_of(model).collect();
+    for &id in &ids {
+        let Some(action) = actions.action_mut(id) else { continue };
+        let share = action.share();
+        let Work::Reach(reach) = &mut action.work else { continue };
+        let has_let_go = reach.target.is_none() && share >= 1.0;
+        match reach.limb(scene) {
+            Ok(limb) if !has_let_go => {
+                bent.note(scene, limb.top);
+                bent.note(scene, limb.middle);
+                reach.bend(scene, limb, share);
+            }
+            _ => actions.remove(id),
         }
-        for (id, Actor { gaze, partner, mouth }) in actors {
-            let partner = partner.and_then(|(partner, left)| Some((self.id(partner)?, left)));
-            let id = self.id(*id).filter(|id| self.result.scene.get(*id).is_some_and(|node| node.model().is_some()));
-            self.result.acting.actors.extend(id.map(|id| (id, Actor { gaze: *gaze, partner, mouth: *mouth })));
-        }
-        self.result.acting.bent = bent.iter().filter_map(|(id, bent)| Some((self.id(*id)?, bent.clone()))).collect();
     }
+    !ids.is_empty()
 }

@@ -1,67 +1,102 @@
-//! A speaker's mouth, which opens with the loudness of the voice.
+//! Opens a speaker's mouth with the loudness of the voice. It moves a morph, or else the jaw.
 
 use glam::{DQuat, DVec3};
 
+use super::bent_parts::BentParts;
+use crate::engine::actions::Actions;
+use crate::engine::assets::Model;
+use crate::engine::clock::Clock;
 use crate::engine::math::{damping, lerp, noise, portable, rotation, smoothstep};
+use crate::engine::scene::Scene;
 use crate::engine::value::NodeId;
-use crate::engine::world::World;
 
-/// Degrees that a jaw drops at the loudest moment.
-const GAPE: f64 = 22.0;
-/// Seconds over which a voice takes the mouth from the clip and gives it back, and the damping of the opening.
-const TAKING_HOLD: f64 = 0.1;
-const DAMPING: f64 = 0.1;
+/// How far the jaw drops at the loudest moment.
+const WIDEST_JAW_DEGREES: f64 = 22.0;
+/// How long a voice takes to take the mouth from the clip, and to give it back.
+const FADE_SECONDS: f64 = 0.1;
+const DAMPING_SECONDS: f64 = 0.1;
+/// The mouth is shut at this level of the voice, and opens fully over this range above it.
+const SHUT_LEVEL: f64 = 0.03;
+const OPENING_RANGE: f64 = 0.7;
+
+/// Made-up syllables are the half waves of a sine, which at this rate come about four to a second.
+const SYLLABLE_RADIANS_PER_SECOND: f64 = 13.0;
+/// Noise varies their timing and their size. These are its speed, in its units a second, and its channel.
+const STRESS_SPEED: f64 = 3.0;
+const STRESS_CHANNEL: u64 = 7;
+/// The opening of an average syllable, and how much the noise adds to that or takes from it.
+const AVERAGE_SYLLABLE: f64 = 0.65;
+const SYLLABLE_VARIATION: f64 = 0.35;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Mouth {
-    hold: f64,
+pub(super) struct Mouth {
+    /// How much of the mouth's pose is the voice's and not the clip's, from 0 to 1.
+    weight: f64,
+    /// From 0 for shut to 1 for wide open.
     opening: f64,
 }
 
 impl Mouth {
     pub fn is_moving(&self) -> bool {
-        self.hold > 0.0
+        self.weight > 0.0
+    }
+
+    /// One tick of speaking, or of falling silent.
+    pub fn apply(&mut self, scene: &mut Scene, actions: &Actions, clock: &Clock, bent: &mut BentParts, model: NodeId) {
+        let Some(asset) = scene[model].model().map(|body| body.asset.clone()) else { return };
+        let anatomy = asset.anatomy();
+        let has_mouth = anatomy.mouth.is_some() || anatomy.jaw.is_some();
+        let wanted = if has_mouth { wanted_opening(actions, model) } else { None };
+        let dt = clock.dt();
+        let change = if wanted.is_some() { dt } else { -dt };
+        self.weight = (self.weight + change / FADE_SECONDS).clamp(0.0, 1.0);
+        self.opening = lerp(wanted.unwrap_or(0.0), self.opening, damping::remaining(DAMPING_SECONDS, dt));
+        if !self.is_moving() {
+            *self = Mouth::default();
+        } else if let Some(name) = &anatomy.mouth {
+            self.open_morph(scene, bent, model, name);
+        } else if let Some(index) = anatomy.jaw {
+            self.open_jaw(scene, bent, model, &asset, index);
+        }
+    }
+
+    fn open_morph(&self, scene: &mut Scene, bent: &mut BentParts, model: NodeId, name: &str) {
+        for morph in scene.morphs_named(model, name) {
+            let (mesh, _) = morph;
+            bent.note(scene, mesh);
+            scene.set_morph(morph, lerp(scene.morph(morph), self.opening, self.weight));
+        }
+    }
+
+    /// `index` is the jaw's among the model's parts.
+    fn open_jaw(&self, scene: &mut Scene, bent: &mut BentParts, model: NodeId, asset: &Model, index: usize) {
+        let Some(jaw) = scene.part(model, index) else { return };
+        // The jaw turns about the model's own right, in the axes of the bone.
+        let hinge = asset.anatomy().rest[index].inverse() * scene[model].facing().unwrap_or_default() * DVec3::X;
+        let drop = DQuat::from_axis_angle(hinge, -(WIDEST_JAW_DEGREES * self.opening).to_radians());
+        let open = asset.nodes[index].pose.rotation * drop;
+        bent.note(scene, jaw);
+        let pose = scene.pose_mut(jaw);
+        pose.rotation = rotation::slerp(pose.rotation, open, self.weight);
     }
 }
 
-impl World {
-    /// How far the newest of an actor's lines would open its mouth, from 0 to 1.
-    fn loudness(&self, actor: NodeId) -> Option<f64> {
-        let (line, elapsed, is_paused) = self.lines().rfind(|(line, ..)| line.actor == Some(actor))?;
-        Some(match &line.voice {
-            _ if is_paused => 0.0,
-            Some(voice) => smoothstep((voice.sound.levels().at(elapsed) - 0.03) / 0.7).sqrt(),
-            // With no voice it makes up syllables, about four a second.
-            None => {
-                let seconds = elapsed.seconds();
-                let stress = noise(3.0 * elapsed.seconds(), 7);
-                portable::sin(seconds * 13.0 + stress).powi(2) * (0.65 + 0.35 * stress)
-            }
-        })
+/// How far an actor's newest line would open its mouth, from 0 to 1. None if it says nothing.
+fn wanted_opening(actions: &Actions, actor: NodeId) -> Option<f64> {
+    let saying = actions.line_of(actor)?;
+    if saying.action.paused {
+        return Some(0.0);
     }
+    let elapsed = saying.action.elapsed;
+    Some(match &saying.line.voice {
+        Some(voice) => smoothstep((voice.sound.levels().at(elapsed) - SHUT_LEVEL) / OPENING_RANGE).sqrt(),
+        None => made_up_opening(elapsed.seconds()),
+    })
+}
 
-    pub fn lay_mouth(&mut self, id: NodeId, mouth: &mut Mouth) {
-        let Some(asset) = self.scene[id].model().map(|body| body.asset.clone()) else { return };
-        let anatomy = asset.anatomy();
-        let dt = self.clock.dt();
-        let loudness = (anatomy.mouth.is_some() || anatomy.jaw.is_some()).then(|| self.loudness(id)).flatten();
-        mouth.hold = (mouth.hold + if loudness.is_some() { dt } else { -dt } / TAKING_HOLD).clamp(0.0, 1.0);
-        mouth.opening = lerp(loudness.unwrap_or(0.0), mouth.opening, damping::remaining(DAMPING, dt));
-        if !mouth.is_moving() {
-            return *mouth = Mouth::default();
-        }
-        if let Some(name) = &anatomy.mouth {
-            for morph in self.scene.morphs_named(id, name) {
-                self.acting.note(&self.scene, morph.0);
-                self.scene.set_morph(morph, lerp(self.scene.morph(morph), mouth.opening, mouth.hold));
-            }
-        } else if let Some((index, jaw)) = anatomy.jaw.and_then(|index| Some((index, self.scene.part(id, index)?))) {
-            let right = anatomy.rest[index].inverse() * self.scene[id].facing().unwrap_or_default() * DVec3::X;
-            let open =
-                asset.nodes[index].pose.rotation * DQuat::from_axis_angle(right, -(GAPE * mouth.opening).to_radians());
-            self.acting.note(&self.scene, jaw);
-            let pose = self.scene.pose_mut(jaw);
-            pose.rotation = rotation::slerp(pose.rotation, open, mouth.hold);
-        }
-    }
+/// Syllables for a line that has no voice.
+fn made_up_opening(seconds: f64) -> f64 {
+    let stress = noise(STRESS_SPEED * seconds, STRESS_CHANNEL);
+    let wave = portable::sin(seconds * SYLLABLE_RADIANS_PER_SECOND + stress).powi(2);
+    wave * (AVERAGE_SYLLABLE + SYLLABLE_VARIATION * stress)
 }

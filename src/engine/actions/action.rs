@@ -1,37 +1,50 @@
-//! Whatever takes time. Each action counts from the exact moment that began it, so waits never drift.
-
-use glam::DVec3;
+//! One action, and when it ends. Each counts from the exact moment that began it, so waits never drift.
 
 use super::clips::ClipPlay;
 use super::follower::Follower;
+use super::impulse::Impulse;
+use super::line::Line;
+use super::reach::Reach;
+use super::slot::Slot;
+use super::sound::SoundPlay;
 use super::tween::Tween;
-use super::{Line, Reach, SoundPlay, Walk};
-use crate::engine::clock::Clock;
+use super::walk::Walk;
+use crate::engine::clock::{Caller, Clock};
 use crate::engine::math::Time;
 use crate::engine::scene::Scene;
 use crate::engine::screen::Overlay;
 use crate::engine::source_line::SourceLine;
-use crate::engine::value::{NodeId, Object, Text, ViewId};
+use crate::engine::value::{NodeId, Object, ViewId};
+
+/// An end that is this near to a tick is moved onto it. Followers and clips add up fractions of a second, whose
+/// rounding must not push an end past the tick that it is meant for.
+const SNAP_SECONDS: f64 = 1e-7;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Action {
+    #[deprecated(note = "RENAME kind")]
     pub work: Work,
-    /// None for one with no end, or whose work decides it.
+    /// None for an action with no end, and for a follower or a clip, whose options decide it.
     pub length: Option<Time>,
+    /// How much of its own time has passed.
     pub elapsed: Time,
     /// The moment up to which `elapsed` is counted.
-    pub counted: Time,
+    pub counted_to: Time,
     pub paused: bool,
+    /// The moment at which it ended.
     pub ended: Option<Time>,
     /// Whether it was stopped for good. A follower that has merely arrived can be sent back.
     pub cancelled: bool,
     /// Whether an error has turned it off, in a game. Only a handler is ever left so.
     pub has_failed: bool,
+    /// Whether the playing sequence began it.
     pub in_sequence: bool,
-    /// The `file:line` that began it, for those that can fail later.
+    /// Where the script began it, for the kinds that can fail later.
     pub source: SourceLine,
 }
 
+/// What an action does.
+#[deprecated(note = "RENAME ActionKind")]
 #[derive(Debug, Clone, PartialEq)]
 pub enum Work {
     Tween(Tween),
@@ -49,59 +62,115 @@ pub enum Work {
     Script,
 }
 
-/// A shake that fades with time, and with distance if it has a place.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Impulse {
-    pub position: Option<DVec3>,
-    pub strength: f64,
-    /// Metres at which it is half as strong.
-    pub radius: f64,
-}
-
-/// The place that only one action can have at a time.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Slot {
-    Property(Object, Text),
-    /// A walk has this place too.
-    Follow(NodeId),
-    Clip(NodeId),
-    /// These two are on a model, at the bone of that name.
-    Mask(NodeId, Text),
-    Reach(NodeId, Text),
-    Overlay(&'static str),
-}
-
-impl Slot {
-    /// The node that its action moves.
-    pub fn node(&self) -> Option<NodeId> {
-        match self {
-            Slot::Property(Object::Node(id) | Object::Morphs(id), _) => Some(*id),
-            Slot::Follow(id) | Slot::Clip(id) | Slot::Mask(id, _) | Slot::Reach(id, _) => Some(*id),
-            Slot::Property(..) | Slot::Overlay(_) => None,
+impl Action {
+    pub(super) fn new(caller: &Caller, kind: Work, length: Option<Time>) -> Action {
+        Action {
+            work: kind,
+            length,
+            elapsed: Time::ZERO,
+            counted_to: caller.clock,
+            paused: false,
+            ended: None,
+            cancelled: false,
+            has_failed: false,
+            in_sequence: caller.in_sequence,
+            source: SourceLine::default(),
         }
+    }
+
+    /// Whether it is a task or a handler.
+    pub fn is_script(&self) -> bool {
+        matches!(self.work, Work::Script)
+    }
+
+    /// The share of its length that has passed, or 0 if it has no length.
+    pub fn share(&self) -> f64 {
+        self.length.map_or(0.0, |length| self.elapsed.share_of(length))
+    }
+
+    /// Whether it has a last state that `finish` can take it to.
+    pub fn has_end(&self) -> bool {
+        match &self.work {
+            Work::Follow(follower) => follower.has_end(),
+            Work::Clip(play) => !play.looped,
+            _ => self.length.is_some(),
+        }
+    }
+
+    /// The moment at which it ended or is due to. None if it would never end as things stand: it has no end, it is
+    /// paused, or it keeps the world's time and the world is frozen.
+    pub fn end(&self, scene: &Scene, clock: &Clock) -> Option<Time> {
+        if self.ended.is_some() {
+            return self.ended;
+        }
+        let remaining = self.remaining(scene)?;
+        if self.paused {
+            return None;
+        }
+        if remaining == Time::ZERO {
+            return Some(self.counted_to);
+        }
+        let pace = self.work.pace(scene, clock);
+        if pace > 0.0 { Some(self.counted_to + remaining.scaled(1.0 / pace)) } else { None }
+    }
+
+    /// How much of its own time is left, or None if it would never end.
+    fn remaining(&self, scene: &Scene) -> Option<Time> {
+        let seconds = match &self.work {
+            Work::Follow(follower) => follower.remaining_seconds(scene)?,
+            Work::Clip(play) => play.remaining_seconds()?,
+            _ => return Some(self.length? - self.elapsed),
+        };
+        let mut end = self.counted_to + Time::from_seconds(seconds);
+        let tick = Time::of_tick((end - Time::from_seconds(SNAP_SECONDS)).tick());
+        if (tick - end).seconds().abs() < SNAP_SECONDS {
+            end = tick.max(self.counted_to);
+        }
+        Some(end - self.counted_to)
     }
 }
 
 impl Work {
-    /// Whether it keeps the world's time, and not the screen's.
-    fn is_worldly(&self, scene: &Scene) -> bool {
-        let node = match self {
-            Work::Clip(_) | Work::Reach(_) | Work::Tween(Tween { object: Some(Object::Morphs(_)), .. }) => return true,
-            Work::Tween(Tween { object: Some(Object::Node(node)), .. }) => *node,
-            Work::Follow(follower) => follower.node,
-            Work::Walk(walk) => walk.node,
-            _ => return false,
-        };
-        scene.camera(node).is_none()
+    /// The action's own seconds for each of the screen's, in the present tick.
+    pub(super) fn pace(&self, scene: &Scene, clock: &Clock) -> f64 {
+        if clock.pace() != 1.0 && self.keeps_world_time(scene) { clock.pace() } else { 1.0 }
     }
 
-    /// Its own seconds for each of the screen's, in the present tick.
-    pub fn pace(&self, scene: &Scene, clock: &Clock) -> f64 {
-        if clock.pace() != 1.0 && self.is_worldly(scene) { clock.pace() } else { 1.0 }
+    /// Slow motion applies to whatever moves a node that is no camera.
+    fn keeps_world_time(&self, scene: &Scene) -> bool {
+        let is_no_camera = |node: NodeId| scene.camera(node).is_none();
+        match self {
+            Work::Clip(_) | Work::Reach(_) => true,
+            Work::Tween(Tween { object: Some(Object::Morphs(_)), .. }) => true,
+            Work::Tween(Tween { object: Some(Object::Node(node)), .. }) => is_no_camera(*node),
+            Work::Follow(follower) => is_no_camera(follower.node),
+            Work::Walk(walk) => is_no_camera(walk.node),
+            _ => false,
+        }
+    }
+
+    /// Whether the scene may come to look different because of it. A clip that loops on the spot does not count.
+    pub(super) fn moves_a_node(&self) -> bool {
+        match self {
+            Work::Tween(tween) => matches!(tween.object, Some(Object::Node(_))),
+            Work::Clip(play) => play.root_motion || !play.looped,
+            Work::Follow(_) | Work::Walk(_) | Work::Reach(_) => true,
+            _ => false,
+        }
+    }
+
+    /// The node whose pose it writes as soon as it is moved on.
+    pub(super) fn posed_node(&self) -> Option<NodeId> {
+        match self {
+            Work::Follow(follower) => Some(follower.node),
+            Work::Walk(walk) => Some(walk.node),
+            Work::Tween(tween) => tween.posed_node(),
+            _ => None,
+        }
     }
 
     /// A sound, or a line's voice.
-    pub fn sound(&self) -> Option<&SoundPlay> {
+    pub(super) fn sound(&self) -> Option<&SoundPlay> {
         match self {
             Work::Sound(play) => Some(play),
             Work::Line(line) => line.voice.as_ref(),
@@ -109,48 +178,16 @@ impl Work {
         }
     }
 
+    /// The slots that it takes when it begins.
     pub fn slots(&self) -> Vec<Slot> {
         match self {
             Work::Tween(tween) => tween.slots(),
             Work::Follow(follower) => vec![Slot::Follow(follower.node)],
-            Work::Clip(ClipPlay { model, mask: Some(bone), .. }) => vec![Slot::Mask(*model, bone.clone())],
-            Work::Clip(playback) => vec![Slot::Clip(playback.model)],
-            Work::Walk(walk) => {
-                let pose = ["position", "rotation"].map(|name| Slot::Property(Object::Node(walk.node), name.into()));
-                [Slot::Follow(walk.node)].into_iter().chain(pose).collect()
-            }
+            Work::Clip(play) => vec![play.slot()],
+            Work::Walk(walk) => Slot::pose_of(walk.node).into(),
             Work::Reach(reach) => vec![Slot::Reach(reach.model, reach.bone.clone())],
             Work::Overlay(overlay) => vec![Slot::Overlay(overlay.name())],
-            _ => Vec::new(),
+            Work::Sound(_) | Work::Line(_) | Work::Impulse(_) | Work::Transition(_) | Work::Script => Vec::new(),
         }
-    }
-}
-
-impl Action {
-    pub fn share(&self) -> f64 {
-        self.length.map_or(0.0, |length| self.elapsed.share_of(length))
-    }
-
-    /// The time that it has left if nothing changes, or None if it would never end.
-    fn remaining(&self, scene: &Scene) -> Option<Time> {
-        let seconds = match &self.work {
-            Work::Follow(follower) => follower.remaining(scene)?,
-            Work::Clip(playback) => playback.remaining()?,
-            _ => return Some(self.length? - self.elapsed),
-        };
-        // These add up fractions, whose rounding must not push an end past the tick that it is meant for.
-        let end = self.counted + Time::from_seconds(seconds);
-        let tick = Time::of_tick((end - Time::from_seconds(1e-7)).tick());
-        Some(if (tick - end).seconds().abs() < 1e-7 { tick.max(self.counted) } else { end } - self.counted)
-    }
-
-    /// The moment at which it ended or is due to. While the world is frozen, what keeps its time is never due.
-    pub fn end(&self, scene: &Scene, clock: &Clock) -> Option<Time> {
-        self.ended.or_else(|| {
-            let left = self.remaining(scene).filter(|_| !self.paused)?;
-            let pace = self.work.pace(scene, clock);
-            let left = if left == Time::ZERO { left } else { (pace > 0.0).then(|| left.scaled(1.0 / pace))? };
-            Some(self.counted + left)
-        })
     }
 }

@@ -1,321 +1,233 @@
-//! Plays a model's clips, and fades from one to the next.
+//! The playing of one of a model's clips: its options, and where it is in time.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 
-use super::{Actions, Slot, Work};
-use crate::engine::assets::{Channel, Clip, ClipRole, Model, Track, Travel};
-use crate::engine::clock::{Caller, Clock};
+use super::slot::Slot;
+use crate::engine::assets::{Assets, Channel, Clip, ClipRole, Model, Travel};
+use crate::engine::clock::Clock;
 use crate::engine::error::{Error, Result, ensure};
-use crate::engine::lens::Zoom;
-use crate::engine::math::{Pose, Time, lerp, rotation, smoothstep};
+use crate::engine::math::{Time, smoothstep};
 use crate::engine::scene::Scene;
-use crate::engine::value::{self, ActionId, NodeId, Object, Text, Value};
-use crate::engine::world::World;
-
-/// Clips that can be fading into each other at once.
-const STACK: usize = 6;
+use crate::engine::value::{ActionId, NodeId, Text, Value};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ClipPlay {
     pub model: NodeId,
     pub asset: Rc<Model>,
-    /// The file that has lent the clips, if they are not the model's own.
+    /// The file that the clips were retargeted from, if they are not the model's own.
     pub file: Option<Text>,
-    /// Whether its travel moves the model. Without that, a walk that the model chose for itself loses its travel.
-    pub root_motion: bool,
-    /// The travel that is taken off the bone.
-    pub travel: Option<Travel>,
-    /// One clip, or all.
+    /// Indices into the asset's clips: one, or all. With none, the model is in its rest pose.
     pub clips: Range<usize>,
+    /// The bone that it plays on and below, over the main clip. None for a main clip.
+    pub mask: Option<Text>,
+    /// Whether the clip's travel over the ground moves the model.
+    pub root_motion: bool,
+    /// The travel that is taken off the root bone: for root motion, and so that a chosen clip plays on the spot.
+    pub travel: Option<Travel>,
+    /// Set for a clip that the model chose for itself, as it walks or talks.
+    pub chosen: Option<ChosenClip>,
     pub looped: bool,
     pub speed: f64,
-    pub fade: Time,
     pub weight: f64,
-    /// The bone that it plays on and below, over the main clip.
-    pub mask: Option<Text>,
-    /// By the world's clock: when it began, and for a masked one, when it began to give way.
+    /// How long it takes to fade in.
+    pub fade: Time,
+    /// The main clip that it fades in over.
+    pub below: Option<ActionId>,
+    /// When it began, in the world's time.
     pub began: Time,
+    /// When a masked clip began to fade out, in the world's time.
     pub released: Option<Time>,
-    /// For one that a walk or a line began: what it is for, and the idle clip to go back to.
-    pub chosen: Option<(ClipRole, Option<Text>)>,
-    /// Seconds into the clip, now and when the model was last posed.
+    /// Seconds into the clip. They go on rising through loops.
     pub time: f64,
-    pub posed: f64,
-    /// The clip that it is fading in over.
-    pub over: Option<ActionId>,
+    /// The same when the model was last posed.
+    pub posed_time: f64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ChosenClip {
+    pub role: ClipRole,
+    /// The name of the idle clip to go back to.
+    pub idle: Option<Text>,
+}
+
+/// An animated channel, and the seconds into its clip at which to read it.
+pub struct ChannelAt<'a> {
+    pub channel: &'a Channel,
+    pub time: f64,
+    /// Where it was read when the model was last posed.
+    pub posed_time: f64,
 }
 
 impl ClipPlay {
-    fn playing(&self) -> impl Iterator<Item = &Clip> {
+    /// With the default options, from the caller's moment.
+    pub fn new(clock: &Clock, model: NodeId, asset: Rc<Model>, clips: Range<usize>) -> ClipPlay {
+        ClipPlay {
+            model,
+            asset,
+            file: None,
+            clips,
+            mask: None,
+            root_motion: false,
+            travel: None,
+            chosen: None,
+            looped: false,
+            speed: 1.0,
+            weight: 1.0,
+            fade: Time::ZERO,
+            below: None,
+            began: clock.world_at(clock.caller.clock),
+            released: None,
+            time: 0.0,
+            posed_time: 0.0,
+        }
+    }
+
+    /// For `model:play(clip, options)`. It reads only the options that cannot be changed later.
+    pub fn parse(
+        scene: &Scene,
+        assets: &Assets,
+        clock: &Clock,
+        model: NodeId,
+        clip: &Value,
+        options: &Value,
+    ) -> Result<ClipPlay> {
+        let own_asset = &scene.require_model(model, "clips")?.asset;
+        let file: Option<Text> = options.option("file")?;
+        let asset = match &file {
+            Some(file) => assets.lend(own_asset, file)?,
+            None => own_asset.clone(),
+        };
+        let clips = find_clips(&asset, file.as_ref().unwrap_or(scene[model].name()), clip)?;
+        let mask: Option<Text> = options.option("mask")?;
+        if let Some(bone) = &mask {
+            scene.bone(model, bone).map_err(|error| error.within("mask"))?;
+        }
+        let root_motion = options.option("root_motion")?.unwrap_or(false);
+        ensure!(!root_motion || (clips.len() == 1 && mask.is_none()), "root_motion: it takes one clip, and no mask");
+        Ok(ClipPlay { mask, file, root_motion, ..ClipPlay::new(clock, model, asset, clips) })
+    }
+
+    /// Settles where it starts, once its other options have been applied.
+    pub fn settle_start(&mut self, is_time_given: bool) {
+        if self.speed < 0.0 && !is_time_given {
+            self.time = self.duration();
+        }
+        // Starting part of the way in must not move the model.
+        if self.root_motion {
+            self.posed_time = self.time;
+        }
+    }
+
+    pub fn slot(&self) -> Slot {
+        match &self.mask {
+            Some(bone) => Slot::Mask(self.model, bone.clone()),
+            None => Slot::Clip(self.model),
+        }
+    }
+
+    /// The clip, if it plays exactly one.
+    pub fn only_clip(&self) -> Option<&Clip> {
+        match &self.asset.clips[self.clips.clone()] {
+            [clip] => Some(clip),
+            _ => None,
+        }
+    }
+
+    /// When all clips play, those that are alternatives to another are left out.
+    fn playing_clips(&self) -> impl Iterator<Item = &Clip> {
         self.asset.clips[self.clips.clone()].iter().filter(|clip| self.clips.len() == 1 || !clip.is_alternative)
     }
 
+    /// Seconds for one pass at a speed of 1.
     pub fn duration(&self) -> f64 {
-        self.playing().map(|clip| clip.duration).fold(0.0, f64::max)
+        self.playing_clips().map(|clip| clip.duration).fold(0.0, f64::max)
     }
 
-    pub fn remaining(&self) -> Option<f64> {
+    /// None if it would never end.
+    pub(super) fn remaining_seconds(&self) -> Option<f64> {
+        if self.looped || self.speed == 0.0 {
+            return None;
+        }
         let left = if self.speed > 0.0 { self.duration() - self.time } else { self.time };
-        (!self.looped && self.speed != 0.0).then(|| left.max(0.0) / self.speed.abs())
+        Some(left.max(0.0) / self.speed.abs())
     }
 
-    pub fn wind(&mut self, seconds: f64, ends: bool) {
-        self.time = match ends {
-            true if self.speed < 0.0 => 0.0,
-            true => self.duration(),
-            false => self.time + seconds * self.speed,
-        };
+    /// A clip that `has_ended` is put exactly at the end that it was playing toward.
+    pub fn advance(&mut self, seconds: f64, has_ended: bool) {
+        if !has_ended {
+            self.time += seconds * self.speed;
+        } else if self.speed < 0.0 {
+            self.time = 0.0;
+        } else {
+            self.time = self.duration();
+        }
     }
 
-    pub fn is_fading(&self, now: Time) -> bool {
+    /// `now` is the world's time.
+    pub(super) fn is_fading(&self, now: Time) -> bool {
         now < self.began + self.fade
     }
 
-    /// How far its travel has come at one of its own times, over all loops.
-    fn travelled(&self, travel: &Travel, time: f64) -> f64 {
-        let clip = &self.asset.clips[self.clips.start];
-        let loops = if self.looped { time.div_euclid(clip.duration) } else { 0.0 };
-        loops * travel.at(clip, clip.duration) + travel.at(clip, time - loops * clip.duration)
+    /// How far it has faded in, from 0 to 1, at the world's time `now`.
+    pub fn faded_in(&self, now: Time) -> f64 {
+        smoothstep((now - self.began).share_of(self.fade))
     }
 
-    /// Looks for its travel, if that is to be taken off the bone. `up` is the model's own.
-    pub fn find_travel(&mut self, up: DVec3) {
-        let is_taken = self.clips.len() == 1 && self.mask.is_none() && (self.root_motion || self.chosen.is_some());
-        self.travel = is_taken.then(|| Travel::of(&self.asset, &self.asset.clips[self.clips.start], up)).flatten();
+    /// Looks for the clip's travel, if that is to be taken off the root bone. `up` is in the model's own axes.
+    pub(super) fn find_travel(&mut self, up: DVec3) {
+        let is_taken_off = self.mask.is_none() && (self.root_motion || self.chosen.is_some());
+        self.travel = match self.only_clip() {
+            Some(clip) if is_taken_off => Travel::of(&self.asset, clip, up),
+            _ => None,
+        };
     }
 
-    /// Each channel, with the time to read it at now, and the time at which the model was last posed.
-    pub fn channels(&self) -> impl Iterator<Item = (&Channel, [f64; 2])> {
-        self.playing().flat_map(move |clip| {
+    /// How far root motion has carried the model since it was last posed, in its own axes and at full weight.
+    pub(super) fn root_motion_since_posed(&self) -> DVec3 {
+        if !self.root_motion {
+            return DVec3::ZERO;
+        }
+        let (Some(travel), Some(clip)) = (self.travel, self.only_clip()) else { return DVec3::ZERO };
+        let distance_at = |time: f64| {
+            let loops = if self.looped { time.div_euclid(clip.duration) } else { 0.0 };
+            loops * travel.at(clip, clip.duration) + travel.at(clip, time - loops * clip.duration)
+        };
+        travel.way * (distance_at(self.time) - distance_at(self.posed_time))
+    }
+
+    pub fn channels(&self) -> impl Iterator<Item = ChannelAt<'_>> {
+        self.playing_clips().flat_map(move |clip| {
             let wraps = self.looped && clip.duration > 0.0;
-            let times = [self.time, self.posed].map(|time| if wraps { time.rem_euclid(clip.duration) } else { time });
-            clip.channels.iter().map(move |channel| (channel, times))
+            let wrapped = |time: f64| if wraps { time.rem_euclid(clip.duration) } else { time };
+            let time = wrapped(self.time);
+            let posed_time = wrapped(self.posed_time);
+            clip.channels.iter().map(move |channel| ChannelAt { channel, time, posed_time })
         })
     }
 }
 
-impl World {
-    pub fn play_clip(&mut self, model: NodeId, clip: &Value, options: &Value) -> Result<ActionId> {
-        let node = &self.scene[model];
-        let asset = self.scene.require_model(model, "clips")?.asset.clone();
-        let file: Option<Text> = options.option("file")?;
-        let asset = file.as_ref().map_or(Ok(asset.clone()), |file| self.assets.lend(&asset, file))?;
-        let count = asset.clips.len();
-        let names = || asset.clips.iter().map(|clip| &clip.name);
-        let clips = match clip {
-            Value::Nil => 0..count,
-            Value::Text(name) => names()
-                .position(|known| known == name)
-                .map(|at| at..at + 1)
-                .ok_or_else(|| Error::unknown("clip", name, names()))?,
-            other => {
-                let number = other.to::<i64>().map_err(|_| other.mismatch("a clip's name or number"))?;
-                ensure!(
-                    (1..=count as i64).contains(&number),
-                    "there is no clip {number}: '{}' has {count}",
-                    file.as_ref().unwrap_or(node.name())
-                );
-                number as usize - 1..number as usize
-            }
-        };
-        let mask: Option<Text> = options.option("mask")?;
-        mask.iter().try_for_each(|bone| self.scene.bone(model, bone).map(drop).map_err(|it| it.within("mask")))?;
-        let root_motion = options.option("root_motion")?.unwrap_or(false);
-        ensure!(!root_motion || (clips.len() == 1 && mask.is_none()), "root_motion: it takes one clip, and no mask");
-        let playback = ClipPlay { mask, file, root_motion, ..self.new_clip(model, asset, clips) };
-        self.begin_clip(self.clock.caller.clone(), playback, options)
-    }
-
-    pub fn new_clip(&self, model: NodeId, asset: Rc<Model>, clips: Range<usize>) -> ClipPlay {
-        let (file, root_motion, travel, looped, fade, mask, released, chosen, time, posed, over) = Default::default();
-        let speed = 1.0;
-        let weight = 1.0;
-        let began = self.clock.world_at(self.clock.caller.clock);
-        ClipPlay {
-            model,
-            asset,
-            file,
-            root_motion,
-            travel,
-            clips,
-            looped,
-            speed,
-            fade,
-            weight,
-            mask,
-            began,
-            released,
-            chosen,
-            time,
-            posed,
-            over,
+/// The clips that a script means by a name, by a number from 1, or by nil for all. `owner` is named in errors.
+fn find_clips(asset: &Model, owner: &str, clip: &Value) -> Result<Range<usize>> {
+    let count = asset.clips.len();
+    let index = match clip {
+        Value::Nil => return Ok(0..count),
+        Value::Text(name) => {
+            let unknown = || Error::unknown("clip", name, asset.clips.iter().map(|clip| &clip.name));
+            clip_named(asset, name).ok_or_else(unknown)?
         }
-    }
-
-    pub fn begin_clip(&mut self, caller: Caller, mut playback: ClipPlay, options: &Value) -> Result<ActionId> {
-        let model = playback.model;
-        let slot = playback.mask.clone().map_or(Slot::Clip(model), |bone| Slot::Mask(model, bone));
-        let before = self.actions.holder_of(&slot);
-        playback.over = before.filter(|_| playback.mask.is_none());
-        playback.find_travel(self.scene[model].up());
-        let id = self.actions.enlist(&caller, Work::Clip(playback), None)?;
-        if let Err(error) = self.configure(Object::Action(id), options) {
-            self.actions.remove(id);
-            self.actions.slots.extend(before.map(|before| (slot, before)));
-            return Err(error);
+        other => {
+            let number = other.to::<i64>().map_err(|_| other.mismatch("a clip's name or number"))?;
+            ensure!((1..=count as i64).contains(&number), "there is no clip {number}: '{owner}' has {count}");
+            number as usize - 1
         }
-        self.actions.update(id, |action| {
-            let Work::Clip(playback) = &mut action.work else { return };
-            if playback.speed < 0.0 && options.field("time").is_nil() {
-                playback.time = playback.duration();
-            }
-            // Starting part of the way in is no travel.
-            playback.posed = if playback.root_motion { playback.time } else { playback.posed };
-        });
-        let buried: Vec<ActionId> = self.actions.clip_stack(model).skip(STACK).collect();
-        buried.into_iter().for_each(|id| self.actions.remove(id));
-        Ok(id)
-    }
+    };
+    Ok(index..index + 1)
 }
 
-impl Actions {
-    pub fn playback(&self, id: ActionId) -> Option<&ClipPlay> {
-        if let Work::Clip(playback) = &self.action(id)?.work { Some(playback) } else { None }
-    }
-
-    /// A model's clips, newest first.
-    pub fn clip_stack(&self, model: NodeId) -> impl Iterator<Item = ActionId> {
-        let top = self.slots.get(&Slot::Clip(model)).copied();
-        std::iter::successors(top, |id| self.playback(*id)?.over).filter(|id| self.playback(*id).is_some())
-    }
-
-    pub fn pose_model(&mut self, scene: &mut Scene, clock: &Clock, model: NodeId) {
-        let Some(parts) = scene.get(model).and_then(|node| Some(node.model()?.parts.clone())) else { return };
-        let now = clock.world();
-        let ids = self.clip_stack(model).collect::<Vec<_>>();
-        let stack: Vec<&ClipPlay> = ids.iter().rev().filter_map(|id| self.playback(*id)).collect();
-        let Some(top) = stack.last() else { return };
-        let alone = stack.len() == 1 && top.weight == 1.0 && !top.is_fading(clock.world_at(clock.before()));
-        let mut sample = Vec::new();
-
-        // Whatever a clip leaves alone is at rest in it, so every track that any of them moves takes part in each.
-        let mut tracks: Vec<(usize, Track)> =
-            stack.iter().filter(|_| !alone).flat_map(|p| p.channels().map(|c| (c.0.node, c.0.track))).collect();
-        tracks.sort();
-        tracks.dedup();
-        let rests: Vec<Vec<f64>> = tracks.iter().map(|(node, track)| rest(&top.asset, *node, *track)).collect();
-        let mut mixed = rests.clone();
-        let mut moved = DVec3::ZERO;
-        for playback in &stack {
-            let mut own = rests.clone();
-            for (index, (channel, [to, from])) in playback.channels().enumerate() {
-                channel.sample(to, &mut sample);
-                let part = parts[channel.node];
-                let travel = playback.travel.filter(|travel| travel.channel == index);
-                if let Some(travel) = travel {
-                    let gone = travel.at(&playback.asset.clips[playback.clips.start], to);
-                    (DVec3::from_slice(&sample) - travel.local_way * gone).write_to_slice(&mut sample);
-                }
-                match tracks.binary_search(&(channel.node, channel.track)) {
-                    Ok(index) => own[index].clone_from(&sample),
-                    Err(_) => write(scene, part, channel.track, &sample),
-                }
-                // A wrapped time that has gone against the playing time has passed the end of a loop.
-                let has_looped = (to - from - (playback.time - playback.posed)).abs() > 1e-9;
-                let has_stepped = !has_looped && channel.leaps(from, to);
-                let has_leapt = has_stepped || (has_looped && travel.is_none() && channel.leaps_at_seam());
-                if has_leapt && channel.track != Track::Visible && scene.get(part).is_some() {
-                    // A camera in a file holds its cuts as keys. On anything else, what trails it goes on trailing.
-                    if scene.camera(part).is_some() { scene.mark_teleport(part) } else { scene.mark_jump(part) }
-                }
-            }
-            let weight = smoothstep((now - playback.began).share_of(playback.fade));
-            let step = |it: Travel| {
-                it.way * (playback.travelled(&it, playback.time) - playback.travelled(&it, playback.posed))
-            };
-            moved = moved.lerp(
-                playback.travel.filter(|_| playback.root_motion).map_or(DVec3::ZERO, step) * playback.weight,
-                weight,
-            );
-            for (((mixed, own), rest), (_, track)) in mixed.iter_mut().zip(&mut own).zip(&rests).zip(&tracks) {
-                mix(*track, own, rest, 1.0 - playback.weight);
-                mix(*track, mixed, own, weight);
-            }
-        }
-        if moved != DVec3::ZERO && moved.is_finite() {
-            let pose = scene.pose_mut(model);
-            pose.position = pose.transform(moved);
-        }
-        for ((node, track), value) in tracks.iter().zip(&mixed) {
-            write(scene, parts[*node], *track, value);
-            // With no fade, the pose of the last clip gives way to the new one's at once.
-            if top.fade == Time::ZERO && stack.len() > 1 && scene.get(parts[*node]).is_some() {
-                scene.mark_jump(parts[*node]);
-            }
-        }
-
-        let covering = stack.iter().rev().position(|playback| !playback.is_fading(now)).unwrap_or(ids.len());
-        for (depth, id) in ids.into_iter().enumerate() {
-            if depth > covering {
-                self.remove(id);
-            }
-            self.update(id, |action| {
-                if let Work::Clip(playback) = &mut action.work {
-                    playback.posed = playback.time;
-                }
-            });
-        }
-    }
-}
-
-/// Takes a track's value `weight` of the way to another.
-pub fn mix(track: Track, value: &mut [f64], other: &[f64], weight: f64) {
-    if track == Track::Rotation {
-        rotation::slerp(DQuat::from_slice(value), DQuat::from_slice(other), weight).write_to_slice(value);
-    } else {
-        value.iter_mut().zip(other).for_each(|(value, other)| *value = lerp(*value, *other, weight));
-    }
-}
-
-fn rest(model: &Model, node: usize, track: Track) -> Vec<f64> {
-    let node = &model.nodes[node];
-    let Pose { position, rotation, scale } = node.pose;
-    let lens = node.lens.clone().unwrap_or_default();
-    match track {
-        Track::Position => position.to_array().into(),
-        Track::Rotation => rotation.to_array().into(),
-        Track::Scale => scale.to_array().into(),
-        Track::Weights => node.weights.clone(),
-        Track::Visible => vec![f64::from(!node.is_hidden)],
-        Track::Fov => vec![lens.fov(1.0).to_radians()],
-        Track::OrthoSize => vec![lens.ortho_size],
-        Track::Near => vec![lens.near],
-        Track::Far => vec![lens.far],
-    }
-}
-
-pub fn write(scene: &mut Scene, id: NodeId, track: Track, value: &[f64]) {
-    if scene.get(id).is_none() {
-        return;
-    }
-    let positive = || value::Range::POSITIVE.clamp(value[0]);
-    match (track, scene.camera_mut(id).map(|camera| &mut camera.lens)) {
-        (Track::Position, _) => scene.pose_mut(id).position = DVec3::from_slice(value),
-        (Track::Rotation, _) => scene.pose_mut(id).rotation = DQuat::from_slice(value),
-        (Track::Scale, _) => scene.pose_mut(id).scale = DVec3::from_slice(value),
-        (Track::Weights, _) => {
-            let weights = scene.edit(id).part.iter_mut().flat_map(|part| &mut part.weights);
-            weights.zip(value).for_each(|(weight, value)| *weight = *value);
-        }
-        // In a fade from one clip to another, it switches half-way.
-        (Track::Visible, _) => scene.edit(id).visible = value[0] >= 0.5,
-        (Track::Fov, Some(lens)) => lens.zoom = Zoom::Fov(value::Range::FOV.clamp(value[0].to_degrees())),
-        (Track::OrthoSize, Some(lens)) => lens.ortho_size = positive(),
-        (Track::Near, Some(lens)) => lens.near = positive(),
-        (Track::Far, Some(lens)) => lens.far = positive(),
-        (_, None) => {}
-    }
+/// The index of a model's clip.
+pub fn clip_named(asset: &Model, name: &str) -> Option<usize> {
+    asset.clips.iter().position(|clip| *clip.name == *name)
 }

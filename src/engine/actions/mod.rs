@@ -1,18 +1,29 @@
 //! All that takes time: the actions under way, and the sequence that is playing.
+//!
+//! [`Actions`] keeps them. Each kind of action has a file of its own, which knows nothing of the others.
 
 mod action;
 mod advance;
-pub mod clips;
+mod clip_stack;
+mod clips;
+mod dialogue;
 mod follower;
+mod impulse;
 mod line;
+mod merge;
+mod pose;
 mod reach;
 mod sequence;
+mod slot;
 mod sound;
-pub mod tween;
+mod sound_output;
+mod tween;
 mod walk;
 mod way;
+mod way_search;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::mem::discriminant;
 use std::rc::Rc;
 
 use crate::engine::clock::Caller;
@@ -20,221 +31,298 @@ use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::source_line::SourceLine;
-use crate::engine::value::{ActionId, NodeId, Object};
-pub use action::{Action, Slot};
-pub use action::{Impulse, Work};
-pub use clips::ClipPlay;
+use crate::engine::value::{ActionId, NodeId, Object, Value};
+pub use action::{Action, Work};
+pub use clips::{ChosenClip, ClipPlay, clip_named};
 pub use follower::{Follower, Orient, Pace, Timing, Wrap};
+pub use impulse::{Impulse, RunningImpulse};
 pub use line::{Line, Said};
+pub use merge::Destination;
+pub use pose::{mix_track, write_track};
 pub use reach::Reach;
 pub use sequence::Request;
-use sound::Stretch;
-pub use sound::{Heard, SoundPlay, Sounding};
-pub use walk::Walk;
+pub use slot::Slot;
+pub use sound::SoundPlay;
+use sound_output::PlayedSpan;
+pub use sound_output::{Heard, Sounding};
+pub use tween::{TableField, Tween, TweenChannel};
+pub use walk::{Walk, turn_toward, turning_seconds};
+pub use way_search::Surroundings;
 
-const RETIRED: usize = 256;
+/// How many removed actions can still be read.
+const MOST_RETIRED: usize = 256;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Actions {
     pub sequence: sequence::Sequence,
-    pub all: BTreeMap<ActionId, Action>,
+    all: BTreeMap<ActionId, Action>,
     /// The newest action in each slot. A follower, a clip or a reach is kept for as long as it is here, done or not.
-    pub slots: BTreeMap<Slot, ActionId>,
-    /// Those that the next tick must visit, oldest first.
-    pub active: Vec<ActionId>,
-    /// The last followers, clips, sounds and lines to go, so that a script which holds one can still read it.
-    pub retired: VecDeque<(ActionId, Rc<Action>)>,
-    /// As the top level left them.
-    pub initial: Rc<BTreeMap<ActionId, Action>>,
+    slots: BTreeMap<Slot, ActionId>,
+    /// The actions that the next tick must visit, oldest first.
+    active: Vec<ActionId>,
+    /// The last followers, clips, sounds and lines to be removed, newest first. A script may still hold and read one.
+    retired: VecDeque<Retired>,
+    /// The actions as the top level left them.
+    initial: Rc<BTreeMap<ActionId, Action>>,
     /// What has sounded in this tick.
-    pub heard: Vec<Stretch>,
-    pub next: u64,
+    played: Vec<PlayedSpan>,
+    ids_used: u64,
 }
 
+#[derive(Debug, Clone, PartialEq)]
+struct Retired {
+    id: ActionId,
+    action: Rc<Action>,
+}
+
+/// Reading.
 impl Actions {
-    pub fn bytes(&self) -> usize {
-        2 * self.all.len() * size_of::<Action>() + self.retired.len() * size_of::<(ActionId, Rc<Action>)>()
-    }
-
-    pub fn begin_tick(&mut self, is_first: bool) {
-        if !is_first {
-            self.sequence.markers.clear();
-            self.sequence.said.clear();
-            self.heard.clear();
-        }
-    }
-
-    pub fn settle(&mut self) {
-        self.initial = Rc::new(self.all.clone());
-    }
-
-    /// The id of the newest action.
-    pub fn last_id(&self) -> ActionId {
-        ActionId(self.next)
-    }
-
-    pub fn fresh_id(&mut self) -> ActionId {
-        self.next += 1;
-        ActionId(self.next)
-    }
-
-    fn wake(&mut self, id: ActionId) {
-        if let Err(at) = self.active.binary_search(&id) {
-            self.active.insert(at, id);
-        }
-    }
-
-    pub fn remove(&mut self, id: ActionId) {
-        let Some(action) = self.all.remove(&id) else { return };
-        for slot in action.work.slots() {
-            if self.slots.get(&slot) == Some(&id) {
-                self.slots.remove(&slot);
-            }
-        }
-        if matches!(action.work, Work::Follow(_) | Work::Clip(_) | Work::Sound(_) | Work::Line(_)) {
-            self.retired.truncate(RETIRED - 1);
-            self.retired.push_front((id, Rc::new(action)));
-        }
-    }
-
-    /// Removes it and forgets it, so that it holds no model in memory.
-    fn discard(&mut self, id: ActionId) {
-        self.remove(id);
-        self.retired.pop_front_if(|retired| retired.0 == id);
-    }
-
-    pub fn recall(&self, id: ActionId) -> Option<&Action> {
-        self.all.get(&id).or_else(|| self.retired.iter().find(|it| it.0 == id).map(|it| &*it.1))
-    }
-
-    pub fn recall_mut(&mut self, id: ActionId) -> Option<&mut Action> {
-        self.all
-            .get_mut(&id)
-            .or_else(|| self.retired.iter_mut().find(|it| it.0 == id).map(|it| Rc::make_mut(&mut it.1)))
-    }
-
-    /// Each shake under way, with its seconds so far and its share of its length.
-    pub fn impulses(&self) -> Vec<(Impulse, f64, f64)> {
-        let actions = self.active.iter().filter_map(|id| self.action(*id));
-        let each = actions.filter_map(|action| match &action.work {
-            Work::Impulse(impulse) => Some((impulse.clone(), action.elapsed.seconds(), action.share())),
-            _ => None,
-        });
-        each.collect()
-    }
-
-    fn enlist(&mut self, caller: &Caller, work: Work, length: Option<Time>) -> Result<ActionId> {
-        ensure!(self.all.len() < limits::ACTIONS, "over the limit of {} actions at once", limits::ACTIONS);
-        let counted = caller.clock;
-        let in_sequence = caller.in_sequence;
-        let id = self.fresh_id();
-        self.install(
-            id,
-            Action {
-                work,
-                length,
-                elapsed: Time::ZERO,
-                counted,
-                paused: false,
-                ended: None,
-                cancelled: false,
-                has_failed: false,
-                in_sequence,
-                source: SourceLine::default(),
-            },
-        );
-        Ok(id)
-    }
-
-    pub fn install(&mut self, id: ActionId, action: Action) {
-        for slot in action.work.slots() {
-            // A tween yields one property at a time, and a clip fades out, so neither is ended here.
-            let replaces = matches!(slot, Slot::Follow(_) | Slot::Reach(..) | Slot::Overlay(_));
-            if let Some(old) = self.slots.insert(slot, id).filter(|old| replaces && *old != id) {
-                self.remove(old);
-            }
-        }
-        if !matches!(action.work, Work::Script) {
-            self.wake(id);
-        }
-        self.all.insert(id, action);
-    }
-
     pub fn action(&self, id: ActionId) -> Option<&Action> {
         self.all.get(&id)
     }
 
-    pub fn set_source(&mut self, id: ActionId, source: SourceLine) {
-        self.update(id, |action| action.source = source);
+    /// Also finds an action that has been removed of late.
+    #[deprecated(note = "RENAME action_or_retired")]
+    pub fn recall(&self, id: ActionId) -> Option<&Action> {
+        self.action(id).or_else(|| Some(&*self.retired.iter().find(|retired| retired.id == id)?.action))
     }
 
-    pub fn fail(&mut self, id: ActionId) {
-        self.update(id, |action| action.has_failed = true);
+    /// Every action, oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = (ActionId, &Action)> {
+        self.all.iter().map(|(id, action)| (*id, action))
     }
 
-    pub fn take_sources(&mut self, other: &Actions) {
-        other.all.iter().for_each(|(id, action)| self.set_source(*id, action.source.clone()));
+    /// The ids of the actions that the next tick will visit, oldest first.
+    pub fn active_ids(&self) -> &[ActionId] {
+        &self.active
+    }
+
+    /// Those actions themselves.
+    pub fn active(&self) -> impl DoubleEndedIterator<Item = (ActionId, &Action)> {
+        self.active.iter().filter_map(|id| Some((*id, self.action(*id)?)))
+    }
+
+    /// The id of the newest action.
+    pub fn last_id(&self) -> ActionId {
+        ActionId(self.ids_used)
+    }
+
+    /// An id with no action under it counts as done.
+    pub fn is_done(&self, id: ActionId) -> bool {
+        self.action(id).is_none_or(|action| action.ended.is_some())
+    }
+
+    /// Whether an action is neither done, paused nor turned off by an error.
+    pub fn is_running(&self, id: ActionId) -> bool {
+        self.action(id).is_some_and(|action| action.ended.is_none() && !action.paused && !action.has_failed)
+    }
+
+    /// Whether any action is on its way to moving something.
+    pub fn is_moving(&self) -> bool {
+        self.active().any(|(_, action)| action.ended.is_none() && !action.paused && action.work.moves_a_node())
+    }
+
+    /// Whether a walk, a follower or a tween is changing a node's own pose.
+    pub fn is_moving_node(&self, node: NodeId) -> bool {
+        Slot::pose_of(node).iter().filter_map(|slot| self.holder_of(slot)).any(|id| self.is_running(id))
     }
 
     pub fn source_of(&self, id: ActionId) -> SourceLine {
         self.action(id).map(|action| action.source.clone()).unwrap_or_default()
     }
 
-    /// Whether any action is on its way to moving something.
-    pub fn is_moving(&self) -> bool {
-        self.under_way().filter(|(_, it)| it.ended.is_none() && !it.paused).any(|(_, action)| match &action.work {
-            Work::Tween(tween) => matches!(tween.object, Some(Object::Node(_))),
-            Work::Clip(clip) => clip.root_motion || !clip.looped,
-            work => matches!(work, Work::Follow(_) | Work::Walk(_) | Work::Reach(_)),
-        })
-    }
-
-    pub fn is_done(&self, id: ActionId) -> bool {
-        self.action(id).is_none_or(|action| action.ended.is_some())
-    }
-
-    /// Whether it is neither done nor paused.
-    pub fn is_running(&self, id: ActionId) -> bool {
-        self.action(id).is_some_and(|action| action.ended.is_none() && !action.paused && !action.has_failed)
-    }
-
-    pub fn update(&mut self, id: ActionId, change: impl FnOnce(&mut Action)) {
-        self.all.get_mut(&id).map(change);
-    }
-
-    /// The actions that the next tick will visit, oldest first.
-    pub fn under_way(&self) -> impl DoubleEndedIterator<Item = (ActionId, &Action)> {
-        self.active.iter().filter_map(|id| Some((*id, self.action(*id)?)))
-    }
-
+    /// The action that has a slot.
     pub fn holder_of(&self, slot: &Slot) -> Option<ActionId> {
         self.slots.get(slot).copied()
     }
 
-    /// The actions in `first` and in those slots of its kind that follow it and are the same node's.
-    pub fn holders_from(&self, first: Slot) -> impl Iterator<Item = ActionId> {
-        let kind = std::mem::discriminant(&first);
+    /// A model's reaches, in the order of their bones' names.
+    pub fn reaches_of(&self, model: NodeId) -> impl Iterator<Item = ActionId> {
+        self.holders_from(Slot::Reach(model, "".into()))
+    }
+
+    /// The holders of all of one node's slots of one kind. `first` is the one with an empty name, which sorts first.
+    fn holders_from(&self, first: Slot) -> impl Iterator<Item = ActionId> {
+        let kind = discriminant(&first);
         let node = first.node();
-        let alike = self
-            .slots
-            .range(first..)
-            .take_while(move |(it, _)| std::mem::discriminant(*it) == kind && it.node() == node);
-        alike.map(|(_, id)| *id)
+        let is_alike = move |slot: &Slot| discriminant(slot) == kind && slot.node() == node;
+        self.slots.range(first..).take_while(move |(slot, _)| is_alike(slot)).map(|(_, id)| *id)
     }
 
-    pub fn drop_actions_of(&mut self, node: NodeId) {
-        let [own, morphs] = [Object::Node(node), Object::Morphs(node)].map(|it| Slot::Property(it, "".into()));
-        let firsts = [own, morphs, Slot::Follow(node), Slot::Mask(node, "".into()), Slot::Reach(node, "".into())];
-        let all = firsts.into_iter().flat_map(|first| self.holders_from(first)).chain(self.clip_stack(node));
-        all.collect::<Vec<_>>().into_iter().for_each(|id| self.discard(id));
+    /// The shakes that are under way.
+    pub fn impulses(&self) -> Vec<RunningImpulse> {
+        let mut running = Vec::new();
+        for (_, action) in self.active() {
+            if let Work::Impulse(impulse) = &action.work {
+                let seconds = action.elapsed.seconds();
+                running.push(RunningImpulse { impulse: impulse.clone(), seconds, share: action.share() });
+            }
+        }
+        running
     }
 
-    /// Gives a node the actions that the top level gave it, from their beginning.
-    pub fn restart_actions_of(&mut self, node: NodeId, clock: Time) {
-        self.drop_actions_of(node);
-        let moves = |slot: &Slot| slot.node() == Some(node);
-        for (id, action) in self.initial.clone().iter().filter(|(_, action)| action.work.slots().iter().any(moves)) {
-            self.install(*id, Action { counted: clock, ..action.clone() });
+    /// The keys that a tween of a table writes.
+    pub fn tweened_keys(&self, id: ActionId) -> Vec<Value> {
+        match self.action(id).map(|action| &action.work) {
+            Some(Work::Tween(tween)) => tween.channels.iter().map(|channel| channel.key.clone()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// About how much memory a copy takes.
+    pub fn bytes(&self) -> usize {
+        2 * self.all.len() * size_of::<Action>() + self.retired.len() * size_of::<Retired>()
+    }
+}
+
+/// Adding, changing and removing.
+impl Actions {
+    /// What the top level marked, said or played belongs to the first tick.
+    pub fn begin_tick(&mut self, is_first: bool) {
+        if !is_first {
+            self.sequence.markers.clear();
+            self.sequence.said.clear();
+            self.played.clear();
+        }
+    }
+
+    /// Makes the present actions the ones that a node's `reset` goes back to.
+    pub fn settle(&mut self) {
+        self.initial = Rc::new(self.all.clone());
+    }
+
+    /// An id that has not been used. With no action under it, it reads as done.
+    pub fn fresh_id(&mut self) -> ActionId {
+        self.ids_used += 1;
+        self.last_id()
+    }
+
+    /// Adds an action that begins at the caller's moment. Nothing of it is carried out yet.
+    pub fn add(&mut self, caller: &Caller, kind: Work, length: Option<Time>) -> Result<ActionId> {
+        ensure!(self.all.len() < limits::ACTIONS, "over the limit of {} actions at once", limits::ACTIONS);
+        let id = self.fresh_id();
+        self.insert(id, Action::new(caller, kind, length));
+        Ok(id)
+    }
+
+    /// Puts an action under an id, and gives it its slots.
+    pub fn insert(&mut self, id: ActionId, action: Action) {
+        for slot in action.work.slots() {
+            let removes_loser = slot.removes_loser();
+            if let Some(loser) = self.slots.insert(slot, id)
+                && removes_loser
+                && loser != id
+            {
+                self.remove(loser);
+            }
+        }
+        if !action.is_script() {
+            self.activate(id);
+        }
+        self.all.insert(id, action);
+    }
+
+    /// Gives a slot back to an action that had lost it.
+    pub fn restore_slot(&mut self, slot: Slot, id: ActionId) {
+        self.slots.insert(slot, id);
+    }
+
+    /// Frees a slot, if this action has it.
+    fn free_slot(&mut self, slot: &Slot, id: ActionId) {
+        if self.holder_of(slot) == Some(id) {
+            self.slots.remove(slot);
+        }
+    }
+
+    /// Has the next tick visit an action.
+    fn activate(&mut self, id: ActionId) {
+        if let Err(index) = self.active.binary_search(&id) {
+            self.active.insert(index, id);
+        }
+    }
+
+    pub fn action_mut(&mut self, id: ActionId) -> Option<&mut Action> {
+        self.all.get_mut(&id)
+    }
+
+    pub fn action_or_retired_mut(&mut self, id: ActionId) -> Option<&mut Action> {
+        if let Some(action) = self.all.get_mut(&id) {
+            return Some(action);
+        }
+        let retired = self.retired.iter_mut().find(|retired| retired.id == id)?;
+        Some(Rc::make_mut(&mut retired.action))
+    }
+
+    pub fn set_source(&mut self, id: ActionId, source: SourceLine) {
+        if let Some(action) = self.action_mut(id) {
+            action.source = source;
+        }
+    }
+
+    /// Takes the source lines from another run of the same code, in which comments may have moved them.
+    pub fn take_sources(&mut self, other: &Actions) {
+        for (id, action) in other.iter() {
+            self.set_source(id, action.source.clone());
+        }
+    }
+
+    pub fn set_paused(&mut self, id: ActionId, paused: bool) {
+        if let Some(action) = self.action_mut(id) {
+            action.paused = paused;
+        }
+    }
+
+    /// Turns off a handler that has raised an error in a game.
+    pub fn fail(&mut self, id: ActionId) {
+        if let Some(action) = self.action_mut(id) {
+            action.has_failed = true;
+        }
+    }
+
+    /// Removes an action. One that has properties can still be read for a while.
+    pub fn remove(&mut self, id: ActionId) {
+        let Some(action) = self.all.remove(&id) else { return };
+        for slot in action.work.slots() {
+            self.free_slot(&slot, id);
+        }
+        if matches!(action.work, Work::Follow(_) | Work::Clip(_) | Work::Sound(_) | Work::Line(_)) {
+            self.retired.truncate(MOST_RETIRED - 1);
+            self.retired.push_front(Retired { id, action: Rc::new(action) });
+        }
+    }
+
+    /// Removes an action and forgets it, so that it holds no model in memory.
+    pub fn discard(&mut self, id: ActionId) {
+        self.remove(id);
+        self.retired.pop_front_if(|retired| retired.id == id);
+    }
+
+    pub fn discard_actions_of(&mut self, node: NodeId) {
+        let first_slots = [
+            Slot::Property(Object::Node(node), "".into()),
+            Slot::Property(Object::Morphs(node), "".into()),
+            Slot::Follow(node),
+            Slot::Mask(node, "".into()),
+            Slot::Reach(node, "".into()),
+        ];
+        let mut ids = Vec::new();
+        for first in first_slots {
+            ids.extend(self.holders_from(first));
+        }
+        ids.extend(self.clip_stack(node));
+        for id in ids {
+            self.discard(id);
+        }
+    }
+
+    /// Gives a node the actions that the top level gave it, beginning again at `moment`.
+    pub fn restart_actions_of(&mut self, node: NodeId, moment: Time) {
+        self.discard_actions_of(node);
+        let initial = self.initial.clone();
+        for (id, action) in initial.iter() {
+            if action.work.slots().iter().any(|slot| slot.node() == Some(node)) {
+                self.insert(*id, Action { counted_to: moment, ..action.clone() });
+            }
         }
     }
 }

@@ -1,31 +1,36 @@
-//! The world's side of a sequence: which one plays, what it has borrowed, and when it is over.
+//! The state of the sequence: which one plays, what a stop must put back, and when it is over.
+//!
+//! Its function is a task, which `script/` runs.
 
-use super::{Action, Actions, Said, Work};
-use crate::engine::error::{Result, ensure};
-use crate::engine::limits::DRAWN_PER_TICK;
-use crate::engine::mail::{Announcement, Message};
+use super::Actions;
+use super::action::{Action, Work};
+use super::line::Said;
+use crate::engine::clock::Clock;
 use crate::engine::math::Time;
-use crate::engine::screen::Bars;
+use crate::engine::scene::Scene;
+use crate::engine::screen::{Bars, Overlays};
 use crate::engine::value::{ActionId, Color, Text};
-use crate::engine::world::World;
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Request {
-    Play(Text),
-    Stop,
-}
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Sequence {
     pub playing: Option<Playing>,
-    /// For the next sequences phase.
+    /// What has been asked for. It is done when sequences next run.
     pub request: Option<Request>,
     pub wants_skip: bool,
-    /// The last one to end, and the exact moment.
+    /// The last sequence to end, and the exact moment.
     pub ended: Option<(Text, Time)>,
-    /// Those passed in this tick, and the lines begun in it.
+    /// The markers passed in this tick.
     pub markers: Vec<Text>,
+    /// The lines of dialogue begun in this tick.
+    #[deprecated(note = "RENAME begun_lines")]
     pub said: Vec<Said>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Request {
+    /// Play the sequence of this name.
+    Play(Text),
+    Stop,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -35,12 +40,23 @@ pub struct Playing {
     /// When its function returned, or if later, when the last of its actions ended.
     pub returned: Option<Time>,
     pub skipping: bool,
-    /// What `stop` puts back.
-    overlays: (Color, Bars),
-    scale: f64,
+    /// These three are as the sequence found them.
+    fade: Color,
+    bars: Bars,
+    time_scale: f64,
+}
+
+impl Playing {
+    /// Puts back the fade, the letterbox and `time.scale`, for a sequence that is stopped.
+    pub fn restore(&self, overlays: &mut Overlays, clock: &mut Clock) {
+        overlays.fade = self.fade;
+        overlays.bars = self.bars;
+        clock.scale = self.time_scale;
+    }
 }
 
 impl Actions {
+    /// The name of the sequence that is playing.
     pub fn playing(&self) -> Option<&Text> {
         self.sequence.playing.as_ref().map(|playing| &playing.name)
     }
@@ -49,80 +65,59 @@ impl Actions {
         self.sequence.playing.as_ref().is_some_and(|playing| playing.skipping)
     }
 
-    fn sequence_actions(&self) -> impl Iterator<Item = (ActionId, &Action)> {
-        self.all.iter().filter(|(_, action)| action.in_sequence).map(|(id, action)| (*id, action))
-    }
-
+    /// Begins to skip the playing sequence, if that has been asked for.
+    #[deprecated(note = "RENAME begin_wanted_skip")]
     pub fn take_skip(&mut self) {
-        if std::mem::take(&mut self.sequence.wants_skip) {
-            self.sequence.playing.iter_mut().for_each(|playing| playing.skipping = true);
+        if std::mem::take(&mut self.sequence.wants_skip)
+            && let Some(playing) = &mut self.sequence.playing
+        {
+            playing.skipping = true;
         }
     }
-}
 
-impl World {
-    pub fn mark(&mut self, name: Text) -> Result<()> {
-        ensure!(
-            self.actions.sequence.markers.len() < DRAWN_PER_TICK,
-            "over the limit of {DRAWN_PER_TICK} markers in a tick"
-        );
-        self.actions.sequence.markers.push(name.clone());
-        let moment = self.clock.caller.clock;
-        self.edits.player.iter_mut().for_each(|cutting| cutting.note_cue(&name, moment..moment, None));
-        let skipped = self.actions.is_skipping();
-        self.mail.send(name.clone(), Message::Marker { skipped }, self.clock.caller.in_sequence);
-        self.mail.announcements.push(Announcement::Marker(name));
-        Ok(())
-    }
-
-    pub fn begin_sequence(&mut self, name: Text) {
-        self.mail.send(name.clone(), Message::Begin, true);
-        let overlays = (self.screen.overlays.fade, self.screen.overlays.bars);
-        self.actions.sequence.playing = Some(Playing {
+    pub fn begin_sequence(&mut self, clock: &Clock, overlays: &Overlays, name: Text) {
+        self.sequence.playing = Some(Playing {
             name,
-            began: self.clock.now(),
+            began: clock.now(),
             returned: None,
             skipping: false,
-            overlays,
-            scale: self.clock.scale,
+            fade: overlays.fade,
+            bars: overlays.bars,
+            time_scale: clock.scale,
         });
-        self.start_edit();
     }
 
-    /// Ends the sequence if its function has returned and the finite actions that it began are done.
-    pub fn conclude_sequence(&mut self) -> Result<()> {
-        let Some(returned) = self.actions.sequence.playing.as_ref().and_then(|playing| playing.returned) else {
-            return Ok(());
-        };
-        let ends = self.actions.sequence_actions().filter_map(|(_, action)| action.end(&self.scene, &self.clock));
-        let end = ends.fold(returned, Time::max);
-        if end <= self.clock.now() {
-            for id in self.actions.sequence_actions().map(|(id, _)| id).collect::<Vec<_>>() {
-                self.advance(id, end)?;
-            }
-            self.report_missed_cues();
-            self.close_sequence(end);
+    /// When the playing sequence is due to end: once its function has returned and its finite actions are done.
+    ///
+    /// None while the function runs.
+    pub fn sequence_end(&self, scene: &Scene, clock: &Clock) -> Option<Time> {
+        let returned = self.sequence.playing.as_ref()?.returned?;
+        let ends = self.in_sequence().filter_map(|(_, action)| action.end(scene, clock));
+        Some(ends.fold(returned, Time::max))
+    }
+
+    /// The actions that the playing sequence began.
+    pub fn ids_in_sequence(&self) -> Vec<ActionId> {
+        self.in_sequence().map(|(id, _)| id).collect()
+    }
+
+    /// Those of them that a stop cancels. A blend goes on, so that the view can blend back from it.
+    pub fn ids_cancelled_by_stop(&self) -> Vec<ActionId> {
+        let is_blend = |action: &Action| matches!(action.work, Work::Transition(_));
+        self.in_sequence().filter(|(_, action)| !is_blend(action)).map(|(id, _)| id).collect()
+    }
+
+    fn in_sequence(&self) -> impl Iterator<Item = (ActionId, &Action)> {
+        self.iter().filter(|(_, action)| action.in_sequence)
+    }
+
+    /// Returns the name of the sequence that was playing. Its endless actions go on by themselves.
+    pub fn end_sequence(&mut self, moment: Time) -> Option<Text> {
+        let name = self.sequence.playing.take()?.name;
+        for action in self.all.values_mut() {
+            action.in_sequence = false;
         }
-        Ok(())
-    }
-
-    pub fn stop_sequence(&mut self) {
-        let Some(playing) = &self.actions.sequence.playing else { return };
-        (self.screen.overlays.fade, self.screen.overlays.bars) = playing.overlays;
-        self.clock.scale = playing.scale;
-        // A blend under way goes on, as the source of the way back.
-        let own = self.actions.sequence_actions().filter(|(_, action)| !matches!(action.work, Work::Transition(_)));
-        own.map(|(id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.cancel(id));
-        self.close_sequence(self.clock.now());
-    }
-
-    fn close_sequence(&mut self, end: Time) {
-        let Some(playing) = self.actions.sequence.playing.take() else { return };
-        self.actions.all.values_mut().for_each(|action| action.in_sequence = false);
-        self.views.end_sequence();
-        self.edits.player = None;
-        self.mail.send(playing.name.clone(), Message::End, true);
-        self.mail.announcements.push(Announcement::End(playing.name.clone()));
-        self.actions.sequence.ended = Some((playing.name, end));
+        self.sequence.ended = Some((name.clone(), moment));
+        Some(name)
     }
 }

@@ -1,218 +1,167 @@
-//! Carries properties, or a plain table's fields, from their present values to new ones.
+//! A tween carries properties, or a plain table's fields, from their present values to new ones.
+//!
+//! This file has the values in between. `world/tweens.rs` reads and writes the properties.
 
 use std::rc::Rc;
 
 use glam::DVec3;
 
-use super::{Actions, Slot, Work};
-use crate::engine::error::{Result, ensure, invalid};
-use crate::engine::mail::News;
-use crate::engine::math::{Ease, Time, rotation};
-use crate::engine::rig::Framed;
-use crate::engine::value::{ActionId, Kind, NodeId, Object, Plain, Target, Text, Value};
-use crate::engine::world::World;
+use super::slot::Slot;
+use crate::engine::error::{Result, invalid};
+use crate::engine::lens::CameraState;
+use crate::engine::math::{Ease, rotation};
+use crate::engine::scene::Scene;
+use crate::engine::value::{Kind, NodeId, Object, Plain, Range, Target, Text, Value};
+
+/// Metres at which a tween of `focus` starts, if the camera has neither a focus nor a subject.
+const DEFAULT_FOCUS_DISTANCE: f64 = 10.0;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Tween {
     /// None for a plain table.
     pub object: Option<Object>,
-    pub channels: Rc<[Channel]>,
+    pub channels: Rc<[TweenChannel]>,
     pub ease: Ease,
 }
 
+/// One of the values that a tween changes.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Channel {
+pub struct TweenChannel {
+    /// The property's name, or the table's key.
     pub key: Value,
     /// The stored value that it writes, which `fov` and `focal_length` have in common. Empty for a plain table.
-    pub stored: Text,
-    /// For a target that something turns to: the degrees round to it at the start, which fixes the side that it pans by.
-    pub turn: f64,
+    pub stored_name: Text,
     pub kind: Kind,
     pub from: Value,
     pub to: Value,
+    /// For a target that a node turns to: the degrees from one end to the other at the start. They fix the side that
+    /// the node pans by.
+    pub pan_degrees: f64,
+}
+
+/// A field of a plain table that is to be tweened.
+pub struct TableField {
+    pub key: Value,
+    pub present: Value,
+    pub goal: Value,
+}
+
+/// Where the two ends of a tween of a target are at present.
+struct TargetEnds {
+    from: DVec3,
+    to: DVec3,
 }
 
 impl Tween {
+    pub fn of_table(fields: Vec<TableField>, ease: Ease) -> Result<Tween> {
+        let channels = fields.into_iter().map(TweenChannel::of_field).collect::<Result<_>>()?;
+        Ok(Tween { object: None, channels, ease })
+    }
+
     /// The node whose pose it changes, if any.
-    pub fn moved_node(&self) -> Option<NodeId> {
-        let Some(Object::Node(node)) = self.object else { return None };
-        let is_pose = |channel: &Channel| ["position", "rotation", "scale"].contains(&&*channel.stored);
-        self.channels.iter().any(is_pose).then_some(node)
+    pub(super) fn posed_node(&self) -> Option<NodeId> {
+        let is_pose = |channel: &TweenChannel| matches!(&*channel.stored_name, "position" | "rotation" | "scale");
+        match self.object {
+            Some(Object::Node(node)) if self.channels.iter().any(is_pose) => Some(node),
+            _ => None,
+        }
     }
 
-    pub fn slots(&self) -> Vec<Slot> {
-        let slot = |channel: &Channel| Some(Slot::Property(self.object?, channel.stored.clone()));
-        self.channels.iter().filter_map(slot).collect()
+    pub(super) fn slots(&self) -> Vec<Slot> {
+        let Some(object) = self.object else { return Vec::new() };
+        self.channels.iter().map(|channel| channel.slot(object)).collect()
     }
 }
 
-impl Actions {
-    /// The keys that a tween of a table writes.
-    pub fn tweened_keys(&self, id: ActionId) -> Vec<Value> {
-        match self.action(id).map(|action| &action.work) {
-            Some(Work::Tween(tween)) => tween.channels.iter().map(|channel| channel.key.clone()).collect(),
-            _ => Vec::new(),
+impl TweenChannel {
+    fn of_field(TableField { key, present, goal }: TableField) -> Result<TweenChannel> {
+        let has_text = matches!(present, Value::Text(_)) || matches!(goal, Value::Text(_));
+        let (from, to) = match (Kind::Color.coerce(&present), Kind::Color.coerce(&goal)) {
+            // Three numbers could be a colour or a vector, so it takes a text such as "#ff8800" to make a colour.
+            (Ok(from), Ok(to)) if has_text => (from, Ok(to)),
+            _ => (present.clone(), spelt_like(&present, &goal)),
+        };
+        match to {
+            Ok(to) if from.mix(&to, 0.5).is_some() => {
+                Ok(TweenChannel { key, stored_name: Text::default(), kind: Kind::Other, from, to, pan_degrees: 0.0 })
+            }
+            _ => Err(invalid!("{key}: there is nothing between {present} and {goal} to tween through")),
         }
+    }
+
+    pub fn slot(&self, object: Object) -> Slot {
+        Slot::Property(object, self.stored_name.clone())
+    }
+
+    /// Fixes the side that a node at `viewer` pans by, as it turns from the old target to the new one.
+    pub fn choose_pan(&mut self, scene: &Scene, object: Object, viewer: DVec3) {
+        if let Some(ends) = self.target_ends(scene, object) {
+            self.pan_degrees = rotation::yaw_between(ends.from - viewer, ends.to - viewer);
+        }
+    }
+
+    /// The point between two targets. If a node at `viewer` turns to face it, it pans round that node.
+    pub fn target_at(&self, scene: &Scene, object: Object, viewer: Option<DVec3>, weight: f64) -> Option<DVec3> {
+        let TargetEnds { from, to } = self.target_ends(scene, object)?;
+        Some(match viewer {
+            Some(viewer) => viewer + rotation::pan(from - viewer, to - viewer, self.pan_degrees, weight),
+            None => from.lerp(to, weight),
+        })
+    }
+
+    fn target_ends(&self, scene: &Scene, object: Object) -> Option<TargetEnds> {
+        let to = locate(scene, &self.to)?;
+        let from = match (locate(scene, &self.from), object) {
+            (Some(from), _) => from,
+            // A node that had no aim starts from the way that it faces.
+            (None, Object::Node(node)) => {
+                let position = scene.position(node);
+                position + scene.face(node) * DVec3::NEG_Z * position.distance(to)
+            }
+            (None, _) => to,
+        };
+        Some(TargetEnds { from, to })
+    }
+
+    /// The distance between two focuses of a camera. Each is a distance, a target, or nil for the camera's subject.
+    pub fn focus_at(&self, scene: &Scene, camera: &CameraState, weight: f64) -> Option<Value> {
+        let distance_of = |focus: &Value| {
+            if let Some(distance) = focus.as_number() {
+                return Some(distance);
+            }
+            let point = locate(scene, focus).or(camera.subject)?;
+            Some(-camera.see(point).z)
+        };
+        let from = distance_of(&self.from).unwrap_or(DEFAULT_FOCUS_DISTANCE);
+        from.value().mix(&distance_of(&self.to)?.value(), weight)
+    }
+
+    /// Whether it is a light's `direction`, which swings round and does not pass through zero.
+    pub fn is_direction(&self) -> bool {
+        self.kind == Kind::Vec3 && matches!(&self.key, Value::Text(name) if &**name == "direction")
+    }
+
+    pub fn direction_at(&self, weight: f64) -> Option<DVec3> {
+        Some(rotation::swing(self.from.to().ok()?, self.to.to().ok()?, weight))
     }
 }
 
-impl World {
-    pub fn tween(&mut self, object: Object, goals: &Value, length: Time, ease: Ease) -> Result<ActionId> {
-        let channels =
-            goals.fields()?.iter().map(|(name, goal)| self.channel(object, name, goal)).collect::<Result<_>>()?;
-        self.start(Work::Tween(Tween { object: Some(object), channels, ease }), Some(length))
-    }
-
-    fn channel(&mut self, object: Object, name: &Text, goal: &Value) -> Result<Channel> {
-        let kind = self.writable(object, name)?.required();
-        let from = self.get(object, name)?;
-        ensure!(!name.starts_with("layer"), "{name}: there is nothing between two sets of layers to tween through");
-        let from = match from {
-            Value::Nil if &**name == "screen" => self.framed_at(object).unwrap_or_default(),
-            // A Lua stage's damping is a number or a vec3, and stays a number while both ends are.
-            from if matches!(kind, Kind::Axes(_)) && goal.as_number().is_none() => kind.coerce(&from)?,
-            from => from,
-        };
-        let to = if from.as_number().is_some() && matches!(kind, Kind::Axes(_)) {
-            kind.coerce(goal).map(|_| goal.clone()).map_err(|error| error.within(name))?
-        } else if kind == Kind::Other {
-            // Only its setter knows its spellings, so the goal is written, read back, and taken out again.
-            self.set(object, name, goal)?;
-            let to = self.get(object, name)?;
-            self.set(object, name, &from).map(|()| to)?
-        } else {
-            kind.coerce(goal).map_err(|error| error.within(name))?
-        };
-        let mut channel =
-            Channel { key: name.value(), stored: self.stored_name(object, name), turn: 0.0, kind, from, to };
-        if let Some((viewer, ends)) = self.viewer(object, &channel).zip(self.ends(object, &channel)) {
-            channel.turn = rotation::yaw_between(ends[0] - viewer, ends[1] - viewer);
-        }
-        let has_way = self.between(object, &channel, 0.5).is_some();
-        ensure!(has_way, "{name}: there is nothing between {} and {goal} to tween through", channel.from);
-        Ok(channel)
-    }
-
-    /// Where a shot that has no `screen` of its own puts its actors.
-    fn framed_at(&self, object: Object) -> Option<Value> {
-        let Object::Node(id) = object else { return None };
-        let Framed { centre, left } = self.cameras.stage(self.scene.camera(id)?.shot?)?.framed()?;
-        let state = self.state_of(id)?;
-        let spot = |point: DVec3| (state.to_screen(point).truncate() - 0.5) / self.screen.safe() + 0.5;
-        Some(left.map_or(spot(centre).value(), |left| [spot(left), spot(2.0 * centre - left)].value()))
-    }
-
-    /// Each field is a key, its present value and its goal. The new values come back as [`News::Write`].
-    pub fn tween_table(&mut self, fields: Vec<[Value; 3]>, length: Time, ease: Ease) -> Result<ActionId> {
-        let channel = |[key, from, goal]: [Value; 3]| {
-            let colours = Kind::Color.coerce(&from).and_then(|from| Ok((from, Kind::Color.coerce(&goal)?)));
-            let ends = match colours {
-                Ok(ends) if matches!(from, Value::Text(_)) || matches!(goal, Value::Text(_)) => Ok(ends),
-                _ => like(&from, &goal).map(|to| (from.clone(), to)),
-            };
-            let between = |(from, to): &(Value, Value)| from.mix(to, 0.5).is_some();
-            let (from, to) = ends
-                .ok()
-                .filter(between)
-                .ok_or_else(|| invalid!("{key}: there is nothing between {from} and {goal} to tween through"))?;
-            Ok(Channel { key, stored: Text::default(), turn: 0.0, kind: Kind::Other, from, to })
-        };
-        let channels = fields.into_iter().map(channel).collect::<Result<_>>()?;
-        self.start(Work::Tween(Tween { object: None, channels, ease }), Some(length))
-    }
-
-    fn point(&self, target: &Value) -> Option<DVec3> {
-        Some(self.scene.locate(self.scene.living(target.to::<Target>().ok())?))
-    }
-
-    /// Where the two ends of a tween of a target are now.
-    fn ends(&self, object: Object, channel: &Channel) -> Option<[DVec3; 2]> {
-        let to = self.point(&channel.to)?;
-        // A node that had no aim starts from the way that it faces.
-        let ahead = || {
-            let Object::Node(id) = object else { return to };
-            let position = self.scene.position(id);
-            position + self.scene.face(id) * DVec3::NEG_Z * position.distance(to)
-        };
-        Some([self.point(&channel.from).unwrap_or_else(ahead), to])
-    }
-
-    /// The position of the node that turns to face the tweened target, if one does.
-    fn viewer(&self, object: Object, channel: &Channel) -> Option<DVec3> {
-        let id = match (object, &*channel.stored) {
-            (Object::Node(id), "aim") => id,
-            (Object::Stage(id), "target") => self.cameras.stage(id).filter(|stage| stage.about().aims)?.owner?,
-            _ => return None,
-        };
-        self.scene.get(id).map(|_| self.scene.position(id))
-    }
-
-    fn between(&self, object: Object, channel: &Channel, weight: f64) -> Option<Value> {
-        let Channel { kind, from, to, .. } = channel;
-        match (kind, object) {
-            (Kind::Focus, Object::Node(id)) => {
-                let state = self.state_of(id)?;
-                let depth = |value: &Value| {
-                    value.as_number().or_else(|| Some(-state.see(self.point(value).or(state.subject)?).z))
-                };
-                depth(from).unwrap_or(10.0).value().mix(&depth(to)?.value(), weight)
-            }
-            (Kind::Target, _) => {
-                let [from, to] = self.ends(object, channel)?;
-                let panned = |viewer| viewer + rotation::pan(from - viewer, to - viewer, channel.turn, weight);
-                Some(self.viewer(object, channel).map_or(from.lerp(to, weight), panned).value())
-            }
-            (Kind::Vec3, Object::Node(_)) if matches!(&channel.key, Value::Text(name) if &**name == "direction") => {
-                Some(rotation::swing(from.to().ok()?, to.to().ok()?, weight).value())
-            }
-            _ => from.mix(to, weight),
-        }
-        .map(|value| kind.clamp(value))
-    }
-
-    pub fn apply_tween(&mut self, id: ActionId, tween: &Tween, share: f64) -> Result<()> {
-        let weight = tween.ease.at(share);
-        let arrived = share == 1.0 && weight == 1.0;
-        let Some(object) = tween.object else {
-            for Channel { key, from, to, .. } in tween.channels.iter() {
-                let value = if arrived { Some(to.clone()) } else { from.mix(to, weight) };
-                self.mail.news.extend(value.map(|value| News::Write(id, key.clone(), value)));
-            }
-            return Ok(());
-        };
-        let mut channels = tween.channels.clone();
-        for (index, channel) in tween.channels.iter().enumerate() {
-            let name: Text = channel.key.to()?;
-            if self.actions.slots.get(&Slot::Property(object, channel.stored.clone())) != Some(&id)
-                || !self.has_property(object, &name)
-            {
-                continue;
-            }
-            let value = if arrived { Some(channel.to.clone()) } else { self.between(object, channel, weight) };
-            let Some(value) = value.filter(|value| self.all_alive(value)) else { continue };
-            if channel.kind == Kind::Target && channel.from.is_nil() {
-                // The point that it set out from must stay put while the node turns.
-                Rc::make_mut(&mut channels)[index].from = value.clone();
-                self.actions.update(id, |action| {
-                    action.work = Work::Tween(Tween { channels: channels.clone(), ..tween.clone() })
-                });
-            }
-            // An ease that overshoots may pass through values that a setter refuses; the end must be taken.
-            self.set(object, &name, &value).or_else(|error| if arrived { Err(error) } else { Ok(()) })?;
-        }
-        if arrived {
-            tween.channels.iter().try_for_each(|channel| self.check_linked(object, &channel.key.to::<Text>()?))?;
-        }
-        Ok(())
-    }
+/// Where a value is, if it is a point or a node that is alive.
+fn locate(scene: &Scene, value: &Value) -> Option<DVec3> {
+    let target = scene.living(value.to::<Target>().ok())?;
+    Some(scene.locate(target))
 }
 
-/// `goal` in the same spelling as `present`.
-fn like(present: &Value, goal: &Value) -> Result<Value> {
+/// `goal` as the same type of value as `present`.
+fn spelt_like(present: &Value, goal: &Value) -> Result<Value> {
     match present {
-        Value::Vec3(_) => Kind::Axes(crate::engine::value::Range::ANY).coerce(goal),
+        Value::Vec3(_) => Kind::Axes(Range::ANY).coerce(goal),
         Value::Quat(_) => Kind::Rotation.coerce(goal),
-        Value::Number(_) | Value::Integer(_) => goal.to::<f64>().map(|_| goal.clone()),
+        Value::Number(_) | Value::Integer(_) => {
+            // It must be a number too. An integer stays one, so that the tween ends on it.
+            goal.to::<f64>()?;
+            Ok(goal.clone())
+        }
         _ => Ok(goal.clone()),
     }
 }

@@ -1,120 +1,141 @@
-//! Blocking: a walk to a mark, and a turn on the spot.
+//! A walk to a mark: a turn to set out, the steps along the way, and a last turn to face something.
+
+use std::ops::Range;
 
 use glam::{DQuat, DVec3};
 
 use super::way::Way;
-use super::{Slot, Work};
+use super::way_search::{Surroundings, plan_way};
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
-use crate::engine::math::{Ease, Time, ramped, rotation, smoothstep, unwrap_angle};
+use crate::engine::math::{Time, ramped, rotation, smoothstep, unwrap_angle};
 use crate::engine::scene::Scene;
-use crate::engine::value::{ActionId, Kind, NodeId, Object, Plain, Target, Value};
-use crate::engine::world::World;
+use crate::engine::value::{Kind, NodeId, Target, Value};
 
-/// Seconds to get up to speed, and to stop.
-const RAMP: f64 = 0.35;
-/// Seconds of the first turn that are made on the move, and the same for the last turn.
-const OVERLAPS: [f64; 2] = [0.45, 0.3];
-/// Seconds for the last turn, whose angle is not known in advance.
-const LAST_TURN: f64 = 0.9;
+/// Metres a second: a person's usual pace.
+const DEFAULT_SPEED: f64 = 1.4;
+/// The time to get up to speed, and to stop.
+const RAMP_SECONDS: f64 = 0.35;
+/// A turn on the spot takes the first, plus its angle at the second.
+const TURN_BASE_SECONDS: f64 = 0.3;
+const TURN_DEGREES_PER_SECOND: f64 = 240.0;
+/// How much of the first turn, and of the last, is made on the move.
+const FIRST_TURN_OVERLAP_SECONDS: f64 = 0.45;
+const LAST_TURN_OVERLAP_SECONDS: f64 = 0.3;
+/// The last turn has a fixed length, since its angle is not known in advance.
+const LAST_TURN_SECONDS: f64 = 0.9;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Walk {
     pub node: NodeId,
     way: Way,
+    /// Metres a second.
     pub speed: f64,
+    /// What it turns to at the end.
     pub face: Option<Target>,
-    /// The heading that it set out with, in the world.
-    heading: DQuat,
-    /// Degrees about Y: from there to the way that it sets out, and from the way that it arrives to `face` as that last stood.
+    /// The node's heading in the world when the walk began.
+    first_heading: DQuat,
+    /// Degrees about Y from that heading to the direction that it sets out in.
     first_turn: f64,
-    pub last_turn: f64,
-}
-
-fn turning_time(degrees: f64) -> f64 {
-    if degrees.abs() < 1e-6 { 0.0 } else { 0.3 + degrees.abs() / 240.0 }
-}
-
-/// The degrees about Y that would have something at `from`, with that heading, face a point.
-fn turn_toward(from: DVec3, heading: DQuat, point: DVec3) -> f64 {
-    let way = (point - from).with_y(0.0);
-    if way.length() < 1e-6 { 0.0 } else { rotation::yaw_between(rotation::yaw_of(heading) * DVec3::NEG_Z, way) }
+    /// Degrees about Y from the direction that it arrives in to `face`, as that last stood.
+    pub(super) last_turn: f64,
 }
 
 impl Walk {
-    /// When the feet start and stop, in seconds.
-    pub fn steps(&self) -> (f64, f64) {
-        let start = (turning_time(self.first_turn) - OVERLAPS[0]).max(0.0);
-        let distance = self.way.length();
-        let cruise = distance / self.speed;
-        (start, if distance < 1e-6 { start } else { start + cruise.max(RAMP) + RAMP })
+    /// For `node:walk_to(target, options)`.
+    pub fn plan(surroundings: Surroundings, node: NodeId, target: Target, options: &Value) -> Result<Walk> {
+        let scene = surroundings.scene;
+        options.only(&["speed", "face", "avoid"])?;
+        let speed = options.option_of("speed", Kind::POSITIVE)?.unwrap_or(DEFAULT_SPEED);
+        let face = options.option("face")?;
+        let avoids = options.option("avoid")?.unwrap_or(true);
+        let passable = target.node().and_then(|mark| passable_at_mark(scene, mark));
+        let way = plan_way(surroundings, node, scene.locate(target), passable, avoids);
+        let first_heading = scene.heading(node);
+        let first_turn = turn_toward(scene.position(node), first_heading, way.first_goal());
+        let walk = Walk { node, way, speed, face, first_heading, first_turn, last_turn: 0.0 };
+        ensure!(walk.seconds() <= limits::SECONDS, "at that speed it would take over {} seconds", limits::SECONDS);
+        Ok(walk)
     }
 
-    fn last_turn_begins(&self) -> f64 {
-        (self.steps().1 - OVERLAPS[1]).max(turning_time(self.first_turn))
+    pub fn length(&self) -> Time {
+        Time::from_seconds(self.seconds())
     }
 
     fn seconds(&self) -> f64 {
-        let turned = self.face.map_or(turning_time(self.first_turn), |_| self.last_turn_begins() + LAST_TURN);
-        turned.max(self.steps().1)
+        let turns_end = match self.face {
+            Some(_) => self.last_turn_begins() + LAST_TURN_SECONDS,
+            None => turning_seconds(self.first_turn),
+        };
+        turns_end.max(self.stepping().end)
     }
 
-    pub fn place(&mut self, scene: &mut Scene, seconds: f64) {
-        let (start, stop) = self.steps();
-        let walked = (seconds - start).max(0.0);
-        let whole = stop - start;
-        let covered = match walked {
-            _ if walked >= whole - 1e-8 => 1.0,
-            _ if walked <= whole - RAMP => ramped(walked, RAMP) / (whole - RAMP),
-            _ => 1.0 - ramped(whole - walked, RAMP) / (whole - RAMP),
-        };
-        let heading = self.heading;
-        let turned = |degrees: f64| DQuat::from_rotation_y(degrees.to_radians()) * heading;
-        let last = smoothstep((seconds - self.last_turn_begins()) / LAST_TURN);
-        if let Some(face) = scene.living(self.face) {
-            // Once the turn has begun it keeps to its side, however the target moves.
-            let arriving = turned(self.first_turn + self.way.turned(1.0));
-            let wanted = turn_toward(self.way.at(1.0), arriving, scene.locate(face));
-            self.last_turn = if last > 0.0 { unwrap_angle(wanted, self.last_turn) } else { wanted };
+    /// The seconds of the walk in which the feet move. There are none if the node is on its mark already.
+    pub fn stepping(&self) -> Range<f64> {
+        let start = (turning_seconds(self.first_turn) - FIRST_TURN_OVERLAP_SECONDS).max(0.0);
+        let distance = self.way.length();
+        if distance < 1e-6 {
+            return start..start;
         }
-        let first = smoothstep(seconds / turning_time(self.first_turn).max(1e-9));
-        scene.set_position(self.node, self.way.at(covered));
-        scene
-            .set_heading(self.node, turned(self.first_turn * first + self.way.turned(covered) + self.last_turn * last));
+        start..start + (distance / self.speed).max(RAMP_SECONDS) + RAMP_SECONDS
+    }
+
+    fn last_turn_begins(&self) -> f64 {
+        (self.stepping().end - LAST_TURN_OVERLAP_SECONDS).max(turning_seconds(self.first_turn))
+    }
+
+    /// The share of the way that is covered, `seconds` into the walk.
+    fn covered_at(&self, seconds: f64) -> f64 {
+        let stepping = self.stepping();
+        let walked = (seconds - stepping.start).max(0.0);
+        let whole = stepping.end - stepping.start;
+        // The two ramps cover as much ground as one ramp's time at full speed.
+        let at_full_speed = whole - RAMP_SECONDS;
+        if walked >= whole - 1e-8 {
+            1.0
+        } else if walked <= at_full_speed {
+            ramped(walked, RAMP_SECONDS) / at_full_speed
+        } else {
+            1.0 - ramped(whole - walked, RAMP_SECONDS) / at_full_speed
+        }
+    }
+
+    /// The first heading, turned about Y.
+    fn heading_after(&self, degrees: f64) -> DQuat {
+        DQuat::from_rotation_y(degrees.to_radians()) * self.first_heading
+    }
+
+    /// Puts the node where it is `seconds` into the walk.
+    pub fn place(&mut self, scene: &mut Scene, seconds: f64) {
+        let covered = self.covered_at(seconds);
+        let first_turn_done = smoothstep(seconds / turning_seconds(self.first_turn).max(1e-9));
+        let last_turn_done = smoothstep((seconds - self.last_turn_begins()) / LAST_TURN_SECONDS);
+        if let Some(face) = scene.living(self.face) {
+            let arriving = self.heading_after(self.first_turn + self.way.turned_at(1.0));
+            let wanted = turn_toward(self.way.position_at(1.0), arriving, scene.locate(face));
+            // Once the turn has begun it keeps to its side, however the target moves.
+            self.last_turn = if last_turn_done > 0.0 { unwrap_angle(wanted, self.last_turn) } else { wanted };
+        }
+        let turned = self.first_turn * first_turn_done + self.way.turned_at(covered) + self.last_turn * last_turn_done;
+        scene.set_position(self.node, self.way.position_at(covered));
+        scene.set_heading(self.node, self.heading_after(turned));
     }
 }
 
-impl World {
-    pub fn walk_to(&mut self, node: NodeId, target: Target, options: &Value) -> Result<ActionId> {
-        self.require_movable(node)?;
-        options.only(&["speed", "face", "avoid"])?;
-        let speed = options.option_of("speed", Kind::POSITIVE)?.unwrap_or(1.4);
-        let face = options.option("face")?;
-        let avoids = options.option("avoid")?.unwrap_or(true);
-        let goal = target.node().map(|goal| self.scene.actor_of(goal));
-        // A mark that is a part of the set does not make the whole set passable.
-        let goal = goal.filter(|actor| Some(*actor) == target.node() || self.scene.head(*actor).is_some());
-        let way = self.plan_way(node, self.scene.locate(target), goal, avoids);
-        let heading = self.scene.heading(node);
-        let first_turn = turn_toward(self.scene.position(node), heading, way.first_goal());
-        let walk = Walk { node, way, speed, face, heading, first_turn, last_turn: 0.0 };
-        ensure!(walk.seconds() <= limits::SECONDS, "at that speed it would take over {} seconds", limits::SECONDS);
-        let length = Time::from_seconds(walk.seconds());
-        let id = self.start(Work::Walk(Box::new(walk)), Some(length))?;
-        self.acting.enlist(&self.scene, node);
-        self.begin_walking(node).map(|()| id)
-    }
+/// What a walk to the node `mark` may pass through: that node, or the whole actor that it is a part of.
+fn passable_at_mark(scene: &Scene, mark: NodeId) -> Option<NodeId> {
+    let whole = scene.actor_of(mark);
+    // A mark that is a part of the set does not make the whole set passable.
+    if whole == mark || scene.head(whole).is_some() { Some(whole) } else { None }
+}
 
-    pub fn turn_to(&mut self, node: NodeId, target: Target, length: Option<Time>) -> Result<ActionId> {
-        let walk = self.actions.holder_of(&Slot::Follow(node));
-        if let Some(walk) =
-            walk.filter(|id| self.actions.action(*id).is_some_and(|it| matches!(it.work, Work::Walk(_))))
-        {
-            self.cancel(walk);
-        }
-        let degrees = turn_toward(self.scene.position(node), self.scene.heading(node), self.scene.locate(target));
-        let goal = DQuat::from_rotation_y(degrees.to_radians()) * self.scene.rotation(node);
-        let length = length.unwrap_or(Time::from_seconds(turning_time(degrees)));
-        self.tween(Object::Node(node), &Value::record([("world_rotation", goal.value())]), length, Ease::default())
-    }
+/// How long a turn on the spot takes.
+pub fn turning_seconds(degrees: f64) -> f64 {
+    if degrees.abs() < 1e-6 { 0.0 } else { TURN_BASE_SECONDS + degrees.abs() / TURN_DEGREES_PER_SECOND }
+}
+
+/// The degrees about Y that would have something at `from`, with that heading, face a point.
+pub fn turn_toward(from: DVec3, heading: DQuat, point: DVec3) -> f64 {
+    let level = (point - from).with_y(0.0);
+    if level.length() < 1e-6 { 0.0 } else { rotation::yaw_between(rotation::yaw_of(heading) * DVec3::NEG_Z, level) }
 }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{Cameras, play_chan};
-use crate::engine::actions::Impulse;
+use crate::engine::actions::RunningImpulse;
 use crate::engine::clock::Clock;
 use crate::engine::lens::Correction;
 use crate::engine::math::{Pose, noise, rotation};
@@ -34,14 +34,12 @@ pub struct RigRun {
 
 impl Cameras {
     /// Plays a camera's file and shakes it. Returns None if it has no stages to run after that.
-    ///
-    /// Each impulse comes with its age in seconds, and the share of its length that has passed.
     pub fn begin_rig(
         &self,
         scene: &mut Scene,
         clock: &Clock,
         id: NodeId,
-        impulses: &[(Impulse, f64, f64)],
+        impulses: &[RunningImpulse],
         aspect: impl FnOnce(&Scene) -> f64,
     ) -> Option<RigRun> {
         let camera = scene.camera(id)?;
@@ -54,8 +52,8 @@ impl Cameras {
             return None;
         }
         play_chan(scene, clock, id, aspect);
-        for (impulse, seconds, share) in impulses {
-            let shake = shake_at(scene, id, impulse, *seconds, *share);
+        for impulse in impulses {
+            let shake = shake_at(scene, id, impulse);
             rig::correct(scene, id, shake);
         }
 
@@ -102,7 +100,8 @@ impl Cameras {
 }
 
 /// How an impulse moves a camera. It fades with the square of the time that is left, and with distance.
-fn shake_at(scene: &Scene, camera: NodeId, impulse: &Impulse, seconds: f64, share: f64) -> Correction {
+fn shake_at(scene: &Scene, camera: NodeId, running: &RunningImpulse) -> Correction {
+    let &RunningImpulse { ref impulse, seconds, share } = running;
     let distance = impulse.position.map_or(0.0, |position| position.distance(scene.position(camera)));
     let decay = (1.0 - share).powi(2);
     let attack = (seconds * SHAKE_ATTACK).min(1.0);

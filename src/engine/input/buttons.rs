@@ -1,22 +1,29 @@
-//! Keys or buttons, a bit for each: those that are held, and those that went down or up in this tick.
+//! The state of a set of keys or buttons: which are held, and which went down or up in this tick.
 
+/// Each field has one bit for each button. The methods take that bit.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Switches {
+pub struct ButtonStates {
     held: u128,
     pressed: u128,
     released: u128,
 }
 
-impl Switches {
+impl ButtonStates {
     pub fn begin_tick(&mut self) {
         self.pressed = 0;
         self.released = 0;
     }
 
     pub fn set(&mut self, bit: u128, down: bool) {
-        if down != self.held(bit) {
-            self.held ^= bit;
-            *(if down { &mut self.pressed } else { &mut self.released }) |= bit;
+        if down == self.held(bit) {
+            return;
+        }
+        if down {
+            self.held |= bit;
+            self.pressed |= bit;
+        } else {
+            self.held &= !bit;
+            self.released |= bit;
         }
     }
 
@@ -24,7 +31,7 @@ impl Switches {
         self.held & bit != 0
     }
 
-    /// A tap that begins and ends between two ticks counts as down for one.
+    /// A tap that begins and ends between two ticks counts as down for one tick.
     pub fn down(&self, bit: u128) -> bool {
         self.held(bit) || self.pressed(bit)
     }

@@ -1,227 +1,280 @@
 //! An event as a JSON object: one line of an input file, or without its `t`, one entry of a game's step.
+//!
+//! Serde's derives do not fit this format. An event has no tag, but is known by which field it has, and for such an
+//! untagged enum serde reports only that no variant matched. Here an error names the field, and suggests the nearest
+//! one for a misspelling. Fields are also read as a script's options are, with the same spellings and ranges.
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::{Answer, Axis, Button, Event, Owner, StandIn};
+use super::event::{Answer, Event, Owner, StandIn};
+use super::keys::Button;
+use super::pad::Player;
 use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::value::{Kind, Plain, Range, Text, Value};
 
+/// The fields that say what kind an event is. An event has exactly one of them, or else places a node.
+const KIND_FIELDS: [&str; 18] = [
+    "key", "button", "mouse", "pointer", "scroll", "ui", "size", "set", "teleport", "axis", "pad", "game", "event",
+    "play", "skip", "stop", "spawn", "despawn",
+];
+/// The fields that go with those.
+const DETAIL_FIELDS: [&str; 10] =
+    ["node", "position", "rotation", "value", "down", "view", "stage", "player", "tag", "optional"];
+/// Metres: a stand-in with no `size` is as large as a person.
+const DEFAULT_STAND_IN_SIZE: DVec3 = DVec3::new(0.6, 1.8, 0.6);
+
+#[deprecated(note = "RENAME TimedEvent")]
 #[derive(Debug, Clone, PartialEq)]
 pub struct Timed {
     pub time: Time,
     pub event: Event,
 }
 
-/// An event has exactly one of these fields, or else places a node.
-const KINDS: [&str; 18] = [
-    "key", "button", "mouse", "pointer", "scroll", "ui", "size", "set", "teleport", "axis", "pad", "game", "event",
-    "play", "skip", "stop", "spawn", "despawn",
-];
-const DETAILS: [&str; 10] =
-    ["node", "position", "rotation", "value", "down", "view", "stage", "player", "tag", "optional"];
-
-fn needed<T: Plain>(line: &Value, name: &str) -> Result<T> {
-    line.option(name)?.ok_or_else(|| invalid!("the event needs \"{name}\""))
-}
-
 impl Timed {
     /// The events of a text that has no other lines, in order of time.
     #[cfg(test)]
     pub fn read_all(file: &str, text: &str) -> Result<Vec<Timed>> {
-        let lines = crate::engine::assets::numbered_lines(text).filter(|(_, line)| !line.trim().is_empty());
-        let each = lines.map(|(number, line)| {
-            Timed::parse(&Value::parse_json(file, number, line)?).map_err(|cause| Error::line(file, number, cause))
-        });
-        let mut events = each.collect::<Result<Vec<_>>>()?;
+        let mut events = Vec::new();
+        for (number, line) in crate::engine::assets::numbered_lines(text) {
+            if !line.trim().is_empty() {
+                let object = Value::parse_json(file, number, line)?;
+                events.push(Timed::parse(&object).map_err(|cause| Error::line(file, number, cause))?);
+            }
+        }
         events.sort_by_key(|event| event.time);
         Ok(events)
     }
 
-    /// The time of a placement that is spelt as [`Timed::line`] spells it, without reading the rest. None for any
-    /// other line.
+    /// A shortcut that reads only the time of a line, if the line is one that [`Timed::line`] wrote for a node.
     pub fn time_of_placement(line: &str) -> Option<Time> {
         let (seconds, rest) = line.strip_prefix("{\"t\": ")?.split_once(',')?;
-        rest.starts_with(" \"node\": ").then(|| Value::Number(seconds.parse().ok()?).to().ok())?
+        if !rest.starts_with(" \"node\": ") {
+            return None;
+        }
+        Value::Number(seconds.parse().ok()?).to().ok()
     }
 
+    /// Reads a line of an input file. That may also be the end of a game's step, or a hit that the game reported.
     pub fn parse(line: &Value) -> Result<Timed> {
-        let event = match (line.option("dt")?, line.field("cast")) {
-            (Some(length), _) => line.only(&["t", "dt"]).map(|()| Event::Step(length))?,
-            (None, Value::Nil) => Event::parse(line, &["t"])?,
-            (None, cast) => {
-                line.only(&["t", "cast", "hit"])?;
-                let hit = line.field("hit");
-                let layers = needed::<i64>(cast, "layers")? as u32;
-                let from = needed(cast, "from")?;
-                let to = needed(cast, "to")?;
-                let radius = needed(cast, "radius")?;
-                let ignore = cast.option("ignore")?.unwrap_or_default();
-                let distance = needed(hit, "distance")?;
-                let normal = needed(hit, "normal")?;
-                Event::Answer(Box::new(Answer { from, to, radius, layers, ignore, distance, normal }))
-            }
+        let event = if let Some(length) = line.option("dt")? {
+            line.only(&["t", "dt"])?;
+            Event::Step(length)
+        } else if !line.field("cast").is_nil() {
+            line.only(&["t", "cast", "hit"])?;
+            Event::Answer(Box::new(parse_hit(line.field("cast"), line.field("hit"))?))
+        } else {
+            Event::parse(line, &["t"])?
         };
-        Ok(Timed { time: needed(line, "t")?, event })
+        Ok(Timed { time: required(line, "t")?, event })
     }
 
-    /// Its line in an input file, without the line's end.
+    /// The event's line in an input file, without the line's end.
     pub fn line(&self) -> Result<String> {
-        let each =
-            [("t", self.time.value())].into_iter().chain(self.event.fields()).filter(|(_, value)| !value.is_nil());
-        let parts = each.map(|(name, value)| Ok(format!("\"{name}\": {}", value.to_json()?)));
-        Ok(format!("{{{}}}", parts.collect::<Result<Vec<_>>>()?.join(", ")))
+        let mut parts = vec![format!("\"t\": {}", self.time.value().to_json()?)];
+        for (name, value) in fields_of(&self.event) {
+            if !value.is_nil() {
+                parts.push(format!("\"{name}\": {}", value.to_json()?));
+            }
+        }
+        Ok(format!("{{{}}}", parts.join(", ")))
     }
 }
 
 impl Event {
-    /// `others` are further fields that the object may have.
-    pub fn parse(line: &Value, others: &[&str]) -> Result<Event> {
-        let mut kinds = Vec::new();
-        for (name, value) in
-            line.fields()?.iter().filter(|(name, _)| !DETAILS.contains(&&**name) && !others.contains(&&**name))
-        {
-            if !KINDS.contains(&&**name) {
-                return Err(Error::unknown("option", name, KINDS.iter().chain(&DETAILS).chain(others)));
+    /// `other_fields` are further fields that the object may have, and that the caller reads.
+    pub fn parse(object: &Value, other_fields: &[&str]) -> Result<Event> {
+        let has_pose = || !object.field("position").is_nil() || !object.field("rotation").is_nil();
+        match kind_fields(object, other_fields)?[..] {
+            [kind] => parse_kind(object, kind),
+            [] if has_pose() => {
+                Ok(Event::Place(required(object, "node")?, object.option("position")?, object.option("rotation")?))
             }
-            // A stand-in has a size too.
-            kinds.extend((!value.is_nil() && (&**name != "size" || line.field("spawn").is_nil())).then_some(&**name));
+            _ => Err(invalid!(
+                "an event has a position or a rotation, or else exactly one of {}",
+                KIND_FIELDS.join(", ")
+            )),
         }
-        let kind = match kinds[..] {
-            [kind] => kind,
-            [] if ["position", "rotation"].iter().any(|part| !line.field(part).is_nil()) => {
-                return Ok(Event::Place(needed(line, "node")?, line.option("position")?, line.option("rotation")?));
-            }
-            _ => {
-                return Err(invalid!(
-                    "an event has a position or a rotation, or else exactly one of {}",
-                    KINDS.join(", ")
-                ));
-            }
-        };
-        let value = line.field("value");
-        let player = || line.field("player").to().map_err(|error| error.within("player"));
-        Ok(match kind {
-            "key" => Event::Key(needed(line, kind)?, needed(line, "down")?),
-            "button" => {
-                let button = Button::named(&needed::<Text>(line, kind)?.to_lowercase());
-                Event::Button(button.map_err(|error| error.within(kind))?, needed(line, "down")?)
-            }
-            "mouse" => Event::Mouse(needed(line, kind)?),
-            "pointer" => Event::Pointer(needed(line, kind)?),
-            "scroll" => Event::Scroll(needed(line, kind)?),
-            "ui" => Event::Ui(needed(line, kind)?, value.clone()),
-            "size" => Event::Size(Event::parse_size(line)?),
-            "teleport" => Event::Teleport(needed(line, "node")?, needed(line, kind)?),
-            "axis" => {
-                Event::Axis(needed::<Axis>(line, kind)?, stick(value).map_err(|it| it.within("value"))?, player()?)
-            }
-            "pad" => Event::Pad(needed(line, kind)?, needed(line, "down")?, player()?),
-            "game" => Event::Game(needed(line, kind)?, value.clone()),
-            "event" => Event::Call(needed(line, kind)?, value.clone()),
-            "play" => Event::play(needed(line, kind)?, value.clone())?,
-            "skip" | "stop" => {
-                ensure!(needed(line, kind)?, "{kind}: expected true");
-                if kind == "skip" { Event::Skip } else { Event::Stop }
-            }
-            "spawn" => Event::Spawn(Box::new(StandIn {
-                name: needed(line, kind)?,
-                tag: line.option("tag")?,
-                size: line.option_of("size", Kind::Axes(Range::NOT_NEGATIVE))?.unwrap_or(DVec3::new(0.6, 1.8, 0.6)),
-                position: line.option("position")?.unwrap_or_default(),
-                optional: line.option("optional")?.unwrap_or(false),
-            })),
-            "despawn" => Event::Despawn(needed(line, kind)?),
-            _ => {
-                let owner = match (line.option("view")?, line.option("stage")?) {
-                    (Some(view), _) => Owner::View(view),
-                    (None, Some(stage)) => Owner::Stage(needed(line, "node")?, stage),
-                    (None, None) => Owner::Node(needed(line, "node")?),
-                };
-                Event::Set { owner, property: needed(line, kind)?, value: value.clone() }
-            }
-        })
     }
 
-    /// A line's `size`, as that of a picture.
-    pub fn parse_size(line: &Value) -> Result<UVec2> {
-        let sides: [i64; 2] = needed(line, "size")?;
-        let fits = sides.iter().all(|side| (1..=limits::PICTURE_SIDE.into()).contains(side));
+    /// An object's `size`, as the size of a picture.
+    pub fn parse_size(object: &Value) -> Result<UVec2> {
+        let [width, height]: [i64; 2] = required(object, "size")?;
+        let allowed = 1..=i64::from(limits::PICTURE_SIDE);
+        let fits = allowed.contains(&width) && allowed.contains(&height);
         ensure!(fits, "size: each side must be from 1 to {}", limits::PICTURE_SIDE);
-        Ok(UVec2::from_array(sides.map(|side| side as u32)))
-    }
-
-    pub fn play(sequence: Text, value: Value) -> Result<Event> {
-        let is_table = matches!(value, Value::Nil | Value::List(_) | Value::Record(_));
-        ensure!(is_table, "value: a sequence is given an object or a list");
-        Ok(Event::Play(sequence, value))
-    }
-
-    fn fields(&self) -> Vec<(&'static str, Value)> {
-        match self {
-            Event::Key(key, down) => vec![("key", key.value()), ("down", down.value())],
-            Event::Button(button, down) => vec![("button", button.value()), ("down", down.value())],
-            Event::Mouse(delta) => vec![("mouse", delta.value())],
-            Event::Pointer(point) => vec![("pointer", point.value())],
-            Event::Scroll(notches) => vec![("scroll", notches.value())],
-            Event::Ui(key, value) => vec![("ui", key.value()), ("value", value.clone())],
-            Event::Size(size) => vec![("size", size.to_array().map(i64::from).value())],
-            Event::Teleport(node, position) => vec![("node", node.value()), ("teleport", position.value())],
-            Event::Place(node, at, turn) => {
-                vec![("node", node.value()), ("position", at.value()), ("rotation", turn.value())]
-            }
-            Event::Axis(axis, tilt, player) => {
-                vec![("axis", axis.value()), ("value", tilt.value()), ("player", player.value())]
-            }
-            Event::Pad(pad, down, player) => {
-                vec![("pad", pad.value()), ("down", down.value()), ("player", player.value())]
-            }
-            Event::Game(name, value) => vec![("game", name.value()), ("value", value.clone())],
-            Event::Call(name, value) => vec![("event", name.value()), ("value", value.clone())],
-            Event::Play(name, value) => vec![("play", name.value()), ("value", value.clone())],
-            Event::Skip => vec![("skip", true.value())],
-            Event::Stop => vec![("stop", true.value())],
-            Event::Spawn(it) => vec![
-                ("spawn", it.name.value()),
-                ("tag", it.tag.value()),
-                ("size", it.size.value()),
-                ("position", it.position.value()),
-                ("optional", it.optional.then_some(true).value()),
-            ],
-            Event::Despawn(name) => vec![("despawn", name.value())],
-            Event::Step(length) => vec![("dt", length.value())],
-            Event::Answer(it) => {
-                let radius = it.radius.value();
-                let layers = i64::from(it.layers).value();
-                let cast = Value::record([
-                    ("from", it.from.value()),
-                    ("to", it.to.value()),
-                    ("radius", radius),
-                    ("layers", layers),
-                    ("ignore", it.ignore.value()),
-                ]);
-                vec![
-                    ("cast", cast),
-                    ("hit", Value::record([("distance", it.distance.value()), ("normal", it.normal.value())])),
-                ]
-            }
-            Event::Set { owner, property, value } => {
-                let owner = match owner {
-                    Owner::Node(name) => vec![("node", name.value())],
-                    Owner::View(name) => vec![("view", name.value())],
-                    Owner::Stage(name, place) => vec![("node", name.value()), ("stage", i64::from(*place).value())],
-                };
-                [owner, vec![("set", property.value()), ("value", value.clone())]].concat()
-            }
-        }
+        Ok(UVec2::new(width as u32, height as u32))
     }
 }
 
+fn required<T: Plain>(object: &Value, name: &str) -> Result<T> {
+    object.option(name)?.ok_or_else(|| invalid!("the event needs \"{name}\""))
+}
+
+/// Which of [`KIND_FIELDS`] an object has. An unknown field is an error.
+fn kind_fields<'a>(object: &'a Value, other_fields: &[&str]) -> Result<Vec<&'a str>> {
+    let mut kinds = Vec::new();
+    for (name, value) in object.fields()? {
+        let name: &str = name;
+        if DETAIL_FIELDS.contains(&name) || other_fields.contains(&name) {
+            continue;
+        }
+        if !KIND_FIELDS.contains(&name) {
+            return Err(Error::unknown("option", name, KIND_FIELDS.iter().chain(&DETAIL_FIELDS).chain(other_fields)));
+        }
+        let is_stand_ins_size = name == "size" && !object.field("spawn").is_nil();
+        if !value.is_nil() && !is_stand_ins_size {
+            kinds.push(name);
+        }
+    }
+    Ok(kinds)
+}
+
+/// `kind` is one of [`KIND_FIELDS`].
+fn parse_kind(object: &Value, kind: &str) -> Result<Event> {
+    let value = object.field("value");
+    Ok(match kind {
+        "key" => Event::Key(required(object, kind)?, required(object, "down")?),
+        "button" => {
+            let name: Text = required(object, kind)?;
+            let button = Button::named(&name.to_lowercase()).map_err(|error| error.within(kind))?;
+            Event::Button(button, required(object, "down")?)
+        }
+        "mouse" => Event::Mouse(required(object, kind)?),
+        "pointer" => Event::Pointer(required(object, kind)?),
+        "scroll" => Event::Scroll(required(object, kind)?),
+        "ui" => Event::Ui(required(object, kind)?, value.clone()),
+        "size" => Event::Size(Event::parse_size(object)?),
+        "set" => Event::Set { owner: parse_owner(object)?, property: required(object, kind)?, value: value.clone() },
+        "teleport" => Event::Teleport(required(object, "node")?, required(object, kind)?),
+        "axis" => {
+            let axis = required(object, kind)?;
+            let tilt = parse_tilt(value).map_err(|error| error.within("value"))?;
+            Event::Axis(axis, tilt, parse_player(object)?)
+        }
+        "pad" => Event::Pad(required(object, kind)?, required(object, "down")?, parse_player(object)?),
+        "game" => Event::Game(required(object, kind)?, value.clone()),
+        "event" => Event::Call(required(object, kind)?, value.clone()),
+        "play" => Event::play(required(object, kind)?, value.clone())?,
+        "skip" | "stop" => {
+            ensure!(required(object, kind)?, "{kind}: expected true");
+            if kind == "skip" { Event::Skip } else { Event::Stop }
+        }
+        "spawn" => Event::Spawn(Box::new(parse_stand_in(object)?)),
+        "despawn" => Event::Despawn(required(object, kind)?),
+        other => unreachable!("'{other}' is not in KIND_FIELDS"),
+    })
+}
+
+fn parse_player(object: &Value) -> Result<Player> {
+    object.field("player").to().map_err(|error| error.within("player"))
+}
+
 /// Two numbers, or one for an axis that has only an x.
-fn stick(value: &Value) -> Result<DVec2> {
+fn parse_tilt(value: &Value) -> Result<DVec2> {
     match value.items().unwrap_or(std::slice::from_ref(value)) {
         [x] if x.as_number().is_some() => Ok(DVec2::new(x.to()?, 0.0)),
         _ => value.to(),
     }
+}
+
+fn parse_owner(object: &Value) -> Result<Owner> {
+    Ok(match (object.option("view")?, object.option("stage")?) {
+        (Some(view), _) => Owner::View(view),
+        (None, Some(stage)) => Owner::Stage(required(object, "node")?, stage),
+        (None, None) => Owner::Node(required(object, "node")?),
+    })
+}
+
+fn parse_stand_in(object: &Value) -> Result<StandIn> {
+    Ok(StandIn {
+        name: required(object, "spawn")?,
+        tag: object.option("tag")?,
+        size: object.option_of("size", Kind::Axes(Range::NOT_NEGATIVE))?.unwrap_or(DEFAULT_STAND_IN_SIZE),
+        position: object.option("position")?.unwrap_or_default(),
+        optional: object.option("optional")?.unwrap_or(false),
+    })
+}
+
+fn parse_hit(cast: &Value, hit: &Value) -> Result<Answer> {
+    Ok(Answer {
+        layers: required::<i64>(cast, "layers")? as u32,
+        from: required(cast, "from")?,
+        to: required(cast, "to")?,
+        radius: required(cast, "radius")?,
+        ignore: cast.option("ignore")?.unwrap_or_default(),
+        distance: required(hit, "distance")?,
+        normal: required(hit, "normal")?,
+    })
+}
+
+/// Names and values, in the order that they are written in. A nil one is left out of the line.
+type Fields = Vec<(&'static str, Value)>;
+
+fn fields_of(event: &Event) -> Fields {
+    match event {
+        Event::Key(key, down) => vec![("key", key.value()), ("down", down.value())],
+        Event::Button(button, down) => vec![("button", button.value()), ("down", down.value())],
+        Event::Mouse(delta) => vec![("mouse", delta.value())],
+        Event::Pointer(point) => vec![("pointer", point.value())],
+        Event::Scroll(notches) => vec![("scroll", notches.value())],
+        Event::Ui(key, value) => vec![("ui", key.value()), ("value", value.clone())],
+        Event::Size(size) => vec![("size", size.to_array().map(i64::from).value())],
+        Event::Set { owner, property, value } => {
+            let mut fields = owner_fields(owner);
+            fields.push(("set", property.value()));
+            fields.push(("value", value.clone()));
+            fields
+        }
+        Event::Teleport(node, position) => vec![("node", node.value()), ("teleport", position.value())],
+        Event::Place(node, position, rotation) => {
+            vec![("node", node.value()), ("position", position.value()), ("rotation", rotation.value())]
+        }
+        Event::Axis(axis, tilt, player) => {
+            vec![("axis", axis.value()), ("value", tilt.value()), ("player", player.value())]
+        }
+        Event::Pad(button, down, player) => {
+            vec![("pad", button.value()), ("down", down.value()), ("player", player.value())]
+        }
+        Event::Game(name, value) => vec![("game", name.value()), ("value", value.clone())],
+        Event::Call(name, value) => vec![("event", name.value()), ("value", value.clone())],
+        Event::Play(name, value) => vec![("play", name.value()), ("value", value.clone())],
+        Event::Skip => vec![("skip", true.value())],
+        Event::Stop => vec![("stop", true.value())],
+        Event::Spawn(stand_in) => stand_in_fields(stand_in),
+        Event::Despawn(name) => vec![("despawn", name.value())],
+        Event::Step(length) => vec![("dt", length.value())],
+        Event::Answer(hit) => hit_fields(hit),
+    }
+}
+
+fn owner_fields(owner: &Owner) -> Fields {
+    match owner {
+        Owner::Node(name) => vec![("node", name.value())],
+        Owner::View(name) => vec![("view", name.value())],
+        Owner::Stage(camera, place) => vec![("node", camera.value()), ("stage", place.value())],
+    }
+}
+
+fn stand_in_fields(stand_in: &StandIn) -> Fields {
+    vec![
+        ("spawn", stand_in.name.value()),
+        ("tag", stand_in.tag.value()),
+        ("size", stand_in.size.value()),
+        ("position", stand_in.position.value()),
+        ("optional", if stand_in.optional { Value::Bool(true) } else { Value::Nil }),
+    ]
+}
+
+fn hit_fields(recorded: &Answer) -> Fields {
+    let cast = Value::record([
+        ("from", recorded.from.value()),
+        ("to", recorded.to.value()),
+        ("radius", recorded.radius.value()),
+        ("layers", i64::from(recorded.layers).value()),
+        ("ignore", recorded.ignore.value()),
+    ]);
+    let hit = Value::record([("distance", recorded.distance.value()), ("normal", recorded.normal.value())]);
+    vec![("cast", cast), ("hit", hit)]
 }

@@ -1,46 +1,61 @@
-//! One player's sticks and buttons.
+//! One player's gamepad: its sticks and its buttons.
 
 use glam::DVec2;
 
-use super::{Event, Switches};
+use super::buttons::ButtonStates;
 use crate::engine::error::Result;
 use crate::engine::value::{Plain, Value, choice};
 
-/// The tilt within which a stick counts as at rest.
+pub const PLAYERS: usize = 4;
+/// The tilt, from 0 to 1, within which a stick counts as at rest.
 const DEAD_ZONE: f64 = 0.15;
 
-choice!(Axis { Move = "move", Look = "look", Zoom = "zoom" });
+choice!(
+    /// A stick, by what it is used for. `Zoom` has only an x.
+    Axis { Move = "move", Look = "look", Zoom = "zoom" }
+);
 
-choice!(Pad {
-    South = "south",
-    East = "east",
-    West = "west",
-    North = "north",
-    LeftBumper = "left_bumper",
-    RightBumper = "right_bumper",
-    LeftTrigger = "left_trigger",
-    RightTrigger = "right_trigger",
-    LeftStick = "left_stick",
-    RightStick = "right_stick",
-    Select = "select",
-    Start = "start",
-    Up = "up",
-    Down = "down",
-    Left = "left",
-    Right = "right",
-});
+choice!(
+    /// A button of a gamepad. The four face buttons are named for their places.
+    Pad {
+        South = "south",
+        East = "east",
+        West = "west",
+        North = "north",
+        LeftBumper = "left_bumper",
+        RightBumper = "right_bumper",
+        LeftTrigger = "left_trigger",
+        RightTrigger = "right_trigger",
+        LeftStick = "left_stick",
+        RightStick = "right_stick",
+        Select = "select",
+        Start = "start",
+        Up = "up",
+        Down = "down",
+        Left = "left",
+        Right = "right",
+    }
+);
 
 impl Pad {
+    pub(super) fn all() -> impl Iterator<Item = Pad> {
+        Pad::NAMES.iter().filter_map(|name| Pad::named(name).ok())
+    }
+
     fn bit(self) -> u128 {
         1 << self as u8
     }
 }
 
-/// Counted from 0 here, and from 1 by users. Nil is the first.
+/// Players are counted from 0 here, and from 1 by users.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Player(u8);
 
 impl Player {
+    pub(super) fn all() -> impl Iterator<Item = Player> {
+        (0..PLAYERS as u8).map(Player)
+    }
+
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -51,19 +66,21 @@ impl Plain for Player {
         (self.0 + 1).value()
     }
 
+    /// Nil is the first player.
     fn parse(value: &Value) -> Result<Player> {
-        let number = value.to::<Option<u8>>().ok().map(|number| number.unwrap_or(1));
-        number
-            .filter(|it| (1..=4).contains(it))
-            .map(|it| Player(it - 1))
-            .ok_or_else(|| value.mismatch("a player from 1 to 4"))
+        match value.to::<Option<u8>>() {
+            Ok(None) => Ok(Player(0)),
+            Ok(Some(number)) if (1..=PLAYERS).contains(&number.into()) => Ok(Player(number - 1)),
+            _ => Err(value.mismatch(format!("a player from 1 to {PLAYERS}"))),
+        }
     }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Gamepad {
+    /// Indexed by [`Axis`].
     sticks: [DVec2; 3],
-    buttons: Switches,
+    buttons: ButtonStates,
 }
 
 impl Gamepad {
@@ -79,23 +96,21 @@ impl Gamepad {
         self.buttons.set(button.bit(), down);
     }
 
-    /// The events that lead from one standing of the four to another. A stick within its dead zone has not moved.
-    pub fn changes(from: &[Gamepad; 4], to: &[Gamepad; 4]) -> Vec<Event> {
-        (0..).zip(from.iter().zip(to)).flat_map(|(index, (from, to))| from.changes_to(to, Player(index))).collect()
+    /// A stick's tilt as the device gave it, with no dead zone.
+    pub(super) fn raw_axis(&self, axis: Axis) -> DVec2 {
+        self.sticks[axis as usize]
     }
 
-    fn changes_to(&self, other: &Gamepad, player: Player) -> Vec<Event> {
-        let axes = [Axis::Move, Axis::Look, Axis::Zoom].into_iter().filter(|it| self.axis(*it) != other.axis(*it));
-        let buttons = Pad::NAMES.iter().filter_map(|name| Pad::named(name).ok());
-        let flipped = buttons.filter(|it| self.buttons.held(it.bit()) != other.buttons.held(it.bit()));
-        let tilts = axes.map(|axis| Event::Axis(axis, other.sticks[axis as usize], player));
-        tilts.chain(flipped.map(|it| Event::Pad(it, other.buttons.held(it.bit()), player))).collect()
-    }
-
-    /// The dead zone is round, and the tilt rises from 0 at its edge to 1 at the stick's.
+    /// A stick's tilt. The dead zone is round, and the tilt rises from 0 at its edge to 1 at the stick's limit.
     pub fn axis(&self, axis: Axis) -> DVec2 {
-        let stick = self.sticks[axis as usize];
-        stick.normalize_or_zero() * ((stick.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0) + 0.0
+        let stick = self.raw_axis(axis);
+        let strength = ((stick.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0);
+        // Adding zero turns -0 into 0.
+        stick.normalize_or_zero() * strength + 0.0
+    }
+
+    pub(super) fn held(&self, button: Pad) -> bool {
+        self.buttons.held(button.bit())
     }
 
     pub fn down(&self, button: Pad) -> bool {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::Widget;
+use super::gui::Widget;
 use crate::engine::assets::Font;
 use crate::engine::lens::CameraState;
 use crate::engine::math::portable;
@@ -14,7 +14,7 @@ use crate::engine::value::{Color, Text, TextureId, ViewId, choice};
 #[derive(Debug, Clone)]
 pub struct Frame<'a> {
     pub scene: &'a Scene,
-    /// How far the picture lies from the last tick to the present one, for [`Scene::placed_between`].
+    /// Where the picture lies between the last tick (0) and the present one (1), for [`Scene::placed_between`].
     pub share: f64,
     /// In pixels.
     pub size: UVec2,
@@ -25,6 +25,7 @@ pub struct Frame<'a> {
     pub overlays: FrameOverlays,
     pub widgets: &'a [Widget],
     pub fonts: &'a [Rc<Font>],
+    /// The name of the sequence that is playing.
     pub sequence: Option<Text>,
 }
 
@@ -34,10 +35,12 @@ impl Frame<'_> {
     }
 }
 
+/// What one view shows in a frame.
 #[derive(Debug, Clone)]
 pub struct FrameView {
     pub id: ViewId,
     pub name: Text,
+    /// The name of the live camera.
     pub camera: Option<Text>,
     /// The camera that a blend or a dissolve is leaving, and how far it has come.
     pub blend: Option<(Option<Text>, f64)>,
@@ -53,15 +56,23 @@ pub struct FrameView {
 }
 
 impl FrameView {
-    /// The lens that the picture has, in millimetres, whatever a shot or a blend has made of it. None if orthographic.
+    /// The focal length in millimetres that the picture has, after any shot or blend. None if it is orthographic.
     pub fn focal_length(&self) -> Option<f64> {
         let slope = portable::tan(self.state.optics.fov().to_radians() / 2.0);
-        // Rounded, so that the way through the tangent gives back the number that was set.
-        (slope > 0.0).then(|| (self.sensor_height / (2.0 * slope) * 1e8).round() / 1e8)
+        if slope > 0.0 {
+            let millimetres = self.sensor_height / (2.0 * slope);
+            // Rounded to eight places, so that the way through the tangent gives back the number that was set.
+            Some((millimetres * 1e8).round() / 1e8)
+        } else {
+            None
+        }
     }
 }
 
-choice!(Clear { Sky = "sky", Color = "color", Image = "image", Depth = "depth", None = "none" });
+choice!(
+    /// What a view fills its canvas with before it draws. `Depth` keeps the colours that are there.
+    Clear { Sky = "sky", Color = "color", Image = "image", Depth = "depth", None = "none" }
+);
 
 /// Where a view draws, and what it draws over.
 #[derive(Debug, Clone, PartialEq)]
@@ -71,7 +82,9 @@ pub struct Canvas {
     /// None for the screen.
     pub target: Option<TextureId>,
     pub clear: Clear,
+    /// For [`Clear::Color`].
     pub color: Color,
+    /// For [`Clear::Image`].
     pub image: Option<Picture>,
     pub clear_depth: f64,
     pub clear_stencil: u8,
@@ -79,9 +92,15 @@ pub struct Canvas {
 
 impl Default for Canvas {
     fn default() -> Canvas {
-        let (target, clear, image) = Default::default();
-        let rect = [0.0, 0.0, 1.0, 1.0];
-        Canvas { rect, target, clear, color: Color::BLACK, image, clear_depth: 1.0, clear_stencil: 0 }
+        Canvas {
+            rect: [0.0, 0.0, 1.0, 1.0],
+            target: None,
+            clear: Clear::Sky,
+            color: Color::BLACK,
+            image: None,
+            clear_depth: 1.0,
+            clear_stencil: 0,
+        }
     }
 }
 
@@ -104,7 +123,7 @@ pub struct FrameOverlays {
     pub title: Option<(Text, f64)>,
 }
 
-/// A mark drawn over the main view.
+/// A mark drawn over the main view. Its points are in the world, but for those of a guide.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Gizmo {
     Line(DVec3, DVec3, Color),

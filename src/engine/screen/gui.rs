@@ -1,6 +1,6 @@
 //! The GUI as data: handlers emit widgets, and what the user does to them comes back as input.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use glam::DVec2;
 
@@ -10,10 +10,11 @@ use crate::engine::value::{Text, choice};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Widget {
-    /// Its `id`, or else its label, and unlike any other in the tick. Input events name it by this.
+    /// What input events call it: its `id`, or else its label. No other widget in the tick has the same key.
     pub key: Text,
     pub label: Text,
-    /// Pixels from the top left of its panel, or of the picture. Without it, it goes below the one before.
+    /// x, y, width and height, in pixels from the top left of its panel or of the picture. With none, the widget goes
+    /// below the one before.
     pub rect: Option<[f64; 4]>,
     pub height: Option<f64>,
     pub control: Control,
@@ -23,7 +24,7 @@ pub struct Widget {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Control {
-    /// The label is its title. `at` counts pixels inward from the anchor.
+    /// The widget's label is the panel's title. `at` counts pixels inward from the anchor.
     Panel {
         anchor: Anchor,
         at: Option<DVec2>,
@@ -60,9 +61,11 @@ choice!(Anchor {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Gui {
     pub widgets: Vec<Widget>,
-    /// The panels and rows that are being filled.
+    /// The panels and rows that are being filled, outermost first.
     open: Vec<Widget>,
+    /// How often each name has been used as a key.
     uses: HashMap<Text, usize>,
+    /// The number of widgets, nested ones included.
     count: usize,
 }
 
@@ -74,15 +77,15 @@ impl Gui {
         self.count = 0;
     }
 
-    /// The name itself the first time that it is used in a tick, then `name#2` and so on.
+    /// Makes a unique key: the name itself the first time that it is used in a tick, then `name#2` and so on.
     pub fn key(&mut self, name: Text) -> Text {
         let uses = self.uses.entry(name.clone()).or_default();
         *uses += 1;
         if *uses == 1 { name } else { format!("{name}#{uses}").into() }
     }
 
-    /// The names that have been used in this tick, in order.
-    pub fn keys(&self) -> std::collections::BTreeSet<&Text> {
+    /// The names that have been used in this tick, sorted.
+    pub fn keys(&self) -> BTreeSet<&Text> {
         self.uses.keys().collect()
     }
 
@@ -91,18 +94,22 @@ impl Gui {
         self.count += 1;
         ensure!(self.count <= limits::DRAWN_PER_TICK, "over the limit of {} widgets in a tick", limits::DRAWN_PER_TICK);
         ensure!(self.open.len() < limits::TABLE_DEPTH, "rows cannot be nested more than {} deep", limits::TABLE_DEPTH);
-        let holds = matches!(widget.control, Control::Panel { .. } | Control::Row);
+        let is_container = matches!(widget.control, Control::Panel { .. } | Control::Row);
         self.open.push(widget);
-        if !holds {
+        if !is_container {
             self.close();
         }
         Ok(())
     }
 
+    /// Ends the innermost open panel or row.
     pub fn close(&mut self) {
         let Some(widget) = self.open.pop() else { return };
         // A panel floats over the picture even when it is declared inside another.
-        let holder = self.open.last_mut().filter(|_| !matches!(widget.control, Control::Panel { .. }));
-        holder.map_or(&mut self.widgets, |holder| &mut holder.children).push(widget);
+        let is_panel = matches!(widget.control, Control::Panel { .. });
+        match self.open.last_mut() {
+            Some(container) if !is_panel => container.children.push(widget),
+            _ => self.widgets.push(widget),
+        }
     }
 }

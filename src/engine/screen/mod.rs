@@ -16,7 +16,10 @@ use crate::engine::value::{Kind, Range, Text, TextureId, Value};
 pub use frame::{Canvas, Clear, Frame, FrameOverlays, FrameView, Gizmo, Texture};
 pub use gui::{Anchor, Control, Widget};
 pub use overlays::{Bars, CaptionKind, Overlay, Overlays};
-use subtitles::Subtitle;
+pub use subtitles::Subtitle;
+
+/// Pixels along each side of a texture that is given no `size`.
+const DEFAULT_TEXTURE_SIDE: u32 = 512;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Screen {
@@ -25,16 +28,25 @@ pub struct Screen {
     pub gui: gui::Gui,
     pub overlays: Overlays,
     textures: Vec<Texture>,
+    /// Those that the script has drawn in this tick.
     gizmos: Vec<Gizmo>,
+    /// Those that the script has added.
     fonts: Vec<Rc<Font>>,
 }
 
 impl Screen {
     pub fn new(size: UVec2) -> Screen {
-        let (gui, overlays, textures, gizmos, fonts) = Default::default();
-        Screen { size, gui, overlays, textures, gizmos, fonts }
+        Screen {
+            size,
+            gui: gui::Gui::default(),
+            overlays: Overlays::default(),
+            textures: Vec::new(),
+            gizmos: Vec::new(),
+            fonts: Vec::new(),
+        }
     }
 
+    /// What the top level drew shows in the first tick.
     pub fn begin_tick(&mut self, is_first: bool) {
         if !is_first {
             self.gizmos.clear();
@@ -51,13 +63,35 @@ impl Screen {
         self.gui = gui.clone();
         self.gizmos = gizmos.clone();
         self.overlays.merge(&old.overlays, overlays);
-        fonts.iter().skip(old.fonts.len()).for_each(|font| self.add_font(font.clone()));
+        // The fonts that were added after the top level stay.
+        for font in fonts.iter().skip(old.fonts.len()) {
+            self.add_font(font.clone());
+        }
     }
 
-    /// In pixels.
-    pub fn size_of(&self, Canvas { rect, target, .. }: &Canvas) -> DVec2 {
-        target.map_or(self.size, |texture| self.textures[texture.index()].size).as_dvec2()
-            * DVec2::new(rect[2], rect[3])
+    /// The size of a view's canvas, in pixels.
+    pub fn size_of(&self, canvas: &Canvas) -> DVec2 {
+        let whole = match canvas.target {
+            Some(texture) => self.textures[texture.index()].size,
+            None => self.size,
+        };
+        let [_, _, width, height] = canvas.rect;
+        whole.as_dvec2() * DVec2::new(width, height)
+    }
+
+    /// The safe area: the share of the picture's width and height that the letterbox leaves.
+    pub fn safe(&self) -> DVec2 {
+        self.overlays.bars.safe_area(f64::from(self.size.x) / f64::from(self.size.y))
+    }
+
+    /// The overlays as a frame shows them in the present tick.
+    pub fn frame_overlays(&self) -> FrameOverlays {
+        FrameOverlays {
+            fade: self.overlays.fade,
+            safe: self.safe(),
+            subtitle: self.overlays.shown_subtitle(),
+            title: self.overlays.caption(CaptionKind::Title).cloned(),
+        }
     }
 
     pub fn gizmos(&self) -> &[Gizmo] {
@@ -86,26 +120,27 @@ impl Screen {
         &self.textures
     }
 
-    /// A texture's `size` option: one side, or two.
-    pub fn texture_size(given: &Value) -> Result<UVec2> {
-        const SIDE: Kind = Kind::Integer(Range::new(1.0, limits::PICTURE_SIDE as f64, "pixels, from 1 to 8192"));
-        let sides = match given {
-            Value::Nil => Ok([512; 2]),
-            list @ Value::List(_) => Kind::List(&SIDE).coerce(list).and_then(|sides| sides.to::<[i64; 2]>()),
-            side => SIDE.coerce(side).and_then(|side| side.to()).map(|side| [side; 2]),
-        };
-        Ok(UVec2::from_array(sides.map_err(|error| error.within("size"))?.map(|side| side as u32)))
-    }
-
     pub fn add_texture(&mut self, name: Text, size: UVec2) -> Result<TextureId> {
-        let pixels: u64 = self.textures.iter().map(|t| t.size).chain([size]).map(|s| u64::from(s.x * s.y)).sum();
         ensure!(self.textures.len() < limits::TEXTURES, "over the limit of {} textures", limits::TEXTURES);
-        ensure!(
-            pixels <= limits::TEXTURE_PIXELS,
-            "textures are over the limit of {} pixels in all",
-            limits::TEXTURE_PIXELS
-        );
+        let pixels_in = |size: UVec2| u64::from(size.x * size.y);
+        let used: u64 = self.textures.iter().map(|texture| pixels_in(texture.size)).sum();
+        let limit = limits::TEXTURE_PIXELS;
+        ensure!(used + pixels_in(size) <= limit, "textures are over the limit of {limit} pixels in all");
+        let id = TextureId(self.textures.len() as u32);
         self.textures.push(Texture { name, size });
-        Ok(TextureId(self.textures.len() as u32 - 1))
+        Ok(id)
     }
+}
+
+/// Reads a texture's `size` option: one side, or two.
+pub fn parse_texture_size(size: &Value) -> Result<UVec2> {
+    const SIDE: Kind = Kind::Integer(Range::new(1.0, limits::PICTURE_SIDE as f64, "pixels, from 1 to 8192"));
+    Ok(match size {
+        Value::Nil => UVec2::splat(DEFAULT_TEXTURE_SIDE),
+        Value::List(_) => {
+            let [width, height]: [i64; 2] = Kind::List(&SIDE).coerce(size)?.to()?;
+            UVec2::new(width as u32, height as u32)
+        }
+        side => UVec2::splat(SIDE.coerce(side)?.to::<i64>()? as u32),
+    })
 }

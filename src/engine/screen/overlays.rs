@@ -1,21 +1,31 @@
-//! Fades, the letterbox, subtitles and titles.
+//! What lies over the picture: the fade, the letterbox, subtitles and titles.
 
-use glam::DVec2;
+use glam::{DVec2, DVec4};
 
-use super::{Screen, Subtitle};
-use crate::engine::actions::Work;
-use crate::engine::error::Result;
+use super::frame::FrameOverlays;
+use super::subtitles::{Dialogue, Subtitle};
 use crate::engine::math::{Time, smoothstep};
-use crate::engine::screen::FrameOverlays;
-use crate::engine::value::{ActionId, Color, Text};
-use crate::engine::world::World;
+use crate::engine::value::{Color, Text};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum CaptionKind {
-    Subtitle,
-    Title,
+/// A title fades in over one in this many parts of its length, and fades out over another.
+const TITLE_FADE_PARTS: f64 = 5.0;
+const LONGEST_TITLE_FADE_SECONDS: f64 = 0.5;
+
+/// The present state of the overlays.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Overlays {
+    /// Its alpha is the fade's opacity.
+    pub fade: Color,
+    pub bars: Bars,
+    /// Indexed by [`CaptionKind`]. Each has its opacity.
+    captions: [Option<(Text, f64)>; 2],
+    /// While it has lines, they show in place of the plain subtitle.
+    pub dialogue: Dialogue,
+    /// The overlays as the last tick left them.
+    pub before: FrameOverlays,
 }
 
+/// The change that an action makes to the overlays, over its length.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Overlay {
     Fade { from: Color, to: Color },
@@ -23,62 +33,131 @@ pub enum Overlay {
     Caption(CaptionKind, Text),
 }
 
-/// A letterbox on its way to an aspect ratio.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CaptionKind {
+    Subtitle,
+    Title,
+}
+
+/// The letterbox's bars, on their way to an aspect ratio.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Bars {
-    /// The share of the picture that was left when it set out.
+    /// The safe area when they set out.
     from: DVec2,
-    pub to: Option<f64>,
+    /// None takes them away.
+    aspect: Option<f64>,
+    /// How far they have come, from 0 to 1.
     weight: f64,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Overlays {
-    pub fade: Color,
-    pub bars: Bars,
-    pub captions: [Option<(Text, f64)>; 2],
-    /// The lines that are being said, oldest first. They show in place of the plain subtitle.
-    pub lines: Vec<Subtitle>,
-    /// As the last tick left them.
-    pub before: FrameOverlays,
+impl Bars {
+    /// The share of the picture's width and height that the bars leave.
+    pub(super) fn safe_area(&self, picture_aspect: f64) -> DVec2 {
+        let to = match self.aspect {
+            Some(aspect) => DVec2::new(aspect / picture_aspect, picture_aspect / aspect).min(DVec2::ONE),
+            None => DVec2::ONE,
+        };
+        if self.weight == 1.0 { to } else { self.from.lerp(to, self.weight) }
+    }
 }
 
 impl Default for Overlays {
     fn default() -> Overlays {
-        let fade = Color(glam::DVec4::ZERO);
-        let before = FrameOverlays { fade, safe: DVec2::ONE, subtitle: None, title: None };
+        let fade = Color(DVec4::ZERO);
         Overlays {
             fade,
-            bars: Bars { from: DVec2::ONE, to: None, weight: 1.0 },
+            bars: Bars { from: DVec2::ONE, aspect: None, weight: 1.0 },
             captions: [None, None],
-            lines: Vec::new(),
-            before,
+            dialogue: Dialogue::default(),
+            before: FrameOverlays { fade, safe: DVec2::ONE, subtitle: None, title: None },
         }
     }
 }
 
 impl Overlays {
-    pub fn merge(&mut self, old: &Overlays, running: &Overlays) {
-        // A caption shows for as long as its action, so it is carried with that.
-        let Overlays { fade, bars, captions: _, lines, before } = running;
-        self.lines.clone_from(lines);
+    pub(super) fn caption(&self, kind: CaptionKind) -> Option<&(Text, f64)> {
+        self.captions[kind as usize].as_ref()
+    }
+
+    /// The text at the bottom of the picture.
+    pub(super) fn shown_subtitle(&self) -> Option<(Text, f64)> {
+        match self.dialogue.text() {
+            Some(text) => Some((text, 1.0)),
+            None => self.caption(CaptionKind::Subtitle).cloned(),
+        }
+    }
+
+    /// The same text as its separate subtitles, from the top down.
+    pub fn subtitles(&self) -> impl Iterator<Item = Subtitle> {
+        let lines = self.dialogue.lines();
+        let plain = match self.caption(CaptionKind::Subtitle) {
+            Some((text, _)) if lines.is_empty() => Some(Subtitle { text: text.clone(), speaker: None }),
+            _ => None,
+        };
+        lines.iter().cloned().chain(plain)
+    }
+
+    /// The fade and the letterbox go on as they were, unless the save has edited them.
+    pub(super) fn merge(&mut self, old: &Overlays, running: &Overlays) {
+        // Captions must wait until the actions have been merged.
+        let Overlays { fade, bars, captions: _, dialogue, before } = running;
+        self.dialogue.clone_from(dialogue);
         self.before.clone_from(before);
         if old.fade == self.fade {
             self.fade = *fade;
         }
-        if old.bars.to == self.bars.to {
+        if old.bars.aspect == self.bars.aspect {
             self.bars = *bars;
+        }
+    }
+
+    /// A caption goes on showing after a save only if its action goes on.
+    pub fn merge_captions(&mut self, running: &Overlays, has_action: impl Fn(CaptionKind) -> bool) {
+        for kind in [CaptionKind::Subtitle, CaptionKind::Title] {
+            self.captions[kind as usize] = if has_action(kind) { running.caption(kind).cloned() } else { None };
         }
     }
 }
 
+impl CaptionKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            CaptionKind::Subtitle => "subtitle",
+            CaptionKind::Title => "title",
+        }
+    }
+
+    /// A title fades in and out, and a subtitle does not.
+    fn opacity(self, elapsed: Time, length: Time) -> f64 {
+        if self == CaptionKind::Subtitle {
+            return 1.0;
+        }
+        let to_nearer_end = elapsed.min(length - elapsed).seconds();
+        let fade_seconds = (length.seconds() / TITLE_FADE_PARTS).min(LONGEST_TITLE_FADE_SECONDS);
+        smoothstep(to_nearer_end / fade_seconds)
+    }
+}
+
 impl Overlay {
+    /// A fade from the `present` one. With no `color`, it keeps the colour that shows, or else is black.
+    pub fn fade(present: Color, opacity: f64, color: Option<Color>) -> Overlay {
+        let is_showing = present.0.w > 0.0;
+        let color = color.unwrap_or(if is_showing { present } else { Color::BLACK });
+        let from = if is_showing { present } else { Color(color.0.with_w(0.0)) };
+        Overlay::Fade { from, to: Color(color.0.with_w(opacity)) }
+    }
+
+    /// Bars that slide from the present safe area to an aspect ratio.
+    pub fn letterbox(safe_area: DVec2, aspect: Option<f64>) -> Overlay {
+        Overlay::Letterbox(Bars { from: safe_area, aspect, weight: 0.0 })
+    }
+
+    /// A new overlay replaces the one of the same name.
     pub fn name(&self) -> &'static str {
         match self {
             Overlay::Fade { .. } => "fade",
             Overlay::Letterbox(_) => "letterbox",
-            Overlay::Caption(CaptionKind::Subtitle, _) => "subtitle",
-            Overlay::Caption(CaptionKind::Title, _) => "title",
+            Overlay::Caption(kind, _) => kind.name(),
         }
     }
 
@@ -87,54 +166,17 @@ impl Overlay {
         match self {
             Overlay::Fade { from, to } => overlays.fade = Color(from.0.lerp(to.0, weight)),
             Overlay::Letterbox(bars) => overlays.bars = Bars { weight, ..*bars },
-            Overlay::Caption(kind, text) => {
-                let edge = elapsed.min(length - elapsed).seconds() / (length.seconds() / 5.0).min(0.5);
-                let opacity = if *kind == CaptionKind::Title { smoothstep(edge) } else { 1.0 };
-                overlays.captions[*kind as usize] = (elapsed < length).then(|| (text.clone(), opacity));
+            Overlay::Caption(kind, text) if elapsed < length => {
+                overlays.captions[*kind as usize] = Some((text.clone(), kind.opacity(elapsed, length)));
             }
+            Overlay::Caption(kind, _) => overlays.captions[*kind as usize] = None,
         }
     }
 
+    /// A cancelled caption goes away. A fade or a letterbox stays where it is.
     pub fn cancel(&self, overlays: &mut Overlays) {
         if let Overlay::Caption(kind, _) = self {
             overlays.captions[*kind as usize] = None;
         }
-    }
-}
-
-impl World {
-    /// With no colour it keeps the one that shows, or else is black.
-    pub fn fade(&mut self, opacity: f64, length: Time, color: Option<Color>) -> Result<ActionId> {
-        let now = self.screen.overlays.fade.0;
-        let showing = self.screen.overlays.fade.0.w > 0.0;
-        let to = color.map_or(if showing { now } else { Color::BLACK.0 }, |color| color.0).with_w(opacity);
-        let from = if showing { now } else { to.with_w(0.0) };
-        self.start(Work::Overlay(Overlay::Fade { from: Color(from), to: Color(to) }), Some(length))
-    }
-
-    pub fn letterbox(&mut self, aspect: Option<f64>, length: Time) -> Result<ActionId> {
-        self.start(
-            Work::Overlay(Overlay::Letterbox(Bars { from: self.screen.safe(), to: aspect, weight: 0.0 })),
-            Some(length),
-        )
-    }
-
-    pub fn caption(&mut self, kind: CaptionKind, text: Text, length: Time) -> Result<ActionId> {
-        self.start(Work::Overlay(Overlay::Caption(kind, text)), Some(length))
-    }
-}
-
-impl Screen {
-    /// The share of the picture's width and height that the letterbox leaves.
-    pub fn safe(&self) -> DVec2 {
-        let (Bars { from, to, weight }, own) = (self.overlays.bars, f64::from(self.size.x) / f64::from(self.size.y));
-        let to = to.map_or(DVec2::ONE, |aspect| DVec2::new(aspect / own, own / aspect).min(DVec2::ONE));
-        if weight == 1.0 { to } else { from.lerp(to, weight) }
-    }
-
-    pub fn frame_overlays(&self) -> FrameOverlays {
-        let [subtitle, title] = self.overlays.captions.clone();
-        let subtitle = Subtitle::joined(&self.overlays.lines).map(|text| (text, 1.0)).or(subtitle);
-        FrameOverlays { fade: self.overlays.fade, safe: self.safe(), subtitle, title }
     }
 }

@@ -5,7 +5,7 @@ use mlua::Value as LuaValue;
 use super::convert::simple;
 use super::handlers::{Cause, Topic};
 use super::{Fault, Runtime};
-use crate::engine::actions::{Impulse, Request};
+use crate::engine::actions::{Request, RunningImpulse};
 use crate::engine::cameras::RigRun;
 use crate::engine::error::Result;
 use crate::engine::input::{Event, Tick};
@@ -184,7 +184,7 @@ impl Runtime {
         host.announce(lua)
     }
 
-    fn run_rig(&self, camera: NodeId, impulses: &[(Impulse, f64, f64)]) -> Result<(), Fault> {
+    fn run_rig(&self, camera: NodeId, impulses: &[RunningImpulse]) -> Result<(), Fault> {
         let Some(mut run) = self.host.world_mut().begin_rig(camera, impulses) else { return Ok(()) };
         let ran = self.run_stages(&mut run);
         self.host.survive(ran, |world| world.cameras.fail_rig(&mut world.scene, run))

@@ -1,7 +1,7 @@
 //! Runs the cameras' rigs, which need to know how the views show them.
 
 use super::World;
-use crate::engine::actions::Impulse;
+use crate::engine::actions::RunningImpulse;
 use crate::engine::cameras::{self, RigRun};
 use crate::engine::error::{Result, invalid};
 use crate::engine::lens::{CameraState, Correction};
@@ -82,7 +82,7 @@ impl World {
     }
 
     /// Does what comes before a camera's stages. None if it has none to run.
-    pub fn begin_rig(&mut self, id: NodeId, impulses: &[(Impulse, f64, f64)]) -> Option<RigRun> {
+    pub fn begin_rig(&mut self, id: NodeId, impulses: &[RunningImpulse]) -> Option<RigRun> {
         let aspect = |scene: &Scene| self.views.aspect(&self.screen, self.views.view_for(scene, &self.actions, id));
         self.cameras.begin_rig(&mut self.scene, &self.clock, id, impulses, aspect)
     }

@@ -2,15 +2,22 @@
 //!
 //! Each part owns its data and its logic, and knows nothing of the world. The methods here join several parts.
 
+mod actions;
 mod cameras;
 mod editing;
+mod events;
 mod foresight;
 mod framing;
 mod merge;
+mod movement;
 mod nodes;
+mod overlays;
 mod property;
+mod sequences;
+mod sounds;
 mod source_lines;
 mod switching;
+mod tweens;
 mod views;
 
 use std::rc::Rc;

@@ -76,8 +76,8 @@ impl Merge<'_> {
         } = running;
         let Some(id) = self.id(old_id) else { return };
         let layers: Vec<BlendLayer> = layers.iter().map(|layer| self.carry_layer(layer)).collect();
-        let is_hold_edited =
-            !self.was_at_top(Object::View(old_id)) || self.is_edited(Object::View(old_id), Object::View(id), "hold");
+        let is_hold_edited = !self.is_from_top_level(Object::View(old_id))
+            || self.is_edited(Object::View(old_id), Object::View(id), "hold");
         let is_enabled = |world: &World, camera: Option<NodeId>| Some(world.scene.camera(camera?)?.enabled);
         let save_disables_held_camera = is_enabled(self.running, holds.shared) == Some(true)
             && is_enabled(&self.result, self.result.views[id].holds.shared) == Some(false);
@@ -105,7 +105,7 @@ impl Merge<'_> {
         // A blend that the new top level began stays only if it has gone on from the running one.
         let top_level_layers = std::mem::replace(&mut view.layers, layers);
         for action in top_level_layers.into_iter().filter_map(|layer| layer.action) {
-            if !self.has_twin(Object::Action(action)) {
+            if !self.has_counterpart(Object::Action(action)) {
                 self.result.actions.remove(action);
             }
         }
@@ -149,6 +149,6 @@ impl Merge<'_> {
         let stage = |world: &World, camera| Some(Object::Stage(world.scene.camera(camera)?.shot?));
         let (Some(old), Some(new)) = (stage(self.old, old_camera), stage(self.new, new_camera)) else { return false };
         self.is_edited(Object::Node(old_camera), Object::Node(new_camera), "zoom")
-            || self.stored(new).any(|name| self.is_edited(old, new, &name))
+            || self.stored_names(new).any(|name| self.is_edited(old, new, &name))
     }
 }

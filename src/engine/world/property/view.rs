@@ -1,134 +1,102 @@
-//! The properties of views, textures, the environment and time.
+//! The properties of views, and of the textures that they draw into.
 
 use glam::DVec3;
 
-use super::Role::{Derived, Stored};
-use super::node::picture;
-use super::{Holder, Role, Table, field, fixed, hidden, holder, property, reading};
-use crate::engine::clock::Clock;
-use crate::engine::error::ensure;
-use crate::engine::scene::{Environment, Picture, Sky, ToneMap};
+use super::scenery::parse_picture;
+use super::table::{Holder, RIGHT_TABLE, Table, derived, field, fixed, hidden_field, holder, read_only, stored};
+use crate::engine::error::{Result, ensure};
+use crate::engine::scene::Picture;
 use crate::engine::screen::{Clear, Texture};
 use crate::engine::value::{Kind, Object, Plain, Range, Value, ViewId};
-use crate::engine::views::Transition;
-use crate::engine::views::{Blends, View};
+use crate::engine::views::{Blends, Transition, View};
 use crate::engine::world::World;
 
-fn id(object: Object) -> ViewId {
-    let Object::View(id) = object else { unreachable!("{}", super::IN_TABLE) };
+fn view_id(object: Object) -> ViewId {
+    let Object::View(id) = object else { unreachable!("{RIGHT_TABLE}") };
     id
 }
 
-holder!(View, |w, o| w.views.get(id(o)), w.views.get_mut(id(o)));
-holder!(Environment, |w, _o| Some(&w.scene.environment), Some(&mut w.scene.environment));
-holder!(Clock, |w, _o| Some(&w.clock), Some(&mut w.clock));
+holder!(View, |world, object| world.views.get(view_id(object)), world.views.get_mut(view_id(object)));
+
+const RECT: Kind = Kind::List(&Kind::Number(Range::new(-16.0, 16.0, "a share of the picture")));
+const BYTE: Kind = Kind::Integer(Range::new(0.0, 255.0, "a whole number from 0 to 255"));
 
 pub static VIEW: Table = &[
     field!(View, "name", Kind::Text, name),
     field!(View, "enabled", Kind::Bool, enabled),
-    property(
-        "camera",
-        Kind::Optional(&Kind::Node),
-        Derived,
-        |w, o| w.live_camera(id(o)).value(),
-        |w, o, v| {
-            match v.to()? {
-                Some(camera) => w.show(id(o), camera, Transition::default()),
-                None => w.release(id(o), Some(Transition::default())),
-            }
-            .map(drop)
-        },
-    ),
-    hidden(field!(View, "hold", Kind::Other, holds.shared)),
-    property(
-        "rect",
-        Kind::List(&Kind::Number(Range::new(-16.0, 16.0, "a share of the picture"))),
-        Stored,
-        |w, o| View::of(w, o).canvas.rect.value(),
-        |w, o, v| {
-            let rect: [f64; 4] = v.to()?;
-            ensure!(rect[2] >= 0.0 && rect[3] >= 0.0, "a width or a height cannot be negative");
-            View::of_mut(w, o).canvas.rect = rect;
-            Ok(())
-        },
-    ),
+    derived("camera", Kind::Optional(&Kind::Node), live_camera, set_camera),
+    hidden_field!(View, "hold", holds.shared),
+    stored("rect", RECT, |world, object| View::of(world, object).canvas.rect.value(), set_rect),
     field!(View, "order", Kind::NUMBER, order),
     field!(View, "target", Kind::Other, canvas.target),
     field!(View, "clear", Kind::Choice(Clear::NAMES), canvas.clear),
     field!(View, "color", Kind::Color, canvas.color),
-    property(
+    stored(
         "image",
         Kind::Other,
-        Stored,
-        |w, o| View::of(w, o).canvas.image.as_ref().map_or(Value::Nil, Picture::value),
-        |w, o, v| picture(w, v).map(|image| View::of_mut(w, o).canvas.image = image),
-    ),
-    field!(View, "clear_depth", Kind::SHARE, canvas.clear_depth),
-    field!(
-        View,
-        "clear_stencil",
-        Kind::Integer(Range::new(0.0, 255.0, "a whole number from 0 to 255")),
-        canvas.clear_stencil
-    ),
-    field!(View, "default_blend", Kind::SECONDS, default_blend),
-    property(
-        "blends",
-        Kind::Other,
-        Stored,
-        |w, o| View::of(w, o).blends.value(),
-        |w, o, v| {
-            let blends: Blends = v.to()?;
-            blends.cameras().try_for_each(|camera| w.scene.require_camera(camera).map(drop))?;
-            View::of_mut(w, o).blends = blends;
+        |world, object| View::of(world, object).canvas.image.as_ref().map_or(Value::Nil, Picture::value),
+        |world, object, value| {
+            View::of_mut(world, object).canvas.image = parse_picture(world, value)?;
             Ok(())
         },
     ),
-    reading("size", |w, o| w.view_size(id(o)).round().to_array().map(|side| side as i64).value()),
-    reading("aspect", |w, o| w.view_aspect(id(o)).value()),
-    reading("position", |w, o| w.shown(id(o)).position.value()),
-    reading("rotation", |w, o| w.shown(id(o)).rotation.value()),
-    reading("forward", |w, o| (w.shown(id(o)).forward() + 0.0).value()),
-    reading("right", |w, o| (w.shown(id(o)).rotation * DVec3::X + 0.0).value()),
-    reading("up", |w, o| (w.shown(id(o)).rotation * DVec3::Y + 0.0).value()),
-    reading("fov", |w, o| w.shown(id(o)).optics.fov().value()),
+    field!(View, "clear_depth", Kind::SHARE, canvas.clear_depth),
+    field!(View, "clear_stencil", BYTE, canvas.clear_stencil),
+    field!(View, "default_blend", Kind::SECONDS, default_blend),
+    stored("blends", Kind::Other, |world, object| View::of(world, object).blends.value(), set_blends),
+    read_only("size", size_in_pixels),
+    read_only("aspect", |world, object| world.view_aspect(view_id(object)).value()),
+    read_only("position", |world, object| world.shown(view_id(object)).position.value()),
+    read_only("rotation", |world, object| world.shown(view_id(object)).rotation.value()),
+    // Adding zero turns -0 into 0.
+    read_only("forward", |world, object| (world.shown(view_id(object)).forward() + 0.0).value()),
+    read_only("right", |world, object| (world.shown(view_id(object)).rotation * DVec3::X + 0.0).value()),
+    read_only("up", |world, object| (world.shown(view_id(object)).rotation * DVec3::Y + 0.0).value()),
+    read_only("fov", |world, object| world.shown(view_id(object)).optics.fov().value()),
 ];
 
-fn texture(world: &World, object: Object) -> &Texture {
-    let Object::Texture(id) = object else { unreachable!("{}", super::IN_TABLE) };
-    &world.screen.textures()[id.index()]
+fn live_camera(world: &World, object: Object) -> Value {
+    world.live_camera(view_id(object)).value()
+}
+
+/// Cuts to a camera and holds it. Nil ends the hold.
+fn set_camera(world: &mut World, object: Object, value: &Value) -> Result<()> {
+    let cut = Transition::default();
+    match value.to()? {
+        Some(camera) => world.show(view_id(object), camera, cut)?,
+        None => world.release(view_id(object), Some(cut))?,
+    };
+    Ok(())
+}
+
+fn set_rect(world: &mut World, object: Object, value: &Value) -> Result<()> {
+    let rect: [f64; 4] = value.to()?;
+    let [_, _, width, height] = rect;
+    ensure!(width >= 0.0 && height >= 0.0, "a width or a height cannot be negative");
+    View::of_mut(world, object).canvas.rect = rect;
+    Ok(())
+}
+
+fn set_blends(world: &mut World, object: Object, value: &Value) -> Result<()> {
+    let blends: Blends = value.to()?;
+    for camera in blends.cameras() {
+        world.scene.require_camera(camera)?;
+    }
+    View::of_mut(world, object).blends = blends;
+    Ok(())
+}
+
+fn size_in_pixels(world: &World, object: Object) -> Value {
+    let size = world.view_size(view_id(object)).round();
+    [size.x as i64, size.y as i64].value()
 }
 
 pub static TEXTURE: Table = &[
-    fixed("name", |w, o| texture(w, o).name.value()),
-    fixed("size", |w, o| texture(w, o).size.to_array().map(i64::from).value()),
+    fixed("name", |world, object| texture(world, object).name.value()),
+    fixed("size", |world, object| texture(world, object).size.to_array().map(i64::from).value()),
 ];
 
-pub static ENVIRONMENT: Table = &[
-    property(
-        "sky",
-        Kind::Other,
-        Stored,
-        |w, _| w.scene.environment.sky.value(),
-        |w, _, v| Sky::load(v, &w.assets).map(|sky| w.scene.environment.sky = sky),
-    ),
-    field!(Environment, "ambient", Kind::Other, ambient),
-    property(
-        "fog",
-        Kind::Other,
-        Stored,
-        |w, _| w.scene.environment.fog.value(),
-        |w, _, v| {
-            let fog = if *v == Value::Bool(false) { Ok(None) } else { v.to() };
-            fog.map(|fog| w.scene.environment.fog = fog)
-        },
-    ),
-    field!(Environment, "hdr", Kind::Bool, hdr),
-    field!(Environment, "tone_map", Kind::Choice(ToneMap::NAMES), tone_map),
-];
-
-pub static TIME: Table = &[
-    reading("now", |w, _| w.clock.now().value()),
-    reading("dt", |w, _| w.clock.dt().value()),
-    reading("world", |w, _| w.clock.world().value()),
-    field!(Clock, "scale", Kind::Number(Range::new(0.0, 1000.0, "a speed from 0 to 1000")), scale),
-];
+fn texture(world: &World, object: Object) -> &Texture {
+    let Object::Texture(id) = object else { unreachable!("{RIGHT_TABLE}") };
+    &world.screen.textures()[id.index()]
+}

@@ -1,0 +1,176 @@
+//! Which properties an object has, and where each is declared.
+
+use super::table::{Property, Role, Table};
+use super::{action, camera, environment, follower, node, path, scenery, view};
+use crate::engine::actions::Work;
+use crate::engine::error::{Error, Result};
+use crate::engine::rig::Stage;
+use crate::engine::scene::Body;
+use crate::engine::value::{Kind, NodeId, Object, StageId, Text};
+use crate::engine::world::World;
+
+pub struct PropertyInfo<Name = Text> {
+    pub name: Name,
+    pub kind: Kind,
+    pub role: Role,
+}
+
+/// Where a property is declared.
+#[derive(Clone, Copy)]
+pub(super) enum Declaration {
+    Row(&'static Property),
+    /// Among a stage's own options.
+    StageOption {
+        stage: StageId,
+        index: usize,
+        kind: Kind,
+    },
+    /// Among a model's morphs.
+    Morph {
+        model: NodeId,
+        index: usize,
+    },
+}
+
+impl Declaration {
+    pub fn kind(self) -> Kind {
+        match self {
+            Declaration::Row(row) => row.kind,
+            Declaration::StageOption { kind, .. } => kind,
+            Declaration::Morph { .. } => Kind::NUMBER,
+        }
+    }
+
+    pub fn role(self) -> Role {
+        match self {
+            Declaration::Row(row) => row.role,
+            Declaration::StageOption { .. } => Role::Stored,
+            // The weights are stored on the model's meshes.
+            Declaration::Morph { .. } => Role::Derived,
+        }
+    }
+}
+
+impl World {
+    /// The table that an object shares with its family, and the table of its own kind. Either may be empty.
+    fn tables(&self, object: Object) -> [Table; 2] {
+        match object {
+            Object::Node(id) => match self.scene.get(id).map(|node| &node.body) {
+                None => [&[], &[]],
+                Some(Body::Empty) => [node::NODE, &[]],
+                Some(Body::Shape(_)) => [node::NODE, scenery::SHAPE],
+                Some(Body::Model(_)) => [node::NODE, scenery::MODEL],
+                Some(Body::Light(_)) => [node::NODE, scenery::LIGHT],
+                Some(Body::Path(_)) => [node::NODE, path::PATH],
+                Some(Body::Camera(_)) => [node::NODE, camera::CAMERA],
+            },
+            Object::Action(id) => match self.actions.recall(id).map(|action| &action.work) {
+                Some(Work::Follow(_)) => [action::ACTION, follower::FOLLOWER],
+                Some(Work::Clip(_)) => [action::ACTION, action::CLIP],
+                Some(Work::Sound(_)) => [action::ACTION, action::SOUND],
+                Some(Work::Line(_)) => [action::ACTION, action::LINE],
+                _ => [action::ACTION, &[]],
+            },
+            Object::View(_) => [&[], view::VIEW],
+            Object::Texture(_) => [&[], view::TEXTURE],
+            Object::Environment => [&[], environment::ENVIRONMENT],
+            Object::Time => [&[], environment::TIME],
+            Object::Stage(_) | Object::Morphs(_) => [&[], &[]],
+        }
+    }
+
+    fn rows(&self, object: Object) -> impl Iterator<Item = &'static Property> + use<> {
+        self.tables(object).into_iter().flatten()
+    }
+
+    /// The stage whose options are among the object's properties: the object itself, or a camera's shot.
+    fn stage_of(&self, object: Object) -> Option<(StageId, &Stage)> {
+        let id = match object {
+            Object::Stage(id) => id,
+            Object::Node(id) => self.scene.camera(id)?.shot?,
+            _ => return None,
+        };
+        Some((id, self.cameras.stage(id)?))
+    }
+
+    /// The names of a model's morphs, if the object is `model.morphs`.
+    pub fn morph_names(&self, object: Object) -> &[Text] {
+        let Object::Morphs(id) = object else { return &[] };
+        match self.scene.get(id).and_then(|node| node.model()) {
+            Some(body) => &body.asset.anatomy().morphs,
+            None => &[],
+        }
+    }
+
+    /// A stage's option hides a row of the same name.
+    pub(super) fn find_property(&self, object: Object, name: &str) -> Option<Declaration> {
+        if let Object::Morphs(model) = object {
+            let index = self.morph_names(object).iter().position(|known| **known == *name)?;
+            return Some(Declaration::Morph { model, index });
+        }
+        if let Some((id, stage)) = self.stage_of(object) {
+            for (index, (known, kind)) in stage.options().enumerate() {
+                if known == name {
+                    return Some(Declaration::StageOption { stage: id, index, kind });
+                }
+            }
+        }
+        self.rows(object).find(|row| row.name == name).map(Declaration::Row)
+    }
+
+    pub(super) fn require_property(&self, object: Object, name: &str) -> Result<Declaration> {
+        self.find_property(object, name).ok_or_else(|| self.unknown_name(object, "property", name))
+    }
+
+    /// Every property, hidden ones too, in the order that options are applied.
+    pub(super) fn each_property(&self, object: Object) -> impl Iterator<Item = PropertyInfo<&str>> {
+        let options = self.stage_of(object).into_iter().flat_map(|(_, stage)| stage.options());
+        let options = options.map(|(name, kind)| PropertyInfo { name, kind, role: Role::Stored });
+        let rows = self.rows(object).map(|row| PropertyInfo { name: row.name, kind: row.kind, role: row.role });
+        let morphs = self.morph_names(object).iter();
+        let morphs = morphs.map(|name| PropertyInfo { name: &**name, kind: Kind::NUMBER, role: Role::Derived });
+        options.chain(rows).chain(morphs)
+    }
+
+    /// The same as a list that does not borrow the world.
+    pub fn properties(&self, object: Object) -> Vec<PropertyInfo> {
+        let owned =
+            |info: PropertyInfo<&str>| PropertyInfo { name: info.name.into(), kind: info.kind, role: info.role };
+        self.each_property(object).map(owned).collect()
+    }
+
+    #[deprecated(note = "USE properties(object), whose items have .name, .kind and .role")]
+    pub fn listing(&self, object: Object) -> Vec<(Text, Kind, Role)> {
+        self.properties(object).into_iter().map(|info| (info.name, info.kind, info.role)).collect()
+    }
+
+    /// The name of the stored value that a property writes.
+    pub fn stored_name(&self, object: Object, name: &Text) -> Text {
+        match self.find_property(object, name) {
+            Some(Declaration::Row(row)) => row.stored_name.into(),
+            _ => name.clone(),
+        }
+    }
+
+    /// Whether scripts can read it.
+    pub fn has_property(&self, object: Object, name: &str) -> bool {
+        self.find_property(object, name).is_some_and(|found| found.role() != Role::Hidden)
+    }
+
+    /// The error for a name that is no property, nor one of `others`. `what` is the word for it, such as "option".
+    pub fn unknown_property<'a>(
+        &self,
+        object: Object,
+        what: &str,
+        name: &str,
+        others: impl Iterator<Item = &'a str>,
+    ) -> Error {
+        let visible = self.properties(object).into_iter().filter(|info| info.role != Role::Hidden);
+        Error::unknown(what, name, visible.map(|info| info.name).chain(others.map(Text::from)))
+    }
+
+    /// The same with no other names.
+    pub(super) fn unknown_name(&self, object: Object, what: &str, name: &str) -> Error {
+        self.unknown_property(object, what, name, std::iter::empty())
+    }
+}
