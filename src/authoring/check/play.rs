@@ -1,175 +1,233 @@
-//! One run of a script, watched by the rules.
+//! One run of a script under the rules: a plan of what to play, and a report of what that has shown.
 
-use super::{Checker, Finding};
+use std::ops::ControlFlow;
+
+use super::checker::Checker;
+use super::finding::Finding;
 use crate::engine::actions::Request;
 use crate::engine::limits;
 use crate::engine::mail::Message;
 use crate::engine::math::Time;
-use crate::engine::playback::{InputFile, Playback, Run, TimelineShot};
+use crate::engine::playback::{InputFile, Playback, Run, RunAhead, TimelineShot};
 use crate::engine::script::{Fault, Launch};
 use crate::engine::value::Text;
 
-/// Seconds for which a sequence may wait on a function before it is taken to be waiting for the user.
+/// A sequence that has waited on a function for this many seconds is taken to be waiting for the user.
+#[deprecated(note = "RENAME INPUT_WAIT_SECONDS")]
 pub const PATIENCE: f64 = 60.0;
 
-/// What to run, and how much of it to watch.
+/// What to run, and how much of it to check.
 #[derive(Clone)]
+#[deprecated(note = "RENAME PlayPlan")]
 pub struct Play {
     pub launch: Launch,
     pub input: InputFile,
-    /// Findings that are over by this time are left out. It watches from 0, since a cut is judged by the shot before.
+    /// Findings that are over by this time are left out. The rules still run from 0, since a cut is judged by the shot
+    /// before it.
     pub from: Time,
     pub extent: Extent,
 }
 
+/// Where a play stops.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     Until(Time),
-    /// All of a playtest, which ends at this time.
+    /// At the end of a playtest, which is at this time.
     Playtest(Time),
-    /// The sequence that plays at time 0.
+    /// At the end of the sequence that plays at time 0.
     Sequence,
-    /// That, and each other that follows at once, up to a wait for input in one of those.
+    /// After that sequence, and each other that follows at once. One of those others may stop it by waiting for input.
     Chain,
-    /// The same, but a wait for input in the first ends it too.
+    /// Like `Chain`, but the first sequence too may stop it by waiting for input.
     ChainUpToInput,
 }
 
-/// What a play has shown. Its times are the run's.
+/// What a play has shown. Its times count from the run's start.
 #[derive(Default)]
+#[deprecated(note = "RENAME PlayReport")]
 pub struct Watched {
     pub shots: Vec<TimelineShot>,
     pub findings: Vec<Finding>,
-    /// The sequences that began, and when.
-    pub begun: Vec<(Text, Time)>,
-    /// Those that the script had defined by the end.
+    /// The sequences that began, in order.
+    pub begun: Vec<SequenceStart>,
+    /// The sequences that the script had defined by the end.
     pub defined: Vec<Text>,
     pub notes: Vec<String>,
     pub ending: Ending,
 }
 
+pub struct SequenceStart {
+    pub name: Text,
+    pub time: Time,
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
+#[deprecated(note = "RENAME PlayEnding")]
 pub enum Ending {
     #[default]
     Complete,
     /// The last sequence has waited on a function since this time.
     AwaitsInput(Time),
+    /// The last sequence has gone on past the limit. The fault names the wait that holds it.
     Endless(Fault),
-    /// In this step.
+    /// The script has failed, in this step.
     Fails(Fault, u64),
 }
 
 impl Play {
+    /// A play with no input, which goes on until the sequences end or wait for some.
+    pub fn without_input(launch: Launch) -> Play {
+        Play { launch, input: InputFile::default(), from: Time::ZERO, extent: Extent::ChainUpToInput }
+    }
+
     pub fn start(&self) -> Result<Playback, Fault> {
         Playback::start(self.launch.clone(), self.input.clone())
     }
 
+    #[deprecated(note = "RENAME check")]
     pub fn watch(&self) -> Result<Watched, Fault> {
-        Ok(self.watch_started(&mut self.start()?))
+        Ok(self.check_started(&mut self.start()?))
     }
 
-    /// The playback must be this play's, and not have advanced.
-    pub fn watch_started(&self, playback: &mut Playback) -> Watched {
-        let mut watched = Watched::default();
+    /// The playback must come from [`Self::start`], and must not have advanced.
+    pub fn check_started(&self, playback: &mut Playback) -> Watched {
+        let mut report = Watched::default();
         let ending = match self.extent {
-            Extent::Until(end) | Extent::Playtest(end) => self.watch_until(end, playback, &mut watched),
-            Extent::Sequence | Extent::Chain | Extent::ChainUpToInput => self.watch_sequences(playback, &mut watched),
+            Extent::Until(end) | Extent::Playtest(end) => self.check_range(end, playback, &mut report),
+            Extent::Sequence | Extent::Chain | Extent::ChainUpToInput => {
+                let mut chain = ChainChecker::new(self.extent, &mut report);
+                playback.run_ahead(|playback| chain.observe(playback))
+            }
         };
-        watched.ending = ending.unwrap_or_else(|fault| Ending::Fails(fault, playback.run().present()));
-        watched.defined = playback.run().sequences();
-        watched.findings.retain(|finding| finding.to > self.from || finding.from >= self.from);
-        watched
+        report.ending = ending.unwrap_or_else(|fault| {
+            // The step that failed may have begun a sequence, or left notes.
+            report.add_step(playback);
+            Ending::Fails(fault, playback.run().present())
+        });
+        report.defined = playback.run().sequences();
+        report.findings.retain(|finding| finding.to > self.from || finding.from >= self.from);
+        report
     }
 
-    fn watch_until(&self, end: Time, playback: &mut Playback, watched: &mut Watched) -> Result<Ending, Fault> {
+    fn check_range(&self, end: Time, playback: &mut Playback, report: &mut Watched) -> Result<Ending, Fault> {
         let mut checker = Checker::default();
-        for _ in 0..playback.run().step_at(end) {
-            watched.step(playback)?;
+        playback.observe_before(playback.run().step_at(end), |playback| {
+            report.add_step(playback);
             checker.observe(playback.run());
-        }
+        })?;
         let is_playtest = matches!(self.extent, Extent::Playtest(_));
         if is_playtest {
             // The game's last tick shows no picture within the range, but may have an error.
-            watched.step(playback)?;
+            playback.step_once()?;
+            report.add_step(playback);
         }
-        watched.add(checker, is_playtest);
+        report.add_results(checker, is_playtest);
         Ok(Ending::Complete)
     }
+}
 
-    /// Each sequence gets a checker of its own, so that its findings do not depend on what led to it.
-    fn watch_sequences(&self, playback: &mut Playback, watched: &mut Watched) -> Result<Ending, Fault> {
-        let mut checker = Checker::default();
-        let mut waiting_since = None;
-        loop {
-            let begun_before = watched.begun.len();
-            watched.step(playback)?;
-            let run = playback.run();
-            let is_playing = run.world().actions.playing().is_some();
-            if !is_playing || watched.begun.len() > begun_before {
-                checker.miss(&run.world().edits.missed);
-                watched.add(std::mem::take(&mut checker), true);
-                if !self.goes_on(run, watched) {
-                    // One that has only just begun has not been watched.
-                    if is_playing {
-                        watched.begun.pop();
-                    }
-                    return Ok(Ending::Complete);
-                }
-            }
-            let Some((_, began)) = watched.begun.last().filter(|_| is_playing) else { continue };
-            checker.observe(run);
+/// Checks sequences that follow one another, until the extent is reached.
+struct ChainChecker<'a> {
+    extent: Extent,
+    report: &'a mut Watched,
+    /// Each sequence gets a new one, so that its findings do not depend on what led to it.
+    checker: Checker,
+    /// Since when the sequence may have been waiting for input.
+    waiting_since: Option<Time>,
+}
 
-            let may_await_input =
-                (self.extent == Extent::ChainUpToInput || watched.begun.len() > 1) && run.may_await_input();
-            waiting_since = may_await_input.then(|| waiting_since.unwrap_or(run.time()));
-            let ending = match waiting_since {
-                Some(since) if (run.time() - since).seconds() > PATIENCE => Ending::AwaitsInput(since),
-                _ if (run.time() - *began).seconds() > limits::SEARCH_SECONDS as f64 => Ending::Endless(run.endless()),
-                _ => continue,
-            };
-            watched.add(checker, false);
-            return Ok(ending);
-        }
+impl<'a> ChainChecker<'a> {
+    fn new(extent: Extent, report: &'a mut Watched) -> ChainChecker<'a> {
+        ChainChecker { extent, report, checker: Checker::default(), waiting_since: None }
     }
 
-    /// Whether there is more to watch, in a step in which a sequence has begun or none plays.
-    fn goes_on(&self, run: &Run, watched: &Watched) -> bool {
+    fn observe(&mut self, playback: &mut Playback) -> ControlFlow<Ending> {
+        let begun_before = self.report.begun.len();
+        self.report.add_step(playback);
+        let run = playback.run();
+        let is_playing = run.world().actions.playing().is_some();
+        let has_begun_another = self.report.begun.len() > begun_before;
+        if has_begun_another || !is_playing {
+            self.checker.miss(&run.world().edits.missed);
+            self.finish_sequence(true);
+            if !self.should_go_on(run) {
+                if is_playing {
+                    // This one has only just begun, and will not be checked.
+                    self.report.begun.pop();
+                }
+                return ControlFlow::Break(Ending::Complete);
+            }
+        }
+        if is_playing && let Some(start) = self.report.begun.last().map(|start| start.time) {
+            self.checker.observe(run);
+            if let Some(ending) = self.reason_to_give_up(run, start) {
+                self.finish_sequence(false);
+                return ControlFlow::Break(ending);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn finish_sequence(&mut self, has_ended: bool) {
+        self.report.add_results(std::mem::take(&mut self.checker), has_ended);
+    }
+
+    /// In a step in which a sequence has begun or none plays: whether there is a next sequence to check.
+    fn should_go_on(&self, run: &Run) -> bool {
         let world = run.world();
+        let begun = &self.report.begun[..];
         let (next, earlier) = match (world.actions.playing(), &world.actions.sequence.request) {
-            (Some(name), _) => (name, &watched.begun[..watched.begun.len() - 1]),
-            (None, Some(Request::Play(name))) => (name, &watched.begun[..]),
+            (Some(name), _) => (name, &begun[..begun.len() - 1]),
+            (None, Some(Request::Play(name))) => (name, begun),
             (None, _) => return false,
         };
-        earlier.is_empty() || (self.extent != Extent::Sequence && earlier.iter().all(|(name, _)| name != next))
+        let is_repeat = earlier.iter().any(|start| start.name == *next);
+        earlier.is_empty() || (self.extent != Extent::Sequence && !is_repeat)
+    }
+
+    /// Why the playing sequence, which began at `start`, cannot be followed to its end.
+    fn reason_to_give_up(&mut self, run: &Run, start: Time) -> Option<Ending> {
+        let stops_for_input = self.extent == Extent::ChainUpToInput || self.report.begun.len() > 1;
+        if stops_for_input && run.may_await_input() {
+            let since = *self.waiting_since.get_or_insert(run.time());
+            if (run.time() - since).seconds() > PATIENCE {
+                return Some(Ending::AwaitsInput(since));
+            }
+        } else {
+            self.waiting_since = None;
+        }
+        let is_endless = (run.time() - start).seconds() > limits::SEARCH_SECONDS as f64;
+        is_endless.then(|| Ending::Endless(run.endless()))
     }
 }
 
 impl Watched {
-    fn step(&mut self, playback: &mut Playback) -> Result<(), Fault> {
-        let stepped = playback.advance(playback.run().next());
+    /// Adds the notes of the present step, and any sequence that it has begun.
+    fn add_step(&mut self, playback: &mut Playback) {
         for note in playback.take_notes() {
             if self.notes.len() < limits::FAULTS && !self.notes.contains(&note) {
                 self.notes.push(note);
             }
         }
         let run = playback.run();
-        let beginnings = run.sent.iter().filter(|sent| sent.message == Message::Begin);
-        self.begun.extend(beginnings.map(|sent| (sent.name.clone(), run.time())));
-        stepped
+        for sent in run.sent.iter().filter(|sent| sent.message == Message::Begin) {
+            self.begun.push(SequenceStart { name: sent.name.clone(), time: run.time() });
+        }
     }
 
-    /// `ended` says whether the checker's last shot is over, or merely cut off.
-    fn add(&mut self, checker: Checker, ended: bool) {
-        self.findings.extend(checker.findings(ended));
+    /// `has_ended` says whether the checker's last shot is over, or is merely cut off.
+    fn add_results(&mut self, checker: Checker, has_ended: bool) {
+        self.findings.extend(checker.findings(has_ended));
         self.shots.extend(checker.timeline.shots);
     }
 
     pub fn has_begun(&self, sequence: &str) -> bool {
-        self.begun.iter().any(|(name, _)| **name == *sequence)
+        self.begun.iter().any(|start| *start.name == *sequence)
     }
 
-    /// When the last sequence to begin by a moment did so.
+    /// The start of the last sequence to have begun by a moment, or else 0.
     pub fn sequence_start(&self, time: Time) -> Time {
-        self.begun.iter().map(|(_, start)| *start).take_while(|start| *start <= time).last().unwrap_or_default()
+        let last = self.begun.iter().rfind(|start| start.time <= time);
+        last.map_or(Time::ZERO, |start| start.time)
     }
 }

@@ -2,128 +2,156 @@
 
 use std::collections::BTreeSet;
 
-use super::play::{Ending, Extent, Play, Watched};
+use super::play::{Ending, Play, Watched};
 use crate::engine::input::{Event, Timed};
+use crate::engine::lexer::is_in_name;
 use crate::engine::math::Time;
 use crate::engine::playback::Playback;
 use crate::engine::script::{Fault, Launch};
 use crate::engine::value::{Text, Value};
 
+pub struct CheckedPlay {
+    pub plan: Play,
+    pub report: Watched,
+}
+
 #[derive(Default)]
+#[deprecated(note = "RENAME ScriptReview")]
 pub struct Review {
-    /// Those whose findings count.
-    pub checked: Vec<(Play, Watched)>,
-    /// Those of sequences that have failed for want of arguments.
-    pub passed_over: Vec<(Play, Watched)>,
-    /// A line for each sequence that has not been checked to its end, with the reason.
+    /// The plays whose findings count. The one that was asked for is first.
+    pub checked: Vec<CheckedPlay>,
+    /// The plays of sequences that have failed because they had no arguments.
+    pub passed_over: Vec<CheckedPlay>,
+    /// A message for each sequence that has not been checked to its end, with the reason.
     pub gaps: Vec<String>,
     /// The script's errors.
     pub faults: Vec<Fault>,
 }
 
+/// A play that starts a sequence by its name.
+struct SequencePlay<'a> {
+    name: &'a Text,
+    play: CheckedPlay,
+}
+
 impl Review {
-    /// With `has_others`, every sequence that `first` does not play is played too, from time 0 and with no input.
+    /// With `checks_others`, every sequence that `first` does not play is played too, from time 0 and with no input.
     ///
     /// `playback` is the start of `first`. It lives to the end, so that the other plays share its models.
-    pub fn of(first: Play, mut playback: Playback, has_others: bool) -> Result<Review, Fault> {
-        let top_level = playback.run().sequences();
-        let watched = first.watch_started(&mut playback);
+    pub fn of(first: Play, mut playback: Playback, checks_others: bool) -> Result<Review, Fault> {
+        let top_level_sequences = playback.run().sequences();
+        let report = first.check_started(&mut playback);
         let mut review = Review::default();
-        match &watched.ending {
+        match &report.ending {
             Ending::Fails(fault, _) => review.faults.push(fault.clone()),
-            Ending::Endless(fault) if watched.begun.len() == 1 => review.faults.push(fault.clone()),
-            _ => review.gaps.extend(unchecked_end(&watched)),
+            // The sequence that was asked for must end. Others may be loops.
+            Ending::Endless(fault) if report.begun.len() == 1 => review.faults.push(fault.clone()),
+            _ => review.gaps.extend(reason_for_stopping_early(&report)),
         }
         let launch = first.launch.silent();
-        review.checked.push((first, watched));
-        if has_others {
-            review.play_others(&launch, &top_level)?;
+        review.checked.push(CheckedPlay { plan: first, report });
+        if checks_others {
+            review.check_others(&launch, &top_level_sequences)?;
         }
         Ok(review)
     }
 
-    fn play_others(&mut self, launch: &Launch, names: &[Text]) -> Result<(), Fault> {
-        let mut begun: BTreeSet<Text> = self.checked[0].1.begun.iter().map(|(name, _)| name.clone()).collect();
-        let mut others: Vec<(&Text, Play, Watched)> = Vec::new();
-        for name in names {
+    fn check_others(&mut self, launch: &Launch, top_level_sequences: &[Text]) -> Result<(), Fault> {
+        let mut begun: BTreeSet<Text> = names_begun(&self.checked[0].report).collect();
+        let mut others: Vec<SequencePlay> = Vec::new();
+        for name in top_level_sequences {
             if begun.contains(name) {
                 continue;
             }
-            let launch = Launch { sequence: Some(name.to_string()), shields_sequence: true, ..launch.clone() };
-            let play = Play { launch, input: Default::default(), from: Time::ZERO, extent: Extent::ChainUpToInput };
-            let watched = play.watch()?;
+            let plan = Play::without_input(launch.playing_alone(name));
+            let report = plan.watch()?;
             // A sequence is better judged after the one that leads to it, which may give it arguments or build its set.
-            others.retain(|(earlier, ..)| !watched.has_begun(earlier));
-            begun.extend(watched.begun.iter().map(|(name, _)| name.clone()));
-            others.push((name, play, watched));
+            others.retain(|earlier| !report.has_begun(earlier.name));
+            begun.extend(names_begun(&report));
+            others.push(SequencePlay { name, play: CheckedPlay { plan, report } });
         }
-        for (name, play, watched) in others {
-            self.add_other(name, play, watched)?;
+        for other in others {
+            self.add_other(other)?;
         }
-        let defined: BTreeSet<&Text> = self.checked.iter().flat_map(|(_, watched)| &watched.defined).collect();
+
+        let defined: BTreeSet<&Text> = self.checked.iter().flat_map(|play| &play.report.defined).collect();
         for name in defined.into_iter().filter(|name| !begun.contains(*name)) {
-            let reason = match names.contains(name) {
-                true => "the script plays another in its place",
-                false => "the top level does not define it",
+            let reason = if top_level_sequences.contains(name) {
+                "the script plays another in its place"
+            } else {
+                "the top level does not define it"
             };
             self.gaps.push(format!("sequence '{name}' is passed over, since {reason}"));
         }
         Ok(())
     }
 
-    fn add_other(&mut self, name: &Text, play: Play, watched: Watched) -> Result<(), Fault> {
-        match &watched.ending {
-            Ending::Complete | Ending::AwaitsInput(_) | Ending::Endless(_) => self.gaps.extend(unchecked_end(&watched)),
-            Ending::Fails(fault, step) if needs_arguments(&play, name, fault, *step)? => {
+    fn add_other(&mut self, SequencePlay { name, play }: SequencePlay) -> Result<(), Fault> {
+        if let Ending::Fails(fault, step) = &play.report.ending {
+            if needs_arguments(&play.plan, name, fault, *step)? {
                 self.gaps.push(format!("sequence '{name}' is passed over, since it needs arguments: {fault}"));
-                self.passed_over.push((play, watched));
+                self.passed_over.push(play);
                 return Ok(());
             }
-            // A handler's error comes in every play.
-            Ending::Fails(fault, _) if self.faults.contains(fault) => {}
-            Ending::Fails(fault, _) => {
+            // A handler's error comes in every play, and is reported once.
+            if !self.faults.contains(fault) {
                 self.gaps.push(format!("sequence '{name}' fails when it is played by itself, from time 0"));
                 self.faults.push(fault.clone());
             }
         }
-        self.checked.push((play, watched));
+        self.gaps.extend(reason_for_stopping_early(&play.report));
+        self.checked.push(play);
         Ok(())
     }
 }
 
-/// Why a play's last sequence has not been watched to its end, if it has not.
-fn unchecked_end(watched: &Watched) -> Option<String> {
-    let (name, start) = watched.begun.last()?;
-    match &watched.ending {
+fn names_begun(report: &Watched) -> impl Iterator<Item = Text> {
+    report.begun.iter().map(|start| start.name.clone())
+}
+
+/// Why a play's last sequence has not been checked to its end. None if it has been, or if it has failed.
+fn reason_for_stopping_early(report: &Watched) -> Option<String> {
+    let last = report.begun.last()?;
+    match &report.ending {
         Ending::AwaitsInput(since) => Some(format!(
-            "sequence '{name}' waits on a function from {:.2} s; to check the rest, give --sequence and --input",
-            (*since - *start).seconds()
+            "sequence '{}' waits on a function from {:.2} s; to check the rest, give --sequence and --input",
+            last.name,
+            (*since - last.time).seconds()
         )),
         Ending::Endless(fault) => Some(fault.to_string()),
         Ending::Complete | Ending::Fails(..) => None,
     }
 }
 
-/// Whether a sequence's error comes from its having no arguments.
+/// Whether a sequence's error, which came in `step`, is caused by its having no arguments.
 ///
-/// It is played again with a table that has a number under every name in the source. An error that is still there has
-/// another cause. So has one that the table forestalls by failing sooner, since the sequence got past that with none.
-fn needs_arguments(play: &Play, name: &Text, fault: &Fault, step: u64) -> Result<bool, Fault> {
-    let mut fields = BTreeSet::new();
-    for file in [play.launch.main.as_str()].into_iter().chain(fault.place().map(|(file, _)| file)) {
-        let text = play.launch.assets.text_if_present(file).ok().flatten().unwrap_or_default();
-        fields.extend(text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').map(Text::from));
-    }
-    let arguments = Value::Record(fields.into_iter().map(|field| (field, Value::Integer(1))).collect());
-    let input = vec![Timed { time: Time::ZERO, event: Event::Play(name.clone(), arguments) }];
-    let mut playback = Play { input: input.into(), ..play.clone() }.start()?;
-    let Err(other) = playback.advance(step) else { return Ok(true) };
-    let is_sooner = (playback.run().present(), outermost_line(&other)) < (step, outermost_line(fault));
-    Ok(other.to_string() != fault.to_string() && !is_sooner)
+/// The sequence is played again with placeholder arguments. If the same error comes, it has another cause. If another
+/// error comes sooner, the placeholders are at fault, and the sequence had got past that point with no arguments.
+fn needs_arguments(plan: &Play, name: &Text, fault: &Fault, step: u64) -> Result<bool, Fault> {
+    let event = Event::Play(name.clone(), placeholder_arguments(&plan.launch, fault));
+    let mut playback = Playback::start(plan.launch.clone(), vec![Timed { time: Time::ZERO, event }])?;
+    let Err(new_fault) = playback.advance(step) else { return Ok(true) };
+    let is_sooner = (playback.run().present(), outermost_line(&new_fault)) < (step, outermost_line(fault));
+    Ok(new_fault.to_string() != fault.to_string() && !is_sooner)
 }
 
-/// The line that the failed task's own function had come to.
+/// A table with the number 1 under every word in the main script, and in the file that failed.
+fn placeholder_arguments(launch: &Launch, fault: &Fault) -> Value {
+    let mut files = vec![launch.main.as_str()];
+    if let Some((file, _)) = fault.place() {
+        files.push(file);
+    }
+    let mut words = BTreeSet::new();
+    for file in files {
+        let text = launch.assets.text_if_present(file).ok().flatten().unwrap_or_default();
+        words.extend(text.split(|letter| !is_in_name(letter)).map(Text::from));
+    }
+    Value::Record(words.into_iter().map(|word| (word, Value::Integer(1))).collect())
+}
+
+/// The line that the failed task's own function had come to, from a traceback entry such as `main.lua:12 in f`.
 fn outermost_line(fault: &Fault) -> Option<usize> {
-    let call = fault.traceback().iter().rfind(|call| !call.starts_with('['))?;
-    call.split_once(".lua:")?.1.split(' ').next()?.parse().ok()
+    let outermost_call = fault.traceback().iter().rfind(|call| !call.starts_with('['))?;
+    let (_, after_file) = outermost_call.split_once(".lua:")?;
+    after_file.split(' ').next()?.parse().ok()
 }
