@@ -1,102 +1,186 @@
-//! The moments at which a cut may come, and what the stretch after each calls for.
+//! Beats: the spans between the moments at which a cut may come, and what each needs the picture to show.
 
 use std::ops::Range;
 
-use super::candidates::Shoot;
+use super::candidates::Candidates;
+use super::cut_points::{CutPoint, EARLY_CUT_SECONDS, cut_points};
 use super::performance::Performance;
 use crate::engine::coverage::{ShotNeeds, Talk};
 use crate::engine::edit::CutKey;
 use crate::engine::math::{Random, Time};
 use crate::engine::playback::key_for;
 
-/// Seconds: before a line's end at which a cut may go to the listener; between two cuts that no cue calls for;
-/// within which two cuts are the same; and for which everyone is shown at the start, or after a move.
-const EARLY: f64 = 0.5;
-const STEP: f64 = 1.0;
-const SAME: f64 = 0.3;
-const ESTABLISH: f64 = 1.5;
+/// The next line is an answer if another actor begins it within this long.
+const ANSWER_SECONDS: f64 = 1.0;
+
+// The cost of showing the listener in place of the speaker. A negative one is a gain, and so brings a cut.
+/// While nobody speaks.
+const SILENT_REACTION_COST: f64 = 0.3;
+/// During a line it starts at 1, and falls by this much by the line's end.
+const REACTION_COST_FALL: f64 = 0.5;
+/// Each line draws its own cost from these ranges, so that only some lines get a reaction shot.
+const MID_LINE_REACTION_COSTS: Range<f64> = -0.3..0.35;
+const BEFORE_ANSWER_REACTION_COSTS: Range<f64> = -0.35..0.7;
+/// The part of a long line in which a reaction may come.
+const MID_LINE: Range<f64> = 0.45..0.85;
+/// A line is long if it lasts over this many times the pace, and over this many seconds.
+const LONG_LINE_PACES: f64 = 1.1;
+const LONG_LINE_SECONDS: f64 = 3.0;
+
+// How much it matters to show where everyone is.
+/// At the start, for this long or for one shot at the pace. The weight is so high that the opening always does it.
+const OPENING_SECONDS: f64 = 1.5;
+const OPENING_WEIGHT: f64 = 30.0;
+/// While someone is moving, which is for this long after a move has been seen.
+const DURING_MOVE_SECONDS: f64 = 0.6;
+const DURING_MOVE_WEIGHT: f64 = 0.9;
+/// From then until this long after it, to show where they have ended up.
+const AFTER_MOVE_SECONDS: f64 = 2.0;
+const AFTER_MOVE_WEIGHT: f64 = 1.3;
+
+// The size of shot to aim at, from 0 for wide to 1 for a close-up.
+/// It builds from a medium shot at the start, and reaches a close-up just before the end.
+const OPENING_CLOSENESS: f64 = 0.4;
+const CLOSENESS_RISE: f64 = 0.65;
+/// To show where everyone is, and further than `PAUSE_SECONDS` from any line.
+const WIDE_CLOSENESS: f64 = 0.1;
+const PAUSE_SECONDS: f64 = 1.0;
+
+/// Next to a line, its speaker's face matters this much. That falls by 1 for each `SPEECH_FADE_SECONDS` from the line.
+const NEAR_SPEECH_WEIGHT: f64 = 0.5;
+const SPEECH_FADE_SECONDS: f64 = 3.0;
 
 pub struct Beat {
     pub span: Range<Time>,
+    /// How an entry of the edit names its start.
     pub key: CutKey,
-    /// The cost of a cut at its start.
-    pub awkwardness: f64,
-    /// The locked entry that begins it, by its place in the performance's.
-    pub lock: Option<usize>,
-    pub want: ShotNeeds,
-    /// Whether its speaker is speaking, and not about to or done.
+    /// The cost of a cut at its start, whatever the cameras.
+    pub cut_cost: f64,
+    /// The index of the locked cut that begins it.
+    pub locked_cut: Option<usize>,
+    pub needs: ShotNeeds,
+    /// Whether it lies within a line, rather than before or after the nearest one.
     pub is_spoken: bool,
 }
 
-/// Each moment with its awkwardness and its lock, in order.
-fn moments(performance: &Performance) -> Vec<(Time, f64, Option<usize>)> {
-    let seconds = Time::from_seconds;
-    let mut all: Vec<(Time, f64, _)> =
-        performance.locks.iter().zip(0..).map(|(lock, at)| (lock.time, -2.0, Some(at))).collect();
-    all.push((Time::ZERO, -1.0, None));
-    all.extend(performance.lines.iter().map(|line| (line.span.start, 0.0, None)));
-    all.extend(performance.cues.iter().map(|(time, key)| (*time, if key.is_from_end { 0.15 } else { 0.1 }, None)));
-    for Range { start, end } in performance.lines.iter().map(|line| line.span.clone()) {
-        all.extend((end - start > seconds(3.0 * EARLY)).then_some((end - seconds(EARLY), 0.05, None)));
+/// The beats of a whole scene, in order. `pace` is the mean length of a shot, in seconds.
+pub fn beats(performance: &Performance, candidates: &Candidates, pace: f64, random: &mut Random) -> Vec<Beat> {
+    let reaction_costs = performance.lines.iter().map(|_| ReactionCosts::draw(random)).collect();
+    let scene = Dialogue { performance, candidates, pace, reaction_costs };
+    let points = cut_points(performance);
+    let mut beats = Vec::new();
+    for (index, point) in points.iter().enumerate() {
+        let end = points.get(index + 1).map_or(performance.end, |next| next.time);
+        beats.push(scene.beat(point, end));
     }
-    let ends = performance.cues.iter().skip(1).map(|(time, _)| *time).chain([performance.end]);
-    for ((cue, _), end) in performance.cues.iter().zip(ends) {
-        let steps = (1..).map(|step| *cue + seconds(STEP * f64::from(step)));
-        all.extend(steps.take_while(|time| *time + seconds(0.9 * STEP) < end).map(|time| (time, 0.3, None)));
-    }
-    all.retain(|(time, awkwardness, _)| *time + seconds(2.0 * SAME) < performance.end || *awkwardness < 0.0);
-    all.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    all.dedup_by(|later, kept| {
-        let is_same = later.0 == kept.0 || (later.0 - kept.0 < seconds(SAME) && later.1.max(kept.1) >= 0.0);
-        if is_same && later.1 < kept.1 {
-            *kept = *later;
-        }
-        is_same
-    });
-    all
+    beats
 }
 
-pub fn beats(performance: &Performance, shoot: &Shoot, pace: f64, random: &mut Random) -> Vec<Beat> {
-    let lines = &performance.lines;
-    let moments = moments(performance);
-    // For each line, the cost of the listener in its second half and in its last moment. A gain brings a cut there.
-    let leanings: Vec<[f64; 2]> =
-        lines.iter().map(|_| [random.between(-0.3, 0.35), random.between(-0.35, 0.7)]).collect();
-    let ends = moments.iter().skip(1).map(|it| it.0).chain([performance.end]);
-    let beat = |((from, awkwardness, lock), to): (&(Time, f64, Option<usize>), Time)| {
-        let middle = *from + (to - *from).scaled(0.5);
-        let index = performance.line_at(middle);
-        let at = shoot.take_at(middle);
-        let Range { start, end } = lines[index].span.clone();
-        let take = &shoot.takes[at];
-        let speaker = performance.speaker_of(index);
-        let is_spoken = (start..end).contains(&middle);
-        let gap = (start - middle).max(middle - end).seconds().max(0.0);
-        let answerer = lines.get(index + 1).filter(|next| (next.span.start - end).seconds() < 1.0);
-        let answerer = answerer.map(|_| performance.speaker_of(index + 1)).filter(|who| *who != speaker);
-        let is_ending = middle >= start && (end - middle).seconds() < EARLY && answerer.is_some();
-        let spoken_to = [take.talk.listener, Some(take.talk.speaker)].into_iter().flatten().find(|who| *who != speaker);
-        let talk = Talk { speaker, listener: answerer.filter(|_| is_ending).or(spoken_to) };
-        let is_long = (end - start).seconds() > (1.1 * pace).max(3.0);
-        let reaction = match (middle - start).share_of(end - start) {
-            _ if !is_spoken => 0.3,
-            _ if is_ending => leanings[index][1],
-            share if is_long && (0.45..0.85).contains(&share) => leanings[index][0],
-            share => 1.0 - 0.5 * share,
+/// One line's costs of showing the listener.
+struct ReactionCosts {
+    mid_line: f64,
+    before_answer: f64,
+}
+
+impl ReactionCosts {
+    fn draw(random: &mut Random) -> ReactionCosts {
+        let mid_line = random.between(MID_LINE_REACTION_COSTS.start, MID_LINE_REACTION_COSTS.end);
+        let before_answer = random.between(BEFORE_ANSWER_REACTION_COSTS.start, BEFORE_ANSWER_REACTION_COSTS.end);
+        ReactionCosts { mid_line, before_answer }
+    }
+}
+
+/// All that a beat's needs depend on.
+struct Dialogue<'a> {
+    performance: &'a Performance,
+    candidates: &'a Candidates,
+    pace: f64,
+    /// For each line.
+    reaction_costs: Vec<ReactionCosts>,
+}
+
+impl Dialogue<'_> {
+    /// A beat is judged by its middle, and by the line that is nearest to that.
+    fn beat(&self, start: &CutPoint, end: Time) -> Beat {
+        let middle = start.time + (end - start.time).scaled(0.5);
+        let line = self.performance.line_at(middle);
+        let line_span = &self.performance.lines[line].span;
+        let is_spoken = line_span.contains(&middle);
+        let seconds_from_line = (line_span.start - middle).max(middle - line_span.end).seconds().max(0.0);
+
+        let staging = &self.candidates.stagings[self.candidates.staging_at(middle)];
+        let speaker = self.performance.speaker_of(line);
+        let answerer = self.about_to_answer(line, middle);
+        let listener = answerer.or(partner_of(speaker, staging.talk));
+
+        let speech = if is_spoken { 1.0 } else { (NEAR_SPEECH_WEIGHT - seconds_from_line / SPEECH_FADE_SECONDS).max(0.0) };
+        let reaction = if !is_spoken {
+            SILENT_REACTION_COST
+        } else if answerer.is_some() {
+            self.reaction_costs[line].before_answer
+        } else {
+            self.reaction_cost_within(line, middle)
         };
-        let recent = shoot.takes[..=at].iter().rev().take_while(|it| (middle - it.from).seconds() < ESTABLISH + 0.5);
-        let establishing = match recent.filter(|it| it.has_moved).map(|it| (middle - it.from).seconds()).next() {
-            _ if from.seconds() < ESTABLISH.min(pace) => 30.0,
-            Some(since) if since < 0.6 => 0.9,
-            Some(_) => 1.3,
-            None => 0.0,
+        let establishing = self.establishing_weight(start.time, middle);
+        let closeness = if seconds_from_line > PAUSE_SECONDS || establishing > 0.0 {
+            WIDE_CLOSENESS
+        } else {
+            (OPENING_CLOSENESS + CLOSENESS_RISE * middle.share_of(self.performance.end)).min(1.0)
         };
-        let built = 0.4 + 0.65 * middle.share_of(performance.end);
-        let closeness = if gap > 1.0 || establishing > 0.0 { 0.1 } else { built.min(1.0) };
-        let speech = if is_spoken { 1.0 } else { (0.5 - gap / 3.0).max(0.0) };
-        let want = ShotNeeds { talk, company: take.company.clone(), speech, reaction, establishing, closeness };
-        let key = key_for(&performance.cues, *from);
-        Beat { span: *from..to, key, awkwardness: awkwardness.max(0.0), lock: *lock, want, is_spoken }
-    };
-    moments.iter().zip(ends).map(beat).collect()
+
+        let talk = Talk { speaker, listener };
+        Beat {
+            span: start.time..end,
+            key: key_for(&self.performance.cues, start.time),
+            cut_cost: start.cost(),
+            locked_cut: start.locked_cut,
+            needs: ShotNeeds { talk, company: staging.company.clone(), speech, reaction, establishing, closeness },
+            is_spoken,
+        }
+    }
+
+    /// If a line is ending or over at `time`, and another actor answers it: that actor.
+    fn about_to_answer(&self, line: usize, time: Time) -> Option<usize> {
+        let span = &self.performance.lines[line].span;
+        let next = self.performance.lines.get(line + 1)?;
+        let next_speaker = self.performance.speaker_of(line + 1);
+        let is_ending = time >= span.start && (span.end - time).seconds() < EARLY_CUT_SECONDS;
+        let is_answer =
+            (next.span.start - span.end).seconds() < ANSWER_SECONDS && next_speaker != self.performance.speaker_of(line);
+        (is_ending && is_answer).then_some(next_speaker)
+    }
+
+    fn reaction_cost_within(&self, line: usize, time: Time) -> f64 {
+        let span = &self.performance.lines[line].span;
+        let length = span.end - span.start;
+        let progress = (time - span.start).share_of(length);
+        let is_long = length.seconds() > (LONG_LINE_PACES * self.pace).max(LONG_LINE_SECONDS);
+        if is_long && MID_LINE.contains(&progress) {
+            self.reaction_costs[line].mid_line
+        } else {
+            1.0 - REACTION_COST_FALL * progress
+        }
+    }
+
+    fn establishing_weight(&self, start: Time, middle: Time) -> f64 {
+        if start.seconds() < OPENING_SECONDS.min(self.pace) {
+            return OPENING_WEIGHT;
+        }
+        let so_far = &self.candidates.stagings[..=self.candidates.staging_at(middle)];
+        let last_move = so_far.iter().rfind(|staging| staging.has_moved);
+        match last_move.map(|staging| (middle - staging.from).seconds()) {
+            Some(since) if since < DURING_MOVE_SECONDS => DURING_MOVE_WEIGHT,
+            Some(since) if since < AFTER_MOVE_SECONDS => AFTER_MOVE_WEIGHT,
+            _ => 0.0,
+        }
+    }
+}
+
+/// Whom an actor is talking with, given a talk that it may be on either side of, or no part of.
+fn partner_of(actor: usize, talk: Talk) -> Option<usize> {
+    match talk.listener {
+        Some(listener) if listener != actor => Some(listener),
+        _ if talk.speaker != actor => Some(talk.speaker),
+        _ => None,
+    }
 }

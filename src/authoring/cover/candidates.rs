@@ -1,94 +1,193 @@
-//! The rushes: every set-up that the scene calls for, and what each shows in each staging.
+//! [`Candidates`]: every camera that the edit may use, and what each shows in each staging.
+//!
+//! A *camera* in `cover` is an index: first come the proposed set-ups, and then one for each locked cut.
 
 use glam::DVec3;
 
-use super::performance::{Performance, Staging};
+use super::performance::Performance;
+use super::recorder::{LockedCut, Staging};
 use crate::authoring::preview::preview;
 use crate::engine::coverage::{CastMeasure, Offer, SetUp, ShotNeeds, Talk, propose, try_out};
+use crate::engine::lens::CameraState;
 use crate::engine::math::{Time, rotation};
+use crate::engine::value::NodeId;
+use crate::engine::world::World;
 
-/// Seconds before the staging that called for it, in which a set-up is measured too.
-const REACH: f64 = 60.0;
+/// A set-up is also measured this long before it was proposed, and a locked camera this long either side of its cut.
+/// The bound keeps a long scene quick.
+const REACH_SECONDS: f64 = 60.0;
+/// New set-ups are proposed for each line, and this often while the actors move within one.
+const PROPOSAL_SECONDS: f64 = 2.0;
+/// An actor has moved among the others once it has gone this share of an actor's height, relative to them.
+const MOVE_HEIGHTS: f64 = 0.08;
 
-/// What is left of a staging once it has been measured.
+/// A camera that turns this many degrees between two stagings costs 1, as does one that travels as far as its subject
+/// is from it.
+const DEGREES_PER_COST: f64 = 20.0;
+/// The cost of following that is too small to notice.
+const FREE_FOLLOWING: f64 = 0.1;
+/// In metres, for a camera that has no subject.
+const DEFAULT_DISTANCE: f64 = 5.0;
+/// In metres. It keeps a division finite.
+const MIN_DISTANCE: f64 = 1e-6;
+
+pub struct Candidates {
+    pub set_ups: Vec<SetUp>,
+    pub stagings: Vec<MeasuredStaging>,
+}
+
+/// What is kept of a staging once its world has been dropped.
 pub struct MeasuredStaging {
     pub from: Time,
     pub talk: Talk,
+    /// The indices in the cast of those who are in the scene.
     pub company: Vec<usize>,
-    /// Whether anyone has come, gone, or moved among the others since the last.
+    /// Whether anyone has come, gone, or moved among the others since the staging before.
     pub has_moved: bool,
-    /// For each set-up, and then for each locked entry.
-    pub seen: Vec<Option<CastMeasure>>,
+    /// What each camera shows. None if its view is not clear, or was not measured.
+    pub measures: Vec<Option<CastMeasure>>,
 }
 
-pub struct Shoot {
-    pub set_ups: Vec<SetUp>,
-    pub takes: Vec<MeasuredStaging>,
-}
-
-impl Shoot {
-    pub fn of(performance: &Performance, stagings: Vec<Staging>) -> Shoot {
-        let cast = &performance.cast[..];
-        let mut offers = Vec::<Offer>::new();
-        let mut rushes = Vec::new();
-        let mut proposed = None;
-        let mut places = Vec::<(usize, DVec3)>::new();
-        for Staging { from, mut world } in stagings {
-            let line = performance.line_at(from);
-            let talk = performance.talk(&world.scene, line);
-            let company = talk.company(&world.scene, cast);
-            offers.iter_mut().for_each(|Offer { set_up, measure }| *measure = try_out(&mut world, set_up, cast));
-            // New set-ups are for each line, and now and then within a move.
-            if proposed.is_none_or(|(last, time): (usize, Time)| last != line || (from - time).seconds() > 2.0) {
-                let company = company.clone();
-                let want = ShotNeeds { talk, company, speech: 1.0, reaction: 1.0, establishing: 0.0, closeness: 0.5 };
-                propose(&mut world, cast, &want, &mut offers);
-                proposed = Some((line, from));
+impl Candidates {
+    pub fn of(performance: &Performance, mut stagings: Vec<Staging>) -> Candidates {
+        let mut proposer = Proposer::new(performance);
+        let mut measured: Vec<MeasuredStaging> = stagings.iter_mut().map(|staging| proposer.measure(staging)).collect();
+        // A set-up that was proposed later may serve an earlier moment too.
+        for (staging, Staging { mut world, .. }) in measured.iter_mut().zip(stagings) {
+            proposer.measure_later_set_ups(staging, &mut world);
+            for cut in &performance.locked_cuts {
+                staging.measures.push(measure_locked(cut, staging.from, &world, &performance.cast));
             }
-            let now: Vec<_> = company.iter().map(|who| (*who, world.scene.eye_points(cast[*who]).1)).collect();
-            let has_moved = !rushes.is_empty() && has_moved(&places, &now, performance.top.height(cast[0]));
-            let seen = offers.iter_mut().map(|offer| offer.measure.take()).collect();
-            rushes.push((MeasuredStaging { from, talk, company, has_moved, seen }, world));
-            places = now;
         }
-        let set_ups: Vec<SetUp> = offers.into_iter().map(|offer| offer.set_up).collect();
-        // A set-up that came up later may serve an earlier moment too.
-        let born = |index: usize| rushes.iter().find(|(take, _)| take.seen.len() > index).map(|(take, _)| take.from);
-        let births: Vec<Option<Time>> = (0..set_ups.len()).map(born).collect();
-        let complete = |(mut take, mut world): (MeasuredStaging, crate::engine::world::World)| {
-            for (set_up, birth) in set_ups.iter().zip(&births).skip(take.seen.len()) {
-                let is_near = birth.is_some_and(|birth| (birth - take.from).seconds() < REACH);
-                take.seen.push(is_near.then(|| try_out(&mut world, set_up, cast)).flatten());
-            }
-            take.seen.extend(performance.locks.iter().map(|lock| {
-                let is_near = (lock.time - take.from).seconds().abs() < REACH && world.scene.get(lock.camera).is_some();
-                let through = is_near.then(|| preview(&world, &[], Some(lock.camera)))?;
-                Some(CastMeasure::as_it_is(&through, through.measure_main_view(), cast))
-            }));
-            take
+        let set_ups = proposer.offers.into_iter().map(|offer| offer.set_up).collect();
+        Candidates { set_ups, stagings: measured }
+    }
+
+    /// The camera of a locked cut, given its index among those.
+    pub fn locked_camera(&self, locked_cut: usize) -> usize {
+        self.set_ups.len() + locked_cut
+    }
+
+    pub fn is_locked(&self, camera: usize) -> bool {
+        camera >= self.set_ups.len()
+    }
+
+    /// The index of the staging that holds at a moment.
+    pub fn staging_at(&self, time: Time) -> usize {
+        self.stagings.partition_point(|staging| staging.from <= time).saturating_sub(1)
+    }
+
+    pub fn measure(&self, staging: usize, camera: usize) -> Option<&CastMeasure> {
+        self.stagings[staging].measures[camera].as_ref()
+    }
+
+    /// The cost of how far a camera moves to follow its actors into a staging. One that swings round costs most.
+    pub fn following_cost(&self, staging: usize, camera: usize) -> f64 {
+        let Some(previous) = staging.checked_sub(1) else { return 0.0 };
+        let (Some(before), Some(after)) = (self.state(previous, camera), self.state(staging, camera)) else {
+            return 0.0;
         };
-        Shoot { takes: rushes.into_iter().map(complete).collect(), set_ups }
+        let distance = after.subject.map_or(DEFAULT_DISTANCE, |subject| subject.distance(after.position));
+        let turn = rotation::degrees_between(before.rotation, after.rotation) / DEGREES_PER_COST;
+        let travel = before.position.distance(after.position) / distance.max(MIN_DISTANCE);
+        (turn + travel - FREE_FOLLOWING).max(0.0)
     }
 
-    pub fn take_at(&self, time: Time) -> usize {
-        self.takes.partition_point(|take| take.from <= time).saturating_sub(1)
-    }
-
-    /// The cost of the way that a set-up follows its actors into a take. One that swings round with them costs most.
-    pub fn unrest(&self, take: usize, set_up: usize) -> f64 {
-        let state = |take: usize| self.takes[take].seen[set_up].as_ref().map(|it| &it.look.viewpoint.state);
-        let Some((was, is)) = take.checked_sub(1).and_then(state).zip(state(take)) else { return 0.0 };
-        let depth = is.subject.map_or(5.0, |subject| subject.distance(is.position)).max(1e-6);
-        let moved =
-            rotation::degrees_between(was.rotation, is.rotation) / 20.0 + was.position.distance(is.position) / depth;
-        (moved - 0.1).max(0.0)
+    fn state(&self, staging: usize, camera: usize) -> Option<&CameraState> {
+        Some(&self.measure(staging, camera)?.look.viewpoint.state)
     }
 }
 
-/// Those who walk along together have not moved among each other.
-fn has_moved(before: &[(usize, DVec3)], now: &[(usize, DVec3)], height: f64) -> bool {
-    let steps = || before.iter().zip(now).map(|(was, is)| is.1 - was.1);
-    let first = steps().next().unwrap_or_default();
-    !before.iter().map(|it| it.0).eq(now.iter().map(|it| it.0))
-        || steps().any(|step| step.distance(first) > 0.08 * height)
+/// Goes through the stagings in order, and gathers the set-ups that they call for.
+struct Proposer<'a> {
+    performance: &'a Performance,
+    offers: Vec<Offer>,
+    /// For each offer, the start of the staging that called for it.
+    proposed_at: Vec<Time>,
+    last_proposal: Option<Proposal>,
+    /// Where the company stood in the staging before.
+    last_positions: Option<Vec<ActorPosition>>,
+}
+
+#[derive(Clone, Copy)]
+struct Proposal {
+    line: usize,
+    time: Time,
+}
+
+struct ActorPosition {
+    /// An index into the cast.
+    actor: usize,
+    position: DVec3,
+}
+
+impl<'a> Proposer<'a> {
+    fn new(performance: &'a Performance) -> Proposer<'a> {
+        Proposer { performance, offers: Vec::new(), proposed_at: Vec::new(), last_proposal: None, last_positions: None }
+    }
+
+    /// Measures the set-ups so far in the next staging, and adds those that it lacks.
+    fn measure(&mut self, staging: &mut Staging) -> MeasuredStaging {
+        let from = staging.from;
+        let world = &mut staging.world;
+        let cast = &self.performance.cast[..];
+        let line = self.performance.line_at(from);
+        let talk = self.performance.talk(&world.scene, line);
+        let company = talk.company(&world.scene, cast);
+        for offer in &mut self.offers {
+            offer.measure = try_out(world, &offer.set_up, cast);
+        }
+        if self.last_proposal.is_none_or(|last| last.line != line || (from - last.time).seconds() > PROPOSAL_SECONDS) {
+            propose(world, cast, &plain_dialogue(talk, &company), &mut self.offers);
+            self.proposed_at.resize(self.offers.len(), from);
+            self.last_proposal = Some(Proposal { line, time: from });
+        }
+        let has_moved = self.update_positions(world, &company);
+        let measures = self.offers.iter_mut().map(|offer| offer.measure.take()).collect();
+        MeasuredStaging { from, talk, company, has_moved, measures }
+    }
+
+    /// Returns whether the company has changed, or has moved among each other.
+    fn update_positions(&mut self, world: &World, company: &[usize]) -> bool {
+        let cast = &self.performance.cast;
+        let locate = |&actor: &usize| ActorPosition { actor, position: world.scene.eye_points(cast[actor]).1 };
+        let positions: Vec<ActorPosition> = company.iter().map(locate).collect();
+        let tolerance = MOVE_HEIGHTS * self.performance.top_level.height(cast[0]);
+        let has_moved = self.last_positions.as_ref().is_some_and(|last| has_moved(last, &positions, tolerance));
+        self.last_positions = Some(positions);
+        has_moved
+    }
+
+    fn measure_later_set_ups(&self, staging: &mut MeasuredStaging, world: &mut World) {
+        for index in staging.measures.len()..self.offers.len() {
+            let is_in_reach = (self.proposed_at[index] - staging.from).seconds() < REACH_SECONDS;
+            let set_up = &self.offers[index].set_up;
+            staging.measures.push(if is_in_reach { try_out(world, set_up, &self.performance.cast) } else { None });
+        }
+    }
+}
+
+/// The needs that set-ups are proposed for: the speaker's face, at a medium size.
+fn plain_dialogue(talk: Talk, company: &[usize]) -> ShotNeeds {
+    ShotNeeds { talk, company: company.to_vec(), speech: 1.0, reaction: 1.0, establishing: 0.0, closeness: 0.5 }
+}
+
+/// A locked camera is measured whatever is in its way, since a person has chosen it.
+fn measure_locked(cut: &LockedCut, time: Time, world: &World, cast: &[NodeId]) -> Option<CastMeasure> {
+    let is_in_reach = (cut.time - time).seconds().abs() < REACH_SECONDS;
+    if !is_in_reach || world.scene.get(cut.camera).is_none() {
+        return None;
+    }
+    let world = preview(world, &[], Some(cut.camera));
+    Some(CastMeasure::as_it_is(&world, world.measure_main_view(), cast))
+}
+
+/// Actors who walk along together have not moved among each other. `tolerance` is in metres.
+fn has_moved(before: &[ActorPosition], after: &[ActorPosition], tolerance: f64) -> bool {
+    if !before.iter().map(|it| it.actor).eq(after.iter().map(|it| it.actor)) {
+        return true;
+    }
+    let mut steps = before.iter().zip(after).map(|(before, after)| after.position - before.position);
+    let Some(first_step) = steps.next() else { return false };
+    steps.any(|step| step.distance(first_step) > tolerance)
 }

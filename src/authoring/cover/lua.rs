@@ -1,140 +1,211 @@
-//! An edit as Lua that reads like a lined script: the actors, the set-ups, and the cuts among the lines.
+//! Writes an edit as a Lua module: the actors, the set-ups, and the cuts with the lines as comments between them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::beats::Beat;
-use super::candidates::Shoot;
+use super::candidates::Candidates;
 use super::performance::Performance;
-use super::planner::PlannedShot;
+use super::solver::PlannedShot;
 use crate::authoring::writeback::KeptCode;
+use crate::engine::actions::Said;
+use crate::engine::coverage::SetUp;
 use crate::engine::error::{Result, ensure};
+use crate::engine::lexer::KEYWORDS;
 use crate::engine::math::Time;
 use crate::engine::value::{NodeId, Object, Value, numbered};
 
-const WIDTH: usize = 120;
-/// Lua allows a function 200.
-const LOCALS: usize = 190;
-const RESERVED: &str = "and break do else elseif end false for function goto if in local nil not or repeat return then \
-                        true until while shots scene director require";
+const LINE_WIDTH: usize = 120;
+/// Lua allows a function 200 locals.
+const MAX_LOCALS: usize = 190;
+const MAX_NAME_LENGTH: usize = 40;
+/// The variables that the module uses, which no local of its own may shadow.
+const RESERVED_NAMES: [&str; 4] = ["shots", "scene", "director", "require"];
+const HEADER: [&str; 2] = [
+    "-- Written by `shotcaller cover`. Change it freely: an entry with `locked = true` outlasts the next run.",
+    "local shots = require(\"shots\")",
+];
 
-fn local_for(name: &str, taken: &mut BTreeSet<String>) -> String {
-    let words: Vec<&str> = name.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
-    let word: String = words.join("_").to_lowercase().chars().take(40).collect();
-    let word = if word.starts_with(|it: char| it.is_alphabetic()) { word } else { format!("actor{word}") };
-    numbered(&word, "_", |it| !RESERVED.split(' ').any(|reserved| reserved == it) && taken.insert(it.into()))
+/// The old module with only what is to stay of it. With no old module, it is an edit with no entries.
+pub fn locked_only(sequence: &str, kept: &KeptCode) -> String {
+    if kept.runnable.is_empty() { edit_call(sequence, &[]) + "\n" } else { kept.runnable.clone() }
 }
 
-fn table(fields: &[(&str, Value)], actors: &BTreeMap<NodeId, String>) -> Vec<String> {
-    let plain = |value: &Value| match value {
-        Value::Object(Object::Node(id)) => actors.get(id).cloned().unwrap_or_default(),
-        other => other.to_string(),
-    };
-    let field = |(key, value): &(&str, Value)| match value {
-        Value::List(items) => format!("{key} = {{ {} }}", items.iter().map(plain).collect::<Vec<_>>().join(", ")),
-        value => format!("{key} = {}", plain(value)),
-    };
-    fields.iter().map(field).collect()
+pub struct ModuleWriter<'a> {
+    pub sequence: &'a str,
+    pub performance: &'a Performance,
+    pub candidates: &'a Candidates,
+    pub kept: &'a KeptCode,
 }
 
-/// On as few lines as it fits in.
-fn constructor(local: &str, kind: &str, fields: &[String]) -> String {
-    let mut lines = vec![format!("local {local} = shots.{kind} {{")];
-    for (place, field) in (1..).zip(fields) {
-        let word = format!(" {field}{}", if place == fields.len() { " }" } else { "," });
-        match lines.last_mut().filter(|line| line.len() + word.len() <= WIDTH) {
-            Some(line) => *line += &word,
-            None => lines.push(format!(" {word}")),
+/// The module's local variables.
+#[derive(Default)]
+struct Locals {
+    taken: BTreeSet<String>,
+    actors: BTreeMap<NodeId, String>,
+    /// By the camera's index.
+    cameras: BTreeMap<usize, String>,
+}
+
+impl ModuleWriter<'_> {
+    pub fn write(&self, beats: &[Beat], shots: &[PlannedShot]) -> Result<String> {
+        let cameras = self.set_ups_used(shots);
+        let mut locals = Locals::default();
+        let mut head = Vec::from(HEADER.map(String::from));
+        head.extend(self.declare_actors(&cameras, &mut locals));
+        // This comes after the actors, who keep their names so that a kept declaration of one is the same as the new.
+        locals.taken.extend(self.kept.names.iter().cloned());
+        let set_ups = self.declare_cameras(&cameras, &mut locals);
+        ensure!(
+            locals.taken.len() <= MAX_LOCALS,
+            "the edit needs {} set-ups, which one module cannot hold; split the sequence",
+            cameras.len()
+        );
+
+        let mut kept_before = self.kept.before.clone();
+        kept_before.retain(|statement| !head.contains(statement) && !set_ups.contains(statement));
+        let edit = vec![edit_call(self.sequence, &self.entries(beats, shots, &locals))];
+        let mut paragraphs = Vec::new();
+        for lines in [&head, &set_ups, &kept_before, &edit, &self.kept.after] {
+            if !lines.is_empty() {
+                paragraphs.push(lines.join("\n") + "\n");
+            }
+        }
+        Ok(paragraphs.join("\n"))
+    }
+
+    /// The cameras that the module must make, in order of first use.
+    fn set_ups_used(&self, shots: &[PlannedShot]) -> Vec<usize> {
+        let mut cameras = Vec::new();
+        for shot in shots {
+            if !self.candidates.is_locked(shot.camera) && !cameras.contains(&shot.camera) {
+                cameras.push(shot.camera);
+            }
+        }
+        cameras
+    }
+
+    /// A declaration for each actor that one of the cameras refers to.
+    fn declare_actors(&self, cameras: &[usize], locals: &mut Locals) -> Vec<String> {
+        let mut declarations = Vec::new();
+        for &actor in &self.performance.cast {
+            let mut options = cameras.iter().flat_map(|camera| &self.candidates.set_ups[*camera].options);
+            if options.any(|(_, value)| refers_to(value, actor)) {
+                let name = self.performance.name_of(actor);
+                let local = locals.take_name_like(name);
+                declarations.push(format!("local {local} = scene.find({name:?})"));
+                locals.actors.insert(actor, local);
+            }
+        }
+        declarations
+    }
+
+    fn declare_cameras(&self, cameras: &[usize], locals: &mut Locals) -> Vec<String> {
+        let mut declarations = Vec::new();
+        let mut node_names = BTreeSet::new();
+        for &camera in cameras {
+            let set_up = &self.candidates.set_ups[camera];
+            let name = numbered(&set_up.name, " ", |name| {
+                self.performance.top_level.find(name).is_none() && node_names.insert(name.to_owned())
+            });
+            let local = locals.take_name_like(&name);
+            declarations.push(constructor(&local, &name, set_up, locals));
+            locals.cameras.insert(camera, local);
+        }
+        declarations
+    }
+
+    /// A line of text for each shot, with a comment for each spoken line before the first cut that does not precede it.
+    fn entries(&self, beats: &[Beat], shots: &[PlannedShot], locals: &Locals) -> Vec<String> {
+        let mut entries = Vec::new();
+        let mut lines = self.performance.lines.iter().peekable();
+        let mut add_comments_up_to = |time: Time, entries: &mut Vec<String>| {
+            while let Some(line) = lines.next_if(|line| line.span.start <= time + Time::TICK) {
+                entries.push(self.comment(line));
+            }
+        };
+        let mut unplaced: BTreeMap<usize, String> = self.kept.entries.iter().cloned().enumerate().collect();
+        for shot in shots {
+            let beat = &beats[shot.beats.start];
+            add_comments_up_to(beat.span.start, &mut entries);
+            if let Some(camera) = locals.cameras.get(&shot.camera) {
+                entries.push(format!("  {{ {}, camera = {camera} }},", beat.key));
+            } else if let Some(cut) = beat.locked_cut
+                && let Some(entry) = unplaced.remove(&self.performance.locked_cuts[cut].index)
+            {
+                entries.push(entry);
+            }
+        }
+        add_comments_up_to(self.performance.end, &mut entries);
+        // A locked entry is left over if its cue never came, or if another overtook it. Such entries go first, so that
+        // they change nothing.
+        unplaced.into_values().chain(entries).collect()
+    }
+
+    /// A spoken line as a comment of one line, whatever characters it has.
+    fn comment(&self, line: &Said) -> String {
+        let words: Vec<&str> = line.text.split_whitespace().collect();
+        let comment = format!("  -- {}: {}", self.performance.name_of(line.actor), words.join(" "));
+        let comment = comment.replace(char::is_control, " ");
+        if comment.chars().count() <= LINE_WIDTH {
+            return comment.trim_end().into();
+        }
+        let start: String = comment.chars().take(LINE_WIDTH - "...".len()).collect();
+        format!("{}...", start.trim_end())
+    }
+}
+
+impl Locals {
+    /// A valid and unused Lua name, made from a node's name.
+    fn take_name_like(&mut self, node_name: &str) -> String {
+        let words = node_name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let mut name = words.collect::<Vec<_>>().join("_").to_lowercase();
+        name.truncate(MAX_NAME_LENGTH);
+        if !name.starts_with(char::is_alphabetic) {
+            name.insert_str(0, "actor");
+        }
+        numbered(&name, "_", |name| {
+            !KEYWORDS.contains(&name) && !RESERVED_NAMES.contains(&name) && self.taken.insert(name.into())
+        })
+    }
+
+    /// An option's value as Lua, with each actor as its local.
+    fn expression(&self, value: &Value) -> String {
+        match value {
+            Value::Object(Object::Node(id)) => self.actors.get(id).cloned().unwrap_or_default(),
+            Value::List(items) => {
+                let items: Vec<String> = items.iter().map(|item| self.expression(item)).collect();
+                format!("{{ {} }}", items.join(", "))
+            }
+            other => other.to_string(),
+        }
+    }
+}
+
+fn refers_to(value: &Value, actor: NodeId) -> bool {
+    match value {
+        Value::List(items) => items.iter().any(|item| refers_to(item, actor)),
+        other => *other == Value::Object(Object::Node(actor)),
+    }
+}
+
+/// The declaration of a set-up's camera, on as few lines as it fits in.
+fn constructor(local: &str, name: &str, set_up: &SetUp, locals: &Locals) -> String {
+    let mut fields = vec![format!("name = {name:?}")];
+    for (key, value) in &set_up.options {
+        fields.push(format!("{key} = {}", locals.expression(value)));
+    }
+    let mut lines = vec![format!("local {local} = shots.{} {{", set_up.framing.name())];
+    for (index, field) in fields.iter().enumerate() {
+        let ending = if index + 1 == fields.len() { " }" } else { "," };
+        let piece = format!(" {field}{ending}");
+        match lines.last_mut() {
+            Some(line) if line.len() + piece.len() <= LINE_WIDTH => *line += &piece,
+            _ => lines.push(format!(" {piece}")),
         }
     }
     lines.join("\n")
 }
 
-/// A line's words, as a comment of one line whatever they hold.
-fn comment(actor: &str, words: &str) -> String {
-    let said = format!("  -- {actor}: {}", words.split_whitespace().collect::<Vec<_>>().join(" "));
-    let said: String = said.chars().map(|it| if it.is_control() { ' ' } else { it }).collect();
-    match said.char_indices().nth(WIDTH - 3).filter(|_| said.chars().count() > WIDTH) {
-        Some((end, _)) => format!("{}...", said[..end].trim_end()),
-        None => said.trim_end().into(),
-    }
-}
-
-fn assemble(head: &[Vec<String>], sequence: &str, entries: &[String], kept: &KeptCode) -> String {
-    let is_new = |statement: &&String| !head.iter().flatten().any(|own| own == *statement);
-    let before = kept.before.iter().filter(is_new).cloned().collect();
-    let edit = vec![format!("director.edit({sequence:?}, {{\n{}\n}})", entries.join("\n"))];
-    let all = head.iter().cloned().chain([before, edit, kept.after.clone()]).filter(|it| !it.is_empty());
-    all.map(|paragraph| paragraph.join("\n") + "\n").collect::<Vec<_>>().join("\n")
-}
-
-/// The old module with only what is to stay.
-pub fn locked_only(sequence: &str, kept: &KeptCode) -> String {
-    if kept.runnable.is_empty() { assemble(&[], sequence, &[], kept) } else { kept.runnable.clone() }
-}
-
-pub fn write(
-    sequence: &str,
-    performance: &Performance,
-    shoot: &Shoot,
-    beats: &[Beat],
-    shots: &[PlannedShot],
-    kept: &KeptCode,
-) -> Result<String> {
-    let top = &performance.top;
-    let mut used = Vec::new();
-    for shot in shots.iter().filter(|shot| shot.set_up < shoot.set_ups.len()) {
-        used.extend((!used.contains(&shot.set_up)).then_some(shot.set_up));
-    }
-    let is_filmed = |actor: &&NodeId| {
-        let is_it = |value: &Value| value.map_objects(&mut |it| (it != Object::Node(**actor)).then_some(it)).is_none();
-        used.iter().flat_map(|it| &shoot.set_ups[*it].options).any(|(_, value)| is_it(value))
-    };
-    let mut locals = BTreeSet::new();
-    let mut actors = BTreeMap::new();
-    let mut names = BTreeSet::new();
-    let mut head = vec![
-        "-- Written by `shotcaller cover`. Change it freely: an entry with `locked = true` outlasts the next run."
-            .to_owned(),
-        "local shots = require(\"shots\")".to_owned(),
-    ];
-    for actor in performance.cast.iter().filter(is_filmed) {
-        let name = top[*actor].name();
-        let local = local_for(top[*actor].name(), &mut locals);
-        head.push(format!("local {local} = scene.find({name:?})"));
-        actors.insert(*actor, local);
-    }
-    locals.extend(kept.names.iter().cloned());
-    let mut cameras = BTreeMap::new();
-    let mut made = Vec::new();
-    for (index, set_up) in used.iter().map(|it| (*it, &shoot.set_ups[*it])) {
-        let name = numbered(&set_up.name, " ", |it| top.find(it).is_none() && names.insert(it.to_owned()));
-        let fields = [&[("name", Value::Text(name.as_str().into()))], &set_up.options[..]];
-        let local = local_for(&name, &mut locals);
-        made.push(constructor(&local, set_up.framing.name(), &table(&fields.concat(), &actors)));
-        cameras.insert(index, local);
-    }
-    ensure!(
-        locals.len() <= LOCALS,
-        "the edit needs {} set-ups, which one module cannot hold; split the sequence",
-        used.len()
-    );
-
-    let mut entries = Vec::new();
-    let mut lines = performance.lines.iter().peekable();
-    let mut tell_up_to = |entries: &mut Vec<String>, time: Time| {
-        let said = std::iter::from_fn(|| lines.next_if(|line| line.span.start <= time + Time::TICK));
-        entries.extend(said.map(|line| comment(top[line.actor].name(), &line.text)));
-    };
-    let mut unplaced: BTreeMap<usize, &String> = kept.entries.iter().enumerate().collect();
-    for (shot, beat) in shots.iter().map(|shot| (shot, &beats[shot.beats.start])) {
-        tell_up_to(&mut entries, beat.span.start);
-        entries.extend(match cameras.get(&shot.set_up) {
-            Some(camera) => Some(format!("  {{ {}, camera = {camera} }},", beat.key)),
-            None => beat.lock.and_then(|lock| unplaced.remove(&performance.locks[lock].index)).cloned(),
-        });
-    }
-    tell_up_to(&mut entries, performance.end);
-    // Those whose cues never came, or that another overtook, go first so that they change nothing.
-    entries.splice(0..0, unplaced.into_values().cloned());
-    Ok(assemble(&[head, made], sequence, &entries, kept))
+fn edit_call(sequence: &str, entries: &[String]) -> String {
+    format!("director.edit({sequence:?}, {{\n{}\n}})", entries.join("\n"))
 }

@@ -1,130 +1,166 @@
-//! `cover`: from a performance with no cameras, the Lua module of its edit.
+//! `cover`: works out an edit for a scene of dialogue that has no cameras, and writes it as a Lua module.
 //!
-//! The performance is played once, and kept wherever its staging changes. Set-ups are proposed for each staging and
-//! measured in all. The cheapest way through them is the edit, which a replay with `check` then has to confirm.
+//! 1. `recorder.rs` plays the scene once. It keeps the world wherever the *staging*, which is where everyone and
+//!    everything stands, has changed.
+//! 2. `candidates.rs` proposes camera *set-ups* for each staging, and measures each of them in every staging.
+//! 3. `beats.rs` divides the scene into *beats*: the spans between the moments at which a cut may come.
+//! 4. `planner.rs` gives each camera a cost in each beat, and `solver.rs` finds the cheapest edit.
+//! 5. `lua.rs` writes the module. It is replayed under `check`, and any shot that fails is ruled out for another round.
 
 mod beats;
 mod candidates;
+mod cast;
+mod cut_points;
 mod lua;
 mod performance;
 mod planner;
+mod recorder;
+mod solver;
+
+use std::collections::BTreeSet;
 
 use crate::authoring::check::{Checker, Finding};
 use crate::authoring::writeback::KeptCode;
 use crate::engine::error::{Error, invalid};
 use crate::engine::math::Time;
-use crate::engine::playback::Playback;
+use crate::engine::playback::{Playback, RunAhead};
 use crate::engine::script::{Fault, Launch};
 use crate::engine::views::Rule;
+use candidates::Candidates;
+use lua::ModuleWriter;
 use performance::Performance;
-use planner::Search;
+use planner::Planner;
 
-/// How often an edit is chosen again, without the shots that `check` has faulted.
-const ROUNDS: usize = 6;
+/// The most times that an edit is chosen.
+const MAX_ROUNDS: usize = 6;
+/// An edit gets a note if it shows the speaker's face for less than this share of the speech.
+const MIN_FACE_SHARE: f64 = 0.7;
 
-pub struct Brief {
+pub struct CoverOptions {
     /// The module's file, as the script would name it.
     pub file: String,
-    /// What it holds now.
-    pub old: String,
-    /// Seconds.
+    /// What that file holds now. It is empty if there is no such file.
+    pub old_text: String,
+    /// The mean length of a shot to aim at, in seconds.
     pub pace: f64,
     pub seed: u64,
 }
 
-pub struct Covered {
+/// The new module, and a summary of its edit.
+pub struct CoverResult {
     pub text: String,
     pub shots: usize,
     pub set_ups: usize,
     pub seconds: f64,
     /// The share of the speech for which the speaker's face is shown.
-    pub faced: f64,
+    pub face_share: f64,
     pub notes: Vec<String>,
 }
 
-impl Brief {
-    pub fn module(&self) -> String {
+impl CoverOptions {
+    /// The name by which the script requires the module.
+    pub fn module_name(&self) -> String {
         self.file.trim_end_matches(".lua").replace('/', ".")
     }
 
-    /// The script with this text for the module, whether or not it requires that yet.
-    fn launch(&self, launch: &Launch, text: &str) -> Launch {
+    /// The script with this text for the module, whether or not the script requires that yet.
+    fn launch_with(&self, launch: &Launch, module_text: &str) -> Launch {
         Launch {
-            assets: launch.assets.with_text(&self.file, text),
-            last_module: Some(self.module()),
+            assets: launch.assets.with_text(&self.file, module_text),
+            last_module: Some(self.module_name()),
             ..launch.silent()
         }
     }
 }
 
-/// The sequence that is named, or that plays at time 0, or that is the only one.
-fn sequence_of(launch: &Launch, brief: &Brief) -> Result<String, Fault> {
-    let mut playback = Playback::start(brief.launch(launch, ""), Vec::new())?;
-    playback.advance(0)?;
-    let playing = playback.run().checkpoint().map(|it| it.sequence.clone());
-    let all = playback.run().sequences();
-    let name = playing.or(all.first().filter(|_| all.len() == 1).cloned()).ok_or_else(|| match all.len() {
-        0 => Error::file(&launch.main, "it has no sequence to cover; put the scene in director.sequence"),
-        _ => Error::file(&launch.main, format!("no sequence plays at time 0, so give --sequence with one of {all:?}")),
-    });
-    Ok(name?.to_string())
-}
-
-pub fn cover(launch: &Launch, brief: &Brief) -> Result<Covered, Fault> {
-    let sequence = sequence_of(launch, brief)?;
+pub fn cover(launch: &Launch, options: &CoverOptions) -> Result<CoverResult, Fault> {
+    let sequence = choose_sequence(options.launch_with(launch, ""))?;
     let launch = Launch { sequence: Some(sequence.clone()), ..launch.clone() };
-    let kept = KeptCode::of(&brief.file, &brief.old, &sequence)?;
-    let (performance, stagings) =
-        Performance::of(brief.launch(&launch, &lua::locked_only(&sequence, &kept)), &brief.file)?;
-    let shoot = candidates::Shoot::of(&performance, stagings);
-    let mut search = Search::new(&performance, &shoot, brief);
-    let mut round = 0;
+    let kept = KeptCode::of(&options.file, &options.old_text, &sequence)?;
+    let locked_only = options.launch_with(&launch, &lua::locked_only(&sequence, &kept));
+    let recording = recorder::record(locked_only, &options.file)?;
+    let performance = Performance::of(&recording, &launch.main)?;
+    let candidates = Candidates::of(&performance, recording.stagings);
+    let mut planner = Planner::new(&performance, &candidates, options.pace, options.seed);
+    let writer = ModuleWriter { sequence: &sequence, performance: &performance, candidates: &candidates, kept: &kept };
+
+    let mut round = 1;
     loop {
-        let cut = search.best();
-        let faced = search.faced(&cut);
-        if faced == 0.0 {
-            let (who, source) = performance.speaker_at(Time::ZERO);
-            let advice = "is it hidden, inside something solid, or facing a wall?";
-            return Err(invalid!("{source}: no camera has a clear view of '{who}'; {advice}").into());
+        let shots = planner.best_edit();
+        let face_share = planner.face_share(&shots);
+        if face_share == 0.0 {
+            return Err(no_clear_view(&performance).into());
         }
-        let written = lua::write(&sequence, &performance, &shoot, &search.beats, &cut, &kept)?;
-        let findings = review(&brief.launch(&launch, &written), &brief.file, performance.end)?;
+        let text = writer.write(&planner.beats, &shots)?;
+        let findings = check_module(options.launch_with(&launch, &text), &options.file, performance.end)?;
+        let mut has_ruled_out = false;
+        if round < MAX_ROUNDS {
+            for finding in findings.iter().filter(|finding| depends_on_cameras(finding.rule)) {
+                has_ruled_out |= planner.rule_out(&shots, finding);
+            }
+        }
+        if !has_ruled_out {
+            return Ok(CoverResult {
+                text,
+                shots: shots.len(),
+                set_ups: shots.iter().map(|shot| shot.camera).collect::<BTreeSet<_>>().len(),
+                seconds: performance.end.seconds(),
+                face_share,
+                notes: notes(&performance, &findings, face_share),
+            });
+        }
         round += 1;
-        let is_own = |it: &&Finding| !matches!(it.rule, Rule::SubtitleTooFast | Rule::MissingCue);
-        let faulted = findings.iter().filter(is_own).filter(|it| round < ROUNDS && search.rule_out(&cut, it)).count();
-        if faulted > 0 {
-            continue;
-        }
-        let mut notes = performance.notes.clone();
-        let told =
-            |it: &Finding| format!("{}: {} at {:.2} s: {}", it.source, it.rule.name(), it.from.seconds(), it.message);
-        notes.extend(findings.iter().map(told));
-        notes.extend((faced < 0.7).then(|| "the speakers' faces could not be shown for 70% of their speech".into()));
-        let set_ups = std::collections::BTreeSet::from_iter(cut.iter().map(|shot| shot.set_up)).len();
-        return Ok(Covered {
-            text: written,
-            shots: cut.len(),
-            set_ups,
-            seconds: performance.end.seconds(),
-            faced,
-            notes,
-        });
     }
 }
 
-/// What `check` would find.
-fn review(launch: &Launch, file: &str, end: Time) -> Result<Vec<Finding>, Fault> {
-    let mut playback = Playback::start(launch.clone(), Vec::new())?;
+/// The sequence that the launch names, or the one that plays at time 0, or the only one.
+fn choose_sequence(launch: Launch) -> Result<String, Fault> {
+    let mut playback = Playback::start(launch, Vec::new())?;
+    playback.step_once()?;
+    if let Some(checkpoint) = playback.run().checkpoint() {
+        return Ok(checkpoint.sequence.to_string());
+    }
+    let cause = match &playback.run().sequences()[..] {
+        [only] => return Ok(only.to_string()),
+        [] => "it has no sequence to cover; put the scene in director.sequence".into(),
+        all => format!("no sequence plays at time 0, so give --sequence with one of {all:?}"),
+    };
+    Err(Error::file(&playback.launch().main, cause).into())
+}
+
+fn no_clear_view(performance: &Performance) -> Error {
+    let line = &performance.lines[performance.line_at(Time::ZERO)];
+    invalid!(
+        "{}: no camera has a clear view of '{}'; is it hidden, inside something solid, or facing a wall?",
+        performance.source_of(line),
+        performance.name_of(line.actor)
+    )
+}
+
+/// Plays the script with the new module up to `end`, and returns what `check` finds.
+fn check_module(launch: Launch, file: &str, end: Time) -> Result<Vec<Finding>, Fault> {
+    let mut playback = Playback::start(launch, Vec::new())?;
     let mut checker = Checker::default();
-    for step in 0..playback.run().step_at(end) {
-        playback.advance(step)?;
-        checker.observe(playback.run());
+    playback.observe_before(playback.run().step_at(end), |playback| checker.observe(playback.run()))?;
+    let mut entries = checker.timeline.shots.iter().filter_map(|shot| shot.entry.as_ref());
+    if let Some(other) = entries.find(|entry| *entry.source.file != *file) {
+        return Err(invalid!("{}: this edit takes the place of the one in {file}; take it out", other.source).into());
     }
-    let other = checker.timeline.shots.iter().flat_map(|it| &it.entry).find(|it| *it.source.file != *file);
-    match other {
-        Some(entry) => {
-            Err(invalid!("{}: this edit takes the place of the one in {file}; take it out", entry.source).into())
-        }
-        None => Ok(checker.findings(true)),
+    Ok(checker.findings(true))
+}
+
+/// Whether another choice of shots could keep a rule.
+fn depends_on_cameras(rule: Rule) -> bool {
+    !matches!(rule, Rule::SubtitleTooFast | Rule::MissingCue)
+}
+
+fn notes(performance: &Performance, findings: &[Finding], face_share: f64) -> Vec<String> {
+    let mut notes = performance.notes.clone();
+    for Finding { source, rule, from, message, .. } in findings {
+        notes.push(format!("{source}: {} at {:.2} s: {message}", rule.name(), from.seconds()));
     }
+    if face_share < MIN_FACE_SHARE {
+        notes.push("the speakers' faces could not be shown for 70% of their speech".into());
+    }
+    notes
 }

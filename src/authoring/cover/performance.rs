@@ -1,174 +1,120 @@
-//! One play of the performance: who says what when, and the world at each change of its staging.
+//! [`Performance`]: the scene that is to be cut, as who says what to whom, and when.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use glam::DAffine3;
-
+use super::cast;
+use super::recorder::{LockedCut, Recording};
 use crate::engine::actions::Said;
 use crate::engine::coverage::Talk;
 use crate::engine::edit::CutKey;
-use crate::engine::error::{Error, ensure, invalid};
+use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::limits;
 use crate::engine::math::Time;
-use crate::engine::playback::{Playback, Timeline};
+use crate::engine::playback::Subtitle;
 use crate::engine::scene::Scene;
-use crate::engine::script::{Fault, Launch};
 use crate::engine::source_line::SourceLine;
-use crate::engine::value::{NodeId, Target, Text, ViewId};
-use crate::engine::world::World;
+use crate::engine::value::{NodeId, Text};
 
-/// Seconds between two looks for a change of staging, and into a line by which the heads have turned.
-const STRIDE: f64 = 0.5;
-const SETTLED: f64 = 0.8;
-
-/// The world as it stands from some moment on.
-pub struct Staging {
-    pub from: Time,
-    pub world: World,
-}
-
-/// An entry of the old edit that stays.
-pub struct Lock {
-    pub time: Time,
-    /// Its place among those.
-    pub index: usize,
-    pub camera: NodeId,
-}
+/// How many lines before and after a line are searched for the actor whom it is said to.
+const CONTEXT_LINES: usize = 4;
 
 pub struct Performance {
     pub end: Time,
-    /// Those of the cast, in order.
-    pub lines: Vec<Said>,
+    /// The speakers, and then those who only listen.
     pub cast: Vec<NodeId>,
+    /// The cast's lines, in order. There is at least one.
+    pub lines: Vec<Said>,
+    /// All that a cut can be keyed to, in order of time.
     pub cues: Vec<(Time, CutKey)>,
-    pub locks: Vec<Lock>,
-    /// As the top level leaves it, which is where the module finds its actors.
-    pub top: Scene,
+    pub locked_cuts: Vec<LockedCut>,
+    /// The scene as the top level leaves it.
+    pub top_level: Scene,
     pub notes: Vec<String>,
-    timeline: Timeline,
-}
-
-/// What may have moved: all that can be seen, but for the bones of models.
-fn staging_of(world: &World) -> Vec<(NodeId, DAffine3)> {
-    let scene = &world.scene;
-    let things = scene.iter().filter(|(_, node)| node.part.is_none() && (node.has_surface() || node.model().is_some()));
-    things.filter(|(id, _)| scene.is_visible(*id)).map(|(id, _)| (id, scene.body_place(id))).collect()
+    subtitles: Vec<Subtitle>,
 }
 
 impl Performance {
-    pub fn of(launch: Launch, file: &str) -> Result<(Performance, Vec<Staging>), Fault> {
-        let main = launch.main.clone();
-        let mut playback = Playback::start(launch, Vec::new())?;
-        let top = playback.world().scene.clone();
-        let mut timeline = Timeline::default();
-        let mut locks = Vec::new();
-        let mut stagings = Vec::<Staging>::new();
-        let mut last = (Vec::new(), None, glam::DVec2::ZERO);
-        let mut settling = None::<(Time, Time)>;
-        let end = loop {
-            playback.advance(playback.run().next())?;
-            let run = playback.run();
-            let world = playback.world();
-            let time = run.time();
-            if world.actions.playing().is_none() || run.checkpoint().is_some_and(|it| it.step > 0) {
-                break run.sequence_end().unwrap_or(time);
-            } else if time.seconds() > limits::SEARCH_SECONDS as f64 {
-                return Err(run.endless());
-            }
-            timeline.observe(&world, run.span());
-            let locked = world.edits.fired().filter(|it| it.is_locked && *it.source.file == *file);
-            let locked = locked.zip(world.live_camera(ViewId::MAIN));
-            locks.extend(locked.map(|(entry, camera)| Lock { time, index: entry.index, camera }));
-            if let Some(line) = world.actions.sequence.said.last() {
-                settling =
-                    Some((time, time + Time::from_seconds(SETTLED).min((line.span.end - line.span.start).scaled(0.5))));
-            }
-            let mut from = settling.take_if(|(_, due)| *due <= time).map(|(from, _)| from);
-            if run.present().is_multiple_of(Time::from_seconds(STRIDE).tick()) {
-                let now = (staging_of(&world), world.cameras.line, world.screen.safe());
-                let is_still =
-                    |(a, b): (&(NodeId, DAffine3), &(NodeId, DAffine3))| a.0 == b.0 && a.1.abs_diff_eq(b.1, 0.04);
-                if (now.0.len(), now.1, now.2) != (last.0.len(), last.1, last.2)
-                    || !now.0.iter().zip(&last.0).all(is_still)
-                {
-                    last = now;
-                    from = from.or(Some(time - Time::from_seconds(STRIDE / 2.0)));
-                }
-            }
-            let earliest = stagings.last().map_or(Time::ZERO, |it| it.from + Time::TICK);
-            stagings.extend(from.map(|from| Staging { from: from.max(earliest), world: world.clone() }));
-        };
+    /// `main` is the script's name, for an error.
+    pub fn of(recording: &Recording, main: &str) -> Result<Performance> {
+        let mut notes = unfilmable_speakers(recording);
+        notes.extend(recording.missed_cues.iter().map(ToString::to_string));
 
-        let mut cast = Vec::new();
-        let mut strangers = BTreeSet::new();
-        let is_known =
-            |id: NodeId| top.get(id).is_some_and(|it| top.find(it.name()) == Some(id) && top.height(id) > 0.0);
-        for line in &timeline.lines {
-            match is_known(line.actor) {
-                true => cast.extend((!cast.contains(&line.actor)).then_some(line.actor)),
-                false => drop(strangers.insert((line.actor, source_at(&timeline, line.span.start)))),
-            }
-        }
-        let mut strangers: Vec<_> = strangers.into_iter().collect();
-        strangers.dedup_by_key(|(actor, _)| *actor);
-        let told = |(_, source): &(NodeId, SourceLine)| {
-            format!(
-                "{source}: this speaker cannot be filmed; it needs a body, and a name of its own from the top level"
-            )
-        };
-        let missed = playback.world().edits.missed.clone();
-        let notes: Vec<String> = strangers.iter().map(told).chain(missed.iter().map(ToString::to_string)).collect();
+        let mut cast = cast::speakers(recording);
         if cast.is_empty() {
-            let silent =
-                || Error::file(main, "the sequence has no lines to cut by; give its actors some with director.say");
-            return Err(notes.first().map_or_else(silent, |note| invalid!("{note}")).into());
+            return Err(match notes.first() {
+                Some(note) => invalid!("{note}"),
+                None => Error::file(main, "the sequence has no lines to cut by; give its actors some with director.say"),
+            });
         }
         ensure!(cast.len() <= limits::CAST, "over the limit of {} speakers in a scene that is covered", limits::CAST);
-        // Those who only listen: the ends of the line of action, and other characters who stand by.
-        let ends = stagings.iter().flat_map(|it| it.world.cameras.line).flatten().filter_map(Target::node);
-        let stands_by = |id: &NodeId| {
-            let is_near = |scene: &Scene, other: &NodeId| {
-                scene.get(*id).and(scene.get(*other)).is_some()
-                    && scene.position(*id).distance(scene.position(*other)) < 2.0 * top.height(*other)
-            };
-            top.head(*id).is_some()
-                && stagings.iter().any(|it| cast.iter().any(|other| is_near(&it.world.scene, other)))
-        };
-        let silent: BTreeSet<NodeId> = top.iter().map(|(id, _)| id).filter(stands_by).chain(ends).collect();
-        let silent: Vec<NodeId> = silent.into_iter().filter(|id| is_known(*id) && !cast.contains(id)).collect();
-        let lines = timeline.lines.iter().filter(|it| cast.contains(&it.actor)).cloned().collect();
-        cast.extend(silent.into_iter().take(limits::CAST - cast.len()));
-        let cues = timeline.cues(Time::ZERO);
-        Ok((Performance { end, lines, cast, cues, locks, top, notes, timeline }, stagings))
+        let timeline = &recording.timeline;
+        let lines = timeline.lines.iter().filter(|line| cast.contains(&line.actor)).cloned().collect();
+        cast.extend(cast::listeners(recording, &cast));
+        cast.truncate(limits::CAST);
+
+        Ok(Performance {
+            end: recording.end,
+            cast,
+            lines,
+            cues: timeline.cues(Time::ZERO),
+            locked_cuts: recording.locked_cuts.clone(),
+            top_level: recording.top_level.clone(),
+            notes,
+            subtitles: timeline.subtitles.clone(),
+        })
     }
 
-    /// The line that is being said, or else the one that is nearest in time.
+    /// The index of the line that is being said, or else of the one that is nearest in time.
     pub fn line_at(&self, time: Time) -> usize {
         let next = self.lines.partition_point(|line| line.span.start <= time);
         let Some(last) = next.checked_sub(1) else { return 0 };
-        let is_next = self.lines.get(next).is_some_and(|it| it.span.start - time < time - self.lines[last].span.end);
-        if is_next { next } else { last }
+        let since_last = time - self.lines[last].span.end;
+        let is_next_nearer = self.lines.get(next).is_some_and(|line| line.span.start - time < since_last);
+        if is_next_nearer { next } else { last }
     }
 
+    /// The index in the cast of the actor who says a line.
     pub fn speaker_of(&self, line: usize) -> usize {
         self.cast.iter().position(|actor| *actor == self.lines[line].actor).unwrap_or_default()
     }
 
-    /// A line is said to whoever spoke before it, or else to whoever answers.
+    /// Who says a line to whom. It is said to whoever spoke before it, or else to whoever answers.
     pub fn talk(&self, scene: &Scene, line: usize) -> Talk {
         let speaker = self.speaker_of(line);
-        let around = (line.saturating_sub(4)..line).rev().chain(line + 1..self.lines.len().min(line + 5));
-        Talk::new(scene, &self.cast, speaker, around.map(|it| self.speaker_of(it)).find(|who| *who != speaker))
+        let earlier = (0..line).rev().take(CONTEXT_LINES);
+        let later = (line + 1..self.lines.len()).take(CONTEXT_LINES);
+        let listener = earlier.chain(later).map(|other| self.speaker_of(other)).find(|actor| *actor != speaker);
+        Talk::new(scene, &self.cast, speaker, listener)
     }
 
-    /// Who speaks at about a moment, and the `file:line` of that.
-    pub fn speaker_at(&self, time: Time) -> (Text, SourceLine) {
-        let line = &self.lines[self.line_at(time)];
-        (self.top[line.actor].name().clone(), source_at(&self.timeline, line.span.start))
+    pub fn name_of(&self, actor: NodeId) -> &Text {
+        self.top_level[actor].name()
+    }
+
+    /// Where in the script a line is said.
+    pub fn source_of(&self, line: &Said) -> SourceLine {
+        source_of(line, &self.subtitles)
     }
 }
 
-fn source_at(timeline: &Timeline, time: Time) -> SourceLine {
-    let shown = timeline.subtitles.iter().find(|it| it.span.end > time + Time::TICK).or(timeline.subtitles.last());
-    shown.map(|it| it.source.clone()).unwrap_or_default()
+/// A line does not know its place in the source, but its subtitle does.
+fn source_of(line: &Said, subtitles: &[Subtitle]) -> SourceLine {
+    let showing = subtitles.iter().find(|subtitle| subtitle.span.end > line.span.start + Time::TICK);
+    showing.or(subtitles.last()).map(|subtitle| subtitle.source.clone()).unwrap_or_default()
+}
+
+/// A note for each speaker who cannot be filmed, at the line of theirs that comes first in the source.
+fn unfilmable_speakers(recording: &Recording) -> Vec<String> {
+    let mut first_lines = BTreeMap::<NodeId, SourceLine>::new();
+    for line in &recording.timeline.lines {
+        if cast::can_be_filmed(&recording.top_level, line.actor) {
+            continue;
+        }
+        let source = source_of(line, &recording.timeline.subtitles);
+        if first_lines.get(&line.actor).is_none_or(|first| source < *first) {
+            first_lines.insert(line.actor, source);
+        }
+    }
+    let cause = "this speaker cannot be filmed; it needs a body, and a name of its own from the top level";
+    first_lines.values().map(|source| format!("{source}: {cause}")).collect()
 }

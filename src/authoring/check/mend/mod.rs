@@ -6,7 +6,7 @@
 mod changes;
 mod stills;
 
-use crate::authoring::check::{Ending, Extent, Finding, Play, Review, Watched};
+use crate::authoring::check::{CheckedPlay, Ending, Extent, Finding, Play, Review, Watched};
 use crate::authoring::writeback::{Change, Literal, Patch, PatchCheck, Writer};
 use crate::engine::framing::{Verdict, search};
 use crate::engine::input::Owner;
@@ -27,7 +27,7 @@ const SLACK: f64 = 0.1;
 
 pub struct Mender {
     /// Every play that a change must make no worse, with what it shows now.
-    plays: Vec<(Play, Watched)>,
+    plays: Vec<CheckedPlay>,
     /// How many of those, from the first, have findings that are to be mended.
     asked_count: usize,
 }
@@ -54,11 +54,11 @@ impl Mender {
         let asked_count = review.checked.len();
         let mut plays = review.checked;
         plays.extend(review.passed_over);
-        let (first, _) = &mut plays[0];
+        let first = &mut plays[0].plan;
         first.launch = first.launch.silent();
         if first.extent != Extent::Chain || first.from > Time::ZERO {
             let launch = Launch { sequence: None, ..first.launch.clone() };
-            let whole = Play { launch, input: Default::default(), from: Time::ZERO, extent: Extent::ChainUpToInput };
+            let whole = Play::without_input(launch);
             let playback = whole.start()?;
             let everything = Review::of(whole, playback, true)?;
             plays.extend(everything.checked);
@@ -82,7 +82,7 @@ impl Mender {
             // A shot next to this one may have had no way out only because of it, so it is tried again.
             unmended.retain(|other| other.play != next.play || other.shot.abs_diff(next.shot) > 1);
         }
-        if self.plays[..self.asked_count].iter().any(|(_, watched)| !watched.findings.is_empty()) {
+        if self.plays[..self.asked_count].iter().any(|play| !play.report.findings.is_empty()) {
             tell("no change of a camera's options mends what is left:".into());
         }
         Ok(())
@@ -90,7 +90,7 @@ impl Mender {
 
     /// The first finding that has not been given up on.
     fn next_finding(&self, unmended: &[Located]) -> Option<Located> {
-        self.plays[..self.asked_count].iter().enumerate().find_map(|(play, (_, watched))| {
+        self.plays[..self.asked_count].iter().enumerate().find_map(|(play, CheckedPlay { report: watched, .. })| {
             let is_given_up = |it| unmended.iter().any(|other| other.play == play && is_same_fault(&other.finding, it));
             let finding = watched.findings.iter().find(|finding| !is_given_up(finding))?;
             let shot = watched.shots.partition_point(|shot| shot.from <= finding.from).saturating_sub(1);
@@ -100,11 +100,11 @@ impl Mender {
 
     /// Goes on with the patched script.
     fn adopt(&mut self, fix: Fix) {
-        let (first, _) = &self.plays[0];
+        let first = &self.plays[0].plan;
         let assets = first.launch.assets.with_text(&fix.patch.file, &fix.patch.after);
-        for ((play, watched), now) in self.plays.iter_mut().zip(fix.watched) {
-            play.launch.assets = assets.clone();
-            *watched = now;
+        for (play, now) in self.plays.iter_mut().zip(fix.watched) {
+            play.plan.launch.assets = assets.clone();
+            play.report = now;
         }
     }
 
@@ -127,7 +127,7 @@ impl Mender {
 
     /// Looks for a change of one shot's camera that mends a finding.
     fn find_fix_in_shot(&self, located: &Located, shot: usize) -> Result<Option<Fix>, Fault> {
-        let (play, watched) = &self.plays[located.play];
+        let CheckedPlay { plan: play, report: watched } = &self.plays[located.play];
         let mut playback = Playback::start(Launch { keeps_ledger: true, ..play.launch.silent() }, play.input.clone())?;
         let stills = Stills::of(&mut playback, watched, shot, &located.finding)?;
         let Some(source_map) = &playback.run().ledger() else { return Ok(None) };
@@ -172,7 +172,7 @@ impl Mender {
 
     /// What every play shows with a patch, if that mends the finding and makes none of them worse.
     fn replay(&self, patch: &Patch, located: &Located) -> Option<Vec<Watched>> {
-        let (own_play, own_before) = &self.plays[located.play];
+        let CheckedPlay { plan: own_play, report: own_before } = &self.plays[located.play];
         let assets = own_play.launch.assets.with_text(&patch.file, &patch.after);
         let watch_patched = |play: &Play, before: &Watched| {
             let patched = Play { launch: Launch { assets: assets.clone(), ..play.launch.clone() }, ..play.clone() };
@@ -185,9 +185,9 @@ impl Mender {
             return None;
         }
         let mut all = Vec::new();
-        for (index, (play, before)) in self.plays.iter().enumerate() {
+        for (index, play) in self.plays.iter().enumerate() {
             if index != located.play {
-                all.push(watch_patched(play, before)?);
+                all.push(watch_patched(&play.plan, &play.report)?);
             }
         }
         all.insert(located.play, own_now);
