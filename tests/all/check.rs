@@ -1,10 +1,10 @@
-//! `check`.
+//! `shotcaller check`: its findings, which sequences it plays, and `--fix` across several of them.
 
 use serde_json::Value as Json;
 
 use crate::harness::{Project, near};
 
-/// Its body is on line 5, and begins two seconds into a shot that began on line 4.
+/// The findings for a sequence of two actors. `body` is on line 5, and runs two seconds into a shot from line 4.
 fn findings(body: &str, options: &str) -> Vec<Json> {
     let script = format!(
         "local function actor(name, x) return scene.capsule {{ name = name, position = {{ x, 0.9, 0 }}, size = {{ 0.5, 1.8, 0.5 }} }} end
@@ -56,7 +56,7 @@ fn each_fault_is_one_finding_with_its_time_its_line_and_its_cause() {
 }
 
 #[test]
-fn sound_camera_work_raises_no_alarm() {
+fn good_camera_work_has_no_findings() {
     let bodies = [
         "wait(director.tween(c, { position = { 40, 9, 30 }, fov = 10 }, 0.2, 'linear'))",
         "wait(director.blend(from(0, -6), 0.3, { arc = 'cylindrical' })) wait(1) director.cut(from(-6, -3))",
@@ -84,32 +84,32 @@ fn the_pictures_shape_and_the_letterbox_decide_what_is_off_screen() {
     assert_eq!(findings(&format!("{aside} director.letterbox(0.5, 0)"), "--size 1600x900").len(), 1);
 }
 
-/// Two lines long. The camera `bad` is inside a box.
-const STAGE: &str = "local hero = scene.capsule { name = 'hero', position = { 0, 0.9, 0 } } scene.box { position = { 9, 1, 0 }, size = 2 }
+/// The first two lines of a script. The camera `bad` is inside a box.
+const SET: &str = "local hero = scene.capsule { name = 'hero', position = { 0, 0.9, 0 } } scene.box { position = { 9, 1, 0 }, size = 2 }
 local good, bad = scene.camera { position = { 0, 1, 6 }, aim = hero }, scene.camera { position = { 9, 1, 0 }, aim = hero }
 ";
 
 /// Each `inside_geometry` finding's sequence and start.
-fn insides(project: &Project, options: &str) -> Vec<String> {
+fn inside_findings(project: &Project, options: &str) -> Vec<String> {
     let done = project.run(&format!("check main.lua --format json {options}"));
     let report = serde_json::from_str::<Json>(&done.stdout).expect(&done.stderr);
-    let insides = report["findings"].as_array().unwrap().iter().filter(|it| it["rule"] == "inside_geometry");
-    insides.map(|it| format!("{} {}", it["sequence"].as_str().unwrap(), it["from"])).collect()
+    let inside = report["findings"].as_array().unwrap().iter().filter(|it| it["rule"] == "inside_geometry");
+    inside.map(|it| format!("{} {}", it["sequence"].as_str().unwrap(), it["from"])).collect()
 }
 
 #[test]
 fn every_sequence_is_checked_once_and_after_the_one_that_leads_to_it() {
     let project = Project::new(&format!(
-        "{STAGE}local door
+        "{SET}local door
         director.sequence('opening', function() director.cut(good) wait(1) end)
         director.sequence('act', function() door.visible = false director.cut(good) wait(1) director.cut(bad) wait(1) director.play('prologue') end)
         director.sequence('prologue', function() door = scene.empty {{}} director.cut(good) wait(3) director.play('act') end)
         director.sequence('quiz', function() director.cut(bad) wait(2) wait(function() return input.pressed('y') end) end)
         director.spawn(function() wait(0.5) director.play('opening') end)"
     ));
-    assert_eq!(insides(&project, ""), ["act 1.0", "quiz 0.0"]);
-    assert_eq!(insides(&project, "--to 1"), ["act 1.0", "quiz 0.0"]);
-    assert_eq!(insides(&project, "--sequence opening"), [""; 0]);
+    assert_eq!(inside_findings(&project, ""), ["act 1.0", "quiz 0.0"]);
+    assert_eq!(inside_findings(&project, "--to 1"), ["act 1.0", "quiz 0.0"]);
+    assert_eq!(inside_findings(&project, "--sequence opening"), [""; 0]);
     let done = project.run("check main.lua");
     assert!(
         done.stdout.contains("in shot 020 of 'act'") && done.stderr.contains("'quiz' waits on a function from 2.00 s")
@@ -130,7 +130,7 @@ fn only_an_error_that_comes_of_having_no_arguments_is_passed_over() {
         ("(given) wait(given and given.seconds or 2) error('broken')", 1),
         ("(given) greet(given and given.who or hero)\nerror('broken')", 1),
     ] {
-        let script = format!("{STAGE}{helper}director.sequence('toll', function{function} end)");
+        let script = format!("{SET}{helper}director.sequence('toll', function{function} end)");
         let done = Project::new(&script).run("check main.lua --strict");
         assert!(done.status == status && done.stderr.contains("sequence 'toll'"), "{function}: {}", done.stderr);
     }
@@ -138,9 +138,8 @@ fn only_an_error_that_comes_of_having_no_arguments_is_passed_over() {
 
 #[test]
 fn a_strict_check_fails_on_a_note_of_any_sequence() {
-    let project = Project::new(&format!(
-        "{STAGE}director.sequence('s', function() scene.model {{ file = 'm.obj' }} wait(1) end)"
-    ));
+    let project =
+        Project::new(&format!("{SET}director.sequence('s', function() scene.model {{ file = 'm.obj' }} wait(1) end)"));
     project.write("m.obj", "mtllib gone.mtl\nv 0 0 -5\nv 1 0 -5\nv 0 1 -5\nf 1 2 3\n");
     assert_eq!(project.succeeds("check main.lua").stderr.matches("gone.mtl").count(), 1);
     assert_eq!(project.run("check main.lua --strict").status, 3);

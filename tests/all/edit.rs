@@ -10,18 +10,20 @@ for _, way in ipairs { -1, 1 } do for _, wall in ipairs { { 5, 0, 0, 1, 9, 9 }, 
 local function actor(name, x, z) local it = scene.capsule { name = name, position = { x, 0.9, z }, size = { 0.4, 1.8, 0.4 } } it:look_at { 0, 0.9, 0 } return it end
 local ann, bo, cy = actor('ann', -0.8, 0), actor('bo', 0.8, 0), actor('cy', 0, -1.4)
 ";
+/// One line, which makes the cameras `a`, `b` and `c`.
 const CAMERAS: &str = "local function camera(name) return scene.camera { name = name, position = { 0, 2, 3 }, enabled = false } end local a, b, c = camera('a'), camera('b'), camera('c')\n";
 
+/// The room, with a sequence `s` of this `body` that plays at time 0, and code before it and after it.
 fn scene(before: &str, body: &str, after: &str) -> Project {
     Project::new(&format!("{ROOM}{before}director.sequence('s', function() {body} end) director.play('s')\n{after}"))
 }
 
-/// The frame at which each shot begins, at ten a second, with a field of its view.
+/// Each change of a field of the main view, as `frame:value`, at ten frames a second.
 fn cuts(project: &Project, field: &str) -> String {
     let mut lines = project.trace("--fps 10");
     lines.dedup_by_key(|line| view(line)[field].clone());
-    let told = |line: &Json| format!("{}:{}", line["frame"], view(line)[field].as_str().unwrap_or("-"));
-    lines.iter().map(told).collect::<Vec<_>>().join(" ")
+    let describe = |line: &Json| format!("{}:{}", line["frame"], view(line)[field].as_str().unwrap_or("-"));
+    lines.iter().map(describe).collect::<Vec<_>>().join(" ")
 }
 
 fn findings(project: &Project, options: &str) -> Vec<Json> {
@@ -57,8 +59,9 @@ fn an_edit_never_changes_a_sequences_length() {
         ["director.blend(b, 3) wait(1)", "director.blend(b, 3) wait(1) director.cut(c)", "wait(director.release(2))"]
     {
         let edit = "director.edit('s', { { at = 0, camera = a }, { at = 0.5, camera = c, blend = 30 } })";
-        let [plain, edited] = ["", edit].map(|after| scene(CAMERAS, body, after).trace("").len());
-        assert_eq!(plain, edited, "{body}");
+        let plain_frames = scene(CAMERAS, body, "").trace("").len();
+        let edited_frames = scene(CAMERAS, body, edit).trace("").len();
+        assert_eq!(plain_frames, edited_frames, "{body}");
     }
 }
 
@@ -71,7 +74,7 @@ fn shots_count_in_tens_and_pass_over_given_ids() {
 }
 
 #[test]
-fn a_cue_that_never_comes_is_told_of_once_with_the_nearest_that_did() {
+fn a_cue_that_never_comes_is_reported_once_with_the_nearest_that_did() {
     let project = scene(
         CAMERAS,
         "director.marker('door') wait(1)",
@@ -122,7 +125,8 @@ fn a_shot_that_avoids_is_clear_holds_still_and_keeps_its_own_options() {
         assert!(!findings(&scene("", &body(false), ""), "").is_empty(), "{shot}");
         let project = scene("", &body(true), "");
         assert_eq!(findings(&project, ""), [] as [Json; 0], "{shot}");
-        let [first, last] = ["0", "0.9"].map(|time| project.at(time));
+        let first = project.at("0");
+        let last = project.at("0.9");
         near(&view(&last)["position"], &numbers(&view(&first)["position"]), 1e-9);
         assert!(numbers(&view(&first)["position"])[2] > 0.0, "{shot} has crossed the line");
     }
@@ -155,12 +159,14 @@ fn every_seed_covers_a_scene_within_the_rules_and_the_pace() {
         let mean = 38.4 / cuts(&project, "shot").split(' ').count() as f64;
         assert!((pace / 1.5..pace * 1.5).contains(&mean), "{mean} s at a pace of {pace}");
         let first = project.at(&format!("0 --size {size} --node ann --node bo --node cy"));
-        let spots =
-            first["nodes"].as_object().unwrap().values().flat_map(|node| numbers(&node["screen"])[..2].to_vec());
-        assert!(spots.into_iter().all(|it| (0.0..1.0).contains(&it)), "it opens on everyone");
+        for node in first["nodes"].as_object().unwrap().values() {
+            let x_and_y = &numbers(&node["screen"])[..2];
+            assert!(x_and_y.iter().all(|share| (0.0..1.0).contains(share)), "it opens on everyone");
+        }
         edits.push(project.read("cuts.lua"));
     }
-    assert!(edits[0] != edits[1] && project.read("cuts.1.lua") == edits[0]);
+    assert_ne!(edits[0], edits[1]);
+    assert_eq!(project.read("cuts.1.lua"), edits[0]);
     project.succeeds("cover main.lua -o cuts.lua --seed 1");
     assert_eq!(project.read("cuts.lua"), edits[0]);
 }
@@ -245,11 +251,12 @@ fn fix_changes_only_cameras_and_only_where_a_replay_gains_by_it() {
     let boxed =
         scene(&format!("{first}scene.box {{ position = bo.position, size = 2 }} "), "director.cut(first) wait(1)", "");
     let before = boxed.read("main.lua");
-    assert_eq!((boxed.run("check main.lua --fix").status, boxed.read("main.lua")), (3, before));
+    assert_eq!(boxed.run("check main.lua --fix").status, 3);
+    assert_eq!(boxed.read("main.lua"), before);
 }
 
 #[test]
-fn a_hasty_subtitle_is_a_finding_on_its_own_line() {
+fn a_subtitle_that_is_too_fast_is_a_finding_on_its_own_line() {
     let body = |seconds: f64| format!("director.cut(a)\nwait(director.subtitle(('é'):rep(50), {seconds}))");
     assert!(findings(&scene(CAMERAS, &body(2.0), ""), "").is_empty());
     let found = findings(&scene(CAMERAS, &body(1.9), ""), "");

@@ -4,11 +4,11 @@ use serde_json::json;
 
 use crate::harness::{Project, repository};
 
-/// Checks that a command is refused with the output's name, and leaves `file` as it was.
+/// Checks that a command is refused with an error about `named`, and leaves `file` as it was.
 #[track_caller]
-fn keeps(project: &Project, file: &str, words: &str, named: &str) {
+fn assert_kept(project: &Project, file: &str, command: &str, named: &str) {
     let before = std::fs::read(project.path(file)).unwrap();
-    let said = project.fails(words);
+    let said = project.fails(command);
     assert!(said.contains(&format!("{named}: ")) && said.contains("is not replaced"), "{said}");
     assert!(std::fs::read(project.path(file)).unwrap() == before, "{file} has changed");
 }
@@ -23,7 +23,7 @@ fn with_car(script: &str) -> Project {
 fn an_export_never_replaces_a_loaded_file_however_it_is_spelled() {
     let project = with_car("scene.model { file = './car.glb' }");
     for name in ["car.glb", "./car.glb", "new/../car.glb", project.path("car.glb").to_str().unwrap()] {
-        keeps(&project, "car.glb", &format!("export main.lua --to 1 -o {name}"), name);
+        assert_kept(&project, "car.glb", &format!("export main.lua --to 1 -o {name}"), name);
     }
     assert!(!project.path("new").exists());
 }
@@ -35,7 +35,7 @@ fn an_export_never_replaces_a_loaded_file_through_a_link() {
         let project = with_car(&format!("scene.model {{ file = '{loaded}' }}"));
         std::os::unix::fs::symlink("car.glb", project.path("link.glb")).unwrap();
         std::os::unix::fs::symlink(".", project.path("here")).unwrap();
-        keeps(&project, loaded, &format!("export main.lua --to 1 -o {output}"), output);
+        assert_kept(&project, loaded, &format!("export main.lua --to 1 -o {output}"), output);
     }
 }
 
@@ -43,7 +43,7 @@ fn an_export_never_replaces_a_loaded_file_through_a_link() {
 fn an_output_never_replaces_the_input_file() {
     let project = Project::new("");
     project.write("keys.chan", r#"{ "t": 0, "scroll": 1 }"#);
-    keeps(&project, "keys.chan", "export main.lua --to 1 --input keys.chan -o keys.chan", "keys.chan");
+    assert_kept(&project, "keys.chan", "export main.lua --to 1 --input keys.chan -o keys.chan", "keys.chan");
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn a_render_never_replaces_an_image_that_is_loaded_after_the_frame_that_would() 
     );
     image::RgbImage::new(2, 2).save(project.path("f_02.png")).unwrap();
     for options in ["f_02.png", "f_02.png --storyboard", "f_%02d.png", "f_%02d.png --to 0.5", "new/../f_%02d.png"] {
-        keeps(&project, "f_02.png", &format!("render main.lua --size 8x8 -o {options}"), "f_02.png");
+        assert_kept(&project, "f_02.png", &format!("render main.lua --size 8x8 -o {options}"), "f_02.png");
     }
     assert_eq!(project.path("").read_dir().unwrap().count(), 2, "no frame was written before the refusal");
 
@@ -84,8 +84,8 @@ fn a_replaced_output_keeps_its_mode() {
             project.write(name, "old");
             std::fs::set_permissions(project.path(name), PermissionsExt::from_mode(mode)).unwrap();
             project.succeeds(&format!("{verb} main.lua --size 8x8 --at 0 -o {name}"));
-            let about = project.path(name).metadata().unwrap();
-            assert!(about.len() > 3 && about.permissions().mode() & 0o777 == mode, "{name}: {about:?}");
+            let metadata = project.path(name).metadata().unwrap();
+            assert!(metadata.len() > 3 && metadata.permissions().mode() & 0o777 == mode, "{name}: {metadata:?}");
         }
     }
 }

@@ -1,22 +1,25 @@
 //! `shotcaller set`, and the options that nudge a shot.
 
+use glam::DVec3;
+
 use crate::harness::{Project, near, numbers, view};
 
-/// Sets a property. In the script, `«old|new»` marks the one change.
+/// Runs `set` with these arguments, and checks the result. In the script, `«old|new»` marks the only change.
 #[track_caller]
-fn rewrites(marked: &str, words: &str) {
+fn rewrites(marked: &str, arguments: &str) {
     let (head, rest) = marked.split_once('«').unwrap();
     let (change, tail) = rest.split_once('»').unwrap();
     let (old, new) = change.split_once('|').unwrap();
     let project = Project::new(&[head, old, tail].concat());
-    project.succeeds(&format!("set main.lua {words}"));
+    project.succeeds(&format!("set main.lua {arguments}"));
     assert_eq!(project.read("main.lua"), [head, new, tail].concat());
 }
 
+/// Checks that `set` fails with this cause, and leaves the script as it was.
 #[track_caller]
-fn refuses(script: &str, words: &str, cause: &str) {
+fn refuses(script: &str, arguments: &str, cause: &str) {
     let project = Project::new(script);
-    let said = project.fails(&format!("set main.lua {words}"));
+    let said = project.fails(&format!("set main.lua {arguments}"));
     assert!(said.contains(cause) && project.read("main.lua") == script, "{said}");
 }
 
@@ -65,20 +68,20 @@ fn a_dry_run_prints_the_diff_and_writes_nothing() {
     assert_eq!(project.read("main.lua"), "scene.camera { fov = 40 }\n");
 }
 
+fn camera_position(project: &Project, time: &str) -> DVec3 {
+    DVec3::from_slice(&numbers(&view(&project.at(time))["position"]))
+}
+
 #[test]
 fn an_offset_moves_a_shot_and_its_subject_stays_on_its_mark() {
     let script = "local hero = scene.capsule { size = { 1, 2, 1 } } scene.empty { name = 'eyes', parent = hero }
         require('shots').single { name = 'it', on = hero, screen = { 0.3, 0.6 } }";
     let project = Project::new(script);
-    let before = numbers(&view(&project.at("1"))["position"]);
+    let before = camera_position(&project, "1");
     project.succeeds("set main.lua it offset {0,0,2}");
-    let line = project.at("1 --node eyes");
-    let moved: f64 = numbers(&view(&line)["position"]).iter().zip(before).map(|(a, b)| (a - b).powi(2)).sum();
-    near(
-        &serde_json::json!([moved, line["nodes"]["eyes"]["screen"][0], line["nodes"]["eyes"]["screen"][1]]),
-        &[4.0, 0.3, 0.6],
-        1e-6,
-    );
+    assert!((camera_position(&project, "1").distance(before) - 2.0).abs() < 1e-7);
+    let screen = numbers(&project.at("1 --node eyes")["nodes"]["eyes"]["screen"]);
+    near(&serde_json::json!(screen[..2]), &[0.3, 0.6], 1e-6);
     assert!(project.fails("set main.lua it position {0,0,2}").contains("`offset`"));
 }
 
@@ -88,8 +91,8 @@ fn an_offset_that_comes_later_moves_a_shot_of_an_actor_who_stands_still() {
         "local shot = require('shots').single { on = scene.capsule {} }
         director.spawn(function() wait(1) shot.offset = { 0, 0, 2 } end)",
     );
-    let [before, after] = ["0.5", "1.5"].map(|time| numbers(&view(&project.at(time))["position"]));
-    assert!((glam::DVec3::from_slice(&before).distance(glam::DVec3::from_slice(&after)) - 2.0).abs() < 1e-9);
+    let moved = camera_position(&project, "0.5").distance(camera_position(&project, "1.5"));
+    assert!((moved - 2.0).abs() < 1e-9);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `shotcaller check`.
+//! `shotcaller check`, which reports the shots that break a rule.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -6,21 +6,24 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::options::Shared;
-use super::{Stop, complain, say};
-use crate::authoring::check::Mender;
-use crate::authoring::check::{Extent, Finding, Play, Review};
+use super::console::{print_message, print_note};
+use super::options::PlayOptions;
+use super::playing::check_not_stuck;
+use super::stop::Stop;
+use crate::authoring::check::{CheckedPlay, Extent, Finding, Mender, Play, Review};
 use crate::engine::math::Time;
+use crate::engine::playback::Playback;
+use crate::engine::script::Launch;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   shotcaller check main.lua
   shotcaller check main.lua --fix
   shotcaller check main.lua --sequence arrival --size 1080x1920 --format json")]
-pub struct Check {
+pub struct CheckCommand {
     script: PathBuf,
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: ReportFormat,
     /// End with status 3 for notes too, such as a missing texture
     #[arg(long)]
     strict: bool,
@@ -28,101 +31,125 @@ pub struct Check {
     #[arg(long)]
     fix: bool,
     #[command(flatten)]
-    shared: Shared,
+    options: PlayOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum ReportFormat {
     Text,
     Json,
 }
 
-impl Check {
+impl CheckCommand {
     pub fn run(self) -> Result<(), Stop> {
         let mut review = self.review()?;
         if self.fix && review.faults.is_empty() {
-            Mender::of(review)?.mend(say)?;
+            Mender::of(review)?.mend(print_message)?;
             review = self.review()?;
         }
-        let mut notes = BTreeSet::new();
-        for note in review.checked.iter().flat_map(|(_, watched)| &watched.notes) {
-            if notes.insert(note) {
-                say(format_args!("note: {note}"));
-            }
+        let has_script_notes = print_notes_once(&review);
+        for gap in &review.gaps {
+            print_message(gap);
         }
-        review.gaps.iter().for_each(say);
-        if let Some((last, earlier)) = review.faults.split_last() {
-            earlier.iter().for_each(complain);
-            return Err(last.clone().into());
-        }
+        Stop::if_any(review.faults.clone())?;
 
-        let findings = findings(&review);
+        let findings = findings_to_report(&review);
         let report = match self.format {
-            Format::Json => json!({ "findings": findings.iter().map(as_json).collect::<Vec<_>>() }).to_string(),
-            Format::Text => {
-                let lines: Vec<String> = findings.iter().map(as_text).collect();
-                lines.concat() + &summary(&review, findings.len())
-            }
+            ReportFormat::Json => json!({ "findings": findings.iter().map(as_json).collect::<Vec<_>>() }).to_string(),
+            ReportFormat::Text => findings.iter().map(as_text).collect::<String>() + &summary(&review, findings.len()),
         };
+        // The status for findings holds even if the report cannot be written.
         let written = writeln!(std::io::stdout(), "{report}");
-        let has_notes = !notes.is_empty() || self.shared.input()?.cut_line().is_some();
-        let has_passed = findings.is_empty() && !(self.strict && has_notes);
-        if has_passed { Ok(written?) } else { Err(Stop::Findings) }
+        let has_notes = has_script_notes || self.options.input()?.cut_line().is_some();
+        if !findings.is_empty() || (self.strict && has_notes) {
+            return Err(Stop::Findings);
+        }
+        Ok(written?)
     }
 
+    /// Reads the script afresh, and checks it.
     fn review(&self) -> Result<Review, Stop> {
-        let shared = &self.shared;
-        let is_one_sequence = shared.start.launch(Some(&self.script), false)?.sequence.is_some();
-        let mut first = Play {
-            launch: shared.launch(&self.script, false)?,
-            input: shared.input()?,
-            from: shared.at.or(shared.from).unwrap_or_default(),
-            extent: if is_one_sequence { Extent::Sequence } else { Extent::Chain },
-        };
-        let playback = first.start()?;
-        playback.stuck().cloned().map_or(Ok(()), Err)?;
-        if let Some(end) = playback.run().playtest_end().filter(|_| shared.at.or(shared.to).is_none()) {
-            first.extent = Extent::Playtest(end);
-        } else if shared.at.or(shared.to).is_some() || playback.run().sequences().is_empty() {
-            // With neither a range nor a sequence, this asks for one.
-            first.extent = Extent::Until(shared.frames(&playback)?.end);
-        }
-        Ok(Review::of(first, playback, !is_one_sequence)?)
+        let launch = self.options.apply(Launch::of(&self.script)?)?;
+        let input = self.options.input()?;
+        let playback = Playback::start(launch.clone(), input.clone())?;
+        check_not_stuck(&playback)?;
+        let first = Play { launch, input, from: self.options.start_time(), extent: self.extent(&playback)? };
+        Ok(Review::of(first, playback, !self.is_one_sequence())?)
     }
-}
 
-/// Those of a whole sequence count their times from its start. A sequence that two others lead to has its own once.
-fn findings(review: &Review) -> Vec<Finding> {
-    let mut all = Vec::new();
-    let mut reported = BTreeSet::new();
-    for (play, watched) in &review.checked {
-        let is_range = matches!(play.extent, Extent::Until(_) | Extent::Playtest(_));
-        let earlier = reported.clone();
-        for finding in &watched.findings {
-            let start = if is_range { Time::ZERO } else { watched.sequence_start(finding.from) };
-            let key = (finding.sequence.clone(), finding.shot.clone(), finding.rule, finding.source.clone());
-            if !earlier.contains(&key) {
-                reported.insert(key);
-                all.push(Finding { from: finding.from - start, to: finding.to - start, ..finding.clone() });
+    /// Whether `--sequence` was given. A recording that names its sequence does not count.
+    fn is_one_sequence(&self) -> bool {
+        self.options.launch.sequence.is_some()
+    }
+
+    fn extent(&self, playback: &Playback) -> Result<Extent, Stop> {
+        let has_range = self.options.end_time().is_some();
+        Ok(match playback.run().playtest_end() {
+            Some(end) if !has_range => Extent::Playtest(end),
+            // If there is neither a range nor a sequence, `frames` asks the user for one.
+            _ if has_range || playback.run().sequences().is_empty() => {
+                Extent::Until(self.options.frames(playback)?.end)
             }
+            _ if self.is_one_sequence() => Extent::Sequence,
+            _ => Extent::Chain,
+        })
+    }
+}
+
+/// Prints each distinct note. Returns whether there were any.
+fn print_notes_once(review: &Review) -> bool {
+    let mut printed = BTreeSet::new();
+    for note in review.checked.iter().flat_map(|play| &play.report.notes) {
+        if printed.insert(note) {
+            print_note(note);
         }
     }
-    all
+    !printed.is_empty()
 }
 
-fn summary(review: &Review, findings: usize) -> String {
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    let mut shots = 0;
-    let mut sequences = BTreeSet::new();
-    for (play, watched) in &review.checked {
-        shots += watched.shots.iter().filter(|shot| shot.to > play.from).count();
-        sequences.extend(watched.begun.iter().map(|(name, _)| name));
+/// The findings of all the plays. Unless a play is of a range, their times count from their sequence's start.
+fn findings_to_report(review: &Review) -> Vec<Finding> {
+    let mut findings = Vec::<Finding>::new();
+    for CheckedPlay { plan, report } in &review.checked {
+        let is_range = matches!(plan.extent, Extent::Until(_) | Extent::Playtest(_));
+        let earlier_count = findings.len();
+        for finding in &report.findings {
+            // A sequence that two others lead to is in two plays, and is reported once.
+            if findings[..earlier_count].iter().any(|earlier| is_same_rule_in_same_shot(earlier, finding)) {
+                continue;
+            }
+            let start = if is_range { Time::ZERO } else { report.sequence_start(finding.from) };
+            findings.push(Finding { from: finding.from - start, to: finding.to - start, ..finding.clone() });
+        }
     }
-    let several = if sequences.len() > 1 { format!(" of {} sequences", sequences.len()) } else { String::new() };
-    format!("{} in {}{several}", counted(findings, "finding"), counted(shots, "shot"))
+    findings
 }
 
-fn as_json(Finding { rule, from, to, camera, sequence, shot, source, message }: &Finding) -> serde_json::Value {
+fn is_same_rule_in_same_shot(a: &Finding, b: &Finding) -> bool {
+    a.rule == b.rule && a.sequence == b.sequence && a.shot == b.shot && a.source == b.source
+}
+
+/// Such as `1 finding in 12 shots of 2 sequences`.
+fn summary(review: &Review, finding_count: usize) -> String {
+    let mut shot_count = 0;
+    let mut sequences = BTreeSet::new();
+    for CheckedPlay { plan, report } in &review.checked {
+        shot_count += report.shots.iter().filter(|shot| shot.to > plan.from).count();
+        sequences.extend(report.begun.iter().map(|start| &start.name));
+    }
+    let mut summary = format!("{} in {}", counted(finding_count, "finding"), counted(shot_count, "shot"));
+    if sequences.len() > 1 {
+        summary += &format!(" of {} sequences", sequences.len());
+    }
+    summary
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    if count == 1 { format!("1 {noun}") } else { format!("{count} {noun}s") }
+}
+
+fn as_json(finding: &Finding) -> serde_json::Value {
+    let Finding { rule, from, to, camera, sequence, shot, source, message } = finding;
     json!({
         "rule": rule.name(),
         "from": from.seconds(),
@@ -135,8 +162,9 @@ fn as_json(Finding { rule, from, to, camera, sequence, shot, source, message }: 
     })
 }
 
-fn as_text(Finding { rule, from, to, camera, sequence, shot, source, message }: &Finding) -> String {
-    let when = if (*to - *from) <= Time::TICK {
+fn as_text(finding: &Finding) -> String {
+    let Finding { rule, from, to, camera, sequence, shot, source, message } = finding;
+    let when = if *to - *from <= Time::TICK {
         format!("at {:.2} s", from.seconds())
     } else {
         format!("from {:.2} to {:.2} s", from.seconds(), to.seconds())

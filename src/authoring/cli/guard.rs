@@ -1,17 +1,20 @@
-//! What a command makes sure of before it writes: that no output replaces a file which the script needs, and that the
-//! script has all that the output needs.
+//! The checks before a command writes: that no output replaces a file which the script needs, and that the script has
+//! all that the output needs.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use crate::engine::error::{Error, invalid};
 use crate::engine::files::{real_path, refuse_to_replace};
 use crate::engine::math::Time;
-use crate::engine::playback::{Playback, Run};
+use crate::engine::playback::{Playback, Run, RunAhead};
 use crate::engine::script::{Fault, Launch};
 
-/// How far a sequence is followed past the frames that were asked for. The bound is for one that never ends.
-const FURTHER_SECONDS: f64 = 300.0;
+/// How far a sequence is followed beyond the frames that were asked for. The bound is for one that never ends.
+const LOOK_AHEAD_SECONDS: f64 = 300.0;
+/// The kinds of file that a command can write and a script can load.
+const ASSET_EXTENSIONS: [&str; 5] = ["png", "wav", "glb", "gltf", "chan"];
 
 /// Refuses to go on if a take or a cue is missing before `end`, or if one of `outputs` is the `input` file or a file
 /// that the script loads. `playback` must not have advanced yet.
@@ -19,115 +22,171 @@ const FURTHER_SECONDS: f64 = 300.0;
 /// A script may load a file at any moment, and a cue is missed only when its sequence ends. So this plays the script
 /// in silence, unless there is nothing to find.
 pub fn check_outputs(playback: &Playback, end: Time, input: Option<&Path>, outputs: &[PathBuf]) -> Result<(), Fault> {
-    let mut existing = by_real_path(outputs)?;
-    existing.retain(|path, _| path.is_file());
-    if let Some(name) = input.and_then(|input| existing.get(&real_path(input))) {
-        return Err(refuse_to_replace(name, "this is the --input file").into());
+    let existing = ExistingOutputs::among(outputs)?;
+    if let Some(output) = input.and_then(|input| existing.find(input)) {
+        return Err(refuse_to_replace(output, "this is the --input file").into());
     }
     check_files(playback.run())?;
-    let sequences = playback.run().sequences();
-    if existing.is_empty() && sequences.is_empty() && playback.run().playtest_end().is_none() {
+    if existing.is_empty() && playback.run().sequences().is_empty() && playback.run().playtest_end().is_none() {
         return Ok(());
     }
+
     let Ok(mut run) = playback.rehearsal() else { return Ok(()) };
-    if play_range(&mut run, end)? {
+    let has_reached_end = play_range(&mut run, end)?;
+    if has_reached_end {
+        // The rest of the sequence may load one of the outputs, or may end without a cue of its edit.
         finish_sequence(&mut run, |run| !existing.is_empty() || run.world().edits.player.is_some())?;
     }
     if existing.is_empty() {
         return Ok(());
     }
 
-    let launch = playback.launch();
-    let played = run.checkpoint().filter(|it| it.step == 0).map(|it| it.sequence.clone());
-    // Under `--watch`, the outputs are by now the command's own.
-    let others = sequences.iter().filter(|name| playback.reloads == 0 && Some(*name) != played.as_ref());
-    // Through a link, an output may be a file of any kind.
-    let may_be_asset = |name: &PathBuf| is_asset(name) || name.is_symlink();
-    let has_assets = existing.values().any(|name| may_be_asset(name));
+    let has_assets = existing.has_assets();
+    // After the first save under `--watch`, the outputs are the command's own.
+    if has_assets && playback.reloads == 0 {
+        play_other_sequences(playback, &run);
+    }
+    // All those runs share the playback's cache of files, so it lists what any of them has loaded.
+    if let Some(output) = playback.files().keys().find_map(|file| existing.find(file)) {
+        return Err(refuse_to_replace(output, "the script loads this file").into());
+    }
     if has_assets {
-        others.for_each(|name| play_alone(launch, name));
-    }
-    if let Some(name) = playback.files().into_keys().find_map(|file| existing.get(&real_path(&file))) {
-        return Err(refuse_to_replace(name, "the script loads this file").into());
-    }
-    // A handler, or a sequence that needs arguments, may load it in another run.
-    for (file, text) in launch.strings().into_iter().filter(|(_, text)| has_assets && text.contains('.')) {
-        let named = existing.get(&real_path(&launch.assets.files().resolve(&text)));
-        if let Some(name) = named.filter(|name| may_be_asset(name)) {
-            return Err(refuse_to_replace(name, &format!("{file} names this file, and may load it")).into());
-        }
+        check_strings(playback.launch(), &existing)?;
     }
     Ok(())
-}
-
-/// Refuses two outputs that a link makes one file.
-fn by_real_path(outputs: &[PathBuf]) -> Result<BTreeMap<PathBuf, &PathBuf>, Error> {
-    let mut all = BTreeMap::new();
-    for name in outputs {
-        if let Some(other) = all.insert(real_path(name), name)
-            && other != name
-            && (name.is_symlink() || other.is_symlink())
-        {
-            return Err(refuse_to_replace(
-                name,
-                &format!("through a link this is also the output {}", other.display()),
-            ));
-        }
-    }
-    Ok(all)
-}
-
-/// Whether an output is of a kind that scripts load.
-fn is_asset(output: &Path) -> bool {
-    let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
-    ["png", "wav", "glb", "gltf", "chan"].iter().any(|known| extension == *known)
 }
 
 /// Refuses a run that has gone on without a file, such as a take.
 pub fn check_files(run: &Run) -> Result<(), Fault> {
-    run.missing_file().map_or(Ok(()), |error| Err(error.into()))
+    match run.missing_file() {
+        Some(error) => Err(error.into()),
+        None => Ok(()),
+    }
 }
 
 /// Refuses a run whose present step has ended a sequence without one of its edit's cues.
 fn check_cues(run: &Run) -> Result<(), Fault> {
-    run.world().edits.missed.first().map_or(Ok(()), |missed| Err(invalid!("{missed}").into()))
-}
-
-/// Returns whether the run has come to the end with no error.
-fn play_range(run: &mut Run, end: Time) -> Result<bool, Fault> {
-    let last = run.step_at(end);
-    while run.next() <= last {
-        let stepped = run.step();
-        // The step at the end is the first that no frame shows.
-        if run.present() < last {
-            check_files(run)?;
-        }
-        check_cues(run)?;
-        // An error is for the real run to report, after what the script has printed. That of a playtest may lie
-        // between the last frame and the game's end, where the real run never comes.
-        if let Err(fault) = stepped {
-            return if run.playtest_end() >= Some(run.time()) { Err(fault) } else { Ok(false) };
-        }
+    match run.world().edits.missed.first() {
+        Some(missed) => Err(invalid!("{missed}").into()),
+        None => Ok(()),
     }
-    Ok(true)
 }
 
-/// Plays on to the end of the sequence that is playing, for as long as that `is_wanted`.
-fn finish_sequence(run: &mut Run, is_wanted: impl Fn(&Run) -> bool) -> Result<(), Fault> {
-    let last = run.step_at(run.time() + Time::from_seconds(FURTHER_SECONDS));
-    while run.next() <= last && run.world().actions.playing().is_some() && is_wanted(run) && run.step().is_ok() {
-        check_cues(run)?;
+/// The outputs that would replace a file.
+struct ExistingOutputs<'a> {
+    /// Each as the user has named it, by its path with all links followed.
+    by_real_path: BTreeMap<PathBuf, &'a Path>,
+}
+
+impl<'a> ExistingOutputs<'a> {
+    /// Refuses two outputs that a link makes one file.
+    fn among(outputs: &'a [PathBuf]) -> Result<ExistingOutputs<'a>, Error> {
+        let mut by_real_path = BTreeMap::new();
+        for output in outputs {
+            if let Some(other) = by_real_path.insert(real_path(output), output.as_path())
+                && other != output
+                && (output.is_symlink() || other.is_symlink())
+            {
+                let cause = format!("through a link this is also the output {}", other.display());
+                return Err(refuse_to_replace(output, &cause));
+            }
+        }
+        by_real_path.retain(|path, _| path.is_file());
+        Ok(ExistingOutputs { by_real_path })
+    }
+
+    fn is_empty(&self) -> bool {
+        self.by_real_path.is_empty()
+    }
+
+    fn has_assets(&self) -> bool {
+        self.by_real_path.values().any(|output| may_be_asset(output))
+    }
+
+    /// The output that would replace a file.
+    fn find(&self, file: &Path) -> Option<&'a Path> {
+        self.by_real_path.get(&real_path(file)).copied()
+    }
+}
+
+/// Whether an output is of a kind that scripts load. Through a link, it may be of any kind.
+fn may_be_asset(output: &Path) -> bool {
+    let extension = output.extension().unwrap_or_default();
+    ASSET_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) || output.is_symlink()
+}
+
+/// Refuses an output that a string in the source names. A handler, or a sequence that needs arguments, may load that
+/// file in a run with other input.
+fn check_strings(launch: &Launch, existing: &ExistingOutputs) -> Result<(), Error> {
+    for (file, string) in launch.strings() {
+        if string.contains('.')
+            && let Some(output) = existing.find(&launch.assets.files().resolve(&string))
+            && may_be_asset(output)
+        {
+            return Err(refuse_to_replace(output, &format!("{file} names this file, and may load it")));
+        }
     }
     Ok(())
 }
 
-/// Plays a sequence from time 0, for the files that it loads. Its faults are no concern of another sequence's output.
-fn play_alone(launch: &Launch, sequence: &str) {
-    let launch = Launch { sequence: Some(sequence.to_owned()), shields_sequence: true, ..launch.silent() };
-    let Ok(mut playback) = Playback::start(launch, Vec::new()) else { return };
-    for step in 0..Time::from_seconds(FURTHER_SECONDS).tick() {
-        if playback.advance(step).is_err() || playback.world().actions.playing().is_none() {
-            break;
+/// Plays up to `end`, and refuses a missing file or cue. Returns whether the run has got there with no error.
+fn play_range(run: &mut Run, end: Time) -> Result<bool, Fault> {
+    let last_step = run.step_at(end);
+    let check_step = |run: &Run| {
+        // No frame shows the last step, so a file that only it lacks does not matter.
+        if run.present() < last_step {
+            check_files(run)?;
+        }
+        check_cues(run)
+    };
+    let played = run.run_ahead_before(last_step + 1, |run| match check_step(run) {
+        Ok(()) => ControlFlow::Continue(()),
+        Err(refusal) => ControlFlow::Break(refusal),
+    });
+    match played {
+        Ok(None) => Ok(true),
+        Ok(Some(refusal)) => Err(refusal),
+        Err(fault) => {
+            check_step(run)?;
+            // An error is for the real run to report, after what the script has printed. But that of a playtest may lie
+            // between the last frame and the game's end, where the real run never comes.
+            let is_in_playtest = run.playtest_end() >= Some(run.time());
+            if is_in_playtest { Err(fault) } else { Ok(false) }
         }
     }
+}
+
+/// Plays on to the end of the playing sequence, for as long as that `is_needed`, and refuses a missing cue.
+fn finish_sequence(run: &mut Run, is_needed: impl Fn(&Run) -> bool) -> Result<(), Fault> {
+    let should_go_on = |run: &Run| is_playing(run) && is_needed(run);
+    if !should_go_on(run) {
+        return Ok(());
+    }
+    let last_step = run.step_at(run.time() + Time::from_seconds(LOOK_AHEAD_SECONDS));
+    let played = run.run_ahead_before(last_step + 1, |run| match check_cues(run) {
+        Ok(()) if should_go_on(run) => ControlFlow::Continue(()),
+        checked => ControlFlow::Break(checked),
+    });
+    match played {
+        Ok(Some(checked)) => checked,
+        // An error beyond the range is no concern of this output's.
+        Ok(None) | Err(_) => Ok(()),
+    }
+}
+
+/// Plays each sequence that `played` did not open with, only so that it loads its files. Its faults are ignored.
+fn play_other_sequences(playback: &Playback, played: &Run) {
+    let opening = played.checkpoint().filter(|checkpoint| checkpoint.step == 0).map(|checkpoint| &checkpoint.sequence);
+    for name in playback.run().sequences().iter().filter(|name| Some(*name) != opening) {
+        let launch = playback.launch().silent().playing_alone(name);
+        let Ok(mut alone) = Playback::start(launch, Vec::new()) else { continue };
+        let until_it_ends = |alone: &mut Playback| {
+            if is_playing(alone.run()) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        alone.run_ahead_before(Time::from_seconds(LOOK_AHEAD_SECONDS).tick(), until_it_ends).ok();
+    }
+}
+
+fn is_playing(run: &Run) -> bool {
+    run.world().actions.playing().is_some()
 }

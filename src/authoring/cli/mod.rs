@@ -1,27 +1,31 @@
-//! The command line: its arguments, and its exit status.
+//! The command line. Each command has a file, with its arguments and its `run`; the other files are what they share.
 
 mod check;
+mod console;
 mod cover;
 mod export;
+mod frames;
 mod guard;
 mod interrupt;
 mod new;
 mod options;
+mod playing;
 mod render;
 mod run;
 mod serve;
 mod set;
+mod stop;
 mod trace;
 mod voices;
 
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::engine::error::Error;
-use crate::engine::script::Fault;
+use stop::Stop;
 
 const EXAMPLES: &str = "Examples:
   shotcaller                                  open the demo
@@ -39,136 +43,86 @@ struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    run: run::Run,
+    run: run::RunCommand,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Open a window, and show each save in it (the default)
     #[command(after_help = run::EXAMPLES)]
-    Run(run::Run),
+    Run(run::RunCommand),
     /// Draw frames to PNG, GIF, video or an editor's timeline, or mix the sound to WAV, with no display
-    Render(render::Render),
+    Render(render::RenderCommand),
     /// Direct a game's cameras, over standard input and output
-    Serve(serve::Serve),
+    Serve(serve::ServeCommand),
     /// Print one line of JSON for each frame
-    Trace(trace::Trace),
+    Trace(trace::TraceCommand),
     /// Write the camera, the scene, the cut or the subtitles, for other tools
-    Export(export::Export),
+    Export(export::ExportCommand),
     /// Report faults in the shots
-    Check(check::Check),
+    Check(check::CheckCommand),
     /// Work out an edit for a scene of dialogue, and write it as Lua
-    Cover(cover::Cover),
+    Cover(cover::CoverCommand),
     /// Change a value in the script's source
-    Set(set::Set),
+    Set(set::SetCommand),
     /// Speak the lines that have no voice, and again those whose words have changed, with espeak-ng
-    Voices(voices::Voices),
+    Voices(voices::VoicesCommand),
     /// Start a project, set up for the Lua language server
-    New(new::New),
+    New(new::NewCommand),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
 
-/// Why a command ends early.
-enum Stop {
-    Fault(Fault),
-    Usage(String),
-    Findings,
-    Interrupted,
-    /// The program that was reading standard output has closed it.
-    ClosedPipe,
-}
-
-impl Stop {
-    fn usage(words: impl std::fmt::Display) -> Stop {
-        Stop::Usage(words.to_string())
-    }
-}
-
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Stop {
-        Stop::Fault(fault)
-    }
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Stop {
-        Stop::Fault(error.into())
-    }
-}
-
-/// An error in writing to standard output.
-impl From<std::io::Error> for Stop {
-    fn from(error: std::io::Error) -> Stop {
-        match error.kind() {
-            std::io::ErrorKind::BrokenPipe => Stop::ClosedPipe,
-            _ => Error::file("standard output", format!("cannot write: {error}")).into(),
+impl Command {
+    fn run(self) -> Result<(), Stop> {
+        match self {
+            Command::Run(command) => command.run(),
+            Command::Render(command) => command.run(),
+            Command::Serve(command) => command.run(),
+            Command::Trace(command) => command.run(),
+            Command::Export(command) => command.run(),
+            Command::Check(command) => command.run(),
+            Command::Cover(command) => command.run(),
+            Command::Set(command) => command.run(),
+            Command::Voices(command) => command.run(),
+            Command::New(command) => command.run(),
+            Command::Completions { shell } => print_completions(shell),
         }
     }
-}
-
-/// Writes a line to standard error. If that is closed, there is nobody to tell.
-fn say(line: impl std::fmt::Display) {
-    std::io::stderr().write_all(format!("{line}\n").as_bytes()).ok();
-}
-
-/// A progress bar, which shows only on a terminal.
-fn progress(count: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:40} {pos}/{len}, {eta} left")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
-    if count > 1 {
-        ProgressBar::new(count).with_style(style).with_finish(ProgressFinish::AndClear)
-    } else {
-        ProgressBar::hidden()
-    }
-}
-
-fn complain(fault: &Fault) {
-    say(format_args!("error: {}", fault.report()));
-}
-
-/// A first word that is no command is taken for a script, and the complaint would then be of the second.
-fn misspelt_command() -> Option<clap::Error> {
-    let mut program = Arguments::command();
-    let word = std::env::args_os().nth(1)?.into_string().ok()?;
-    let is_stray = word.chars().all(char::is_alphabetic) && !std::path::Path::new(&word).exists();
-    let names: Vec<&str> = program.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
-    let error = (is_stray && !names.contains(&&*word)).then(|| Error::unknown("command", &word, names))?;
-    Some(program.error(clap::error::ErrorKind::InvalidSubcommand, error))
 }
 
 /// Runs the `shotcaller` program on this process's arguments.
 pub fn command_line() -> ExitCode {
-    let arguments = Arguments::try_parse().unwrap_or_else(|error| misspelt_command().unwrap_or(error).exit());
-    let result = match arguments.command {
-        Some(Command::Run(run)) => run.run(),
-        Some(Command::Serve(serve)) => serve.run(),
-        Some(Command::Trace(trace)) => trace.run(),
-        Some(Command::Render(render)) => render.run(),
-        Some(Command::Export(export)) => export.run(),
-        Some(Command::Check(check)) => check.run(),
-        Some(Command::Cover(cover)) => cover.run(),
-        Some(Command::Set(set)) => set.run(),
-        Some(Command::Voices(voices)) => voices.run(),
-        Some(Command::New(new)) => new.run(),
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "shotcaller", &mut script);
-            std::io::stdout().write_all(&script).map_err(Stop::from)
-        }
-        None => arguments.run.run(),
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => misspelt_command().unwrap_or(error).exit(),
     };
-    ExitCode::from(match result {
-        Ok(()) | Err(Stop::ClosedPipe) => 0,
-        Err(Stop::Fault(fault)) => {
-            complain(&fault);
-            1
-        }
-        Err(Stop::Usage(words)) => {
-            say(format_args!("error: {words}"));
-            2
-        }
-        Err(Stop::Findings) => 3,
-        Err(Stop::Interrupted) => 130,
-    })
+    let command = arguments.command.unwrap_or(Command::Run(arguments.run));
+    match command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(stop) => stop.report(),
+    }
+}
+
+/// The error for a first argument that looks like a misspelt command.
+///
+/// clap takes such a word for the script of `shotcaller SCRIPT`, and would complain of the argument after it.
+fn misspelt_command() -> Option<clap::Error> {
+    let word = std::env::args_os().nth(1)?.into_string().ok()?;
+    let mut program = Arguments::command();
+    let mut commands: Vec<&str> = program.get_subcommands().map(clap::Command::get_name).collect();
+    commands.push("help");
+    let could_be_command = word.chars().all(char::is_alphabetic) && !Path::new(&word).exists();
+    if !could_be_command || commands.contains(&&*word) {
+        return None;
+    }
+    let error = Error::unknown("command", &word, commands);
+    Some(program.error(clap::error::ErrorKind::InvalidSubcommand, error))
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<(), Stop> {
+    // `generate` panics if it cannot write, so it is given a buffer.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "shotcaller", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }

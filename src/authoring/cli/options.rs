@@ -1,175 +1,136 @@
-//! The options that the commands share, and the playing of a script through the frames that they choose.
+//! The options that several commands share, and the launch, the playback and the frames that those choose.
 
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
 
 use clap::Args;
 use glam::UVec2;
 
-use super::{Stop, complain, say};
-use crate::authoring::cli::guard;
-use crate::authoring::shot_list::ShotList;
+use super::console::{print_fault, print_note};
+use super::frames::Frames;
+use super::guard;
+use super::playing::wait_for_save;
+use super::stop::Stop;
+use crate::authoring::render::Quality;
 use crate::authoring::shot_list::reels::MOST_HANDLES;
-use crate::embed::reply::Since;
-use crate::engine::edit::MissedCue;
 use crate::engine::error::Error;
 use crate::engine::limits;
 use crate::engine::math::{Rate, Time};
-use crate::engine::playback::{Header, InputFile, Playback};
+use crate::engine::playback::{Header, InputFile, Playback, Run, RunAhead};
 use crate::engine::script::{Fault, Launch};
 use crate::engine::watch::Watcher;
 
 /// How a script is begun.
 #[derive(Args)]
-pub struct Start {
+pub struct LaunchOptions {
     /// The picture's size in pixels [default: a recording's own, or 1280x720]
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<UVec2>,
     /// The seed of math.random [default: a recording's own, or 0]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<i64>,
     /// Play this sequence from time 0
     #[arg(long, value_name = "NAME")]
-    sequence: Option<String>,
+    pub sequence: Option<String>,
 }
 
-/// That, its input, and the frames to make of it.
+/// How a script is begun, its input, and which frames to make of it.
 #[derive(Args)]
-pub struct Shared {
+pub struct PlayOptions {
     #[command(flatten)]
-    pub start: Start,
+    pub launch: LaunchOptions,
     /// Frames a second, such as 24, 23.976 or 30000/1001
     #[arg(long, value_name = "N", default_value = "24")]
     pub fps: Rate,
     /// Play the keys, mouse and GUI events in this file
     #[arg(long, value_name = "FILE")]
-    pub input: Option<PathBuf>,
+    input: Option<PathBuf>,
     #[arg(skip)]
     opened_input: OnceCell<InputFile>,
     /// One frame, at this many seconds
-    #[arg(long, value_name = "T", value_parser = seconds, conflicts_with_all = ["from", "to"])]
+    #[arg(long, value_name = "T", value_parser = parse_seconds, conflicts_with_all = ["from", "to"])]
     pub at: Option<Time>,
     /// The start of a range of frames, in seconds [default: 0]
-    #[arg(long, value_name = "T", value_parser = seconds)]
+    #[arg(long, value_name = "T", value_parser = parse_seconds)]
     pub from: Option<Time>,
     /// Its end, which is left out [default: the end of the sequence that plays at time 0]
-    #[arg(long, value_name = "T", value_parser = seconds)]
+    #[arg(long, value_name = "T", value_parser = parse_seconds)]
     pub to: Option<Time>,
 }
 
-#[derive(Args, Default)]
-pub struct Through {
+#[derive(Args)]
+pub struct CameraOption {
     /// Show this camera throughout, whichever is live
     #[arg(long, value_name = "NAME")]
-    camera: Option<String>,
+    pub camera: Option<String>,
 }
 
-pub fn handles(text: &str) -> Result<u64, &'static str> {
-    text.trim().parse().ok().filter(|frames| *frames <= MOST_HANDLES).ok_or("expected a number of frames, up to 1000")
+pub fn parse_handles(text: &str) -> Result<u64, &'static str> {
+    match text.trim().parse() {
+        Ok(frames) if frames <= MOST_HANDLES => Ok(frames),
+        _ => Err("expected a number of frames, up to 1000"),
+    }
 }
 
-pub fn size(text: &str) -> Result<UVec2, String> {
-    let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=limits::PICTURE_SIDE).contains(side));
-    let sides =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
-    sides.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {}", limits::PICTURE_SIDE))
+pub fn parse_size(text: &str) -> Result<UVec2, String> {
+    let parse_side = |side: &str| side.trim().parse().ok().filter(|side| (1..=limits::PICTURE_SIDE).contains(side));
+    if let Some((width, height)) = text.split_once(['x', 'X', '×'])
+        && let (Some(width), Some(height)) = (parse_side(width), parse_side(height))
+    {
+        return Ok(UVec2::new(width, height));
+    }
+    Err(format!("expected a size such as 1280x720, each side from 1 to {}", limits::PICTURE_SIDE))
 }
 
-fn seconds(text: &str) -> Result<Time, &'static str> {
-    let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=limits::SECONDS).contains(seconds));
-    seconds.map(Time::from_seconds).ok_or("expected seconds, such as 2.5")
+pub fn parse_quality(text: &str) -> Result<Quality, String> {
+    Quality::named(text).map_err(|error| error.to_string())
 }
 
-/// One frame to be made.
-#[derive(Debug, Clone, Copy)]
-pub struct Moment {
-    pub number: u64,
-    pub time: Time,
-    pub seconds: f64,
+fn parse_seconds(text: &str) -> Result<Time, &'static str> {
+    match text.trim().parse() {
+        Ok(seconds) if (0.0..=limits::SECONDS).contains(&seconds) => Ok(Time::from_seconds(seconds)),
+        _ => Err("expected seconds, such as 2.5"),
+    }
 }
 
-/// The frames that a command makes.
-#[derive(Debug, Clone)]
-pub struct Frames {
-    pub rate: Rate,
-    pub numbers: std::ops::Range<u64>,
-    /// The exact time of a single frame.
-    at: Option<Time>,
-    pub end: Time,
-    /// If they run to the end of a sequence, the cues that its edit ends without.
-    pub missed: Vec<MissedCue>,
+/// Refuses a script that is not there. This is for a command that goes on after a fault in its script, since a save
+/// can mend such a fault, but not a wrong name.
+pub fn check_script_exists(launch: &Launch) -> Result<(), Error> {
+    match launch.assets.text_if_present(&launch.main) {
+        Ok(None) => Err(launch.assets.missing(&launch.main)),
+        _ => Ok(()),
+    }
 }
 
-impl Frames {
-    pub fn single(rate: Rate, at: Time) -> Frames {
-        Frames {
-            rate,
-            numbers: rate.frame_at(at)..rate.frame_at(at) + 1,
-            at: Some(at),
-            end: at + Time::TICK,
-            missed: Vec::new(),
+impl LaunchOptions {
+    /// The launch with these options set.
+    pub fn apply(&self, mut launch: Launch) -> Launch {
+        if let Some(size) = self.size {
+            launch.size = size;
         }
-    }
-
-    pub fn between(rate: Rate, from: Time, to: Time) -> Frames {
-        // A time typed to six places, such as 0.041667, means the frame that it rounds to.
-        let first_from = |time: Time| rate.frame_from((time - Time::from_seconds(1e-6)).max(Time::ZERO));
-        Frames { rate, numbers: first_from(from)..first_from(to), at: None, end: to, missed: Vec::new() }
-    }
-
-    pub fn moment(&self, number: u64) -> Moment {
-        let time = self.at.unwrap_or_else(|| self.rate.time_at(number));
-        Moment { number, time, seconds: self.at.map_or_else(|| self.rate.seconds_at(number), Time::seconds) }
-    }
-
-    /// From the first frame's time to that of the frame after the last.
-    pub fn span(&self) -> std::ops::Range<Time> {
-        let start = self.moment(self.numbers.start).time;
-        start..self.rate.time_at(self.numbers.end) + (start - self.rate.time_at(self.numbers.start))
-    }
-
-    pub fn count(&self) -> u64 {
-        self.numbers.end - self.numbers.start
-    }
-
-    /// From a silent run. The playback must not have advanced.
-    pub fn shots(&self, playback: &Playback) -> Result<ShotList, Stop> {
-        playback.stuck().cloned().map_or(Ok(()), Err)?;
-        Ok(ShotList::of(playback.rehearsal()?, &playback.launch().main, self.rate, self.numbers.clone())?)
-    }
-
-    pub fn moments(&self) -> impl Iterator<Item = Moment> {
-        self.numbers.clone().map(|number| self.moment(number))
+        if let Some(seed) = self.seed {
+            launch.seed = seed as u64;
+        }
+        if let Some(sequence) = &self.sequence {
+            launch.sequence = Some(sequence.clone());
+        }
+        launch
     }
 }
 
-impl Start {
-    /// With no script, it is the built-in demo. `writes` lets `storage.save` reach the disk.
-    pub fn launch(&self, script: Option<&Path>, writes: bool) -> Result<Launch, Error> {
-        self.launch_as(None, script, writes)
+impl PlayOptions {
+    /// The time of `--at` or `--from`, or else 0.
+    pub fn start_time(&self) -> Time {
+        self.at.or(self.from).unwrap_or_default()
     }
 
-    /// The same, but what the options leave open is as a recording began.
-    fn launch_as(&self, recorded: Option<&Header>, script: Option<&Path>, writes: bool) -> Result<Launch, Error> {
-        let launch = script.map_or_else(|| Ok(Launch::demo()), Launch::of)?;
-        Ok(Launch {
-            size: self.size.or(recorded.map(|it| it.size)).unwrap_or(launch.size),
-            seed: self.seed.or(recorded.map(|it| it.seed)).map_or(launch.seed, |seed| seed as u64),
-            sequence: self.sequence.clone().or_else(|| recorded?.sequence.clone()),
-            ..launch.writing(writes)
-        })
+    /// The time of `--at` or `--to`.
+    pub fn end_time(&self) -> Option<Time> {
+        self.at.or(self.to)
     }
-}
 
-/// For a command that outlasts a fault in the script, which a save can mend, but not a wrong name.
-pub fn existing(launch: Launch) -> Result<Launch, Error> {
-    let is_missing = launch.assets.text_if_present(&launch.main).is_ok_and(|text| text.is_none());
-    if is_missing { Err(launch.assets.missing(&launch.main)) } else { Ok(launch) }
-}
-
-impl Shared {
-    /// The `--input` file, which is opened only once.
+    /// The `--input` file, which is opened only once. Without that option, it has no events.
     pub fn input(&self) -> Result<InputFile, Error> {
         if let Some(opened) = self.opened_input.get() {
             return Ok(opened.clone());
@@ -182,122 +143,109 @@ impl Shared {
         let Some(path) = &self.input else { return Ok(InputFile::default()) };
         let input = InputFile::open(path)?;
         if let Some(line) = input.cut_line() {
-            say(format_args!("note: {}:{line}: the last line is cut short, and is left out", path.display()));
+            print_note(format_args!("{}:{line}: the last line is cut short, and is left out", path.display()));
         }
         Ok(input)
     }
 
-    /// What the options leave open is as the `--input` file began, if that is a recording.
-    pub fn launch(&self, script: &Path, writes: bool) -> Result<Launch, Error> {
-        self.launch_or_demo(Some(script), writes)
+    /// The launch with these options set. If `--input` is a recording, what they leave open is as that began.
+    pub fn apply(&self, mut launch: Launch) -> Result<Launch, Error> {
+        if let Some(Header { size, seed, sequence, .. }) = self.input()?.header() {
+            launch.size = *size;
+            launch.seed = *seed as u64;
+            launch.sequence = sequence.clone();
+        }
+        Ok(self.launch.apply(launch))
     }
 
-    pub fn launch_or_demo(&self, script: Option<&Path>, writes: bool) -> Result<Launch, Error> {
-        self.start.launch_as(self.input()?.header(), script, writes)
-    }
-
-    pub fn start(&self, script: &Path, writes: bool) -> Result<Playback, Stop> {
-        self.start_through(script, writes, &Through::default())
-    }
-
-    pub fn start_through(&self, script: &Path, writes: bool, through: &Through) -> Result<Playback, Stop> {
-        let mut launch = self.launch(script, writes)?;
-        launch.off_air.sole_name = through.camera.as_deref().map(Into::into);
+    /// Applies the options, and runs the script's top level. `sole_camera` is the one to show throughout.
+    pub fn start(&self, launch: Launch, sole_camera: Option<&str>) -> Result<Playback, Stop> {
+        let mut launch = self.apply(launch)?;
+        launch.off_air.sole_name = sole_camera.map(Into::into);
         let playback = Playback::start(launch, self.input()?)?;
-        let Some(name) = through.camera.as_ref().filter(|_| playback.stuck().is_none()) else { return Ok(playback) };
-        // The script may make it later. A fault on the way is for the real run to report.
+        if let Some(name) = sole_camera
+            && playback.stuck().is_none()
+        {
+            self.check_camera_exists(&playback, name)?;
+        }
+        Ok(playback)
+    }
+
+    /// The script may make the camera at any time, so this runs ahead until it does, or until the frames end.
+    fn check_camera_exists(&self, playback: &Playback, name: &str) -> Result<(), Stop> {
+        let has_camera = |run: &Run| run.world().sole_camera().is_some();
         let mut run = playback.rehearsal()?;
-        let end = self.at.or(self.to).or_else(|| Some(playback.length().ok()??.0));
-        while run.world().sole_camera().is_none() && run.next() <= run.step_at(end.unwrap_or_default()) {
-            if run.step().is_err() {
-                return Ok(playback);
+        if has_camera(&run) {
+            return Ok(());
+        }
+        let sequence_end = || playback.length().ok()?.map(|(end, _)| end);
+        let end = self.end_time().or_else(sequence_end).unwrap_or_default();
+        let found = run.run_ahead_before(run.step_at(end) + 1, |run| {
+            if has_camera(run) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        match found {
+            // A fault on the way is for the real run to report.
+            Ok(Some(())) | Err(_) => Ok(()),
+            Ok(None) => {
+                let scene = &run.world().scene;
+                let cameras = scene.cameras().iter().map(|id| scene[*id].name());
+                Err(Error::unknown("camera", name, cameras).within("--camera").into())
             }
         }
-        let world = run.world();
-        let unknown = || Error::unknown("camera", name, world.scene.cameras().iter().map(|id| world.scene[*id].name()));
-        Ok(world.sole_camera().map(|_| playback).ok_or_else(|| unknown().within("--camera"))?)
     }
 
+    /// The frames that the options ask for. With no `--to`, they run to the end of the playtest or the sequence.
     pub fn frames(&self, playback: &Playback) -> Result<Frames, Stop> {
         if let Some(at) = self.at {
             return Ok(Frames::single(self.fps, at));
         }
-        let unbounded = || {
-            let names = playback.run().sequences();
-            let known = if names.is_empty() {
-                String::new()
-            } else {
-                format!(", one of {names:?}; or end the script with director.play")
-            };
-            Stop::Usage(format!("no sequence plays at time 0, so give --to T, --at T or --sequence NAME{known}"))
+        let from = self.start_time();
+        let (to, missed_cues) = match self.to {
+            Some(to) => (to, Vec::new()),
+            None => playback.length()?.ok_or_else(|| no_end(playback))?,
         };
-        let (to, missed) =
-            self.to.map_or_else(|| playback.length()?.ok_or_else(unbounded), |to| Ok((to, Vec::new())))?;
-        let from = self.from.unwrap_or_default();
-        let frames = Frames { missed, ..Frames::between(self.fps, from, to) };
+        let mut frames = Frames::between(self.fps, from, to);
         if frames.numbers.is_empty() {
             return Err(Stop::Usage(format!("there is no frame from {} s up to {} s", from.seconds(), to.seconds())));
         }
+        frames.missed_cues = missed_cues;
         Ok(frames)
     }
 
-    /// Refuses outputs that would replace a file which the script loads, or lack a take or a cue. Call it before the
-    /// run advances.
+    /// Refuses outputs that would replace a file which the script needs, or would lack a take or a cue. Call it before
+    /// the playback advances.
     pub fn check_outputs(&self, playback: &Playback, frames: &Frames, outputs: &[PathBuf]) -> Result<(), Fault> {
         guard::check_outputs(playback, frames.end, self.input.as_deref(), outputs)
     }
 
-    /// Does `job` on a fresh run, and again after each save, for as long as the process lives.
+    /// Does `job` now, and again on a fresh run after each save, for as long as the process lives.
     pub fn on_each_save(
         &self,
         mut playback: Playback,
         mut job: impl FnMut(&mut Playback) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         let mut watcher = Watcher::new();
-        let mut reloads = 0;
+        let mut jobs_done = 0;
         playback.expect_replays();
         loop {
-            playback.reloads = reloads;
+            playback.reloads = jobs_done;
             match job(&mut playback) {
-                Err(Stop::Fault(fault)) => complain(&fault),
-                done => reloads += done.map(|()| 1)?,
+                Ok(()) => jobs_done += 1,
+                Err(Stop::Fault(fault)) => print_fault(&fault),
+                Err(other) => return Err(other),
             }
-            while !is_saved(&mut watcher, &playback) {
-                std::thread::sleep(POLL);
-            }
+            wait_for_save(&mut watcher, &playback);
             playback = playback.restarted(playback.launch().assets.refreshed(), self.open_input()?)?;
         }
     }
 }
 
-/// How often a command that waits for a save looks for one.
-pub const POLL: Duration = Duration::from_millis(4);
-
-/// Looks for a save, and tells the user if the system has refused to watch for one.
-pub fn is_saved(watcher: &mut Watcher, playback: &Playback) -> bool {
-    watcher.poll(&playback.files()).unwrap_or_else(|refusal| {
-        complain(&refusal.into());
-        false
-    })
-}
-
-/// Advances to a frame, telling the user the notes on the way. Returns what [`crate::engine::world::World::frame`] takes.
-pub fn reach(playback: &mut Playback, time: Time) -> Result<Time, Stop> {
-    let early = playback.reach(time);
-    tell_notes(playback);
-    Ok(early?)
-}
-
-pub fn tell_notes(playback: &mut Playback) {
-    playback.take_notes().iter().for_each(|note| say(format_args!("note: {note}")));
-}
-
-/// The same, and adds all that happens on the way to `since`.
-pub fn reach_noting(playback: &mut Playback, time: Time, since: &mut Since) -> Result<Time, Stop> {
-    while playback.stuck().is_none() && playback.run().next() <= playback.run().step_at(time) {
-        if playback.advance(playback.run().next()).is_ok() {
-            since.add(playback.run(), |_| true);
-        }
+/// The error for a range that nothing gives an end to.
+fn no_end(playback: &Playback) -> Stop {
+    let mut message = String::from("no sequence plays at time 0, so give --to T, --at T or --sequence NAME");
+    let names = playback.run().sequences();
+    if !names.is_empty() {
+        message += &format!(", one of {names:?}; or end the script with director.play");
     }
-    reach(playback, time)
+    Stop::Usage(message)
 }

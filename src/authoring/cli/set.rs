@@ -1,23 +1,24 @@
-//! `shotcaller set`.
+//! `shotcaller set`, which changes one value in a script's source.
 
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::{Stop, say};
+use super::console::print_message;
+use super::stop::Stop;
 use crate::authoring::writeback::{Change, Literal, PatchCheck, Writer};
 use crate::engine::error::{Error, invalid};
 use crate::engine::input::Owner;
-use crate::engine::script::Launch;
+use crate::engine::script::{Launch, Made, SourceMap};
 
-/// How often the edit is made afresh, when another program has changed the script meanwhile.
-const ATTEMPTS: usize = 100;
+/// If another program changes the script meanwhile, the patch is made afresh, up to this many times.
+const MAX_ATTEMPTS: usize = 100;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   shotcaller set main.lua wide position \"{ 2, 4, 7 }\"
   shotcaller set main.lua road points.2 \"{ 1, 0, -4 }\"
   shotcaller set main.lua play rig.1.distance 3 --dry-run")]
-pub struct Set {
+pub struct SetCommand {
     script: PathBuf,
     /// A node's or a view's name
     name: String,
@@ -31,45 +32,71 @@ pub struct Set {
     dry_run: bool,
 }
 
-impl Set {
+/// The option that the arguments name.
+struct FoundOption<'a> {
+    source_map: &'a SourceMap,
+    made: &'a Made,
+    /// Within the options of `made`.
+    path: &'a str,
+}
+
+impl SetCommand {
     pub fn run(self) -> Result<(), Stop> {
         let value = Literal::parse(&self.value)?;
-        for _ in 1..ATTEMPTS {
+        let mut attempts = 1;
+        loop {
             let launch = Launch::of(&self.script)?;
-            let written = self.write(&launch, value.clone());
-            let is_as_read = || launch.assets.refreshed().matches(&launch.assets, |_, _| false);
-            if written.is_ok() || is_as_read() {
-                return written;
+            let result = self.write(&launch, &value);
+            if result.is_ok() || attempts == MAX_ATTEMPTS || !has_changed_on_disk(&launch) {
+                return result;
             }
+            attempts += 1;
         }
-        self.write(&Launch::of(&self.script)?, value)
     }
 
-    fn write(&self, launch: &Launch, value: Literal) -> Result<(), Stop> {
-        let trial = PatchCheck::of(launch, None)?;
-        let name = || self.name.as_str().into();
-        let stage = self.property.strip_prefix("rig.").and_then(|rest| rest.split_once('.'));
-        let (owners, path) = match stage.and_then(|(place, path)| Some((place.parse().ok()?, path))) {
-            Some((place, path)) => (vec![Owner::Stage(name(), place)], path),
-            None => (vec![Owner::Node(name()), Owner::View(name())], &*self.property),
-        };
-        let found = trial.ledgers().find_map(|ledger| Some((ledger, owners.iter().find_map(|it| ledger.find(it))?)));
-        let (ledger, made) = found.ok_or_else(|| {
-            let all = || trial.ledgers().flat_map(|ledger| &ledger.made);
-            match all().find(|it| *it.name == self.name) {
-                Some(made) => invalid!("{}: '{}' is made with no {}", made.place, self.name, self.property),
-                None => Error::unknown("node", &self.name, all().map(|it| &it.name)),
-            }
-        })?;
-        let edit = Writer::new(&launch.assets).plan(ledger, made, &[(path.into(), Change::Set(value))])?;
-        trial.confirm(&edit, made)?;
+    fn write(&self, launch: &Launch, value: &Literal) -> Result<(), Stop> {
+        let check = PatchCheck::of(launch, None)?;
+        let FoundOption { source_map, made, path } = self.find_option(&check)?;
+        let changes = [(path.into(), Change::Set(value.clone()))];
+        let patch = Writer::new(&launch.assets).plan(source_map, made, &changes)?;
+        check.confirm(&patch, made)?;
         if self.dry_run {
-            return Ok(std::io::stdout().write_all(edit.diff()?.as_bytes())?);
+            return Ok(std::io::stdout().write_all(patch.diff()?.as_bytes())?);
         }
-        if !edit.is_empty() {
-            edit.write()?;
+        if !patch.is_empty() {
+            patch.write()?;
         }
-        say(format_args!("{}:{}: {} = {}", edit.file, edit.line, self.property, self.value));
+        print_message(format_args!("{}:{}: {} = {}", patch.file, patch.line, self.property, self.value));
         Ok(())
     }
+
+    /// Looks in each of the check's runs, since a thing may be made only within some sequence.
+    fn find_option<'a>(&'a self, check: &'a PatchCheck) -> Result<FoundOption<'a>, Error> {
+        let name = || self.name.as_str().into();
+        let (owners, path) = match split_stage_path(&self.property) {
+            Some((stage, path)) => (vec![Owner::Stage(name(), stage)], path),
+            None => (vec![Owner::Node(name()), Owner::View(name())], &*self.property),
+        };
+        for source_map in check.ledgers() {
+            if let Some(made) = owners.iter().find_map(|owner| source_map.find(owner)) {
+                return Ok(FoundOption { source_map, made, path });
+            }
+        }
+        let all_made = || check.ledgers().flat_map(|source_map| &source_map.made);
+        Err(match all_made().find(|made| *made.name == self.name) {
+            Some(made) => invalid!("{}: '{}' is made with no {}", made.place, self.name, self.property),
+            None => Error::unknown("node", &self.name, all_made().map(|made| &made.name)),
+        })
+    }
+}
+
+/// Splits `rig.1.distance` into the stage's number and `distance`.
+fn split_stage_path(property: &str) -> Option<(u8, &str)> {
+    let (stage, path) = property.strip_prefix("rig.")?.split_once('.')?;
+    Some((stage.parse().ok()?, path))
+}
+
+/// Whether any file that a launch has read is different now, if only in a comment.
+fn has_changed_on_disk(launch: &Launch) -> bool {
+    !launch.assets.refreshed().matches(&launch.assets, |_, _| false)
 }

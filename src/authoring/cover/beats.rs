@@ -113,7 +113,8 @@ impl Dialogue<'_> {
         let answerer = self.about_to_answer(line, middle);
         let listener = answerer.or(partner_of(speaker, staging.talk));
 
-        let speech = if is_spoken { 1.0 } else { (NEAR_SPEECH_WEIGHT - seconds_from_line / SPEECH_FADE_SECONDS).max(0.0) };
+        let speech =
+            if is_spoken { 1.0 } else { (NEAR_SPEECH_WEIGHT - seconds_from_line / SPEECH_FADE_SECONDS).max(0.0) };
         let reaction = if !is_spoken {
             SILENT_REACTION_COST
         } else if answerer.is_some() {
@@ -145,8 +146,8 @@ impl Dialogue<'_> {
         let next = self.performance.lines.get(line + 1)?;
         let next_speaker = self.performance.speaker_of(line + 1);
         let is_ending = time >= span.start && (span.end - time).seconds() < EARLY_CUT_SECONDS;
-        let is_answer =
-            (next.span.start - span.end).seconds() < ANSWER_SECONDS && next_speaker != self.performance.speaker_of(line);
+        let is_answer = (next.span.start - span.end).seconds() < ANSWER_SECONDS
+            && next_speaker != self.performance.speaker_of(line);
         (is_ending && is_answer).then_some(next_speaker)
     }
 

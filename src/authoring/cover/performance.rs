@@ -43,7 +43,9 @@ impl Performance {
         if cast.is_empty() {
             return Err(match notes.first() {
                 Some(note) => invalid!("{note}"),
-                None => Error::file(main, "the sequence has no lines to cut by; give its actors some with director.say"),
+                None => {
+                    Error::file(main, "the sequence has no lines to cut by; give its actors some with director.say")
+                }
             });
         }
         ensure!(cast.len() <= limits::CAST, "over the limit of {} speakers in a scene that is covered", limits::CAST);

@@ -177,7 +177,8 @@ impl Solver<'_> {
             if end.cost + bias.min(0.0) >= best.cost {
                 break;
             }
-            let cut = if end.camera == camera { OVERLONG_COST } else { bias + (self.cut_cost)(beat, end.camera, camera) };
+            let cut =
+                if end.camera == camera { OVERLONG_COST } else { bias + (self.cut_cost)(beat, end.camera, camera) };
             let cost = end.cost + cut;
             if cost < best.cost {
                 best = ShotStart { camera, cost, previous_camera: end.camera };
@@ -370,7 +371,11 @@ mod tests {
             // Each camera suits one beat of 3 s, but camera 1 is nearly as good for the last.
             let costs = [[0.0, 9.0, 9.0, 9.0], [9.0, 0.0, 9.0, 9.0], [9.0, 9.0, 0.0, 9.0], [9.0, saving, 9.0, 0.0]];
             let time = |beat: usize| Time::from_seconds(3.0 * beat as f64);
-            let beat = |at: usize| BeatCosts { span: time(at)..time(at + 1), locked_camera: None, by_camera: costs[at].into() };
+            let beat = |at: usize| BeatCosts {
+                span: time(at)..time(at + 1),
+                locked_camera: None,
+                by_camera: costs[at].into(),
+            };
             let solver = Solver { beats: (0..4).map(beat).collect(), cut_cost: &|_, _, _| 0.0, pace: 3.0 };
             solver.best_edit(&[0, 1, 2, 3]).iter().map(|shot| shot.camera).collect::<Vec<_>>()
         };

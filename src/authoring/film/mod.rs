@@ -17,6 +17,6 @@ mod writer;
 pub use format::{check_name, is_single, is_video, replaced};
 pub use sampler::Reel;
 pub use shot_sampler::Rushes;
-pub use storyboard::{Panel, StoryboardPanel, draw_storyboard, panel_size, storyboard};
+pub use storyboard::{StoryboardPanel, draw_storyboard, panel_size};
 pub use video::relabelled;
 pub use writer::Film;

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::sampler::{HandleCamera, IsolatedShot, Reel};
-use crate::authoring::shot_list::{End, ShotList};
+use crate::authoring::shot_list::{EdgeFrame, ShotList};
 use crate::engine::math::Time;
 use crate::engine::playback::{InputFile, Playback};
 use crate::engine::script::{Fault, Launch};
@@ -31,12 +31,12 @@ impl<'a> Rushes<'a> {
         let mut before_shots = Vec::new();
         let mut after_shots = Vec::new();
         for (index, shot) in list.shots.iter().enumerate() {
-            if let Some((camera, reframing)) = shot.first.camera {
+            if let Some(camera) = shot.first.camera {
                 let start = shot.first.time - (list.rate.time_at(handles) + margin);
                 let span = start..shot.first.time + margin;
-                before_shots.push(OffAirSpan { camera, span, reframing: Some(reframing) });
+                before_shots.push(OffAirSpan { camera, span, reframing: Some(shot.first.reframing) });
             }
-            if let Some((camera, _)) = shot.last.camera {
+            if let Some(camera) = shot.last.camera {
                 // A dissolve into the next shot can make this longer than `handles`.
                 let frames_after = list.media(index, handles).end - shot.frames.end;
                 let span = shot.last.time..shot.last.time + list.rate.time_at(frames_after + 1) + margin;
@@ -69,16 +69,10 @@ impl<'a> Rushes<'a> {
         started.sampler.wind(&mut started.playback, time)?;
         Ok(&started.sampler)
     }
-
-    #[deprecated(note = "USE sampler_at(shot, frame); the time is list.rate.time_at(frame)")]
-    pub fn wind(&mut self, shot: usize, frame: u64) -> Result<(&Reel, Time), Fault> {
-        let time = self.list.rate.time_at(frame);
-        Ok((self.sampler_at(shot, frame)?, time))
-    }
 }
 
-fn handle_camera(end: &End) -> HandleCamera {
-    HandleCamera { camera: end.camera.map(|(camera, _)| camera), fallback: end.state.clone() }
+fn handle_camera(end: &EdgeFrame) -> HandleCamera {
+    HandleCamera { camera: end.camera, fallback: end.state.clone() }
 }
 
 /// A run that is started when a frame of it is first wanted.

@@ -168,18 +168,3 @@ fn paste_with_border(sheet: &mut RgbImage, picture: &RgbImage, corner: UVec2, si
     let resized = imageops::resize(picture, size.x, size.y, FilterType::CatmullRom);
     imageops::replace(sheet, &resized, corner.x.into(), corner.y.into());
 }
-
-#[deprecated(note = "USE StoryboardPanel { picture, heading, details, dialogue }")]
-pub struct Panel {
-    pub picture: RgbImage,
-    pub lines: [String; 3],
-}
-
-#[deprecated(note = "USE draw_storyboard, which takes StoryboardPanel")]
-pub fn storyboard(headless: &mut Headless, panels: &[Panel], title: &str) -> Result<RgbImage> {
-    let named = |panel: &Panel| {
-        let [heading, details, dialogue] = panel.lines.clone();
-        StoryboardPanel { picture: panel.picture.clone(), heading, details, dialogue }
-    };
-    draw_storyboard(headless, &panels.iter().map(named).collect::<Vec<_>>(), title)
-}

@@ -1,4 +1,4 @@
-//! The reel and the timecodes of each shot's video, which are all that an editor conforms an EDL by.
+//! The reel name and the timecodes of each shot's video. An editing program matches an EDL to its videos by these alone.
 
 use std::collections::BTreeSet;
 
@@ -6,65 +6,67 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::math::Rate;
 
-/// The most frames in a handle. Each shot's timecodes leave room for as many, so they are the same with any.
+/// The most frames in a handle. Each shot's timecodes leave room for this many, so they do not depend on `--handles`.
 pub const MOST_HANDLES: u64 = 1000;
-/// The most characters in a reel's name, and how many of a made-up one come from the shot's id.
-const NAME_LENGTH: usize = 8;
-const FROM_ID: usize = 4;
-/// Names that stand for black, colour bars or an unknown source.
-const RESERVED: [&str; 6] = ["AX", "AUX", "BL", "BLK", "BLACK", "BARS"];
+/// CMX 3600, the format of an EDL, allows a reel's name this many characters.
+const MAX_NAME_LENGTH: usize = 8;
+/// A generated name takes up to this many of them from the shot's id.
+const PREFIX_LENGTH: usize = 4;
+/// In an EDL, these stand for black, colour bars or an unknown source.
+const RESERVED_NAMES: [&str; 6] = ["AX", "AUX", "BL", "BLK", "BLACK", "BARS"];
 
-/// What a video is marked with.
+/// The reel and the timecode that are written into a video.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Label {
     pub reel: Option<String>,
-    /// That of its first frame, as a count of frames.
+    /// The timecode of its first frame, as a count of frames.
     pub timecode: u64,
 }
 
-fn is_plain(letter: char) -> bool {
+/// A unique reel name for each id: the id itself if an EDL can hold it, or else its start and a hash of it.
+pub fn names(ids: &[String]) -> Vec<String> {
+    let mut taken: BTreeSet<String> = ids.iter().filter(|id| is_valid_name(id)).map(|id| id.to_uppercase()).collect();
+    ids.iter().map(|id| if is_valid_name(id) { id.clone() } else { generate_name(id, &mut taken) }).collect()
+}
+
+fn is_valid_name(id: &str) -> bool {
+    id.len() <= MAX_NAME_LENGTH && id.chars().all(is_allowed) && !RESERVED_NAMES.contains(&&*id.to_uppercase())
+}
+
+fn is_allowed(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
 }
 
-/// A reel's name for each id: the id itself if CMX 3600 can hold it, or else its start and a hash of it.
-pub fn names(ids: &[&str]) -> Vec<String> {
-    let fits =
-        |id: &str| id.len() <= NAME_LENGTH && id.chars().all(is_plain) && !RESERVED.contains(&&*id.to_uppercase());
-    let mut taken: BTreeSet<String> = ids.iter().filter(|id| fits(id)).map(|id| id.to_uppercase()).collect();
-    let name = |id: &&str| {
-        if fits(id) {
-            return id.to_string();
+fn generate_name(id: &str, taken: &mut BTreeSet<String>) -> String {
+    let prefix: String = id.to_uppercase().chars().filter(|letter| is_allowed(*letter)).take(PREFIX_LENGTH).collect();
+    let mut hash = crc32fast::hash(id.as_bytes());
+    loop {
+        let digits = format!("{hash:08X}");
+        let name = format!("{prefix}{}", &digits[prefix.len()..]);
+        if taken.insert(name.clone()) {
+            return name;
         }
-        let start: String = id.to_uppercase().chars().filter(|it| is_plain(*it)).take(FROM_ID).collect();
-        let mut hash = crc32fast::hash(id.as_bytes());
-        loop {
-            let digits = format!("{hash:08X}");
-            let name = format!("{start}{}", &digits[start.len()..]);
-            if taken.insert(name.clone()) {
-                return name;
-            }
-            hash = hash.wrapping_add(1);
-        }
-    };
-    ids.iter().map(name).collect()
+        hash = hash.wrapping_add(1);
+    }
 }
 
-/// The timecode of each shot's first frame, as a count of frames. It takes the frames that each needs from there on.
+/// The timecode of each shot's first frame, as a count of frames. `lengths` are the frames that each needs from there.
 ///
 /// Each is the first whole minute that leaves room for the handles, so retiming a shot seldom changes another's.
 pub fn timecodes(rate: Rate, lengths: impl Iterator<Item = u64>) -> Vec<u64> {
-    let first_minute_after = |end: u64| (end + MOST_HANDLES).next_multiple_of(rate.minute());
-    let mut end = 0;
+    let first_minute_after = |frame: u64| (frame + MOST_HANDLES).next_multiple_of(rate.minute());
+    let mut timecodes = Vec::new();
+    let mut previous_end = 0;
     let mut is_shifted = false;
-    let place = |length: u64| {
-        let mut first = first_minute_after(end);
-        // A full day is begun again, a minute off, so that short shots lie between the earlier ones.
-        if end > 0 && first + length > rate.day() {
+    for length in lengths {
+        let mut start = first_minute_after(previous_end);
+        // Timecode ends at 24 hours. The next day is a minute off, so that short shots lie between the earlier ones.
+        if previous_end > 0 && start + length > rate.day() {
             is_shifted = !is_shifted;
-            first = first_minute_after(0) + if is_shifted { rate.minute() } else { 0 };
+            start = first_minute_after(0) + if is_shifted { rate.minute() } else { 0 };
         }
-        end = first + length;
-        first
-    };
-    lengths.map(place).collect()
+        timecodes.push(start);
+        previous_end = start + length;
+    }
+    timecodes
 }

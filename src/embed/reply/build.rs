@@ -49,17 +49,6 @@ impl Since {
 }
 
 impl Reply {
-    #[deprecated(note = "USE Reply::of(world, FrameInfo { number, seconds, time_before_tick, reloads }, nodes, since)")]
-    pub(crate) fn new(
-        (world, time_before_tick): (&World, Time),
-        (number, seconds): (u64, f64),
-        reloads: u64,
-        nodes: &[String],
-        since: Since,
-    ) -> Reply {
-        Reply::of(world, FrameInfo { number, seconds, time_before_tick, reloads }, nodes, since)
-    }
-
     /// `nodes` are the names of the nodes whose poses its JSON shows.
     pub(crate) fn of(world: &World, info: FrameInfo, nodes: &[String], since: Since) -> Reply {
         let frame = world.frame(info.time_before_tick);

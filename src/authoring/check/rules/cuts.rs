@@ -17,7 +17,10 @@ pub fn crossed_line(before: &ShotMeasure, after: &ShotMeasure) -> Option<String>
     if !before.crosses_line_to(after) {
         return None;
     }
-    Some("the cut crosses the line of action, so left and right swap; stay on one side, or move across within a shot".into())
+    Some(
+        "the cut crosses the line of action, so left and right swap; stay on one side, or move across within a shot"
+            .into(),
+    )
 }
 
 pub fn short_shot(length: Time) -> Option<String> {

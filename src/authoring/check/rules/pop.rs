@@ -177,7 +177,8 @@ mod tests {
 
     #[test]
     fn a_turn_a_zoom_and_a_shift_may_each_jump_by_3_percent() {
-        let turn = |state: &mut CameraState, degrees: f64| state.rotation *= DQuat::from_rotation_y(degrees.to_radians());
+        let turn =
+            |state: &mut CameraState, degrees: f64| state.rotation *= DQuat::from_rotation_y(degrees.to_radians());
         assert!(first_pop(&[0.0, 1.3, 0.0], turn).unwrap().contains("turns 1.3 degrees"));
         assert_eq!(first_pop(&[0.0, 1.1, 0.0], turn), None);
 

@@ -60,8 +60,7 @@ mod tests {
     #[test]
     fn a_subject_must_be_within_the_picture() {
         // At 5 m, the top of a 90-degree picture is 5 m up.
-        let at_height =
-            |y: f64| apply(off_screen, &format!("scene.camera {{ fov = 90, subject = {{ 0, {y}, -5 }} }}"));
+        let at_height = |y: f64| apply(off_screen, &format!("scene.camera {{ fov = 90, subject = {{ 0, {y}, -5 }} }}"));
         assert!(at_height(5.1).unwrap().contains("out of the picture"));
         assert_eq!(at_height(4.9), None);
     }

@@ -1,192 +1,161 @@
-//! `render -o cut.otio`: a video of each shot that has changed, a file of each sound, and the timeline of them all.
+//! `render -o cut.otio`: an editor's timeline, and in a folder beside it a video of each shot and a file of each sound.
 
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use super::Render;
-use crate::authoring::cli::guard;
-use crate::authoring::cli::options::{Frames, tell_notes};
-use crate::authoring::cli::{Stop, interrupt, progress, say};
+use super::drawing::Drawer;
+use super::shot_videos::{ShotVideos, deliver};
+use crate::authoring::cli::console::{print_message, print_note};
+use crate::authoring::cli::frames::Frames;
+use crate::authoring::cli::options::PlayOptions;
+use crate::authoring::cli::playing::{reach, shot_list};
+use crate::authoring::cli::stop::Stop;
+use crate::authoring::cli::{guard, interrupt};
 use crate::authoring::export::editorial;
 use crate::authoring::export::editorial::otio::{self, Medium, Stem};
-use crate::authoring::film::{self, Film, Rushes};
-use crate::authoring::render::{Fingerprints, Headless};
 use crate::authoring::shot_list::ShotList;
 use crate::authoring::sound::mix::Mix;
-use crate::engine::files::{Checksum, Draft, Target, Written, modified};
-use crate::engine::math::Time;
+use crate::engine::files::{Draft, Target, Written, modified};
 use crate::engine::playback::{Playback, SoundSegment, Soundtrack};
 
-const SUBTITLES: &str = "lines.srt";
+const SUBTITLES_FILE: &str = "lines.srt";
+/// A stem's file takes up to this many characters from its sound's name.
+const MAX_STEM_NAME_LENGTH: usize = 50;
 
-/// Stands for the code that draws and encodes. A video that another build of the program drew is drawn again.
-static PROGRAM: LazyLock<Option<Checksum>> =
-    LazyLock::new(|| std::env::current_exe().and_then(|program| Checksum::of_file(&program)).ok());
+pub fn render(
+    playback: &mut Playback,
+    drawer: &mut Drawer,
+    frames: &Frames,
+    options: &PlayOptions,
+    output: &Path,
+    handles: u64,
+) -> Result<(), Stop> {
+    // An output that cannot be written is refused before anything is drawn.
+    Target::of(output)?;
+    let list = shot_list(playback, frames)?;
+    let sounds = sound_files(&list);
+    let folder = output.with_extension("");
+    let mut written = Written::of(&folder);
+    let old_media = intact_media(output, &mut written);
 
-/// Each stretch of sound within the film, under a name of its own.
-fn stems(list: &ShotList) -> Vec<(Stem, &SoundSegment)> {
+    let new_paths: Vec<PathBuf> = media_names(&list, &sounds).iter().map(|name| folder.join(name)).collect();
+    let old_paths: Vec<PathBuf> = old_media.iter().map(|medium| folder.join(&medium.name)).collect();
+    options.check_outputs(playback, frames, &[&new_paths[..], &old_paths, &[output.to_owned()]].concat())?;
+    for path in new_paths.iter().filter(|path| !old_paths.contains(path)) {
+        written.check_replaceable(path)?;
+    }
+
+    // The shots are drawn from silent runs. This one gives the user the script's notes and prints, once.
+    reach(playback, frames.last().time)?;
+    guard::check_files(playback.run())?;
+
+    let shots = ShotVideos { playback, list: &list, handles, folder: &folder, old_media: &old_media }.render(drawer)?;
+    let mut media = shots.media;
+    media.extend(write_sounds_and_subtitles(&list, &sounds, &folder)?);
+    let folder_name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let stems: Vec<Stem> = sounds.into_iter().map(|sound| sound.stem).collect();
+    let text = otio::write(&list, &folder_name, handles, &stems, &media);
+
+    let mut unfinished = interrupt::hold();
+    let timeline = Draft::for_output(output)?.filled(text.as_bytes())?;
+    for old in &old_media {
+        // The folder may ignore case.
+        let is_still_used = media.iter().any(|new| new.name.to_lowercase() == old.name.to_lowercase());
+        if !is_still_used {
+            unfinished.delivery.remove_unnamed(folder.join(&old.name));
+        }
+    }
+    std::mem::take(&mut unfinished.delivery).commit(timeline, written)?;
+    print_summary(&list, &shots.drawn);
+    Ok(())
+}
+
+/// One unbroken piece of one sound, and the stem that holds it on the timeline.
+struct SoundFile<'a> {
+    stem: Stem,
+    segment: &'a SoundSegment,
+}
+
+/// A file for each sound segment within the film, in order of time.
+fn sound_files(list: &ShotList) -> Vec<SoundFile<'_>> {
     let end = list.rate.time_at(list.frames.end);
     let mut taken = BTreeSet::new();
-    let within = list.score.cues.iter().map(|cue| (cue.from.max(list.start())..cue.end().min(end), cue));
-    let mut stems = Vec::new();
-    for (span, cue) in within.filter(|(span, _)| span.start.sample() < span.end.sample()) {
-        let title = cue.sound.name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let stem = title.rsplit_once('.').map_or(title, |(stem, _)| stem).chars().take(50);
-        let stem: String = stem.map(|it| if it.is_alphanumeric() || it == '-' { it } else { '_' }).collect();
-        let mut files = (1..).map(|number| format!("{stem}-{number}.wav"));
-        let file = files.find(|it| taken.insert(it.to_lowercase())).unwrap_or_default();
-        stems.push((Stem { file, title: title.into(), span, is_voice: cue.is_voice }, cue));
+    let mut files = Vec::new();
+    for segment in &list.score.cues {
+        let span = segment.from.max(list.start())..segment.end().min(end);
+        if span.start.sample() >= span.end.sample() {
+            continue;
+        }
+        let title = segment.sound.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let file = stem_file_name(title, &mut taken);
+        files.push(SoundFile { stem: Stem { file, title: title.into(), span, is_voice: segment.is_voice }, segment });
     }
-    stems.sort_by_key(|(stem, _)| stem.span.start);
-    stems
+    files.sort_by_key(|file| file.stem.span.start);
+    files
 }
 
-/// Adds a draft to the delivery, and returns its record.
-fn deliver(draft: Draft, name: &str) -> Medium {
-    let bytes = draft.file().metadata().map_or(0, |it| it.len());
-    interrupt::hold().delivery.add_unnamed(draft);
-    Medium { name: name.into(), bytes, fingerprint: None, label: None }
+/// Such as `door_slam-2.wav`, for the second use of `door slam.ogg`. `taken` holds the names so far, in lower case.
+fn stem_file_name(sound_file: &str, taken: &mut BTreeSet<String>) -> String {
+    let name = sound_file.rsplit_once('.').map_or(sound_file, |(name, _)| name);
+    let make_safe = |letter: char| if letter.is_alphanumeric() || letter == '-' { letter } else { '_' };
+    let name: String = name.chars().take(MAX_STEM_NAME_LENGTH).map(make_safe).collect();
+    let mut candidates = (1..).map(|number| format!("{name}-{number}.wav"));
+    candidates.find(|file| taken.insert(file.to_lowercase())).unwrap_or_default()
 }
 
-/// The media of the timeline at `output` that are as it left them.
+/// The name of each file in the timeline's folder.
+fn media_names(list: &ShotList, sounds: &[SoundFile]) -> Vec<String> {
+    let mut names: Vec<String> = list.shots.iter().map(|shot| shot.file()).collect();
+    names.extend(sounds.iter().map(|sound| sound.stem.file.clone()));
+    if !list.words.is_empty() {
+        names.push(SUBTITLES_FILE.into());
+    }
+    names
+}
+
+/// The media that the timeline at `output` lists, and that are as its render left them.
 ///
-/// One that is in no record is taken into `written` if it has its length, and is no newer than the timeline.
+/// A file that `written` has no record of is added to it, if it has the listed size and is no newer than the timeline.
 fn intact_media(output: &Path, written: &mut Written) -> Vec<Medium> {
     // To read a pipe or a terminal would be to wait for it.
-    let text = output.is_file().then(|| std::fs::read_to_string(output).ok()).flatten();
-    let mut media = otio::media_of(&text.unwrap_or_default());
-    media.retain(|medium| {
+    let text = if output.is_file() { std::fs::read_to_string(output).unwrap_or_default() } else { String::new() };
+    let mut intact = Vec::new();
+    for medium in otio::media_of(&text) {
         let path = written.folder().join(&medium.name);
-        let has_its_length = path.metadata().is_ok_and(|about| about.is_file() && about.len() == medium.bytes);
-        if has_its_length && modified(&path) <= modified(output) {
+        let has_listed_size = path.metadata().is_ok_and(|file| file.is_file() && file.len() == medium.bytes);
+        if !has_listed_size {
+            continue;
+        }
+        if modified(&path) <= modified(output) {
             written.adopt(&path);
         }
-        has_its_length && written.is_unchanged(&path)
-    });
-    media
+        if written.is_unchanged(&path) {
+            intact.push(medium);
+        }
+    }
+    intact
 }
 
-impl Render {
-    pub(super) fn timeline(
-        &self,
-        playback: &mut Playback,
-        headless: &mut Headless,
-        frames: &Frames,
-    ) -> Result<(), Stop> {
-        // An output that cannot be written is refused before anything is drawn.
-        Target::of(&self.output)?;
-        let list = frames.shots(playback)?;
-        let folder = self.output.with_extension("");
-        let stems = stems(&list);
-        let mut written = Written::of(&folder);
-        let old = intact_media(&self.output, &mut written);
-        let names = list.shots.iter().map(|it| it.file()).chain(stems.iter().map(|it| it.0.file.clone()));
-        let names = names.chain((!list.words.is_empty()).then(|| SUBTITLES.into()));
-        let unnamed: Vec<PathBuf> = names.map(|name| folder.join(name)).collect();
-        let old_paths: Vec<PathBuf> = old.iter().map(|it| folder.join(&it.name)).collect();
-        let outputs: Vec<PathBuf> = unnamed.iter().chain(&old_paths).chain([&self.output]).cloned().collect();
-        self.shared.check_outputs(playback, frames, &outputs)?;
-        for path in unnamed.iter().filter(|path| !old_paths.contains(path)) {
-            written.check_replaceable(path)?;
-        }
-        // This run is the one whose notes and prints the user gets.
-        let played = playback.reach(frames.moment(frames.numbers.end - 1).time);
-        tell_notes(playback);
-        played?;
-        guard::check_files(playback.run())?;
-
-        let (mut media, drawn) = self.shot_videos(playback, headless, &list, (&folder, &old))?;
-        for (stem, cue) in &stems {
-            let mix = Mix::of(&Soundtrack::of((*cue).clone()), stem.span.clone())?;
-            media.push(deliver(mix.draft(&folder.join(&stem.file))?, &stem.file));
-        }
-        if !list.words.is_empty() {
-            media.push(deliver(Draft::holding(&folder.join(SUBTITLES), editorial::srt(&list).as_bytes())?, SUBTITLES));
-        }
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let stems = stems.into_iter().map(|it| it.0);
-        let text = otio::write(&list, &name, self.handles, &stems.collect::<Vec<_>>(), &media);
-        let mut held = interrupt::hold();
-        let timeline = Draft::for_output(&self.output)?.filled(text.as_bytes())?;
-        let stale = old.iter().filter(|it| media.iter().all(|new| new.name.to_lowercase() != it.name.to_lowercase()));
-        stale.for_each(|it| held.delivery.remove_unnamed(folder.join(&it.name)));
-        std::mem::take(&mut held.delivery).commit(timeline, written)?;
-        say(match drawn.len() {
-            0 => "drew no shot: all are as they were".to_owned(),
-            count => format!("drew {count} of {} shots: {}", list.shots.len(), drawn.join(", ")),
-        });
-        if !list.effects.is_empty() {
-            say("note: the shots have no fades or titles; orange markers show where those go");
-        }
-        Ok(())
+fn write_sounds_and_subtitles(list: &ShotList, sounds: &[SoundFile], folder: &Path) -> Result<Vec<Medium>, Stop> {
+    let mut media = Vec::new();
+    for SoundFile { stem, segment } in sounds {
+        let mix = Mix::of(&Soundtrack::of(SoundSegment::clone(segment)), stem.span.clone())?;
+        media.push(deliver(mix.draft(&folder.join(&stem.file))?, &stem.file));
     }
+    if !list.words.is_empty() {
+        let draft = Draft::holding(&folder.join(SUBTITLES_FILE), editorial::srt(list).as_bytes())?;
+        media.push(deliver(draft, SUBTITLES_FILE));
+    }
+    Ok(media)
+}
 
-    /// Returns the record of each, and the ids of those that had to be drawn.
-    fn shot_videos<'a>(
-        &self,
-        playback: &Playback,
-        headless: &mut Headless,
-        list: &'a ShotList,
-        (folder, old): (&Path, &[Medium]),
-    ) -> Result<(Vec<Medium>, Vec<&'a str>), Stop> {
-        let size = playback.launch().size;
-        let rushes = || Rushes::new(playback.launch().silent(), playback.inputs().file.clone(), list, self.handles);
-        let mut looked = rushes();
-        let mut known = Fingerprints::default();
-        let mut prints = Vec::new();
-        for shot in 0..list.shots.len() {
-            let mut sum = DefaultHasher::new();
-            (*PROGRAM, size, self.quality, list.rate.frames, list.rate.seconds).hash(&mut sum);
-            for frame in list.media(shot, self.handles) {
-                let (reel, time) = looked.wind(shot, frame)?;
-                let dressing = self.dressing(reel, (time, frame));
-                reel.frames(time, self.blurs()).iter().for_each(|it| known.of(it, &dressing.extras()).hash(&mut sum));
-            }
-            prints.push(PROGRAM.map(|_| format!("{:016x}", sum.finish())));
-        }
-        drop((looked, known));
-
-        let earlier = |shot: usize| {
-            let alike = || old.iter().filter(|it| it.fingerprint.is_some() && it.fingerprint == prints[shot]);
-            alike().find(|it| it.name == list.shots[shot].file()).or(alike().next())
-        };
-        let needed =
-            (0..list.shots.len()).filter(|shot| earlier(*shot).is_none()).map(|shot| list.media(shot, self.handles));
-        let bar = progress(needed.map(|it| it.end - it.start).sum());
-        let mut rushes = rushes();
-        let mut media = Vec::new();
-        let mut drawn = Vec::new();
-        for (index, shot) in list.shots.iter().enumerate() {
-            let name = shot.file();
-            let path = folder.join(&name);
-            let label = list.label(index, self.handles);
-            let draft = match earlier(index) {
-                Some(same) if same.name == name && same.label == label => {
-                    media.push(same.clone());
-                    continue;
-                }
-                // A shot before it has come, gone or grown, and so its id or its timecode has changed.
-                Some(other) => {
-                    let _held = interrupt::hold();
-                    film::relabelled(&folder.join(&other.name), &path, list.rate, label.as_ref())?
-                }
-                None => {
-                    interrupt::hold().film = Some(Film::create(&path, size, list.rate, label.as_ref())?);
-                    for frame in list.media(index, self.handles) {
-                        let (reel, time): (_, Time) = rushes.wind(index, frame)?;
-                        let picture = self.expose(reel, headless, (time, frame))?;
-                        interrupt::hold().film.as_mut().map_or(Ok(()), |film| film.push(frame, picture))?;
-                        bar.inc(1);
-                    }
-                    drawn.push(&*shot.id);
-                    interrupt::hold().film.take().map_or(Ok(None), |film| film.into_draft(None))?
-                }
-            };
-            let delivered = deliver(draft.ok_or(Stop::Interrupted)?, &name);
-            media.push(Medium { fingerprint: prints[index].clone(), label, ..delivered });
-        }
-        Ok((media, drawn))
+fn print_summary(list: &ShotList, drawn: &[&str]) {
+    if drawn.is_empty() {
+        print_message("drew no shot: all are as they were");
+    } else {
+        print_message(format_args!("drew {} of {} shots: {}", drawn.len(), list.shots.len(), drawn.join(", ")));
+    }
+    if !list.effects.is_empty() {
+        print_note("the shots have no fades or titles; orange markers show where those go");
     }
 }

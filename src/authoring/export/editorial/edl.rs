@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::one_line;
-use crate::authoring::shot_list::{Shot, ShotList};
+use crate::authoring::shot_list::{ListedShot, ShotList};
 use crate::engine::error::{Result, ensure};
 
 /// The format has three digits for an event's number, and three for a dissolve's length in frames.
@@ -42,7 +42,7 @@ pub fn write(list: &ShotList) -> Result<String> {
 }
 
 /// One line of an event. `transition` is "C" for a cut, or "D" and a length for a dissolve.
-fn event(list: &ShotList, number: usize, shot: &Shot, transition: &str, frames: Range<u64>) -> String {
+fn event(list: &ShotList, number: usize, shot: &ListedShot, transition: &str, frames: Range<u64>) -> String {
     let source_in = list.rate.timecode(shot.timecode_of(frames.start));
     let source_out = list.rate.timecode(shot.timecode_of(frames.end));
     let record_in = record_timecode(list, frames.start);

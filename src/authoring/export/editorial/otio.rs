@@ -8,8 +8,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use crate::authoring::shot_list::ShotList;
 use crate::authoring::shot_list::reels::Label;
+use crate::authoring::shot_list::{Effect, ShotList};
 use crate::engine::math::Time;
 
 /// A file in the timeline's folder of media.
@@ -133,7 +133,7 @@ impl Writer<'_> {
         for (time, name) in &self.list.markers {
             markers.push(marker(name, "BLUE", self.range(self.frame_at(*time), 0.0)));
         }
-        for (frames, name) in &self.list.effects {
+        for Effect { frames, name } in &self.list.effects {
             let start = frames.start - self.list.frames.start;
             markers.push(marker(name, "ORANGE", self.range(start as f64, (frames.end - frames.start) as f64)));
         }

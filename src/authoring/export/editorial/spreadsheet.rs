@@ -2,7 +2,7 @@
 
 use csv::{Terminator, WriterBuilder};
 
-use crate::authoring::shot_list::{Shot, ShotList};
+use crate::authoring::shot_list::{ListedShot, ShotList};
 use crate::engine::error::{Error, Result, invalid};
 
 const COLUMNS: [&str; 7] = ["shot", "camera", "first_frame", "last_frame", "focal_length", "dialogue", "source"];
@@ -18,7 +18,7 @@ pub fn csv(list: &ShotList) -> Result<Vec<u8>> {
     writer.into_inner().map_err(failed)
 }
 
-fn row(shot: &Shot) -> [String; COLUMNS.len()] {
+fn row(shot: &ListedShot) -> [String; COLUMNS.len()] {
     let focal_length = shot.lens.map(|millimetres| ((millimetres * 10.0).round() / 10.0).to_string());
     [
         text_cell(&shot.id),

@@ -85,11 +85,6 @@ impl Stage {
         let blender_script = blender::script(list, size, glb_name, &self.background, &writer.for_blender);
         Ok(SceneFiles { glb: writer.finish(&list.title)?, blender_script })
     }
-
-    #[deprecated(note = "USE files(..), which returns SceneFiles { glb, blender_script }")]
-    pub fn write(&self, camera: &Bake, list: &ShotList, size: UVec2, glb_name: &str) -> Result<(Vec<u8>, String)> {
-        self.files(camera, list, size, glb_name).map(|files| (files.glb, files.blender_script))
-    }
 }
 
 /// Every part of a model is exported. Of the script's own nodes, those that only help to place cameras are not.
