@@ -1,6 +1,6 @@
 //! Boxes aligned with the axes.
 
-use glam::{DAffine3, DVec3};
+use glam::{BVec3, DAffine3, DVec3};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Bounds {
@@ -9,8 +9,10 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// It holds nothing, and its union with another box is that box.
     pub const EMPTY: Bounds = Bounds { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
+    /// A box of this size round the origin.
     pub fn centred(size: DVec3) -> Bounds {
         Bounds { min: size / -2.0, max: size / 2.0 }
     }
@@ -28,6 +30,7 @@ impl Bounds {
         Bounds { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// The box with each face moved out by `margin`.
     pub fn grown(self, margin: f64) -> Bounds {
         Bounds { min: self.min - margin, max: self.max + margin }
     }
@@ -51,10 +54,14 @@ impl Bounds {
     }
 
     pub fn corners(&self) -> [DVec3; 8] {
-        std::array::from_fn(|n| DVec3::select(glam::BVec3::new(n & 1 > 0, n & 2 > 0, n & 4 > 0), self.max, self.min))
+        // Each bit of a corner's number chooses the side along one axis.
+        std::array::from_fn(|corner| {
+            let is_at_max = BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0);
+            DVec3::select(is_at_max, self.max, self.min)
+        })
     }
 
-    /// The box around this one once it is moved.
+    /// The box round this one once it is transformed.
     pub fn transformed(&self, by: &DAffine3) -> Bounds {
         if self.is_empty() {
             return Bounds::EMPTY;

@@ -5,13 +5,15 @@ use glam::{DQuat, DVec3};
 use super::portable;
 
 const LN_100: f64 = 2.0 * std::f64::consts::LN_10;
+/// A critically damped spring leaves (1 + x) / e^x of a gap. That is 1% at this x.
+const SPRING_SETTLING: f64 = 6.638_352;
 
-/// The share of a gap that is left after `dt`.
+/// The share of a gap that is left after `dt` seconds.
 pub fn remaining(damping: f64, dt: f64) -> f64 {
     if damping > 0.0 { portable::exp(-LN_100 * dt / damping) } else { 0.0 }
 }
 
-/// The new lag (goal less follower) after a step in which the goal `moved` at a steady speed.
+/// The new lag, which is the goal less the follower, after a step in which the goal `moved` at a steady speed.
 ///
 /// This solves the motion within the step, so a steady goal is trailed by speed × damping / ln 100 at any `dt`.
 pub fn trail(lag: f64, moved: f64, damping: f64, dt: f64) -> f64 {
@@ -21,20 +23,25 @@ pub fn trail(lag: f64, moved: f64, damping: f64, dt: f64) -> f64 {
     if dt <= 0.0 {
         return lag + moved;
     }
-    let rate = LN_100 * dt / damping;
-    let closed = -portable::exp_m1(-rate);
-    lag * (1.0 - closed) + moved * closed / rate
+    let exponent = LN_100 * dt / damping;
+    let closed_share = -portable::exp_m1(-exponent);
+    lag * (1.0 - closed_share) + moved * closed_share / exponent
 }
 
 /// [`trail`] with a damping for each axis.
 pub fn trail_axes(lag: DVec3, moved: DVec3, damping: DVec3, dt: f64) -> DVec3 {
+    // With one damping for all three, the exponentials are worked out only once.
     if damping == DVec3::splat(damping.x) {
         return lag * remaining(damping.x, dt) + moved * trail(0.0, 1.0, damping.x, dt);
     }
-    DVec3::from_array([0, 1, 2].map(|axis| trail(lag[axis], moved[axis], damping[axis], dt)))
+    DVec3::new(
+        trail(lag.x, moved.x, damping.x, dt),
+        trail(lag.y, moved.y, damping.y, dt),
+        trail(lag.z, moved.z, damping.z, dt),
+    )
 }
 
-/// A number that closes on a goal as a critically damped spring does: it starts gently, and does not swing.
+/// A number that closes on a goal as a critically damped spring does: it starts gently, and does not overshoot.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Spring {
     pub value: f64,
@@ -42,21 +49,24 @@ pub struct Spring {
 }
 
 impl Spring {
+    /// Takes away its speed, and leaves its value.
     pub fn stop(&mut self) {
         self.speed = 0.0;
     }
 
+    /// Advances by `dt` seconds, and returns the new value. With a damping of 0, it is at the goal at once.
     pub fn follow(&mut self, goal: f64, damping: f64, dt: f64) -> f64 {
         if damping <= 0.0 {
             *self = Spring { value: goal, speed: 0.0 };
             return goal;
         }
-        // (1 + x) / e^x is 1% at this x.
-        let rate = 6.638_352 / damping;
+        // The exact solution is gap(t) = (gap + (speed + rate × gap) t) e^(-rate t).
+        let rate = SPRING_SETTLING / damping;
         let gap = self.value - goal;
-        let left = portable::exp(-rate * dt);
+        let decay = portable::exp(-rate * dt);
         let drift = (self.speed + rate * gap) * dt;
-        *self = Spring { value: goal + (gap + drift) * left, speed: (self.speed - rate * drift) * left };
+        self.value = goal + (gap + drift) * decay;
+        self.speed = (self.speed - rate * drift) * decay;
         self.value
     }
 }
@@ -64,17 +74,21 @@ impl Spring {
 /// A point that trails a goal.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Trail {
-    /// Where it wanted to be in the last step, and how far behind that it stayed.
+    /// Where it wanted to be in the last step.
     pub goal: DVec3,
+    /// How far behind that it stayed.
     lag: DVec3,
 }
 
 impl Trail {
-    /// Where it is after a step, with each damping along an axis of `frame`. With no `dt`, it is at the goal at once.
-    pub fn follow(&mut self, goal: DVec3, frame: DQuat, damping: DVec3, dt: Option<f64>) -> DVec3 {
-        let into = frame.inverse();
-        let lag = dt.map(|dt| frame * trail_axes(into * self.lag, into * (goal - self.goal), damping, dt));
-        *self = Trail { goal, lag: lag.unwrap_or_default() };
+    /// Where it is after a step, with each damping along one of these `axes`. With no `dt`, it is at the goal at once.
+    pub fn follow(&mut self, goal: DVec3, axes: DQuat, damping: DVec3, dt: Option<f64>) -> DVec3 {
+        let to_axes = axes.inverse();
+        self.lag = match dt {
+            Some(dt) => axes * trail_axes(to_axes * self.lag, to_axes * (goal - self.goal), damping, dt),
+            None => DVec3::ZERO,
+        };
+        self.goal = goal;
         goal - self.lag
     }
 }

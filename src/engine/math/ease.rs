@@ -1,4 +1,4 @@
-//! Curves that take 0..1 to 0..1.
+//! Easing curves. Each takes the share of a move's time that has passed to the share of its way that has been covered.
 
 use std::rc::Rc;
 
@@ -12,8 +12,9 @@ mod standard {
 
     use crate::engine::math::portable;
 
-    macro_rules! mirrored {
-        ($into:ident $out:ident $both:ident, $start:expr, $half:expr) => {
+    /// Defines a curve's in, out and in-out forms. `$start` is its in form, and `$half` the first half of its in-out form.
+    macro_rules! three_forms {
+        ($into:ident, $out:ident, $both:ident, $start:expr, $half:expr) => {
             pub fn $into(u: f32) -> f32 {
                 $start(u)
             }
@@ -28,21 +29,22 @@ mod standard {
         };
     }
 
-    fn wave(u: f32) -> f32 {
+    fn sine(u: f32) -> f32 {
         1.0 - portable::cos(u * FRAC_PI_2)
     }
 
-    fn growth(u: f32) -> f32 {
+    fn exponential(u: f32) -> f32 {
         portable::exp2(10.0 * u - 10.0)
     }
 
-    fn spring(period: f32) -> impl Fn(f32) -> f32 {
-        move |u| growth(u) * portable::cos((1.0 - u) * TAU / period)
+    /// A swing that grows exponentially. `period` is a share of the whole time.
+    fn elastic(period: f32) -> impl Fn(f32) -> f32 {
+        move |u| exponential(u) * portable::cos((1.0 - u) * TAU / period)
     }
 
-    mirrored!(sine_in sine_out sine_in_out, wave, wave);
-    mirrored!(expo_in expo_out expo_in_out, growth, growth);
-    mirrored!(elastic_in elastic_out elastic_in_out, spring(0.3), spring(0.45));
+    three_forms!(sine_in, sine_out, sine_in_out, sine, sine);
+    three_forms!(expo_in, expo_out, expo_in_out, exponential, exponential);
+    three_forms!(elastic_in, elastic_out, elastic_in_out, elastic(0.3), elastic(0.45));
 }
 
 /// 3u² - 2u³, held at 0 and 1 outside that range.
@@ -69,6 +71,7 @@ pub enum Ease {
 const PLAIN: [(&str, Ease); 4] =
     [("linear", Ease::Linear), ("in", Ease::In), ("out", Ease::Out), ("in_out", Ease::InOut)];
 
+/// Lists each function with its own name.
 macro_rules! named {
     ($($name:ident)*) => { &[$((stringify!($name), standard::$name)),*] };
 }
@@ -82,37 +85,62 @@ const STANDARD: &[(&str, standard::EasingFn)] = named! {
 
 impl Ease {
     pub fn named(name: &str) -> Result<Ease> {
-        let plain = PLAIN.into_iter().find(|(known, _)| *known == name).map(|(_, ease)| ease);
-        plain
-            .or_else(|| STANDARD.iter().position(|(known, _)| *known == name).map(Ease::Standard))
-            .ok_or_else(|| Error::unknown("ease", name, PLAIN.iter().map(|e| e.0).chain(STANDARD.iter().map(|e| e.0))))
+        if let Some((_, ease)) = PLAIN.into_iter().find(|(known, _)| *known == name) {
+            return Ok(ease);
+        }
+        let index = STANDARD.iter().position(|(known, _)| *known == name);
+        index.map(Ease::Standard).ok_or_else(|| Error::unknown("ease", name, names()))
     }
 
+    /// The share of the way that is covered at the share `u` of the time.
     pub fn at(&self, u: f64) -> f64 {
         let u = u.clamp(0.0, 1.0);
         match self {
-            Ease::Sampled(samples) => {
-                let place = u * (samples.len() - 1) as f64;
-                let index = (place as usize).min(samples.len() - 2);
-                super::lerp(samples[index], samples[index + 1], place - index as f64)
-            }
+            Ease::Sampled(samples) => between_samples(samples, u),
+            // Every other curve ends exactly.
             _ if u == 0.0 || u == 1.0 => u,
             Ease::Linear => u,
             Ease::In => u * u,
             Ease::Out => u * (2.0 - u),
             Ease::InOut => smoothstep(u),
-            Ease::Standard(index) => f64::from(STANDARD[*index].1(u as f32)),
-            Ease::Bezier([x1, y1, x2, y2]) => {
-                let curve = |a: f64, b: f64, t: f64| 3.0 * (1.0 - t) * t * ((1.0 - t) * a + t * b) + t * t * t;
-                // Bisection, because Newton's method stalls where the curve is flat.
-                let (low, high) = (0..48).fold((0.0, 1.0), |(low, high), _| {
-                    let middle = (low + high) / 2.0;
-                    if curve(*x1, *x2, middle) < u { (middle, high) } else { (low, middle) }
-                });
-                curve(*y1, *y2, (low + high) / 2.0)
+            Ease::Standard(index) => {
+                let (_, curve) = STANDARD[*index];
+                f64::from(curve(u as f32))
             }
+            Ease::Bezier(handles) => bezier_y_at(handles, u),
         }
     }
+}
+
+fn names() -> impl Iterator<Item = &'static str> {
+    let plain = PLAIN.into_iter().map(|(name, _)| name);
+    plain.chain(STANDARD.iter().map(|(name, _)| *name))
+}
+
+fn between_samples(samples: &[f64], u: f64) -> f64 {
+    let position = u * (samples.len() - 1) as f64;
+    let index = (position as usize).min(samples.len() - 2);
+    super::lerp(samples[index], samples[index + 1], position - index as f64)
+}
+
+/// The y at which the cubic Bézier curve from (0, 0) to (1, 1) with these handles reaches `x`.
+fn bezier_y_at(handles: &[f64; 4], x: f64) -> f64 {
+    const BISECTIONS: usize = 48;
+    let [x1, y1, x2, y2] = *handles;
+    let coordinate =
+        |first: f64, second: f64, t: f64| 3.0 * (1.0 - t) * t * ((1.0 - t) * first + t * second) + t * t * t;
+    // Bisection, because Newton's method stalls where the curve is flat.
+    let mut low = 0.0;
+    let mut high = 1.0;
+    for _ in 0..BISECTIONS {
+        let middle = (low + high) / 2.0;
+        if coordinate(x1, x2, middle) < x {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    coordinate(y1, y2, (low + high) / 2.0)
 }
 
 #[cfg(test)]
@@ -134,7 +162,7 @@ mod tests {
 
     #[test]
     fn every_named_ease_runs_from_0_to_1_without_a_jump() {
-        for name in PLAIN.iter().map(|e| e.0).chain(STANDARD.iter().map(|e| e.0)) {
+        for name in names() {
             let ease = Ease::named(name).unwrap();
             assert_eq!((ease.at(0.0), ease.at(1.0)), (0.0, 1.0));
             for step in 0..2000 {

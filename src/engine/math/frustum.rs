@@ -1,24 +1,33 @@
-//! What a projection keeps, as a test for boxes.
+//! The part of space that a projection draws, as a test for boxes.
 
 use glam::{DMat4, DVec3, DVec4};
 
 use super::Bounds;
 
-/// The six planes round what a projection keeps.
+/// The near plane's place among the six.
+const NEAR: usize = 4;
+
 pub struct Frustum {
+    /// Left, right, bottom, top, near and far. A point is inside a plane where their dot product is not negative.
     planes: [DVec4; 6],
     origin: DVec3,
 }
 
 impl Frustum {
-    /// `clip` takes points that count from `origin`.
+    /// `clip` is the matrix to clip space, for points that are counted from `origin`.
     pub fn new(clip: &DMat4, origin: DVec3) -> Frustum {
-        let side = |n: usize| clip.row(3) + clip.row(n / 2) * if n.is_multiple_of(2) { 1.0 } else { -1.0 };
-        Frustum { planes: std::array::from_fn(side), origin }
+        // A point is drawn where each of its x, y and z in clip space lies within ±w.
+        let x = clip.row(0);
+        let y = clip.row(1);
+        let z = clip.row(2);
+        let w = clip.row(3);
+        Frustum { planes: [w + x, w - x, w + y, w - y, w + z, w - z], origin }
     }
 
+    /// The same with no near plane.
     pub fn without_near(mut self) -> Frustum {
-        self.planes[4] = DVec4::W;
+        // Every point is inside this plane.
+        self.planes[NEAR] = DVec4::W;
         self
     }
 
@@ -26,6 +35,7 @@ impl Frustum {
     pub fn touches(&self, bounds: &Bounds) -> bool {
         let centre = (bounds.centre() - self.origin).extend(1.0);
         let half = (bounds.max - bounds.min) / 2.0;
+        // The second term takes the test from the box's centre to its corner that is furthest inside.
         self.planes.iter().all(|plane| plane.dot(centre) + plane.truncate().abs().dot(half) >= 0.0)
     }
 }

@@ -9,18 +9,20 @@ use super::damping::Spring;
 use super::{portable, rotation, smoothstep, wrap_angle};
 
 /// Sines of the pitch. Up to 30 degrees the nose tells how it turns, and beyond 45 the side does.
-const LEVEL: f64 = 0.5;
-const STEEP: f64 = 0.707;
-/// Seconds for which it may be upside down and level, as in the middle of a flip, before its yaw is believed.
+const LEVEL_SINE: f64 = 0.5;
+const STEEP_SINE: f64 = 0.707;
+/// Seconds for which it may be upside down and level, as in the middle of a flip, before its plain yaw is believed.
 const LONGEST_FLIP: f64 = 1.5;
 /// The damping with which a yaw that was held back catches up.
-const CATCH_UP: f64 = 3.0;
+const CATCH_UP_DAMPING: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct SteadyYaw {
-    /// In the last step: the plain yaw, the yaw by its side, both in degrees, and its top.
-    yaw: f64,
+    /// The plain yaw in the last step, which goes by the nose. In degrees.
+    nose_yaw: f64,
+    /// The same, going by the side.
     side_yaw: f64,
+    /// The direction of its top in the last step.
     top: DVec3,
     /// Degrees by which the result is behind the plain yaw.
     lag: Spring,
@@ -32,33 +34,34 @@ impl SteadyYaw {
     /// The rotation about Y after a step. With no `dt`, it is the plain yaw.
     pub fn follow(&mut self, facing: DQuat, dt: Option<f64>) -> DQuat {
         let plain = rotation::yaw_of(facing);
-        let yaw = rotation::to_euler(plain).y;
-        let top = facing * DVec3::Y;
+        let nose_yaw = rotation::to_euler(plain).y;
         let side = facing * DVec3::X;
         let side_yaw = portable::atan2(-side.z, side.x).to_degrees();
-        let last = *self;
-        *self = SteadyYaw { yaw, side_yaw, top, ..SteadyYaw::default() };
+        let top = facing * DVec3::Y;
+        let last = std::mem::replace(self, SteadyYaw { nose_yaw, side_yaw, top, ..SteadyYaw::default() });
         let Some(dt) = dt else { return plain };
 
-        let by_nose = wrap_angle(yaw - last.yaw);
-        let by_side = wrap_angle(side_yaw - last.side_yaw);
-        let pitch = (facing * DVec3::Z).y.abs();
-        let has_flipped_at_once = top.dot(last.top) < 0.0 && by_side.abs() < by_nose.abs();
-        let sides_share = if has_flipped_at_once { 1.0 } else { smoothstep((pitch - LEVEL) / (STEEP - LEVEL)) };
+        // Whatever the nose turns beyond the side, while the side is the one to believe, is held back as lag.
+        let nose_turn = wrap_angle(nose_yaw - last.nose_yaw);
+        let side_turn = wrap_angle(side_yaw - last.side_yaw);
+        let pitch_sine = (facing * DVec3::Z).y.abs();
+        let has_flipped_in_one_step = top.dot(last.top) < 0.0 && side_turn.abs() < nose_turn.abs();
+        let steepness = smoothstep((pitch_sine - LEVEL_SINE) / (STEEP_SINE - LEVEL_SINE));
+        let side_weight = if has_flipped_in_one_step { 1.0 } else { steepness };
         self.lag = last.lag;
-        self.lag.value = wrap_angle(last.lag.value + (by_nose - by_side) * sides_share);
+        self.lag.value = wrap_angle(last.lag.value + (nose_turn - side_turn) * side_weight);
 
-        let is_level = pitch < LEVEL;
+        // The lag dies away once the flip is over, or has gone on too long to be one.
         let is_upright = top.y > 0.0;
-        if is_level && !is_upright {
+        if pitch_sine < LEVEL_SINE && !is_upright {
             self.inverted_for = last.inverted_for + dt;
         }
-        if (is_upright && pitch < STEEP) || self.inverted_for > LONGEST_FLIP {
-            self.lag.follow(0.0, CATCH_UP, dt);
+        if (is_upright && pitch_sine < STEEP_SINE) || self.inverted_for > LONGEST_FLIP {
+            self.lag.follow(0.0, CATCH_UP_DAMPING, dt);
         } else {
             self.lag.stop();
         }
-        if self.lag.value == 0.0 { plain } else { DQuat::from_rotation_y((yaw - self.lag.value).to_radians()) }
+        if self.lag.value == 0.0 { plain } else { DQuat::from_rotation_y((nose_yaw - self.lag.value).to_radians()) }
     }
 }
 

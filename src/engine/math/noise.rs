@@ -1,44 +1,58 @@
 //! Seeded randomness. The algorithms are fixed here because traces must not change with a dependency.
 
-/// SplitMix64.
+/// The SplitMix64 generator. Its constants are the published ones.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Random(u64);
+pub struct Random {
+    state: u64,
+}
 
 impl Random {
     pub fn new(seed: u64) -> Random {
-        Random(seed)
+        Random { state: seed }
     }
 
+    /// The next 64 random bits.
     pub fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.state ^ (self.state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         mixed ^ (mixed >> 31)
     }
 
     /// From `low` up to, but not including, `high`.
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
-        low + (high - low) * (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+        // It takes as many bits as an f64 holds exactly.
+        let top_bits = self.bits() >> (u64::BITS - f64::MANTISSA_DIGITS);
+        low + (high - low) * top_bits as f64 / (1u64 << f64::MANTISSA_DIGITS) as f64
     }
 
     /// From `low` to `high`, both included.
     pub fn integer(&mut self, low: i64, high: i64) -> i64 {
-        let span = u128::from(high.wrapping_sub(low) as u64) + 1;
-        low.wrapping_add(((u128::from(self.bits()) * span) >> 64) as i64)
+        let count = u128::from(high.wrapping_sub(low) as u64) + 1;
+        let offset = (u128::from(self.bits()) * count) >> u64::BITS;
+        low.wrapping_add(offset as i64)
     }
 }
 
 /// Smooth noise within -1..1, with about one swing for each unit of `x`.
+///
+/// Each whole number has a random line through it, and the noise fades from one such line to the next.
 pub fn noise(x: f64, seed: u64) -> f64 {
-    let cell = x.floor();
-    let u = x - cell;
-    // Each whole number has a height as well as a slope: with slopes alone, every seed would be 0 there.
-    let corner = |step: i64| {
-        let place = (cell as i64).wrapping_add(step) as u64;
-        let mut random = Random::new(place.wrapping_mul(0xd1b5_4a32_d192_ed03) ^ Random::new(seed).bits());
-        random.between(-0.5, 0.5) + random.between(-1.0, 1.0) * (u - step as f64)
+    /// A large odd number, which gives neighbouring whole numbers seeds that lie far apart.
+    const SCATTER: u64 = 0xd1b5_4a32_d192_ed03;
+    let floor = x.floor();
+    let u = x - floor;
+    let on_line_through = |above_floor: i64| {
+        let whole = (floor as i64).wrapping_add(above_floor) as u64;
+        let mut random = Random::new(whole.wrapping_mul(SCATTER) ^ Random::new(seed).bits());
+        // With a slope alone, every seed would give 0 at the whole numbers.
+        let height = random.between(-0.5, 0.5);
+        let slope = random.between(-1.0, 1.0);
+        height + slope * (u - above_floor as f64)
     };
-    super::lerp(corner(0), corner(1), u * u * u * (u * (6.0 * u - 15.0) + 10.0))
+    // Perlin's quintic, whose first two derivatives are 0 at both ends.
+    let fade = u * u * u * (u * (6.0 * u - 15.0) + 10.0);
+    super::lerp(on_line_through(0), on_line_through(1), fade)
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
-//! Sines, exponentials and their kin, with the same bits on every system.
+//! Sines, exponentials and the like, with the same bits on every system.
 //!
-//! Those of the standard library come from the system's, and differ in their last digit. A camera that grazes a wall
-//! can make metres of that, so a playtest would not replay. `.clippy.toml` refuses them.
+//! The standard library takes these from the system, and systems differ in the last digit. A camera that grazes a wall
+//! can make metres of that, so a playtest would not replay. `.clippy.toml` refuses the standard ones.
 
 use libm::Libm;
 

@@ -20,10 +20,12 @@ impl Pose {
         DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.position)
     }
 
+    /// Takes a point from the pose's own space to its parent's.
     pub fn transform(&self, point: DVec3) -> DVec3 {
         self.rotation * (point * self.scale) + self.position
     }
 
+    /// The pose `u` of the way to another.
     pub fn lerp(&self, other: &Pose, u: f64) -> Pose {
         Pose {
             position: self.position.lerp(other.position, u),

@@ -1,139 +1,143 @@
 //! A curve through knots, measured so that it can be travelled at an even speed.
 //!
-//! A *point* here is a fractional knot number, from 0 to [`Curve::segments`].
+//! A *point* here is a fractional knot number, from 0 to [`Curve::segments`]. The *segment* from one knot to the next is
+//! one or two cubic *pieces*, and each piece is measured in [`INTERVALS`] equal *intervals* of its parameter t.
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, DVec4};
 
+use super::cubic::{Cubic, CurveKind, pieces_of_segment};
 use super::{Knot, frames};
-use crate::engine::math::{portable, rotation, through};
-use crate::engine::value::choice;
+use crate::engine::math::{rotation, through};
 
-choice!(CurveKind {
-    Centripetal = "centripetal",
-    Chordal = "chordal",
-    Uniform = "uniform",
-    Linear = "linear",
-    Quadratic = "quadratic",
-});
-
-/// Intervals in which each piece is measured and given its frames.
-const STEPS: usize = 16;
-
-/// a + bt + ct² + dt³ for t in 0..1.
-#[derive(Debug, Clone, Copy, PartialEq)]
-struct Piece([DVec3; 4]);
-
-impl Piece {
-    fn hermite(from: DVec3, to: DVec3, leaving: DVec3, arriving: DVec3) -> Piece {
-        let chord = to - from;
-        Piece([from, leaving, 3.0 * chord - 2.0 * leaving - arriving, leaving + arriving - 2.0 * chord])
-    }
-
-    fn position(&self, t: f64) -> DVec3 {
-        let [a, b, c, d] = self.0;
-        a + t * (b + t * (c + t * d))
-    }
-
-    fn velocity(&self, t: f64) -> DVec3 {
-        let [_, b, c, d] = self.0;
-        b + t * (2.0 * c + t * 3.0 * d)
-    }
-
-    /// Where the curve stops to double back it has no velocity, so the direction is taken just inside the piece.
-    fn tangent(&self, t: f64) -> DVec3 {
-        let exact = self.velocity(t);
-        let moving = exact.length_squared() > 1e-16 * self.velocity(0.5).length_squared();
-        if moving { exact } else { self.velocity(t + (0.5 - t) * 1e-4) }.normalize_or(DVec3::NEG_Z)
-    }
-
-    /// Three-point Gauss-Legendre quadrature.
-    fn length(&self, from: f64, to: f64) -> f64 {
-        let middle = (from + to) / 2.0;
-        let half = (to - from) / 2.0;
-        let speed = |offset: f64| self.velocity(middle + half * offset).length();
-        let node = 0.6f64.sqrt();
-        half * (5.0 * (speed(-node) + speed(node)) + 8.0 * speed(0.0)) / 9.0
-    }
-}
+/// The number of intervals in each piece.
+const INTERVALS: usize = 16;
+/// The span of t in one interval.
+const INTERVAL_WIDTH: f64 = 1.0 / INTERVALS as f64;
+/// The most rounds of a search within one interval.
+const MAX_ITERATIONS: usize = 40;
+/// The speed in an interval is steady where it is within this share of the interval's mean.
+const STEADY_SPEED_TOLERANCE: f64 = 0.05;
+/// The sine of the steepest climb on which a frame is made exactly level.
+const MAX_LEVEL_SINE: f64 = 0.99;
 
 #[derive(Debug, PartialEq)]
 pub struct Curve {
     /// At least one, with no two neighbours in the same place.
     pub knots: Vec<Knot>,
     pub closed: bool,
-    pieces: Vec<Piece>,
-    /// Pieces from one knot to the next.
-    split: f64,
-    /// The distance to the start of each step, and to the end.
+    pieces: Vec<Cubic>,
+    pieces_per_segment: f64,
+    /// The distance to the start of each interval, and then to the curve's end.
     distances: Vec<f64>,
-    /// The traveller's right at both ends of each step: STEPS + 1 a piece, since a corner has two.
+    /// The traveller's right at the ends of the intervals. Each piece has both of its own ends, since a corner has two.
     rights: Vec<DVec3>,
 }
 
+/// One interval, and the piece that it lies in.
+struct Interval<'a> {
+    /// Counted along the whole curve.
+    index: usize,
+    piece_index: usize,
+    piece: &'a Cubic,
+    /// The piece's t at the interval's start.
+    start: f64,
+}
+
 impl Curve {
-    pub fn new(mut knots: Vec<Knot>, kind: CurveKind, mut closed: bool) -> Curve {
-        let same = |a: &Knot, b: &Knot| a.position.distance_squared(b.position) < 1e-16;
-        knots.dedup_by(|a, b| same(a, b));
-        if closed && knots.len() > 1 && same(&knots[0], &knots[knots.len() - 1]) {
+    pub fn new(mut knots: Vec<Knot>, kind: CurveKind, closed: bool) -> Curve {
+        let coincide = |a: &Knot, b: &Knot| a.position.distance_squared(b.position) < 1e-16;
+        knots.dedup_by(|a, b| coincide(a, b));
+        if closed && knots.len() > 1 && coincide(&knots[0], &knots[knots.len() - 1]) {
             knots.pop();
         }
         if knots.is_empty() {
             knots.push(Knot::at(DVec3::ZERO));
         }
-        closed &= knots.len() > 1;
-        let segments = (knots.len() - usize::from(!closed)).max(1);
-        let pieces: Vec<Piece> = (0..segments).flat_map(|segment| pieces(&knots, segment, kind, closed)).collect();
+        let closed = closed && knots.len() > 1;
+        let segments = if closed { knots.len() } else { (knots.len() - 1).max(1) };
+        let pieces: Vec<Cubic> =
+            (0..segments).flat_map(|segment| pieces_of_segment(&knots, segment, kind, closed)).collect();
+        let pieces_per_segment = (pieces.len() / segments) as f64;
 
-        let mut distances = vec![0.0];
-        let mut samples = Vec::with_capacity(pieces.len() * (STEPS + 1));
-        let split = (pieces.len() / segments) as f64;
-        for (index, piece) in pieces.iter().enumerate() {
-            for step in 0..=STEPS {
-                let t = step as f64 / STEPS as f64;
-                let distance = distances[distances.len() - 1];
-                let point = (index as f64 + t) / split;
-                let height = piece.position(t).y;
-                samples.push(frames::Sample { tangent: piece.tangent(t), point, distance, height });
-                if step < STEPS {
-                    distances.push(distance + piece.length(t, t + 1.0 / STEPS as f64));
+        let mut distance = 0.0;
+        let mut distances = vec![distance];
+        let mut samples = Vec::with_capacity(pieces.len() * (INTERVALS + 1));
+        for (piece_index, piece) in pieces.iter().enumerate() {
+            for interval in 0..=INTERVALS {
+                let t = interval as f64 / INTERVALS as f64;
+                let point = (piece_index as f64 + t) / pieces_per_segment;
+                samples.push(frames::Sample {
+                    tangent: piece.tangent(t),
+                    point,
+                    distance,
+                    height: piece.position(t).y,
+                });
+                if interval < INTERVALS {
+                    distance += piece.length(t, t + INTERVAL_WIDTH);
+                    distances.push(distance);
                 }
             }
         }
         let rights = frames::rights(&samples, &knots, closed);
-        Curve { knots, closed, pieces, split, distances, rights }
+        Curve { knots, closed, pieces, pieces_per_segment, distances, rights }
     }
 
+    /// In metres.
     pub fn length(&self) -> f64 {
-        self.distances[self.distances.len() - 1]
+        self.distances[self.interval_count()]
     }
 
     /// The last point, which on a closed curve is the first knot again.
     pub fn segments(&self) -> f64 {
-        self.pieces.len() as f64 / self.split
+        self.pieces.len() as f64 / self.pieces_per_segment
     }
 
-    /// The step that holds a point, and the point's t in that step's piece.
-    fn locate(&self, point: f64) -> (usize, f64) {
-        let place = (point * self.split).clamp(0.0, self.pieces.len() as f64);
-        let step = ((place * STEPS as f64) as usize).min(self.distances.len() - 2);
-        (step, place - (step / STEPS) as f64)
+    fn interval_count(&self) -> usize {
+        self.distances.len() - 1
+    }
+
+    #[inline]
+    fn interval(&self, index: usize) -> Interval<'_> {
+        let piece_index = index / INTERVALS;
+        let start = (index % INTERVALS) as f64 / INTERVALS as f64;
+        Interval { index, piece_index, piece: &self.pieces[piece_index], start }
+    }
+
+    fn length_of(&self, interval: &Interval) -> f64 {
+        self.distances[interval.index + 1] - self.distances[interval.index]
+    }
+
+    /// The interval that holds a point, and the point's t in that interval's piece.
+    #[inline]
+    fn locate(&self, point: f64) -> (Interval<'_>, f64) {
+        let in_pieces = (point * self.pieces_per_segment).clamp(0.0, self.pieces.len() as f64);
+        let interval = self.interval(((in_pieces * INTERVALS as f64) as usize).min(self.interval_count() - 1));
+        let t = in_pieces - interval.piece_index as f64;
+        (interval, t)
+    }
+
+    /// The inverse of [`Curve::locate`].
+    fn point_of(&self, interval: &Interval, t: f64) -> f64 {
+        (interval.piece_index as f64 + t) / self.pieces_per_segment
     }
 
     pub fn position(&self, point: f64) -> DVec3 {
-        let (step, t) = self.locate(point);
-        self.pieces[step / STEPS].position(t)
+        let (interval, t) = self.locate(point);
+        interval.piece.position(t)
     }
 
-    /// Facing along the curve.
+    /// The rotation that faces along the curve.
     pub fn rotation(&self, point: f64) -> DQuat {
-        let (step, t) = self.locate(point);
-        let tangent = self.pieces[step / STEPS].tangent(t);
-        let sample = step + step / STEPS;
+        let (interval, t) = self.locate(point);
+        let tangent = interval.piece.tangent(t);
+        // Each earlier piece has one more sample than it has intervals.
+        let sample = interval.index + interval.piece_index;
         let from = self.rights[sample];
         let to = self.rights[sample + 1];
-        let mut right = from.lerp(to, t * STEPS as f64 - (step % STEPS) as f64);
-        if from.y.abs().max(to.y.abs()) < 1e-9 && tangent.y.abs() < 0.99 {
-            // Between two level samples it is exactly level.
+        let share = t * INTERVALS as f64 - (interval.index % INTERVALS) as f64;
+        let mut right = from.lerp(to, share);
+        // Between two level samples it is exactly level.
+        if from.y.abs().max(to.y.abs()) < 1e-9 && tangent.y.abs() < MAX_LEVEL_SINE {
             let level = tangent.cross(DVec3::Y);
             right = level * level.dot(right).signum();
         }
@@ -143,118 +147,120 @@ impl Curve {
     /// A smooth turn through the knots' own rotations.
     pub fn waypoint_rotation(&self, point: f64) -> DQuat {
         let count = self.knots.len();
-        let base = self.knots[point as usize % count].rotation;
-        let near = |knot: usize| {
-            let quat = glam::DVec4::from(self.knots[knot].rotation);
-            quat * quat.dot(base.into()).signum()
+        let base = DVec4::from(self.knots[point as usize % count].rotation);
+        // Of a rotation's two quaternions, the one nearer to the base turns the short way.
+        let near_base = |knot: usize| {
+            let quaternion = DVec4::from(self.knots[knot].rotation);
+            quaternion * quaternion.dot(base).signum()
         };
-        DQuat::from_vec4(through(count, point, self.closed, near).normalize_or(base.into()))
+        DQuat::from_vec4(through(count, point, self.closed, near_base).normalize_or(base))
     }
 
+    /// The metres from the curve's start to a point.
     pub fn distance_at(&self, point: f64) -> f64 {
         if point >= self.segments() {
             return self.length();
         }
-        let (step, t) = self.locate(point);
-        let start = (step % STEPS) as f64 / STEPS as f64;
-        self.distances[step] + if t > start { self.pieces[step / STEPS].length(start, t) } else { 0.0 }
+        let (interval, t) = self.locate(point);
+        let within = if t > interval.start { interval.piece.length(interval.start, t) } else { 0.0 };
+        self.distances[interval.index] + within
     }
 
-    /// The point at a distance: round and round on a closed curve, held at the ends of an open one.
+    /// The point at a distance: round and round on a closed curve, and held at the ends of an open one.
     pub fn point_at(&self, mut distance: f64) -> f64 {
         if self.closed && !(0.0..=self.length()).contains(&distance) {
             distance = distance.rem_euclid(self.length());
         }
-        if distance >= self.length() || distance <= 0.0 || distance.is_nan() {
-            return if distance > 0.0 { self.segments() } else { 0.0 };
+        if distance <= 0.0 || distance.is_nan() {
+            return 0.0;
         }
-        let step = self.distances.partition_point(|at| *at <= distance).clamp(1, self.distances.len() - 1) - 1;
-        let piece = &self.pieces[step / STEPS];
-        let start = (step % STEPS) as f64 / STEPS as f64;
-        let wanted = distance - self.distances[step];
-        let span = self.distances[step + 1] - self.distances[step];
-        let mut low = start;
-        let mut high = start + 1.0 / STEPS as f64;
-        let mut t = start + wanted / span / STEPS as f64;
-        // Newton's method, kept within the step: near a standstill it would leap out.
-        for _ in 0..40 {
-            let over = piece.length(start, t) - wanted;
-            let speed = piece.velocity(t).length();
-            let next = t - over / speed;
-            *(if over > 0.0 { &mut high } else { &mut low }) = t;
-            // Where the speed is steady, a step this short leaves an error of about its own square.
-            let is_steady = (speed / STEPS as f64 - span).abs() < 0.05 * span;
-            if (is_steady && (next - t).abs() < 1e-4) || over.abs() < 1e-9 * span {
-                t = if (low..=high).contains(&next) { next } else { t };
-                break;
-            }
-            t = if (low..=high).contains(&next) { next } else { (low + high) / 2.0 };
+        if distance >= self.length() {
+            return self.segments();
         }
-        ((step / STEPS) as f64 + t) / self.split
+        let intervals_begun = self.distances.partition_point(|start| *start <= distance);
+        let interval = self.interval(intervals_begun.clamp(1, self.interval_count()) - 1);
+        let t = interval.t_at_length(distance - self.distances[interval.index], self.length_of(&interval));
+        self.point_of(&interval, t)
     }
 
     /// The point closest to `target`.
     pub fn nearest(&self, target: DVec3) -> f64 {
-        let gap = |point: f64| self.position(point).distance(target);
-        let width = 1.0 / (STEPS as f64 * self.split);
-        let ends: Vec<f64> = (0..self.distances.len()).map(|step| gap(step as f64 * width)).collect();
-        let closest = ends.iter().copied().fold(f64::INFINITY, f64::min);
-        let mut best = (f64::INFINITY, 0.0);
-        for step in 0..ends.len() - 1 {
-            // No part of a step can be closer than its ends and its length allow.
-            if (ends[step] + ends[step + 1] - (self.distances[step + 1] - self.distances[step])) / 2.0 > closest + 1e-9
-            {
+        let gap_at = |point: f64| self.position(point).distance(target);
+        let points_per_interval = 1.0 / (INTERVALS as f64 * self.pieces_per_segment);
+        let gaps_at_ends: Vec<f64> =
+            (0..=self.interval_count()).map(|end| gap_at(end as f64 * points_per_interval)).collect();
+        let least_at_ends = gaps_at_ends.iter().copied().fold(f64::INFINITY, f64::min);
+
+        let mut best_point = 0.0;
+        let mut best_gap = f64::INFINITY;
+        for index in 0..self.interval_count() {
+            let interval = self.interval(index);
+            // No part of an interval can be closer than its ends and its length allow.
+            let least_possible = (gaps_at_ends[index] + gaps_at_ends[index + 1] - self.length_of(&interval)) / 2.0;
+            if least_possible > least_at_ends + 1e-9 {
                 continue;
             }
-            let piece = &self.pieces[step / STEPS];
-            let start = (step % STEPS) as f64 / STEPS as f64;
-            let (low, high) = (0..40).fold((start, start + 1.0 / STEPS as f64), |(low, high), _| {
-                let t = (low + high) / 2.0;
-                if piece.velocity(t).dot(target - piece.position(t)) > 0.0 { (t, high) } else { (low, t) }
-            });
-            let point = ((step / STEPS) as f64 + (low + high) / 2.0) / self.split;
-            if gap(point) < best.0 - 1e-12 {
-                best = (gap(point), point);
+            let point = self.point_of(&interval, interval.t_nearest_to(target));
+            let gap = gap_at(point);
+            if gap < best_gap - 1e-12 {
+                best_gap = gap;
+                best_point = point;
             }
         }
-        best.1
+        best_point
     }
 
-    /// Points close enough together to draw.
+    /// Positions that are close enough together to draw the curve by.
+    #[deprecated(note = "RENAME polyline")]
     pub fn outline(&self) -> impl Iterator<Item = DVec3> + '_ {
-        (0..self.distances.len()).map(|step| self.position(step as f64 / (STEPS as f64 * self.split)))
+        (0..=self.interval_count()).map(|end| self.position(end as f64 / (INTERVALS as f64 * self.pieces_per_segment)))
     }
 }
 
-/// The one or two pieces from knot `segment` to the next.
-fn pieces(knots: &[Knot], segment: usize, kind: CurveKind, closed: bool) -> Vec<Piece> {
-    let count = knots.len();
-    let from = knots[segment].position;
-    let to = knots[(segment + 1) % count].position;
-    // An open end's missing neighbour is a reflection, so that it heads straight along its first chord.
-    let before = if closed || segment > 0 { knots[(segment + count - 1) % count].position } else { 2.0 * from - to };
-    let after = if closed || segment + 2 < count { knots[(segment + 2) % count].position } else { 2.0 * to - from };
-    let inward = from - before;
-    let chord = to - from;
-    let outward = after - to;
-    let exponent = match kind {
-        _ if count == 1 => return vec![Piece::hermite(from, to, chord, chord)],
-        CurveKind::Linear => return vec![Piece::hermite(from, to, chord, chord)],
-        CurveKind::Quadratic => {
-            // The second half of the arc round one knot, and the first half of the arc round the next.
-            let middle = (from + to) / 2.0;
-            return vec![
-                Piece::hermite(from + (chord - inward) / 8.0, middle, (inward + chord) / 4.0, chord / 2.0),
-                Piece::hermite(middle, to + (outward - chord) / 8.0, chord / 2.0, (chord + outward) / 4.0),
-            ];
+impl Interval<'_> {
+    /// The t at `wanted` metres into the interval, whose whole length is `length`.
+    ///
+    /// It is Newton's method, which falls back on bisection where it would leap out, as it does near a standstill.
+    fn t_at_length(&self, wanted: f64, length: f64) -> f64 {
+        let mut low = self.start;
+        let mut high = self.start + INTERVAL_WIDTH;
+        let mut t = self.start + wanted / length / INTERVALS as f64;
+        for _ in 0..MAX_ITERATIONS {
+            let excess = self.piece.length(self.start, t) - wanted;
+            let speed = self.piece.velocity(t).length();
+            if excess > 0.0 {
+                high = t;
+            } else {
+                low = t;
+            }
+            let next = t - excess / speed;
+            let is_next_in_range = (low..=high).contains(&next);
+            // Where the speed is steady, a step this short leaves an error of about its own square.
+            let is_steady = (speed / INTERVALS as f64 - length).abs() < STEADY_SPEED_TOLERANCE * length;
+            let has_converged = (is_steady && (next - t).abs() < 1e-4) || excess.abs() < 1e-9 * length;
+            if has_converged {
+                return if is_next_in_range { next } else { t };
+            }
+            t = if is_next_in_range { next } else { (low + high) / 2.0 };
         }
-        CurveKind::Uniform => 0.0,
-        CurveKind::Centripetal => 0.5,
-        CurveKind::Chordal => 1.0,
-    };
-    let span = |chord: DVec3| portable::powf(chord.length(), exponent);
-    let slope = |a: DVec3, b: DVec3| (a / span(a) - (a + b) / (span(a) + span(b)) + b / span(b)) * span(chord);
-    vec![Piece::hermite(from, to, slope(inward, chord), slope(chord, outward))]
+        t
+    }
+
+    /// Bisects for the t at which the curve stops closing on `target`.
+    fn t_nearest_to(&self, target: DVec3) -> f64 {
+        let mut low = self.start;
+        let mut high = self.start + INTERVAL_WIDTH;
+        for _ in 0..MAX_ITERATIONS {
+            let t = (low + high) / 2.0;
+            let is_closing = self.piece.velocity(t).dot(target - self.piece.position(t)) > 0.0;
+            if is_closing {
+                low = t;
+            } else {
+                high = t;
+            }
+        }
+        (low + high) / 2.0
+    }
 }
 
 #[cfg(test)]

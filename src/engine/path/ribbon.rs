@@ -1,6 +1,6 @@
 //! The path that a mesh describes: a ribbon's centre line and front, or a polyline.
 //!
-//! A ribbon is a grid of vertices. One row across it is a *rung*.
+//! A ribbon is a grid of vertices. One row across it is a *rung*. The edges that only one face uses are its *rim*.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -9,6 +9,13 @@ use glam::{DVec3, Vec3};
 use super::Knot;
 use crate::engine::error::{Result, ensure, invalid};
 
+/// The most vertices across a ribbon.
+const MAX_RUNG_WIDTH: usize = 64;
+
+/// These hold the indices of vertices.
+type Edge = [usize; 2];
+type Face = [usize; 3];
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct MeshPath {
     pub knots: Vec<Knot>,
@@ -16,160 +23,237 @@ pub struct MeshPath {
 }
 
 impl MeshPath {
-    /// From triangles if there are any, else from edges.
+    /// From the mesh's triangles if it has any, and otherwise from its edges.
     pub fn of_mesh(positions: &[Vec3], triangles: &[[u32; 3]], edges: &[[u32; 2]]) -> Result<MeshPath> {
-        // Exporters split vertices for flat shading and seams. Their first appearances are in the author's order.
-        let mut places = Vec::new();
-        let mut known = HashMap::new();
-        let weld = |position: &Vec3| {
-            *known.entry((*position + 0.0).to_array().map(f32::to_bits)).or_insert_with(|| {
-                places.push(position.as_dvec3());
-                places.len() - 1
-            })
-        };
-        let welded: Vec<usize> = positions.iter().map(weld).collect();
+        // Exporters split vertices for flat shading and seams, so those in one place are welded together again. Their
+        // first appearances are in the author's order.
+        let mut vertices = Vec::new();
+        let mut index_at = HashMap::new();
+        let mut welded = Vec::with_capacity(positions.len());
+        for position in positions {
+            // Adding zero turns -0 into 0.
+            let bits = (*position + 0.0).to_array().map(f32::to_bits);
+            let index = *index_at.entry(bits).or_insert(vertices.len());
+            if index == vertices.len() {
+                vertices.push(position.as_dvec3());
+            }
+            welded.push(index);
+        }
+
         let faces = triangles.iter().map(|corners| corners.map(|corner| welded[corner as usize]));
-        let faces: Vec<[usize; 3]> = faces.filter(|[a, b, c]| a != b && b != c && a != c).collect();
+        let faces: Vec<Face> = faces.filter(|[a, b, c]| a != b && b != c && a != c).collect();
         if !faces.is_empty() {
-            return ribbon(&places, &faces);
+            return Ribbon { vertices: &vertices, faces: &faces }.path();
         }
         let mut chains = chains(edges.iter().map(|ends| ends.map(|end| welded[end as usize])))?;
         ensure!(chains.len() < 2, "its edges make {} separate lines, and a path is one", chains.len());
-        let (chain, closed) = chains.pop().ok_or_else(|| invalid!("it has no faces and no edges"))?;
-        Ok(MeshPath { knots: chain.into_iter().map(|vertex| Knot::at(places[vertex])).collect(), closed })
+        let chain = chains.pop().ok_or_else(|| invalid!("it has no faces and no edges"))?;
+        let knots = chain.vertices.iter().map(|vertex| Knot::at(vertices[*vertex])).collect();
+        Ok(MeshPath { knots, closed: chain.closed })
     }
 }
 
-/// The runs that edges form, each from its lowest end, and whether each closes.
-fn chains(edges: impl Iterator<Item = [usize; 2]>) -> Result<Vec<(Vec<usize>, bool)>> {
-    let mut links: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+/// Vertices that edges join one after another.
+struct Chain {
+    vertices: Vec<usize>,
+    closed: bool,
+}
+
+/// The chains that edges form, the open ones first. Each starts from the lowest index that it can.
+fn chains(edges: impl Iterator<Item = Edge>) -> Result<Vec<Chain>> {
+    let mut neighbours_of: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for (from, to) in edges.filter(|[a, b]| a != b).flat_map(|[a, b]| [(a, b), (b, a)]) {
-        let others = links.entry(from).or_default();
-        if !others.contains(&to) {
-            others.push(to);
+        let neighbours = neighbours_of.entry(from).or_default();
+        if !neighbours.contains(&to) {
+            neighbours.push(to);
         }
-        ensure!(others.len() <= 2, "it branches at vertex {}", from + 1);
+        ensure!(neighbours.len() <= 2, "it branches at vertex {}", from + 1);
     }
-    let ends = links.iter().filter(|(_, others)| others.len() == 1).map(|(vertex, _)| (*vertex, false));
-    let starts: Vec<(usize, bool)> = ends.chain(links.keys().map(|vertex| (*vertex, true))).collect();
-    let mut found = Vec::new();
-    for (start, closed) in starts {
-        let mut chain = Vec::new();
-        let mut next = Some(start);
-        while let Some((vertex, others)) = next.and_then(|vertex| links.remove_entry(&vertex)) {
-            chain.push(vertex);
-            next = others.into_iter().filter(|other| links.contains_key(other)).min();
-        }
-        found.extend((!chain.is_empty()).then_some((chain, closed)));
-    }
-    Ok(found)
-}
 
-fn ribbon(places: &[DVec3], faces: &[[usize; 3]]) -> Result<MeshPath> {
-    let count = places.len();
-    let in_order: Vec<usize> = (0..count).collect();
-    let mut widths = (2..=count / 2).take(63).filter(|width| count.is_multiple_of(*width));
-    if let Some(outline) = widths.find_map(|width| grid(places, faces, &in_order, width)) {
-        return Ok(outline);
-    }
-    // Edited by hand, a ribbon loses its order. One that is a single face wide can be found again from its rim.
-    let mut uses: BTreeMap<[usize; 2], usize> = BTreeMap::new();
-    for (a, b) in faces.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]) {
-        *uses.entry([a.min(b), a.max(b)]).or_default() += 1;
-    }
-    ensure!(uses.values().all(|faces| *faces <= 2), "three faces share an edge; a ribbon is one flat strip");
-    let rims = chains(uses.iter().filter(|(_, faces)| **faces == 1).map(|(edge, _)| *edge))?;
-    let rails = match &rims[..] {
-        [] => return Err(invalid!("it is a closed solid; a path is a flat ribbon, or a line of edges")),
-        [(rim, _)] => open_rails(rim, faces),
-        [(left, _), (right, _)] => closed_rails(left, right, &uses, places),
-        _ => return Err(invalid!("it is in several pieces or has holes; a ribbon is one strip")),
-    };
-    let mut orders = rails.into_iter().filter(|order| order.len() == count);
-    orders.find_map(|order| grid(places, faces, &order, 2)).ok_or_else(|| {
-        invalid!("its faces are not one strip of quads; bevel a curve with a straight line to make a ribbon")
-    })
-}
-
-/// The ways in which one rim might be two rails, as vertices rung by rung.
-fn open_rails(rim: &[usize], faces: &[[usize; 3]]) -> Vec<Vec<usize>> {
-    let mut faces_at: HashMap<usize, usize> = HashMap::new();
-    faces.iter().flatten().for_each(|vertex| *faces_at.entry(*vertex).or_default() += 1);
-    // An end rung has a corner that only one triangle touches.
-    let count = rim.len();
-    let corners = (0..count).filter(|at| faces_at[&rim[*at]] == 1).take(2);
-    let mut orders: Vec<Vec<usize>> = corners
-        .flat_map(|at| [at + count, at + count - 1])
-        .map(|at| {
-            (0..count / 2).flat_map(|rung| [rim[(at + count - rung) % count], rim[(at + 1 + rung) % count]]).collect()
-        })
-        .collect();
-    for order in &mut orders {
-        if order.iter().position(|vertex| *vertex == rim[0]) >= Some(count / 2) {
-            order.reverse();
+    let mut chains = Vec::new();
+    let ends = neighbours_of.iter().filter(|(_, neighbours)| neighbours.len() == 1);
+    for end in ends.map(|(vertex, _)| *vertex).collect::<Vec<_>>() {
+        // A chain has two ends, and has gone by the time that its second comes up.
+        if neighbours_of.contains_key(&end) {
+            chains.push(Chain { vertices: take_chain(&mut neighbours_of, end), closed: false });
         }
     }
-    orders
+    // Whatever is left has no ends.
+    while let Some(&start) = neighbours_of.keys().next() {
+        chains.push(Chain { vertices: take_chain(&mut neighbours_of, start), closed: true });
+    }
+    Ok(chains)
 }
 
-/// The ways in which two closed rims might pair off, the shortest rungs first.
-fn closed_rails(
-    left: &[usize],
-    right: &[usize],
-    edges: &BTreeMap<[usize; 2], usize>,
-    places: &[DVec3],
-) -> Vec<Vec<usize>> {
-    let count = right.len();
-    let across = (0..count).filter(|at| edges.contains_key(&[left[0].min(right[*at]), left[0].max(right[*at])]));
-    let mut orders: Vec<Vec<usize>> = (across.take(3).flat_map(|at| [(at, 1), (at, count - 1)]))
-        .map(|(at, step)| left.iter().zip(0..).flat_map(|(l, rung)| [*l, right[(at + rung * step) % count]]).collect())
-        .collect();
-    let width = |order: &[usize]| order.chunks(2).map(|rung| places[rung[0]].distance(places[rung[1]])).sum::<f64>();
-    orders.sort_by(|a, b| width(a).total_cmp(&width(b)));
-    orders
+/// Follows the edges from `start`, and removes each vertex that it passes.
+fn take_chain(neighbours_of: &mut BTreeMap<usize, Vec<usize>>, start: usize) -> Vec<usize> {
+    let mut chain = Vec::new();
+    let mut next = Some(start);
+    while let Some(vertex) = next {
+        chain.push(vertex);
+        let neighbours = neighbours_of.remove(&vertex).unwrap_or_default();
+        next = neighbours.into_iter().filter(|neighbour| neighbours_of.contains_key(neighbour)).min();
+    }
+    chain
 }
 
-/// The ribbon, if the faces fill the grid that `order` lists rung by rung.
-fn grid(places: &[DVec3], faces: &[[usize; 3]], order: &[usize], width: usize) -> Option<MeshPath> {
-    let rungs = order.len() / width;
-    let mut cells = vec![(0, 0); places.len()];
-    order.iter().enumerate().for_each(|(at, vertex)| cells[*vertex] = (at / width, at % width));
-    let mut fronts = vec![DVec3::ZERO; rungs];
-    let mut filled = vec![0; rungs];
-    for face in faces {
-        let span = |values: [usize; 3]| {
-            (values.into_iter().fold(usize::MAX, usize::min), values.into_iter().fold(0, usize::max))
+/// An edge in the form that is the same from both of its ends.
+fn undirected(a: usize, b: usize) -> Edge {
+    [a.min(b), a.max(b)]
+}
+
+/// A mesh that may be a ribbon. The work is to find an *order*: a list of all its vertices, rung by rung.
+struct Ribbon<'a> {
+    vertices: &'a [DVec3],
+    faces: &'a [Face],
+}
+
+/// What a ribbon's faces tell, once they are known to fill its grid.
+struct GridFaces {
+    /// For each rung, the sum of the normals of the faces that touch it.
+    normals: Vec<DVec3>,
+    /// Whether faces join the last rung to the first.
+    closed: bool,
+}
+
+impl Ribbon<'_> {
+    fn path(&self) -> Result<MeshPath> {
+        // A ribbon that a modeller's tool has made has its vertices in order already, and only its width is unknown.
+        let count = self.vertices.len();
+        let as_listed: Vec<usize> = (0..count).collect();
+        let mut widths = (2..=MAX_RUNG_WIDTH.min(count / 2)).filter(|width| count.is_multiple_of(*width));
+        if let Some(path) = widths.find_map(|width| self.path_in_order(&as_listed, width)) {
+            return Ok(path);
+        }
+
+        // Edited by hand, a ribbon loses its order. One that is a single face wide can be found again from its rim.
+        let mut faces_on_edge: BTreeMap<Edge, usize> = BTreeMap::new();
+        for &[a, b, c] in self.faces {
+            for edge in [undirected(a, b), undirected(b, c), undirected(c, a)] {
+                *faces_on_edge.entry(edge).or_default() += 1;
+            }
+        }
+        ensure!(
+            faces_on_edge.values().all(|faces| *faces <= 2),
+            "three faces share an edge; a ribbon is one flat strip"
+        );
+        let rims = chains(faces_on_edge.iter().filter(|(_, faces)| **faces == 1).map(|(edge, _)| *edge))?;
+        let orders = match &rims[..] {
+            [] => return Err(invalid!("it is a closed solid; a path is a flat ribbon, or a line of edges")),
+            [rim] => self.orders_of_open_strip(&rim.vertices),
+            [left, right] => self.orders_of_closed_strip(&left.vertices, &right.vertices, &faces_on_edge),
+            _ => return Err(invalid!("it is in several pieces or has holes; a ribbon is one strip")),
         };
-        let rows = face.map(|vertex| cells[vertex].0);
-        let (left, right) = span(face.map(|vertex| cells[vertex].1));
-        let (first, last) = span(rows);
-        let closes = rungs > 2 && (first, last) == (0, rungs - 1) && rows.iter().all(|row| [first, last].contains(row));
-        if right != left + 1 || !(last == first + 1 || closes) {
-            return None;
+        let path = orders.iter().filter(|order| order.len() == count).find_map(|order| self.path_in_order(order, 2));
+        path.ok_or_else(|| {
+            invalid!("its faces are not one strip of quads; bevel a curve with a straight line to make a ribbon")
+        })
+    }
+
+    /// The possible orders of an open strip, whose one rim runs down one side and back up the other.
+    fn orders_of_open_strip(&self, rim: &[usize]) -> Vec<Vec<usize>> {
+        let mut faces_at: HashMap<usize, usize> = HashMap::new();
+        for vertex in self.faces.iter().flatten() {
+            *faces_at.entry(*vertex).or_default() += 1;
         }
-        let [a, b, c] = face.map(|vertex| places[vertex]);
-        [first, last].into_iter().for_each(|rung| fronts[rung] += (b - a).cross(c - a).normalize_or_zero());
-        filled[if closes { last } else { first }] += 1;
+        let count = rim.len();
+        let mut orders = Vec::new();
+        // An end rung has a corner that only one triangle touches. The rung is the rim's edge after it, or the one before.
+        for corner in (0..count).filter(|at| faces_at[&rim[*at]] == 1).take(2) {
+            for end_rung in [corner + count, corner + count - 1] {
+                let rung =
+                    |number: usize| [rim[(end_rung + count - number) % count], rim[(end_rung + 1 + number) % count]];
+                let mut order: Vec<usize> = (0..count / 2).flat_map(rung).collect();
+                // The path starts from the end that is nearer to the mesh's first vertex.
+                if order.iter().position(|vertex| *vertex == rim[0]).is_some_and(|at| at >= count / 2) {
+                    order.reverse();
+                }
+                orders.push(order);
+            }
+        }
+        orders
     }
-    let closed = filled[rungs - 1] > 0;
-    if filled[..rungs - usize::from(!closed)].iter().any(|faces| *faces < 2 * (width - 1)) {
-        return None;
+
+    /// The possible orders of a closed strip, which has a rim on each side. Those with the shortest rungs come first.
+    fn orders_of_closed_strip(
+        &self,
+        left: &[usize],
+        right: &[usize],
+        edges: &BTreeMap<Edge, usize>,
+    ) -> Vec<Vec<usize>> {
+        let count = right.len();
+        let mut orders: Vec<Vec<usize>> = Vec::new();
+        // A rung and up to two diagonals cross from the first left vertex, and the right rim may run either way.
+        for first in (0..count).filter(|at| edges.contains_key(&undirected(left[0], right[*at]))).take(3) {
+            for step in [1, count - 1] {
+                let rung = |number: usize| [left[number], right[(first + number * step) % count]];
+                orders.push((0..left.len()).flat_map(rung).collect());
+            }
+        }
+        let rung_length = |rung: &[usize]| self.vertices[rung[0]].distance(self.vertices[rung[1]]);
+        let total_length = |order: &[usize]| order.chunks(2).map(rung_length).sum::<f64>();
+        orders.sort_by(|a, b| total_length(a).total_cmp(&total_length(b)));
+        orders
     }
-    let sides = |rung: usize| (places[order[rung * width]], places[order[rung * width + width - 1]]);
-    let centre = |rung: usize| (sides(rung).0 + sides(rung).1) / 2.0;
-    let mut ups: Vec<DVec3> = (0..rungs)
-        .map(|rung| {
+
+    /// The ribbon's path, if its faces fill the grid that has `width` vertices in each rung, in this order.
+    fn path_in_order(&self, order: &[usize], width: usize) -> Option<MeshPath> {
+        let GridFaces { normals, closed } = self.fit_faces(order, width)?;
+        let rungs = normals.len();
+        let left = |rung: usize| self.vertices[order[rung * width]];
+        let right = |rung: usize| self.vertices[order[rung * width + width - 1]];
+        let centre = |rung: usize| (left(rung) + right(rung)) / 2.0;
+        // The up is square to the rung itself, since a twisted quad's own normals are several degrees off.
+        let up = |rung: usize| {
             let before = if closed { (rung + rungs - 1) % rungs } else { rung.saturating_sub(1) };
             let after = if closed { (rung + 1) % rungs } else { (rung + 1).min(rungs - 1) };
-            // Square to the rung itself: a twisted quad's own normals are several degrees off.
-            (sides(rung).1 - sides(rung).0).cross(centre(after) - centre(before)).normalize_or(DVec3::Y)
-        })
-        .collect();
-    if ups.iter().zip(&fronts).map(|(up, front)| up.dot(*front)).sum::<f64>() < 0.0 {
-        ups.iter_mut().for_each(|up| *up = -*up);
+            (right(rung) - left(rung)).cross(centre(after) - centre(before)).normalize_or(DVec3::Y)
+        };
+        // The faces only say which side is the front.
+        let agreement: f64 = (0..rungs).map(|rung| up(rung).dot(normals[rung])).sum();
+        let knot = |rung: usize| Knot {
+            up: Some(if agreement < 0.0 { -up(rung) } else { up(rung) }),
+            ..Knot::at(centre(rung))
+        };
+        Some(MeshPath { knots: (0..rungs).map(knot).collect(), closed })
     }
-    let knots = ups.into_iter().enumerate().map(|(rung, up)| Knot { up: Some(up), ..Knot::at(centre(rung)) });
-    Some(MeshPath { knots: knots.collect(), closed })
+
+    /// None unless each face lies in one cell of the grid, and every cell is filled.
+    fn fit_faces(&self, order: &[usize], width: usize) -> Option<GridFaces> {
+        let rungs = order.len() / width;
+        let mut place_in_order = vec![0; self.vertices.len()];
+        for (place, vertex) in order.iter().enumerate() {
+            place_in_order[*vertex] = place;
+        }
+        let sorted = |mut values: [usize; 3]| {
+            values.sort_unstable();
+            values
+        };
+
+        let mut normals = vec![DVec3::ZERO; rungs];
+        let mut faces_after_rung = vec![0; rungs];
+        for face in self.faces {
+            let [first_rung, middle_rung, last_rung] = sorted(face.map(|vertex| place_in_order[vertex] / width));
+            let [first_column, _, last_column] = sorted(face.map(|vertex| place_in_order[vertex] % width));
+            let is_on_two_rungs = middle_rung == first_rung || middle_rung == last_rung;
+            let closes_loop = rungs > 2 && first_rung == 0 && last_rung == rungs - 1 && is_on_two_rungs;
+            let is_in_one_cell = last_column == first_column + 1 && (last_rung == first_rung + 1 || closes_loop);
+            if !is_in_one_cell {
+                return None;
+            }
+            let [a, b, c] = face.map(|vertex| self.vertices[vertex]);
+            let normal = (b - a).cross(c - a).normalize_or_zero();
+            normals[first_rung] += normal;
+            normals[last_rung] += normal;
+            faces_after_rung[if closes_loop { last_rung } else { first_rung }] += 1;
+        }
+
+        let closed = faces_after_rung[rungs - 1] > 0;
+        let rows = if closed { rungs } else { rungs - 1 };
+        let faces_per_row = 2 * (width - 1);
+        let is_filled = faces_after_rung[..rows].iter().all(|faces| *faces >= faces_per_row);
+        is_filled.then_some(GridFaces { normals, closed })
+    }
 }
 
 #[cfg(test)]
@@ -195,10 +279,10 @@ mod tests {
             let triangles: Vec<[u32; 3]> = (0..rungs - usize::from(!closed))
                 .flat_map(|rung| [[1, 3, 2], [1, 2, 0]].map(|face| face.map(|n| slots[(2 * rung + n) % (2 * rungs)])))
                 .collect();
-            let outline = MeshPath::of_mesh(&positions, &triangles, &[]).unwrap();
-            assert_eq!((outline.knots.len(), outline.closed), (rungs, closed), "case {case}");
-            assert!(outline.knots[0].position.as_vec3().abs_diff_eq(centre(0), 1e-4), "case {case}");
-            for knot in outline.knots {
+            let path = MeshPath::of_mesh(&positions, &triangles, &[]).unwrap();
+            assert_eq!((path.knots.len(), path.closed), (rungs, closed), "case {case}");
+            assert!(path.knots[0].position.as_vec3().abs_diff_eq(centre(0), 1e-4), "case {case}");
+            for knot in path.knots {
                 assert!((knot.position.length() - 10.0).abs() < 1e-4, "case {case}");
                 assert!(knot.up.unwrap().abs_diff_eq(DVec3::Y, 1e-4), "case {case}");
             }

@@ -1,0 +1,93 @@
+//! The cubic pieces that a curve is made of, and how each kind of curve chooses them.
+
+use glam::DVec3;
+
+use super::Knot;
+use crate::engine::math::portable;
+use crate::engine::value::choice;
+
+choice!(
+    /// The first three are Catmull-Rom splines. A quadratic curve passes near its inner knots, and not through them.
+    CurveKind { Centripetal = "centripetal", Chordal = "chordal", Uniform = "uniform", Linear = "linear", Quadratic = "quadratic" }
+);
+
+/// a + bt + ct² + dt³ for t in 0..1.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cubic {
+    a: DVec3,
+    b: DVec3,
+    c: DVec3,
+    d: DVec3,
+}
+
+impl Cubic {
+    /// The cubic with these ends, and these velocities at its ends.
+    fn hermite(from: DVec3, to: DVec3, leaving: DVec3, arriving: DVec3) -> Cubic {
+        let chord = to - from;
+        Cubic { a: from, b: leaving, c: 3.0 * chord - 2.0 * leaving - arriving, d: leaving + arriving - 2.0 * chord }
+    }
+
+    pub fn position(&self, t: f64) -> DVec3 {
+        self.a + t * (self.b + t * (self.c + t * self.d))
+    }
+
+    pub fn velocity(&self, t: f64) -> DVec3 {
+        self.b + t * (2.0 * self.c + t * 3.0 * self.d)
+    }
+
+    /// The direction of travel. Where the curve stops to double back it has no velocity, so there the direction is
+    /// taken just inside the piece.
+    pub fn tangent(&self, t: f64) -> DVec3 {
+        let exact = self.velocity(t);
+        let is_moving = exact.length_squared() > 1e-16 * self.velocity(0.5).length_squared();
+        let velocity = if is_moving { exact } else { self.velocity(t + (0.5 - t) * 1e-4) };
+        velocity.normalize_or(DVec3::NEG_Z)
+    }
+
+    /// The length between two values of t, by three-point Gauss-Legendre quadrature.
+    pub fn length(&self, from: f64, to: f64) -> f64 {
+        let middle = (from + to) / 2.0;
+        let half = (to - from) / 2.0;
+        let speed = |offset: f64| self.velocity(middle + half * offset).length();
+        let outer = 0.6f64.sqrt();
+        half * (5.0 * (speed(-outer) + speed(outer)) + 8.0 * speed(0.0)) / 9.0
+    }
+}
+
+/// The pieces from knot number `segment` to the next: two for a quadratic curve, and otherwise one.
+pub fn pieces_of_segment(knots: &[Knot], segment: usize, kind: CurveKind, closed: bool) -> Vec<Cubic> {
+    let count = knots.len();
+    let from = knots[segment].position;
+    let to = knots[(segment + 1) % count].position;
+    // An open end's missing neighbour is a reflection, so that the curve heads straight along its first chord.
+    let before = if closed || segment > 0 { knots[(segment + count - 1) % count].position } else { 2.0 * from - to };
+    let after = if closed || segment + 2 < count { knots[(segment + 2) % count].position } else { 2.0 * to - from };
+    let chord_before = from - before;
+    let chord = to - from;
+    let chord_after = after - to;
+
+    // Each chord takes a time of its length to this power.
+    let catmull_rom = |exponent: f64| {
+        let time = |chord: DVec3| portable::powf(chord.length(), exponent);
+        let velocity_between =
+            |a: DVec3, b: DVec3| (a / time(a) - (a + b) / (time(a) + time(b)) + b / time(b)) * time(chord);
+        vec![Cubic::hermite(from, to, velocity_between(chord_before, chord), velocity_between(chord, chord_after))]
+    };
+    let kind = if count == 1 { CurveKind::Linear } else { kind };
+    match kind {
+        CurveKind::Linear => vec![Cubic::hermite(from, to, chord, chord)],
+        CurveKind::Uniform => catmull_rom(0.0),
+        CurveKind::Centripetal => catmull_rom(0.5),
+        CurveKind::Chordal => catmull_rom(1.0),
+        CurveKind::Quadratic => {
+            // The second half of the arc round one knot, and the first half of the arc round the next.
+            let start = from + (chord - chord_before) / 8.0;
+            let middle = (from + to) / 2.0;
+            let end = to + (chord_after - chord) / 8.0;
+            vec![
+                Cubic::hermite(start, middle, (chord_before + chord) / 4.0, chord / 2.0),
+                Cubic::hermite(middle, end, chord / 2.0, (chord + chord_after) / 4.0),
+            ]
+        }
+    }
+}
