@@ -1,25 +1,27 @@
--- Checks of the values that the library's functions are given. Each returns the value or raises an error.
+-- Checks of the values that the library's functions are given. All but `has` return the value or raise an error.
 local expect = {}
 
 ---@param value any
 ---@return string
 local function describe(value)
   if type(value) == "string" then return ("%q"):format(value) end
-  return (type(value) == "table" or type(value) == "function") and "a " .. type(value) or tostring(value)
+  if type(value) == "table" or type(value) == "function" then return "a " .. type(value) end
+  return tostring(value)
 end
 
+---Raises "NAME: expected WANTED, got VALUE" unless `is_valid`.
 ---@generic T
----@param holds any
+---@param is_valid any
 ---@param name string What was given, such as "character.control: speed".
 ---@param wanted string
 ---@param value T
 ---@return T
-function expect.that(holds, name, wanted, value)
-  if not holds then error(("%s: expected %s, got %s"):format(name, wanted, describe(value)), 0) end
+function expect.that(is_valid, name, wanted, value)
+  if not is_valid then error(("%s: expected %s, got %s"):format(name, wanted, describe(value)), 0) end
   return value
 end
 
----Whether a value is an object of the host's with this property.
+---Whether a value is an object of the API, such as a node, that has this property.
 ---@param value any
 ---@param property string
 ---@return boolean

@@ -1,4 +1,4 @@
--- The stages that a camera's `rig` is made of. Those that read input are Lua; the arithmetic ones are native.
+-- The stages that a camera's `rig` is made of: the native ones, and three in Lua that read the player's input.
 local rigs = require("rigs.native")
 
 rigs.orbit = require("rigs.orbit")

@@ -1,5 +1,5 @@
 ---@meta character
--- A character to walk about with, and so to try cameras on.
+-- A simple character controller, for trying out cameras.
 
 ---@class character
 local character = {}
@@ -41,7 +41,7 @@ function character.control(options) end
 ---@field gait Gait Read-only. What it is doing now.
 ---@field ground_speed number Read-only. Metres a second that it really covers.
 
----A way of moving, with a clip of its own.
+---A way of moving. Each has its own clip.
 ---@alias Gait "idle"|"walk"|"run"
 
 return character

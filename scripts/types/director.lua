@@ -5,6 +5,7 @@
 ---@class director
 ---@field main View Read-only. The view that is always there.
 ---@field playing string? Read-only. The name of the sequence that is playing.
+---@field REST Rest What a stage or a handler returns in order to rest.
 director = {}
 
 ---Adds a view, such as a minimap or one half of a split screen.
@@ -56,7 +57,7 @@ function director.release(seconds, options) end
 ---@param body fun(arguments: any)
 function director.sequence(name, body) end
 
----Says which camera shows a sequence when. Its body's own changes of camera on the main view are then passed over.
+---Lists which camera shows each part of a sequence. The main view then ignores the body's own changes of camera.
 ---```lua
 ---local guard = scene.capsule { name = "guard" }
 ---local wide = scene.camera { position = { 4, 2, -6 }, aim = guard, enabled = false }
@@ -71,18 +72,18 @@ function director.sequence(name, body) end
 ---@param entries EditEntry[]
 function director.edit(sequence, entries) end
 
----Starts a sequence in the next sequences phase, in place of any that is playing.
+---Starts a sequence when sequences next run, in this tick or the next, in place of any that is playing.
 ---@param name string
 ---@param arguments? table Given to its body.
 function director.play(name, arguments) end
 
----Stops the sequence in the next sequences phase, and cancels its actions and overlays.
+---Stops the sequence when sequences next run, and cancels its actions and overlays.
 function director.stop() end
 
----Runs the rest of the sequence unseen, so that it leaves what a full play leaves. `time.now` jumps.
+---Runs the rest of the sequence unseen, so that the scene ends up as after a full play. `time.now` jumps.
 function director.skip() end
 
----Starts a task beside the caller, which can `wait`. A sequence's tasks end when its body returns.
+---Starts a task: a function that runs alongside the caller, and can `wait`. A sequence's tasks end when its body returns.
 ---@param task fun()
 ---@return Action
 function director.spawn(task) end
@@ -101,10 +102,11 @@ function director.tween(object, properties, seconds, ease) end
 
 ---Adds a handler, until its action is cancelled. `"update"` gets `dt` and `"gui"` gets nothing, every tick; `"cut"` gets
 ---the camera and the view; `"line"` gets a line as it begins; `"marker"` and `"end"` get the name of a marker or a sequence.
+---An `"update"` handler may return `director.REST`.
 ---@param event Event
 ---@param handler function
 ---@return Action
----@overload fun(event: "update", handler: fun(dt: number)): Action
+---@overload fun(event: "update", handler: fun(dt: number): Rest?): Action
 ---@overload fun(event: "cut", handler: fun(camera: Camera, view: View)): Action
 ---@overload fun(event: "line", handler: fun(line: Line)): Action
 ---@overload fun(event: "marker"|"end", handler: fun(name: string)): Action
@@ -113,11 +115,11 @@ function director.on(event, handler) end
 ---Fades the picture toward a colour, or back.
 ---@param opacity number 1 hides the picture, and 0 clears the fade.
 ---@param seconds? number Default 0.
----@param color? Color By default the one that shows, or else black.
+---@param color? Color By default the colour of the present fade, or else black.
 ---@return Action
 function director.fade(opacity, seconds, color) end
 
----Slides bars in. Framing and `check` keep to the part that they leave.
+---Slides in black bars. Shots and `check` use only the part of the picture between the bars.
 ---@param aspect number? Width over height, such as 2.39. Nil takes the bars away.
 ---@param seconds? number Default 0.
 ---@return Action
@@ -129,13 +131,13 @@ function director.letterbox(aspect, seconds) end
 ---@return Action
 function director.subtitle(text, seconds) end
 
----Plays a WAV, AIFF, FLAC, MP3, Ogg, Opus or M4A file from this very sample on.
+---Plays a WAV, AIFF, FLAC, MP3, Ogg, Opus or M4A file. It starts at the exact time of the call, to the sample.
 ---@param file string Relative to the main script's folder.
 ---@param options? SoundOptions
 ---@return Sound
 function director.sound(file, options) end
 
----Has an actor say a line: the subtitle shows, the voice plays, the mouth moves, and those near by look.
+---Has an actor say a line: the subtitle shows, the voice plays, the mouth moves, and actors near by look at the speaker.
 ---```lua
 ---local guard = scene.capsule { name = "guard" }
 ---director.spawn(function()
@@ -193,7 +195,7 @@ function director.allow(rule) end
 ---@field duration? number Seconds; default 0.6.
 ---@field radius? number Metres at which it is half as strong; default 10.
 
----Something under way. It has run for 0 s in the tick that starts it.
+---Something that takes time, such as a tween, a blend or a task. It has run for 0 s in the tick that starts it.
 ---@class Action
 ---@field done boolean Read-only. Whether it has ended or been cancelled. Default `false`.
 ---@field paused boolean Read-only. Default `false`.
@@ -217,7 +219,7 @@ function Action:finish() end
 ---@field from number Fixed at creation. Seconds into the file at which it begins. Default `0`.
 ---@field fade_in number Seconds. Default `0`.
 ---@field fade_out number Seconds, before its end or after `cancel`. Default `0`.
----@field at Target? Where it is, as heard from the main view. It is at its own level within 4 m.
+---@field at Target? Where it comes from, as heard from the main view. Within 4 m it has its full volume.
 
 ---@class (partial) SoundOptions: SoundProperties
 
@@ -227,9 +229,9 @@ function Action:finish() end
 ---@field duration number? Read-only. The seconds that it lasts, or nil for a loop.
 
 ---@class LineOptions
----@field id? string By default, made from the actor's name and the text. Its voice and its cuts follow a mended typo.
+---@field id? string By default, made from the actor's name and the text. A line keeps its voice and its cuts when a typo in its text is fixed.
 ---@field voice? string A sound file. By default `voices/ID.wav`, or that name in another format, if there is one.
----@field seconds? number By default as long as its voice, or else a time fit for reading it.
+---@field seconds? number By default as long as its voice, or else long enough to read.
 
 ---A line that is being said.
 ---@class Line: Action
@@ -239,7 +241,13 @@ function Action:finish() end
 ---@field voice string? Read-only. The file that it plays.
 ---@field duration number Read-only. The seconds that it lasts.
 
----What a handler can hear of.
+---The type of `director.REST`. A stage or an `"update"` handler returns that to say that this call has changed nothing,
+---and that the next would not either. It is then left out until an input event comes, or other Lua code runs and does
+---not rest. A seek or a save is faster for it, since a replay passes over ticks in which no Lua runs. A handler rests only
+---while a sequence plays. [Resting](rigs.md#resting) has an example.
+---@class Rest
+
+---What a handler can be called for.
 ---@alias Event "update"|"gui"|"cut"|"line"|"marker"|"end"
 
 ---What `check` looks for.

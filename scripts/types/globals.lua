@@ -1,9 +1,9 @@
 ---@meta
--- Waiting, and state that outlasts a save.
+-- Waiting, and state that survives a save of the script.
 
----Blocks the sequence or task that calls it until all that it is given are over, or for one tick if it is given nothing.
----Waits add up exactly, and never drift. Anywhere else it is an error. If a function has just ended a wait, the next
----function is first asked in the next tick, so one key press ends one wait.
+---Pauses a sequence or a task until all its arguments are over, or with no arguments for one tick. Anywhere else it is an
+---error. Waits add up exactly, and never drift. If a function has just ended one wait, the function of the next wait is
+---first called in the next tick, so one key press ends one wait.
 ---```lua
 ---director.spawn(function()
 ---  wait(director.fade(1, 0.5), 1) -- the fade and the second, side by side
@@ -13,7 +13,7 @@
 ---@param ... number|Action|Action[]|(fun(): any) Seconds, actions, or a function that turns true.
 function wait(...) end
 
----A table that a save matches by its name, wherever the script holds it. As in any table, its fields keep their running
+---A table that a save finds again by its name, whichever variable holds it. As in any table, its fields keep their running
 ---values unless you edit their defaults.
 ---```lua
 ---local state = keep("game", { jumps = 0 })

@@ -1,10 +1,10 @@
 ---@meta
--- The keyboard, the mouse and gamepads, as this tick sees them. A rig hears nothing while its camera is not live.
+-- The keyboard, the mouse and gamepads, as this tick sees them. A rig gets no input while its camera is not live.
 
 ---@class input
 input = {}
 
----Whether a key is held. A tap between two ticks counts for one.
+---Whether a key is held. A tap between two ticks counts as held for one tick.
 ---@param key Key
 ---@return boolean
 function input.down(key) end
@@ -87,10 +87,10 @@ function input.grab(on) end
 ---A button of the mouse.
 ---@alias MouseButton "left"|"right"|"middle"
 
----A stick. `"zoom"` has only an x, which in the window is the right trigger less the left.
+---A stick. `"zoom"` has only an x, which in the window is the right trigger minus the left.
 ---@alias Axis "move"|"look"|"zoom"
 
----A button of a gamepad. The four directions are its cross.
+---A button of a gamepad. The four directions are its D-pad.
 ---@alias PadButton
 ---| ("south"|"east"|"west"|"north"|"left_bumper"|"right_bumper"|"left_trigger"|"right_trigger")
 ---| ("left_stick"|"right_stick"|"select"|"start"|"up"|"down"|"left"|"right")

@@ -24,7 +24,7 @@ function Mat4:with(row, column, value) end
 ---@return vec3
 function Mat4:transform_point(point) end
 
----Transforms a direction, which no translation moves.
+---Transforms a direction, ignoring the translation.
 ---@param vector vec3
 ---@return vec3
 function Mat4:transform_vector(vector) end
@@ -33,7 +33,7 @@ function Mat4:transform_vector(vector) end
 ---@return mat4
 function Mat4:inverse() end
 
----A copy with rows for columns.
+---A copy with rows and columns swapped.
 ---@return mat4
 function Mat4:transpose() end
 

@@ -1,5 +1,5 @@
 ---@meta
--- What the standard `math` gains. `math.random` is seeded by `--seed`, so it repeats from run to run.
+-- Additions to the standard `math`. `math.random` is seeded by `--seed`, so it repeats from run to run.
 
 ---Seconds needed to close 99% of a gap; 0 is at once. A `vec3` gives one for each axis.
 ---@alias Damping number|vec3
@@ -15,7 +15,7 @@
 ---| ("circ_in"|"circ_out"|"circ_in_out"|"back_in"|"back_out"|"back_in_out")
 ---| ("elastic_in"|"elastic_out"|"elastic_in_out"|"bounce_in"|"bounce_out"|"bounce_in_out")
 
----The value, or the limit that it is beyond.
+---The value, limited to the range from `low` to `high`.
 ---@param value number
 ---@param low number
 ---@param high number

@@ -7,13 +7,13 @@
 ---`"#rrggbb"`, `"#rrggbbaa"`, or `{ r, g, b, a? }` in 0..1; all sRGB. It reads back as four numbers.
 ---@alias Color string|number[]
 
----A node that was looked up by name, or nil. An editor cannot know its kind, so it accepts it as any.
+---A node that was looked up by name, or nil. An editor cannot know its kind, so the type checks as any kind.
 ---@alias Found Node|any
 
 ---@class NodeProperties
 ---@field name string What `scene.find`, `--node` and a save know it by. Unnamed nodes are `box1`, `camera2` and so on, or `box+1` if made during play.
 ---@field tag string? A label that many may share, for `scene.tagged`.
----@field parent Node? The node that carries it. Changing it keeps the local pose; `attach` keeps that in the world.
+---@field parent Node? The node that carries it. Changing it keeps the local pose; `attach` keeps the pose in the world instead.
 ---@field visible boolean When false, neither it nor its descendants are drawn or hit. Default `true`.
 ---@field layer string|integer Its parent's, unless it sets its own. Default `"default"`.
 ---@field position vec3 Metres, in its parent's space. Default `{ 0, 0, 0 }`.
@@ -22,7 +22,7 @@
 ---@field world_position vec3 Its position in the world.
 ---@field world_rotation quat Its rotation in the world.
 ---@field aim Target? What it keeps facing.
----@field aim_offset vec3 From the aim to the point faced, in the aim's own axes. Default `{ 0, 0, 0 }`.
+---@field aim_offset vec3 From the `aim` target to the point that is faced, in that target's own axes. Default `{ 0, 0, 0 }`.
 ---@field aim_damping number Seconds to close 99% of the turn. Default `0`.
 ---@field aim_level boolean Turns about Y only, as a person does. Default `false`.
 
@@ -34,7 +34,7 @@
 ---@field right vec3 Read-only. The way to its right, in the world.
 ---@field up vec3 Read-only. The way to its top, in the world.
 ---@field height number Read-only. Metres, at rest and with its descendants, except those that are hidden or attached on another layer.
----@field eyes Node Read-only. Its descendant named `eyes`, or else a node in its head, or else at 93% of its height. An empty is its own.
+---@field eyes Node Read-only. Its descendant named `eyes`, or else a node in its head, or else a node at 93% of its height. An empty gives itself.
 ---@field children Node[] Read-only. The nodes whose parent it is.
 ---@field destroyed boolean Read-only. Once it is true, any other use of the node is an error. Default `false`.
 local Node = {}
@@ -44,7 +44,7 @@ local Node = {}
 ---@param up? vec3 Default +Y.
 function Node:look_at(target, up) end
 
----Moves it to a point in the world in a jump, which no damping trails and no frame is interpolated across.
+---Moves it to a point in the world at once. Damped cameras jump with it, and no frame shows it on the way.
 ---@param position Target
 function Node:teleport(position) end
 
@@ -67,7 +67,7 @@ function Node:bounds() end
 ---@return Follower
 function Node:follow(path, options) end
 
----Has it turn, walk round solids to the x and z that the target has now, and stand. It keeps its height above the ground.
+---Walks it to the x and z that the target has now, going round solids. It keeps its height above the ground.
 ---A model plays its `walk` clip, and then `idle`.
 ---@param target Target
 ---@param options? WalkOptions
@@ -99,7 +99,7 @@ function Node:destroy() end
 ---@field texture string|Texture|nil An image's file, or a texture that a view draws into.
 ---@field unlit boolean Shows its colour whatever the light. Default `false`.
 ---@field solid boolean Whether casts hit it, and so whether cameras avoid it. Default `true`.
----@field stencil { write?: integer, equal?: integer }? Marks its pixels with 0..255, or draws only where the mark is equal.
+---@field stencil { write?: integer, equal?: integer }? `write` marks its pixels with a value in 0..255. `equal` draws it only where the mark has that value.
 
 ---@class (partial) ShapeOptions: ShapeProperties
 
@@ -112,7 +112,7 @@ function Node:destroy() end
 ---@field light_scale number Fixed at creation. Multiplies its lights. By default 1, or 1/683 for a glTF from Blender 3.4 on.
 ---@field solid boolean Whether casts hit it, and so whether cameras avoid it. Default `true`.
 ---@field front "+z"|"-z"|"+x"|"-x"|"+y"|"-y" The axis it faces along, for `forward`, `aim` and followers. Along Y, its up is +Z. Default `"+z"`.
----@field gaze Target? What its head turns to, over any clip. Another actor is looked in the eyes. Nil eases back.
+---@field gaze Target? What its head turns to, over any clip. Another actor is looked in the eyes. With nil, the head eases back.
 ---@field gaze_limit number The most degrees that its head turns from its body. Default `70`.
 
 ---@class (partial) ModelOptions: ModelProperties
@@ -123,7 +123,7 @@ function Node:destroy() end
 ---@field cameras Camera[] Read-only. The cameras in the file, which start disabled.
 ---@field clips string[] Read-only. The names of its animations.
 ---@field playing Clip? Read-only. Its main clip.
----@field head Node? Read-only. The bone that its rig calls the head.
+---@field head Node? Read-only. The head bone of its skeleton.
 ---@field morphs table<string|integer, number> Read-only. Its morphs' weights, by name or by number from 1, to set or tween.
 ---@field morph_names string[] Read-only. In the order of their numbers.
 local Model = {}
@@ -134,6 +134,15 @@ local Model = {}
 ---@return Clip
 ---@overload fun(self: Model, options: ClipOptions): Clip
 function Model:play(clip, options) end
+
+---The name of the model's clip for a gait, or nil. It is the plainest name with the gait's word in it, as for `walk_to`.
+---```lua
+---local hero = scene.model { file = "hero.glb" }
+---hero:play(hero:clip_for("run"), { loop = true }) -- "run", "Run" or "Running_A"
+---```
+---@param gait Gait
+---@return string?
+function Model:clip_for(gait) end
 
 ---Bends the two joints above a bone to bring it to a target, or as near as it can come, and keeps it there.
 ---@param bone string Such as `"hand_R"`.
@@ -149,8 +158,8 @@ function Model:reach(bone, target, seconds) end
 ---@field time number Seconds into the clip. Default `0`.
 ---@field file string? Fixed at creation. Another model file to take the clip from. Its bones are matched by name.
 ---@field root_motion boolean Fixed at creation. Whether its travel over the ground moves the model. Default `false`.
----@field mask string? Fixed at creation. A bone's name. It plays on that bone and those below, and lets go when it ends.
----@field weight number From 0 to 1: how far it takes its bones from the main clip, or with no mask from rest. Default `1`.
+---@field mask string? Fixed at creation. A bone's name. The clip plays only on that bone and its descendants, which return to the main clip when it ends.
+---@field weight number From 0 to 1: how much it overrides the main clip, or with no mask the rest pose. Default `1`.
 
 ---@class (partial) ClipOptions: ClipProperties
 

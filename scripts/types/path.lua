@@ -7,7 +7,7 @@
 ---@field file string? Fixed at creation. A ribbon or a polyline, in OBJ or glTF.
 ---@field object string? Fixed at creation. The mesh to take, if the file has several.
 ---@field curve "centripetal"|"chordal"|"uniform"|"linear"|"quadratic" The first three are Catmull-Rom splines; `"quadratic"` runs through the midpoints. Default `"centripetal"`.
----@field closed boolean Whether it is a loop. A file's faces say so themselves. Default `false`.
+---@field closed boolean Whether it is a loop. For a file, its faces decide that. Default `false`.
 ---@field show boolean Draws it as a red line. Default `false`.
 ---@field hide_waypoints boolean Hides the children of `root`. Default `true`.
 
@@ -37,7 +37,7 @@ function Path:nearest(point) end
 ---@field duration number Seconds for one pass. Default `10`.
 ---@field speed number Metres a second on average, instead of `duration`.
 ---@field pace "even"|"points" A steady speed, or the same time from each point to the next. Default `"even"`.
----@field orient "tangent"|"waypoints"|"none" Faces along the path, as its points do, or as it was. The node's `aim` overrides it. Default `"tangent"`.
+---@field orient "tangent"|"waypoints"|"none" Faces along the path, takes the waypoints' rotations, or leaves the rotation alone. The node's `aim` overrides it. Default `"tangent"`.
 ---@field wrap "once"|"loop"|"ping_pong" What happens at the end. Default `"once"`.
 ---@field reverse boolean Travels backward without turning round. Default `false`.
 ---@field first integer? The point to start at, from 1. A negative one counts from the end.
@@ -55,7 +55,7 @@ function Path:nearest(point) end
 
 ---@class (partial) FollowerOptions: FollowerProperties
 
----A node's journey along a path.
+---The action that moves a node along a path.
 ---@class Follower: Action, FollowerProperties
 ---@field node Node|any Read-only. What it carries.
 ---@field path Path Read-only. What it runs along.
@@ -67,7 +67,7 @@ function Path:nearest(point) end
 ---@field fov? number[] Degrees.
 ---@field seam? TakeSeam For a whole lap of a closed path, which passes one point twice.
 
----The view on arriving at a point, in the path's own order. The point's entries are the view on leaving it.
+---The view at the end of a lap, in the path's own order. The take's entries for that point are the view at the lap's start.
 ---@class TakeSeam
 ---@field point? integer The point at which the lap begins and ends; by default 1.
 ---@field rotation? number[] `{ pitch, yaw, roll }` in degrees.

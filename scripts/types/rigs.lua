@@ -1,11 +1,12 @@
 ---@meta rigs
--- The stages that a camera's `rig` is made of. A stage's options stay open to reading, writing and `tween`. Offsets in
--- a target's own axes have +Z behind it.
+-- The stages that a camera's `rig` is made of. A stage's options can be read, written and tweened while it runs. In a
+-- target's own axes, +Z is behind the target. `orbit`, `third_person` and `fly` are written in Lua, and the others are
+-- native. `require("rigs.native")` gives the module without loading those three, as their own files need.
 
 ---@class rigs
 local rigs = {}
 
----Keeps the camera at an offset from a target. It does not turn it: add `aim` or `compose`.
+---Keeps the camera at an offset from a target. It does not turn the camera: add `aim` or `compose`.
 ---```lua
 ---local rigs = require("rigs")
 ---local hero = scene.capsule {}
@@ -36,7 +37,7 @@ function rigs.orbit(options) end
 ---@return ThirdPersonStage
 function rigs.third_person(options) end
 
----A free camera: W, A, S and D move it, E and Q lift and lower it, Shift hurries it, and the mouse turns it.
+---A free camera: W, A, S and D move it, E and Q raise and lower it, Shift speeds it up, and the mouse turns it.
 ---@param options? FlyOptions
 ---@return FlyStage
 function rigs.fly(options) end
@@ -111,18 +112,19 @@ function rigs.handheld(options) end
 function rigs.define(name, definition) end
 
 ---@class StageDefinition
----@field update fun(self: any, camera: Camera, dt: number, snap: boolean, steered: boolean): Stage? Runs every tick. A native stage that it returns runs next. `snap` is true when damping must be skipped: in the first tick, after a teleport, and on waking. `steered` is false when there is no mouse, wheel, `look` or `zoom` to read.
+---@field update fun(self: any, camera: Camera, dt: number, snap: boolean, steered: boolean): ... Runs every tick. It may return a native stage to run next, or `director.REST`, or both in that order. `snap` is true when damping must be skipped: in the first tick, after a teleport, and when the rig runs again after a pause. `steered` is false when there is no mouse, wheel, `look` or `zoom` to read.
 ---@field options? table Each option's default. Every stage also takes `target`, which becomes the subject.
 ---@field state? table The first value of each field that it keeps from tick to tick.
 ---@field init? fun(self: any, given: table?) Runs once, when a stage is made. `given` is the table that its constructor got.
 ---@field changed? fun(self: any) Runs before the first `update`, and before the next one whenever an option has been written.
 ---@field inherit? fun(self: any, camera: Camera, position: vec3) Runs when a blend with `inherit` sets out from `position`.
----@field subject_offset? string The name of the option that leads from the target to what the shot is of.
+---@field subject_offset? string The name of the option that holds the offset from `target` to the camera's subject.
 
----The simplest stage, which runs every tick and has no options.
----@alias StageFunction fun(camera: Camera, dt: number)
+---The simplest stage, which runs every tick and has no options. It may return what a defined stage's `update` may.
+---@alias StageFunction fun(camera: Camera, dt: number): ...
 
----One step of a rig. One that remembers its camera's motion cannot serve two cameras.
+---One step of a rig. A stage that remembers its camera's motion, as for damping, cannot serve two cameras. `tostring`
+---gives its kind, as in `"orbit stage"`.
 ---@class Stage
 local Stage = {}
 
@@ -147,12 +149,13 @@ function Stage:run(camera, snap) end
 ---@field azimuth number Degrees round from the world's +Z side. Default `0`.
 ---@field elevation number Degrees above the pivot. Default `0`.
 ---@field shoulder number Metres to the camera's right. Default `0`.
----@field damping Damping Of the pivot and the distance, never of the angles. Default `0`.
+---@field damping Damping It damps the pivot and the distance, and never the angles. Default `0`.
 ---@field avoid ArmAvoid Whether and how it keeps the pivot in sight. Default `false`.
 
 ---@class (partial) ArmOptions: ArmStage
 
----`true` is `rigs.avoid {}`, a name is one of its presets, and a table holds its options but for `target` and `offset`.
+---`true` works as `rigs.avoid {}` does. A name is one of that stage's presets, and a table holds any of its options except
+---`target` and `offset`.
 ---@alias ArmAvoid boolean|"smooth"|"instant"|AvoidOptions
 
 ---@class OrbitStage: Stage
@@ -169,15 +172,15 @@ function Stage:run(camera, snap) end
 ---@field sensitivity number Degrees a pixel. Default `0.25`.
 ---@field stick_speed number Degrees a second at full tilt of the `look` stick. Default `180`.
 ---@field player number Whose gamepad steers it. Only player 1 has the keys and the mouse. Default `1`.
----@field zoom_speed number About the share of the distance that one notch of the wheel takes off. An orthographic camera's `ortho_size` changes in step. Default `0.1`.
----@field recenter number|boolean Seconds after a player or a script last turned it, before it swings back behind the target; `true` is 1. Default `false`.
----@field damping Damping Of the pivot and the distance. Default `0`.
+---@field zoom_speed number About the share of the distance that one notch of the wheel takes off. An orthographic camera's `ortho_size` changes by the same factor. Default `0.1`.
+---@field recenter number|boolean It swings back behind the target this many seconds after a player or a script last turned it; `true` is 1. Default `false`.
+---@field damping Damping It damps the pivot and the distance. Default `0`.
 
 ---@class (partial) OrbitOptions: OrbitStage
 
 ---An orbit with other defaults, and two more options.
 ---@class ThirdPersonStage: OrbitStage
----@field offset vec3 Until you set it, it leads to 78% of the target's height above its feet, or 1.4 m up from a target with no height.
+---@field offset vec3 By default the pivot is at 78% of the target's height above its feet, or 1.4 m above a target with no height.
 ---@field distance number Default `2`.
 ---@field min_distance number Default `1`.
 ---@field max_distance number Default `5`.
@@ -200,13 +203,13 @@ function Stage:run(camera, snap) end
 ---@field stick_speed number Degrees a second at full tilt of the `look` stick. Default `180`.
 ---@field player number Whose gamepad steers it. Only player 1 has the keys and the mouse. Default `1`.
 ---@field button MouseButton|false The button that turns it; with `false`, the mouse always does. Default `false`.
----@field damping Damping Of its velocity. Default `0`.
+---@field damping Damping It damps the velocity. Default `0`.
 
 ---@class (partial) FlyOptions: FlyStage
 
 ---@class TrackStage: Stage
----@field path Path The rails.
----@field target Target What it keeps abreast of.
+---@field path Path The path that the camera stays on.
+---@field target Target What it stays nearest to.
 ---@field lead number Metres along the path, ahead of the nearest point. Default `0`.
 ---@field offset vec3 In the path's own axes. Default `{ 0, 0, 0 }`.
 ---@field damping Damping Along the path. Default `0`.
@@ -243,11 +246,11 @@ function Stage:run(camera, snap) end
 ---@class LockOnStage: Stage
 ---@field target Target What it stays behind.
 ---@field enemy Target? What it keeps in the picture too. With none, it keeps its heading.
----@field offset vec3 From each of the two that is a node to the point that is framed. Default `{ 0, 1.2, 0 }`.
+---@field offset vec3 From the target, and from the enemy, to the point that is framed. It applies only to a node. Default `{ 0, 1.2, 0 }`.
 ---@field distance number Metres behind the target. Default `4`.
 ---@field elevation number Degrees above the target, while the enemy is level with it. Default `15`.
 ---@field shoulder number Metres to the camera's right, to see past the target. Default `0.9`.
----@field damping Damping Its turns take x, and at least 0.5. It follows the target with half. Default `0.6`.
+---@field damping Damping Turns are damped by its x, or by 0.5 if that is more. Following the target is damped by half of it. Default `0.6`.
 
 ---@class (partial) LockOnOptions: LockOnStage
 ---@field target Target
@@ -266,14 +269,14 @@ function Stage:run(camera, snap) end
 ---@field offset vec3 From the target, in the target's axes. Default `{ 0, 0, 0 }`.
 ---@field radius number Metres that the camera keeps from surfaces. Default `0.2`.
 ---@field layers Layers What counts as in the way; by default all.
----@field ignore Node[] Nodes to pass through, with all below them, beside the target itself.
----@field preset "smooth"|"instant" Sets the six options below. Those given beside it win. Default `"smooth"`.
----@field hold number Seconds that it stays in once the way is clear. Default `0.15`.
----@field damping Damping Of the way back out. Default `1.2`.
----@field min_distance number The nearest that it comes, unless it would be inside a solid. It rises to keep this. Default `1.2`.
+---@field ignore Node[] Nodes to pass through, with their descendants. The target itself is always ignored.
+---@field preset "smooth"|"instant" Sets the defaults of the six options below. Default `"smooth"`.
+---@field hold number Seconds that the camera stays close after the way has cleared. Default `0.15`.
+---@field damping Damping For moving back out. Default `1.2`.
+---@field min_distance number The nearest that the camera comes to the target, unless it would be inside a solid. It rises to keep this distance. Default `1.2`.
 ---@field min_time number Seconds for which something must hide the target before it counts. Default `0.5`.
----@field damping_in number Of the way in. Default `0.4`.
----@field anticipate boolean Whether it starts early for what it sees coming. Default `true`.
+---@field damping_in number The damping for moving in. Default `0.4`.
+---@field anticipate boolean Whether it starts to move before an obstacle hides the target. Default `true`.
 
 ---@class (partial) AvoidOptions: AvoidStage
 
@@ -281,8 +284,8 @@ function Stage:run(camera, snap) end
 ---@field min vec3? The box's lowest corner, in the world.
 ---@field max vec3? Its highest.
 ---@field outline number[][]? The corners of a polygon, concave or not, as pairs.
----@field plane "xz"|"xy" What those pairs are: the ground, or a side view. Default `"xz"`.
----@field whole_view boolean Keeps all that the picture shows of that plane within the outline. Default `false`.
+---@field plane "xz"|"xy" The plane that the outline lies in: the ground, or a side view. Default `"xz"`.
+---@field whole_view boolean Keeps the edges of the picture inside the outline, and not just the camera. Default `false`.
 
 ---@class (partial) ConfineOptions: ConfineStage
 
@@ -303,7 +306,7 @@ function Stage:run(camera, snap) end
 ---@class HandheldStage: Stage
 ---@field amount number Scales the motion. Default `1`.
 ---@field preset "calm"|"normal"|"walk"|"run" What the operator is doing. Default `"normal"`.
----@field seed integer Another seed is another operator. Default `0`.
+---@field seed integer Each seed gives a different motion. Default `0`.
 
 ---@class (partial) HandheldOptions: HandheldStage
 

@@ -48,7 +48,7 @@ function scene.sprite(options) end
 ---@return Node
 function scene.empty(options) end
 
----A glTF, GLB or OBJ file. The nodes in it become descendants under their own names.
+---A glTF, GLB, FBX or OBJ file. The nodes in it become descendants under their own names.
 ---```lua
 ---local hero = scene.model { name = "hero", file = "hero.glb" }
 ---hero:play("walk", { loop = true })
@@ -92,6 +92,17 @@ function scene.tagged(tag) end
 ---@return vec3
 function scene.position_of(target, offset) end
 
+---The metres from a target's origin up to a share of its height, or nil for a point or a node with no height.
+---```lua
+---local hero = scene.capsule { size = { 0.6, 2, 0.6 } }
+---scene.camera { position = { 0, 1, 4 }, aim = hero, aim_offset = { 0, scene.height_at(hero, 0.75), 0 } } -- 0.5 m up
+---```
+---@param target Target
+---@param share number 0 is at its feet, and 1 at its top.
+---@param camera? Camera Counts only the parts that this camera draws.
+---@return number?
+function scene.height_at(target, share, camera) end
+
 ---Sets the sky, the ambient light, the fog and the tone mapping. A later call changes only what it names.
 ---@param options? EnvironmentOptions
 ---@return Environment
@@ -114,7 +125,7 @@ function scene.texture(options) end
 ---@return Hit?
 function scene.raycast(from, to, options) end
 
----The same for a moving sphere.
+---Like `raycast`, for a sphere that moves from one target to the other.
 ---@param from Target
 ---@param to Target
 ---@param radius number Metres.
@@ -153,5 +164,5 @@ function scene.spherecast(from, to, radius, options) end
 ---@field density? number Makes it thicken exponentially instead, by this much a metre.
 
 ---@class Texture
----@field name string Fixed at creation. What a save matches it by.
+---@field name string Fixed at creation. A save finds the texture again by this.
 ---@field size integer[] Fixed at creation. Width and height in pixels. Default `{ 512, 512 }`.

@@ -1,6 +1,7 @@
 ---@meta shots
--- Cameras that keep a framing while the actors move. Each takes a camera's options too, and defaults to a lens that
--- suits its size (50 mm, or 85 mm for close-ups) and a `near` and `far` that never cut the actor.
+-- Cameras that keep a framing while the actors move. Each takes a camera's options too. By default its lens suits its
+-- size (50 mm, or 85 mm for close-ups), and its `near` and `far` never cut the actor. A `shots.lua` of your own can
+-- build on this module with `require("shots.native")`.
 
 ---@class shots
 local shots = {}
@@ -40,7 +41,7 @@ function shots.group(options) end
 ---@field azimuth number Degrees round the actor, from in front. Default `0`.
 ---@field elevation number Degrees above the actor. Default `0`.
 ---@field screen number[]? Where the eyes or the body's centre go, in 0..1 from the bottom left.
----@field offset vec3 Metres in the camera's own axes by which it moves, still framing its actors. Default `{ 0, 0, 0 }`.
+---@field offset vec3 Moves the camera by these metres along its own axes. It still frames its actors. Default `{ 0, 0, 0 }`.
 ---@field avoid boolean Whether it keeps clear of the set while it is live. Default `true`.
 
 ---@class (partial) SingleOptions: SingleFraming, CameraProperties
@@ -52,8 +53,8 @@ function shots.group(options) end
 ---@field left Node The actor on the left of the picture.
 ---@field right Node The actor on the right.
 ---@field screen number[][]? A point for the eyes of each, left first.
----@field azimuth number Degrees round the pair, from side on. It gives way where the screen points need it to. Default `0`.
----@field offset vec3 Metres in the camera's own axes by which it moves, still framing its actors. Default `{ 0, 0, 0 }`.
+---@field azimuth number Degrees round the pair, from side on. The shot takes another angle if the `screen` points cannot be met from this one. Default `0`.
+---@field offset vec3 Moves the camera by these metres along its own axes. It still frames its actors. Default `{ 0, 0, 0 }`.
 ---@field avoid boolean Whether it keeps clear of the set while it is live. Default `true`.
 
 ---@class (partial) TwoOptions: TwoFraming, CameraProperties
@@ -61,16 +62,16 @@ function shots.group(options) end
 ---@field right Node
 
 ---@class TwoShot: Camera, TwoFraming
----@field right Node The actor on the right, where any other node has a direction.
+---@field right Node The actor on the right. On any other node, `right` is a direction.
 
 ---@class OverShoulderFraming
 ---@field on Node The actor who faces the camera.
 ---@field from Node The actor whose shoulder is in the foreground.
 ---@field side "left"|"right"|nil Which shoulder; by default the one on the cameras' side of `director.line`, or else the side that the pair was first shown from.
 ---@field size ShotSize Of `on`; by default `"medium"`.
----@field elevation number Degrees above its usual height, about the eyes of `on`. Default `0`.
+---@field elevation number Degrees by which the camera swings up from its usual place, about the eyes of `on`. Default `0`.
 ---@field screen number[]? Where the eyes of `on` go, in 0..1 from the bottom left.
----@field offset vec3 Metres in the camera's own axes by which it moves, still framing its actors. Default `{ 0, 0, 0 }`.
+---@field offset vec3 Moves the camera by these metres along its own axes. It still frames its actors. Default `{ 0, 0, 0 }`.
 ---@field avoid boolean Whether it keeps clear of the set while it is live. Default `true`.
 
 ---@class (partial) OverShoulderOptions: OverShoulderFraming, CameraProperties
@@ -84,7 +85,7 @@ function shots.group(options) end
 ---@field fill number The share of the picture that they fill. Default `0.8`.
 ---@field azimuth number Degrees round them, from the cameras' side of `director.line`, or else from +Z. Default `0`.
 ---@field elevation number Degrees above them. Default `8`.
----@field offset vec3 Metres in the camera's own axes by which it moves, still framing its actors. Default `{ 0, 0, 0 }`.
+---@field offset vec3 Moves the camera by these metres along its own axes. It still frames its actors. Default `{ 0, 0, 0 }`.
 ---@field avoid boolean Whether it keeps clear of the set while it is live. Default `true`.
 
 ---@class (partial) GroupShotOptions: GroupFraming, CameraProperties

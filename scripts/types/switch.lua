@@ -1,6 +1,7 @@
 ---@meta switch
 -- Ways to choose the camera. Each returns an action: pause it to freeze the switch, or cancel it to end it. All but
--- `speaker` are idle during a sequence. `by_state`, `zones` and `best` each have a hold of their own.
+-- `speaker` are idle during a sequence. `by_state`, `zones` and `best` each have a hold of their own,
+-- which `release` does not end.
 
 ---@class switch
 local switch = {}
@@ -21,7 +22,7 @@ function switch.keys(map) end
 ---@return Action
 function switch.by_state(state, map) end
 
----Shows the camera of the zone that a target is in. Of two zones, the later wins. In none, its hold ends.
+---Shows the camera of the zone that a target is in. If zones overlap, the later wins. Outside them all, its hold ends.
 ---@param options ZonesOptions
 ---@return Action
 function switch.zones(options) end
@@ -31,8 +32,8 @@ function switch.zones(options) end
 ---@return Action
 function switch.best(options) end
 
----Cuts a conversation as it happens, by the grammar of `shotcaller cover`, with shots that it makes itself. It runs in
----any sequence that has no edit, and lets go of the main view when the talk is over.
+---Cuts a conversation as it happens, by the rules of `shotcaller cover`, with shots that it makes itself. It runs in
+---any sequence that has no edit, and lets go of the main view when the conversation is over.
 ---```lua
 ---local guard = scene.capsule { name = "guard", position = { -1, 0, 0 }, rotation = { 0, -90, 0 } }
 ---local guest = scene.capsule { name = "guest", position = { 1, 0, 0 }, rotation = { 0, 90, 0 } }
@@ -54,11 +55,11 @@ function switch.speaker(options) end
 ---@field blend? number Seconds to blend for, or 0 to cut. By default it goes by the view's `blends`, or else its `default_blend`.
 ---@field view? View The view to switch; default the main one.
 
----A camera for each key or state, beside the options.
+---One table holds a camera for each key or state, and the options.
 ---@class SwitchMap: SwitchOptions
 ---@field [any] Camera
 
----The zones, beside the options. Each is a box, visible or not.
+---One table holds the list of zones, and the options. Each zone is a box, visible or not.
 ---@class ZonesOptions: SwitchOptions
 ---@field target Target What moves among them.
 ---@field margin? number Metres beyond a zone at which the target has left it; default 0.5.

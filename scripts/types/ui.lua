@@ -67,7 +67,7 @@ function ui.font(file) end
 ---@class WidgetOptions
 ---@field rect? number[] x, y, width and height, in pixels from the top left of its panel, or of the picture.
 ---@field height? number Pixels.
----@field id? string|number Tells it from others with the same label, and names it in an input file.
+---@field id? string|number Tells it apart from others with the same label, and names it in an input file.
 
 ---@class PanelOptions: WidgetOptions
 ---@field title? string Shown at its top.

@@ -6,15 +6,15 @@
 ---@field enabled boolean Whether it is drawn. Default `true`.
 ---@field camera Camera? The live camera. Setting it cuts, and nil releases.
 ---@field rect number[] x, y, width and height, in 0..1 from the bottom left. Default `{ 0, 0, 1, 1 }`.
----@field order number Lower ones are drawn first, and ties as declared. Default `0`.
----@field target Texture? A texture to draw into, before the views that see it.
+---@field order number Lower ones are drawn first. Equal ones are drawn in order of creation. Default `0`.
+---@field target Texture? A texture to draw into. The view is drawn before the views that show that texture.
 ---@field clear "sky"|"color"|"image"|"depth"|"none" What lies behind. `"depth"` keeps earlier views' colour, and `"none"` their depth too. Default `"sky"`.
 ---@field color Color The background, when `clear` is `"color"`. Default `{ 0, 0, 0, 1 }`.
 ---@field image string|Texture|nil The background, when `clear` is `"image"`.
 ---@field clear_depth number The depth that it starts from, in 0..1. Default `1`.
 ---@field clear_stencil integer The stencil mark that it starts from, in 0..255. Default `0`.
----@field default_blend number Seconds that it takes to reach a camera of its own choice. Default `0`.
----@field blends BlendEntry[] How it goes between pairs of cameras, by its own choice or by a `switch`.
+---@field default_blend number Seconds to blend for when the view chooses a camera by itself. Default `0`.
+---@field blends BlendEntry[] The blend for each pair of cameras, when the view or a `switch` chooses the camera.
 
 ---@class (partial) ViewOptions: ViewProperties
 
@@ -29,7 +29,8 @@
 ---@field fov number Read-only. Vertical, in degrees.
 local View = {}
 
----Shows a camera at once. It holds it until the next cut, blend, dissolve or release, or until it is disabled.
+---Shows a camera at once. The view holds that camera until the next cut, blend, dissolve or release, or until the
+---camera is disabled.
 ---@param camera Camera
 ---@param options? CutOptions
 ---@return Action
@@ -49,7 +50,7 @@ function View:blend(camera, seconds, options) end
 ---@return Action
 function View:dissolve(camera, seconds, options) end
 
----Ends the hold of a cut or a blend. The view goes to a switch's camera, or else chooses by `priority`. In a sequence, it goes back to the hold from before.
+---Ends the hold of a cut or a blend. The view goes to a switch's camera, or else chooses by `priority`. In a sequence, it goes back to the camera that was held before the sequence.
 ---@param seconds? number By default as `blends` says, or else `default_blend`.
 ---@param options? ReleaseOptions
 ---@return Action
@@ -85,11 +86,11 @@ function View:ray(x, y) end
 ---@class BlendOptions: ReleaseOptions, CutOptions
 ---@field inherit? boolean Starts an orbit on the side where the view is now. Default `false`.
 
----Of the entries that match, the one that names more cameras wins, and then the later. Its ease cannot be a function.
+---If several entries match, the one that names more cameras wins, and then the later one. Its ease cannot be a function.
 ---@class BlendEntry: ReleaseOptions
 ---@field from? Camera By default any.
 ---@field to? Camera By default any.
 ---@field seconds number 0 is a cut.
 
----A straight line, or a swing round the subject: over a sphere, or about the upright through it.
+---A straight line, or a swing round the subject: over a sphere, or round a vertical axis through the subject.
 ---@alias Arc "straight"|"spherical"|"cylindrical"

@@ -2,6 +2,7 @@
 
 use crate::harness::Project;
 
+/// Runs a script from line 2, and expects an error on that line with these words in it.
 #[track_caller]
 fn refused(script: &str, words: &str) {
     let said = Project::new(&format!("\n{script}")).fails("trace main.lua --at 0.1");
@@ -49,7 +50,9 @@ fn a_mistake_is_named_with_its_line_and_the_nearest_name() {
         ("error({})", ""),
         ("setmetatable({}, { __gc = print })", "__gc"),
     ];
-    cases.into_iter().for_each(|(script, words)| refused(script, words));
+    for (script, words) in cases {
+        refused(script, words);
+    }
 }
 
 #[test]
@@ -67,7 +70,9 @@ fn what_fails_later_outside_the_script_is_blamed_on_the_line_that_began_it() {
         ("director.sequence('a', director.cut)\ndirector.play('a')", "2: director.cut: "),
         ("scene.camera { rig = { math.abs } }", "2: bad argument"),
     ];
-    cases.into_iter().for_each(|(script, words)| refused(script, words));
+    for (script, words) in cases {
+        refused(script, words);
+    }
 }
 
 #[test]
@@ -95,7 +100,9 @@ fn an_endless_loop_is_stopped_wherever_it_is() {
     ];
     // A search of the scene costs as much as a thousand instructions, which gets to the limit sooner.
     let spin = "local function spin() while true do scene.raycast({ 0, 0, 0 }, { 0, 0, 1 }) end end";
-    places.into_iter().for_each(|place| refused(&format!("{spin} {place}"), ""));
+    for place in places {
+        refused(&format!("{spin} {place}"), "");
+    }
     refused("while true do end", "endless loop");
 }
 
@@ -110,7 +117,9 @@ fn the_standard_librarys_own_loops_are_stopped_too() {
         "while true do collectgarbage() end",
         "local s = ('x'):rep(1e6) while true do utf8.len(s) end",
     ];
-    scripts.into_iter().for_each(|script| refused(&format!(";{script}"), "too long"));
+    for script in scripts {
+        refused(&format!(";{script}"), "too long");
+    }
 }
 
 #[test]

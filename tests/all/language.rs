@@ -159,7 +159,7 @@ fn the_maths_types_keep_their_identities_for_random_values() {
 }
 
 #[test]
-fn widgets_answer_to_their_label_or_id_and_twins_are_told_apart() {
+fn widgets_answer_to_their_label_or_id_and_equal_labels_are_told_apart() {
     let script = "local on, mode = false, 'a' director.on('gui', function() ui.panel({ title = 'Go' }, function()
           ui.row(function() for i = 1, 2 do if ui.button('Go') then print('go', i) end end end)
           if ui.button('Other', { id = 'x' }) then print('other') end

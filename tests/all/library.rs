@@ -1,5 +1,7 @@
 //! The parts of the built-in library that are written in Lua.
 
+use std::collections::BTreeSet;
+
 use glam::DVec3;
 use serde_json::{Value as Json, json};
 
@@ -32,12 +34,12 @@ fn shots(project: &Project, seconds: f64) -> Vec<(f64, String)> {
     let lines = project.trace(&format!("--fps 20 --to {seconds}"));
     let shot = |line: &Json| (line["time"].as_f64().unwrap(), view(line)["camera"].as_str().unwrap().to_owned());
     let mut shots: Vec<_> = lines.iter().map(shot).collect();
-    shots.dedup_by(|later, earlier| later.1 == earlier.1);
+    shots.dedup_by(|(_, later), (_, earlier)| later == earlier);
     shots
 }
 
 fn names(shots: &[(f64, String)]) -> Vec<&str> {
-    shots.iter().map(|shot| shot.1.as_str()).collect()
+    shots.iter().map(|(_, camera)| camera.as_str()).collect()
 }
 
 #[test]
@@ -63,6 +65,50 @@ fn a_wrong_option_is_named_on_the_callers_line() {
         let said = with_explorer(Project::new(&format!("{setup}\n{call}"))).fails("trace main.lua --at 0");
         assert!(said.contains("main.lua:2: ") && said.contains(words), "{call}: {said}");
     }
+}
+
+/// Copies a folder of the built-in library into a project, under the same relative names.
+fn copy_library(project: &Project, folder: &str) {
+    for entry in repository().join("scripts/lib").join(folder).read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        let name = format!("{folder}{}", path.file_name().unwrap().display());
+        if path.is_dir() {
+            copy_library(project, &format!("{name}/"));
+        } else {
+            project.write(&name, std::fs::read(path).unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_copy_of_the_library_gives_the_same_trace() {
+    let script = "local rigs, switch = require('rigs'), require('switch')
+        scene.plane { size = 99 }
+        local hero = scene.model { name = 'hero', file = 'hero.glb' }
+        local friend = scene.capsule { name = 'friend', position = { 2, 0.5, -2 } }
+        local walker = require('character').control { node = hero, speed = 1.5 }
+        local behind = scene.camera { name = 'behind', rig = { rigs.third_person { target = hero } } }
+        local round = scene.camera { name = 'round', rig = { rigs.orbit { target = hero, recenter = true } } }
+        local free = scene.camera { name = 'free', rig = { rigs.fly {} } }
+        switch.best { cameras = { behind, round } }
+        switch.by_state(function() return walker.gait end, { walk = round })
+        switch.keys { f = free }
+        switch.speaker { actors = { hero, friend } }
+        director.sequence('talk', function()
+          wait(director.say(friend, 'Where are you going?', { seconds = 2 }))
+        end)
+        director.spawn(function() wait(2) director.play('talk') end)";
+    let events = [press(0.5, "w", 1.0).into(), vec![mouse(0.2, 80.0, 20.0)], tap(4.5, "f")].concat();
+    let project = with_explorer(Project::with_input(script, &events));
+    let built_in = project.trace("--to 5 --fps 20 --node hero");
+    let cameras: BTreeSet<_> = built_in.iter().map(|line| view(line)["camera"].as_str()).collect();
+    assert!(cameras.len() >= 4, "{cameras:?}");
+
+    copy_library(&project, "");
+    assert!(project.trace("--to 5 --fps 20 --node hero") == built_in);
+    // The copies are what ran.
+    project.write("rigs/turntable.lua", "error('my copy')");
+    assert!(project.fails("trace main.lua --at 0").contains("my copy"));
 }
 
 mod character {
@@ -239,6 +285,40 @@ mod switch {
             director.on('update', function() post.visible = time.now % 0.5 > 0.25 end)"
         );
         assert_eq!(names(&shots(&Project::new(&script), 6.0)), ["b", "a"]);
+    }
+}
+
+mod switch_native {
+    use super::*;
+
+    #[test]
+    fn a_switch_of_ones_own_holds_a_view_until_it_lets_go_or_ends() {
+        let script = "scene.camera { name = 'a' } local b = scene.camera { name = 'b' }
+            local handler
+            handler = director.on('update', function()
+              require('switch.native').hold(director.main, handler, time.now % 2 >= 1 and b or nil)
+              director.release()
+              if time.now >= 3.5 then handler:cancel() end
+            end)";
+        let shots = shots(&Project::new(script), 4.0);
+        assert_eq!(names(&shots), ["a", "b", "a", "b", "a"]);
+        assert_eq!(shots.iter().map(|(time, _)| *time).collect::<Vec<_>>(), [0.0, 1.0, 2.0, 3.0, 3.5]);
+    }
+
+    #[test]
+    fn next_shot_refuses_what_it_cannot_search_for() {
+        let setup = "local next_shot, a = require('switch.native').next_shot, scene.capsule {}
+            local crowd = {} for i = 1, 25 do crowd[i] = a end\n";
+        for (call, words) in [
+            ("next_shot({ a }, 2, nil, 'wide')", "one of the actors"),
+            ("next_shot({ a }, math.mininteger, nil, 'wide')", "switch.next_shot: "),
+            ("next_shot({ a }, 1, nil, 'speeker', 1)", "did you mean 'speaker'"),
+            ("next_shot({ a }, 1, nil, 'speaker', 2)", "closeness"),
+            ("next_shot(crowd, 1, nil, 'wide')", "24 actors"),
+        ] {
+            let said = Project::new(&format!("{setup}{call}")).fails("trace main.lua --at 0");
+            assert!(said.contains("main.lua:3: ") && said.contains(words), "{call}: {said}");
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! Orbits under several hands, characters under cameras that turn with them, and takes at a closed path's seam.
+//! Orbits that both a player and a script steer, characters under cameras that turn with them, and
+//! takes at a closed path's seam.
 
 use glam::{DQuat, DVec3, EulerRot};
 use serde_json::{Value as Json, json};

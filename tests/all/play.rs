@@ -14,10 +14,12 @@ fn project(script: &str) -> Project {
     Project::new(&format!("{HERO}{script}"))
 }
 
+/// Where the main view sees from.
 fn eye(line: &Json) -> DVec3 {
     DVec3::from_slice(&numbers(&view(line)["position"]))
 }
 
+/// The main view's position in each tick.
 fn track(script: &str, seconds: f64) -> Vec<DVec3> {
     project(script).trace(&format!("--to {seconds} --fps 120")).iter().map(eye).collect()
 }
@@ -26,6 +28,7 @@ fn largest_step(track: &[DVec3]) -> f64 {
     track.windows(2).map(|pair| pair[0].distance(pair[1])).fold(0.0, f64::max)
 }
 
+/// A `third_person` camera, which avoids by the preset "smooth".
 fn smooth(options: &str) -> String {
     format!("scene.camera {{ rig = {{ rigs.third_person {{ target = hero, distance = 4, {options} }} }} }}\n")
 }
@@ -189,6 +192,7 @@ fn a_camera_that_starts_in_a_low_corner_is_within_the_room_from_its_first_tick()
     }
 }
 
+/// An orthographic camera that `confine` keeps within an outline, after any `stages`.
 fn side_view(stages: &str, outline: &str) -> String {
     format!(
         "local side = scene.camera {{ orthographic = true, ortho_size = 3, rig = {{ rigs.frame {{ target = hero }}, {stages}

@@ -2,57 +2,77 @@
 local body = {}
 
 local UP = vec3(0, 1, 0)
-local GRAVITY = 9.81
-local DEEPEST_DROP = UP * 1000
+local GRAVITY = 9.81 -- Metres a second squared.
+local DEEPEST_DROP = UP * 1000 -- How far below the feet the ground is looked for.
 local SKIN = 0.005 -- The gap left before a wall, in metres.
 local CLIMB_SPEED = 2.5 -- How fast it rises onto a step, in metres a second.
+local MAX_SPHERES = 4
+local MAX_SLIDES = 3 -- The walls that one tick's motion can slide along.
+local MIN_RADIUS = 0.05 -- Metres.
+local PERSON = { height = 1.7, origin = 0, radius = 0.3 } -- In metres, for a node that has no extent.
 
 ---@class CharacterBody
 ---@field node Node
 ---@field origin vec3 From the feet to the node's origin.
 ---@field radius number
----@field step number
----@field rise vec3 The same, upward.
----@field max_slope number
+---@field step number The highest step that it climbs.
+---@field rise vec3 `step`, as an upward vector.
+---@field max_slope number Degrees.
 ---@field centres vec3[] From the feet to each sphere.
----@field filter table What its casts may hit.
+---@field filter table The options of its casts.
 
----@param way vec3
+---A vector without its vertical part.
+---@param vector vec3
 ---@return vec3
-function body.level(way)
-  return vec3(way.x, 0, way.z)
+function body.level(vector)
+  return vec3(vector.x, 0, vector.z)
 end
 
----Measures a node. One with no extent gets the build of a person standing on its origin.
+---A node's height and radius, and how high its origin is above its feet.
+---@param node Node
+---@return { height: number, origin: number, radius: number }
+local function measure(node)
+  local height = node.height
+  if height <= 0 then return PERSON end
+  local low, high = node:bounds()
+  local origin = node.world_position.y - low.y
+  -- A model made to stand on its origin does so exactly, whatever pose it was measured in.
+  if math.abs(origin) < 0.05 * height then origin = 0 end
+  local radius = math.max((high.x - low.x + high.z - low.z) / 4, MIN_RADIUS)
+  return { height = height, origin = origin, radius = radius }
+end
+
+---Spreads spheres evenly from just above step height to the top of the head.
+---@param height number
+---@param radius number
+---@param step number
+---@return vec3[]
+local function sphere_centres(height, radius, step)
+  local lowest = step + radius
+  local span = math.max(height - step - 2 * radius, 0)
+  local gaps = math.min(math.ceil(span / (2 * radius)), MAX_SPHERES - 1)
+  local centres = { UP * lowest }
+  for gap = 1, gaps do
+    centres[gap + 1] = UP * (lowest + span * gap / gaps)
+  end
+  return centres
+end
+
 ---@param node Node
 ---@param given { radius: number?, step: number?, max_slope: number, layers: any }
 ---@return CharacterBody
 function body.new(node, given)
-  local height, origin, radius = 1.7, 0, 0.3
-  if node.height > 0 then
-    local low, high = node:bounds()
-    height, origin = node.height, node.world_position.y - low.y
-    radius = math.max((high.x - low.x + high.z - low.z) / 4, 0.05)
-    -- A model made to stand on its origin does so exactly, whatever pose it was measured in.
-    if math.abs(origin) < 0.05 * height then origin = 0 end
-  end
-  radius = given.radius or radius
-  local step = given.step or height / 4
-
-  local lowest, rise = step + radius, math.max(height - step - 2 * radius, 0)
-  local gaps = math.min(math.ceil(rise / (2 * radius)), 3)
-  local centres = { UP * lowest }
-  for gap = 1, gaps do
-    centres[gap + 1] = UP * (lowest + rise * gap / gaps)
-  end
+  local size = measure(node)
+  local radius = given.radius or size.radius
+  local step = given.step or size.height / 4
   return {
     node = node,
-    origin = UP * origin,
+    origin = UP * size.origin,
     radius = radius,
     step = step,
     rise = UP * step,
     max_slope = given.max_slope,
-    centres = centres,
+    centres = sphere_centres(size.height, radius, step),
     filter = { ignore = node, layers = given.layers },
   }
 end
@@ -70,12 +90,14 @@ end
 ---@param motion vec3
 ---@return number distance, vec3? normal
 local function clearance(self, feet, motion)
-  local distance, normal = motion:length(), nil
+  local distance = motion:length()
+  local normal = nil
   local reach = motion:normalized() * (distance + SKIN)
   for _, centre in ipairs(self.centres) do
     local hit = scene.spherecast(feet + centre, feet + centre + reach, self.radius, self.filter)
     if hit and hit.distance - SKIN < distance then
-      distance, normal = math.max(hit.distance - SKIN, 0), hit.normal
+      distance = math.max(hit.distance - SKIN, 0)
+      normal = hit.normal
     end
   end
   return distance, normal
@@ -88,8 +110,11 @@ end
 local function is_cliff(self, ground)
   local limit = math.rad(self.max_slope)
   if ground.normal.y >= math.cos(limit) - 1e-6 then return false end
-  local above, uphill = ground.position + self.rise, -body.level(ground.normal):normalized()
-  return scene.raycast(above, above + uphill * (self.step / math.tan(math.max(limit, 0.1))), self.filter) ~= nil
+  local above = ground.position + self.rise
+  local uphill = -body.level(ground.normal):normalized()
+  -- How far the steepest slope that it climbs runs on the level, to rise by one step.
+  local run = self.step / math.tan(math.max(limit, 0.1))
+  return scene.raycast(above, above + uphill * run, self.filter) ~= nil
 end
 
 ---Moves the feet on the level, sliding along what is in the way.
@@ -98,17 +123,21 @@ end
 ---@param motion vec3
 ---@return vec3 feet, Hit? ground
 local function slide(self, feet, motion)
-  local wanted, ground = motion, nil
-  for _ = 1, 3 do
+  local wanted = motion
+  local ground = nil
+  for _ = 1, MAX_SLIDES do
     -- In a corner, one wall turns the motion into the other, and that one turns it backward.
     if motion:dot(wanted) < 1e-12 then break end
     local distance, wall = clearance(self, feet, motion)
     local moved = motion:normalized() * distance
     local below = ground_below(self, feet + moved)
-    if below and below.position.y > feet.y and below.normal:dot(motion) < 0 and is_cliff(self, below) then
+    local goes_uphill = below and below.position.y > feet.y and below.normal:dot(motion) < 0
+    if below and goes_uphill and is_cliff(self, below) then
       wall = below.normal
     else
-      feet, motion, ground = feet + moved, motion - moved, below
+      feet = feet + moved
+      motion = motion - moved
+      ground = below
     end
     if not wall then break end
     local away = body.level(wall):normalized()
@@ -128,20 +157,27 @@ end
 ---@return number fall
 function body.move(self, motion, fall, dt)
   local start = self.node.world_position - self.origin
-  local feet, covered, ground = start, 0, nil
+  local feet = start
+  local covered = 0
+  local ground = nil
   if motion then
     feet, ground = slide(self, start, motion)
     covered = feet:distance(start)
   end
   ground = ground or ground_below(self, feet)
+
   local rise = ground and ground.position.y - feet.y or 0
-  if rise < -self.step or (fall > 0 and rise < 0) then
+  local is_falling = rise < -self.step or (fall > 0 and rise < 0)
+  if is_falling then
     fall = fall + GRAVITY * dt
     rise = math.max(rise, -fall * dt)
-    if rise > -fall * dt then fall = 0 end
+    local has_landed = rise > -fall * dt
+    if has_landed then fall = 0 end
   else
-    local most = CLIMB_SPEED * dt + 2 * covered
-    rise, fall = math.max(-most, math.min(rise, most)), 0
+    -- The term for the distance covered keeps the feet on a slope at any speed.
+    local max_rise = CLIMB_SPEED * dt + 2 * covered
+    rise = math.max(-max_rise, math.min(rise, max_rise))
+    fall = 0
   end
   if covered > 0 or math.abs(rise) > 1e-9 then self.node.world_position = feet + UP * rise + self.origin end
   return covered, fall

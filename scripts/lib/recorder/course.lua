@@ -1,6 +1,9 @@
 -- The points that a follower passes, counted in steps from 0 in the order that it passes them.
 local course = {}
 
+local ON_POINT = 1e-5 -- A follower within this many steps of a point is on it.
+local INSIDE_END = 1e-6 -- Steps. It must be less than ON_POINT.
+
 ---@class Course
 ---@field follower Follower
 ---@field count integer The path's points.
@@ -10,12 +13,21 @@ local course = {}
 ---@field steps integer The step at which a pass ends.
 ---@field lap boolean Whether a pass is once round a closed path, and so ends at the point where it began.
 
+---A follower's `first` or `last` as a point's number. A negative one counts from the end.
+---@param number integer
+---@param count integer
+---@return integer
+local function from_start(number, count)
+  return number < 0 and count + 1 + number or number
+end
+
 ---@param follower Follower
 ---@return Course
 function course.of(follower)
-  local count, closed = #follower.path.points, follower.path.closed
-  local first, last = follower.first or 1, follower.last or (closed and count + 1 or count)
-  first, last = first < 0 and count + 1 + first or first, last < 0 and count + 1 + last or last
+  local count = #follower.path.points
+  local closed = follower.path.closed
+  local first = from_start(follower.first or 1, count)
+  local last = from_start(follower.last or (closed and count + 1 or count), count)
   if closed and last <= first then last = last + count end
   if follower.reverse then
     first, last = last, first
@@ -48,11 +60,11 @@ end
 function course.position(self, before)
   local step = (self.follower.point - self.from) * self.direction
   local nearest = math.floor(step + 0.5)
-  if math.abs(step - nearest) < 1e-5 then step = nearest end
+  if math.abs(step - nearest) < ON_POINT then step = nearest end
   if not self.closed then return step end
   step = step % self.count
-  local round = step == 0 and self.lap and (self.follower.done or (before or 0) > self.steps / 2)
-  return round and self.steps or step
+  local is_at_end_of_lap = step == 0 and self.lap and (self.follower.done or (before or 0) > self.steps / 2)
+  return is_at_end_of_lap and self.steps or step
 end
 
 ---Whether the follower has ended a pass on its way between two positions.
@@ -81,8 +93,8 @@ end
 ---@param self Course
 ---@param step integer
 function course.go_to(self, step)
-  -- The two ends of a lap or a loop are one point, so it stops just inside them.
-  local margin = (self.lap or self.follower.wrap == "loop") and 1e-6 or 0
+  -- The two ends of a lap or a loop are one point, so the follower stops just inside them.
+  local margin = (self.lap or self.follower.wrap == "loop") and INSIDE_END or 0
   local inside = math.max(math.min(step, self.steps - margin), self.lap and margin or 0)
   local point = self.from + self.direction * inside
   self.follower.point = point > self.count + 1 and point - self.count or point

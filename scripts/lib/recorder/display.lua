@@ -1,23 +1,27 @@
 -- What the recorder shows on the screen.
-local controls, course = require("recorder.controls"), require("recorder.course")
+local controls = require("recorder.controls")
+local course = require("recorder.course")
 
 local display = {}
 
-local NOTICE_TIME = 3
+local NOTICE_TIME = 3 -- The seconds for which "Saved" shows.
 
 ---@param state SessionState
 ---@return string
-local function mode(state)
+local function describe_mode(state)
+  local recording = state.recording
   if state.editing then return "Edit" end
-  local rotation, zoom = state.recording.rotation, state.recording.fov
-  if rotation and zoom then return "Recording rotation and zoom" end
-  return rotation and "Recording rotation" or zoom and "Recording zoom" or "Playing"
+  if recording.rotation and recording.fov then return "Recording rotation and zoom" end
+  if recording.rotation then return "Recording rotation" end
+  if recording.fov then return "Recording zoom" end
+  return "Playing"
 end
 
 ---@param self Session
 ---@param help boolean Whether to list the keys.
 function display.draw(self, help)
-  local state, position = self.state, course.position(self.course, self.state.last and self.state.last.position)
+  local state = self.state
+  local position = course.position(self.course, state.last.position)
   local point = course.point(self.course, state.editing or math.floor(position + 0.5))
   local percent = math.floor(100 * position / math.max(self.course.steps, 1) + 0.5)
 
@@ -30,7 +34,8 @@ function display.draw(self, help)
   end)
   ui.panel({ id = "recorder mode", anchor = "bottom_right" }, function()
     if state.saved_at and time.now - state.saved_at < NOTICE_TIME then ui.label("Saved " .. self.file) end
-    ui.label(mode(state) .. (state.unsaved and not next(state.recording) and " (unsaved)" or ""))
+    local has_unsaved_edits = state.unsaved and not next(state.recording)
+    ui.label(describe_mode(state) .. (has_unsaved_edits and " (unsaved)" or ""))
   end)
 
   -- Seen from outside, a line shows where the node is pointing.

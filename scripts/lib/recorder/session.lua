@@ -1,5 +1,6 @@
--- A take in the making. A channel is either live, steered by hand and written down at each point, or played by the
--- follower. Those being recorded are live, and while a point is edited they all are.
+-- A take that is being recorded or edited. It has two channels, `rotation` and `fov`.
+-- A channel is "live" when the user steers it, and it is written down at each point. Otherwise the follower plays it.
+-- The channels that are being recorded are live, and while a point is edited all of them are.
 local course = require("recorder.course")
 
 local session = {}
@@ -22,8 +23,9 @@ local LEVEL = vec3(0, 0, 0)
 ---@field saved_at number|false
 ---@field last Sample What the tick before last showed.
 
+---The view at one moment.
 ---@class Sample
----@field position number
+---@field position number In steps along the course.
 ---@field angles vec3
 ---@field fov number?
 
@@ -35,7 +37,7 @@ local LEVEL = vec3(0, 0, 0)
 ---@field file string
 ---@field channels Channels Those that can be steered on this node.
 ---@field own_offset quat The script's `rotation_offset`, which stays on top of the take.
----@field own_fov number?
+---@field own_fov number? The script's `fov`, which Space goes back to.
 
 ---A text that is the same for two values if they hold the same data. It stays as it is when a save edits a table.
 ---@param value any
@@ -51,6 +53,7 @@ function session.text_of(value)
   return "{" .. table.concat(fields, ",") .. "}"
 end
 
+---To three decimals, as a take stores it.
 ---@param number number
 ---@return number
 local function rounded(number)
@@ -67,16 +70,17 @@ end
 ---@return Sample
 local function sample(self)
   local state = self.state
-  local position = course.position(self.course, state.editing or state.last and state.last.position)
+  local position = course.position(self.course, state.editing or state.last.position)
   return { position = position, angles = state.angles, fov = self.camera and self.camera.fov }
 end
 
----The take's seam, if it belongs to the lap that the follower makes.
+---The take's seam, which holds the view at the end of a lap, if it belongs to the lap that the follower makes.
 ---@param self Session
 ---@return TakeSeam?
 local function seam_of(self)
   local seam = self.state.take and self.state.take.seam
-  return seam and self.course.lap and seam.point == course.point(self.course, 0) and seam or nil
+  if seam and self.course.lap and seam.point == course.point(self.course, 0) then return seam end
+  return nil
 end
 
 ---The table and the key under which a step's entry is. Beyond the end of an open path there is none.
@@ -85,11 +89,12 @@ end
 ---@param step integer
 ---@return table?, any
 local function slot(self, channel, step)
-  local take, point, seam = self.state.take, course.point(self.course, step), seam_of(self)
+  local take = self.state.take
+  local point = course.point(self.course, step)
   if not (take and point) then return nil end
-  if seam and seam[channel] and step == (self.course.direction > 0 and self.course.steps or 0) then
-    return seam, channel
-  end
+  local seam = seam_of(self)
+  local seam_step = self.course.direction > 0 and self.course.steps or 0
+  if seam and seam[channel] and step == seam_step then return seam, channel end
   return take[channel], point
 end
 
@@ -126,7 +131,8 @@ end
 ---@param self Session
 ---@param step integer
 local function hold_until(self, step)
-  local state, now = self.state, sample(self)
+  local state = self.state
+  local now = sample(self)
   for ahead = state.reached + 1, math.min(step, last_step(self)) do
     write(self, state.recording, ahead, now.angles, now.fov)
   end
@@ -140,29 +146,23 @@ end
 
 ---Gives the follower the channels that are not live.
 ---@param self Session
-local function hand_over(self)
-  local take, live = self.state.take or {}, session.live(self)
-  local rotation, fov = not live.rotation and take.rotation or nil, not live.fov and take.fov or nil
-  self.follower.take = { rotation = rotation, fov = fov, seam = take.seam }
+local function update_follower(self)
+  local take = self.state.take or {}
+  local live = session.live(self)
+  self.follower.take = {
+    rotation = not live.rotation and take.rotation or nil,
+    fov = not live.fov and take.fov or nil,
+    seam = take.seam,
+  }
   show_angles(self)
   self.state.last = sample(self)
 end
 
----Starts on a take, with the channels that it lacks to be recorded.
+---Gives the channels that are to be recorded a level, unzoomed entry for every point.
 ---@param self Session
 ---@param take Take
-local function begin(self, take)
-  local state, recording = self.state, {}
-  take = { format = 1, rotation = take.rotation, fov = take.fov, seam = take.seam }
-  if not (take.rotation or take.fov) then take.seam = nil end
-  for channel in pairs(self.channels) do
-    if not take[channel] then
-      recording[channel], take[channel] = true, {}
-    end
-  end
-  if state.editing then self.follower.rate = state.rate end
-  state.take, state.recording, state.angles = take, recording, LEVEL
-  state.reached, state.editing, state.unsaved = -1, false, false
+local function fill_with_defaults(self, take)
+  local recording = self.state.recording
   for point = 1, self.course.count do
     if recording.rotation then take.rotation[point] = { 0, 0, 0 } end
     if recording.fov then take.fov[point] = self.own_fov end
@@ -173,36 +173,77 @@ local function begin(self, take)
   if seam and recording.fov then seam.fov = seam_of(self) and self.own_fov end
 end
 
----Takes up the work from before a save, unless there is none to lose and the script now gives another take.
+---Starts on a take, and records the channels that it lacks.
+---@param self Session
+---@param given Take
+local function begin(self, given)
+  local take = { format = 1, rotation = given.rotation, fov = given.fov, seam = given.seam }
+  if not (take.rotation or take.fov) then take.seam = nil end
+  local recording = {}
+  for channel in pairs(self.channels) do
+    if not take[channel] then
+      recording[channel] = true
+      take[channel] = {}
+    end
+  end
+
+  local state = self.state
+  if state.editing then self.follower.rate = state.rate end
+  state.take = take
+  state.recording = recording
+  state.angles = LEVEL
+  state.reached = -1
+  state.editing = false
+  state.unsaved = false
+  fill_with_defaults(self, take)
+end
+
+---Goes on with the take from before a save of the script, whose path or camera may have changed.
+---@param self Session
+---@param take Take
+---@return Sample? pending The last sample, if it still fits the path. A point passed since then is yet to be recorded.
+local function resume(self, take)
+  local state = self.state
+  local pending = nil
+  local points_before = #(take.rotation or take.fov or {})
+  -- The follower resamples the take if the path has gained or lost points.
+  self.follower.take = take
+  state.take = self.follower.take --[[@as Take]]
+  if points_before == self.course.count then
+    pending = state.last
+  else
+    state.reached = math.floor(course.position(self.course))
+  end
+
+  for channel in pairs(state.recording) do
+    state.recording[channel] = self.channels[channel]
+  end
+  for channel in pairs(self.channels) do
+    if not state.take[channel] then begin(self, state.take) end
+  end
+  if self.camera and state.recording.fov and state.fov then self.camera.fov = state.fov end
+  if state.editing then session.edit(self, state.editing) end
+  return pending
+end
+
+---Starts on the script's take. After a save of the script it goes on with its own take instead, unless the script gives
+---a different take and no work is unsaved.
 ---@param self Session
 ---@param loaded Take The follower's take, as the script gave it.
 function session.open(self, loaded)
-  local state, last, given = self.state, nil, session.text_of(loaded)
-  if state.take and (state.unsaved or given == state.loaded or given == session.text_of(state.take)) then
-    -- The follower resamples it if the path has gained or lost points.
-    local before = #(state.take.rotation or state.take.fov or {})
-    self.follower.take = state.take
-    state.take = self.follower.take --[[@as Take]]
-    if before == self.course.count then
-      last = state.last -- A point that was passed in the tick before the save has yet to be recorded.
-    else
-      state.reached = math.floor(course.position(self.course))
-    end
-    for channel in pairs(state.recording) do
-      state.recording[channel] = self.channels[channel]
-    end
-    for channel in pairs(self.channels) do
-      if not state.take[channel] then begin(self, state.take) end
-    end
-    if self.camera and state.recording.fov and state.fov then self.camera.fov = state.fov end
-    if state.editing then session.edit(self, state.editing) end
+  local state = self.state
+  local own = state.take
+  local loaded_text = session.text_of(loaded)
+  local pending = nil
+  if own and (state.unsaved or loaded_text == state.loaded or loaded_text == session.text_of(own)) then
+    pending = resume(self, own)
   else
     self.follower.take = loaded
     begin(self, self.follower.take --[[@as Take]]) -- Reading it back gives a copy to work on.
   end
-  state.loaded = given
-  hand_over(self)
-  state.last = last or state.last
+  state.loaded = loaded_text
+  update_follower(self)
+  state.last = pending or state.last
 end
 
 ---Writes the take to its file. Points that are still to be recorded hold the present view.
@@ -211,35 +252,48 @@ function session.save(self)
   local state = self.state
   if next(state.recording) then hold_until(self, self.course.steps + 1) end
   storage.save(self.file, state.take --[[@as Take]])
-  state.unsaved, state.saved_at = false, time.now
+  state.unsaved = false
+  state.saved_at = time.now
 end
 
----Records each point passed since the last tick, as the view was on passing it, and saves at the end of the path.
+---Records each point between two samples, with the view as it was on passing that point.
+---@param self Session
+---@param before Sample
+---@param now Sample
+---@param has_ended boolean Whether the pass has ended between them.
+local function record_between(self, before, now, has_ended)
+  local state = self.state
+  local position = has_ended and self.course.steps or now.position
+  for step = math.ceil(before.position), math.min(math.floor(position), last_step(self)) do
+    local share = has_ended and 0 or 1 -- For a follower that stands on the point.
+    if position > before.position then share = (step - before.position) / (position - before.position) end
+    local fov = now.fov and before.fov + (now.fov - before.fov) * share
+    write(self, state.recording, step, before.angles:lerp(now.angles, share), fov)
+    -- The curve of a pass over part of a path is also shaped by the point before its first.
+    if step == 0 and self.course.steps < self.course.count - 1 then
+      write(self, state.recording, -1, before.angles, before.fov)
+    end
+    state.reached = math.max(state.reached, step)
+    state.unsaved = true
+  end
+end
+
+---Records the points passed since the last tick, and saves at the end of the path.
 ---@param self Session
 function session.travel(self)
-  local state, before, now = self.state, self.state.last, sample(self)
-  local ended = course.has_ended(self.course, before.position, now.position)
+  local state = self.state
+  local before = state.last
+  local now = sample(self)
+  local has_ended = course.has_ended(self.course, before.position, now.position)
   state.last = now
   if next(state.recording) then
-    local position = ended and self.course.steps or now.position
-    for step = math.ceil(before.position), math.min(math.floor(position), last_step(self)) do
-      local share = ended and 0 or 1 -- For a follower that stands on the point.
-      if position > before.position then share = (step - before.position) / (position - before.position) end
-      local fov = now.fov and before.fov + (now.fov - before.fov) * share
-      write(self, state.recording, step, before.angles:lerp(now.angles, share), fov)
-      -- A pass over part of a path is also shaped by the point before its first.
-      if step == 0 and self.course.steps < self.course.count - 1 then
-        write(self, state.recording, -1, before.angles, before.fov)
-      end
-      state.reached = math.max(state.reached, step)
-      state.unsaved = true
-    end
-    if ended then
+    record_between(self, before, now, has_ended)
+    if has_ended then
       session.save(self)
       state.recording = {}
-      hand_over(self)
+      update_follower(self)
     end
-  elseif ended and state.unsaved then
+  elseif has_ended and state.unsaved then
     session.save(self)
   end
 end
@@ -249,13 +303,17 @@ end
 ---@param angles vec3
 ---@param fov number?
 function session.steer(self, angles, fov)
-  local state, live, changed = self.state, session.live(self), {}
+  local state = self.state
+  local live = session.live(self)
+  local changed = {}
   if live.rotation and angles ~= state.angles then
-    state.angles, changed.rotation = angles, true
+    state.angles = angles
+    changed.rotation = true
     show_angles(self)
   end
   if live.fov and self.camera and fov and fov ~= self.camera.fov then
-    self.camera.fov, changed.fov = fov, true
+    self.camera.fov = fov
+    changed.fov = true
   end
   state.fov = self.camera and self.camera.fov or false
   if state.editing and next(changed) then
@@ -268,15 +326,18 @@ end
 ---@param self Session
 ---@param step integer
 function session.edit(self, step)
-  local state, follower = self.state, self.follower
+  local state = self.state
+  local follower = self.follower
   step = course.limit(self.course, step, seam_of(self) ~= nil)
   hold_until(self, step)
   if not state.editing then state.rate = follower.rate end
-  state.editing, state.reached, follower.rate = step, math.max(state.reached, step), 0
+  state.editing = step
+  state.reached = math.max(state.reached, step)
+  follower.rate = 0
   course.go_to(self.course, step)
 
   if self.channels.rotation then state.angles = vec3(table.unpack(read(self, "rotation", step))) end
-  hand_over(self)
+  update_follower(self)
   if self.camera and self.channels.fov then self.camera.fov = read(self, "fov", step) end
 end
 
@@ -284,15 +345,17 @@ end
 ---@param self Session
 ---@param rate number
 function session.go(self, rate)
-  local state, follower = self.state, self.follower
+  local state = self.state
+  local follower = self.follower
   local at_end = follower.done or (follower.wrap == "once" and state.editing == self.course.steps)
   if at_end and rate > 0 and not next(state.recording) then
     course.go_to(self.course, 0)
     state.last.position = 0
   end
-  state.editing, follower.rate = false, rate
+  state.editing = false
+  follower.rate = rate
   follower:resume()
-  hand_over(self)
+  update_follower(self)
 end
 
 return session

@@ -1,5 +1,6 @@
 -- A camera that circles its target while a mouse button is held. With no target it circles the origin.
-local rigs, turntable = require("rigs.native"), require("rigs.turntable")
+local rigs = require("rigs.native")
+local turntable = require("rigs.turntable")
 
 return rigs.define("orbit", {
   options = turntable.options {},

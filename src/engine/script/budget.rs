@@ -8,12 +8,18 @@ use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
 use crate::engine::work::WorkCounter;
 
-/// Instructions between two looks at the budget.
-pub const STRIDE: i32 = 250;
+/// What a call into Rust costs, in Lua instructions.
+pub const CALL_COST: i64 = 40;
+/// What a call that searches the scene costs.
+pub const SEARCH_COST: i64 = 1000;
+/// The Lua instructions between two calls of the hook that charges the budget.
+pub const HOOK_INTERVAL: i32 = 250;
+/// However many errors a tick has had, this many instructions are left for the code that still works.
+const LEAST_ALLOWANCE: i64 = limits::INSTRUCTIONS_IN_GAME / 100;
 
 pub struct Budget {
     left: Cell<i64>,
-    /// What the present tick began with.
+    /// The instructions that the present tick began with.
     allowance: Cell<i64>,
     /// What Rust has done for the script since the last charge.
     pub work: WorkCounter,
@@ -24,7 +30,7 @@ impl Budget {
         Budget { left: Cell::new(limits::INSTRUCTIONS), allowance: Cell::new(limits::INSTRUCTIONS), work }
     }
 
-    /// Gives it the most that there is, as for the host's own work.
+    /// Fills the budget to the highest limit, for Lua code that the host runs for itself.
     pub fn refill(&self) {
         self.work.clear();
         self.left.set(limits::INSTRUCTIONS);
@@ -41,12 +47,13 @@ impl Budget {
         self.left.set(self.allowance.get());
     }
 
-    /// Lets a tick go on after an error. Each leaves less, so that many endless loops take little longer than one.
+    /// Lets a tick go on after an error. Each error halves the allowance, so that many endless loops take little longer
+    /// than one.
     pub fn renew_by_half(&self) {
-        self.begin_tick((self.allowance.get() / 2).max(limits::INSTRUCTIONS_IN_GAME / 100));
+        self.begin_tick((self.allowance.get() / 2).max(LEAST_ALLOWANCE));
     }
 
-    /// Once it is spent, it stays spent.
+    /// Fails if the budget is spent, as does every later charge until the budget is renewed.
     #[inline]
     pub fn charge(&self, cost: i64) -> Result<()> {
         self.left.set(self.left.get().saturating_sub(cost).saturating_sub(self.work.take()));
@@ -62,11 +69,11 @@ pub fn charge_budget(lua: &Lua, instructions: usize) {
     }
 }
 
-/// Has Lua call `look` after every [`STRIDE`] instructions, in the main thread and in each coroutine made later.
+/// Has Lua call `callback` every [`HOOK_INTERVAL`] instructions, in the main thread and in each coroutine made later.
 ///
 /// mlua's own hooks will not do. One that fails clears the stack of the function that it interrupted, which runs
 /// that function's `__close` handlers while hooks are off, and so with no budget.
-pub fn watch(lua: &Lua, look: Function) -> mlua::Result<()> {
+pub fn set_hook(lua: &Lua, callback: Function) -> mlua::Result<()> {
     /// Its address is the function's key in Lua's registry.
     static KEY: u8 = 0;
 
@@ -80,9 +87,9 @@ pub fn watch(lua: &Lua, look: Function) -> mlua::Result<()> {
 
     // SAFETY: the closure pops the one argument that it is given, and leaves nothing.
     unsafe {
-        lua.exec_raw(look, |state| {
+        lua.exec_raw(callback, |state| {
             ffi::lua_rawsetp(state, ffi::LUA_REGISTRYINDEX, (&raw const KEY).cast());
-            ffi::lua_sethook(state, Some(hook), ffi::LUA_MASKCOUNT, STRIDE);
+            ffi::lua_sethook(state, Some(hook), ffi::LUA_MASKCOUNT, HOOK_INTERVAL);
         })
     }
 }
@@ -94,7 +101,7 @@ mod tests {
 
     #[test]
     fn one_runs_work_is_not_charged_to_another() {
-        let run = || Runtime::of(&Launch::demo(), Mode::Live, "scene.camera { name = 'a' }").unwrap();
+        let run = || Runtime::from_text(&Launch::demo(), Mode::Live, "scene.camera { name = 'a' }").unwrap();
         let busy = run();
         let mut other = run();
         other.skip_to(&busy.world());

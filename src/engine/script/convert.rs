@@ -1,139 +1,200 @@
-//! Lua values to the world's, and back. Tables are read raw, so converting never runs a script's code.
+//! Converts Lua values to the world's, and back. Tables are read raw, so converting never runs a script's code.
 
 use std::any::TypeId;
 use std::rc::Rc;
 
 use glam::{DMat4, DQuat, DVec3};
-use mlua::{Lua, Table, Value as LuaValue};
+use mlua::{AnyUserData, Lua, Table, Value as LuaValue};
 
 use super::host::Host;
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::limits;
-use crate::engine::value::{Object, Text, Value};
+use crate::engine::value::{ActionId, Key, NodeId, Object, StageId, Text, TextureId, Value, ViewId};
 
-/// An object as Lua holds it.
+/// What converting one entry of a table costs, in Lua instructions.
+const ENTRY_COST: i64 = 20;
+/// The bytes of a string that can be copied for the cost of one instruction.
+const BYTES_PER_INSTRUCTION: i64 = 8;
+/// The bits of a serial number that lie below the object's kind.
+const ID_BITS: u32 = 60;
+
+/// An object as Lua holds it, in a userdata.
 pub struct Handle(pub Object);
 
 /// A whole number for each object, in order of kind and then of creation.
 pub fn serial(object: Object) -> i64 {
     let (kind, id) = match object {
-        Object::Node(id) => (0, id.0.0),
-        Object::View(id) => (1, id.0.into()),
-        Object::Stage(id) => (2, id.0.0),
-        Object::Texture(id) => (3, id.0.into()),
-        Object::Action(id) => (4, id.0),
+        Object::Node(NodeId(Key(id))) => (0, id),
+        Object::View(ViewId(id)) => (1, id.into()),
+        Object::Stage(StageId(Key(id))) => (2, id),
+        Object::Texture(TextureId(id)) => (3, id.into()),
+        Object::Action(ActionId(id)) => (4, id),
         Object::Environment => (5, 0),
-        Object::Morphs(id) => (6, id.0.0),
+        Object::Morphs(NodeId(Key(id))) => (6, id),
         Object::Time => (7, 0),
     };
-    (kind << 60 | id) as i64
+    (kind << ID_BITS | id) as i64
 }
 
-/// The value, unless it is a table of the script's own or something else that cannot leave Lua.
+/// Converts a value that has no parts. None for a table of the script's own, and for what cannot leave Lua.
 pub fn simple(value: &LuaValue) -> Option<Value> {
-    Some(match value {
-        LuaValue::Nil => Value::Nil,
-        LuaValue::Boolean(flag) => Value::Bool(*flag),
-        LuaValue::Integer(integer) => Value::Integer(*integer),
-        LuaValue::Number(number) => Value::Number(*number),
-        LuaValue::String(text) => Value::Text((*text.to_str().ok()?).into()),
-        LuaValue::UserData(data) => match data.type_id()? {
-            kind if kind == TypeId::of::<DVec3>() => data.borrow_scoped(|it| Value::Vec3(*it)),
-            kind if kind == TypeId::of::<DQuat>() => data.borrow_scoped(|it| Value::Quat(*it)),
-            kind if kind == TypeId::of::<DMat4>() => data.borrow_scoped(|it| Value::Mat4(Rc::new(*it))),
-            _ => data.borrow_scoped(|it: &Handle| Value::Object(it.0)),
-        }
-        .ok()?,
+    match value {
+        LuaValue::Nil => Some(Value::Nil),
+        LuaValue::Boolean(flag) => Some(Value::Bool(*flag)),
+        LuaValue::Integer(integer) => Some(Value::Integer(*integer)),
+        LuaValue::Number(number) => Some(Value::Number(*number)),
+        LuaValue::String(text) => Some(Value::Text((*text.to_str().ok()?).into())),
+        LuaValue::UserData(data) => from_userdata(data),
         // `time` and a Lua stage's handle are tables, whose metatables hold the real handles.
-        LuaValue::Table(table) => return simple(&LuaValue::UserData(table.metatable()?.raw_get("object").ok()?)),
-        _ => return None,
-    })
+        LuaValue::Table(table) => from_userdata(&table.metatable()?.raw_get("object").ok()?),
+        _ => None,
+    }
 }
 
-struct Reading<'a> {
+#[inline]
+fn from_userdata(data: &AnyUserData) -> Option<Value> {
+    let kind = data.type_id()?;
+    let value = if kind == TypeId::of::<DVec3>() {
+        data.borrow_scoped(|vector| Value::Vec3(*vector))
+    } else if kind == TypeId::of::<DQuat>() {
+        data.borrow_scoped(|quat| Value::Quat(*quat))
+    } else if kind == TypeId::of::<DMat4>() {
+        data.borrow_scoped(|matrix| Value::Mat4(Rc::new(*matrix)))
+    } else {
+        data.borrow_scoped(|Handle(object): &Handle| Value::Object(*object))
+    };
+    value.ok()
+}
+
+/// The keys of a table that are strings or numbers, as sorted text.
+pub fn sorted_names(table: &Table) -> Vec<String> {
+    let mut names: Vec<String> = table.pairs::<String, LuaValue>().flatten().map(|(name, _)| name).collect();
+    names.sort();
+    names
+}
+
+/// A key as a message shows it.
+pub fn key_text(key: &LuaValue) -> String {
+    match simple(key) {
+        Some(Value::Text(text)) => text.to_string(),
+        Some(other) => other.to_string(),
+        None => Value::Opaque(key.type_name()).to_string(),
+    }
+}
+
+/// Converts one value with all the tables in it, within the limits on their depth and their size.
+struct Converter<'a> {
     host: &'a Host,
+    /// The entries of tables so far.
     entries: usize,
 }
 
-impl Reading<'_> {
+impl Converter<'_> {
+    /// `depth` counts the tables round the value. Within a `rig`, a function is a stage.
     fn value(&mut self, value: &LuaValue, depth: usize, in_rig: bool) -> Result<Value> {
-        match (simple(value), value) {
-            (Some(Value::Object(object)), _) if !self.host.world().is_alive(object) => {
-                Err(invalid!("this node has been destroyed"))
+        if let Some(value) = simple(value) {
+            match &value {
+                Value::Object(object) => self.host.require_alive(*object)?,
+                Value::Text(text) => self.host.charge(text.len() as i64 / BYTES_PER_INSTRUCTION)?,
+                _ => {}
             }
-            (Some(Value::Text(text)), _) => self.host.charge(text.len() as i64 / 8).map(|()| Value::Text(text)),
-            (Some(value), _) => Ok(value),
-            (_, LuaValue::Table(table)) => self.table(table, depth + 1, in_rig),
-            (_, LuaValue::Function(function)) if in_rig => {
-                self.host.function_stage(function).map(|id| Value::Object(Object::Stage(id)))
+            return Ok(value);
+        }
+        match value {
+            LuaValue::Table(table) => self.table(table, depth + 1, in_rig),
+            LuaValue::Function(function) if in_rig => {
+                Ok(Value::Object(Object::Stage(self.host.function_stage(function)?)))
             }
-            (_, LuaValue::String(_)) => Err(invalid!("this text is not UTF-8")),
-            (_, other) => Ok(Value::Opaque(other.type_name())),
+            LuaValue::String(_) => Err(invalid!("this text is not UTF-8")),
+            other => Ok(Value::Opaque(other.type_name())),
         }
     }
 
+    /// Lua's own order of a table's entries differs from run to run. So the entries' errors are held back until the
+    /// entries are sorted, and the functions in a rig, which become stages with ids, are converted in sorted order.
     fn table(&mut self, table: &Table, depth: usize, in_rig: bool) -> Result<Value> {
-        ensure!(
-            depth <= limits::TABLE_DEPTH,
-            "a table holds itself, or is nested more than {} deep",
-            limits::TABLE_DEPTH
-        );
+        let max_depth = limits::TABLE_DEPTH;
+        ensure!(depth <= max_depth, "a table holds itself, or is nested more than {max_depth} deep");
         let mut items = Vec::new();
         let mut fields = Vec::new();
-        let mut functions = Vec::new();
-        for pair in table.pairs::<LuaValue, LuaValue>() {
-            let (key, value) = pair?;
-            self.entries += 1;
-            ensure!(
-                self.entries <= limits::TABLE_ENTRIES,
-                "a table is over the limit of {} entries",
-                limits::TABLE_ENTRIES
-            );
-            self.host.charge(20)?;
+        let mut rig_items = Vec::new();
+        for entry in table.pairs::<LuaValue, LuaValue>() {
+            let (key, value) = entry?;
+            self.count_entry()?;
             match simple(&key) {
-                // Functions become stages, whose ids must not depend on the order of Lua's tables.
-                Some(Value::Integer(index)) if in_rig => functions.push((index, value)),
+                Some(Value::Integer(index)) if in_rig => rig_items.push((index, value)),
                 Some(Value::Integer(index)) => items.push((index, self.value(&value, depth, false))),
-                Some(Value::Text(name)) => fields.push((name.clone(), self.value(&value, depth, &*name == "rig"))),
+                Some(Value::Text(name)) => {
+                    let converted = self.value(&value, depth, &*name == "rig");
+                    fields.push((name, converted));
+                }
                 _ => return Ok(Value::Opaque("table whose keys are not all names or all numbers")),
             }
         }
-        functions.sort_by_key(|item| item.0);
-        items.extend(functions.into_iter().map(|(index, value)| (index, self.value(&value, depth, true))));
-        items.sort_by_key(|item| item.0);
-        fields.sort_by(|a, b| a.0.cmp(&b.0));
-        if !fields.is_empty() && !items.is_empty() {
-            return Ok(Value::Opaque("table that mixes named and unnamed entries"));
+        rig_items.sort_by_key(|(index, _)| *index);
+        for (index, value) in rig_items {
+            items.push((index, self.value(&value, depth, true)));
         }
-        if !fields.is_empty() {
-            let named = |(name, value): (Text, Result<Value>)| {
-                Ok((name.clone(), value.map_err(|error| if depth == 1 { error.within(name) } else { error })?))
-            };
-            return fields.into_iter().map(named).collect::<Result<_>>().map(Value::Record);
+
+        if fields.is_empty() {
+            list_of(items)
+        } else if items.is_empty() {
+            record_of(fields, depth == 1)
+        } else {
+            Ok(Value::Opaque("table that mixes named and unnamed entries"))
         }
-        if items.iter().zip(1..).any(|(item, expected)| item.0 != expected) {
-            return Ok(Value::Opaque("list with a gap or a nil in it"));
-        }
-        items.into_iter().map(|item| item.1).collect::<Result<_>>().map(Value::List)
+    }
+
+    fn count_entry(&mut self) -> Result<()> {
+        self.entries += 1;
+        let max_entries = limits::TABLE_ENTRIES;
+        ensure!(self.entries <= max_entries, "a table is over the limit of {max_entries} entries");
+        self.host.charge(ENTRY_COST)
     }
 }
 
+fn list_of(mut items: Vec<(i64, Result<Value>)>) -> Result<Value> {
+    items.sort_by_key(|(index, _)| *index);
+    if items.iter().zip(1..).any(|((index, _), expected)| *index != expected) {
+        return Ok(Value::Opaque("list with a gap or a nil in it"));
+    }
+    items.into_iter().map(|(_, item)| item).collect::<Result<_>>().map(Value::List)
+}
+
+/// An error names the field at fault only in the outermost table, whose fields are the call's options.
+fn record_of(mut fields: Vec<(Text, Result<Value>)>, is_outermost: bool) -> Result<Value> {
+    fields.sort_by(|(name, _), (other_name, _)| name.cmp(other_name));
+    let checked = fields.into_iter().map(|(name, value)| match value {
+        Ok(value) => Ok((name, value)),
+        Err(error) if is_outermost => Err(error.within(name)),
+        Err(error) => Err(error),
+    });
+    checked.collect::<Result<_>>().map(Value::Record)
+}
+
 impl Host {
-    /// Refuses nodes that have been destroyed.
+    #[inline]
+    pub fn require_alive(&self, object: Object) -> Result<()> {
+        ensure!(self.world().is_alive(object), "this node has been destroyed");
+        Ok(())
+    }
+
+    /// Converts a Lua value. It refuses nodes that have been destroyed.
     pub fn value(&self, value: &LuaValue) -> Result<Value> {
-        Reading { host: self, entries: 0 }.value(value, 0, false)
+        Converter { host: self, entries: 0 }.value(value, 0, false)
     }
 
-    /// The value of a property, among whose spellings `rig` has functions.
+    /// Converts what is written to a property, with the property's name in any error.
     pub fn property_value(&self, name: &str, value: &LuaValue) -> Result<Value> {
-        Reading { host: self, entries: 0 }.value(value, 1, name == "rig").map_err(|error| error.within(name))
+        Converter { host: self, entries: 0 }.value(value, 1, name == "rig").map_err(|error| error.within(name))
     }
 
+    /// The Lua value that stands for an object. An object has only one, so that it can be compared and used as a key.
     pub fn handle(&self, lua: &Lua, object: Object) -> Result<LuaValue> {
         if let Object::Stage(id) = object
-            && let Some(handle) = self.stages.borrow().handle_of(id)
+            && let Some(stage) = self.stages.borrow().bound.get(&id)
         {
-            return Ok(handle);
+            return Ok(stage.handle());
         }
         let mut handle: LuaValue = self.bridge.handles.raw_get(serial(object))?;
         if handle.is_nil() {
@@ -155,11 +216,11 @@ impl Host {
             Value::Mat4(matrix) => LuaValue::UserData(lua.create_any_userdata(**matrix)?),
             Value::Object(object) => self.handle(lua, *object)?,
             Value::List(items) => {
-                self.charge(20 * items.len() as i64)?;
+                self.charge(ENTRY_COST * items.len() as i64)?;
                 let table = lua.create_table_with_capacity(items.len(), 0)?;
-                (1..).zip(items).try_for_each(|(index, item)| {
-                    Ok::<_, crate::engine::error::Error>(table.raw_seti(index, self.lua_value(lua, item)?)?)
-                })?;
+                for (index, item) in (1..).zip(items) {
+                    table.raw_seti(index, self.lua_value(lua, item)?)?;
+                }
                 LuaValue::Table(table)
             }
             Value::Record(fields) => {

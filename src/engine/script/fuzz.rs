@@ -1,9 +1,14 @@
-//! Feeds each reader damaged copies of a good file. None may panic.
+//! Feeds each file reader damaged copies of a good file. No reader may panic.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::{Launch, Mode, Runtime};
+use super::{Fault, Launch, Mode, Runtime};
 use crate::engine::input::{Tick, Timed};
+
+/// The damaged copies of each file that an ordinary run of the tests tries.
+const USUAL_COPIES: u64 = 300;
 
 const GLTF: &str = r#"{"asset":{"version":"2.0"},"scene":0,"scenes":[{"nodes":[0,2]}],
 "nodes":[{"children":[1],"mesh":0,"skin":0,"weights":[0.5]},{"translation":[0,1,0],"rotation":[0,0,0,1]},{"camera":0,"matrix":[1,0,0,0,0,1,0,0,0,0,1,0,0,0,5,1]}],
@@ -25,10 +30,13 @@ const USE_PATH: &str =
 const USE_MODEL: &str =
     "model:play(nil, { loop = true, speed = 50 }) model:bounds() scene.spherecast({ 0, 0, 9 }, { 0, 0, -9 }, 1)";
 
-fn samples() -> [(&'static str, &'static str, String); 7] {
-    let ribbon = "o r\nv 0 1 0\nv 0 3 0\nv 0 1 -9\nv 0 3 -9\nv 4 1 -18\nv 4 3 -18\nvn 1 0 0\nvt 0 1\nf 1/1/1 3/1/1 4/1/1 2/1/1\nf 3 5 -1 4\n";
-    let take = "scene.camera {}:follow(scene.path { points = { { 0, 0, 0 }, { 1, 0, 0 } } }, { take = 'a.json' })";
-    let input = r#"{"t": 0, "key": "w", "down": true}
+const RIBBON_OBJ: &str = "o r\nv 0 1 0\nv 0 3 0\nv 0 1 -9\nv 0 3 -9\nv 4 1 -18\nv 4 3 -18\nvn 1 0 0\nvt 0 1\nf 1/1/1 3/1/1 4/1/1 2/1/1\nf 3 5 -1 4\n";
+const POLYLINE_OBJ: &str = "v 0 0 0\nv 3 0 0\nv 3 0 4\nv 1 5 4\nl 1 2 3\nl -2 -1\n";
+const TEXTURED_OBJ: &str = "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n";
+const MTL: &str = "newmtl a\nKd 1 0.5 0\nKe 0 0 1\nd 0.5\nNs 20\nmap_Kd -s 2 2 1 -clamp on a b.png\nmap_d c.tga\n";
+const CHAN: &str = "1 0 1 5 0 10 0 40\n2 1 1 5 0 20 0 40\n";
+const TAKE: &str = r#"{"format": 1, "rotation": [[0, 1, 2], [3, 4, 5], [6, 7, 8]], "fov": [30, 40]}"#;
+const INPUT: &str = r#"{"t": 0, "key": "w", "down": true}
         {"t": 0, "size": [4, 3]}
         {"t": 0, "mouse": [1, 2]}
         {"t": 0, "spawn": "orc", "size": [1, 2, 1], "position": [1, 0, 3]}
@@ -37,23 +45,40 @@ fn samples() -> [(&'static str, &'static str, String); 7] {
         {"t": 0, "cast": {"from": [0, 1, 0], "to": [0, 1, 6], "radius": 1, "layers": 3}, "hit": {"distance": 2, "normal": [0, 0, 1]}}
         {"t": 1, "dt": 1}
         {"t": 0, "node": "camera1", "set": "fov", "value": 3}"#;
-    [
-        ("a.obj", ribbon, USE_PATH.into()),
-        ("a.obj", "v 0 0 0\nv 3 0 0\nv 3 0 4\nv 1 5 4\nl 1 2 3\nl -2 -1\n", USE_PATH.into()),
-        ("a.obj", ribbon, format!("local model = scene.model {{ file = 'a.obj' }} {USE_MODEL}")),
-        (
-            "a.chan",
-            "1 0 1 5 0 10 0 40\n2 1 1 5 0 20 0 40\n",
-            "scene.camera { file = 'a.chan', rotation_order = 'xyz' }".into(),
-        ),
-        ("a.json", r#"{"format": 1, "rotation": [[0, 1, 2], [3, 4, 5], [6, 7, 8]], "fov": [30, 40]}"#, take.into()),
-        ("a.jsonl", input, "scene.camera {}".into()),
-        ("a.gltf", GLTF, format!("local model = scene.model {{ file = 'a.gltf' }} {USE_MODEL}")),
-    ]
+
+/// A file to damage, and the script that reads it.
+struct Case {
+    name: &'static str,
+    good: &'static [u8],
+    script: String,
+    /// The name and the bytes of another file that the script needs, which stays whole.
+    companion: Option<(&'static str, &'static [u8])>,
 }
 
-/// A file to damage, and the files beside it that stay whole.
-type Case = (&'static str, &'static [u8], Vec<(&'static str, Vec<u8>)>);
+impl Case {
+    fn new(name: &'static str, good: &'static [u8], script: impl Into<String>) -> Case {
+        Case { name, good, script: script.into(), companion: None }
+    }
+
+    fn beside(self, name: &'static str, bytes: &'static [u8]) -> Case {
+        Case { companion: Some((name, bytes)), ..self }
+    }
+
+    /// Runs the script for a few ticks, with `bytes` as the file.
+    fn run(&self, folder: &Path, bytes: &[u8]) -> Result<(), Fault> {
+        std::fs::write(folder.join(self.name), bytes).unwrap();
+        let mut events = Vec::new();
+        if self.name.ends_with(".jsonl") {
+            let timed = Timed::read_all(self.name, &String::from_utf8_lossy(bytes))?;
+            events = timed.into_iter().map(|timed| timed.event).collect();
+        }
+        let mut runtime = Runtime::load(&Launch::of(folder)?, Mode::Replay)?;
+        for _ in 0..3 {
+            runtime.step(&Tick { events: events.clone(), ..Tick::default() })?;
+        }
+        Ok(())
+    }
+}
 
 macro_rules! sample {
     ($name:literal) => {
@@ -62,41 +87,58 @@ macro_rules! sample {
 }
 
 fn cases() -> Vec<Case> {
-    let script = |text: &str| ("main.lua", text.as_bytes().to_vec());
-    let shows = |file: &str| script(&format!("scene.model {{ file = '{file}' }}:bounds()"));
-    let obj = b"mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n".to_vec();
-    let mtl = b"newmtl a\nKd 1 0.5 0\nKe 0 0 1\nd 0.5\nNs 20\nmap_Kd -s 2 2 1 -clamp on a b.png\nmap_d c.tga\n";
-    let mut cases: Vec<Case> = samples().map(|(name, good, text)| (name, good.as_bytes(), vec![script(&text)])).into();
-    cases.push(("a.mtl", mtl, vec![shows("a.obj"), ("a.obj", obj)]));
+    let use_model = |file: &str| format!("local model = scene.model {{ file = '{file}' }} {USE_MODEL}");
+    let measure_model = |file: &str| format!("scene.model {{ file = '{file}' }}:bounds()");
+    let use_take = "scene.camera {}:follow(scene.path { points = { { 0, 0, 0 }, { 1, 0, 0 } } }, { take = 'a.json' })";
+    let mut cases = vec![
+        Case::new("a.obj", RIBBON_OBJ.as_bytes(), USE_PATH),
+        Case::new("a.obj", POLYLINE_OBJ.as_bytes(), USE_PATH),
+        Case::new("a.obj", RIBBON_OBJ.as_bytes(), use_model("a.obj")),
+        Case::new("a.chan", CHAN.as_bytes(), "scene.camera { file = 'a.chan', rotation_order = 'xyz' }"),
+        Case::new("a.json", TAKE.as_bytes(), use_take),
+        Case::new("a.jsonl", INPUT.as_bytes(), "scene.camera {}"),
+        Case::new("a.gltf", GLTF.as_bytes(), use_model("a.gltf")),
+        Case::new("a.mtl", MTL.as_bytes(), measure_model("a.obj")).beside("a.obj", TEXTURED_OBJ.as_bytes()),
+    ];
     if cfg!(feature = "decoders") {
-        let fbx = format!(
-            "local model = scene.model {{ file = 'a.fbx' }} {USE_MODEL} model:play(nil, {{ file = 'a.fbx', root_motion = true }})"
-        );
-        cases.push(("a.fbx", sample!("walker.fbx"), vec![script(&fbx)]));
-        cases.push(("a.ktx2", sample!("red.ktx2"), vec![script("scene.box { texture = 'a.ktx2' }")]));
-        for (gltf, packed) in
-            [(sample!("draco.gltf"), sample!("draco.bin")), (sample!("meshopt.gltf"), sample!("meshopt.bin"))]
-        {
-            cases.push(("a.bin", packed, vec![shows("a.gltf"), ("a.gltf", gltf.to_vec())]));
-            cases.push(("a.gltf", gltf, vec![shows("a.gltf"), ("a.bin", packed.to_vec())]));
+        let use_fbx = use_model("a.fbx") + " model:play(nil, { file = 'a.fbx', root_motion = true })";
+        cases.push(Case::new("a.fbx", sample!("walker.fbx"), use_fbx));
+        cases.push(Case::new("a.ktx2", sample!("red.ktx2"), "scene.box { texture = 'a.ktx2' }"));
+        let draco = (sample!("draco.gltf"), sample!("draco.bin"));
+        let meshopt = (sample!("meshopt.gltf"), sample!("meshopt.bin"));
+        for (gltf, buffer) in [draco, meshopt] {
+            cases.push(Case::new("a.bin", buffer, measure_model("a.gltf")).beside("a.gltf", gltf));
+            cases.push(Case::new("a.gltf", gltf, measure_model("a.gltf")).beside("a.bin", buffer));
         }
     }
     cases
 }
 
+/// A copy with one to three changes.
 fn damaged(good: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
     const NUMBERS: [&str; 14] =
         ["0", "1", "2", "3", "-1", "5", "1e38", "1e-40", "1e999", "4294967295", "99999999", "5123", "0.5", "null"];
+    const LONGEST_CHANGE: usize = 30;
+    let is_binary = !good.is_ascii();
     let mut bytes = good.to_vec();
     for _ in 0..random.usize(1..4) {
         let at = random.usize(..=bytes.len());
-        let end = random.usize(at..=bytes.len().min(at + 30));
+        let end = random.usize(at..=bytes.len().min(at + LONGEST_CHANGE));
         match random.u8(..8) {
-            0 => drop(bytes.drain(at..end)),
+            0 => {
+                bytes.drain(at..end);
+            }
             1 => bytes.insert(at, random.u8(..)),
-            3..7 if !good.is_ascii() => bytes.get_mut(at).into_iter().for_each(|byte| *byte = random.u8(..)),
-            2 => drop(bytes.splice(at..at, bytes[at..end].to_vec())),
-            // Most damage is to numbers, since that gets past the syntax.
+            2 => {
+                let repeated = bytes[at..end].to_vec();
+                bytes.splice(at..at, repeated);
+            }
+            3..7 if is_binary => {
+                if let Some(byte) = bytes.get_mut(at) {
+                    *byte = random.u8(..);
+                }
+            }
+            // Most damage to a text replaces its next number, since that gets past the syntax.
             _ => {
                 let start = at + bytes[at..].iter().take_while(|byte| !byte.is_ascii_digit()).count();
                 let end = start + bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -107,33 +149,28 @@ fn damaged(good: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
     bytes
 }
 
-/// `SHOTCALLER_FUZZ_SECONDS` goes on for that long with each file, after the usual few hundred cases.
+/// With `SHOTCALLER_FUZZ_SECONDS`, it goes on for at least that long with each file.
 #[test]
 fn damaged_files_are_read_or_refused() {
-    let longer =
-        Duration::from_secs(std::env::var("SHOTCALLER_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap()));
+    let seconds = std::env::var("SHOTCALLER_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let folder = tempfile::tempdir().unwrap();
-    for (name, good, beside) in cases() {
-        beside.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-        let reads = |bytes: &[u8]| {
-            std::fs::write(folder.path().join(name), bytes).unwrap();
-            let events =
-                if name == "a.jsonl" { Timed::read_all(name, &String::from_utf8_lossy(bytes))? } else { Vec::new() };
-            let mut runtime = Runtime::load(&Launch::of(folder.path())?, Mode::Replay)?;
-            (0..3).try_for_each(|_| {
-                runtime
-                    .step(&Tick { events: events.iter().map(|timed| timed.event.clone()).collect(), ..Tick::default() })
-            })
-        };
-        assert_eq!(reads(good), Ok(()), "{name}");
-        let start = Instant::now();
-        let mut cases = 0;
-        while cases < 300 || start.elapsed() < longer {
-            let bytes = damaged(good, &mut fastrand::Rng::with_seed(cases));
-            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| reads(&bytes)));
-            assert!(outcome.is_ok(), "case {cases} of {name}:\n{}", String::from_utf8_lossy(&bytes));
-            cases += 1;
+    let folder = folder.path();
+    for case in cases() {
+        let name = case.name;
+        std::fs::write(folder.join("main.lua"), &case.script).unwrap();
+        if let Some((companion, bytes)) = case.companion {
+            std::fs::write(folder.join(companion), bytes).unwrap();
         }
-        println!("{name}: {cases} cases");
+        assert_eq!(case.run(folder, case.good), Ok(()), "{name}");
+
+        let start = Instant::now();
+        let mut seed = 0;
+        while seed < USUAL_COPIES || start.elapsed() < Duration::from_secs(seconds) {
+            let bytes = damaged(case.good, &mut fastrand::Rng::with_seed(seed));
+            let outcome = catch_unwind(AssertUnwindSafe(|| case.run(folder, &bytes)));
+            assert!(outcome.is_ok(), "case {seed} of {name}:\n{}", String::from_utf8_lossy(&bytes));
+            seed += 1;
+        }
+        println!("{name}: {seed} cases");
     }
 }

@@ -2,11 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 
-use mlua::{Function, IntoLuaMulti, Lua, Value as LuaValue, Variadic};
+use mlua::{Function, IntoLuaMulti, Lua, Value as LuaValue};
 
 use super::Fault;
-use super::fault::BUILT_IN;
 use super::host::Host;
+use super::idle::Outcome;
 use crate::engine::actions::Work;
 use crate::engine::error::Result;
 use crate::engine::mail::Announcement;
@@ -17,6 +17,7 @@ choice!(Topic { Update = "update", Gui = "gui", Cut = "cut", Marker = "marker", 
 /// What a handler listens for.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Cause {
+    /// An event of `director.on`.
     Director(Topic),
     /// An event from the game, by its name.
     Game(Text),
@@ -36,13 +37,17 @@ pub struct Handlers {
     pub in_gui: Cell<bool>,
 }
 
-#[derive(Clone)]
+/// A handler without its function, which is as much of it as two runs can compare.
+#[derive(Clone, PartialEq)]
+pub struct Listener {
+    pub cause: Cause,
+    /// The action by which the script pauses or cancels the handler.
+    pub action: ActionId,
+}
+
 struct Handler {
-    cause: Cause,
-    action: ActionId,
+    listener: Listener,
     function: Function,
-    /// The library's may return true, to rest for as long as the sequence plays.
-    is_built_in: bool,
 }
 
 impl Host {
@@ -54,78 +59,97 @@ impl Host {
 
     /// Makes a function the handler of an action that has been started.
     pub fn listen(&self, action: ActionId, cause: Cause, function: Function) {
-        let is_built_in = function.info().source.is_some_and(|source| source.starts_with(BUILT_IN));
-        self.handlers.all.borrow_mut().push(Handler { cause, action, function, is_built_in });
+        self.handlers.all.borrow_mut().push(Handler { listener: Listener { cause, action }, function });
     }
 
-    /// Lets go of those that have been cancelled. No handler may be running.
+    /// Forgets the handlers that have been cancelled. No handler may be running.
     pub fn drop_ended_handlers(&self) {
-        let world = self.world();
-        self.handlers.all.borrow_mut().retain(|handler| !world.actions.is_done(handler.action));
+        self.handlers.all.borrow_mut().retain(|handler| !self.has_ended(handler));
     }
 
-    /// Those that have not been cancelled.
+    /// The function of each handler that has not been cancelled, with its action.
     pub fn handler_functions(&self) -> Vec<(ActionId, Function)> {
-        let world = self.world();
         let all = self.handlers.all.borrow();
-        all.iter().filter(|it| !world.actions.is_done(it.action)).map(|it| (it.action, it.function.clone())).collect()
+        let alive = all.iter().filter(|handler| !self.has_ended(handler));
+        alive.map(|handler| (handler.listener.action, handler.function.clone())).collect()
     }
 
-    pub fn listeners(&self) -> Vec<(Cause, ActionId)> {
-        let world = self.world();
+    /// The handlers that have not been cancelled.
+    pub fn listeners(&self) -> Vec<Listener> {
         let all = self.handlers.all.borrow();
-        all.iter().filter(|it| !world.actions.is_done(it.action)).map(|it| (it.cause.clone(), it.action)).collect()
+        all.iter().filter(|handler| !self.has_ended(handler)).map(|handler| handler.listener.clone()).collect()
     }
 
-    /// Calls the handlers that listen for something. One that is added meanwhile first hears of the next event.
-    pub fn notify<A: IntoLuaMulti>(&self, lua: &Lua, cause: &Cause, call: impl Fn(Function) -> A) -> Result<(), Fault> {
+    fn has_ended(&self, handler: &Handler) -> bool {
+        self.world().actions.is_done(handler.listener.action)
+    }
+
+    /// Calls the handlers of a cause, oldest first. A handler that is added meanwhile waits for the next event.
+    ///
+    /// `with_arguments` makes a tuple of a handler's function and its arguments.
+    pub fn call_handlers<A: IntoLuaMulti>(
+        &self,
+        lua: &Lua,
+        cause: &Cause,
+        with_arguments: impl Fn(Function) -> A,
+    ) -> Result<(), Fault> {
         let count = self.handlers.all.borrow().len();
         for index in 0..count {
-            let is_due = |it: &&Handler| it.cause == *cause && self.world().actions.is_running(it.action);
-            let handler = Some(&self.handlers.all.borrow()[index]).filter(is_due).cloned();
-            if let Some(Handler { action, function, is_built_in, .. }) = handler {
-                let may_rest =
-                    is_built_in && *cause == Topic::Update.into() && self.world().actions.playing().is_some();
-                let call = || {
-                    self.call(lua, call(function))
-                        .map(|said: LuaValue| (None, may_rest && said == LuaValue::Boolean(true)))
-                };
-                let called = self.idle.ask((Object::Action(action), may_rest), call).map(drop);
-                let called = called.map_err(|fault| self.blame(fault, &self.world().actions.source_of(action)));
-                self.survive(called, |world| world.actions.fail(action))?;
+            // The handler may add others, so the list cannot stay borrowed during the call.
+            let all = self.handlers.all.borrow();
+            let handler = &all[index];
+            let action = handler.listener.action;
+            if handler.listener.cause != *cause || !self.world().actions.is_running(action) {
+                continue;
+            }
+            let function = handler.function.clone();
+            drop(all);
+
+            // A handler rests only while a sequence plays. A sequence can end with no Lua run, and that must wake it.
+            let may_rest = *cause == Topic::Update.into() && self.world().actions.playing().is_some();
+            let called = self.idle.call_unless_resting(Object::Action(action), may_rest, || {
+                let result: LuaValue = self.call(lua, with_arguments(function))?;
+                Ok(Outcome { next_stage: None, rests: may_rest && self.bridge.is_rest(&result) })
+            });
+            if let Err(fault) = called {
+                let fault = self.blame(fault, &self.world().actions.source_of(action));
+                self.recover_by(Err(fault), |world| world.actions.fail(action))?;
             }
         }
         Ok(())
     }
 
-    /// Tells handlers of the cuts, markers and ends so far, and of those that they cause in turn.
+    /// Calls the handlers of the cuts, lines, markers and ends so far, and of those that the handlers cause in turn.
     pub fn announce(&self, lua: &Lua) -> Result<(), Fault> {
-        self.survive(self.catch_up(lua), |_| {})?;
+        self.recover(self.catch_up(lua))?;
         if self.world().mail.announcements.is_empty() {
             return Ok(());
         }
-        // These are the sequence's own doing, so their handlers may always start another.
-        let shielded = std::mem::take(&mut self.tasks.borrow_mut().shielded);
+        // These events come from the sequence itself, so their handlers may start another even if it is shielded.
+        let was_shielded = std::mem::take(&mut self.tasks.borrow_mut().is_shielded);
         while !self.world().mail.announcements.is_empty() {
             let announcements = std::mem::take(&mut self.world_mut().mail.announcements);
             for announcement in announcements {
-                let text = |text: &str| lua.create_string(text).map(LuaValue::String);
-                let (topic, first, second) = match announcement {
-                    Announcement::Cut(camera, view) => (
-                        Topic::Cut,
-                        self.handle(lua, Object::Node(camera))?,
-                        Some(self.handle(lua, Object::View(view))?),
-                    ),
-                    Announcement::Line(line) => (Topic::Line, self.handle(lua, Object::Action(line))?, None),
-                    Announcement::Marker(name) => (Topic::Marker, text(&name)?, None),
-                    Announcement::End(name) => (Topic::End, text(&name)?, None),
-                };
-                self.notify(lua, &topic.into(), |function| {
-                    (function, first.clone(), Variadic::from_iter(second.clone()))
-                })?;
+                self.announce_one(lua, announcement)?;
             }
         }
-        self.tasks.borrow_mut().shielded = shielded;
+        self.tasks.borrow_mut().is_shielded = was_shielded;
         Ok(())
+    }
+
+    fn announce_one(&self, lua: &Lua, announcement: Announcement) -> Result<(), Fault> {
+        let call_with = |topic: Topic, argument: LuaValue| {
+            self.call_handlers(lua, &topic.into(), |handler| (handler, argument.clone()))
+        };
+        match announcement {
+            Announcement::Cut(camera, view) => {
+                let camera = self.handle(lua, Object::Node(camera))?;
+                let view = self.handle(lua, Object::View(view))?;
+                self.call_handlers(lua, &Topic::Cut.into(), |handler| (handler, camera.clone(), view.clone()))
+            }
+            Announcement::Line(line) => call_with(Topic::Line, self.handle(lua, Object::Action(line))?),
+            Announcement::Marker(name) => call_with(Topic::Marker, LuaValue::String(lua.create_string(&*name)?)),
+            Announcement::End(name) => call_with(Topic::End, LuaValue::String(lua.create_string(&*name)?)),
+        }
     }
 }

@@ -1,9 +1,9 @@
-//! What the API's functions share: the world, and all that exists only on the Lua side.
+//! `Host` is what the API's functions share: the world, and all the state that exists only on the Lua side.
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
-use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Thread};
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Thread, Value as LuaValue};
 
 use super::budget::Budget;
 use super::handlers::Handlers;
@@ -19,6 +19,7 @@ use super::tasks::Tasks;
 use super::{Fault, Launch, Mode};
 use crate::engine::error::Result;
 use crate::engine::mail::News;
+use crate::engine::value::{ActionId, Value};
 use crate::engine::world::World;
 
 pub struct Host {
@@ -38,32 +39,54 @@ pub struct Host {
     pub outside: Outside,
 }
 
-/// The host's own things inside the Lua state. Scripts never see them.
+/// The host's own values inside the Lua state.
 pub struct Bridge {
-    /// The functions and tables that Rust and `lua/glue.lua` give each other.
+    /// The functions and tables that Rust and the files in `lua/` give each other. Scripts never see it.
     pub glue: Table,
-    /// Each object's one handle, held weakly.
+    /// The one handle of each object, by its serial number. The handles are held weakly.
     pub handles: Table,
-    /// The coroutine in which the top level, handlers and stages run, so that a failed one's stack can be read.
+    /// The value of `director.REST`.
+    pub rest: Table,
+    /// The coroutine in which the top level, handlers and stages run, so that their stack can be read after an error.
+    /// None while it is in use, and after an error has ended it.
     driver: RefCell<Option<Thread>>,
+}
+
+impl Bridge {
+    /// Whether a handler's or a stage's result is `director.REST`.
+    #[inline]
+    pub fn is_rest(&self, value: &LuaValue) -> bool {
+        value.as_table() == Some(&self.rest)
+    }
+
+    /// One of the functions that the files in `lua/` define.
+    pub fn glue_function(&self, name: &str) -> mlua::Result<Function> {
+        self.glue.raw_get(name)
+    }
 }
 
 /// A table that does not keep its keys (`"k"`) or its values (`"v"`) alive.
 pub fn weak_table(lua: &Lua, mode: &str) -> mlua::Result<Table> {
     let table = lua.create_table()?;
-    table.set_metatable(Some(lua.create_table_from([("__mode", mode)])?)).map(|()| table)
+    table.set_metatable(Some(lua.create_table_from([("__mode", mode)])?))?;
+    Ok(table)
 }
 
 impl Host {
     pub fn new(lua: &MeteredLua, launch: &Launch, mode: Mode) -> Result<Host> {
-        let world = RefCell::new(World::new(launch.assets.clone(), launch.casts.clone(), launch.size, launch.seed));
-        world.borrow_mut().views.off_air = launch.off_air.clone();
-        let work = world.borrow().scene.work.clone();
-        // For code that has only the Lua state at hand.
+        let mut world = World::new(launch.assets.clone(), launch.casts.clone(), launch.size, launch.seed);
+        world.views.off_air = launch.off_air.clone();
+        let work = world.scene.work.clone();
+        // This lets code that has only the Lua state charge the budget.
         lua.set_app_data(work.clone());
-        let bridge = Bridge { glue: lua.create_table()?, handles: weak_table(lua, "v")?, driver: RefCell::default() };
+        let bridge = Bridge {
+            glue: lua.create_table()?,
+            handles: weak_table(lua, "v")?,
+            rest: lua.create_table()?,
+            driver: RefCell::default(),
+        };
         Ok(Host {
-            world,
+            world: RefCell::new(world),
             budget: Budget::new(work),
             memory: lua.memory.clone(),
             bridge,
@@ -95,21 +118,21 @@ impl Host {
         self.budget.charge(cost)
     }
 
-    /// Calls a function, given first, with the arguments that follow it.
-    pub fn call<R: FromLuaMulti>(&self, lua: &Lua, call: impl IntoLuaMulti) -> Result<R, Fault> {
-        // What the tick has done by itself is not the script's doing.
+    /// Calls one of the script's functions. `function_and_arguments` is a tuple that begins with the function.
+    pub fn call<R: FromLuaMulti>(&self, lua: &Lua, function_and_arguments: impl IntoLuaMulti) -> Result<R, Fault> {
+        // The work that the tick has done by itself is not charged to the script.
         self.budget.work.clear();
         self.idle.mark_lua_ran();
         let driver = match self.bridge.driver.take() {
             Some(driver) => driver,
-            None => self.bridge.glue.get::<Function>("driver")?.call(())?,
+            None => self.bridge.glue_function("driver")?.call(())?,
         };
-        let result = driver.resume(call).map_err(|error| self.fault(lua, Some(&driver), &error))?;
+        let result = driver.resume(function_and_arguments).map_err(|error| self.fault(lua, Some(&driver), &error))?;
         self.bridge.driver.replace(Some(driver));
         Ok(result)
     }
 
-    /// Short handlers and tasks may never run long enough for the budget's hook to see to the garbage.
+    /// Collects garbage if that is due. Short handlers and tasks may never reach the budget's hook, which does so too.
     #[inline]
     pub fn collect_between_ticks(&self, lua: &Lua) -> Result<()> {
         self.budget.refill();
@@ -118,33 +141,40 @@ impl Host {
 
     /// A copy of a table, and of the tables among its values at any depth.
     pub fn deep_copy(&self, table: &Table) -> Result<Table> {
-        Ok(self.bridge.glue.raw_get::<Function>("deep_copy")?.call(table)?)
+        Ok(self.bridge.glue_function("deep_copy")?.call(table)?)
     }
 
-    /// Brings the Lua side up to date with what the world has done.
+    /// Brings the Lua side up to date with what the world has done, such as a tween's writes to a table.
     #[inline]
     pub fn catch_up(&self, lua: &Lua) -> Result<()> {
-        if self.world().mail.news.is_empty() { Ok(()) } else { self.read_news(lua) }
+        if self.world().mail.news.is_empty() {
+            return Ok(());
+        }
+        self.apply_world_updates(lua)
     }
 
-    fn read_news(&self, lua: &Lua) -> Result<()> {
+    fn apply_world_updates(&self, lua: &Lua) -> Result<()> {
         self.idle.mark_lua_ran();
-        let news = std::mem::take(&mut self.world_mut().mail.news);
-        for item in news {
-            match item {
-                News::Write(id, key, value) => {
-                    let table = self.tasks.borrow().tweened_table(id, &key);
-                    if let Some(table) = table {
-                        let written = table.set(self.lua_value(lua, &key)?, self.lua_value(lua, &value)?);
-                        written.inspect_err(|_| self.world_mut().cancel(id))?;
-                    }
-                }
-                News::Options(id) => self.copy_options(lua, id)?,
-                News::Reset(id) => self.reset_stage(id)?,
+        let updates = std::mem::take(&mut self.world_mut().mail.news);
+        for update in updates {
+            match update {
+                News::Write(tween, key, value) => self.write_tweened_field(lua, tween, &key, &value)?,
+                News::Options(stage) => self.copy_options(lua, stage)?,
+                News::Reset(stage) => self.reset_stage(stage)?,
                 News::Note(note) => self.outside.note(note),
-                News::MissingFile(error) => self.outside.miss_file(error),
+                News::MissingFile(error) => self.outside.note_missing_file(error),
             }
         }
         Ok(())
+    }
+
+    /// The table's `__newindex` may raise an error, which cancels the tween.
+    fn write_tweened_field(&self, lua: &Lua, tween: ActionId, key: &Value, value: &Value) -> Result<()> {
+        let Some(table) = self.tasks.borrow().tweened_table(tween, key) else { return Ok(()) };
+        let written = table.set(self.lua_value(lua, key)?, self.lua_value(lua, value)?);
+        if written.is_err() {
+            self.world_mut().cancel(tween);
+        }
+        Ok(written?)
     }
 }

@@ -1,79 +1,204 @@
-//! Ticks in which no Lua runs: telling them from the others, and what would end them.
+//! Knows whether Lua has run, and which stages and handlers rest. A replay passes over ticks in which no Lua runs.
+//!
+//! A stage or a handler rests by returning `director.REST`, which says that the call changed nothing and that the next
+//! would not either. It is then left out until an input event comes, or other Lua code runs and does not rest.
 
 use std::cell::{Cell, RefCell};
 
 use super::Runtime;
-use super::handlers::Cause;
-use super::tasks::Waiting;
+use super::handlers::Listener;
+use super::tasks::TaskSummary;
 use crate::engine::math::Time;
-use crate::engine::value::{ActionId, Object, StageId};
+use crate::engine::value::{Object, StageId};
 use crate::engine::world::World;
 
 #[derive(Default)]
 pub struct Idle {
-    is_stirred: Cell<bool>,
-    /// The library's stages and handlers that have said that calling them again would change nothing, with the native
-    /// stage that each hands over to. That holds until input comes, or any other Lua runs.
-    resting: RefCell<Vec<Rest>>,
+    has_lua_run: Cell<bool>,
+    resting: RefCell<Vec<Resting>>,
 }
 
-type Rest = (Object, Option<StageId>);
+#[derive(Clone, PartialEq)]
+struct Resting {
+    /// A stage, or a handler's action.
+    callee: Object,
+    /// The native stage that it last returned, which goes on running in each tick.
+    next_stage: Option<StageId>,
+}
+
+/// What a stage or a handler has returned.
+pub struct Outcome {
+    /// A native stage to run after it.
+    pub next_stage: Option<StageId>,
+    pub rests: bool,
+}
 
 impl Idle {
-    /// Notes that something is about to change on the Lua side.
+    /// Notes that something is about to change on the Lua side. That wakes everything that rests.
     #[inline]
     pub fn mark_lua_ran(&self) {
-        self.is_stirred.set(true);
+        self.has_lua_run.set(true);
         self.resting.borrow_mut().clear();
     }
 
-    /// Calls a stage or a handler, unless it rests and `may_rest`. `call` gives its native stage, and whether it rests.
+    /// Calls a stage or a handler, unless it rests and `may_skip`. Returns the native stage to run after it.
     #[inline]
-    pub fn ask<E>(
+    pub fn call_unless_resting<E>(
         &self,
-        (own, may_rest): (Object, bool),
-        call: impl FnOnce() -> Result<(Option<StageId>, bool), E>,
+        callee: Object,
+        may_skip: bool,
+        call: impl FnOnce() -> Result<Outcome, E>,
     ) -> Result<Option<StageId>, E> {
-        if let Some((_, native)) = self.resting.borrow().iter().find(|it| may_rest && it.0 == own) {
-            return Ok(*native);
+        if may_skip && let Some(resting) = self.resting.borrow().iter().find(|resting| resting.callee == callee) {
+            return Ok(resting.next_stage);
         }
+        // Calling Lua wakes everything. But a call that ends in a rest has changed nothing, so the others go on resting.
         let mut resting = self.resting.take();
         self.mark_lua_ran();
-        let (native, rests) = call()?;
-        resting.retain(|it| rests && it.0 != own);
-        resting.extend(rests.then_some((own, native)));
+        let Outcome { next_stage, rests } = call()?;
+        if rests {
+            resting.retain(|other| other.callee != callee);
+            resting.push(Resting { callee, next_stage });
+        } else {
+            resting.clear();
+        }
         self.resting.replace(resting);
-        Ok(native)
+        Ok(next_stage)
     }
 }
 
-/// All that the Lua side listens for. With equal worlds and equal vigils, two runs next call Lua in the same tick.
+/// All that can make Lua run again. Two runs with equal worlds and equal conditions next call Lua in the same tick.
 #[derive(PartialEq)]
 pub struct WakeConditions {
-    handlers: Vec<(Cause, ActionId)>,
-    tasks: Waiting,
-    resting: Vec<Rest>,
+    handlers: Vec<Listener>,
+    tasks: TaskSummary,
+    resting: Vec<Resting>,
 }
 
 impl Runtime {
     /// Whether anything has happened on the Lua side since the last call.
     pub fn take_lua_ran(&self) -> bool {
-        self.host.idle.is_stirred.take()
+        self.host.idle.has_lua_run.take()
     }
 
     pub fn wake_conditions(&self) -> WakeConditions {
-        let handlers = self.host.listeners();
-        let tasks = self.host.tasks.borrow().waiting(&self.world());
-        WakeConditions { handlers, tasks, resting: self.host.idle.resting.borrow().clone() }
+        WakeConditions {
+            handlers: self.host.listeners(),
+            tasks: self.host.tasks.borrow().summary(&self.world()),
+            resting: self.host.idle.resting.borrow().clone(),
+        }
     }
 
-    /// When, by the world's clock, a task is expected to go on. It is only a guess.
+    /// When a task is expected to go on, by the simulation's clock. It is only a guess.
+    #[deprecated(note = "RENAME next_task_time")]
     pub fn next_call(&self) -> Option<Time> {
         self.host.tasks.borrow().next_due(&self.world())
     }
 
-    /// Takes the world that this one would become with no Lua run on the way.
+    /// Jumps to `later`, which must be what this run's world would become with no Lua run on the way.
     pub fn skip_to(&mut self, later: &World) {
         self.world_mut().skip_to(later);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use crate::engine::input::Tick;
+    use crate::engine::script::{Launch, Mode, Runtime};
+
+    const SEQUENCE: &str = "director.sequence('s', function() wait(0.5) end) director.play('s')";
+    /// `SEQUENCE` plays for the first 60 of these ticks.
+    const TICKS: usize = 90;
+
+    /// The ticks in which Lua runs, while `SEQUENCE` plays and for a while afterwards.
+    fn ticks_with_lua(folder: &Path, script: &str) -> Vec<usize> {
+        std::fs::write(folder.join("main.lua"), format!("{script}\n{SEQUENCE}")).unwrap();
+        let mut runtime = Runtime::load(&Launch::of(folder).unwrap(), Mode::Live).unwrap();
+        let mut ticks = Vec::new();
+        for tick in 0..TICKS {
+            runtime.step(&Tick::default()).unwrap();
+            if runtime.take_lua_ran() {
+                ticks.push(tick);
+            }
+        }
+        ticks
+    }
+
+    fn rests_mid_sequence(ticks: &[usize]) -> bool {
+        !ticks.iter().any(|tick| (10..50).contains(tick))
+    }
+
+    fn copy_folder(from: &Path, to: &Path) {
+        std::fs::create_dir_all(to).unwrap();
+        for entry in from.read_dir().unwrap() {
+            let path = entry.unwrap().path();
+            let copy = to.join(path.file_name().unwrap());
+            if path.is_dir() {
+                copy_folder(&path, &copy);
+            } else {
+                std::fs::copy(&path, copy).unwrap();
+            }
+        }
+    }
+
+    #[test]
+    fn a_copy_of_the_library_rests_as_the_built_in_one_does() {
+        let script = "local rigs, switch = require('rigs'), require('switch')
+            local hero = scene.capsule {}
+            require('character').control { node = hero, speed = 2 }
+            local behind = scene.camera { rig = { rigs.third_person { target = hero } } }
+            local round = scene.camera { rig = { rigs.orbit { target = hero } } }
+            switch.keys { a = behind }
+            switch.best { cameras = { behind, round } }
+            switch.zones { target = hero, { zone = scene.box { visible = false }, camera = round } }";
+        let folder = tempfile::tempdir().unwrap();
+        let built_in = ticks_with_lua(folder.path(), script);
+        assert!(rests_mid_sequence(&built_in), "{built_in:?}");
+
+        copy_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/lib"), folder.path());
+        assert_eq!(ticks_with_lua(folder.path(), script), built_in);
+    }
+
+    #[test]
+    fn only_rest_itself_makes_a_handler_or_a_stage_rest() {
+        let folder = tempfile::tempdir().unwrap();
+        let callers = [
+            "director.on('update', function() return RESULT end)",
+            "scene.camera { rig = { function() return RESULT end } }",
+            "scene.camera { rig = { require('rigs').define('a', { update = function() return RESULT end }) {} } }",
+            "local arm = require('rigs').arm {} scene.camera { rig = { function() return arm, RESULT end } }",
+        ];
+        for caller in callers {
+            for result in ["director.REST", "true", "'rest'", "{}", "nil"] {
+                let script = caller.replace("RESULT", result);
+                let ticks = ticks_with_lua(folder.path(), &script);
+                assert_eq!(rests_mid_sequence(&ticks), result == "director.REST", "{script}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_resting_handler_runs_again_once_the_sequence_has_ended() {
+        let folder = tempfile::tempdir().unwrap();
+        let ticks = ticks_with_lua(folder.path(), "director.on('update', function() return director.REST end)");
+        assert!((70..TICKS).all(|tick| ticks.contains(&tick)), "{ticks:?}");
+    }
+
+    #[test]
+    fn a_resting_stage_wakes_when_its_option_is_written() {
+        let script = "local stage = require('rigs').define('zoom', {
+              options = { fov = 40 },
+              update = function(self, camera)
+                if camera.fov == self.fov then return director.REST end
+                camera.fov = self.fov
+              end,
+            }) {}
+            local camera = scene.camera { rig = { stage } }
+            director.spawn(function() wait(0.25) stage.fov = 20 wait(0.1) assert(camera.fov == 20) end)";
+        let folder = tempfile::tempdir().unwrap();
+        let ticks = ticks_with_lua(folder.path(), script);
+        assert!(!ticks.contains(&20) && ticks.contains(&42), "{ticks:?}");
     }
 }

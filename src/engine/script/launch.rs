@@ -1,11 +1,12 @@
-//! All that a run depends on, apart from its input: a few settings, and the four ports to the outside.
+//! All that a run depends on, apart from its input: a few settings, and where its files, casts, storage and
+//! printed lines come from or go to.
 
 use std::path::Path;
 use std::rc::Rc;
 
 use glam::UVec2;
 
-use super::outside::{Log, StandardError};
+use super::outside::{Log, NoLog, StandardError};
 use super::storage::{FileStorage, Loads, Storage};
 use crate::engine::assets::{Assets, Embedded, Files, Folder};
 use crate::engine::error::Error;
@@ -15,8 +16,9 @@ use crate::engine::views::OffAir;
 
 #[derive(Clone)]
 pub struct Launch {
-    /// The files port, behind the cache of one version of the script.
+    /// The script's files, behind a cache that belongs to one version of the script.
     pub assets: Assets,
+    /// Answers what is in the way of a ray or a sphere.
     pub casts: Rc<dyn Casts>,
     pub storage: Rc<dyn Storage>,
     pub log: Rc<dyn Log>,
@@ -24,28 +26,31 @@ pub struct Launch {
     pub loads: Loads,
     /// The main script's name among the files.
     pub main: String,
+    /// The picture's size, in pixels.
     pub size: UVec2,
     pub seed: u64,
     /// A sequence to play from time 0.
     pub sequence: Option<String>,
-    /// A module to require after the main script, as if that ended with the line for it.
+    /// A module to require after the main script, as if the script ended with that `require`.
     pub last_module: Option<String>,
     /// The cameras that film though they are not live.
     pub off_air: OffAir,
-    /// Whether its runs note which line made what, for writing back.
+    /// Whether its runs keep a [`SourceMap`](super::SourceMap), which a change of the script's text needs.
+    #[deprecated(note = "RENAME keeps_source_map")]
     pub keeps_ledger: bool,
     /// Whether handlers and tasks are kept from starting another sequence over the one that plays.
     pub shields_sequence: bool,
 }
 
 impl Launch {
+    /// For a script on the disk. A folder stands for its `main.lua`.
     pub fn of(script: &Path) -> Result<Launch, Error> {
         let path = std::path::absolute(script).map_err(|cause| Error::file(script.display(), cause))?;
         let path = if path.is_dir() { path.join("main.lua") } else { path };
-        let (folder, main) = path
-            .parent()
-            .zip(path.file_name().and_then(|name| name.to_str()))
-            .ok_or_else(|| Error::file(script.display(), "this is no script's name"))?;
+        let name = path.file_name().and_then(|name| name.to_str());
+        let (Some(folder), Some(main)) = (path.parent(), name) else {
+            return Err(Error::file(script.display(), "this is no script's name"));
+        };
         Ok(Launch::within(Rc::new(Folder(folder.to_owned())), main))
     }
 
@@ -53,7 +58,8 @@ impl Launch {
         Launch::within(Rc::new(Embedded("scripts/examples")), "demo.lua")
     }
 
-    /// It casts in its own scene, prints to standard error, and reads storage from among its files but writes none.
+    /// For a script among some files. Its runs cast in their own scene, print to standard error, and read storage
+    /// from those files but write none.
     pub fn within(files: Rc<dyn Files>, main: &str) -> Launch {
         Launch {
             assets: Assets::new(files.clone()),
@@ -72,19 +78,15 @@ impl Launch {
         }
     }
 
-    /// Says whether `storage.save` reaches the script's folder.
+    /// Sets whether `storage.save` reaches the script's folder.
     pub fn writing(self, writes: bool) -> Launch {
         Launch { storage: Rc::new(FileStorage { files: self.assets.files().clone(), writes }), ..self }
     }
 
-    /// The same, but it prints nothing and stores nothing.
+    /// The same, but its runs print nothing, store nothing, and do not ask a game for casts.
     pub fn silent(&self) -> Launch {
-        struct Nowhere;
-        impl Log for Nowhere {
-            fn print(&self, _: &[u8]) {}
-        }
-        Launch { log: Rc::new(Nowhere), casts: Rc::new(OwnScene), loads: Loads::default(), ..self.clone() }
-            .writing(false)
+        let launch = Launch { log: Rc::new(NoLog), casts: Rc::new(OwnScene), loads: Loads::default(), ..self.clone() };
+        launch.writing(false)
     }
 
     /// The same, but it plays one sequence from time 0, and no handler or task may start another over it.
@@ -92,7 +94,7 @@ impl Launch {
         Launch { sequence: Some(sequence.to_owned()), shields_sequence: true, ..self.clone() }
     }
 
-    /// Each string that is written in the Lua files read so far, after its file's name.
+    /// The string literals in the Lua files read so far, each as its file's name and the string.
     pub fn strings(&self) -> Vec<(String, String)> {
         let mut strings = Vec::new();
         for path in self.assets.stamps().into_keys() {
@@ -101,8 +103,9 @@ impl Launch {
                 continue;
             }
             let Ok(Some(text)) = self.assets.text_if_present(&path.to_string_lossy()) else { continue };
-            let written = tokens(&text).flatten().filter_map(|token| token.string());
-            strings.extend(written.map(|string| (name.to_string(), string)));
+            for string in tokens(&text).flatten().filter_map(|token| token.string()) {
+                strings.push((name.to_string(), string));
+            }
         }
         strings
     }

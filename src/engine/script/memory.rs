@@ -12,10 +12,11 @@ use crate::engine::limits;
 /// The least growth, in bytes, that brings on a full collection. A small heap then stays in the processor's cache.
 const LEAST_GROWTH: usize = 1 << 20;
 
-/// Stands between a Lua state and mlua's allocator.
+/// Wraps mlua's allocator, to count the bytes in use and to number each new table, function and coroutine.
 pub struct Memory {
     mlua_allocator: ffi::lua_Alloc,
     mlua_data: *mut c_void,
+    /// In bytes, as are the next two fields.
     used: Cell<usize>,
     limit: Cell<usize>,
     /// The use at which the next full collection is due.
@@ -85,7 +86,9 @@ unsafe extern "C" fn allocate(data: *mut c_void, block: *mut c_void, old_size: u
         return new_block;
     }
     memory.used.set(used);
-    if !block.is_null() {
+    let is_new = block.is_null();
+    if !is_new {
+        // Lua never resizes the block of a table, a function or a coroutine, so if this is one it has been freed.
         memory.numbers.borrow_mut().remove(&block.addr());
     } else if matches!(old_size as c_int, ffi::LUA_TTABLE | ffi::LUA_TFUNCTION | ffi::LUA_TTHREAD) {
         memory.give_number(new_block.addr());
@@ -95,15 +98,18 @@ unsafe extern "C" fn allocate(data: *mut c_void, block: *mut c_void, old_size: u
 
 impl Memory {
     fn give_number(&self, address: usize) {
-        self.last_number.set(self.last_number.get() + 1);
-        self.numbers.borrow_mut().insert(address, self.last_number.get());
+        let number = self.last_number.get() + 1;
+        self.last_number.set(number);
+        self.numbers.borrow_mut().insert(address, number);
     }
 
-    /// Numbers the library's tables and functions by their names. Some are older than this allocator, or have no block.
+    /// Numbers the tables and functions of the standard library and of the API, in the order of their names.
+    ///
+    /// The allocator cannot: some are older than it, and a C function may have no block of memory.
     pub fn number_library(&self, table: &Table) -> mlua::Result<()> {
         self.give_number(table.to_pointer().addr());
         let mut fields = table.pairs::<String, LuaValue>().collect::<mlua::Result<Vec<_>>>()?;
-        fields.sort_by(|a, b| a.0.cmp(&b.0));
+        fields.sort_by(|(name, _), (other_name, _)| name.cmp(other_name));
         for (_, value) in fields {
             match &value {
                 LuaValue::Table(inner) if inner != table => self.number_library(inner)?,

@@ -1,9 +1,11 @@
-//! The Lua state: its sandbox, the one door between it and the world, and the tick that runs both.
+//! Runs a script: the Lua state, its sandbox and its API, and the tick that advances both the script and the world.
 
 mod align;
 mod api;
 mod budget;
 mod convert;
+mod diagnose;
+mod events;
 mod fault;
 #[cfg(test)]
 mod fuzz;
@@ -14,18 +16,24 @@ mod idle;
 mod kept;
 mod key_order;
 mod launch;
-mod ledger;
 mod memory;
+mod modules;
 mod names;
 mod outside;
 mod pattern;
+mod run_rigs;
 mod sandbox;
 mod save;
+mod sequences;
+mod source_map;
 mod sources;
+mod stage_definitions;
+mod stage_sweep;
 mod stages;
 mod storage;
 mod tasks;
 mod tick;
+mod wait;
 
 use std::cell::{Ref, RefMut};
 use std::rc::Rc;
@@ -39,75 +47,72 @@ pub use fault::Fault;
 use host::Host;
 pub use idle::WakeConditions;
 pub use launch::Launch;
-pub use ledger::{Made, SourceMap, Timing};
 use memory::MeteredLua;
 pub use outside::Mode;
 pub use save::Snapshot;
 use save::State;
+pub use source_map::{Made, SourceMap, Timing};
 use sources::Source;
 pub use storage::{Loads, Stored};
 
 /// One version of a script, running.
 pub struct Runtime {
     host: Rc<Host>,
-    /// As its top level left it.
+    /// The state that the top level left.
     base: Rc<State>,
+    /// The Lua tables and functions that `base` describes.
     originals: heap::Originals,
-    /// The state in which a sequence began, from the tick that began it until it is taken.
+    /// The state in which a sequence began. It is set in the tick that begins one, for the caller to take.
     pub checkpoint: Option<Snapshot>,
-    cameras: Vec<NodeId>,
-    /// Last, so that it closes after all that refers to it.
+    /// The cameras whose rigs run in this tick. It is a field only so that its memory is used again.
+    running_cameras: Vec<NodeId>,
+    /// This field is last, so that the Lua state closes after all that refers to it.
     lua: MeteredLua,
 }
 
 impl Runtime {
-    /// Runs the top level.
+    /// Reads the main script, and runs its top level.
     pub fn load(launch: &Launch, mode: Mode) -> Result<Runtime, Fault> {
         let text = launch.assets.text_if_present(&launch.main)?.ok_or_else(|| launch.assets.missing(&launch.main))?;
-        Runtime::of(launch, mode, &text)
+        Runtime::from_text(launch, mode, &text)
     }
 
-    /// What stands in for a script that has never yet run.
+    /// A run of an empty script, which stands in for a script that has never yet loaded.
     pub fn empty(launch: &Launch) -> Result<Runtime, Fault> {
-        Runtime::of(&Launch { sequence: None, last_module: None, ..launch.clone() }, Mode::Live, "")
+        let launch = Launch { sequence: None, last_module: None, ..launch.clone() };
+        Runtime::from_text(&launch, Mode::Live, "")
     }
 
-    fn of(launch: &Launch, mode: Mode, text: &str) -> Result<Runtime, Fault> {
+    fn from_text(launch: &Launch, mode: Mode, text: &str) -> Result<Runtime, Fault> {
         let lua = sandbox::open()?;
         let host = Rc::new(Host::new(&lua, launch, mode)?);
-        api::install(&lua, &host)?;
+        let api = api::Api { lua: &lua, host: &host };
+        api::install(&api)?;
+        names::install(&api)?;
+        modules::install(&api)?;
+        sandbox::install(&api)?;
         lua.memory.number_library(&lua.globals())?;
-        host.sources.borrow_mut().add(launch.main.as_str().into(), Source { text: text.into(), module: None });
-        let require: mlua::Function = lua.globals().raw_get("require").map_err(Error::from)?;
-        let chunk = sandbox::compile(&lua, &format!("@{}", launch.main), text)
-            .map_err(|error| host.fault(&lua, None, &error))?;
-        host.call::<()>(&lua, (chunk,))?;
-        if let Some(module) = &launch.last_module {
-            host.call::<()>(&lua, (require, module.as_str()))?;
-        }
-        if let Some(name) = &launch.sequence {
-            host.request_play(name.as_str().into(), None, SourceLine::whole_file(launch.main.as_str()));
-        }
-        host.check_sequences()?;
-        host.note_unused_callbacks(&lua)?;
-        host.world_mut().end_top_level();
+
+        run_top_level(&lua, &host, launch, text)?;
         let (base, originals) = host.settle(&lua)?;
-        Ok(Runtime { host, base: Rc::new(base), originals, checkpoint: None, cameras: Vec::new(), lua })
+        Ok(Runtime { host, base: Rc::new(base), originals, checkpoint: None, running_cameras: Vec::new(), lua })
     }
 
     pub fn world(&self) -> Ref<'_, World> {
         self.host.world()
     }
 
-    /// None unless its launch asked for one.
+    /// Which line made each thing. None unless the launch asked for that.
+    #[deprecated(note = "RENAME source_map")]
     pub fn ledger(&self) -> Option<Ref<'_, SourceMap>> {
-        self.host.outside.ledger.as_ref().map(std::cell::RefCell::borrow)
+        Some(self.host.outside.source_map.as_ref()?.borrow())
     }
 
     fn world_mut(&mut self) -> RefMut<'_, World> {
         self.host.world_mut()
     }
 
+    /// The names of the script's sequences, sorted.
     pub fn sequences(&self) -> Vec<Text> {
         self.host.tasks.borrow().sequences.keys().cloned().collect()
     }
@@ -122,21 +127,50 @@ impl Runtime {
 
     /// Keeps `update` and `gui` handlers, and tasks, from starting a sequence over the one that plays.
     pub fn shield_sequence(&mut self, shielded: bool) {
-        self.host.tasks.borrow_mut().shielded = shielded;
+        self.host.tasks.borrow_mut().is_shielded = shielded;
     }
 
-    /// The errors that it has gone on after, in a game's steps, since the last call.
+    /// The errors in a game's steps that the run has gone on after, since the last call.
     pub fn take_faults(&mut self) -> Vec<Fault> {
         self.host.outside.take_faults()
     }
 
-    /// What it has sent to the game since the last call.
+    /// What the run has sent to the game since the last call.
     pub fn take_sent(&mut self) -> Vec<Sent> {
         std::mem::take(&mut self.world_mut().mail.outbox)
     }
 
-    /// What the user should know of that is no error, since the last call.
+    /// The notes for the user since the last call. A note is no error.
     pub fn take_notes(&mut self) -> Vec<String> {
         self.host.outside.take_notes()
     }
+
+    /// Adds a note for the user, unless this is a replay.
+    pub fn note(&self, note: String) {
+        self.host.outside.note(note);
+    }
+
+    /// The first missing file that the run went on without, if there has been one.
+    pub fn missing_file(&self) -> Option<&Error> {
+        self.host.outside.missing_file()
+    }
+}
+
+fn run_top_level(lua: &mlua::Lua, host: &Host, launch: &Launch, text: &str) -> Result<(), Fault> {
+    let main = launch.main.as_str();
+    host.sources.borrow_mut().add(main.into(), Source { text: text.into(), module: None });
+    // The script may replace the global, so it is read first.
+    let require: mlua::Function = lua.globals().raw_get("require").map_err(Error::from)?;
+    let chunk = sandbox::compile(lua, &format!("@{main}"), text).map_err(|error| host.fault(lua, None, &error))?;
+    host.call::<()>(lua, (chunk,))?;
+    if let Some(module) = &launch.last_module {
+        host.call::<()>(lua, (require, module.as_str()))?;
+    }
+    if let Some(name) = &launch.sequence {
+        host.request_play(name.as_str().into(), None, SourceLine::whole_file(main));
+    }
+    host.check_sequence_names()?;
+    host.note_unused_callbacks(lua)?;
+    host.world_mut().end_top_level();
+    Ok(())
 }

@@ -1,17 +1,20 @@
-//! What a script sends out and stores, and how much of that a replay holds back.
+//! A run's effects outside its world: printed lines, notes, reported errors and storage. A replay repeats none.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::io::Write;
 use std::rc::Rc;
 
 use super::storage::Store;
-use super::{Fault, Launch, Runtime, SourceMap};
+use super::{Fault, Launch, SourceMap};
 use crate::engine::error::Error;
 use crate::engine::limits;
 
-/// The port that `print` writes to.
+/// The most notes that wait to be taken. Later ones are dropped.
+const MAX_NOTES: usize = 100;
+
+/// Where `print` writes to.
 pub trait Log {
-    /// A line, with its end. Lua's strings need not be UTF-8.
+    /// Takes a line with its line break. Lua's strings need not be UTF-8.
     fn print(&self, line: &[u8]);
 }
 
@@ -19,18 +22,26 @@ pub struct StandardError;
 
 impl Log for StandardError {
     fn print(&self, line: &[u8]) {
-        // If it is closed, there is nobody to tell.
+        // If standard error is closed, there is nowhere to report that.
         std::io::stderr().write_all(line).ok();
     }
 }
 
-/// Whether a stretch of a run is happening, or has happened before.
+/// Drops what is printed.
+pub struct NoLog;
+
+impl Log for NoLog {
+    fn print(&self, _: &[u8]) {}
+}
+
+/// Whether a part of a run is happening for the first time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
+    /// The first time.
     Live,
-    /// It prints, as a saved script's top level does, but stores nothing and loads what the first run did.
+    /// As for a saved script's top level: the script prints, but stores nothing, and loads what the first run did.
     Rerun,
-    /// It does not print either.
+    /// Like `Rerun`, but the script does not print either.
     Replay,
 }
 
@@ -39,28 +50,25 @@ pub struct Outside {
     pub store: RefCell<Store>,
     /// Whether this tick is part of a game's step, and so goes on after an error.
     pub is_hosted: Cell<bool>,
-    pub ledger: Option<RefCell<SourceMap>>,
-    /// The errors that it has gone on after.
+    pub source_map: Option<RefCell<SourceMap>>,
+    /// The errors that the run has gone on after.
     faults: RefCell<Vec<Fault>>,
     log: Rc<dyn Log>,
     notes: RefCell<Vec<String>>,
-    /// The first absent file that it went on without.
+    /// The first missing file that the run went on without.
     missing_file: OnceCell<Error>,
 }
 
 impl Outside {
     pub fn new(launch: &Launch, mode: Mode) -> Outside {
-        let store = RefCell::new(Store::new(launch));
-        let log = launch.log.clone();
-        let (is_hosted, faults, notes) = Default::default();
         Outside {
             mode: Cell::new(mode),
-            store,
-            is_hosted,
-            ledger: launch.keeps_ledger.then(RefCell::default),
-            faults,
-            log,
-            notes,
+            store: RefCell::new(Store::new(launch)),
+            is_hosted: Cell::new(false),
+            source_map: launch.keeps_ledger.then(RefCell::default),
+            faults: RefCell::default(),
+            log: launch.log.clone(),
+            notes: RefCell::default(),
             missing_file: OnceCell::new(),
         }
     }
@@ -73,16 +81,21 @@ impl Outside {
 
     pub fn note(&self, note: String) {
         let mut notes = self.notes.borrow_mut();
-        if self.mode.get() != Mode::Replay && !notes.contains(&note) && notes.len() < 100 {
+        if self.mode.get() != Mode::Replay && !notes.contains(&note) && notes.len() < MAX_NOTES {
             notes.push(note);
         }
     }
 
-    pub fn miss_file(&self, error: Error) {
+    pub fn note_missing_file(&self, error: Error) {
         self.note(error.to_string());
         self.missing_file.get_or_init(|| error);
     }
 
+    pub fn missing_file(&self) -> Option<&Error> {
+        self.missing_file.get()
+    }
+
+    /// Keeps an error that the run goes on after, for the game to be told.
     pub fn report(&self, fault: Fault) {
         let mut faults = self.faults.borrow_mut();
         if faults.len() < limits::FAULTS && !faults.contains(&fault) {
@@ -96,17 +109,5 @@ impl Outside {
 
     pub fn take_notes(&self) -> Vec<String> {
         self.notes.take()
-    }
-}
-
-impl Runtime {
-    /// Adds a note for the user, unless this is a replay.
-    pub fn note(&self, note: String) {
-        self.host.outside.note(note);
-    }
-
-    /// The first absent file that it went on without, if there has been one.
-    pub fn missing_file(&self) -> Option<&Error> {
-        self.host.outside.missing_file.get()
     }
 }

@@ -54,6 +54,10 @@ impl Holds {
         self.switches.push(SwitchHold { switch, is_top_level, camera: None, is_suspended: false, order: 0 });
     }
 
+    pub fn has_switch(&self, switch: ActionId) -> bool {
+        self.switches.iter().any(|hold| hold.switch == switch)
+    }
+
     pub fn camera_of(&self, switch: ActionId) -> Option<NodeId> {
         self.switches.iter().find(|hold| hold.switch == switch)?.camera
     }

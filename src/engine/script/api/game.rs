@@ -1,9 +1,10 @@
-//! `game`: the values and events that pass between a script and the game that hosts it.
+//! The module `game.native`: the values and events that pass between a script and the game that hosts it.
 
-use super::{Api, SEARCH_COST};
+use super::Api;
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits::SENT_PER_STEP;
 use crate::engine::mail::Message;
+use crate::engine::script::budget::SEARCH_COST;
 use crate::engine::script::handlers::Cause;
 use crate::engine::value::Text;
 
@@ -11,13 +12,17 @@ pub fn install(api: &Api) -> Result<()> {
     api.raw("glue.native.game.get", |call| {
         let name: Text = call.get(0, "name")?;
         let value = call.host.world().input.game.get(&name).cloned();
-        value.map_or_else(|| Ok(call.raw(1).clone()), |value| call.give(value))
+        let default = call.raw(1);
+        match value {
+            Some(value) => call.to_lua(value),
+            None => Ok(default.clone()),
+        }
     })?;
     api.function("glue.native.game.on", |call| {
         let name = call.get(0, "event")?;
         let function = call.function(1, "handler")?;
         call.host.charge(SEARCH_COST)?;
-        Ok(call.signed(call.host.add_handler(Cause::Game(name), function)?))
+        Ok(call.with_source(call.host.add_handler(Cause::Game(name), function)?))
     })?;
     api.function("glue.native.game.emit", |call| {
         let name = call.get(0, "name")?;
@@ -27,5 +32,6 @@ pub fn install(api: &Api) -> Result<()> {
         let is_sent = world.mail.send(name, message, world.clock.caller.in_sequence);
         ensure!(is_sent, "over the limit of {SENT_PER_STEP} events in a step");
         Ok(())
-    })
+    })?;
+    api.publish_native_module("game")
 }

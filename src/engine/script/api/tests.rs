@@ -1,16 +1,17 @@
-//! Holds scripts/types against a live Lua state, in both directions.
+//! Checks that scripts/types declares all that a live Lua state has, and nothing else.
 
 #[allow(dead_code, reason = "the reference's generator reads the rest")]
 #[path = "../../../../tests/all/reference/definitions.rs"]
 mod definitions;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use definitions::{Chapter, Class, Entry, Item, classes};
 use mlua::{FromLuaMulti, Lua, Table, Value as LuaValue};
 
-use super::names_in;
-use crate::engine::script::convert::simple;
+use crate::engine::lexer::tokens;
+use crate::engine::script::convert::{simple, sorted_names};
 use crate::engine::script::{Launch, Mode, Runtime};
 use crate::engine::value::{Kind, Plain, Value};
 use crate::engine::world::Role;
@@ -75,14 +76,18 @@ const LISTS: [(&str, &str); 27] = [
 
 type Names = BTreeSet<String>;
 
-struct Both {
+/// The declarations, and a run to compare them with.
+struct Comparison {
     chapters: Vec<Chapter>,
     runtime: Runtime,
 }
 
-impl Both {
-    fn new(script: &str) -> Both {
-        Both { chapters: definitions::read(), runtime: Runtime::of(&Launch::demo(), Mode::Live, script).unwrap() }
+impl Comparison {
+    fn new(script: &str) -> Comparison {
+        Comparison {
+            chapters: definitions::read(),
+            runtime: Runtime::from_text(&Launch::demo(), Mode::Live, script).unwrap(),
+        }
     }
 
     #[track_caller]
@@ -134,12 +139,13 @@ impl Both {
 
 #[track_caller]
 fn assert_same(what: &str, declared: &Names, live: &Names) {
-    let (missing, extra): (Vec<_>, Vec<_>) = (live.difference(declared).collect(), declared.difference(live).collect());
+    let missing = live - declared;
+    let extra = declared - live;
     assert!(declared == live, "{what}: scripts/types lacks {missing:?}, and only scripts/types has {extra:?}");
 }
 
 fn names(table: &Table) -> Names {
-    names_in(table).into_iter().collect()
+    sorted_names(table).into_iter().collect()
 }
 
 /// The strings in a type such as `"a"|"b"|nil`.
@@ -149,73 +155,126 @@ fn quoted(kind: &str) -> Names {
 
 #[test]
 fn globals_and_their_functions_are_as_declared() {
-    let both = Both::new("");
+    let api = Comparison::new("");
     let standard = Lua::new();
-    let added = |table: &str| &names(&both.eval(table)) - &names(&standard.load(table).eval().unwrap());
-    let mut globals: Names = both.functions("").into_iter().filter(|name| !name.contains(['.', ':'])).collect();
-    for chapter in &both.chapters {
+    let added = |table: &str| &names(&api.eval(table)) - &names(&standard.load(table).eval().unwrap());
+    let mut globals: Names = api.functions("").into_iter().filter(|name| !name.contains(['.', ':'])).collect();
+    for chapter in &api.chapters {
         for class in classes(std::slice::from_ref(chapter)) {
             let Some(name) = &class.namespace else { continue };
-            let table = if chapter.is_module { format!("require('{name}')") } else { name.clone() };
-            globals.extend((!chapter.is_module).then(|| name.clone()));
-            assert_same(name, &both.functions(&format!("{name}.")), &names(&both.eval(&table)));
-            // Reading a name that a namespace lacks is an error.
-            class.fields.iter().for_each(|field| drop(both.eval::<LuaValue>(&format!("{table}.{}", field.name))));
+            let table = if chapter.is_module { format!("require('{}')", chapter.name) } else { name.clone() };
+            if !chapter.is_module {
+                globals.insert(name.clone());
+            }
+            let mut live = names(&api.eval(&table));
+            for field in &class.fields {
+                // Reading a name that a namespace lacks is an error.
+                api.eval::<LuaValue>(&format!("{table}.{}", field.name));
+                live.remove(&field.name);
+            }
+            assert_same(name, &api.functions(&format!("{name}.")), &live);
         }
     }
     assert_same("globals", &globals, &added("_G"));
     for library in ["coroutine", "math", "string", "table", "utf8"] {
-        assert_same(library, &both.functions(&format!("{library}.")), &added(library));
+        assert_same(library, &api.functions(&format!("{library}.")), &added(library));
     }
 }
 
+/// The text of each file of the built-in library, by its module's name.
+fn library() -> BTreeMap<String, String> {
+    let mut modules = BTreeMap::new();
+    let mut folders = vec![(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/lib"), String::new())];
+    while let Some((folder, prefix)) = folders.pop() {
+        for entry in folder.read_dir().unwrap() {
+            let path = entry.unwrap().path();
+            let name = format!("{prefix}{}", path.file_stem().unwrap().to_str().unwrap());
+            if path.is_dir() {
+                folders.push((path, format!("{name}.")));
+            } else {
+                modules.insert(name, std::fs::read_to_string(path).unwrap());
+            }
+        }
+    }
+    modules
+}
+
+/// Whether a module has a chapter in the reference, or a chapter's first lines say how to require it.
+fn is_documented(chapters: &[Chapter], module: &str) -> bool {
+    let mention = format!("require(\"{module}\")");
+    chapters.iter().any(|chapter| (chapter.is_module && chapter.name == module) || chapter.intro.contains(&mention))
+}
+
 #[test]
-fn every_module_is_declared() {
+fn every_module_is_documented() {
     /// What the library's modules share, and users are not promised.
     const PRIVATE: [&str; 1] = ["expect"];
-    let files = crate::engine::assets::embedded_folder("lib").filter_map(|(file, _)| file.strip_suffix(".lua"));
-    let live = files.chain(["options"]).filter(|name| !PRIVATE.contains(name)).map(str::to_owned).collect();
-    let declared = definitions::read().into_iter().filter(|chapter| chapter.is_module).map(|chapter| chapter.name);
-    assert_same("modules", &declared.collect(), &live);
+    let api = Comparison::new("");
+    let mut modules = names(&api.runtime.host.bridge.glue.get("modules").unwrap());
+    modules.extend(library().into_keys().filter(|name| !name.contains('.') && !PRIVATE.contains(&&**name)));
+    for module in &modules {
+        assert!(is_documented(&api.chapters, module), "scripts/types lacks the module {module}");
+    }
+    for chapter in api.chapters.iter().filter(|chapter| chapter.is_module) {
+        assert!(modules.contains(&chapter.name), "only scripts/types has the module {}", chapter.name);
+    }
+}
+
+/// The other tests here show that globals, methods and modules have no undeclared names. So the library has no more
+/// than the documented API to work with.
+#[test]
+fn the_library_requires_only_itself_and_documented_modules() {
+    let chapters = definitions::read();
+    let library = library();
+    let mut checked = 0;
+    for (module, text) in &library {
+        for after_require in text.split("require(").skip(1) {
+            let required = tokens(after_require).flatten().next().and_then(|token| token.string()).unwrap();
+            let is_known = library.contains_key(&required) || is_documented(&chapters, &required);
+            assert!(is_known, "{module} requires {required}, which scripts/types lacks");
+            checked += 1;
+        }
+    }
+    assert!(checked > 20, "only {checked} calls of require were found");
 }
 
 #[test]
 fn methods_are_as_declared() {
-    let both = Both::new("");
-    let live: BTreeMap<String, Table> = both.runtime.host.bridge.glue.get("methods").unwrap();
+    let api = Comparison::new("");
+    let live: BTreeMap<String, Table> = api.runtime.host.bridge.glue.get("methods").unwrap();
     let mut seen = 0;
     for (kind, methods) in live {
-        let is_kind = |class: &&Class| both.lineage(&class.name).iter().any(|it| it.name.to_lowercase() == kind);
-        let family = classes(&both.chapters).filter(is_kind);
-        let declared: Names = family.flat_map(|class| both.functions(&format!("{}:", class.name))).collect();
+        let is_kind = |class: &&Class| api.lineage(&class.name).iter().any(|it| it.name.to_lowercase() == kind);
+        let family = classes(&api.chapters).filter(is_kind);
+        let declared: Names = family.flat_map(|class| api.functions(&format!("{}:", class.name))).collect();
         assert_same(&kind, &declared, &names(&methods));
         seen += declared.len();
     }
-    assert_eq!(seen, both.functions("").iter().filter(|name| name.contains(':')).count());
+    assert_eq!(seen, api.functions("").iter().filter(|name| name.contains(':')).count());
 }
 
 #[test]
 fn every_kind_of_object_has_a_sample() {
-    let both = Both::new(SAMPLES);
-    let samples = both.samples();
-    for class in classes(&both.chapters).filter(|class| !class.is_partial && class.name != "Stage") {
-        let is_object = both.lineage(&class.name).iter().any(|it| ["Node", "Stage", "Action"].contains(&&*it.name));
+    let api = Comparison::new(SAMPLES);
+    let samples = api.samples();
+    for class in classes(&api.chapters).filter(|class| !class.is_partial && class.name != "Stage") {
+        let is_object = api.lineage(&class.name).iter().any(|it| ["Node", "Stage", "Action"].contains(&&*it.name));
         assert!(!is_object || samples.contains_key(&class.name), "add a {} to SAMPLES", class.name);
     }
 }
 
 #[test]
 fn properties_have_their_declared_names_roles_and_choices() {
-    let both = Both::new(SAMPLES);
-    for (class, sample) in both.samples() {
+    let api = Comparison::new(SAMPLES);
+    for (class, sample) in api.samples() {
         let Some(Value::Object(object)) = simple(&sample) else { panic!("{class} is no object") };
         // In reverse, because the first property of a name hides any other.
-        let listing = both.runtime.world().listing(object).into_iter().rev().filter(|it| it.2 != Role::Hidden);
+        let listing = api.runtime.world().listing(object).into_iter().rev().filter(|it| it.2 != Role::Hidden);
         let mut live: BTreeMap<_, _> = listing.map(|(name, kind, role)| (name.to_string(), (kind, role))).collect();
-        if both.lineage(&class).iter().any(|it| it.name == "Node") {
+        if api.lineage(&class).iter().any(|it| it.name == "Node") {
             live.insert("destroyed".into(), (Kind::Bool, Role::ReadOnly));
         }
-        let declared = both.fields(&class);
+        let declared = api.fields(&class);
         assert_same(&class, &declared.keys().cloned().collect(), &live.keys().cloned().collect());
         for (name, (kind, role)) in live {
             let field = declared[&name];
@@ -237,17 +296,17 @@ fn properties_have_their_declared_names_roles_and_choices() {
 
 #[test]
 fn properties_have_their_declared_defaults() {
-    let both = Both::new(SAMPLES);
+    let api = Comparison::new(SAMPLES);
     let mut checked = 0;
     // A shot chooses its own lens and pose.
     let is_chosen = |class: &str, name: &str| class.ends_with("Shot") && ["fov", "near", "position"].contains(&name);
-    for class in both.samples().into_keys() {
-        for (name, field) in both.fields(&class).into_iter().filter(|(name, _)| !is_chosen(&class, name)) {
+    for class in api.samples().into_keys() {
+        for (name, field) in api.fields(&class).into_iter().filter(|(name, _)| !is_chosen(&class, name)) {
             let Some((_, rest)) = field.doc.split_once("Default `") else { continue };
             let default = rest.split('`').next().unwrap();
             let property = format!("samples.{class}.{name}");
             let (is_same, value): (bool, String) =
-                both.eval(&format!("same({property}, {default}), tostring({property})"));
+                api.eval(&format!("same({property}, {default}), tostring({property})"));
             assert!(is_same, "{class}.{name} starts as {value}, not as {default}");
             checked += 1;
         }
@@ -259,14 +318,14 @@ fn properties_have_their_declared_defaults() {
 /// of each declared name and some hundreds of others, and compares the answers.
 #[test]
 fn choices_and_options_are_as_declared() {
-    let both = Both::new(SAMPLES);
-    both.runtime.host.handlers.in_gui.set(true);
+    let api = Comparison::new(SAMPLES);
+    api.runtime.host.handlers.in_gui.set(true);
     let letters = || ('a'..='z').chain('0'..='9');
     let guesses: Vec<String> = letters().flat_map(|a| letters().map(move |b| format!("{a}{b}~"))).collect();
     for (list, call) in LISTS {
-        let declared = both.alias(list).unwrap_or_else(|| both.fields(list).into_keys().collect());
+        let declared = api.alias(list).unwrap_or_else(|| api.fields(list).into_keys().collect());
         let attempt: mlua::Function =
-            both.eval(&format!("function(name) return select(2, pcall(function() {call} end)) end"));
+            api.eval(&format!("function(name) return select(2, pcall(function() {call} end)) end"));
         let nearest = |guess: String| {
             let fault: String = attempt.call(guess).unwrap();
             let (_, name) = fault.split_once("did you mean '").unwrap_or_else(|| panic!("{call}: {fault}"));
@@ -281,5 +340,5 @@ fn choices_and_options_are_as_declared() {
 #[test]
 fn every_key_is_declared() {
     let (_, rest) = include_str!("../../input/mod.rs").split_once("const KEYS").unwrap();
-    assert_same("Key", &Both::new("").alias("Key").unwrap(), &quoted(rest.split_once("];").unwrap().0));
+    assert_same("Key", &Comparison::new("").alias("Key").unwrap(), &quoted(rest.split_once("];").unwrap().0));
 }

@@ -1,4 +1,7 @@
--- Makes it an error to give the API a name that nothing defines. `names/outline.rs` finds where a name is given.
+-- Makes it an error to give the API a name that nothing defines, as in `rigs.orbit { target = heor }`.
+--
+-- Rust finds in the source text what each undefined name is given to, its "receiver": there the path `rigs`, `orbit`.
+-- When the name is read, this file follows that path among the running variables, to see whether it leads to the API.
 ---@type table
 local glue = ...
 
@@ -6,75 +9,90 @@ local getinfo, getlocal, getupvalue = glue.debug.getinfo, glue.debug.getlocal, g
 local getmetatable, ipairs, next, rawget, type = glue.debug.getmetatable, ipairs, next, rawget, type
 local huge, sub, globals = math.huge, string.sub, _G
 
--- Lua's own functions, which may be given anything.
-local standard = {}
-glue.private[standard] = true
+-- Lua's own functions, which may be given anything. `keep` and `wait` are among the globals, but are the API's.
+local is_standard = { [math.type] = true, [math.tointeger] = true }
+glue.private[is_standard] = true
 for _, library in ipairs { globals, coroutine, string, table, utf8 } do
   for _, value in glue.raw_next, library do
-    standard[value] = true
+    is_standard[value] = true
   end
 end
-standard[math.type], standard[math.tointeger], standard[keep], standard[wait] = true, true, nil, nil
+is_standard[keep] = nil
+is_standard[wait] = nil
 
--- For each undefined name that has been read: the path of what it is given to, by place. Loading a file empties it.
-local known_receivers = setmetatable({}, { __mode = "v" })
-glue.private[known_receivers], glue.receivers = true, known_receivers
+-- For each undefined name that has been read: its receiver's path on each line, by "@file:line". `require` empties it.
+local receivers_by_name = setmetatable({}, { __mode = "v" })
+glue.private[receivers_by_name] = true
+glue.receivers = receivers_by_name
+
+-- On the stack, the function that read the name comes after `value_of`, `leads_to_api` and `__index`.
+local READER_LEVEL = 4
 
 ---The value of a variable, as the function that read an undefined name sees it.
 ---@param name string
 ---@return any
 local function value_of(name)
-  local level, is_local, found = 4, false, nil -- Above this one are `is_api` and the metamethod.
-  for place = 1, huge do
-    local own, value = getlocal(level, place)
-    if not own then break end
-    if own == name then
-      is_local, found = true, value
+  -- Of several locals with one name, the last hides the others.
+  local is_local = false
+  local local_value = nil
+  for index = 1, huge do
+    local local_name, value = getlocal(READER_LEVEL, index)
+    if not local_name then break end
+    if local_name == name then
+      is_local = true
+      local_value = value
     end
   end
-  if is_local then return found end
-  local closure = getinfo(level, "f").func
-  for place = 1, huge do
-    local own, value = getupvalue(closure, place)
-    if not own then break end
-    if own == name then return value end
+  if is_local then return local_value end
+
+  local reader = getinfo(READER_LEVEL, "f").func
+  for index = 1, huge do
+    local upvalue_name, value = getupvalue(reader, index)
+    if not upvalue_name then break end
+    if upvalue_name == name then return value end
   end
   return rawget(globals, name)
 end
 
+---Whether a value is a function or an object of the API, the built-in library included.
 ---@param value any
 ---@return boolean
-local function is_hosts(value)
+local function is_api(value)
   if type(value) == "function" then
     local source = getinfo(value, "S").source
-    return not standard[value] and (source == "=[C]" or sub(source, 1, #glue.built_in) == glue.built_in)
+    return not is_standard[value] and (source == "=[C]" or sub(source, 1, #glue.built_in) == glue.built_in)
   end
-  local meta = type(value) == "table" and getmetatable(value)
-  return type(value) == "userdata" or (meta and type(rawget(meta, "object")) == "userdata")
+  if type(value) == "table" then
+    -- `time` and a Lua stage's handle are tables, whose metatables hold the real handles.
+    local meta = getmetatable(value)
+    return meta ~= nil and type(rawget(meta, "object")) == "userdata"
+  end
+  return type(value) == "userdata"
 end
 
 ---Whether a path such as `rigs`, `orbit` leads to, or through, a function or an object of the API.
 ---@param path string[] "[" stands for any entry of a table.
 ---@return boolean
-local function is_api(path)
+local function leads_to_api(path)
   local value = path[1] == "require" and path[2] and glue.modules or value_of(path[1])
   if value == director and path[2] == "main" then return true end
-  for place = 2, #path do
-    if is_hosts(value) or type(value) ~= "table" then break end
-    value = path[place] == "[" and rawget(value, next(value) or 1) or rawget(value, path[place])
+  for index = 2, #path do
+    if is_api(value) or type(value) ~= "table" then break end
+    local any_entry = path[index] == "[" and rawget(value, next(value) or 1)
+    value = any_entry or rawget(value, path[index])
   end
-  return is_hosts(value) or false
+  return is_api(value)
 end
 
 setmetatable(globals, {
   __index = function(_, name)
     if type(name) ~= "string" then return nil end
-    local receivers = known_receivers[name] or glue.receivers_of(name)
-    known_receivers[name] = receivers
+    local receivers = receivers_by_name[name] or glue.receivers_of(name)
+    receivers_by_name[name] = receivers
     if not glue.raw_next(receivers) then return nil end
     local reader = getinfo(2, "Sl")
     local path = reader and receivers[reader.source .. ":" .. reader.currentline]
-    if path and path[1] and is_api(path) then glue.refuse_name(name, reader.source) end
+    if path and path[1] and leads_to_api(path) then glue.refuse_name(name, reader.source) end
     return nil
   end,
 })

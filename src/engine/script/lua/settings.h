@@ -1,6 +1,6 @@
 /* Lua's sources include this, as LUA_USER_H. */
 
-/* The system's pow differs in its last bit from one processor to the next. src/script/api/math.rs defines ours. */
+/* The system's pow differs in its last bit from one processor to the next. api/math.rs defines ours. */
 double shotcaller_pow(double base, double exponent);
 #define luai_numpow(L, a, b) ((void)L, (b) == 2 ? (a) * (a) : shotcaller_pow(a, b))
 

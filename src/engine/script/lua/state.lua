@@ -1,4 +1,5 @@
--- What the host needs in Lua to read a script's state and to put it back: see `heap/`.
+-- What a save needs in Lua to read a script's variables and to put them back: see `heap/`. Stages and `keep` also copy
+-- and compare their tables with it.
 ---@type table
 local glue = ...
 
@@ -8,9 +9,11 @@ local close, create, status = coroutine.close, coroutine.create, coroutine.statu
 local getmetatable, next, rawget, rawset, type = getmetatable, glue.raw_next, rawget, rawset, type
 local sorted_keys, recipes = glue.sorted_keys, glue.recipes
 
-glue.get_upvalue, glue.set_upvalue, glue.join_upvalue = getupvalue, glue.debug.setupvalue, glue.debug.upvaluejoin
+glue.get_upvalue = getupvalue
+glue.set_upvalue = glue.debug.setupvalue
+glue.join_upvalue = glue.debug.upvaluejoin
 
----Where a function was written, and if that was in Lua, the identity and then the name of each of its upvalues.
+---Where a function was written. For one in Lua, also a list with two entries for each upvalue: its identity, its name.
 ---@param closure function
 ---@return string source, integer line, any[]? upvalues
 function glue.upvalues(closure)
@@ -18,7 +21,8 @@ function glue.upvalues(closure)
   if about.what == "C" then return about.source, 0, nil end
   local found = {}
   for place = 1, about.nups do
-    found[2 * place - 1], found[2 * place] = upvalueid(closure, place), getupvalue(closure, place)
+    found[2 * place - 1] = upvalueid(closure, place)
+    found[2 * place] = getupvalue(closure, place)
   end
   return about.source, about.linedefined, found
 end
@@ -40,12 +44,13 @@ function glue.recipe_of(value)
   return recipes[value]
 end
 
+---Makes a value from its recipe.
 ---@param kind "coroutine"|"dead coroutine"|"stage constructor"
 ---@return any
 function glue.make(kind, ...)
   if kind == "coroutine" then return create(...) end
   if kind == "stage constructor" then return glue.stage_constructor(...) end
-  local thread = create(type)
+  local thread = create(type) -- Any function will do, since it never runs.
   close(thread)
   return thread
 end
@@ -95,11 +100,12 @@ end
 ---Whether two defaults are the same at any depth. A function takes its new code by itself, so any two are.
 ---@param a any
 ---@param b any
----@param compared table<table, table>
+---@param compared table<table, table> The tables met so far, so that a cycle ends.
 ---@return boolean
 local function is_same(a, b, compared)
   if not (is_plain_table(a) and is_plain_table(b)) then
-    return a == b or (a ~= a and b ~= b) or (type(a) == "function" and type(b) == "function")
+    local are_both_nan = a ~= a and b ~= b
+    return a == b or are_both_nan or (type(a) == "function" and type(b) == "function")
   end
   if compared[a] then return true end
   compared[a] = b
@@ -117,9 +123,10 @@ end
 ---@param old table?
 ---@param new table
 function glue.take_edited_defaults(kept, old, new)
-  for _, defaults in next, { old or {}, new } do
+  old = old or {}
+  for _, defaults in next, { old, new } do
     for key in next, defaults do
-      if not is_same(rawget(old or {}, key), rawget(new, key), {}) then rawset(kept, key, rawget(new, key)) end
+      if not is_same(rawget(old, key), rawget(new, key), {}) then rawset(kept, key, rawget(new, key)) end
     end
   end
 end
@@ -130,10 +137,12 @@ end
 ---@param initial table
 ---@param definition table
 function glue.add_new_state(handle, state, initial, definition)
-  local is_state, defaults = raw_getmetatable(handle).is_state, glue.deep_copy(definition.state or {})
+  local is_state = raw_getmetatable(handle).is_state
+  local defaults = glue.deep_copy(definition.state or {})
   for key, value in next, defaults do
     if not is_state[key] then
-      is_state[key], initial[key] = true, definition.state[key]
+      is_state[key] = true
+      initial[key] = definition.state[key]
       rawset(state, key, value)
     end
   end

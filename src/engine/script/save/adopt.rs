@@ -10,6 +10,8 @@ use crate::engine::script::heap::{EditedCode, HeapMerge, IdMap, MergedHeap, Root
 use crate::engine::script::host::Host;
 use crate::engine::script::sources::Source;
 use crate::engine::script::stages::{LuaStage, StageTables};
+use crate::engine::script::tasks::TableTween;
+use crate::engine::script::wait::ScriptFunction;
 use crate::engine::value::{ActionId, StageId, Text};
 
 /// A table that a handler first asked `keep` for, and that the new top level asks for.
@@ -137,7 +139,7 @@ impl Adoption<'_> {
     fn adopt_sequence(&self, name: &Text) -> Result<()> {
         if let Some(body) = self.heap.root(&Root::Sequence(name.clone()))? {
             let source = self.running.sequences[name].clone();
-            self.host.tasks.borrow_mut().sequences.insert(name.clone(), (body, source));
+            self.host.tasks.borrow_mut().sequences.insert(name.clone(), ScriptFunction { function: body, source });
         }
         Ok(())
     }
@@ -186,13 +188,13 @@ impl Adoption<'_> {
     fn adopt_tween(&self, id: ActionId, new_id: ActionId) -> Result<()> {
         let root = Root::Tweened(id);
         let mut taken_keys = self.running.tweens[&id].clone();
-        let from_new_top_level = self.host.tasks.borrow().tweened.get(&new_id).map(|(table, _)| table.clone());
+        let from_new_top_level = self.host.tasks.borrow().tweened.get(&new_id).map(|tween| tween.table.clone());
         if from_new_top_level.is_none() {
             let keys = self.running.world.actions.tweened_keys(id);
             taken_keys.extend(keys.into_iter().filter(|key| self.merge.is_field_edited(&root, key)));
         }
         if let Some(table) = from_new_top_level.or(self.heap.root(&root)?) {
-            self.host.tasks.borrow_mut().tweened.insert(new_id, (table, taken_keys));
+            self.host.tasks.borrow_mut().tweened.insert(new_id, TableTween { table, taken_keys });
         }
         Ok(())
     }

@@ -108,12 +108,15 @@ impl Host {
             sources: sources.borrow().clone(),
             creation_sites: origins.take(),
             task_creations: makers.borrow().clone(),
-            handlers: self.listeners().into_iter().map(|(cause, id)| (id, cause)).collect(),
+            handlers: self.listeners().into_iter().map(|listener| (listener.action, listener.cause)).collect(),
             tasks: tasks.bodies().map(|(id, _)| id).filter(is_under_way).collect(),
-            tweens: tweens.map(|(id, (_, taken))| (*id, taken.clone())).collect(),
+            tweens: tweens.map(|(id, tween)| (*id, tween.taken_keys.clone())).collect(),
             failed_tasks: tasks.failed.clone(),
-            sequences: tasks.sequences.iter().map(|(name, (_, source))| (name.clone(), source.clone())).collect(),
-            definitions: definitions.iter().map(|(name, (defaults, _))| (name.clone(), defaults.clone())).collect(),
+            sequences: tasks.sequences.iter().map(|(name, body)| (name.clone(), body.source.clone())).collect(),
+            definitions: definitions
+                .iter()
+                .map(|(name, definition)| (name.clone(), definition.blank.clone()))
+                .collect(),
             unchecked_kept: kept.borrow().unchecked.clone(),
             unwritten: outside.store.borrow().unwritten.clone(),
             world,
@@ -142,13 +145,13 @@ impl Host {
                 roots.add_function(Root::Script(id), body);
             }
         }
-        for (id, (table, _)) in &tasks.tweened {
+        for (id, tween) in &tasks.tweened {
             if is_under_way(*id) {
-                roots.add_table(Root::Tweened(*id), table);
+                roots.add_table(Root::Tweened(*id), &tween.table);
             }
         }
-        for (name, (body, _)) in &tasks.sequences {
-            roots.add_function(Root::Sequence(name.clone()), body);
+        for (name, body) in &tasks.sequences {
+            roots.add_function(Root::Sequence(name.clone()), &body.function);
         }
         if let Some(arguments) = &tasks.arguments {
             roots.add_table(Root::Arguments, arguments);
@@ -167,8 +170,8 @@ impl Host {
 
     fn add_stage_roots(&self, roots: &mut Roots) {
         let stages = self.stages.borrow();
-        for (name, (_, table)) in &stages.definitions {
-            roots.add_table(Root::Definition(name.clone()), table);
+        for (name, definition) in &stages.definitions {
+            roots.add_table(Root::Definition(name.clone()), &definition.table);
         }
         for (id, stage) in &stages.bound {
             roots.add_function(Root::Stage(*id, StagePart::Update), &stage.update);

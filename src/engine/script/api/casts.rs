@@ -1,0 +1,46 @@
+//! `scene.raycast` and `scene.spherecast`.
+
+use super::{Api, Call};
+use crate::engine::error::Result;
+use crate::engine::scene::Filter;
+use crate::engine::script::budget::SEARCH_COST;
+use crate::engine::value::{Kind, NodeId, Plain, Value};
+
+const ALL_LAYERS: u32 = u32::MAX;
+
+pub fn install(api: &Api) -> Result<()> {
+    api.function("scene.raycast", |call| cast(call, 0.0, 2))?;
+    api.function("scene.spherecast", |call| {
+        let radius = call.value(2).and_then(|radius| Kind::NOT_NEGATIVE.coerce(&radius)?.to());
+        cast(call, radius.map_err(|error| error.within("radius"))?, 3)
+    })
+}
+
+/// The hit as a table, or nil.
+fn cast(call: &Call, radius: f64, options_index: usize) -> Result<Value> {
+    let from = call.point(0, "from")?;
+    let to = call.point(1, "to")?;
+    let options = call.value(options_index)?;
+    call.host.charge(SEARCH_COST)?;
+    options.only(&["layers", "ignore"])?;
+    let ignore: Vec<NodeId> = match options.field("ignore") {
+        Value::Object(_) => Vec::from_iter(options.option::<NodeId>("ignore")?),
+        _ => options.option("ignore")?.unwrap_or_default(),
+    };
+    let world = call.host.world();
+    let layers = match options.field("layers") {
+        Value::Nil => ALL_LAYERS,
+        given => world.scene.layers.mask(given)?,
+    };
+
+    let Some(hit) = world.casts.cast(&world.scene, from, to, radius, Filter { layers, ignore: &ignore }) else {
+        return Ok(Value::Nil);
+    };
+    Ok(Value::record([
+        ("node", hit.node.value()),
+        ("position", hit.position.value()),
+        // Adding zero turns -0 into 0.
+        ("normal", (hit.normal + 0.0).value()),
+        ("distance", hit.distance.value()),
+    ]))
+}

@@ -1,0 +1,137 @@
+//! Adds Rust functions to the Lua state, each at a dotted path.
+//!
+//! | Path | Where a script finds it |
+//! |---|---|
+//! | `scene.box` | Among the globals |
+//! | `glue.methods.node.find` | As a method: `node:find()` |
+//! | `glue.native.rigs.arm` | In a module: `require("rigs.native").arm` |
+//! | Any other under `glue` | Nowhere. Only the files in `lua/` see it |
+
+use std::rc::Rc;
+
+use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Table};
+
+use super::call::Call;
+use crate::engine::error::{Error, Result};
+use crate::engine::script::budget::CALL_COST;
+use crate::engine::script::convert::{key_text, sorted_names};
+use crate::engine::script::diagnose::raise;
+use crate::engine::script::host::Host;
+use crate::engine::value::Plain;
+
+type Body<R> = Box<dyn Fn(&Call) -> Result<R>>;
+
+pub struct Api<'a> {
+    pub lua: &'a Lua,
+    pub host: &'a Rc<Host>,
+}
+
+impl Api<'_> {
+    /// Adds a function that returns one of the world's values.
+    pub fn function<R: Plain>(&self, path: &str, body: impl Fn(&Call) -> Result<R> + 'static) -> Result<()> {
+        self.raw(path, move |call| {
+            let result = body(call)?.value();
+            call.note_result(&result);
+            call.host.lua_value(call.lua, &result)
+        })
+    }
+
+    /// Adds a function that returns Lua values.
+    pub fn raw<R: IntoLuaMulti + 'static>(
+        &self,
+        path: &str,
+        body: impl Fn(&Call) -> Result<R> + 'static,
+    ) -> Result<()> {
+        self.put(path, self.create_function(&name_in_errors(path), Box::new(body))?)
+    }
+
+    /// Makes a function and adds it nowhere. Its errors begin with `name`, unless that is empty.
+    pub fn closure<R: IntoLuaMulti + 'static>(
+        &self,
+        name: &str,
+        body: impl Fn(&Call) -> Result<R> + 'static,
+    ) -> Result<Function> {
+        self.create_function(name, Box::new(body))
+    }
+
+    /// The table at a path. It makes any tables on the way that are missing.
+    pub fn table(&self, path: &str) -> Result<Table> {
+        let mut table = self.lua.globals();
+        for name in path.split('.').filter(|name| !name.is_empty()) {
+            table = if name == "glue" { self.host.bridge.glue.clone() } else { self.inner_table(&table, name)? };
+        }
+        Ok(table)
+    }
+
+    /// Makes it an error, which offers the nearest name, to read a name that a namespace lacks. Returns its metatable.
+    pub fn seal(&self, path: &str) -> Result<Table> {
+        let namespace = path.trim_start_matches("glue.native.").to_owned();
+        let refuse = move |call: &Call| -> Result<()> {
+            let known = sorted_names(&call.table(0, "")?);
+            Err(Error::unknown(format_args!("name in {namespace}"), &key_text(call.raw(1)), known))
+        };
+        let metatable = self.lua.create_table()?;
+        metatable.raw_set("__index", self.closure("", refuse)?)?;
+        self.table(path)?.set_metatable(Some(metatable.clone()))?;
+        Ok(metatable)
+    }
+
+    /// Makes `require("NAME.native")` give the functions under `glue.native.NAME`.
+    pub fn publish_native_module(&self, name: &str) -> Result<()> {
+        let path = format!("glue.native.{name}");
+        self.seal(&path)?;
+        Ok(self.table("glue.modules")?.raw_set(format!("{name}.native"), self.table(&path)?)?)
+    }
+
+    fn inner_table(&self, outer: &Table, name: &str) -> Result<Table> {
+        if let Some(inner) = outer.raw_get(name)? {
+            return Ok(inner);
+        }
+        let inner = self.lua.create_table()?;
+        outer.raw_set(name, &inner)?;
+        Ok(inner)
+    }
+
+    fn put(&self, path: &str, function: Function) -> Result<()> {
+        let (table, name) = path.rsplit_once('.').unwrap_or(("", path));
+        Ok(self.table(table)?.raw_set(name, function)?)
+    }
+
+    /// `body` is boxed, so that mlua's generic code is compiled once for each type of result and not for each function.
+    fn create_function<R: IntoLuaMulti + 'static>(&self, name: &str, body: Body<R>) -> Result<Function> {
+        let host = Rc::clone(self.host);
+        let name = name.to_owned();
+        Ok(self.lua.create_function(move |lua, arguments: MultiValue| {
+            let call = Call { lua, host: &host, arguments };
+            let run = || {
+                host.charge(CALL_COST)?;
+                let result = body(&call)?;
+                host.catch_up(lua)?;
+                Ok(result)
+            };
+            run().map_err(|error| raise_from(&call, &name, error))
+        })?)
+    }
+}
+
+/// The Lua error for a failed call of the function `name`.
+fn raise_from(call: &Call, name: &str, error: Error) -> mlua::Error {
+    let is_method = name.contains(':');
+    if name.is_empty() {
+        raise(call.lua, error)
+    } else if !is_method && call.was_made_with_colon() {
+        raise(call.lua, format_args!("{name}: call it with a dot, not a colon"))
+    } else {
+        raise(call.lua, error.within(name))
+    }
+}
+
+/// The name by which scripts know the function at a path. It is empty for one that they never see.
+fn name_in_errors(path: &str) -> String {
+    match path.split('.').collect::<Vec<_>>()[..] {
+        ["glue", "methods", kind, name] => format!("{kind}:{name}"),
+        ["glue", "native", module, name] => format!("{module}.{name}"),
+        ["glue", ..] => String::new(),
+        _ => path.to_owned(),
+    }
+}
