@@ -11,7 +11,8 @@ scene.plane { size = 400, color = "#93ad74" }
 ---@param high number[]
 ---@param color? string
 local function block(low, high, color)
-  local from, to = vec3(table.unpack(low)), vec3(table.unpack(high))
+  local from = vec3(table.unpack(low))
+  local to = vec3(table.unpack(high))
   scene.box { position = (from + to) / 2, size = to - from, color = color or "#e6d8bd" }
 end
 
@@ -43,11 +44,13 @@ for step = 0, 5 do
 end
 block({ -7, 2.3, -31 }, { 7, 2.6, -27 }, "#7fa3b8")
 
+-- A crowd that walks to and fro.
 for number = 1, 4 do
-  local z, side = -32.5 - 1.3 * number, number % 2 * 2 - 1
+  local z = -32.5 - 1.3 * number
+  local side = number % 2 == 0 and -1 or 1
   local walker = scene.capsule { size = { 0.5, 1.8, 0.5 }, color = ({ "#e8743b", "#5b8bd9" })[number % 2 + 1] }
-  local beat = scene.path { points = { { 6 * side, 0.9, z }, { -6 * side, 0.9, z } } }
-  walker:follow(beat, { speed = 1 + 0.2 * number, wrap = "ping_pong" })
+  local route = scene.path { points = { { 6 * side, 0.9, z }, { -6 * side, 0.9, z } } }
+  walker:follow(route, { speed = 1 + 0.2 * number, wrap = "ping_pong" })
 end
 
 local explorer = sets.actor("explorer", { position = { -3, 0, 4 }, rotation = { 0, 180, 0 } })

@@ -8,7 +8,8 @@ local raptor = sets.actor("raptor", { position = { 1.2, 0, 3.4 }, rotation = { 0
 keeper:play("wave", { loop = true })
 raptor:play("talk", { loop = true })
 
-director.main.clear, director.main.color = "color", "#fbf3df"
+director.main.clear = "color"
+director.main.color = "#fbf3df"
 director.cut(scene.camera { name = "paper", layers = {} })
 
 ---@param rect number[] x, y, width and height, as shares of the screen from its bottom left.

@@ -22,7 +22,13 @@ scene.camera {
 
 director.on("update", function()
   if input.pressed("tab") or input.pad_pressed("right_stick") then
-    lock.enemy = not lock.enemy and raptor or lock.enemy == raptor and keeper or nil
+    if lock.enemy == nil then
+      lock.enemy = raptor
+    elseif lock.enemy == raptor then
+      lock.enemy = keeper
+    else
+      lock.enemy = nil
+    end
   end
   explorer.gaze = lock.enemy
 end)

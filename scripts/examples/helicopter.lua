@@ -25,5 +25,6 @@ car:follow(ring(26, 0, 24, -10), { duration = LAP, wrap = "loop" })
 -- The take has one entry for each point, so more points record finer movements.
 local camera = scene.camera { name = "helicopter", fov = 32, subject = car }
 local route = ring(37, 17, 96, 24)
-route.position, route.rotation = { 0, 0, 3 }, { 7, 0, 0 }
+route.position = { 0, 0, 3 }
+route.rotation = { 7, 0, 0 }
 camera:follow(route, { duration = LAP, wrap = "loop", orient = "none", take = "takes/helicopter.json" })

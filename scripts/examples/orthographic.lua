@@ -4,7 +4,9 @@ local sets = require("sets")
 
 sets.village()
 
-local FROM, AT, FOV = vec3(22, 24, 32), vec3(0, 3, -3), 40
+local FROM = vec3(22, 24, 32)
+local AT = vec3(0, 3, -3)
+local FOV = 40
 local deep = scene.camera { name = "perspective", position = FROM, aim = AT, fov = FOV }
 local flat = scene.camera {
   name = "orthographic",

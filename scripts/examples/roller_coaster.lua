@@ -25,7 +25,8 @@ for piece = 1, PIECES do
     color = "#f3e7d0",
   }
   for _, side in ipairs { vec3(-0.42, -1.2, 0), vec3(0.42, -1.2, 0) } do
-    local from, to = here + frame * side, there + next_frame * side
+    local from = here + frame * side
+    local to = there + next_frame * side
     local rail =
       scene.box { position = from:lerp(to, 0.5), size = { 0.09, 0.09, from:distance(to) }, color = "#d9482f" }
     rail:look_at(to, frame * vec3(0, 1, 0))

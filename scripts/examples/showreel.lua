@@ -5,7 +5,9 @@ local rigs, sets, shots = require("rigs"), require("sets"), require("shots")
 -- The set and the cast, on the marks where the film leaves them.
 
 sets.ruins()
-local sun, fill, environment = scene.find("sun"), scene.find("fill"), scene.environment {}
+local sun = scene.find("sun")
+local fill = scene.find("fill")
+local environment = scene.environment {}
 local raptor = sets.actor("raptor", { rotation = { 0, 38, 0 } })
 local explorer = sets.actor("explorer", { position = { 1.5, 0, 1.9 }, rotation = { 0, -142, 0 } })
 local lantern =
@@ -106,7 +108,8 @@ local cameras = {
   sunset = scene.camera { position = { 3.9, 0.7, -1.5 }, aim = { 0.75, 1.05, 0.95 }, focal_length = 24 },
 }
 for name, camera in pairs(cameras) do
-  camera.name, camera.enabled = name, false
+  camera.name = name
+  camera.enabled = false
 end
 
 -- Stage directions.
@@ -161,7 +164,9 @@ director.sequence("showreel", function()
   wait(0.55)
   director.tween(time, { scale = 0.3 }, 0.2) -- the snatch, in slow motion
   wait(director.tween(dash, { rotation_offset = { -40, 0, 0 } }, 0.75))
-  lantern.parent, lantern.position, lantern.rotation = raptor:find("jaw"), { 0.05, 0.02, 0.24 }, { 0, 0, 160 }
+  lantern.parent = raptor:find("jaw")
+  lantern.position = { 0.05, 0.02, 0.24 }
+  lantern.rotation = { 0, 0, 160 }
   director.tween(dash, { rotation_offset = { 0, 0, 0 } }, 0.5)
   director.tween(time, { scale = 1 }, 0.6)
   director.impulse { strength = 0.4 }
@@ -174,7 +179,8 @@ director.sequence("showreel", function()
   director.marker("chase")
   sets.sound("chase")
   explorer:play("run", RUN)
-  local thief, chaser = raptor:follow(trail, { speed = 5.1 }), explorer:follow(trail, { speed = 5 })
+  local thief = raptor:follow(trail, { speed = 5.1 })
+  local chaser = explorer:follow(trail, { speed = 5 })
   thief.progress = 0.06
   director.cut(cameras.pursuit)
   wait(3.2)
@@ -188,7 +194,9 @@ director.sequence("showreel", function()
   explorer:teleport { 28, 0, -1.5 }
   raptor:teleport { 28, 0, 1 }
   lantern:teleport { 28.2, 0, -0.3 }
-  explorer.rotation, raptor.rotation, lantern.rotation = { 0, 0, 0 }, { 0, 180, 0 }, { 0, -10, 0 }
+  explorer.rotation = { 0, 0, 0 }
+  raptor.rotation = { 0, 180, 0 }
+  lantern.rotation = { 0, -10, 0 }
   director.line(raptor, explorer)
   director.cut(cameras.standoff)
   wait(0.4)
@@ -230,6 +238,7 @@ director.on("end", function(name)
   light(DAY, 0)
 end)
 
+-- `...` is the module's name if this file was required, and nil if it is the main script.
 if not ... then
   scene.camera {
     name = "play",

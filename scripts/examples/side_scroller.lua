@@ -11,7 +11,8 @@ for _, x in ipairs { -0.5, 48.5 } do
   scene.box { position = { x, 5, 0 }, size = { 1, 14, 3 }, color = "#8b7b66" }
 end
 for number = 0, 13 do
-  local x, height = 3.7 * number + math.random(), 3 + 3 * math.random()
+  local x = 3.7 * number + math.random()
+  local height = 3 + 3 * math.random()
   scene.cone { position = { x, height / 2 + 0.6, -4 }, size = { 2.4, height, 2.4 }, color = "#4f8a5b" }
   scene.cylinder { position = { x, 0, -4 }, size = { 0.4, 1.4, 0.4 }, color = "#7a5a3c" }
 end

@@ -2,7 +2,9 @@
 -- so that their pictures agree at the screen's distance and never differ in height.
 local sets = require("sets")
 
-local APART, SCREEN, FOV = 0.065, 3.6, 45 -- metres between the eyes, metres to the screen, degrees
+local APART = 0.065 -- Metres between the eyes.
+local SCREEN = 3.6 -- Metres to the screen.
+local FOV = 45
 
 sets.ruins()
 local raptor = sets.actor("raptor", { rotation = { 0, -25, 0 } })
@@ -13,13 +15,15 @@ local head = scene.empty { name = "head", aim = raptor, aim_offset = { 0, 0.9, 0
 local function eye(view, side)
   local offset = side * APART / 2
   local camera = scene.camera { name = side < 0 and "left" or "right", parent = head, position = { offset, 0, 0 } }
-  view.rect, view.camera = { (side + 1) / 4, 0, 0.5, 1 }, camera
+  view.rect = { (side + 1) / 4, 0, 0.5, 1 }
+  view.camera = camera
 
   director.on("update", function()
     local near = camera.near
     local top = near * math.tan(math.rad(FOV / 2))
-    local half, shift = top * camera.aspect, -offset * near / SCREEN
-    camera.projection = mat4.frustum(shift - half, shift + half, -top, top, near, camera.far)
+    local half_width = top * camera.aspect
+    local shift = -offset * near / SCREEN
+    camera.projection = mat4.frustum(shift - half_width, shift + half_width, -top, top, near, camera.far)
   end)
 end
 

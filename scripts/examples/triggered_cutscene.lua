@@ -26,7 +26,9 @@ local stroll = keeper:follow(
 
 director.sequence("gift", function()
   stroll:cancel()
-  keeper.aim, keeper.aim_level, keeper.aim_damping = explorer, true, 1
+  keeper.aim = explorer
+  keeper.aim_level = true
+  keeper.aim_damping = 1
   keeper:play("talk", { loop = true, fade = 0.3 })
   wait(director.letterbox(2.2, 1.5), director.blend(both, 1.5, { arc = "cylindrical" }))
   wait(director.subtitle("Off to the ruins, are you?", 2))

@@ -9,7 +9,8 @@ scene.environment {
   fog = { color = "#12718f", density = 0.055 },
 }
 local sun = scene.find("sun")
-sun.direction, sun.color = { 0.3, -1, -0.7 }, "#b0e6d8"
+sun.direction = { 0.3, -1, -0.7 }
+sun.color = "#b0e6d8"
 scene.light { name = "torch", kind = "point", position = { 1, 2.4, -0.8 }, color = "#ffc08a", intensity = 2.2 }
 
 local diver = sets.actor("explorer", { position = { -1.2, 1.3, -2.6 }, rotation = { 50, 60, 0 } })
@@ -31,9 +32,9 @@ local camera =
   scene.camera { name = "seabed", position = { 0.4, 1.3, 1 }, aim = diver, aim_offset = { 0, 0.8, 0 }, fov = 50 }
 
 director.on("update", function(dt)
-  local t, lens = time.now, camera:lens_matrix()
-  local sheared = lens:with(1, 2, lens:get(1, 2) + 0.1 * math.sin(1.2 * t))
-  camera.projection = sheared:with(2, 1, lens:get(2, 1) + 0.1 * math.sin(1.5 * t))
+  local lens = camera:lens_matrix()
+  local sheared = lens:with(1, 2, lens:get(1, 2) + 0.1 * math.sin(1.2 * time.now))
+  camera.projection = sheared:with(2, 1, lens:get(2, 1) + 0.1 * math.sin(1.5 * time.now))
 
   for _, bubble in ipairs(bubbles) do
     local at = bubble.position
