@@ -48,14 +48,6 @@ impl Scripted {
         Scripted { name, options: options.into(), values, subject_offset: subject_offset.map(|index| index + 1) }
     }
 
-    #[deprecated(
-        note = "USE Scripted::with_options(name, Vec<rig::DeclaredOption { name, kind, default }>, subject_offset)"
-    )]
-    pub fn new(name: Option<Text>, declared: Vec<(Text, Kind, Value)>, subject_offset: Option<usize>) -> Scripted {
-        let declared = declared.into_iter().map(|(name, kind, default)| DeclaredOption { name, kind, default });
-        Scripted::with_options(name, declared.collect(), subject_offset)
-    }
-
     /// The name and the present value of each option.
     pub fn values(&self) -> impl Iterator<Item = (&Text, &Value)> {
         self.options.iter().map(|option| &option.name).zip(&self.values)

@@ -6,7 +6,7 @@ use super::convert::sorted_names;
 use super::host::Host;
 use super::stages::Definition;
 use crate::engine::error::{Error, Result, ensure};
-use crate::engine::rig::Scripted;
+use crate::engine::rig::{DeclaredOption, Scripted};
 use crate::engine::value::{Kind, Object, Range, Text, Value};
 
 /// The fields that a definition may have, each with its Lua type. Only `update` must be there.
@@ -54,14 +54,14 @@ impl Host {
         for (option, default) in defaults {
             let kind = kind_of_option(option, default);
             let default = if kind == Kind::Vec3 { kind.coerce(default)? } else { default.clone() };
-            declared.push((option.clone(), kind, default));
+            declared.push(DeclaredOption { name: option.clone(), kind, default });
         }
         let mut subject_offset = None;
         if let Some(wanted) = definition.raw_get::<Option<String>>("subject_offset")? {
             let index = option_names.iter().position(|option| *option == wanted);
             subject_offset = Some(index.ok_or_else(|| Error::unknown("option", &wanted, &option_names))?);
         }
-        Ok(Scripted::new(Some(name.clone()), declared, subject_offset))
+        Ok(Scripted::with_options(Some(name.clone()), declared, subject_offset))
     }
 }
 

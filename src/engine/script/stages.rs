@@ -97,7 +97,8 @@ impl Host {
         if let Some(number) = known.raw_get(function)? {
             return Ok(stage_from_number(number));
         }
-        let id = self.world_mut().add_stage(Stage::scripted(Scripted::new(None, Vec::new(), None)), &Value::Nil)?;
+        let blank = Scripted::with_options(None, Vec::new(), None);
+        let id = self.world_mut().add_stage(Stage::scripted(blank), &Value::Nil)?;
         known.raw_set(function, stage_number(id))?;
         self.stages.borrow_mut().bound.insert(id, LuaStage { update: function.clone(), tables: None });
         Ok(id)

@@ -27,12 +27,6 @@ impl World {
         self.start(Work::Tween(Tween::of_table(fields, ease)?), Some(length))
     }
 
-    #[deprecated(note = "USE tween_fields(Vec<actions::TableField { key, present, goal }>, length, ease)")]
-    pub fn tween_table(&mut self, fields: Vec<[Value; 3]>, length: Time, ease: Ease) -> Result<ActionId> {
-        let fields = fields.into_iter().map(|[key, present, goal]| TableField { key, present, goal });
-        self.tween_fields(fields.collect(), length, ease)
-    }
-
     fn tween_channel(&mut self, object: Object, name: &Text, goal: &Value) -> Result<TweenChannel> {
         let kind = self.writable(object, name)?.required();
         let mut from = self.get(object, name)?;

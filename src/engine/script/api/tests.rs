@@ -269,8 +269,9 @@ fn properties_have_their_declared_names_roles_and_choices() {
     for (class, sample) in api.samples() {
         let Some(Value::Object(object)) = simple(&sample) else { panic!("{class} is no object") };
         // In reverse, because the first property of a name hides any other.
-        let listing = api.runtime.world().listing(object).into_iter().rev().filter(|it| it.2 != Role::Hidden);
-        let mut live: BTreeMap<_, _> = listing.map(|(name, kind, role)| (name.to_string(), (kind, role))).collect();
+        let properties = api.runtime.world().properties(object).into_iter().rev();
+        let shown = properties.filter(|property| property.role != Role::Hidden);
+        let mut live: BTreeMap<_, _> = shown.map(|shown| (shown.name.to_string(), (shown.kind, shown.role))).collect();
         if api.lineage(&class).iter().any(|it| it.name == "Node") {
             live.insert("destroyed".into(), (Kind::Bool, Role::ReadOnly));
         }

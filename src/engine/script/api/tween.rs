@@ -4,6 +4,7 @@ use mlua::{Function, Table, Value as LuaValue};
 
 use super::handles::property_key;
 use super::{Api, Call};
+use crate::engine::actions::TableField;
 use crate::engine::error::Result;
 use crate::engine::math::{Ease, Time};
 use crate::engine::script::convert::simple;
@@ -64,12 +65,12 @@ fn tween_table(call: &Call, table: &Table, goals: &Table, length: Time, ease: Ea
     for entry in goals.pairs::<LuaValue, LuaValue>() {
         let (lua_key, goal) = entry?;
         let key = host.value(&lua_key)?;
-        let start = host.value(&table.get(lua_key)?)?;
-        fields.push([key, start, host.value(&goal)?]);
+        let present = host.value(&table.get(lua_key)?)?;
+        fields.push(TableField { key, present, goal: host.value(&goal)? });
     }
-    fields.sort_by(|[key, ..], [other_key, ..]| key_order(key, other_key));
-    let keys: Vec<Value> = fields.iter().map(|[key, ..]| key.clone()).collect();
-    let tween = call.world().tween_table(fields, length, ease)?;
+    fields.sort_by(|a, b| key_order(&a.key, &b.key));
+    let keys: Vec<Value> = fields.iter().map(|field| field.key.clone()).collect();
+    let tween = call.world().tween_fields(fields, length, ease)?;
 
     let mut tasks = host.tasks.borrow_mut();
     host.charge(tasks.tweened.len() as i64)?;
