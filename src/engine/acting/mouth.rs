@@ -61,10 +61,9 @@ impl Mouth {
     }
 
     fn open_morph(&self, scene: &mut Scene, bent: &mut BentParts, model: NodeId, name: &str) {
-        for morph in scene.morphs_named(model, name) {
-            let (mesh, _) = morph;
-            bent.note(scene, mesh);
-            scene.set_morph(morph, lerp(scene.morph(morph), self.opening, self.weight));
+        for morph in scene.find_morphs(model, name) {
+            bent.note(scene, morph.mesh);
+            scene.set_morph_weight(morph, lerp(scene.morph_weight(morph), self.opening, self.weight));
         }
     }
 

@@ -147,3 +147,42 @@ impl Actions {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::screen::{CaptionKind, Overlay};
+
+    fn add_subtitle(actions: &mut Actions, clock: &Clock, seconds: f64) -> ActionId {
+        let subtitle = Work::Overlay(Overlay::Caption(CaptionKind::Subtitle, "Hello.".into()));
+        actions.add(&clock.caller, subtitle, Some(Time::from_seconds(seconds))).unwrap()
+    }
+
+    #[test]
+    fn a_pause_puts_the_end_off_by_exactly_its_length() {
+        let scene = Scene::default();
+        let clock = Clock::new(0);
+        let mut actions = Actions::default();
+        let seconds = Time::from_seconds;
+        let id = add_subtitle(&mut actions, &clock, 2.0);
+
+        assert_eq!(actions.count_to(&scene, &clock, id, seconds(0.5)), Some(seconds(0.5)));
+        actions.set_paused(id, true);
+        assert_eq!(actions.count_to(&scene, &clock, id, seconds(1.5)), None);
+        actions.set_paused(id, false);
+        assert_eq!(actions.count_to(&scene, &clock, id, seconds(9.0)), Some(seconds(1.5)));
+        assert_eq!(actions.action(id).unwrap().ended, Some(seconds(3.0)));
+    }
+
+    #[test]
+    fn an_overlay_ends_the_one_whose_slot_it_takes() {
+        let clock = Clock::new(0);
+        let mut actions = Actions::default();
+        let first = add_subtitle(&mut actions, &clock, 2.0);
+        let second = add_subtitle(&mut actions, &clock, 2.0);
+        actions.finish_tick(&mut Scene::default(), &clock);
+
+        assert!(actions.is_done(first));
+        assert_eq!(actions.active_ids(), [second]);
+    }
+}

@@ -125,7 +125,7 @@ struct BodySize {
 impl BodySize {
     fn of(scene: &Scene, node: NodeId) -> BodySize {
         let measure = scene.measure();
-        let (_, stature) = measure.crown(node);
+        let stature = measure.head_top(node).stature;
         if stature < 1e-6 {
             return BodySize { stature: USUAL_STATURE, radius: PERSON_RADIUS * USUAL_STATURE };
         }

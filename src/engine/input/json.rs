@@ -278,3 +278,52 @@ fn hit_fields(recorded: &Answer) -> Fields {
     let hit = Value::record([("distance", recorded.distance.value()), ("normal", recorded.normal.value())]);
     vec![("cast", cast), ("hit", hit)]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(line: &str) -> Result<Timed> {
+        Timed::parse(&Value::parse_json("input.jsonl", 1, line)?)
+    }
+
+    #[test]
+    fn each_kind_of_event_is_read_back_as_it_was_written() {
+        let objects = [
+            r#""key": "w", "down": true"#,
+            r#""button": "left", "down": false"#,
+            r#""mouse": [3, -4]"#,
+            r#""pointer": [0.25, 0.5]"#,
+            r#""scroll": -1"#,
+            r#""ui": "speed", "value": 2.5"#,
+            r#""size": [640, 360]"#,
+            r#""node": "camera", "stage": 2, "set": "distance", "value": 4"#,
+            r#""node": "hero", "teleport": [1, 2, 3]"#,
+            r#""node": "hero", "position": [1, 2, 3], "rotation": [0, 0, 0, 1]"#,
+            r#""axis": "zoom", "value": 0.5, "player": 2"#,
+            r#""pad": "south", "down": true"#,
+            r#""game": "health", "value": 7"#,
+            r#""event": "hit""#,
+            r#""play": "intro", "value": {"line": "Hello."}"#,
+            r#""skip": true"#,
+            r#""stop": true"#,
+            r#""spawn": "foe", "size": [1, 2, 1], "optional": true"#,
+            r#""despawn": "foe""#,
+            r#""dt": 0.25"#,
+        ];
+        for fields in objects {
+            let event = read(&format!(r#"{{"t": 1.5, {fields}}}"#)).unwrap();
+            assert_eq!(read(&event.line().unwrap()).unwrap(), event, "{fields}");
+        }
+    }
+
+    #[test]
+    fn an_error_names_the_field_at_fault() {
+        let error = |line: &str| read(line).unwrap_err().to_string();
+        assert_eq!(error(r#"{"t": 0, "scrol": 1}"#), "unknown option 'scrol'; did you mean 'scroll'?");
+        assert_eq!(error(r#"{"t": 0, "key": "w"}"#), "the event needs \"down\"");
+        assert!(
+            error(r#"{"t": 0, "pad": "south", "down": true, "player": 5}"#).starts_with("player: expected a player")
+        );
+    }
+}

@@ -9,7 +9,7 @@ use crate::engine::value::NodeId;
 /// One morph of one mesh.
 #[derive(Debug, Clone, Copy)]
 pub struct MorphSlot {
-    mesh: NodeId,
+    pub mesh: NodeId,
     /// The morph's place among the mesh's weights.
     index: usize,
 }

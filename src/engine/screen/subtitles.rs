@@ -50,3 +50,26 @@ impl Dialogue {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn text_shown(newest_first: &[&str]) -> Option<String> {
+        let mut dialogue = Dialogue::default();
+        dialogue.show(newest_first.iter().map(|&text| Subtitle { text: text.into(), speaker: None }));
+        dialogue.text().map(|text| text.to_string())
+    }
+
+    #[test]
+    fn the_oldest_line_is_on_top() {
+        assert_eq!(text_shown(&["No.", "Ready?"]).as_deref(), Some("Ready?\nNo."));
+        assert_eq!(text_shown(&[]), None);
+    }
+
+    #[test]
+    fn a_line_with_no_words_takes_no_row_from_others() {
+        assert_eq!(text_shown(&["No.", " ", "Ready?"]).as_deref(), Some("Ready?\nNo."));
+        assert_eq!(text_shown(&["", ""]).as_deref(), Some(""));
+    }
+}

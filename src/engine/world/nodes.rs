@@ -152,6 +152,7 @@ impl World {
     pub fn destroy(&mut self, id: NodeId) {
         for (destroyed, node) in self.scene.destroy(id) {
             self.actions.discard_actions_of(destroyed);
+            self.cameras.avoid_log.forget(destroyed);
             if let Some(shot) = node.camera().and_then(|camera| camera.shot) {
                 self.cameras.remove_stage(shot);
             }
@@ -168,6 +169,7 @@ impl World {
         let parts = self.scene[id].model().map(|model| model.parts.clone()).unwrap_or_default();
         for node in std::iter::once(id).chain(parts.iter().copied()) {
             self.scene.reset(node);
+            self.cameras.avoid_log.forget(node);
             self.acting.reset(&self.scene, node);
             let Some(camera) = self.scene.camera(node) else { continue };
             for stage in camera.stages() {

@@ -216,6 +216,6 @@ pub fn refuse_shot_pose(scene: &Scene, object: Object, name: &str) -> Result<()>
 /// False for a shot whose rig has begun in this tick: its stages come after the framing, so what they write stays.
 pub fn is_placed_by_shot(scene: &Scene, id: NodeId) -> bool {
     let Some(camera) = scene.camera(id).filter(|camera| camera.shot.is_some()) else { return false };
-    let has_rig_begun = camera.rigged.is_some_and(|(epoch, _)| epoch == scene.epoch());
+    let has_rig_begun = camera.last_rig_run.is_some_and(|run| run.epoch == scene.epoch());
     camera.rig.is_empty() || !has_rig_begun
 }

@@ -60,7 +60,7 @@ impl World {
             }
             Declaration::Morph { model, index } => {
                 let name = &self.morph_names(Object::Morphs(model))[index];
-                self.scene.morphs_named(model, name).first().map(|morph| self.scene.morph(*morph)).value()
+                self.scene.find_morphs(model, name).first().map(|morph| self.scene.morph_weight(*morph)).value()
             }
         }
     }
@@ -137,8 +137,8 @@ impl World {
             Declaration::Morph { model, index } => {
                 let weight = value.to()?;
                 let name = &self.morph_names(Object::Morphs(model))[index];
-                for morph in self.scene.morphs_named(model, name) {
-                    self.scene.set_morph(morph, weight);
+                for morph in self.scene.find_morphs(model, name) {
+                    self.scene.set_morph_weight(morph, weight);
                 }
                 Ok(())
             }
