@@ -1,27 +1,37 @@
-//! One turn of the window: when a picture is due, and the order in which the work for it is done.
+//! Shares the window's one thread between drawing, live ticks, replays and running ahead, and decides when a frame is
+//! due.
 
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
+use winit::event::{DeviceEvent, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 
-use super::input::Devices;
-use super::panels::Panels;
-use super::picture::{self, Picture};
-use super::pilot::Gesture;
+use super::connection;
+use super::gui::Gui;
+use super::input::InputRouter;
+use super::model::{Command, Gesture, Model};
+use super::native::NativeWindow;
 use super::player::Player;
-use super::screen::Screen;
-use crate::authoring::render::{Quality, widgets};
+use crate::authoring::render::Quality;
 use crate::engine::error::{Result, invalid};
 
 /// How often saves are looked for.
-const POLL: Duration = Duration::from_millis(8);
-/// The least and the most time that live ticks, or a replay, get between two pictures.
-const SLICE: [Duration; 2] = [Duration::from_millis(25), Duration::from_millis(120)];
-/// The least and the most time for running ahead, which matters less than live ticks or a replay.
-const SURVEY_SLICE: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(80)];
+const POLL_PERIOD: Duration = Duration::from_millis(8);
+/// Between two frames, live ticks or a replay get this many times what the last frame took to draw, within these
+/// limits. So where drawing is slow, they still get their share.
+const SIMULATION_PER_DRAW: u32 = 4;
+const MIN_SIMULATION_SLICE: Duration = Duration::from_millis(25);
+const MAX_SIMULATION_SLICE: Duration = Duration::from_millis(120);
+/// The limits for running ahead, which matters less.
+const MIN_RUN_AHEAD_SLICE: Duration = Duration::from_millis(5);
+const MAX_RUN_AHEAD_SLICE: Duration = Duration::from_millis(80);
+/// A slower frame than this flies a camera no further, so that a stall does not throw it away.
+const MAX_FLIGHT_SECONDS: f64 = 0.25;
+/// How fast the keys fly a piloted camera, in distances to its subject per second.
+const PILOT_FLIGHT_SPEED: f64 = 0.6;
 
-const ADVICE: &str = if cfg!(target_os = "linux") {
+const OPENGL_ADVICE: &str = if cfg!(target_os = "linux") {
     "It needs OpenGL 3.3. On Debian and Ubuntu: \
      apt install libgl1 libgl1-mesa-dri libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0"
 } else {
@@ -29,161 +39,172 @@ const ADVICE: &str = if cfg!(target_os = "linux") {
 };
 
 pub struct App {
-    pub player: Player,
-    pub devices: Devices,
-    pub panels: Panels,
-    pub picture: Picture,
-    pub screen: Screen,
-    period: Duration,
-    /// When the last turn began, and whether the clock or the outside view was moving when it ended.
-    last: (Instant, bool),
-    /// What the last picture took. Where pictures are slow, other work needs longer slices to get its share.
-    cost: Duration,
-    /// When the GUI next needs a turn, if it does.
-    due: Option<Instant>,
+    input: InputRouter,
+    gui: Gui,
+    /// The least time between two frames.
+    frame_period: Duration,
+    last_frame_began: Instant,
+    /// Whether the clock or a flying camera was moving when the last frame ended. Only then does the time since count.
+    was_moving: bool,
 }
 
 impl App {
-    pub fn open(events: &ActiveEventLoop, mut player: Player, quality: Option<Quality>) -> Result<App> {
+    pub fn open(event_loop: &ActiveEventLoop, mut player: Player, quality: Option<Quality>) -> Result<App> {
         let launch = player.playback.launch();
-        let screen = Screen::open(events, &format!("{} - shotcaller", launch.main), launch.size, quality)
-            .map_err(|cause| invalid!("cannot open a window ({cause}). {ADVICE}"))?;
-        player.notices.show("F1 lists the keys and the gestures");
-        let (devices, panels, picture) = Default::default();
-        let period = screen.period();
-        let now = Instant::now();
+        let native = NativeWindow::open(event_loop, &format!("{} - shotcaller", launch.main), launch.size, quality)
+            .map_err(|cause| invalid!("cannot open a window ({cause}). {OPENGL_ADVICE}"))?;
+        player.notices.confirm("F1 lists the keys and the gestures");
         let mut app = App {
-            player,
-            devices,
-            panels,
-            picture,
-            screen,
-            period,
-            cost: Duration::ZERO,
-            last: (now, false),
-            due: Some(now),
+            input: InputRouter::default(),
+            frame_period: native.frame_period(),
+            gui: Gui::new(Model::new(player), native),
+            last_frame_began: Instant::now(),
+            was_moving: false,
         };
         app.resized();
         Ok(app)
     }
 
     pub fn resized(&mut self) {
-        self.screen.resized();
-        self.period = self.screen.period();
-        self.screen.points().into_iter().for_each(|size| self.player.resize(size));
-        self.repaint();
+        self.gui.resized();
+        // The window may be on another monitor.
+        self.frame_period = self.gui.native.frame_period();
     }
 
-    pub fn repaint(&mut self) {
-        self.due = Some(self.last.0);
+    pub fn window_event(&mut self, event: &WindowEvent) {
+        self.input.window_event(&mut self.gui, event);
     }
 
-    /// The way that the keys fly the camera that is being piloted.
-    fn flight(&self) -> Option<DVec3> {
-        Some(self.devices.flight()).filter(|way| self.panels.pilot.is_some() && *way != DVec3::ZERO)
+    pub fn device_event(&mut self, event: &DeviceEvent) {
+        self.input.device_event(&mut self.gui, event);
     }
 
-    fn is_moving(&self) -> bool {
-        let plays = self.player.is_running() && !self.player.is_busy();
-        plays || self.flight().is_some() || self.picture.outside.as_ref().is_some_and(|outside| outside.is_moving())
+    pub fn write_recording(&mut self) -> Result<()> {
+        self.gui.model.player.write_recording()
     }
 
-    /// The work between pictures. Returns when to come back.
-    pub fn idle(&mut self) -> Instant {
-        self.poll_devices();
-        // Only a running clock has pictures to compete with.
-        let share = if self.player.is_running() { self.cost / 2 } else { Duration::ZERO };
-        let slice = share.clamp(SURVEY_SLICE[0], SURVEY_SLICE[1]);
-        if (self.player.watch() | self.player.look_ahead(Instant::now() + slice)) && !self.player.is_busy() {
-            self.repaint();
+    fn player(&self) -> &Player {
+        &self.gui.model.player
+    }
+
+    /// Does one slice of background work, and asks winit for a frame if one is due. Returns when to call it again.
+    pub fn work_between_frames(&mut self) -> Instant {
+        self.input.poll(&mut self.gui);
+        self.poll_files_and_run_ahead();
+        if self.player().expects_save() {
+            return Instant::now() + POLL_PERIOD / 4;
         }
-        if self.player.expects_save() {
-            return Instant::now() + POLL / 4;
+        // Until a replay ends or turns out slow, another frame would show nothing new and only delay it.
+        if self.player().is_replaying() && !self.player().is_replay_slow() {
+            self.continue_replay();
         }
-        // Until a replay ends or is called slow, another picture would show nothing new and only delay it.
-        if self.player.is_busy() && !self.player.is_slow() {
-            self.player.work(Instant::now() + SLICE[0]);
-            if !self.player.is_busy() {
-                // A save's first picture is of the very frame that it was made on.
-                self.last.1 &= !self.player.is_running();
-                self.repaint();
-            }
-        }
+
         let now = Instant::now();
-        let due = match self.due {
-            _ if self.player.is_slow() => Some(now),
-            _ if self.is_moving() => Some(self.last.0 + self.period),
-            due => due.map(|due| due.max(self.last.0 + self.period)),
-        };
-        match due {
-            Some(due) if due <= now => {
-                self.screen.window.request_redraw();
-                now + POLL
-            }
-            _ if self.player.is_busy() || self.player.is_looking_ahead() => now,
-            due => due.map_or(now + POLL, |due| due.min(now + POLL)),
+        let next_poll = now + POLL_PERIOD;
+        let frame_due = self.next_frame_due(now);
+        if frame_due.is_some_and(|due| due <= now) {
+            self.gui.native.window.request_redraw();
+            next_poll
+        } else if self.player().is_replaying() || self.player().is_running_ahead() {
+            now
+        } else {
+            frame_due.map_or(next_poll, |due| due.min(next_poll))
         }
     }
 
+    fn poll_files_and_run_ahead(&mut self) {
+        // Only a running clock has frames that running ahead must compete with.
+        let fair_share = if self.player().is_running() { self.gui.draw_time / 2 } else { Duration::ZERO };
+        let slice = fair_share.clamp(MIN_RUN_AHEAD_SLICE, MAX_RUN_AHEAD_SLICE);
+        let player = &mut self.gui.model.player;
+        let has_file_news = player.poll_files();
+        let has_outline_news = player.run_ahead_until(Instant::now() + slice);
+        if (has_file_news || has_outline_news) && !player.is_replaying() {
+            self.gui.request_frame();
+        }
+    }
+
+    fn continue_replay(&mut self) {
+        let player = &mut self.gui.model.player;
+        player.replay_until(Instant::now() + MIN_SIMULATION_SLICE);
+        if player.is_replaying() {
+            return;
+        }
+        // The replay's time does not count as played, so a save first shows the very frame that it was made on.
+        if player.is_running() {
+            self.was_moving = false;
+        }
+        self.gui.request_frame();
+    }
+
+    /// Returns None if no frame is needed.
+    fn next_frame_due(&self, now: Instant) -> Option<Instant> {
+        let earliest = self.last_frame_began + self.frame_period;
+        if self.player().is_replay_slow() {
+            Some(now)
+        } else if self.is_moving() {
+            Some(earliest)
+        } else {
+            self.gui.frame_wanted_at.map(|wanted| wanted.max(earliest))
+        }
+    }
+
+    /// Moves the clock and any flying camera on, and draws a frame.
     pub fn redraw(&mut self) -> Result<()> {
         let now = Instant::now();
-        let elapsed = if self.last.1 { now - self.last.0 } else { Duration::ZERO };
-        let was_busy = self.player.is_busy();
-        let deadline = now + (4 * self.cost).clamp(SLICE[0], SLICE[1]);
-        self.player.work(deadline);
-        if !was_busy {
-            self.player.play(elapsed, deadline);
+        let elapsed = if self.was_moving { now - self.last_frame_began } else { Duration::ZERO };
+        let slice = (SIMULATION_PER_DRAW * self.gui.draw_time).clamp(MIN_SIMULATION_SLICE, MAX_SIMULATION_SLICE);
+        let deadline = now + slice;
+
+        let player = &mut self.gui.model.player;
+        let was_replaying = player.is_replaying();
+        player.replay_until(deadline);
+        if !was_replaying {
+            player.play(elapsed, deadline);
         }
-        self.player.sound_out();
-        if let Some(outside) = &mut self.picture.outside {
-            outside.fly(elapsed.as_secs_f64().min(0.25), self.devices.holds_shift());
-        }
-        if let Some((way, pilot)) = self.flight().zip(self.panels.pilot.as_mut()) {
-            let gesture = Gesture::Fly(way * elapsed.as_secs_f64().min(0.25) * 0.6);
-            pilot.take(gesture, &mut self.player, &mut self.panels.desk);
-        }
-        self.due = None;
-        match self.screen.points() {
-            // The recording is written first. If that fails, its own schedule tells the user.
-            Some(_) if self.screen.is_x11() && self.screen.renderer.is_software() => {
-                self.player.write_recording().ok();
-                super::connection::exit_if_display_lost(|| self.paint(deadline))?;
-            }
-            Some(_) => self.paint(deadline)?,
-            None => {}
-        }
-        self.settle_grab();
-        self.last = (now, self.is_moving());
+        player.update_sound();
+        self.fly_cameras(elapsed.as_secs_f64().min(MAX_FLIGHT_SECONDS));
+
+        self.draw(deadline)?;
+        self.input.update_grab(&mut self.gui);
+        self.last_frame_began = now;
+        self.was_moving = self.is_moving();
         Ok(())
     }
 
-    fn paint(&mut self, deadline: Instant) -> Result<()> {
-        let world = self.player.playback.world();
-        let revision = self.player.revision;
-        let input = self.screen.input(world.screen.fonts(), widgets::texts(&world.screen.gui.widgets));
-        drop(world);
-        let outside = self.picture.outside.as_ref();
-        let mut asked = None;
-        let output =
-            self.screen.egui.run_ui(input, |ui| asked = asked.or(self.panels.show(ui, &mut self.player, outside)));
-        // A short seek that the panels have just begun is in this same picture.
-        if Instant::now() < deadline {
-            self.player.work(deadline);
+    fn draw(&mut self, deadline: Instant) -> Result<()> {
+        self.gui.frame_wanted_at = None;
+        let native = &self.gui.native;
+        if native.size_in_points().is_none() {
+            return Ok(());
         }
-        if self.player.scrubbing || self.player.is_paused() {
-            self.player.sound_out();
+        if native.is_x11() && native.renderer.is_software() {
+            // The process may end in here, so the recording is written first. A failure is reported by the
+            // recording's own regular write.
+            self.write_recording().ok();
+            return connection::exit_if_display_lost(|| self.gui.draw_frame(deadline));
         }
-        let began = Instant::now();
-        if let Some(choices) = self.panels.timeline.choices() {
-            picture::draw_choices(&mut self.screen, &self.player, choices, deadline);
+        self.gui.draw_frame(deadline)
+    }
+
+    fn fly_cameras(&mut self, seconds: f64) {
+        if let Some(outside) = &mut self.gui.model.outside {
+            outside.fly(seconds, self.input.is_shift_held());
         }
-        self.picture.show(&mut self.screen, &mut self.player, &self.panels.desk, self.panels.picture);
-        let wait = self.screen.finish(output).map_err(|cause| invalid!("cannot draw in the window: {cause}"))?;
-        self.cost = began.elapsed();
-        let wait = if revision == self.player.revision { wait } else { Duration::ZERO };
-        // The end of a replay asks for a picture of its own.
-        self.due = Instant::now().checked_add(wait).filter(|_| !self.player.is_busy());
-        asked.into_iter().for_each(|command| self.command(command));
-        Ok(())
+        if self.is_flying_piloted_camera() {
+            let gesture = Gesture::Fly(self.input.flight_direction() * seconds * PILOT_FLIGHT_SPEED);
+            self.gui.model.apply(Command::Pilot(gesture));
+        }
+    }
+
+    fn is_flying_piloted_camera(&self) -> bool {
+        self.gui.model.pilot.is_some() && self.input.flight_direction() != DVec3::ZERO
+    }
+
+    /// Whether the picture changes by itself, and so needs a frame in each period.
+    fn is_moving(&self) -> bool {
+        let is_playing = self.player().is_running() && !self.player().is_replaying();
+        let is_flying_outside = self.gui.model.outside.as_ref().is_some_and(|outside| outside.is_flying());
+        is_playing || is_flying_outside || self.is_flying_piloted_camera()
     }
 }

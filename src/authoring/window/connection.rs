@@ -5,82 +5,110 @@
 
 use std::ffi::{c_int, c_void};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use libloading::Library;
 use winit::event_loop::EventLoop;
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
+use super::notices::print_line;
+
+// These are the types in Xlib.h.
 type Display = *mut c_void;
-type SetHandler = unsafe extern "C" fn(extern "C" fn(Display) -> c_int) -> *mut c_void;
-type SetExitHandler = unsafe extern "C" fn(Display, extern "C" fn(Display, *mut c_void), *mut c_void);
-type RoundTrip = unsafe extern "C" fn(Display, c_int) -> c_int;
+type XSetIOErrorHandler = unsafe extern "C" fn(extern "C" fn(Display) -> c_int) -> *mut c_void;
+type XSetIOErrorExitHandler = unsafe extern "C" fn(Display, extern "C" fn(Display, *mut c_void), *mut c_void);
+type XSync = unsafe extern "C" fn(Display, c_int) -> c_int;
 
-pub const LOSS: &str = "the connection to the display was lost";
+pub const LOSS_MESSAGE: &str = "the connection to the display was lost";
 
-static LOST: AtomicBool = AtomicBool::new(false);
-static IS_FATAL: AtomicBool = AtomicBool::new(false);
+static IS_LOST: AtomicBool = AtomicBool::new(false);
+static EXITS_ON_LOSS: AtomicBool = AtomicBool::new(false);
 
-/// Runs a job that cannot outlive the display, so that its loss ends the process at once, with the usual error.
-///
-/// Mesa's software driver asks the server for the window's size as it draws, and overruns its buffer if no answer comes.
-pub fn exit_if_display_lost<T>(job: impl FnOnce() -> T) -> T {
-    IS_FATAL.store(true, Ordering::SeqCst);
-    let done = job();
-    IS_FATAL.store(false, Ordering::SeqCst);
-    done
+/// Once the display is lost, nothing that uses it may be called or dropped.
+pub fn is_lost() -> bool {
+    IS_LOST.load(Ordering::SeqCst)
 }
 
-/// Once it is lost, nothing that uses the display may be called or dropped.
-pub fn is_lost() -> bool {
-    LOST.load(Ordering::SeqCst)
+/// Runs a job that cannot outlive the display. A loss during it ends the process at once, with the usual error.
+///
+/// Drawing with Mesa's software driver is such a job. It asks the server for the window's size, and overruns its
+/// buffer if no answer comes.
+pub fn exit_if_display_lost<T>(job: impl FnOnce() -> T) -> T {
+    EXITS_ON_LOSS.store(true, Ordering::SeqCst);
+    let result = job();
+    EXITS_ON_LOSS.store(false, Ordering::SeqCst);
+    result
 }
 
 /// Calls `run` on the event loop. Returns None if the display was lost meanwhile.
-pub fn guarded<T>(mut events: EventLoop<()>, run: impl FnOnce(&mut EventLoop<()>) -> T) -> Option<T> {
-    let Some((display, round_trip)) = keep_xlib_from_exiting(&events) else { return Some(run(&mut events)) };
-    let earlier = std::sync::Arc::new(panic::take_hook());
-    let thread = std::thread::current().id();
-    let report = earlier.clone();
-    let display = display.expose_provenance();
+pub fn catch_loss<T>(mut event_loop: EventLoop<()>, run: impl FnOnce(&mut EventLoop<()>) -> T) -> Option<T> {
+    let Some(connection) = Connection::install_handlers(&event_loop) else { return Some(run(&mut event_loop)) };
+
+    // A panic that the loss caused is not printed.
+    let usual_hook = Arc::new(panic::take_hook());
+    let print_panic = usual_hook.clone();
+    let window_thread = std::thread::current().id();
     panic::set_hook(Box::new(move |info| {
-        // winit also talks to the server past Xlib, which then learns of the loss only by trying.
-        if std::thread::current().id() == thread {
-            unsafe { round_trip(std::ptr::with_exposed_provenance_mut(display), 0) };
+        if std::thread::current().id() == window_thread {
+            connection.probe();
         }
         if !is_lost() {
-            report(info);
+            print_panic(info);
         }
     }));
-    let ran = panic::catch_unwind(AssertUnwindSafe(|| run(&mut events)));
-    panic::set_hook(Box::new(move |info| earlier(info)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| run(&mut event_loop)));
+    panic::set_hook(Box::new(move |info| usual_hook(info)));
+
     if is_lost() {
-        std::mem::forget(events);
+        std::mem::forget(event_loop);
         return None;
     }
-    Some(ran.unwrap_or_else(|cause| panic::resume_unwind(cause)))
+    match outcome {
+        Ok(result) => Some(result),
+        Err(cause) => panic::resume_unwind(cause),
+    }
 }
 
-/// Returns the display and `XSync`. It is None off X11, and with an Xlib older than 1.7, which always exits.
-fn keep_xlib_from_exiting(events: &EventLoop<()>) -> Option<(Display, RoundTrip)> {
-    extern "C" fn note(_: Display) -> c_int {
-        LOST.store(true, Ordering::SeqCst);
-        0
-    }
-    extern "C" fn carry_on(_: Display, _: *mut c_void) {
-        if IS_FATAL.load(Ordering::SeqCst) {
-            super::notices::say(format_args!("error: {LOSS}"));
-            std::process::exit(1);
+struct Connection {
+    /// Xlib's pointer as a number, since a panic hook must be `Send`.
+    display_address: usize,
+    sync: XSync,
+}
+
+impl Connection {
+    /// Keeps Xlib from exiting on a loss. Returns None off X11, and with an Xlib older than 1.7, which always exits.
+    fn install_handlers(event_loop: &EventLoop<()>) -> Option<Connection> {
+        let RawDisplayHandle::Xlib(handle) = event_loop.display_handle().ok()?.as_raw() else { return None };
+        let display = handle.display?.as_ptr();
+        // winit has loaded the library already, and keeps it loaded.
+        unsafe {
+            let xlib = Library::new("libX11.so.6").ok()?;
+            let set_exit_handler = xlib.get::<XSetIOErrorExitHandler>(b"XSetIOErrorExitHandler").ok()?;
+            set_exit_handler(display, in_place_of_exit, std::ptr::null_mut());
+            let set_error_handler = xlib.get::<XSetIOErrorHandler>(b"XSetIOErrorHandler").ok()?;
+            set_error_handler(on_io_error);
+            let sync = *xlib.get::<XSync>(b"XSync").ok()?;
+            Some(Connection { display_address: display.expose_provenance(), sync })
         }
     }
 
-    let RawDisplayHandle::Xlib(handle) = events.display_handle().ok()?.as_raw() else { return None };
-    let display = handle.display?.as_ptr();
-    // The types are those in Xlib.h. winit has loaded the library already, and keeps it loaded.
-    unsafe {
-        let xlib = Library::new("libX11.so.6").ok()?;
-        xlib.get::<SetExitHandler>(b"XSetIOErrorExitHandler").ok()?(display, carry_on, std::ptr::null_mut());
-        xlib.get::<SetHandler>(b"XSetIOErrorHandler").ok()?(note);
-        Some((display, *xlib.get::<RoundTrip>(b"XSync").ok()?))
+    /// Makes a round trip to the server. winit also talks to the server without Xlib, and when it meets a loss that
+    /// way, Xlib learns of it only by trying.
+    fn probe(&self) {
+        unsafe { (self.sync)(std::ptr::with_exposed_provenance_mut(self.display_address), 0) };
+    }
+}
+
+extern "C" fn on_io_error(_: Display) -> c_int {
+    IS_LOST.store(true, Ordering::SeqCst);
+    0
+}
+
+/// Xlib calls this after [`on_io_error`], and carries on if it returns.
+extern "C" fn in_place_of_exit(_: Display, _: *mut c_void) {
+    if EXITS_ON_LOSS.load(Ordering::SeqCst) {
+        print_line(format_args!("error: {LOSS_MESSAGE}"));
+        std::process::exit(1);
     }
 }

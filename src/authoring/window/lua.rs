@@ -1,68 +1,64 @@
-//! Values as a person would write them in a script.
+//! Writes values as Lua source, the way that a person would type them.
 
-use std::collections::BTreeSet;
-
-use glam::DQuat;
+use glam::DVec3;
 
 use crate::engine::math::{portable, rotation};
 use crate::engine::value::{Color, Kind, Object, Text, Value};
 use crate::engine::world::World;
 
-pub fn name(world: &World, object: Object) -> Text {
+const NUMBER_DECIMALS: usize = 4;
+const ANGLE_DECIMALS: usize = 2;
+
+/// The name of a node or a view.
+pub fn name_of(world: &World, object: Object) -> Text {
     world.get(object, "name").and_then(|name| name.to()).unwrap_or_default()
 }
 
-/// With at most `digits` decimals, or as many more as a number near zero needs.
-pub fn number(number: f64, digits: usize) -> String {
-    let is_small = digits > 2 && (1e-9..0.01).contains(&number.abs());
-    let digits = if is_small { 3 - portable::log10(number.abs()).floor() as isize } else { digits as isize };
-    let text = format!("{number:.*}", digits as usize);
+/// A number with at most `decimals` decimals, and no trailing zeros. If more than two are asked for, a number under
+/// 0.01 gets four significant digits instead.
+pub fn number(number: f64, decimals: usize) -> String {
+    let is_small = decimals > 2 && (1e-9..0.01).contains(&number.abs());
+    let decimals = if is_small { (3 - portable::log10(number.abs()).floor() as isize) as usize } else { decimals };
+    let text = format!("{number:.decimals$}");
     match text.trim_end_matches('0').trim_end_matches('.') {
         "-0" => "0".into(),
         text => text.into(),
     }
 }
 
-pub fn bytes(color: Color) -> [u8; 4] {
-    color.0.to_array().map(|channel| (channel * 255.0).round() as u8)
+/// Red, green, blue and alpha, from 0 to 255.
+pub fn color_bytes(Color(channels): Color) -> [u8; 4] {
+    channels.to_array().map(|channel| (channel * 255.0).round() as u8)
 }
 
-/// Rust's own escapes, such as `\u{200b}`, are Lua's too.
-pub fn value(world: &World, kind: Kind, value: &Value) -> String {
-    let table = |parts: Vec<String>| if parts.is_empty() { "{}".into() } else { format!("{{ {} }}", parts.join(", ")) };
-    let inner = |item: &Value| self::value(world, Kind::Other, item);
-    if let (Kind::Color, Ok(color)) = (kind.required(), value.to::<Color>()) {
-        let hex = format!("{:08x}", u32::from_be_bytes(bytes(color)));
-        return format!("\"#{}\"", hex.strip_suffix("ff").unwrap_or(&hex));
+/// A value of a property of this kind. Strings get Rust's escapes, such as `\u{200b}`, which are Lua's too.
+pub fn expression(world: &World, kind: Kind, value: &Value) -> String {
+    if kind.required() == Kind::Color
+        && let Ok(color) = value.to::<Color>()
+    {
+        let hex = format!("{:08x}", u32::from_be_bytes(color_bytes(color)));
+        let without_opaque_alpha = hex.strip_suffix("ff").unwrap_or(&hex);
+        return format!("\"#{without_opaque_alpha}\"");
     }
-    let angles = |quat: &DQuat| table(rotation::to_euler(*quat).to_array().map(|it| number(it, 2)).into());
+    let nested = |item: &Value| expression(world, Kind::Other, item);
     match value {
-        Value::Number(it) => number(*it, 4),
-        Value::Vec3(it) => table(it.to_array().map(|it| number(it, 4)).into()),
-        Value::Quat(it) => angles(it),
-        Value::Object(node @ Object::Node(_)) => format!("scene.find({:?})", name(world, *node)),
-        Value::List(items) => table(items.iter().map(inner).collect()),
-        Value::Record(fields) => table(fields.iter().map(|(key, item)| format!("{key} = {}", inner(item))).collect()),
+        Value::Number(value) => number(*value, NUMBER_DECIMALS),
+        Value::Vec3(value) => vector(*value, NUMBER_DECIMALS),
+        Value::Quat(value) => vector(rotation::to_euler(*value), ANGLE_DECIMALS),
+        Value::Object(node @ Object::Node(_)) => format!("scene.find({:?})", name_of(world, *node)),
+        Value::List(items) => table(items.iter().map(nested)),
+        Value::Record(fields) => table(fields.iter().map(|(key, item)| format!("{key} = {}", nested(item)))),
         other => other.to_string(),
     }
 }
 
-/// Options for the object's constructor, one a line: those `edited`, and those that say where it is and what it sees.
-pub fn options(world: &World, object: Object, edited: &BTreeSet<&str>) -> String {
-    let is_wanted = |name: &str, value: &Value| match (object, name) {
-        _ if edited.contains(name) => true,
-        (Object::Stage(_), _) => !value.is_nil() && value.is_plain(),
-        (Object::View(_), _) => matches!(name, "rect" | "order"),
-        // A constructor refuses the two together.
-        (_, "fov") => !edited.contains("focal_length"),
-        _ => matches!(name, "position" | "rotation"),
-    };
-    let each = super::inspector::listing(world, object).into_iter().filter_map(|(name, kind, writable)| {
-        let given = world.get(object, &name).ok().filter(|given| writable && is_wanted(&name, given))?;
-        let is_twice = &*name == "focal_length" && edited.contains("fov");
-        (!is_twice).then(|| format!("{name} = {},\n", value(world, kind, &given)))
-    });
-    each.collect()
+fn vector(vector: DVec3, decimals: usize) -> String {
+    table(vector.to_array().into_iter().map(|component| number(component, decimals)))
+}
+
+fn table(entries: impl Iterator<Item = String>) -> String {
+    let entries: Vec<String> = entries.collect();
+    if entries.is_empty() { "{}".into() } else { format!("{{ {} }}", entries.join(", ")) }
 }
 
 #[cfg(test)]
@@ -71,7 +67,7 @@ mod tests {
 
     #[test]
     fn numbers_are_short_and_small_ones_keep_their_digits() {
-        let written = [100.0, 0.0, -1e-12, 1.23456, 0.000_125, -40.5].map(|it| number(it, 4));
+        let written = [100.0, 0.0, -1e-12, 1.23456, 0.000_125, -40.5].map(|value| number(value, 4));
         assert_eq!(written, ["100", "0", "0", "1.2346", "0.000125", "-40.5"]);
     }
 }

@@ -1,4 +1,4 @@
-//! The window itself, with its OpenGL context and the painting of egui on it.
+//! The operating system's window, with its OpenGL context and the painting of egui on it.
 
 use std::collections::BTreeSet;
 use std::error::Error;
@@ -6,9 +6,10 @@ use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::time::Duration;
 
-use egui::{FullOutput, Shape, ViewportId};
+use egui::epaint::ImageDelta;
+use egui::{ColorImage, FullOutput, Shape, TextureId, TextureOptions, ViewportId};
 use glam::UVec2;
-use glutin::config::{Api, ConfigTemplateBuilder};
+use glutin::config::{Api, Config, ConfigTemplateBuilder};
 use glutin::context::PossiblyCurrentContext;
 use glutin::display::GetGlDisplay;
 use glutin::prelude::{GlConfig, GlDisplay, GlSurface, NotCurrentGlContext};
@@ -23,91 +24,99 @@ use crate::authoring::render::{Fonts, Quality, Renderer, core_context, theme};
 use crate::engine::assets::Font;
 use crate::engine::limits;
 
+/// How much of the monitor a shrunk window takes. The rest is left for its frame and the desktop's bars.
+const MONITOR_FRACTION: f64 = 0.9;
+/// A monitor that reports no refresh rate, or one below the least, is taken to have the default.
+const MIN_REFRESH_MILLIHERTZ: u32 = 20_000;
+const DEFAULT_REFRESH_MILLIHERTZ: u32 = 60_000;
+/// Frames are paced a little faster than the monitor, so that the two rates never beat.
+const REFRESH_PERIOD_FRACTION: f64 = 0.95;
+const TOOLTIP_DELAY_SECONDS: f32 = 0.2;
+
 /// Fields are dropped in order, so whatever uses the context comes before it, and the window last.
-pub struct Screen {
+pub struct NativeWindow {
     pub renderer: Renderer,
-    pub painter: egui_glow::Painter,
+    egui_painter: egui_glow::Painter,
     pub egui: egui::Context,
-    pub bridge: egui_winit::State,
-    /// The window's size. It is kept here because asking X11 for it takes a round trip.
-    pixels: UVec2,
+    /// Turns winit's events into egui's input.
+    pub egui_winit: egui_winit::State,
+    /// It is kept here because asking X11 for it takes a round trip.
+    size_in_pixels: UVec2,
     fonts: Fonts,
-    /// Each letter beyond ASCII that has been shown. It only grows, so that a system font is read once.
-    letters: BTreeSet<char>,
+    /// Each letter beyond ASCII that has been shown. The set only grows, so that a system font is read once.
+    letters_shown: BTreeSet<char>,
     surface: Surface<WindowSurface>,
     context: PossiblyCurrentContext,
     pub window: Window,
 }
 
-/// A window that is too large for the display is shrunk as a whole, before a window manager can change its shape.
-fn fitted(events: &ActiveEventLoop, size: UVec2) -> UVec2 {
-    let Some(monitor) = events.primary_monitor().or_else(|| events.available_monitors().next()) else { return size };
-    let room = UVec2::from_array(monitor.size().into()).as_dvec2() / monitor.scale_factor();
-    match (room / size.as_dvec2()).min_element() {
-        // The rest is left for its frame and the desktop's bars.
-        share if share > 0.0 && share < 1.0 => (size.as_dvec2() * share * 0.9).round().as_uvec2().max(UVec2::ONE),
-        _ => size,
-    }
-}
-
-impl Drop for Screen {
+impl Drop for NativeWindow {
     fn drop(&mut self) {
-        self.painter.destroy();
+        self.egui_painter.destroy();
     }
 }
 
-impl Screen {
+impl NativeWindow {
     /// `size` is in points, which are pixels on a display that is not scaled.
     pub fn open(
-        events: &ActiveEventLoop,
+        event_loop: &ActiveEventLoop,
         title: &str,
         size: UVec2,
         quality: Option<Quality>,
-    ) -> Result<Screen, Box<dyn Error>> {
-        let size = fitted(events, size);
+    ) -> Result<NativeWindow, Box<dyn Error>> {
+        let size = shrunk_to_monitor(event_loop, size);
         let attributes =
             Window::default_attributes().with_title(title).with_inner_size(LogicalSize::new(size.x, size.y));
         let template = ConfigTemplateBuilder::new().with_api(Api::OPENGL).with_depth_size(0).with_stencil_size(0);
-        // The picture is copied to the window, which multisampling would forbid.
-        let (window, config) =
-            DisplayBuilder::new().with_window_attributes(Some(attributes)).build(events, template, |configs| {
-                let plainest = configs.min_by_key(|it| (it.num_samples(), it.supports_transparency() == Some(true)));
-                plainest.expect("glutin reports an error when no configuration matches")
-            })?;
+        let builder = DisplayBuilder::new().with_window_attributes(Some(attributes));
+        let (window, config) = builder.build(event_loop, template, plainest_config)?;
         let window = window.ok_or("no window was made")?;
+
         let display = config.display();
-        let attributes = window.build_surface_attributes(Default::default())?;
-        let surface = unsafe { display.create_window_surface(&config, &attributes) }?;
+        let surface_attributes = window.build_surface_attributes(Default::default())?;
+        let surface = unsafe { display.create_window_surface(&config, &surface_attributes) }?;
         let context = core_context(&config, Some(window.window_handle()?.as_raw()))?.make_current(&surface)?;
-        // Where a driver cannot wait for the display, the loop's own pace holds.
+        // Where a driver cannot wait for the display, the frame period alone sets the pace.
         surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN)).ok();
 
         let mut renderer = unsafe { Renderer::new(|name| display.get_proc_address(name), Quality::Final) }?;
-        renderer.set_quality(quality.unwrap_or(if renderer.is_software() { Quality::Draft } else { Quality::Final }));
-        let painter = egui_glow::Painter::new(renderer.gl(), "", None, false)?;
-        let egui = egui::Context::default();
-        theme::apply(&egui);
-        egui.options_mut(|options| options.zoom_with_keyboard = false);
-        egui.all_styles_mut(|style| {
-            (style.interaction.selectable_labels, style.interaction.tooltip_delay) = (false, 0.2)
-        });
-        let scale = window.scale_factor() as f32;
-        let side = painter.max_texture_side();
-        let bridge = egui_winit::State::new(egui.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(side));
-        let (pixels, fonts, letters) = Default::default();
-        Ok(Screen { renderer, painter, egui, bridge, pixels, fonts, letters, surface, context, window })
+        let default_quality = if renderer.is_software() { Quality::Draft } else { Quality::Final };
+        renderer.set_quality(quality.unwrap_or(default_quality));
+
+        let egui_painter = egui_glow::Painter::new(renderer.gl(), "", None, false)?;
+        let egui = new_egui_context();
+        let scale = Some(window.scale_factor() as f32);
+        let max_texture_side = Some(egui_painter.max_texture_side());
+        let egui_winit = egui_winit::State::new(egui.clone(), ViewportId::ROOT, &window, scale, None, max_texture_side);
+        Ok(NativeWindow {
+            renderer,
+            egui_painter,
+            egui,
+            egui_winit,
+            size_in_pixels: UVec2::ZERO,
+            fonts: Fonts::default(),
+            letters_shown: BTreeSet::new(),
+            surface,
+            context,
+            window,
+        })
     }
 
-    pub fn pixels(&self) -> UVec2 {
-        self.pixels
+    pub fn size_in_pixels(&self) -> UVec2 {
+        self.size_in_pixels
+    }
+
+    pub fn pixels_per_point(&self) -> f32 {
+        self.window.scale_factor() as f32
     }
 
     /// The size that the script is told of. It is None while the window has no area.
-    pub fn points(&self) -> Option<UVec2> {
-        let points = (self.pixels().as_dvec2() / self.window.scale_factor()).round().as_uvec2();
-        // Shrunk as a whole, so that a window past the limit keeps its shape.
-        let excess = (f64::from(points.max_element()) / f64::from(limits::PICTURE_SIDE)).max(1.0);
-        Some((points.as_dvec2() / excess).as_uvec2()).filter(|points| points.min_element() > 0)
+    pub fn size_in_points(&self) -> Option<UVec2> {
+        let points = (self.size_in_pixels.as_dvec2() / self.window.scale_factor()).round();
+        // A window past the limit is scaled down as a whole, so that it keeps its shape.
+        let excess = (points.max_element() / f64::from(limits::PICTURE_SIDE)).max(1.0);
+        let size = (points / excess).as_uvec2();
+        (size.min_element() > 0).then_some(size)
     }
 
     pub fn is_x11(&self) -> bool {
@@ -116,46 +125,97 @@ impl Screen {
     }
 
     pub fn resized(&mut self) {
-        self.pixels = UVec2::from_array(self.window.inner_size().into());
+        self.size_in_pixels = UVec2::from_array(self.window.inner_size().into());
         self.window.resize_surface(&self.surface, &self.context);
     }
 
     pub fn toggle_fullscreen(&self) {
-        self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
+        match self.window.fullscreen() {
+            Some(_) => self.window.set_fullscreen(None),
+            None => self.window.set_fullscreen(Some(Fullscreen::Borderless(None))),
+        }
     }
 
-    /// The least time between pictures: a little under the display's own, so that the two never beat.
-    pub fn period(&self) -> Duration {
-        let millihertz = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        Duration::from_secs_f64(950.0 / f64::from(millihertz.filter(|rate| *rate >= 20_000).unwrap_or(60_000)))
+    /// The least time between two frames.
+    pub fn frame_period(&self) -> Duration {
+        let reported = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        let millihertz = reported.filter(|rate| *rate >= MIN_REFRESH_MILLIHERTZ).unwrap_or(DEFAULT_REFRESH_MILLIHERTZ);
+        Duration::from_secs_f64(REFRESH_PERIOD_FRACTION * 1000.0 / f64::from(millihertz))
     }
 
-    /// Begins a pass that will show `texts`, among others.
-    pub fn input<'a>(&mut self, own: &[Rc<Font>], texts: impl IntoIterator<Item = &'a str>) -> egui::RawInput {
-        texts.into_iter().for_each(|text| self.meet(text));
-        self.fonts.prepare(&self.egui, own, [String::from_iter(&self.letters).as_str()]);
-        self.bridge.take_egui_input(&self.window)
+    /// Gives egui a picture that panels can paint.
+    pub fn set_texture(&mut self, texture: TextureId, picture: &image::RgbImage) {
+        let image = ColorImage::from_rgb([picture.width() as usize, picture.height() as usize], picture);
+        self.egui_painter.set_texture(texture, &ImageDelta::full(image, TextureOptions::LINEAR));
     }
 
-    fn meet(&mut self, text: &str) {
-        self.letters.extend(text.chars().filter(|letter| !letter.is_ascii()));
+    /// The input for egui's next pass. It also loads the fonts that the script's texts need.
+    pub fn take_egui_input<'a>(
+        &mut self,
+        script_fonts: &[Rc<Font>],
+        script_texts: impl IntoIterator<Item = &'a str>,
+    ) -> egui::RawInput {
+        for text in script_texts {
+            self.note_letters(text);
+        }
+        let letters = String::from_iter(&self.letters_shown);
+        self.fonts.prepare(&self.egui, script_fonts, [letters.as_str()]);
+        self.egui_winit.take_egui_input(&self.window)
     }
 
-    /// Paints a pass over what is there, and shows the result. Returns how soon egui wants another.
-    pub fn finish(&mut self, output: FullOutput) -> Result<Duration, glutin::error::Error> {
-        let known = self.letters.len();
+    fn note_letters(&mut self, text: &str) {
+        self.letters_shown.extend(text.chars().filter(|letter| !letter.is_ascii()));
+    }
+
+    /// Paints egui's output over the picture, and shows the result. Returns how soon egui wants another pass.
+    pub fn present(&mut self, output: FullOutput) -> Result<Duration, glutin::error::Error> {
+        let letters_before = self.letters_shown.len();
         for clipped in &output.shapes {
             if let Shape::Text(text) = &clipped.shape {
-                self.meet(text.galley.text());
+                self.note_letters(text.galley.text());
             }
         }
-        self.bridge.handle_platform_output(&self.window, output.platform_output);
+        self.egui_winit.handle_platform_output(&self.window, output.platform_output);
         let meshes = self.egui.tessellate(output.shapes, output.pixels_per_point);
-        let size = self.pixels().into();
-        self.painter.paint_and_update_textures(size, output.pixels_per_point, &meshes, &output.textures_delta);
+        let size = self.size_in_pixels.into();
+        self.egui_painter.paint_and_update_textures(size, output.pixels_per_point, &meshes, &output.textures_delta);
         self.window.pre_present_notify();
         self.surface.swap_buffers(&self.context)?;
-        let wanted = output.viewport_output.get(&ViewportId::ROOT).map_or(Duration::MAX, |it| it.repaint_delay);
-        Ok(if self.letters.len() > known { Duration::ZERO } else { wanted })
+        if self.letters_shown.len() > letters_before {
+            // The new letters may need a font, which the next pass will have.
+            return Ok(Duration::ZERO);
+        }
+        let viewport = output.viewport_output.get(&ViewportId::ROOT);
+        Ok(viewport.map_or(Duration::MAX, |viewport| viewport.repaint_delay))
     }
+}
+
+/// A window that is too large for the monitor is shrunk as a whole, before a window manager can change its shape.
+fn shrunk_to_monitor(event_loop: &ActiveEventLoop, size: UVec2) -> UVec2 {
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    let Some(monitor) = monitor else { return size };
+    let monitor_size = UVec2::from_array(monitor.size().into()).as_dvec2() / monitor.scale_factor();
+    let scale_to_fit = (monitor_size / size.as_dvec2()).min_element();
+    if scale_to_fit > 0.0 && scale_to_fit < 1.0 {
+        (size.as_dvec2() * scale_to_fit * MONITOR_FRACTION).round().as_uvec2().max(UVec2::ONE)
+    } else {
+        size
+    }
+}
+
+/// Prefers no multisampling, which would forbid copying the picture to the window, and then no transparency.
+fn plainest_config(configs: Box<dyn Iterator<Item = Config> + '_>) -> Config {
+    let plainest = configs.min_by_key(|config| (config.num_samples(), config.supports_transparency() == Some(true)));
+    plainest.expect("glutin reports an error when no configuration matches")
+}
+
+fn new_egui_context() -> egui::Context {
+    let egui = egui::Context::default();
+    theme::apply(&egui);
+    egui.options_mut(|options| options.zoom_with_keyboard = false);
+    egui.all_styles_mut(|style| {
+        style.interaction.selectable_labels = false;
+        style.interaction.tooltip_delay = TOOLTIP_DELAY_SECONDS;
+    });
+    egui
 }

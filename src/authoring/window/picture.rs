@@ -1,18 +1,18 @@
-//! The scene's picture in the window, drawn again only when it would differ; and its screenshots.
+//! Renders the scene: the main picture, the outside view's inset, the camera chooser's thumbnails, and screenshots.
 
 use std::io::Cursor;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use egui::epaint::ImageDelta;
-use egui::{ColorImage, Rect, TextureId, TextureOptions};
+use egui::Rect;
 use glam::{IVec2, UVec2, Vec2};
 
-use super::desk::Desk;
-use super::outside::Outside;
+use super::model::Model;
+use super::model::outside::OutsideCamera;
+use super::native::NativeWindow;
+use super::panels::CameraChooser;
+use super::panels::overlays::{INSET_SCALE, INSET_TEXTURE};
 use super::player::Player;
-use super::screen::Screen;
-use super::timeline::Choices;
 use crate::authoring::guides::guides;
 use crate::authoring::preview::preview;
 use crate::authoring::render::{Extras, Renderer};
@@ -20,122 +20,152 @@ use crate::engine::error::{Error, Result, invalid};
 use crate::engine::files::write_numbered;
 use crate::engine::limits;
 use crate::engine::math::Time;
-use crate::engine::screen::Gizmo;
+use crate::engine::screen::{Frame, Gizmo};
 use crate::engine::world::World;
 
-/// The script's own picture while the outside view is on, and its size as a share of the whole.
-pub const INSET: TextureId = TextureId::User(0);
-pub const INSET_SHARE: f32 = 0.3;
-
+/// The main picture. It is rendered again only when it would differ.
 #[derive(Default)]
 pub struct Picture {
-    pub gizmos: bool,
-    pub outside: Option<Outside>,
-    /// Why the last one could not be drawn.
-    failure: Option<Error>,
-    drawn: Option<Drawn>,
+    /// What the renderer's present picture was made from.
+    rendered: Option<PictureInputs>,
+    /// Why that picture failed, if it did.
+    last_error: Option<Error>,
 }
 
 /// All that a picture depends on.
 #[derive(PartialEq)]
-struct Drawn {
-    /// The player's, and the preview's.
-    revision: (u64, u64),
+struct PictureInputs {
+    revisions: Revisions,
     size: UVec2,
-    gizmos: bool,
-    outside: Option<Outside>,
+    shows_gizmos: bool,
+    outside: Option<OutsideCamera>,
 }
 
-fn drawable(pixels: Vec2) -> UVec2 {
-    pixels.round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(limits::PICTURE_SIDE))
+#[derive(Clone, Copy, PartialEq)]
+struct Revisions {
+    player: u64,
+    draft: u64,
 }
 
-fn put(screen: &mut Screen, texture: TextureId, picture: &image::RgbImage) {
-    let image = ColorImage::from_rgb([picture.width() as usize, picture.height() as usize], picture);
-    screen.painter.set_texture(texture, &ImageDelta::full(image, TextureOptions::LINEAR));
+impl Revisions {
+    fn of(model: &Model) -> Revisions {
+        Revisions { player: model.player.revision, draft: model.draft.revision() }
+    }
 }
 
-/// Draws the next of the cameras that are on offer, and more while there is time.
-pub fn draw_choices(screen: &mut Screen, player: &Player, choices: &mut Choices, deadline: Instant) {
+impl Picture {
+    /// Puts the picture at `rect`, which is in points. An error that the last picture had too is not returned again.
+    pub fn show(&mut self, native: &mut NativeWindow, model: &Model, rect: Rect) -> Result<()> {
+        let rect = rect * native.pixels_per_point();
+        let size = renderable_size(Vec2::new(rect.width(), rect.height()));
+        let revisions = match &self.rendered {
+            // A replay passes steps that nobody asked to see, so the last picture stays.
+            Some(rendered) if model.player.is_in_transit() => rendered.revisions,
+            _ => Revisions::of(model),
+        };
+        let wanted =
+            PictureInputs { revisions, size, shows_gizmos: model.shows_gizmos, outside: model.outside.clone() };
+
+        let mut new_error = None;
+        if self.rendered.as_ref() != Some(&wanted) {
+            let error = self.render_with_inset(native, model, size).err();
+            if error != self.last_error {
+                new_error = error.clone();
+            }
+            self.rendered = Some(wanted);
+            self.last_error = error;
+        }
+        // OpenGL counts rows from the bottom.
+        let bottom = native.size_in_pixels().y as i32 - rect.top().round() as i32 - size.y as i32;
+        native.renderer.present(IVec2::new(rect.left().round() as i32, bottom));
+        new_error.map_or(Ok(()), Err)
+    }
+
+    fn render_with_inset(&self, native: &mut NativeWindow, model: &Model, size: UVec2) -> Result<()> {
+        if model.outside.is_some() && !self.is_inset_current(model, size) {
+            let live = model.player.playback.world();
+            let inset_size = renderable_size(size.as_vec2() * INSET_SCALE);
+            let inset = native.renderer.thumbnail(&shown_frame(model, &live), inset_size)?;
+            native.set_texture(INSET_TEXTURE, &inset);
+        }
+        render(&mut native.renderer, model, size)
+    }
+
+    /// The inset is the script's own picture, so it stays the same while only the outside camera moves.
+    fn is_inset_current(&self, model: &Model, size: UVec2) -> bool {
+        self.rendered.as_ref().is_some_and(|rendered| {
+            rendered.outside.is_some() && rendered.revisions == Revisions::of(model) && rendered.size == size
+        })
+    }
+
+    /// Saves the picture without any panel, as large as it would be with none, to a new file in the working folder.
+    pub fn save_screenshot(&mut self, native: &mut NativeWindow, model: &Model) -> Result<PathBuf> {
+        let points = model.player.playback.world().screen.size;
+        let size = renderable_size(points.as_vec2() * native.pixels_per_point());
+        // This replaces the renderer's picture.
+        self.rendered = None;
+        render(&mut native.renderer, model, size)?;
+        let mut png = Cursor::new(Vec::new());
+        let encoded = native.renderer.read().write_to(&mut png, image::ImageFormat::Png);
+        encoded.map_err(|cause| invalid!("cannot make a screenshot: {cause}"))?;
+        write_numbered(|number| format!("screenshot_{number:04}.png").into(), png.get_ref())
+    }
+}
+
+/// Renders the chooser's next missing thumbnail, and more of them while there is time.
+pub fn draw_thumbnails(native: &mut NativeWindow, player: &Player, chooser: &mut CameraChooser, deadline: Instant) {
     let world = player.playback.world();
-    let size = Choices::picture_size(player) * screen.window.scale_factor() as f32;
-    while let Some(name) = choices.cameras.get(choices.drawn).filter(|_| !player.is_between()) {
-        let through = preview(&world, &[], world.scene.find(name));
-        let mut frame = through.frame(Time::ZERO);
-        (frame.overlays.subtitle, frame.overlays.title) = (None, None);
-        // What fails here fails in the main picture too, which says so.
-        let picture = screen.renderer.thumbnail(&frame, drawable(Vec2::new(size.x, size.y)));
-        put(screen, Choices::texture(choices.drawn), &picture.unwrap_or_else(|_| image::RgbImage::new(1, 1)));
-        choices.drawn += 1;
+    let size = CameraChooser::thumbnail_size(player) * native.pixels_per_point();
+    let size = renderable_size(Vec2::new(size.x, size.y));
+    while !player.is_in_transit()
+        && let Some(camera) = chooser.cameras.get(chooser.thumbnails_drawn)
+    {
+        let through_camera = preview(&world, &[], world.scene.find(camera));
+        let mut frame = through_camera.frame(Time::ZERO);
+        frame.overlays.subtitle = None;
+        frame.overlays.title = None;
+        // What fails here fails in the main picture too, which reports it.
+        let thumbnail = native.renderer.thumbnail(&frame, size).unwrap_or_else(|_| image::RgbImage::new(1, 1));
+        native.set_texture(CameraChooser::texture(chooser.thumbnails_drawn), &thumbnail);
+        chooser.thumbnails_drawn += 1;
         if Instant::now() > deadline {
             break;
         }
     }
 }
 
-impl Picture {
-    pub fn toggle_outside(&mut self, world: &World) {
-        self.outside = self.outside.is_none().then(|| Outside::new(world));
+fn render(renderer: &mut Renderer, model: &Model, size: UVec2) -> Result<()> {
+    let live = model.player.playback.world();
+    let gizmos = shown_gizmos(model, model.draft.preview().unwrap_or(&live));
+    let mut frame = shown_frame(model, &live);
+    if let Some(outside) = &model.outside {
+        frame = outside.view_of(&frame, f64::from(size.x) / f64::from(size.y));
     }
+    renderer.draw(&frame, size, &Extras { gizmos: &gizmos, ..Extras::default() })
+}
 
-    /// Puts it at `place`, which is in points.
-    pub fn show(&mut self, screen: &mut Screen, player: &mut Player, desk: &Desk, place: Rect) {
-        let place = place * screen.window.scale_factor() as f32;
-        let size = drawable(Vec2::new(place.width(), place.height()));
-        // During a seek or a replay the world passes steps that nobody asked to see, so the last picture stays.
-        let held = self.drawn.as_ref().filter(|_| player.is_between());
-        let revision = held.map_or((player.revision, desk.revision), |drawn| drawn.revision);
-        let wanted = Some(Drawn { revision, size, gizmos: self.gizmos, outside: self.outside.clone() });
-        if wanted != self.drawn {
-            let drawn = self
-                .draw_inset(screen, player, desk, size)
-                .and_then(|()| self.draw(&mut screen.renderer, player, desk, size));
-            let failure = drawn.err();
-            failure.iter().filter(|_| failure != self.failure).for_each(|error| player.notices.error(error));
-            self.drawn = wanted;
-            self.failure = failure;
-        }
-        let bottom = screen.pixels().y as i32 - place.top().round() as i32 - size.y as i32;
-        screen.renderer.present(IVec2::new(place.left().round() as i32, bottom));
+/// The frame of the draft's preview, or else of the live world at the clock's time.
+fn shown_frame<'a>(model: &'a Model, live: &'a World) -> Frame<'a> {
+    match model.draft.preview() {
+        Some(preview) => preview.frame(Time::ZERO),
+        None => live.frame(model.player.time_before_tick()),
     }
+}
 
-    fn draw(&self, renderer: &mut Renderer, player: &Player, desk: &Desk, size: UVec2) -> Result<()> {
-        let live = player.playback.world();
-        let outside = self.outside.as_ref();
-        let (world, early) = desk.preview().map_or((&*live, player.early()), |world| (world, Time::ZERO));
-        let is_guided = (self.gizmos || outside.is_some() || desk.through.is_some()) && world.started();
-        let mut gizmos = if is_guided { guides(world, outside.is_some()) } else { Vec::new() };
+fn shown_gizmos(model: &Model, world: &World) -> Vec<Gizmo> {
+    let is_outside = model.outside.is_some();
+    let shows_all = model.shows_gizmos || is_outside;
+    if !world.started() || !(shows_all || model.draft.has_camera()) {
+        return Vec::new();
+    }
+    let mut gizmos = guides(world, is_outside);
+    if !shows_all {
         // A pilot gets the thirds and the safe areas, without the other cameras.
-        gizmos.retain(|it| self.gizmos || outside.is_some() || matches!(it, Gizmo::Guide(..)));
-        let frame = world.frame(early);
-        let aspect = f64::from(size.x) / f64::from(size.y);
-        let seen = outside.map(|outside| outside.see(&frame, aspect));
-        renderer.draw(seen.as_ref().unwrap_or(&frame), size, &Extras { gizmos: &gizmos, ..Extras::default() })
+        gizmos.retain(|gizmo| matches!(gizmo, Gizmo::Guide(..)));
     }
+    gizmos
+}
 
-    fn draw_inset(&self, screen: &mut Screen, player: &Player, desk: &Desk, size: UVec2) -> Result<()> {
-        let is_current = |drawn: &Drawn| {
-            drawn.outside.is_some() && (drawn.revision, drawn.size) == ((player.revision, desk.revision), size)
-        };
-        if self.outside.is_none() || self.drawn.as_ref().is_some_and(is_current) {
-            return Ok(());
-        }
-        let live = player.playback.world();
-        let size = drawable(size.as_vec2() * INSET_SHARE);
-        let (world, early) = desk.preview().map_or((&*live, player.early()), |world| (world, Time::ZERO));
-        let small = screen.renderer.thumbnail(&world.frame(early), size)?;
-        put(screen, INSET, &small);
-        Ok(())
-    }
-
-    /// Saves the picture without any panel, as large as it would be with none, to a new file in the working folder.
-    pub fn screenshot(&mut self, screen: &mut Screen, player: &Player, desk: &Desk) -> Result<PathBuf> {
-        let size = drawable(player.playback.world().screen.size.as_vec2() * screen.window.scale_factor() as f32);
-        self.drawn = None;
-        self.draw(&mut screen.renderer, player, desk, size)?;
-        let mut png = Cursor::new(Vec::new());
-        let encoded = screen.renderer.read().write_to(&mut png, image::ImageFormat::Png);
-        encoded.map_err(|cause| invalid!("cannot make a screenshot: {cause}"))?;
-        write_numbered(|number| format!("screenshot_{number:04}.png").into(), png.get_ref())
-    }
+fn renderable_size(pixels: Vec2) -> UVec2 {
+    pixels.round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(limits::PICTURE_SIDE))
 }

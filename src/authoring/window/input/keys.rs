@@ -5,9 +5,10 @@ use winit::keyboard::KeyCode;
 
 use crate::engine::input::{Button, Key};
 
-pub fn key(code: KeyCode) -> Option<Key> {
+/// Returns None for a key that scripts have no name for, such as an F key.
+pub fn script_key(code: KeyCode) -> Option<Key> {
     use KeyCode::*;
-    let spelled = format!("{code:?}");
+    let w3c_name = format!("{code:?}");
     let name = match code {
         Minus => "-",
         Equal => "=",
@@ -29,12 +30,12 @@ pub fn key(code: KeyCode) -> Option<Key> {
         AltLeft | AltRight => "alt",
         SuperLeft | SuperRight => "super",
         // The rest go by their names in the W3C's list: `KeyA`, `Digit1`, `ArrowUp`, `Numpad0`, `Space`.
-        _ => ["Key", "Digit", "Arrow"].iter().find_map(|prefix| spelled.strip_prefix(prefix)).unwrap_or(&spelled),
+        _ => ["Key", "Digit", "Arrow"].iter().find_map(|prefix| w3c_name.strip_prefix(prefix)).unwrap_or(&w3c_name),
     };
     Key::named(&name.replace("Numpad", "numpad_")).ok()
 }
 
-pub fn button(button: MouseButton) -> Option<Button> {
+pub fn script_button(button: MouseButton) -> Option<Button> {
     match button {
         MouseButton::Left => Some(Button::Left),
         MouseButton::Right => Some(Button::Right),
@@ -52,7 +53,7 @@ mod tests {
         use KeyCode::*;
         let codes = [KeyW, Digit0, ArrowLeft, Numpad7, NumpadAdd, ShiftRight, Space, Escape, BracketLeft];
         let names = ["w", "0", "left", "numpad_7", "numpad_add", "shift", "space", "escape", "["];
-        assert_eq!(codes.map(key), names.map(|name| Some(Key::named(name).unwrap())));
-        assert_eq!([F1, F12, NumpadEqual].map(key), [None; 3]);
+        assert_eq!(codes.map(script_key), names.map(|name| Some(Key::named(name).unwrap())));
+        assert_eq!([F1, F12, NumpadEqual].map(script_key), [None; 3]);
     }
 }

@@ -1,260 +1,320 @@
-//! Decides who gets each key and each move of the mouse: the host, the GUI, the outside view or the script.
+//! Decides who gets each key and each move of the mouse: a shortcut, the panels, the outside view, the pilot or the
+//! script.
+
+mod gamepads;
+mod keys;
+mod mouse;
 
 use std::collections::BTreeSet;
 
-use egui::{Order, Pos2};
+use egui::Pos2;
 use glam::{DVec2, DVec3};
+use winit::dpi::PhysicalPosition;
 use winit::event::{DeviceEvent, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::CursorGrabMode;
 
-use super::app::App;
-use super::commands::Command;
-use super::gamepads::Gamepads;
-use super::keys;
-use super::mouse::Mouse;
-use super::pilot::Gesture;
+use super::gui::Gui;
+use super::model::{Command, Gesture, outside};
+use super::panels::{is_uncovered, screen_point};
+use super::shortcuts::{Modifiers, Shortcut};
 use crate::engine::input::Event;
+use gamepads::Gamepads;
+use mouse::MouseFilter;
 
-/// Points of a touchpad's scroll that count as one notch of a wheel.
-const NOTCH: f64 = 40.0;
+/// This many points of a touchpad's scroll count as one notch of a wheel.
+const POINTS_PER_NOTCH: f64 = 40.0;
+/// Within this many pixels of the window's edge, the pointer may have been stopped by it.
+const EDGE_PIXELS: f64 = 2.0;
+/// The pointer's place is rounded to five decimals. They tell any two pixels apart, and keep a recording short.
+const POINTER_PRECISION: f64 = 1e5;
 
 #[derive(Default)]
-pub struct Devices {
+pub struct InputRouter {
     /// The keys that are down, other than those typed into a field.
-    held: BTreeSet<KeyCode>,
+    held_keys: BTreeSet<KeyCode>,
     /// In points, while it is over the window.
     pointer: Option<Pos2>,
-    unfocused: bool,
-    grabbed: bool,
-    /// Whether the user has taken the pointer back from a script that wants it.
-    freed: bool,
-    mouse: Mouse,
+    is_unfocused: bool,
+    /// Whether the pointer is hidden and held in the window, for the script.
+    is_grabbed: bool,
+    mouse: MouseFilter,
     gamepads: Gamepads,
 }
 
-impl Devices {
-    fn holds(&self, codes: [KeyCode; 2]) -> bool {
-        codes.iter().any(|code| self.held.contains(code))
-    }
-
-    /// Whether Ctrl or its like on a Mac, Alt and Shift are held.
-    fn modifiers(&self) -> [bool; 3] {
-        let ctrl = self.holds([KeyCode::ControlLeft, KeyCode::ControlRight]);
-        let command = cfg!(target_os = "macos") && self.holds([KeyCode::SuperLeft, KeyCode::SuperRight]);
-        [ctrl || command, self.holds([KeyCode::AltLeft, KeyCode::AltRight]), self.holds_shift()]
-    }
-
-    pub fn flight(&self) -> DVec3 {
-        super::outside::flight(&self.held)
-    }
-
-    /// Takes the pointer back from the script.
-    pub fn free(&mut self) {
-        self.freed = true;
-    }
-
-    pub fn holds_shift(&self) -> bool {
-        self.holds([KeyCode::ShiftLeft, KeyCode::ShiftRight])
-    }
-}
-
-impl App {
-    pub fn window_input(&mut self, event: &WindowEvent) {
-        if matches!(event, WindowEvent::MouseWheel { .. }) && !self.devices.mouse.counts_notch() {
+impl InputRouter {
+    pub fn window_event(&mut self, gui: &mut Gui, event: &WindowEvent) {
+        if matches!(event, WindowEvent::MouseWheel { .. }) && !self.mouse.accept_wheel_event() {
             return;
         }
-        let typing = self.screen.egui.text_edit_focused();
-        let for_gui = match event {
-            // Tab and Space are the script's, and must not move or press egui's focus.
-            WindowEvent::KeyboardInput { event, .. } => typing || !event.state.is_pressed(),
-            WindowEvent::CursorMoved { .. } | WindowEvent::MouseWheel { .. } => !self.devices.grabbed,
-            WindowEvent::MouseInput { state, .. } => !self.devices.grabbed || !state.is_pressed(),
-            _ => true,
-        };
-        if for_gui && self.screen.bridge.on_window_event(&self.screen.window, event).repaint {
-            self.repaint();
+        let is_typing = gui.native.egui.text_edit_focused();
+        if self.is_for_egui(event, is_typing) {
+            let response = gui.native.egui_winit.on_window_event(&gui.native.window, event);
+            if response.repaint {
+                gui.request_frame();
+            }
         }
         match event {
-            WindowEvent::KeyboardInput { event, is_synthetic, .. } if !(*is_synthetic && event.state.is_pressed()) => {
-                self.key(event, typing);
-            }
-            WindowEvent::MouseInput { state, button, .. } => self.button(*button, state.is_pressed()),
-            WindowEvent::CursorMoved { position, .. } => {
-                let at = position.to_logical::<f32>(self.screen.window.scale_factor());
-                self.pointer_moved(Pos2::new(at.x, at.y));
-                let window = &self.screen.window;
-                let at = DVec2::new(position.x, position.y);
-                let corner = window.inner_position().unwrap_or_default();
-                let size = window.inner_size();
-                let is_at_edge = at.min(DVec2::new(size.width.into(), size.height.into()) - at).min_element() < 2.0;
-                let moved = self.devices.mouse.pointed(at + DVec2::new(corner.x.into(), corner.y.into()), is_at_edge);
-                self.mouse_moved(moved);
-            }
+            // winit makes up a press for each key that is down when the window gets the focus.
+            WindowEvent::KeyboardInput { event, is_synthetic: true, .. } if event.state.is_pressed() => {}
+            WindowEvent::KeyboardInput { event, .. } => self.key(gui, event, is_typing),
+            WindowEvent::MouseInput { state, button, .. } => self.button(gui, *button, state.is_pressed()),
+            WindowEvent::CursorMoved { position, .. } => self.pointer_moved(gui, *position),
             WindowEvent::CursorLeft { .. } => {
-                self.devices.pointer = None;
-                self.devices.mouse.left();
+                self.pointer = None;
+                self.mouse.pointer_left();
             }
-            WindowEvent::MouseWheel { delta, .. } if self.is_on_picture() => {
-                let notches = match delta {
-                    MouseScrollDelta::LineDelta(_, lines) => f64::from(*lines),
-                    MouseScrollDelta::PixelDelta(pixels) => pixels.y / self.screen.window.scale_factor() / NOTCH,
-                };
-                match (&mut self.picture.outside, &mut self.panels.pilot) {
-                    _ if notches == 0.0 => {}
-                    (Some(outside), _) => outside.zoom(notches),
-                    (_, Some(pilot)) => pilot.take(Gesture::Zoom(notches), &mut self.player, &mut self.panels.desk),
-                    _ => self.player.input(Event::Scroll(notches)),
-                }
-            }
-            WindowEvent::Focused(focused) => {
-                self.devices.unfocused = !focused;
-                if !focused {
-                    self.devices.held.clear();
-                    self.devices.freed |= self.devices.grabbed;
-                    self.player.release_all();
-                    self.picture.outside.iter_mut().for_each(|outside| outside.steer(false));
-                    self.settle_grab();
-                }
-            }
+            WindowEvent::MouseWheel { delta, .. } if self.is_on_picture(gui) => wheel(gui, delta),
+            WindowEvent::Focused(true) => self.is_unfocused = false,
+            WindowEvent::Focused(false) => self.lose_focus(gui),
             _ => {}
         }
     }
 
-    fn key(&mut self, event: &KeyEvent, typing: bool) {
-        let (PhysicalKey::Code(code), down) = (event.physical_key, event.state.is_pressed()) else { return };
-        let held = self.devices.modifiers();
-        let is_named = keys::key(code).is_some();
-        let command =
-            event.logical_key.to_text().and_then(|it| Command::of_letter(it, held)).or(Command::of_key(code, held));
-        // Holding a key steps through frames; nothing else repeats.
-        let is_due =
-            |it: &Command| down && !(typing && is_named) && (!event.repeat || matches!(it, Command::Step { .. }));
-        command.filter(is_due).into_iter().for_each(|command| self.command(command));
-        let Some(key) = keys::key(code) else { return };
-        if event.repeat || (down && typing) {
-            return;
-        }
-        let _ = if down { self.devices.held.insert(code) } else { self.devices.held.remove(&code) };
-        if down && code == KeyCode::Escape {
-            self.devices.freed = true;
-            self.panels.help = false;
-            self.repaint();
-        } else if down && !self.player.playback.world().input.grab {
-            // This may be the key with which the script takes the pointer.
-            self.devices.freed = false;
-        }
-        let taken = self.picture.outside.as_mut().is_some_and(|outside| outside.takes_key(code, down));
-        // Of two Shifts, the last to be let go counts.
-        let twin_held = !down && self.devices.held.iter().any(|other| keys::key(*other) == Some(key));
-        if taken || (down && self.panels.pilot.is_some()) {
-            self.repaint();
-        } else if !twin_held {
-            self.player.input(Event::Key(key, down));
-        }
-    }
-
-    fn button(&mut self, button: MouseButton, down: bool) {
-        if down && !self.is_on_picture() {
-            return;
-        }
-        if let Some(outside) = self.picture.outside.as_mut().filter(|_| button == MouseButton::Right) {
-            outside.steer(down);
-            if down {
-                return;
-            }
-        }
-        self.devices.freed &= !down;
-        if let Some(button) = keys::button(button) {
-            self.player.input(Event::Button(button, down));
-        }
-    }
-
-    fn pointer_moved(&mut self, at: Pos2) {
-        self.devices.pointer = Some(at);
-        let place = self.panels.picture;
-        if !self.devices.grabbed && !self.is_steering() && self.has_mouse() && place.area() > 0.0 {
-            let share = (at - place.min) / place.size();
-            // Five places tell any two pixels apart, and keep a recording short.
-            let point = DVec2::new(share.x.into(), 1.0 - f64::from(share.y));
-            self.player.input(Event::Pointer((point * 1e5).round() / 1e5));
-        }
-    }
-
-    /// Takes what comes straight from a device. Its motion goes on at the edge of the display.
-    pub fn device_input(&mut self, event: &DeviceEvent) {
-        let is_x11 = self.screen.is_x11();
-        let mouse = &mut self.devices.mouse;
+    /// Takes what comes straight from a device. Its motion goes on when the pointer is at the edge of the display.
+    pub fn device_event(&mut self, gui: &mut Gui, event: &DeviceEvent) {
+        let is_x11 = gui.native.is_x11();
         match *event {
             DeviceEvent::MouseMotion { delta } if DVec2::from(delta).is_finite() => {
                 // Under a grab, an X server sends each motion twice: once for the grab, and once as it always does.
-                let moved = mouse.reported(delta.into(), self.devices.grabbed && is_x11);
-                self.mouse_moved(moved);
+                let is_duplicated = self.is_grabbed && is_x11;
+                let motion = self.mouse.device_reported(delta.into(), is_duplicated);
+                self.mouse_moved(gui, motion);
             }
-            DeviceEvent::Button { button, state } if is_x11 => mouse.x11_button(button, state.is_pressed()),
+            DeviceEvent::Button { button, state } if is_x11 => self.mouse.x11_button(button, state.is_pressed()),
             _ => {}
         }
     }
 
-    /// Takes in the gamepads, and whatever the mouse has left in doubt.
-    pub fn poll_devices(&mut self) {
-        let moved = self.devices.mouse.settled();
-        self.mouse_moved(moved);
-        while let Some((pads, note)) = self.devices.gamepads.poll() {
-            self.player.hold_pads(pads);
-            if let Some(note) = note {
-                self.player.notices.show(&note);
-                self.repaint();
+    /// Reads the gamepads, and passes on any motion that the mouse filter has held back.
+    pub fn poll(&mut self, gui: &mut Gui) {
+        let motion = self.mouse.flush();
+        self.mouse_moved(gui, motion);
+        while let Some(update) = self.gamepads.poll() {
+            gui.model.player.set_gamepads(update.pads);
+            if let Some(notice) = update.notice {
+                gui.model.player.notices.confirm(notice);
+                gui.request_frame();
             }
         }
     }
 
-    fn mouse_moved(&mut self, delta: DVec2) {
-        if self.devices.unfocused || delta == DVec2::ZERO {
+    /// Grabs the pointer for a script that asks, but only while that script is running and the user agrees.
+    pub fn update_grab(&mut self, gui: &mut Gui) {
+        let wants_grab =
+            script_wants_grab(gui) && gui.model.player.is_running() && !self.is_unfocused && !gui.is_pointer_freed;
+        if wants_grab == self.is_grabbed {
             return;
         }
-        let on_way_to_gui = self.devices.freed && self.player.playback.world().input.grab;
-        if let Some(outside) = self.picture.outside.as_mut().filter(|outside| outside.is_steered()) {
-            outside.turn(delta);
-            self.repaint();
-        } else if self.has_mouse() && !on_way_to_gui {
-            self.player.input(Event::Mouse(delta));
+        let window = &gui.native.window;
+        if wants_grab {
+            // X11 cannot lock the pointer, and macOS cannot confine it, so both are tried. A device that reports
+            // positions needs a pointer that moves.
+            let modes = if self.mouse.reports_positions() {
+                [CursorGrabMode::Confined, CursorGrabMode::Locked]
+            } else {
+                [CursorGrabMode::Locked, CursorGrabMode::Confined]
+            };
+            self.is_grabbed = modes.into_iter().any(|mode| window.set_cursor_grab(mode).is_ok());
+        } else {
+            window.set_cursor_grab(CursorGrabMode::None).ok();
+            self.is_grabbed = false;
+        }
+        window.set_cursor_visible(!self.is_grabbed);
+        if self.is_grabbed {
+            gui.native.egui_winit.egui_input_mut().events.push(egui::Event::PointerGone);
+            gui.model.player.notices.confirm("Esc frees the pointer");
         }
     }
 
-    fn is_steering(&self) -> bool {
-        self.picture.outside.as_ref().is_some_and(|outside| outside.is_steered())
+    /// The direction in which the held keys fly a piloted camera.
+    pub fn flight_direction(&self) -> DVec3 {
+        outside::flight_direction(&self.held_keys)
     }
 
-    /// Whether the mouse is the script's: a drag belongs to whatever it began on.
-    fn has_mouse(&self) -> bool {
-        self.player.holds_a_button() || (self.is_on_picture() && !self.screen.egui.egui_is_using_pointer())
+    pub fn is_shift_held(&self) -> bool {
+        self.holds_either(KeyCode::ShiftLeft, KeyCode::ShiftRight)
     }
 
-    fn is_on_picture(&self) -> bool {
-        let is_bare = |at: Pos2| self.screen.egui.layer_id_at(at).is_none_or(|layer| layer.order == Order::Background);
-        self.devices.grabbed || self.devices.pointer.is_some_and(|at| self.panels.stage.contains(at) && is_bare(at))
+    fn holds_either(&self, left: KeyCode, right: KeyCode) -> bool {
+        self.held_keys.contains(&left) || self.held_keys.contains(&right)
     }
 
-    /// Holds the pointer for a script that asks, but only while that script is running and the user agrees.
-    pub fn settle_grab(&mut self) {
-        let Devices { unfocused, freed, grabbed, .. } = self.devices;
-        let wanted = self.player.playback.world().input.grab && self.player.is_running() && !unfocused && !freed;
-        if wanted == grabbed {
+    fn modifiers(&self) -> Modifiers {
+        let holds_command = cfg!(target_os = "macos") && self.holds_either(KeyCode::SuperLeft, KeyCode::SuperRight);
+        Modifiers {
+            ctrl: self.holds_either(KeyCode::ControlLeft, KeyCode::ControlRight) || holds_command,
+            alt: self.holds_either(KeyCode::AltLeft, KeyCode::AltRight),
+            shift: self.is_shift_held(),
+        }
+    }
+
+    /// egui always gets releases, so that nothing stays down for it.
+    fn is_for_egui(&self, event: &WindowEvent, is_typing: bool) -> bool {
+        match event {
+            // Tab and Space are the script's, and must not move or press egui's focus.
+            WindowEvent::KeyboardInput { event, .. } => is_typing || !event.state.is_pressed(),
+            WindowEvent::CursorMoved { .. } | WindowEvent::MouseWheel { .. } => !self.is_grabbed,
+            WindowEvent::MouseInput { state, .. } => !self.is_grabbed || !state.is_pressed(),
+            _ => true,
+        }
+    }
+
+    /// The script gets every key that it has a name for, even if that key is a shortcut too.
+    fn key(&mut self, gui: &mut Gui, event: &KeyEvent, is_typing: bool) {
+        let PhysicalKey::Code(code) = event.physical_key else { return };
+        let is_down = event.state.is_pressed();
+        let script_key = keys::script_key(code);
+        // A text field takes the presses of those same keys, which leaves the F keys.
+        if is_down && is_typing && script_key.is_some() {
             return;
         }
-        let window = &self.screen.window;
-        // X11 cannot lock it, and macOS cannot confine it. A device that gives positions needs a pointer that moves.
-        let modes: &[_] = match wanted {
-            true if self.devices.mouse.gives_positions => &[CursorGrabMode::Confined, CursorGrabMode::Locked],
-            true => &[CursorGrabMode::Locked, CursorGrabMode::Confined],
-            false => &[CursorGrabMode::None],
-        };
-        self.devices.grabbed = modes.iter().any(|mode| window.set_cursor_grab(*mode).is_ok()) && wanted;
-        window.set_cursor_visible(!self.devices.grabbed);
-        if self.devices.grabbed {
-            self.screen.bridge.egui_input_mut().events.push(egui::Event::PointerGone);
-            self.player.notices.show("Esc frees the pointer");
+        if is_down
+            && let Some(shortcut) = self.shortcut(event, code)
+            && (!event.repeat || shortcut.repeats())
+        {
+            gui.run_shortcut(shortcut);
         }
+        let Some(script_key) = script_key else { return };
+        if event.repeat {
+            return;
+        }
+        if is_down {
+            self.held_keys.insert(code);
+            key_pressed(gui, code);
+        } else {
+            self.held_keys.remove(&code);
+        }
+
+        let flies_outside_view = gui.model.outside.as_mut().is_some_and(|outside| outside.take_key(code, is_down));
+        if flies_outside_view || (is_down && gui.model.pilot.is_some()) {
+            return gui.request_frame();
+        }
+        // Both Shifts are one key to the script, which is up once the last of them is.
+        let is_counterpart_held =
+            !is_down && self.held_keys.iter().any(|held| keys::script_key(*held) == Some(script_key));
+        if !is_counterpart_held {
+            gui.model.player.device_input(Event::Key(script_key, is_down));
+        }
+    }
+
+    fn shortcut(&self, event: &KeyEvent, code: KeyCode) -> Option<Shortcut> {
+        let held = self.modifiers();
+        let by_letter = event.logical_key.to_text().and_then(|letter| Shortcut::of_letter(letter, held));
+        by_letter.or(Shortcut::of_key(code, held))
+    }
+
+    fn button(&mut self, gui: &mut Gui, button: MouseButton, is_down: bool) {
+        if is_down && !self.is_on_picture(gui) {
+            return;
+        }
+        if button == MouseButton::Right
+            && let Some(outside) = &mut gui.model.outside
+        {
+            outside.set_steered(is_down);
+            if is_down {
+                return;
+            }
+        }
+        // A click on the picture gives the pointer back to the script.
+        if is_down {
+            gui.is_pointer_freed = false;
+        }
+        if let Some(button) = keys::script_button(button) {
+            gui.model.player.device_input(Event::Button(button, is_down));
+        }
+    }
+
+    fn pointer_moved(&mut self, gui: &mut Gui, position: PhysicalPosition<f64>) {
+        let logical = position.to_logical::<f32>(gui.native.window.scale_factor());
+        let pointer = Pos2::new(logical.x, logical.y);
+        self.pointer = Some(pointer);
+        let picture = gui.panels.picture_rect;
+        let is_steering = gui.model.outside.as_ref().is_some_and(|outside| outside.is_steered());
+        if !self.is_grabbed && !is_steering && self.script_has_mouse(gui) && picture.area() > 0.0 {
+            let rounded = (screen_point(picture, pointer) * POINTER_PRECISION).round() / POINTER_PRECISION;
+            gui.model.player.device_input(Event::Pointer(rounded));
+        }
+
+        // The mouse filter compares the device's reports with the pointer's place on the whole display.
+        let window = &gui.native.window;
+        let in_window = DVec2::new(position.x, position.y);
+        let window_corner = DVec2::from_array(window.inner_position().unwrap_or_default().into());
+        let window_size = DVec2::from_array(window.inner_size().into());
+        let is_at_edge = in_window.min(window_size - in_window).min_element() < EDGE_PIXELS;
+        let motion = self.mouse.pointer_moved(in_window + window_corner, is_at_edge);
+        self.mouse_moved(gui, motion);
+    }
+
+    fn mouse_moved(&self, gui: &mut Gui, pixels: DVec2) {
+        if self.is_unfocused || pixels == DVec2::ZERO {
+            return;
+        }
+        if let Some(outside) = &mut gui.model.outside
+            && outside.is_steered()
+        {
+            outside.turn(pixels);
+            return gui.request_frame();
+        }
+        // A pointer that was freed is on its way to a panel, and must not turn the script's camera.
+        let is_freed_from_script = gui.is_pointer_freed && script_wants_grab(gui);
+        if self.script_has_mouse(gui) && !is_freed_from_script {
+            gui.model.player.device_input(Event::Mouse(pixels));
+        }
+    }
+
+    /// Lets go of everything, since the releases will go to another window.
+    fn lose_focus(&mut self, gui: &mut Gui) {
+        self.is_unfocused = true;
+        self.held_keys.clear();
+        gui.is_pointer_freed |= self.is_grabbed;
+        gui.model.player.release_all();
+        if let Some(outside) = &mut gui.model.outside {
+            outside.set_steered(false);
+        }
+        self.update_grab(gui);
+    }
+
+    /// A drag belongs to whatever it began on, be that the picture or a panel.
+    fn script_has_mouse(&self, gui: &Gui) -> bool {
+        gui.model.player.has_button_down() || (self.is_on_picture(gui) && !gui.native.egui.egui_is_using_pointer())
+    }
+
+    fn is_on_picture(&self, gui: &Gui) -> bool {
+        self.is_grabbed || self.pointer.is_some_and(|at| is_uncovered(&gui.native.egui, gui.panels.viewport, at))
+    }
+}
+
+fn script_wants_grab(gui: &Gui) -> bool {
+    gui.model.player.playback.world().input.grab
+}
+
+/// What a press means for the grab and for the help.
+fn key_pressed(gui: &mut Gui, code: KeyCode) {
+    if code == KeyCode::Escape {
+        gui.is_pointer_freed = true;
+        gui.panels.is_help_open = false;
+        gui.request_frame();
+    } else if !script_wants_grab(gui) {
+        // This may be the key with which the script takes the pointer.
+        gui.is_pointer_freed = false;
+    }
+}
+
+fn wheel(gui: &mut Gui, delta: &MouseScrollDelta) {
+    let notches = match delta {
+        MouseScrollDelta::LineDelta(_, lines) => f64::from(*lines),
+        MouseScrollDelta::PixelDelta(pixels) => pixels.y / gui.native.window.scale_factor() / POINTS_PER_NOTCH,
+    };
+    if notches == 0.0 {
+        return;
+    }
+    let model = &mut gui.model;
+    if let Some(outside) = &mut model.outside {
+        outside.zoom(notches);
+    } else if model.pilot.is_some() {
+        model.apply(Command::Pilot(Gesture::Zoom(notches)));
+    } else {
+        model.player.device_input(Event::Scroll(notches));
     }
 }

@@ -2,18 +2,48 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DQuat, DVec2, DVec3, DVec4};
 use winit::keyboard::KeyCode;
 
+use super::path_points;
 use crate::engine::lens::CameraState;
-use crate::engine::math::{portable, rotation};
+use crate::engine::math::{Bounds, portable, rotation};
 use crate::engine::scene::Filter;
 use crate::engine::screen::{Frame, FrameOverlays, FrameView};
 use crate::engine::value::{Color, NodeId, ViewId};
 use crate::engine::world::World;
 
-const DEGREES_A_PIXEL: f64 = 0.2;
-const FLIGHT: [(KeyCode, DVec3); 6] = [
+/// The view opens from above and to one side of the live camera.
+const START_PITCH_DEGREES: f64 = -28.0;
+const START_YAW_OFFSET_DEGREES: f64 = 50.0;
+/// How far ahead of a live camera with no subject the view looks.
+const DEFAULT_SUBJECT_METRES: f64 = 8.0;
+/// The distance that shows both the camera and its subject, as a multiple of the gap between them, and its least.
+const START_DISTANCE_FACTOR: f64 = 1.4;
+const MIN_START_METRES: f64 = 6.0;
+/// The distance that shows a whole node, as a multiple of its diagonal, and its least.
+const FRAMING_DISTANCE_FACTOR: f64 = 1.6;
+const MIN_FRAMING_METRES: f64 = 3.0;
+/// The diagonal that a node with no extent is framed as.
+const DEFAULT_DIAGONAL_METRES: f64 = 2.0;
+
+/// What is tried, in this order, when something is in the way.
+const YAW_OFFSETS_DEGREES: [f64; 7] = [0.0, -100.0, 40.0, -140.0, -50.0, 90.0, 130.0];
+const STEEP_PITCH_DEGREES: f64 = -55.0;
+const FLAT_PITCH_DEGREES: f64 = -10.0;
+const DISTANCE_FACTORS: [f64; 4] = [1.0, 0.6, 0.35, 0.15];
+/// The radius that must be free around the line of sight.
+const CLEARANCE_METRES: f64 = 0.1;
+
+const DEGREES_PER_PIXEL: f64 = 0.2;
+/// The pitch stays short of straight up and down, where yaw has no meaning.
+const MAX_PITCH_DEGREES: f64 = 89.0;
+/// What one notch of the wheel leaves of the distance.
+const ZOOM_PER_NOTCH: f64 = 0.88;
+const MIN_DISTANCE_METRES: f64 = 0.05;
+const MAX_DISTANCE_METRES: f64 = 1e6;
+const FAST_FLIGHT_FACTOR: f64 = 4.0;
+const FLIGHT_KEYS: [(KeyCode, DVec3); 6] = [
     (KeyCode::KeyW, DVec3::NEG_Z),
     (KeyCode::KeyS, DVec3::Z),
     (KeyCode::KeyA, DVec3::NEG_X),
@@ -22,66 +52,84 @@ const FLIGHT: [(KeyCode, DVec3); 6] = [
     (KeyCode::KeyE, DVec3::Y),
 ];
 
-/// The way that some keys fly a camera, in its own axes.
-pub fn flight(keys: &BTreeSet<KeyCode>) -> DVec3 {
-    FLIGHT.iter().filter(|(code, _)| keys.contains(code)).map(|(_, way)| way).sum()
+/// The direction in which some held keys fly a camera, in its own axes.
+pub fn flight_direction(keys: &BTreeSet<KeyCode>) -> DVec3 {
+    FLIGHT_KEYS.iter().filter(|(code, _)| keys.contains(code)).map(|(_, direction)| direction).sum()
+}
+
+/// Where the outside view shows a node. A camera is shown where it sees from, which its rig may have moved.
+pub fn shown_position(world: &World, id: NodeId) -> DVec3 {
+    match world.state_of(id) {
+        Some(camera) => camera.position,
+        None => world.scene.position(id),
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Outside {
-    /// The point that it looks at, and swings round.
+pub struct OutsideCamera {
+    /// The point that it looks at, and orbits.
     pivot: DVec3,
     distance: f64,
-    /// Pitch and yaw, in degrees.
-    angles: DVec2,
+    /// In degrees.
+    pitch: f64,
+    yaw: f64,
     /// Whether the right button is held.
-    steered: bool,
-    /// Whether a key has moved it since then, after which it turns on the spot.
-    flying: bool,
-    keys: BTreeSet<KeyCode>,
+    is_steered: bool,
+    /// Whether a key has flown it since that button went down. It then turns on the spot, and does not orbit.
+    has_flown: bool,
+    held_flight_keys: BTreeSet<KeyCode>,
 }
 
-impl Outside {
-    /// From above and to one side, with both the live camera and its subject in sight.
-    pub fn new(world: &World) -> Outside {
+impl OutsideCamera {
+    /// Starts with both the live camera and its subject in sight.
+    pub fn new(world: &World) -> OutsideCamera {
         let live = world.shown(ViewId::MAIN);
-        let subject = live.subject.unwrap_or(live.position + live.forward() * 8.0);
-        let pivot = live.position.midpoint(subject);
-        let distance = (live.position.distance(subject) * 1.4).max(6.0);
-        let angles = DVec2::new(-28.0, rotation::to_euler(live.rotation).y + 50.0);
-        let (steered, flying, keys) = Default::default();
-        let mut outside = Outside { pivot, distance, angles, steered, flying, keys };
-        let actors =
-            world.live_camera(ViewId::MAIN).and_then(|id| world.cameras.subject_of(&world.scene, id)?.0.node());
-        outside.find_sight(world, subject, actors.map(|id| world.scene.actor_of(id)));
-        outside
+        let subject = live.subject.unwrap_or(live.position + live.forward() * DEFAULT_SUBJECT_METRES);
+        let mut camera = OutsideCamera {
+            pivot: live.position.midpoint(subject),
+            distance: (live.position.distance(subject) * START_DISTANCE_FACTOR).max(MIN_START_METRES),
+            pitch: START_PITCH_DEGREES,
+            yaw: rotation::to_euler(live.rotation).y + START_YAW_OFFSET_DEGREES,
+            is_steered: false,
+            has_flown: false,
+            held_flight_keys: BTreeSet::new(),
+        };
+        camera.find_clear_view(world, subject, live_actor(world));
+        camera
     }
 
-    /// Shows a thing of some size, from where nothing is in the way.
-    pub fn frame(&mut self, world: &World, id: NodeId, (centre, size): (DVec3, f64)) {
-        self.pivot = centre;
-        self.distance = (size * 1.6).max(3.0);
-        self.find_sight(world, centre, Some(id));
+    /// Shows the whole of a node, from where nothing is in the way.
+    pub fn frame_node(&mut self, world: &World, id: NodeId) {
+        let points = path_points::positions(world, id);
+        let bounds = if points.is_empty() { world.scene.bounds(id) } else { Bounds::around(points) };
+        let diagonal = if bounds.is_empty() { DEFAULT_DIAGONAL_METRES } else { bounds.size().length() };
+        self.pivot = if bounds.is_empty() { shown_position(world, id) } else { bounds.centre() };
+        self.distance = (diagonal * FRAMING_DISTANCE_FACTOR).max(MIN_FRAMING_METRES);
+        self.find_clear_view(world, self.pivot, Some(id));
     }
 
-    /// Swings to the nearest angles from which a point is seen, and in a room comes nearer too.
-    fn find_sight(&mut self, world: &World, point: DVec3, own: Option<NodeId>) {
-        let filter = Filter { layers: u32::MAX, ignore: own.as_slice() };
-        let turns = [0.0, -100.0, 40.0, -140.0, -50.0, 90.0, 130.0];
-        let angles = [self.angles.x, -55.0, -10.0]
-            .into_iter()
-            .flat_map(|pitch| turns.map(|turn| DVec2::new(pitch, self.angles.y + turn)));
-        let places =
-            [1.0, 0.6, 0.35, 0.15].into_iter().flat_map(|share| angles.clone().map(move |angles| (share, angles)));
-        let mut tried =
-            places.map(|(share, angles)| Outside { distance: self.distance * share, angles, ..self.clone() });
-        if let Some(found) = tried.find(|it| world.scene.cast(point, it.position(), 0.1, filter).is_none()) {
-            *self = found;
+    /// Orbits to the first angles from which `point` is seen, and inside a room comes nearer too. If there are none,
+    /// it stays. The node `ignored` does not count as being in the way.
+    fn find_clear_view(&mut self, world: &World, point: DVec3, ignored: Option<NodeId>) {
+        let filter = Filter { layers: u32::MAX, ignore: ignored.as_slice() };
+        let mut candidate = self.clone();
+        for distance_factor in DISTANCE_FACTORS {
+            for pitch in [self.pitch, STEEP_PITCH_DEGREES, FLAT_PITCH_DEGREES] {
+                for yaw_offset in YAW_OFFSETS_DEGREES {
+                    candidate.distance = self.distance * distance_factor;
+                    candidate.pitch = pitch;
+                    candidate.yaw = self.yaw + yaw_offset;
+                    if world.scene.cast(point, candidate.position(), CLEARANCE_METRES, filter).is_none() {
+                        *self = candidate;
+                        return;
+                    }
+                }
+            }
         }
     }
 
     fn rotation(&self) -> DQuat {
-        rotation::from_euler(self.angles.extend(0.0))
+        rotation::from_euler(DVec3::new(self.pitch, self.yaw, 0.0))
     }
 
     fn position(&self) -> DVec3 {
@@ -89,69 +137,93 @@ impl Outside {
     }
 
     pub fn is_steered(&self) -> bool {
-        self.steered
+        self.is_steered
     }
 
-    pub fn is_moving(&self) -> bool {
-        !self.keys.is_empty()
+    pub fn is_flying(&self) -> bool {
+        !self.held_flight_keys.is_empty()
     }
 
-    pub fn steer(&mut self, held: bool) {
-        self.steered = held;
-        self.flying = false;
-        self.keys.clear();
+    /// Takes a press or a release of the right button.
+    pub fn set_steered(&mut self, is_steered: bool) {
+        self.is_steered = is_steered;
+        self.has_flown = false;
+        self.held_flight_keys.clear();
     }
 
-    /// Whether the key was for flying, and so is not the script's.
-    pub fn takes_key(&mut self, code: KeyCode, down: bool) -> bool {
-        if !down {
-            return self.keys.remove(&code);
+    /// Offers it a key. Returns whether the key was for flying, and so is not the script's.
+    pub fn take_key(&mut self, code: KeyCode, is_down: bool) -> bool {
+        if !is_down {
+            return self.held_flight_keys.remove(&code);
         }
-        let takes = self.steered && FLIGHT.iter().any(|(known, _)| *known == code);
-        if takes {
-            self.flying = true;
-            self.keys.insert(code);
+        let is_for_flying = self.is_steered && FLIGHT_KEYS.iter().any(|(flight_key, _)| *flight_key == code);
+        if is_for_flying {
+            self.has_flown = true;
+            self.held_flight_keys.insert(code);
         }
-        takes
+        is_for_flying
     }
 
+    /// Takes a motion of the mouse.
     pub fn turn(&mut self, pixels: DVec2) {
-        let position = self.position();
-        let turned = self.angles - DVec2::new(pixels.y, pixels.x) * DEGREES_A_PIXEL;
-        self.angles = turned.with_x(turned.x.clamp(-89.0, 89.0));
-        if self.flying {
-            self.pivot += position - self.position();
+        let old_position = self.position();
+        self.pitch = (self.pitch - pixels.y * DEGREES_PER_PIXEL).clamp(-MAX_PITCH_DEGREES, MAX_PITCH_DEGREES);
+        self.yaw -= pixels.x * DEGREES_PER_PIXEL;
+        if self.has_flown {
+            self.pivot += old_position - self.position();
         }
     }
 
     pub fn zoom(&mut self, notches: f64) {
-        self.distance = (self.distance * portable::powf(0.88f64, notches)).clamp(0.05, 1e6);
+        let distance = self.distance * portable::powf(ZOOM_PER_NOTCH, notches);
+        self.distance = distance.clamp(MIN_DISTANCE_METRES, MAX_DISTANCE_METRES);
     }
 
     /// It covers its distance from the pivot in a second, so the wheel sets its speed as well.
-    pub fn fly(&mut self, seconds: f64, fast: bool) {
-        let way = flight(&self.keys);
-        let way = self.rotation() * way.with_y(0.0) + DVec3::Y * way.y;
-        self.pivot += way * self.distance * seconds * if fast { 4.0 } else { 1.0 };
+    pub fn fly(&mut self, seconds: f64, is_fast: bool) {
+        let local = flight_direction(&self.held_flight_keys);
+        // Up and down are the world's, however the camera is tilted.
+        let direction = self.rotation() * local.with_y(0.0) + DVec3::Y * local.y;
+        let speed_factor = if is_fast { FAST_FLIGHT_FACTOR } else { 1.0 };
+        self.pivot += direction * self.distance * seconds * speed_factor;
     }
 
     pub fn state(&self, aspect: f64) -> CameraState {
-        let mut state =
-            CameraState { position: self.position(), rotation: self.rotation(), ..CameraState::plain(aspect) };
-        (state.optics.near, state.optics.far) = (self.distance / 60.0, (self.distance * 200.0).max(2000.0));
+        let mut state = CameraState::plain(aspect);
+        state.position = self.position();
+        state.rotation = self.rotation();
+        // The clipping planes scale with the distance, so that both a prop and a landscape can be looked at.
+        state.optics.near = self.distance / 60.0;
+        state.optics.far = (self.distance * 200.0).max(2000.0);
         state
     }
 
-    /// The frame as seen from here. Views that draw into textures stay, since surfaces show them.
-    pub fn see<'a>(&self, frame: &Frame<'a>, aspect: f64) -> Frame<'a> {
-        let state = CameraState { stops: frame.main().map_or(0.0, |main| main.state.stops), ..self.state(aspect) };
-        let id = ViewId::MAIN;
-        let name = "outside".into();
-        let sensor_height = 24.0;
-        let (camera, blend, dissolve, shot, canvas) = Default::default();
-        let own = FrameView { id, name, camera, blend, state, dissolve, shot, sensor_height, canvas };
-        let feeds = frame.views.iter().filter(|view| view.canvas.target.is_some() && view.id != ViewId::MAIN);
-        let overlays = FrameOverlays { fade: Color(glam::DVec4::ZERO), safe: DVec2::ONE, subtitle: None, title: None };
-        Frame { views: feeds.cloned().chain([own]).collect(), overlays, ..frame.clone() }
+    /// The script's frame as seen from here, without its fade and its titles.
+    pub fn view_of<'a>(&self, frame: &Frame<'a>, aspect: f64) -> Frame<'a> {
+        let mut state = self.state(aspect);
+        state.stops = frame.main().map_or(0.0, |main| main.state.stops);
+        let own_view = FrameView {
+            id: ViewId::MAIN,
+            name: "outside".into(),
+            camera: None,
+            blend: Default::default(),
+            state,
+            dissolve: Default::default(),
+            shot: Default::default(),
+            sensor_height: 24.0,
+            canvas: Default::default(),
+        };
+        // Views that draw into textures stay, since surfaces in the scene show them.
+        let texture_views = frame.views.iter().filter(|view| view.canvas.target.is_some() && view.id != ViewId::MAIN);
+        let views = texture_views.cloned().chain([own_view]).collect();
+        let overlays = FrameOverlays { fade: Color(DVec4::ZERO), safe: DVec2::ONE, subtitle: None, title: None };
+        Frame { views, overlays, ..frame.clone() }
     }
+}
+
+/// The actor that the live camera films.
+fn live_actor(world: &World) -> Option<NodeId> {
+    let camera = world.live_camera(ViewId::MAIN)?;
+    let (subject, ..) = world.cameras.subject_of(&world.scene, camera)?;
+    Some(world.scene.actor_of(subject.node()?))
 }

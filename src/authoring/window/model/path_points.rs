@@ -1,12 +1,13 @@
-//! A path's points, by hand: where they are, and the edits that move, add and remove one.
+//! A path's points: where they are, and the changes of the source that move, add and remove one.
+//!
+//! An `index` counts from 0. In an option's path, such as `points.1`, the same point counts from 1.
 
-use egui::Pos2;
 use glam::DVec3;
 
-use crate::authoring::window::desk::{Desk, rounded};
+use super::draft::rounded;
+use super::source::OptionChange;
 use crate::authoring::window::lua;
 use crate::authoring::window::player::Player;
-use crate::authoring::window::pointer::Pane;
 use crate::authoring::writeback::{Change, Literal};
 use crate::engine::error::Result;
 use crate::engine::input::Owner;
@@ -14,89 +15,106 @@ use crate::engine::scene::{PathSource, Waypoint};
 use crate::engine::value::{Kind, NodeId, Plain, Target, Value};
 use crate::engine::world::World;
 
-/// A path's points as they were given, in its own space.
+/// The property that holds a path's points as they were given, in the path's own space.
 pub const PROPERTY: &str = "own_points";
-/// The pieces that a path is drawn in, and the most points that get a handle.
+/// A path is drawn as this many straight pieces.
 const PIECES: u32 = 240;
-const MOST: usize = 1000;
+/// A path with more points than this has none that can be dragged.
+const MAX_POINTS: usize = 1000;
 
-fn given(world: &World, id: NodeId) -> &[Waypoint] {
-    match world.scene.get(id).and_then(|node| node.path()).map(|path| &path.source) {
-        Some(PathSource::Points(points)) if points.len() <= MOST => points,
+/// A point that a path is drawn through.
+pub struct Sample {
+    /// How far along the curve it is: 0 at the path's first point, 1 at its second, and so on.
+    pub parameter: f64,
+    pub position: DVec3,
+}
+
+/// The points that can be dragged. A path from a file, or from the nodes under a root, has none.
+fn waypoints(world: &World, path: NodeId) -> &[Waypoint] {
+    let Some(path) = world.scene.get(path).and_then(|node| node.path()) else { return &[] };
+    match &path.source {
+        PathSource::Points(points) if points.len() <= MAX_POINTS => points,
         _ => &[],
     }
 }
 
-/// In the world. A path from a file or from nodes under a root has none.
-pub fn all(world: &World, id: NodeId) -> Vec<DVec3> {
-    let place = |point: &Waypoint| match world.scene.living(Some(point.at)) {
-        Some(Target::Point(at)) => world.scene.place(id).transform_point3(at),
-        other => other.map_or(DVec3::NAN, |node| world.scene.locate(node)),
+/// Where those points are in the world. It is empty for a node that is no path.
+pub fn positions(world: &World, path: NodeId) -> Vec<DVec3> {
+    let position = |waypoint: &Waypoint| match world.scene.living(Some(waypoint.at)) {
+        Some(Target::Point(point)) => world.scene.place(path).transform_point3(point),
+        Some(node) => world.scene.locate(node),
+        None => DVec3::NAN,
     };
-    given(world, id).iter().map(place).collect()
+    waypoints(world, path).iter().map(position).collect()
 }
 
-/// Each point that it is drawn through, with its place along the curve, which counts the path's points.
-fn samples(world: &World, id: NodeId) -> Option<Vec<(f64, DVec3)>> {
-    let curve = world.scene.usable_curve(id).ok()?;
-    let places = (0..=PIECES).map(|piece| curve.segments() * f64::from(piece) / f64::from(PIECES));
-    Some(places.map(|place| (place, curve.position(place))).collect())
+/// Returns None for a node that has no curve.
+pub fn samples(world: &World, path: NodeId) -> Option<Vec<Sample>> {
+    let curve = world.scene.usable_curve(path).ok()?;
+    let sample = |piece: u32| {
+        let parameter = curve.segments() * f64::from(piece) / f64::from(PIECES);
+        Sample { parameter, position: curve.position(parameter) }
+    };
+    Some((0..=PIECES).map(sample).collect())
 }
 
-pub fn line(world: &World, pane: &Pane, id: NodeId) -> Option<Vec<Pos2>> {
-    Some(samples(world, id)?.into_iter().filter_map(|(_, at)| pane.show(at)).collect())
-}
-
-/// The dotted path to a point's place in the constructor's options.
-pub fn path_to(player: &Player, owner: &Owner, point: usize) -> String {
-    let has_more = Desk::made(player, owner).is_some_and(|made| {
-        made.options
-            .field("points")
-            .items()
-            .is_ok_and(|all| all.get(point).is_some_and(|it| !it.field("position").is_nil()))
-    });
-    format!("points.{}{}", point + 1, if has_more { ".position" } else { "" })
-}
-
-fn local(world: &World, id: NodeId, at: DVec3) -> Value {
-    rounded("position", &world.scene.place(id).inverse().transform_point3(at).value())
-}
-
-/// The path's points, with one of them elsewhere.
-pub fn moved(world: &World, id: NodeId, point: usize, to: DVec3) -> Result<Value> {
-    let mut points = given(world, id).to_vec();
-    let to = local(world, id, to).to()?;
-    points.get_mut(point).into_iter().for_each(|point| point.at = to);
+/// The value of [`PROPERTY`] with one point at another position in the world.
+pub fn with_point_at(world: &World, path: NodeId, index: usize, position: DVec3) -> Result<Value> {
+    let mut points = waypoints(world, path).to_vec();
+    let target = to_path_space(world, path, position).to()?;
+    if let Some(point) = points.get_mut(index) {
+        point.at = target;
+    }
     Ok(points.value())
 }
 
-/// The owner, and a place in the world as a literal in the path's space.
-fn literal(world: &World, id: NodeId, at: DVec3) -> Option<(Owner, Literal)> {
-    let literal = Literal::parse(&lua::value(world, Kind::Vec3, &local(world, id, at))).ok()?;
-    Some((Owner::Node(world.scene[id].name().clone()), literal))
-}
-
-/// Writes where the draft has a point.
-pub fn write(id: NodeId, point: usize, player: &mut Player, desk: &mut Desk) {
-    desk.refresh(player);
-    match desk.preview().and_then(|world| literal(world, id, *all(world, id).get(point)?)) {
-        Some((owner, at)) => desk.change(player, &owner, &[(path_to(player, &owner, point), Change::Adjust(at))]),
-        None => desk.drop_draft(),
+/// Where a point's position is among the constructor's options. A point is a bare position, or a table that has one.
+pub fn position_option(player: &Player, owner: &Owner, index: usize) -> String {
+    if let Some(constructor) = player.constructor_of(owner)
+        && let Ok(points) = constructor.options.field("points").items()
+        && let Some(point) = points.get(index)
+        && !point.field("position").is_nil()
+    {
+        return format!("{}.position", point_option(index));
     }
+    point_option(index)
 }
 
-/// Adds a point where the pointer is on the path, and returns its place.
-pub fn add(pane: &Pane, at: Pos2, id: NodeId, player: &mut Player, desk: &mut Desk) -> Option<usize> {
-    let world = player.playback.world();
-    let gap = |sample: &(f64, DVec3)| pane.show(sample.1).map_or(f32::MAX, |it| it.distance(at));
-    let (place, nearest) = samples(&world, id)?.into_iter().min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
-    let before = (place as usize).min(given(&world, id).len().checked_sub(1)?);
-    let (owner, new) = literal(&world, id, nearest)?;
-    drop(world);
-    desk.change(player, &owner, &[(format!("points.{}", before + 1), Change::Follow(new))]);
-    Some(before + 1)
+/// The change that puts a point where `preview` has it.
+pub fn move_change(player: &Player, preview: &World, path: NodeId, index: usize) -> Option<OptionChange> {
+    let position = *positions(preview, path).get(index)?;
+    let change = Change::Adjust(position_literal(preview, path, position)?);
+    let owner = Owner::Node(preview.scene[path].name().clone());
+    Some(OptionChange { path: position_option(player, &owner, index), owner, change })
 }
 
-pub fn remove(owner: &Owner, point: usize, player: &mut Player, desk: &mut Desk) {
-    desk.change(player, owner, &[(format!("points.{}", point + 1), Change::Remove)]);
+/// The index of the last point at or before a sample.
+pub fn index_before(world: &World, path: NodeId, sample: &Sample) -> Option<usize> {
+    let last_index = waypoints(world, path).len().checked_sub(1)?;
+    Some((sample.parameter as usize).min(last_index))
+}
+
+/// The change that adds a point after the one at `index`.
+pub fn insert_change(world: &World, path: NodeId, index: usize, position: DVec3) -> Option<OptionChange> {
+    let change = Change::Follow(position_literal(world, path, position)?);
+    let owner = Owner::Node(world.scene[path].name().clone());
+    Some(OptionChange { owner, path: point_option(index), change })
+}
+
+pub fn remove_change(owner: Owner, index: usize) -> OptionChange {
+    OptionChange { owner, path: point_option(index), change: Change::Remove }
+}
+
+fn point_option(index: usize) -> String {
+    format!("points.{}", index + 1)
+}
+
+/// A position in the world, in the path's own space and rounded.
+fn to_path_space(world: &World, path: NodeId, position: DVec3) -> Value {
+    let local = world.scene.place(path).inverse().transform_point3(position);
+    rounded("position", &local.value())
+}
+
+fn position_literal(world: &World, path: NodeId, position: DVec3) -> Option<Literal> {
+    Literal::parse(&lua::expression(world, Kind::Vec3, &to_path_space(world, path, position))).ok()
 }

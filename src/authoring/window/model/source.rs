@@ -1,269 +1,185 @@
-//! Edits by hand on their way to the source: the values that are being dragged, the one write, and its undoing.
+//! Writes changes made in the window to the script's files, and undoes them.
 
+use std::cell::{Ref, RefCell, RefMut};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::lua;
-use super::player::Player;
-use crate::authoring::preview::preview;
-use crate::authoring::writeback::{Change, Literal, Patch, PatchCheck, Writer};
-use crate::engine::edit::FiredCut;
-use crate::engine::error::{Result, ensure, invalid};
+use crate::authoring::window::lua;
+use crate::authoring::window::player::Player;
+use crate::authoring::writeback::{Change, Patch, PatchCheck, Writer};
+use crate::engine::edit::{CutKey, FiredCut};
+use crate::engine::error::{Result, invalid};
 use crate::engine::input::Owner;
-use crate::engine::math::portable;
-use crate::engine::script::{Made, SourceMap};
-use crate::engine::value::{Kind, Plain, Text, Value};
-use crate::engine::world::World;
+use crate::engine::math::Time;
+use crate::engine::script::{Made, SourceMap, Timing};
+use crate::engine::source_line::SourceLine;
+use crate::engine::value::Text;
 
-/// How long a new text is tried before it is written. The reload finds any later fault, and the write can be undone.
-const PATIENCE: Duration = Duration::from_millis(150);
-const UNDOS: usize = 200;
+/// How long a patch is tried out before it is written. The reload finds any later error, and the write can be undone.
+const PATCH_CHECK_TIME: Duration = Duration::from_millis(150);
+const MAX_UNDO_STEPS: usize = 200;
 
-/// What the preview depends on.
-type Shown = (u64, Vec<(Owner, Text, Value)>, Option<Text>);
+/// A change to one option of a constructor.
+#[derive(Debug, Clone, PartialEq)]
+pub struct OptionChange {
+    pub owner: Owner,
+    /// It is dotted, such as `points.2`.
+    pub path: String,
+    pub change: Change,
+}
+
+/// A change of timing, or of an entry of an edit.
+#[derive(Debug, Clone, PartialEq)]
+pub enum TimelineChange {
+    /// Gives a wait or an action a new length.
+    Length { timing: Timing, length: Time },
+    /// Moves an entry's cut.
+    Cut { entry: FiredCut, key: CutKey },
+    /// Gives an entry's blend or dissolve a new length.
+    Blend { entry: FiredCut, length: Time },
+    /// Gives an entry another camera.
+    Camera { entry: FiredCut, camera: Text },
+}
 
 #[derive(Default)]
-pub struct Desk {
-    /// Each value as the hand has it. It is shown and written rounded.
-    draft: Vec<(Owner, Text, Value)>,
-    /// Whether that has been written, and is shown only until the reload has come.
-    is_written: bool,
-    /// The camera that the picture looks through, in place of the live one.
-    pub through: Option<Text>,
-    preview: Option<(Shown, World)>,
-    /// Rises whenever the preview changes.
-    pub revision: u64,
-    /// For one version of the script, by its count of reloads.
-    writer: Option<(u64, Writer)>,
-    verdicts: BTreeMap<String, Result<()>>,
-    done: Vec<Patch>,
-    undone: Vec<Patch>,
+pub struct SourceFiles {
+    /// It is only a cache, so it is filled through a shared reference when a panel asks what can be written.
+    parsed: RefCell<Option<ParsedVersion>>,
+    /// The patches that have been written. The newest comes last.
+    undo_stack: Vec<Patch>,
+    /// The patches that undid them.
+    redo_stack: Vec<Patch>,
 }
 
-/// A value as a person would type it.
-pub fn rounded(property: &str, value: &Value) -> Value {
-    let to = |number: f64, step: f64| (number / step).round() * step + 0.0;
-    let number = |number: f64| match property {
-        "azimuth" | "elevation" | "fov" | "focal_length" if number.abs() >= 10.0 => to(number, 1.0),
-        "azimuth" | "elevation" | "fov" | "focal_length" => {
-            to(number, 0.5).max(if property.starts_with('f') { 0.5 } else { f64::MIN })
-        }
-        "screen" | "position" | "offset" | "aim" | "aim_offset" | "direction" => to(number, 0.01),
-        _ if number == 0.0 => number,
-        _ => to(number, portable::powf(10f64, portable::log10(number.abs()).floor() - 2.0).min(0.01)),
-    };
-    match value {
-        Value::Number(it) => number(*it).value(),
-        Value::Vec3(it) => it.map(number).value(),
-        Value::Quat(it) => crate::engine::math::rotation::from_euler(
-            crate::engine::math::rotation::to_euler(*it).map(|it| to(it, 0.5)),
-        )
-        .value(),
-        Value::List(items) => Value::List(items.iter().map(|it| rounded(property, it)).collect()),
-        other => other.clone(),
-    }
+/// What has been read from one version of the script.
+struct ParsedVersion {
+    /// The count of reloads, which tells the versions apart.
+    reloads: u64,
+    writer: Writer,
+    /// The answers of `check_writable` so far, by owner and path.
+    writable: BTreeMap<String, Result<()>>,
 }
 
-fn find<'a>(ledger: &'a SourceMap, owner: &Owner) -> Result<&'a Made> {
-    ledger
-        .find(owner)
-        .ok_or_else(|| invalid!("no line of this version made it: it is part of a file, or from before a save"))
-}
-
-impl Desk {
-    /// What the constructor of a node or a stage was given, and where.
-    pub fn made(player: &Player, owner: &Owner) -> Option<Made> {
-        player.playback.run().ledger()?.find(owner).cloned()
-    }
-
-    pub fn writer(&mut self, player: &Player) -> &mut Writer {
-        if self.writer.take_if(|(reloads, _)| *reloads != player.playback.reloads).is_some() {
-            self.verdicts.clear();
-        }
-        &mut self
-            .writer
-            .get_or_insert_with(|| (player.playback.reloads, Writer::new(&player.playback.launch().assets)))
-            .1
-    }
-
-    /// A draft becomes one write of one constructor, so it holds the values of one owner.
-    fn admits(&self, owner: &Owner) -> Result<()> {
-        let is_free = self.is_written || self.draft.iter().all(|it| it.0 == *owner);
-        ensure!(is_free, "a change of something else is waiting to be kept or dropped");
-        Ok(())
-    }
-
-    /// Why an option cannot be written back, if it cannot.
-    pub fn check(&mut self, player: &Player, owner: &Owner, path: &str) -> Result<()> {
-        self.admits(owner)?;
-        let ledger = player.playback.run().ledger().ok_or_else(|| invalid!("it is not known"))?;
+impl SourceFiles {
+    /// Fails, with the reason, if the source has no literal for this option that could be changed.
+    pub fn check_writable(&self, player: &Player, owner: &Owner, path: &str) -> Result<()> {
+        let source_map = source_map(player)?;
+        let mut parsed = self.parsed(player);
         let key = format!("{owner:?} {path}");
-        self.writer(player);
-        if !self.verdicts.contains_key(&key) {
-            let verdict = self.writer(player).check(&ledger, find(&ledger, owner)?, path);
-            self.verdicts.insert(key.clone(), verdict);
+        if let Some(answer) = parsed.writable.get(&key) {
+            return answer.clone();
         }
-        self.verdicts[&key].clone()
+        let answer = parsed.writer.check(&source_map, constructor(&source_map, owner)?, path);
+        parsed.writable.insert(key, answer.clone());
+        answer
     }
 
-    /// The same for a drag, which also needs the script to have left the node's pose as it was made.
-    pub fn check_drag(&mut self, player: &Player, owner: &Owner, path: &str) -> Result<()> {
-        self.check(player, owner, path)?;
-        let (world, Some(made)) = (player.playback.world(), Desk::made(player, owner)) else { return Ok(()) };
-        let now = world.get(world.owner(owner)?, path);
-        let given = made.options.field(path);
-        let has_moved = match (path, now) {
-            ("position", Ok(Value::Vec3(now))) => !now.abs_diff_eq(given.to().unwrap_or_default(), 1e-6),
-            ("rotation", Ok(Value::Quat(now))) => now.angle_between(given.to().unwrap_or(now)) > 1e-4,
-            _ => false,
+    /// The line on which an entry of an edit is written.
+    pub fn line_of_entry(&self, player: &Player, entry: &FiredCut) -> Result<SourceLine> {
+        self.parsed(player).writer.place_of(entry)
+    }
+
+    /// The patch that a change comes to. Nothing is written.
+    pub fn plan_timeline_change(&self, player: &Player, change: &TimelineChange) -> Result<Patch> {
+        let seconds = |length: &Time| lua::number(length.seconds(), 2);
+        let writer = &mut self.parsed(player).writer;
+        match change {
+            TimelineChange::Length { timing, length } => {
+                let all_timings = player.outline().map_or(&[][..], |outline| &outline.timings);
+                writer.retime(all_timings, timing, &seconds(length))
+            }
+            TimelineChange::Cut { entry, key } => writer.recut(entry, key),
+            TimelineChange::Blend { entry, length } => writer.reblend(entry, &seconds(length)),
+            TimelineChange::Camera { entry, camera } => {
+                let constructor = player.constructor_of(&Owner::Node(camera.clone()));
+                let camera_line = constructor.map(|constructor| constructor.place).unwrap_or_default();
+                writer.recast(entry, camera, &camera_line)
+            }
+        }
+    }
+
+    /// Changes options of one constructor, if that changes no other node. Returns whether the file has changed.
+    pub fn write_options(&mut self, player: &mut Player, owner: &Owner, changes: &[(String, Change)]) -> Result<bool> {
+        let patch = {
+            let source_map = source_map(player)?;
+            let constructor = constructor(&source_map, owner)?;
+            let patch = self.parsed(player).writer.plan(&source_map, constructor, changes)?;
+            patch_check(player)?.confirm(&patch, constructor)?;
+            patch
         };
-        match has_moved {
-            true => Err(invalid!(
-                "{}: the script has changed the {path} of '{}' since this line; go back to before that",
-                made.place,
-                made.name
-            )),
-            false => Ok(()),
-        }
+        self.write(player, patch)
     }
 
-    /// A value as it is being dragged, or else as the world has it.
-    pub fn get(&self, world: &World, owner: &Owner, property: &str) -> Value {
-        let drafted = self.draft.iter().find(|it| (&it.0, &*it.1) == (owner, property)).map(|it| it.2.clone());
-        drafted.or_else(|| world.get(world.owner(owner).ok()?, property).ok()).unwrap_or_default()
-    }
-
-    pub fn set(&mut self, owner: &Owner, property: &str, value: Value) {
-        if std::mem::take(&mut self.is_written) {
-            self.draft.clear();
-        }
-        self.draft.retain(|it| (&it.0, &*it.1) != (owner, property));
-        self.draft.push((owner.clone(), property.into(), value));
-    }
-
-    pub fn has_draft(&self) -> bool {
-        !self.draft.is_empty() && !self.is_written
-    }
-
-    pub fn drop_draft(&mut self) {
-        (self.draft, self.is_written, self.through) = Default::default();
-    }
-
-    /// Brings the preview up to date. During a replay it stays as it is.
-    pub fn refresh(&mut self, player: &Player) {
-        if player.is_between() {
-            return;
-        } else if self.is_written {
-            self.drop_draft();
-        }
-        let is_needed = !self.draft.is_empty() || self.through.is_some();
-        let wanted = is_needed.then(|| (player.revision, self.draft.clone(), self.through.clone()));
-        if wanted.as_ref() != self.preview.as_ref().map(|it| &it.0) {
-            let world = player.playback.world();
-            let write = |(owner, name, value): &(Owner, Text, Value)| {
-                Some((world.owner(owner).ok()?, name.clone(), rounded(name, value)))
-            };
-            let writes: Vec<_> = self.draft.iter().filter_map(write).collect();
-            let camera = self.through.as_ref().and_then(|name| world.scene.find(name));
-            self.preview = wanted.map(|wanted| (wanted, preview(&world, &writes, camera)));
-            self.revision += 1;
-        }
-    }
-
-    /// The world with the draft in it, if there is one.
-    pub fn preview(&self) -> Option<&World> {
-        self.preview.as_ref().map(|it| &it.1)
-    }
-
-    /// Writes the draft.
-    pub fn keep(&mut self, player: &mut Player) {
-        let Some(owner) = self.draft.first().map(|it| it.0.clone()).filter(|_| !self.is_written) else {
-            return self.drop_draft();
-        };
-        let world = player.playback.world();
-        let change = |(_, name, value): &(Owner, Text, Value)| {
-            let kind = world.writable(world.owner(&owner)?, name).unwrap_or(Kind::Other);
-            Ok((name.to_string(), Change::Adjust(Literal::parse(&lua::value(&world, kind, &rounded(name, value)))?)))
-        };
-        let changes: Result<Vec<_>> = self.admits(&owner).and_then(|()| self.draft.iter().map(change).collect());
-        drop(world);
-        match changes {
-            Ok(changes) => self.change(player, &owner, &changes),
-            Err(error) => self.finish(player, Err(error)),
-        }
-    }
-
-    /// Writes some changes of one constructor's options. Any draft is shown until they have arrived.
-    pub fn change(&mut self, player: &mut Player, owner: &Owner, changes: &[(String, Change)]) {
-        let planned = player.playback.run().ledger().ok_or_else(|| invalid!("it is not known")).and_then(|ledger| {
-            let made = find(&ledger, owner)?;
-            tried(player, self.writer(player).plan(&ledger, made, changes)?, Some(made))
-        });
-        self.finish(player, planned);
-    }
-
-    /// Writes a change of timing or of an edit, which is meant to have its effect on all that follows. A pilot's draft stays.
-    pub fn submit(&mut self, player: &mut Player, planned: Result<Patch>) {
-        self.write_planned(player, planned.and_then(|edit| tried(player, edit, None)));
-    }
-
-    /// Gives an entry of an edit another camera.
-    pub fn recast(&mut self, player: &mut Player, entry: &FiredCut, camera: &Text) {
-        let made = Desk::made(player, &Owner::Node(camera.clone())).map(|it| it.place).unwrap_or_default();
-        let planned = self.writer(player).recast(entry, camera, &made);
-        self.submit(player, planned);
-    }
-
-    /// Writes the edit that the draft has come to.
-    fn finish(&mut self, player: &mut Player, planned: Result<Patch>) {
-        if self.write_planned(player, planned) {
-            self.is_written = true;
-        } else {
-            self.drop_draft();
-        }
-    }
-
+    /// Such a change is meant to affect all that follows it, so the only check is that the script still runs.
     /// Returns whether the file has changed.
-    fn write_planned(&mut self, player: &mut Player, planned: Result<Patch>) -> bool {
-        match planned
-            .and_then(|edit| (!edit.is_empty()).then(|| write(player, &edit, "wrote").map(|()| edit)).transpose())
-        {
-            Ok(Some(edit)) => {
-                self.done.push(edit);
-                self.done.drain(..self.done.len().saturating_sub(UNDOS));
-                self.undone.clear();
-                true
-            }
-            Ok(None) => false,
-            Err(error) => {
-                player.notices.error(error);
-                false
-            }
-        }
+    pub fn write_timeline_change(&mut self, player: &mut Player, change: &TimelineChange) -> Result<bool> {
+        let patch = self.plan_timeline_change(player, change)?;
+        patch_check(player)?.judge(&patch.file, &patch.after, None)?;
+        self.write(player, patch)
     }
 
-    /// Takes the last write back, or with `again` the last undoing.
-    pub fn undo(&mut self, player: &mut Player, again: bool) {
-        let (from, to) = if again { (&mut self.undone, &mut self.done) } else { (&mut self.done, &mut self.undone) };
-        let Some(edit) = from.last().map(Patch::reversed) else { return };
-        match write(player, &edit, if again { "redid" } else { "undid" }) {
-            Ok(()) => to.extend(from.pop().map(|_| edit)),
-            Err(error) => player.notices.error(error),
+    pub fn undo(&mut self, player: &mut Player) -> Result<()> {
+        reverse_last(player, &mut self.undo_stack, &mut self.redo_stack, "undid")
+    }
+
+    pub fn redo(&mut self, player: &mut Player) -> Result<()> {
+        reverse_last(player, &mut self.redo_stack, &mut self.undo_stack, "redid")
+    }
+
+    fn write(&mut self, player: &mut Player, patch: Patch) -> Result<bool> {
+        if patch.is_empty() {
+            return Ok(false);
         }
+        write_and_reload(player, &patch, "wrote")?;
+        if self.undo_stack.len() >= MAX_UNDO_STEPS {
+            self.undo_stack.remove(0);
+        }
+        self.undo_stack.push(patch);
+        self.redo_stack.clear();
+        Ok(true)
+    }
+
+    /// The cache for the version that is playing.
+    fn parsed(&self, player: &Player) -> RefMut<'_, ParsedVersion> {
+        let reloads = player.playback.reloads;
+        RefMut::map(self.parsed.borrow_mut(), |parsed| {
+            parsed.take_if(|parsed| parsed.reloads != reloads);
+            parsed.get_or_insert_with(|| ParsedVersion {
+                reloads,
+                writer: Writer::new(&player.playback.launch().assets),
+                writable: BTreeMap::new(),
+            })
+        })
     }
 }
 
-fn tried(player: &Player, edit: Patch, changed: Option<&Made>) -> Result<Patch> {
-    let trial = PatchCheck::of(player.playback.launch(), Some(PATIENCE)).map_err(|fault| invalid!("{fault}"))?;
-    match changed {
-        Some(changed) => trial.confirm(&edit, changed).map(|()| edit),
-        None => trial.judge(&edit.file, &edit.after, None).map(|_| edit),
-    }
+fn source_map(player: &Player) -> Result<Ref<'_, SourceMap>> {
+    player.playback.run().ledger().ok_or_else(|| invalid!("it is not known"))
 }
 
-fn write(player: &mut Player, edit: &Patch, verb: &str) -> Result<()> {
-    edit.write()?;
-    player.notices.note(format!("{verb} {}:{}", edit.file, edit.line));
+fn constructor<'a>(source_map: &'a SourceMap, owner: &Owner) -> Result<&'a Made> {
+    let found = source_map.find(owner);
+    found.ok_or_else(|| invalid!("no line of this version made it: it is part of a file, or from before a save"))
+}
+
+fn patch_check(player: &Player) -> Result<PatchCheck> {
+    PatchCheck::of(player.playback.launch(), Some(PATCH_CHECK_TIME)).map_err(|fault| invalid!("{fault}"))
+}
+
+/// Writes the reverse of the last patch in `from`, and puts that reverse on `to`.
+fn reverse_last(player: &mut Player, from: &mut Vec<Patch>, to: &mut Vec<Patch>, verb: &str) -> Result<()> {
+    let Some(last) = from.last() else { return Ok(()) };
+    let reverse = last.reversed();
+    write_and_reload(player, &reverse, verb)?;
+    from.pop();
+    to.push(reverse);
+    Ok(())
+}
+
+/// `verb` begins the note, as in "wrote main.lua:3".
+fn write_and_reload(player: &mut Player, patch: &Patch, verb: &str) -> Result<()> {
+    patch.write()?;
+    player.notices.note(format!("{verb} {}:{}", patch.file, patch.line));
     player.reload();
     Ok(())
 }

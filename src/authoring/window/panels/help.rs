@@ -1,17 +1,24 @@
-//! The list of keys and gestures.
+//! The help panel, which lists the keys and the gestures.
 
-use egui::{Align, Align2, Grid, Layout, RichText, ScrollArea, Vec2, vec2};
+use egui::{Align, Align2, Grid, Layout, RichText, ScrollArea, Ui, Vec2, vec2};
 
-use super::card;
+use super::style::{floating_area, floating_frame};
 use crate::authoring::render::theme;
 
-/// A column's width, in points.
-const COLUMN: f32 = 490.0;
+/// In points. The panel has two columns if the window has room for them.
+const COLUMN_WIDTH: f32 = 490.0;
+const SECTIONS_IN_LEFT_COLUMN: usize = 2;
 
-const SECTIONS: [(&str, &[(&str, &str)]); 5] = [
-    (
-        "Window",
-        &[
+struct Section {
+    title: &'static str,
+    /// Each key or gesture, and what it does.
+    rows: &'static [(&'static str, &'static str)],
+}
+
+const SECTIONS: [Section; 5] = [
+    Section {
+        title: "Window",
+        rows: &[
             ("F1", "This list"),
             ("F2", "Inspector: change values, in the script where it can"),
             ("F3", "Gizmos: cameras, thirds and safe areas"),
@@ -23,10 +30,10 @@ const SECTIONS: [(&str, &[(&str, &str)]); 5] = [
             ("Double click", "Open the line of a shot, a finding, a node or an error"),
             ("Esc", "Take the pointer back from the script"),
         ],
-    ),
-    (
-        "Time",
-        &[
+    },
+    Section {
+        title: "Time",
+        rows: &[
             ("F5", "Restart"),
             ("F6", "Pause, and play"),
             ("F7  F8", "A frame back, and on; with Shift, a shot"),
@@ -35,10 +42,10 @@ const SECTIONS: [(&str, &[(&str, &str)]); 5] = [
             ("Drag an end", "Retime a shot, a blend or a line"),
             ("A shot's arrow", "In an edit, choose another camera for it"),
         ],
-    ),
-    (
-        "Outside view",
-        &[
+    },
+    Section {
+        title: "Outside view",
+        rows: &[
             ("Right drag", "Swing round the scene"),
             ("+ W A S D Q E", "Fly, faster with Shift"),
             ("Wheel", "Nearer, and farther"),
@@ -46,18 +53,18 @@ const SECTIONS: [(&str, &[(&str, &str)]); 5] = [
             ("Drag a handle", "Move or turn it; with Ctrl it snaps"),
             ("F", "Frame it, while paused"),
         ],
-    ),
-    (
-        "A chosen path",
-        &[
+    },
+    Section {
+        title: "A chosen path",
+        rows: &[
             ("Drag a point", "Move it"),
             ("Double click", "Add a point there"),
             ("Delete", "Remove the point, while paused"),
         ],
-    ),
-    (
-        "Pilot",
-        &[
+    },
+    Section {
+        title: "Pilot",
+        rows: &[
             ("Shift+F4", "Look through the chosen camera, or the live one"),
             ("Drag", "Place the subject in the picture"),
             ("Right drag", "Orbit"),
@@ -65,45 +72,46 @@ const SECTIONS: [(&str, &[(&str, &str)]); 5] = [
             ("W A S D Q E", "Fly; so does a middle drag"),
             ("Enter  Esc", "Keep it in the script, or drop it"),
         ],
-    ),
+    },
 ];
 
-fn section(ui: &mut egui::Ui, title: &str, rows: &[(&str, &str)], width: f32) {
-    ui.add_space(8.0);
-    ui.label(RichText::new(title).size(14.0).color(theme::ACCENT));
-    Grid::new(title).min_col_width(118.0).max_col_width(width - 150.0).spacing(vec2(12.0, 3.0)).show(ui, |ui| {
-        for (keys, effect) in rows {
-            ui.label(RichText::new(*keys).monospace().color(theme::DIM_TEXT));
-            ui.label(*effect);
-            ui.end_row();
-        }
-    });
-}
-
-/// Returns whether it stays open.
+/// Returns whether the panel stays open.
 pub fn show(egui: &egui::Context) -> bool {
-    let (area, frame) = card("help");
-    let mut open = true;
-    area.anchor(Align2::CENTER_CENTER, Vec2::ZERO).show(egui, |ui| {
-        frame.inner_margin(20).show(ui, |ui| {
-            let room = egui.content_rect().width() - 60.0;
-            let columns = if room >= 2.0 * COLUMN { 2 } else { 1 };
-            let width = room.clamp(200.0, COLUMN);
-            ui.set_width(width * columns as f32);
+    let available_width = egui.content_rect().width() - 60.0;
+    let column_count = if available_width >= 2.0 * COLUMN_WIDTH { 2 } else { 1 };
+    let column_width = available_width.clamp(200.0, COLUMN_WIDTH);
+    let list_height = (egui.content_rect().height() - 130.0).max(40.0);
+    let mut stays_open = true;
+    floating_area("help").anchor(Align2::CENTER_CENTER, Vec2::ZERO).show(egui, |ui| {
+        floating_frame().inner_margin(20).show(ui, |ui| {
+            ui.set_width(column_width * column_count as f32);
             ui.horizontal(|ui| {
                 ui.label(RichText::new("shotcaller").size(20.0));
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| open = !ui.button("Close").clicked());
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| stays_open = !ui.button("Close").clicked());
             });
             ui.label(RichText::new("Save the script, and the change shows here. Other keys are the script's.").weak());
-            let height = (egui.content_rect().height() - 130.0).max(40.0);
-            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-                ui.columns(columns, |sides| {
-                    for (place, (title, rows)) in SECTIONS.into_iter().enumerate() {
-                        section(&mut sides[usize::from(place >= 2) % columns], title, rows, width);
+            ScrollArea::vertical().max_height(list_height).min_scrolled_height(list_height).show(ui, |ui| {
+                ui.columns(column_count, |columns| {
+                    for (index, section) in SECTIONS.iter().enumerate() {
+                        let column = if index < SECTIONS_IN_LEFT_COLUMN { 0 } else { column_count - 1 };
+                        show_section(&mut columns[column], section, column_width);
                     }
                 });
             });
         });
     });
-    open
+    stays_open
+}
+
+fn show_section(ui: &mut Ui, section: &Section, width: f32) {
+    ui.add_space(8.0);
+    ui.label(RichText::new(section.title).size(14.0).color(theme::ACCENT));
+    let grid = Grid::new(section.title).min_col_width(118.0).max_col_width(width - 150.0).spacing(vec2(12.0, 3.0));
+    grid.show(ui, |ui| {
+        for (keys, effect) in section.rows {
+            ui.label(RichText::new(*keys).monospace().color(theme::DIM_TEXT));
+            ui.label(*effect);
+            ui.end_row();
+        }
+    });
 }

@@ -1,103 +1,98 @@
-//! What the mouse has done on the picture since the last turn, in order. Between two slow pictures that may be a whole drag.
+//! Turns egui's raw events into presses, drags and releases, in their order.
+//!
+//! egui's own responses have one pointer position for each frame. With a slow renderer, one frame can hold a whole drag.
 
-use egui::{Order, PointerButton, Pos2, Rect, Ui};
-use glam::{DVec2, DVec3};
+use egui::{Event, Order, PointerButton, Pos2, Rect, Ui};
 
-use crate::engine::lens::CameraState;
+/// A second press makes a double click if it comes within this time and distance of the first.
+const DOUBLE_CLICK_SECONDS: f64 = 0.5;
+const DOUBLE_CLICK_POINTS: f32 = 4.0;
+/// A hand shakes a little in a click, so a drag begins only past this distance.
+const DRAG_THRESHOLD_POINTS: f32 = 3.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Stroke {
-    Press {
-        button: PointerButton,
-        at: Pos2,
-        is_double: bool,
-    },
-    /// With a button held.
-    Drag {
-        button: PointerButton,
-        from: Pos2,
-        to: Pos2,
-    },
-    Release(PointerButton),
+pub enum PointerEvent {
+    Press { button: PointerButton, at: Pos2, is_double: bool },
+    Drag { button: PointerButton, from: Pos2, to: Pos2 },
+    Release,
 }
 
+/// Follows one button at a time. An owner that skips a frame must start a new tracker, since it may miss a release.
 #[derive(Default)]
-pub struct Pointer {
-    held: Option<(PointerButton, Pos2)>,
-    /// When and where the last press was, unless it has become a drag. The next may make a double click of it.
-    pressed: Option<(f64, Pos2)>,
+pub struct PointerTracker {
+    held: Option<HeldButton>,
+    /// The last press, unless it has become a drag or was the second of a double click.
+    last_click: Option<Click>,
 }
 
-impl Pointer {
-    /// The strokes that began within `place`, where nothing lies over it.
-    ///
-    /// Whoever stops asking must start again with a new pointer, since this one would miss a release.
-    pub fn strokes(&mut self, ui: &Ui, place: Rect) -> Vec<Stroke> {
-        let (events, now) = ui.input(|input| (input.events.clone(), input.time));
-        let is_bare =
-            |at: Pos2| place.contains(at) && ui.ctx().layer_id_at(at).is_none_or(|it| it.order == Order::Background);
-        let stroke = |event: egui::Event| match (event, self.held) {
-            (egui::Event::PointerButton { pos: at, button, pressed: true, .. }, None) if is_bare(at) => {
-                let is_double =
-                    self.pressed.take().is_some_and(|(then, was)| now - then < 0.5 && was.distance(at) < 4.0);
-                self.held = Some((button, at));
-                self.pressed = (!is_double).then_some((now, at));
-                Some(Stroke::Press { button, at, is_double })
+#[derive(Clone, Copy)]
+struct HeldButton {
+    button: PointerButton,
+    /// Where the press or the last drag event left the pointer.
+    at: Pos2,
+}
+
+#[derive(Clone, Copy)]
+struct Click {
+    /// In seconds, on egui's clock.
+    time: f64,
+    at: Pos2,
+}
+
+/// Whether a point is within `area`, with no floating panel over it.
+pub fn is_uncovered(egui: &egui::Context, area: Rect, at: Pos2) -> bool {
+    area.contains(at) && egui.layer_id_at(at).is_none_or(|layer| layer.order == Order::Background)
+}
+
+/// Whether Ctrl is held, or Command on a Mac.
+pub fn is_ctrl_held(ui: &Ui) -> bool {
+    ui.input(|input| input.modifiers.command)
+}
+
+impl PointerTracker {
+    /// This frame's events, of the presses that land on an uncovered part of `area`.
+    pub fn events(&mut self, ui: &Ui, area: Rect) -> Vec<PointerEvent> {
+        let raw_events = ui.input(|input| input.events.clone());
+        let now = ui.input(|input| input.time);
+        let translate = |event: Event| match event {
+            Event::PointerButton { pos, button, pressed: true, .. } if self.held.is_none() => {
+                if !is_uncovered(ui.ctx(), area, pos) {
+                    self.last_click = None;
+                    return None;
+                }
+                Some(self.press(button, Click { time: now, at: pos }))
             }
-            (egui::Event::PointerButton { pressed: true, .. }, None) => {
-                self.pressed = None;
-                None
-            }
-            (egui::Event::PointerButton { button, pressed: false, .. }, Some((held, _))) if held == button => {
-                self.held = None;
-                Some(Stroke::Release(button))
-            }
-            // A hand shakes a little in a click.
-            (egui::Event::PointerMoved(to), Some((button, from)))
-                if self.pressed.is_none_or(|it| it.1.distance(to) > 3.0) =>
-            {
-                self.held = Some((button, to));
-                self.pressed = None;
-                Some(Stroke::Drag { button, from, to })
-            }
+            Event::PointerButton { button, pressed: false, .. } => self.release(button),
+            Event::PointerMoved(to) => self.drag(to),
             _ => None,
         };
-        events.into_iter().filter_map(stroke).collect()
-    }
-}
-
-/// A camera's picture, where it lies in the window.
-pub struct Pane {
-    pub state: CameraState,
-    pub rect: Rect,
-}
-
-impl Pane {
-    /// In 0..1 from the bottom left.
-    pub fn screen(&self, at: Pos2) -> DVec2 {
-        let share = (at - self.rect.min) / self.rect.size();
-        DVec2::new(share.x.into(), 1.0 - f64::from(share.y))
+        raw_events.into_iter().filter_map(translate).collect()
     }
 
-    /// None for what is behind the camera.
-    pub fn show(&self, point: DVec3) -> Option<Pos2> {
-        let at = self.state.to_screen(point);
-        (at.z > self.state.optics.near).then(|| self.rect.lerp_inside(egui::vec2(at.x as f32, 1.0 - at.y as f32)))
+    fn press(&mut self, button: PointerButton, click: Click) -> PointerEvent {
+        let is_double = self.last_click.is_some_and(|last| {
+            click.time - last.time < DOUBLE_CLICK_SECONDS && last.at.distance(click.at) < DOUBLE_CLICK_POINTS
+        });
+        self.last_click = if is_double { None } else { Some(click) };
+        self.held = Some(HeldButton { button, at: click.at });
+        PointerEvent::Press { button, at: click.at, is_double }
     }
 
-    pub fn ray(&self, at: Pos2) -> (DVec3, DVec3) {
-        self.state.ray(self.screen(at))
+    fn drag(&mut self, to: Pos2) -> Option<PointerEvent> {
+        let held = self.held.as_mut()?;
+        if self.last_click.is_some_and(|click| click.at.distance(to) <= DRAG_THRESHOLD_POINTS) {
+            return None;
+        }
+        self.last_click = None;
+        let from = std::mem::replace(&mut held.at, to);
+        Some(PointerEvent::Drag { button: held.button, from, to })
     }
 
-    /// Where the pointer is on a plane, unless it sees that too nearly edge on.
-    pub fn on_plane(&self, at: Pos2, point: DVec3, normal: DVec3) -> Option<DVec3> {
-        let (origin, way) = self.ray(at);
-        let distance = (point - origin).dot(normal) / way.dot(normal);
-        (way.dot(normal).abs() > 0.03 && distance > 0.0).then(|| origin + way * distance)
-    }
-
-    /// The metres that a point of the window stands for, at a place in the world.
-    pub fn metres(&self, at: DVec3) -> f64 {
-        2.0 * self.state.optics.half_height(-self.state.see(at).z) / f64::from(self.rect.height())
+    fn release(&mut self, button: PointerButton) -> Option<PointerEvent> {
+        if self.held?.button != button {
+            return None;
+        }
+        self.held = None;
+        Some(PointerEvent::Release)
     }
 }

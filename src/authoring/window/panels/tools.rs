@@ -1,53 +1,37 @@
-//! The menu in the picture's corner, and the bar that a pilot keeps or drops a framing with.
+//! The Tools menu in the picture's corner.
 
-use egui::{Align2, Button, Rect, RichText, vec2};
+use egui::{Align2, Button, Rect, vec2};
 
-use super::card;
-use crate::authoring::render::theme;
-use crate::authoring::window::commands::Command;
+use super::style::floating_area;
+use crate::authoring::window::shortcuts::Shortcut;
 
-const MENU: [(&str, &str, Command); 11] = [
-    ("Pilot the camera", "Shift+F4", Command::Pilot),
-    ("Outside view", "F4", Command::Outside),
-    ("Inspector", "F2", Command::Inspector),
-    ("Gizmos", "F3", Command::Gizmos),
-    ("Undo", "Ctrl+Z", Command::Undo),
-    ("Redo", "Ctrl+Y", Command::Redo),
-    ("Pause, and play", "F6", Command::Pause),
-    ("Restart", "F5", Command::Restart),
-    ("Full screen", "F11", Command::FullScreen),
-    ("Screenshot", "F12", Command::Screenshot),
-    ("Keys and gestures", "F1", Command::Help),
+/// Each item's title, its keys and what it does.
+const ITEMS: [(&str, &str, Shortcut); 11] = [
+    ("Pilot the camera", "Shift+F4", Shortcut::Pilot),
+    ("Outside view", "F4", Shortcut::OutsideView),
+    ("Inspector", "F2", Shortcut::Inspector),
+    ("Gizmos", "F3", Shortcut::Gizmos),
+    ("Undo", "Ctrl+Z", Shortcut::Undo),
+    ("Redo", "Ctrl+Y", Shortcut::Redo),
+    ("Pause, and play", "F6", Shortcut::Pause),
+    ("Restart", "F5", Shortcut::Restart),
+    ("Full screen", "F11", Shortcut::FullScreen),
+    ("Screenshot", "F12", Shortcut::Screenshot),
+    ("Keys and gestures", "F1", Shortcut::Help),
 ];
 
-pub fn menu(egui: &egui::Context, stage: Rect) -> Option<Command> {
-    let area = card("menu").0;
-    let mut chosen = None;
-    area.pivot(Align2::RIGHT_BOTTOM).fixed_pos(stage.right_bottom() - vec2(8.0, 8.0)).show(egui, |ui| {
+/// Returns the item that was clicked.
+pub fn show_menu(egui: &egui::Context, viewport: Rect) -> Option<Shortcut> {
+    let mut clicked = None;
+    let area = floating_area("menu").pivot(Align2::RIGHT_BOTTOM).fixed_pos(viewport.right_bottom() - vec2(8.0, 8.0));
+    area.show(egui, |ui| {
         ui.menu_button("Tools", |ui| {
-            for (title, key, command) in MENU {
-                if ui.add(Button::new(title).shortcut_text(key)).clicked() {
-                    chosen = Some(command);
+            for (title, keys, shortcut) in ITEMS {
+                if ui.add(Button::new(title).shortcut_text(keys)).clicked() {
+                    clicked = Some(shortcut);
                 }
             }
         });
     });
-    chosen
-}
-
-pub fn pilot_bar(egui: &egui::Context, stage: Rect, camera: &str) -> Option<Command> {
-    let (area, frame) = card("pilot");
-    let mut chosen = None;
-    area.pivot(Align2::LEFT_TOP).fixed_pos(stage.left_top() + vec2(8.0, 8.0)).show(egui, |ui| {
-        frame.inner_margin(8).show(ui, |ui| {
-            ui.horizontal(|ui| {
-                ui.label(RichText::new(format!("Piloting {camera}")).size(14.0).color(theme::ACCENT));
-                for (title, command) in [("Keep (Enter)", Command::Keep), ("Drop (Esc)", Command::Drop)] {
-                    chosen = chosen.or(ui.button(title).clicked().then_some(command));
-                }
-            });
-            ui.weak("Drag places the subject, right drag orbits,\nthe wheel zooms, and W A S D Q E fly.");
-        });
-    });
-    chosen
+    clicked
 }

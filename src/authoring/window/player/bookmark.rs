@@ -1,58 +1,68 @@
-//! Keeps a paused playhead at its place in its shot, across a save that retimes the shots before.
+//! Keeps a paused playhead at its place in its shot, across a save that retimes the shots before it.
 
 use std::time::{Duration, Instant};
 
-use super::{Ending, Player};
+use super::outline::{Ending, Outline};
 use crate::engine::math::Time;
+use crate::engine::playback::TimelineShot;
 use crate::engine::value::Text;
 
-/// How long the old picture stays while the shot is looked for.
-const PATIENCE: Duration = Duration::from_millis(700);
+/// How long the old picture stays while the shot is looked for in the new version.
+const PICTURE_HOLD: Duration = Duration::from_millis(700);
 
+/// A moment, given as "so far into the nth shot of this camera".
 pub struct Bookmark {
     camera: Option<Text>,
-    /// How many shots of that camera came before, and how many there were in all.
-    earlier: usize,
-    count: usize,
-    within: Time,
-    /// Where the clock stood. If it has been moved since, that counts.
-    time: Time,
-    since: Instant,
+    /// Which of that camera's shots it is, from 0.
+    shot_index: usize,
+    /// How many shots that camera had.
+    shot_count: usize,
+    time_into_shot: Time,
+    /// Where the clock stood.
+    clock_time: Time,
+    created: Instant,
 }
 
-impl Player {
-    pub(super) fn set_bookmark(&mut self) {
-        let is_kept = self.bookmark.as_ref().is_some_and(|it| it.time == self.time);
-        let Some(outline) = self.outline().filter(|it| self.is_paused() && self.time < it.end && !is_kept) else {
-            return;
-        };
+fn shots_of<'a>(shots: &'a [TimelineShot], camera: &Option<Text>) -> Vec<&'a TimelineShot> {
+    shots.iter().filter(|shot| shot.camera == *camera).collect()
+}
+
+impl Bookmark {
+    /// Returns None if no shot has begun by `time`.
+    pub fn new(outline: &Outline, time: Time) -> Option<Bookmark> {
         let shots = &outline.timeline.shots;
-        self.bookmark = shots.iter().rposition(|shot| shot.from <= self.time).map(|index| {
-            let camera = shots[index].camera.clone();
-            let within = self.time - shots[index].from;
-            let [earlier, count] =
-                [&shots[..index], &shots[..]].map(|part| part.iter().filter(|it| it.camera == camera).count());
-            Bookmark { camera, earlier, count, within, time: self.time, since: Instant::now() }
-        });
+        let index = shots.iter().rposition(|shot| shot.from <= time)?;
+        let shot = &shots[index];
+        Some(Bookmark {
+            camera: shot.camera.clone(),
+            shot_index: shots_of(&shots[..index], &shot.camera).len(),
+            shot_count: shots_of(shots, &shot.camera).len(),
+            time_into_shot: time - shot.from,
+            clock_time: time,
+            created: Instant::now(),
+        })
     }
 
-    /// Goes to it, once the new version's shots are known.
-    pub(super) fn follow_bookmark(&mut self) {
-        let is_known = self.survey.is_sure() && !self.is_busy();
-        let Some(mark) = self.bookmark.take_if(|_| is_known).filter(|it| it.time == self.time && self.is_paused())
-        else {
-            return;
-        };
-        let Some(outline) = self.outline().filter(|it| !matches!(it.ending, Ending::Fails(_))) else { return };
-        let shots: Vec<_> = outline.timeline.shots.iter().filter(|it| it.camera == mark.camera).collect();
-        // If the camera has gained or lost a shot, there is no telling which this was.
-        if let Some(shot) = shots.get(mark.earlier).filter(|_| shots.len() == mark.count) {
-            self.seek((shot.from + mark.within).min(shot.to - Time::TICK).max(shot.from));
+    pub fn was_set_at(&self, clock_time: Time) -> bool {
+        self.clock_time == clock_time
+    }
+
+    /// Whether the window should keep its old picture, since the clock may be about to move.
+    pub fn holds_picture(&self, clock_time: Time) -> bool {
+        self.was_set_at(clock_time) && self.created.elapsed() < PICTURE_HOLD
+    }
+
+    /// The same place in the same shot of a new outline.
+    pub fn time_in(&self, outline: &Outline) -> Option<Time> {
+        if matches!(outline.ending, Ending::Fails(_)) {
+            return None;
         }
-    }
-
-    /// Whether the world is on its way to the moment that should be shown.
-    pub fn is_between(&self) -> bool {
-        self.is_busy() || self.bookmark.as_ref().is_some_and(|it| it.time == self.time && it.since.elapsed() < PATIENCE)
+        let shots = shots_of(&outline.timeline.shots, &self.camera);
+        // If the camera has gained or lost a shot, there is no telling which one this was.
+        if shots.len() != self.shot_count {
+            return None;
+        }
+        let shot = shots.get(self.shot_index)?;
+        Some((shot.from + self.time_into_shot).min(shot.to - Time::TICK).max(shot.from))
     }
 }

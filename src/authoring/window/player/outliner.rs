@@ -1,181 +1,218 @@
-//! Finds all that the last sequence holds, or a whole playtest, by running ahead of the clock in slices.
+//! Finds the outline of the last sequence, or of a playtest, by running ahead of the clock in slices of real time.
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use crate::authoring::check::{Checker, Finding, PATIENCE};
+use super::outline::{Ending, Outline};
+use crate::authoring::check::{Checker, PATIENCE};
 use crate::engine::limits;
-use crate::engine::math::{Rate, Time};
-use crate::engine::playback::{Playback, Run, Timeline};
-use crate::engine::script::{Fault, Timing};
+use crate::engine::math::Time;
+use crate::engine::playback::{Playback, Run, RunAhead};
 use crate::engine::value::Text;
 
-/// The least rest between two surveys that input has called for, so that a moving mouse does not cost a core.
-const REST: Duration = Duration::from_millis(400);
-
-pub struct Outline {
-    pub name: Text,
-    pub start: Time,
-    /// As far as is known.
-    pub end: Time,
-    /// The time of the step before that.
-    last: Time,
-    pub ending: Ending,
-    pub timeline: Timeline,
-    pub findings: Vec<Finding>,
-    /// The waits and actions of a sequence that has been run to its end, in their order.
-    pub timings: Vec<Timing>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Ending {
-    /// The run ahead is still under way.
-    Unknown,
-    Ends,
-    AwaitsInput,
-    TooLong,
-    Fails(Fault),
-}
-
-impl Outline {
-    /// The last tick in which the sequence plays.
-    pub fn last_tick(&self) -> Time {
-        self.last.max(self.start)
-    }
-
-    pub fn last_frame(&self, rate: Rate) -> Time {
-        self.start + rate.time_at(rate.frame_at(self.last_tick() - self.start))
-    }
-}
+/// Input makes the outline stale. So that a moving mouse does not cost a core, the next scan waits at least this
+/// long, and at least this many times as long as the last one took.
+const MIN_REST: Duration = Duration::from_millis(400);
+const REST_FACTOR: u32 = 4;
+/// The deadline is looked at only this often, since most steps are very short.
+const STEPS_PER_DEADLINE_CHECK: u64 = 8;
 
 #[derive(Default)]
-pub struct Survey {
-    /// The sequence that it is of, and the step in which that began.
-    of: Option<(Text, u64)>,
-    /// The last one found stays on show until the next is whole.
+pub struct Outliner {
+    subject: Option<Subject>,
+    /// The last outline stays on show until the next one is whole.
     outline: Option<Outline>,
-    scout: Option<Scout>,
-    /// Whether input has come that the outline may not allow for.
-    doubted: bool,
-    rested: Option<Instant>,
+    scan: Option<Scan>,
+    /// Whether input or a save has come that the outline may not allow for.
+    is_stale: bool,
+    /// The next scan does not begin before this.
+    rest_until: Option<Instant>,
 }
 
-struct Scout {
+/// The sequence or the playtest that is outlined.
+#[derive(Clone, PartialEq)]
+struct Subject {
+    name: Text,
+    first_step: u64,
+}
+
+/// One run ahead, from the subject's first step to its end.
+struct Scan {
     run: Run,
-    checker: Checker,
-    next: u64,
-    /// The step since which the sequence has waited on a function.
-    waiting: Option<u64>,
-    spent: Duration,
+    observer: Observer,
+    time_spent: Duration,
 }
 
-impl Survey {
+/// What a scan has seen so far.
+struct Observer {
+    checker: Checker,
+    first_step: u64,
+    next_step: u64,
+    /// The step since which the sequence has been waiting on a function, if it is.
+    waiting_since: Option<u64>,
+}
+
+/// Where an outline stops, and why.
+struct End {
+    time: Time,
+    ending: Ending,
+}
+
+impl Outliner {
     pub fn outline(&self) -> Option<&Outline> {
         self.outline.as_ref()
     }
 
     pub fn is_running(&self) -> bool {
-        self.scout.is_some()
+        self.scan.is_some()
     }
 
-    pub fn is_sure(&self) -> bool {
-        !self.doubted && self.scout.is_none()
+    pub fn is_up_to_date(&self) -> bool {
+        !self.is_stale && self.scan.is_none()
     }
 
-    pub fn doubt(&mut self) {
-        self.doubted = true;
+    /// Asks for another scan, after any that is under way and a rest.
+    pub fn mark_stale(&mut self) {
+        self.is_stale = true;
     }
 
-    /// For a new version of the script.
-    pub fn redo(&mut self) {
-        self.scout = None;
-        self.doubted = true;
-        self.rested = None;
+    /// Asks for another scan at once, for a new version of the script.
+    pub fn start_over(&mut self) {
+        self.scan = None;
+        self.is_stale = true;
+        self.rest_until = None;
     }
 
-    /// Returns whether the outline has changed.
+    /// Scans until the deadline, if a scan is due. Returns whether the outline has changed.
     pub fn work(&mut self, playback: &Playback, deadline: Instant) -> bool {
         let began = Instant::now();
-        let had = self.outline.is_some();
-        let run = playback.run();
-        let sequence = run.checkpoint().map(|checkpoint| (checkpoint.sequence.clone(), checkpoint.step));
-        let last = run.playtest_end().map(|_| ("playtest".into(), 0)).or(sequence);
-        if last != self.of {
-            *self = Survey { of: last, doubted: true, ..Survey::default() };
+        let live = playback.run();
+        let had_outline = self.outline.is_some();
+        let latest_subject = Subject::of(live);
+        if latest_subject != self.subject {
+            *self = Outliner { subject: latest_subject, is_stale: true, ..Outliner::default() };
         }
-        let Some((name, first)) = self.of.clone() else { return had };
-        let outline = |checker: &Checker, end: Time, ending: Ending| Outline {
-            name,
-            start: run.time_of(first),
-            end,
-            last: run.time_of(run.step_at(end).saturating_sub(1)),
-            timeline: checker.timeline.clone(),
-            findings: checker.findings(ending == Ending::Ends),
-            timings: Vec::new(),
-            ending,
-        };
-        if self.scout.is_none() && self.doubted && self.rested.is_none_or(|rested| began >= rested) {
-            self.doubted = false;
-            let checker = Checker::default();
+        let Some(subject) = &self.subject else { return had_outline };
+
+        let has_rested = self.rest_until.is_none_or(|rest_until| began >= rest_until);
+        if self.scan.is_none() && self.is_stale && has_rested {
+            self.is_stale = false;
             match playback.rehearsal() {
-                Ok(run) => self.scout = Some(Scout { run, checker, next: first, waiting: None, spent: Duration::ZERO }),
+                Ok(run) => self.scan = Some(Scan::new(run, subject.first_step)),
                 Err(fault) => {
-                    self.outline = Some(outline(&checker, run.time_of(first), Ending::Fails(fault)));
+                    let end = End { time: live.time_of(subject.first_step), ending: Ending::Fails(fault) };
+                    self.outline = Some(subject.outline(live, &Checker::default(), end));
                     return true;
                 }
             }
         }
-        let Some(scout) = &mut self.scout else { return false };
-        let found = scout.go(first, deadline);
-        scout.spent += began.elapsed();
-        match found {
-            Some((end, ending)) => {
-                let timings = scout.run.ledger().map(|it| it.timed.clone()).unwrap_or_default();
-                self.outline = Some(Outline { timings, ..outline(&scout.checker, end, ending) });
-                self.rested = Some(Instant::now() + REST.max(4 * scout.spent));
-                self.scout = None;
-            }
-            None if self.outline.as_ref().is_some_and(|outline| outline.ending != Ending::Unknown) => return false,
-            None => self.outline = Some(outline(&scout.checker, run.time_of(scout.next), Ending::Unknown)),
+        let Some(scan) = &mut self.scan else { return false };
+
+        let end = scan.run_until(deadline);
+        scan.time_spent += began.elapsed();
+        if let Some(end) = end {
+            let mut outline = subject.outline(live, &scan.observer.checker, end);
+            outline.timings = scan.run.ledger().map(|source_map| source_map.timed.clone()).unwrap_or_default();
+            self.outline = Some(outline);
+            self.rest_until = Some(Instant::now() + MIN_REST.max(REST_FACTOR * scan.time_spent));
+            self.scan = None;
+            return true;
         }
+        // A partial outline is shown only while there is no whole one.
+        if self.outline.as_ref().is_some_and(|outline| outline.ending != Ending::Unknown) {
+            return false;
+        }
+        let end = End { time: live.time_of(scan.observer.next_step), ending: Ending::Unknown };
+        self.outline = Some(subject.outline(live, &scan.observer.checker, end));
         true
     }
 }
 
-impl Scout {
-    /// Steps on until the deadline, or until it can tell how the sequence that began in step `first` ends.
-    fn go(&mut self, first: u64, deadline: Instant) -> Option<(Time, Ending)> {
-        loop {
-            let time = self.run.time_of(self.next);
-            if let Err(fault) = self.run.step() {
-                return Some((time, Ending::Fails(fault)));
-            }
-            let has_ended = || {
-                self.run.world().actions.playing().is_none() || self.run.checkpoint().is_none_or(|it| it.step != first)
-            };
-            match self.run.playtest_end() {
-                Some(end) if time >= end => return Some((end, Ending::Ends)),
-                None if has_ended() => {
-                    self.checker.miss(&self.run.world().edits.missed);
-                    return Some((self.run.sequence_end().unwrap_or(time), Ending::Ends));
-                }
-                _ => {}
-            }
-            self.checker.observe(&self.run);
-            self.waiting = self.run.may_await_input().then(|| self.waiting.unwrap_or(self.next));
-            self.next += 1;
-            if let Some(since) =
-                self.waiting.map(|step| self.run.time_of(step)).filter(|since| (time - *since).seconds() > PATIENCE)
-            {
-                return Some((since, Ending::AwaitsInput));
-            }
-            if (time - self.run.time_of(first)).seconds() > limits::SEARCH_SECONDS as f64
-                && self.run.playtest_end().is_none()
-            {
-                return Some((time, Ending::TooLong));
-            }
-            if self.next.is_multiple_of(8) && Instant::now() >= deadline {
-                return None;
-            }
+impl Subject {
+    /// The run's playtest, or else the last sequence to have begun in it.
+    fn of(run: &Run) -> Option<Subject> {
+        if run.playtest_end().is_some() {
+            return Some(Subject { name: "playtest".into(), first_step: 0 });
         }
+        let checkpoint = run.checkpoint()?;
+        Some(Subject { name: checkpoint.sequence.clone(), first_step: checkpoint.step })
+    }
+
+    fn outline(&self, live: &Run, checker: &Checker, end: End) -> Outline {
+        Outline {
+            name: self.name.clone(),
+            start: live.time_of(self.first_step),
+            end: end.time,
+            step_before_end: live.time_of(live.step_at(end.time).saturating_sub(1)),
+            timeline: checker.timeline.clone(),
+            findings: checker.findings(end.ending == Ending::Ends),
+            timings: Vec::new(),
+            ending: end.ending,
+        }
+    }
+}
+
+impl Scan {
+    fn new(run: Run, first_step: u64) -> Scan {
+        let observer = Observer { checker: Checker::default(), first_step, next_step: first_step, waiting_since: None };
+        Scan { run, observer, time_spent: Duration::ZERO }
+    }
+
+    /// Returns None if the deadline comes before the end is found.
+    fn run_until(&mut self, deadline: Instant) -> Option<End> {
+        let observer = &mut self.observer;
+        let stopped = self.run.run_ahead(|run| {
+            if let Some(end) = observer.observe(run) {
+                return ControlFlow::Break(Some(end));
+            }
+            if observer.next_step.is_multiple_of(STEPS_PER_DEADLINE_CHECK) && Instant::now() >= deadline {
+                return ControlFlow::Break(None);
+            }
+            ControlFlow::Continue(())
+        });
+        match stopped {
+            Ok(end) => end,
+            Err(fault) => Some(End { time: self.run.time_of(observer.next_step), ending: Ending::Fails(fault) }),
+        }
+    }
+}
+
+impl Observer {
+    /// Takes in the step that has just been run. Returns the end, once that can be told.
+    fn observe(&mut self, run: &Run) -> Option<End> {
+        let time = run.time_of(self.next_step);
+        let playtest_end = run.playtest_end();
+        match playtest_end {
+            Some(end) if time >= end => return Some(End { time: end, ending: Ending::Ends }),
+            None if self.has_sequence_ended(run) => {
+                self.checker.miss(&run.world().edits.missed);
+                return Some(End { time: run.sequence_end().unwrap_or(time), ending: Ending::Ends });
+            }
+            _ => {}
+        }
+        self.checker.observe(run);
+        if run.may_await_input() {
+            self.waiting_since.get_or_insert(self.next_step);
+        } else {
+            self.waiting_since = None;
+        }
+        self.next_step += 1;
+
+        if let Some(since) = self.waiting_since.map(|step| run.time_of(step))
+            && (time - since).seconds() > PATIENCE
+        {
+            return Some(End { time: since, ending: Ending::AwaitsInput });
+        }
+        let seconds_played = (time - run.time_of(self.first_step)).seconds();
+        if playtest_end.is_none() && seconds_played > limits::SEARCH_SECONDS as f64 {
+            return Some(End { time, ending: Ending::TooLong });
+        }
+        None
+    }
+
+    /// A sequence also ends when another replaces it.
+    fn has_sequence_ended(&self, run: &Run) -> bool {
+        run.world().actions.playing().is_none()
+            || run.checkpoint().is_none_or(|checkpoint| checkpoint.step != self.first_step)
     }
 }

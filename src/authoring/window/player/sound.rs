@@ -1,79 +1,129 @@
-//! What the player sends to the speaker: the sound at its clock's time.
+//! Tells the speaker what to play, so that the sound follows the player's clock.
 
-use super::Player;
+use super::outline::Outline;
 use crate::authoring::sound::{Order, Speaker};
+use crate::authoring::window::notices::Notices;
 use crate::engine::math::Time;
-use crate::engine::playback::{SoundSegment, Soundtrack};
+use crate::engine::playback::{Playback, SoundSegment, Soundtrack};
 
-/// Seconds for which the sound goes on by itself between two pictures, and that a drag of the playhead sounds.
-const LEEWAY: f64 = 0.35;
-const PIECE: f64 = 0.12;
+/// Seconds for which the sound goes on by itself between two pictures.
+const BUFFER_SECONDS: f64 = 0.35;
+/// Seconds of sound that one move of the playhead plays.
+const SCRUB_SECONDS: f64 = 0.12;
 
-#[derive(Default)]
-pub struct Sound {
-    /// What the live run has lately sounded.
-    score: Soundtrack,
-    /// None until there is first something to play, and then None within if there is no device.
-    speaker: Option<Option<Speaker>>,
-    /// Whether the clock has been moved by other than playing, since the last order.
-    pub has_jumped: bool,
-    was_running: bool,
+/// What the sound needs to know of the player's clock.
+pub struct ClockState {
+    pub time: Time,
+    /// The time of the last step that was played.
+    pub world_time: Time,
+    pub speed: f64,
+    pub is_running: bool,
+    pub is_replaying: bool,
+    pub is_scrubbing: bool,
+    /// The moment ahead at which the clock will loop or pause.
+    pub next_stop: Option<Time>,
 }
 
-impl Player {
-    /// Takes in the step that has just been played. `follows` says whether the one before was taken in.
-    pub(super) fn hear(&mut self, follows: bool) {
-        if !follows {
-            self.sound.score = Soundtrack::default();
-        }
-        self.sound.score.observe(&self.playback.world(), self.playback.run().time());
+/// The audio device is opened only once there is something to play.
+#[derive(Default)]
+enum Device {
+    #[default]
+    NotOpened,
+    Open(Speaker),
+    Unavailable,
+}
+
+#[derive(Default)]
+pub struct Audio {
+    /// The sounds of the last few live steps.
+    recent: Soundtrack,
+    device: Device,
+    /// Whether a seek has moved the clock since the speaker was last told what to play.
+    has_seeked: bool,
+    was_playing: bool,
+}
+
+impl Audio {
+    /// Notes the sounds of the step that has just been played.
+    pub fn observe(&mut self, playback: &Playback) {
+        self.recent.observe(&playback.world(), playback.run().time());
+    }
+
+    /// The same, for a step that does not follow the last one observed.
+    pub fn observe_after_gap(&mut self, playback: &Playback) {
+        self.recent = Soundtrack::default();
+        self.observe(playback);
+    }
+
+    pub fn note_seek(&mut self) {
+        self.has_seeked = true;
     }
 
     /// Brings the speaker up to date.
-    pub fn sound_out(&mut self) {
-        // During a save the sound plays on by itself. During a seek it has nothing to play yet.
-        let is_running = self.is_running();
-        let is_busy = self.is_busy();
-        if is_busy && !self.sound.has_jumped && is_running {
+    pub fn update(&mut self, clock: &ClockState, outline: Option<&Outline>, notices: &mut Notices) {
+        // While a save is replayed, the sound plays on by itself. During a seek it has nothing to play yet.
+        if clock.is_replaying && clock.is_running && !self.has_seeked {
             return;
         }
-        let is_dragged = self.scrubbing && self.sound.has_jumped && !is_busy;
-        let was_running = std::mem::replace(&mut self.sound.was_running, is_running && !is_busy);
-        self.sound.score.forget(self.time - Time::from_seconds(LEEWAY));
-        let order = match (self.sound.was_running, is_dragged) {
-            (true, _) => self.order(LEEWAY * self.speed, self.speed),
-            (_, true) => self.order(PIECE, 1.0),
-            _ if was_running => Order::default(),
-            _ => return,
+        let is_playing = clock.is_running && !clock.is_replaying;
+        let was_playing = std::mem::replace(&mut self.was_playing, is_playing);
+        let has_scrubbed = clock.is_scrubbing && self.has_seeked && !clock.is_replaying;
+        self.recent.forget(clock.time - Time::from_seconds(BUFFER_SECONDS));
+        let order = if is_playing {
+            self.order(clock, outline, BUFFER_SECONDS * clock.speed, clock.speed)
+        } else if has_scrubbed {
+            self.order(clock, outline, SCRUB_SECONDS, 1.0)
+        } else if was_playing {
+            // An empty order silences the speaker.
+            Order::default()
+        } else {
+            return;
         };
-        self.sound.has_jumped &= is_busy;
-        if self.sound.speaker.is_none() && !order.cues.is_empty() {
-            let opened =
-                Speaker::open().map_err(|cause| self.notices.note(format!("{cause}, so the window is silent")));
-            self.sound.speaker = Some(opened.ok());
+        if !clock.is_replaying {
+            self.has_seeked = false;
         }
-        self.sound.speaker.iter().flatten().for_each(|speaker| speaker.play(order.clone()));
+        if matches!(self.device, Device::NotOpened) && !order.cues.is_empty() {
+            self.device = open_device(notices);
+        }
+        if let Device::Open(speaker) = &self.device {
+            speaker.play(order);
+        }
     }
 
-    fn order(&self, seconds: f64, speed: f64) -> Order {
-        let now = self.playback.run().time();
-        let mut until = self.time + Time::from_seconds(seconds);
-        let horizon = until + Time::from_seconds(LEEWAY);
-        let begun = self
-            .sound
-            .score
-            .cues
-            .iter()
-            .map(|cue| SoundSegment { to: cue.release.map_or(horizon, |_| cue.to), ..cue.clone() });
-        // The outline knows what is about to begin, so that it starts on its sample and not at the next picture.
-        let known = self.outline().into_iter().flat_map(|outline| &outline.timeline.score.cues);
-        let coming = known.filter(|cue| now < cue.from && cue.from < horizon).map(|cue| SoundSegment {
-            gains: cue.gains.iter().copied().take_while(|key| key.0 < horizon).collect(),
-            ..cue.clone()
-        });
-        if let Some(end) = self.next_stop().filter(|_| !self.scrubbing) {
-            until = until.min(end);
+    /// What to play for the next `seconds` of the clock.
+    fn order(&self, clock: &ClockState, outline: Option<&Outline>, seconds: f64, speed: f64) -> Order {
+        let mut until = clock.time + Time::from_seconds(seconds);
+        let horizon = until + Time::from_seconds(BUFFER_SECONDS);
+        let mut segments = Vec::new();
+        for segment in &self.recent.cues {
+            // A sound that has not been stopped is taken to go on.
+            let to = if segment.release.is_some() { segment.to } else { horizon };
+            segments.push(SoundSegment { to, ..segment.clone() });
         }
-        Order { cues: begun.chain(coming).collect(), time: self.time, until, speed, is_jump: self.sound.has_jumped }
+        // The outline knows what is about to begin, so that it starts on its sample and not at the next picture.
+        if let Some(outline) = outline {
+            for segment in &outline.timeline.score.cues {
+                if clock.world_time < segment.from && segment.from < horizon {
+                    let gains = segment.gains.iter().copied().take_while(|(time, _)| *time < horizon).collect();
+                    segments.push(SoundSegment { gains, ..segment.clone() });
+                }
+            }
+        }
+        if !clock.is_scrubbing
+            && let Some(stop) = clock.next_stop
+        {
+            until = until.min(stop);
+        }
+        Order { cues: segments, time: clock.time, until, speed, is_jump: self.has_seeked }
+    }
+}
+
+fn open_device(notices: &mut Notices) -> Device {
+    match Speaker::open() {
+        Ok(speaker) => Device::Open(speaker),
+        Err(cause) => {
+            notices.note(format!("{cause}, so the window is silent"));
+            Device::Unavailable
+        }
     }
 }

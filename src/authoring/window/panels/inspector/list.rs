@@ -2,16 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, FontId, Frame, ScrollArea, Sense, Stroke, TextEdit, Ui, pos2, vec2};
+use egui::{Align2, FontId, Frame, Painter, PointerButton, Pos2, Rect, ScrollArea, Sense, Stroke, TextEdit, Ui};
+use egui::{pos2, vec2};
 
 use crate::authoring::render::theme;
 use crate::authoring::window::lua;
+use crate::authoring::window::panels::style::truncated_line;
 use crate::engine::value::{NodeId, Object, Text};
 use crate::engine::world::World;
 
-const ROW: f32 = 21.0;
+/// In points.
+const ROW_HEIGHT: f32 = 21.0;
 const INDENT: f32 = 14.0;
+/// Deeper rows are indented no further, so that their names still fit.
+const MAX_INDENTS: usize = 12;
+/// The list's share of the inspector's height. The tree of nodes gets more than a flat list.
+const LIST_HEIGHT_FRACTION: f32 = 0.2;
+const TREE_HEIGHT_FRACTION: f32 = 0.36;
 
 #[derive(Default, Clone, Copy, PartialEq)]
 enum Tab {
@@ -25,33 +32,42 @@ enum Tab {
 pub struct List {
     tab: Tab,
     search: String,
-    /// By name, which outlasts a save.
+    /// The nodes whose children are shown. They are kept by name, which outlasts a save.
     unfolded: BTreeSet<Text>,
 }
 
+pub struct Click {
+    pub object: Object,
+    pub is_double: bool,
+}
+
+struct Row {
+    object: Object,
+    /// How many ancestors it has. It is None in a flat list.
+    depth: Option<usize>,
+}
+
 impl List {
-    /// Returns what has been clicked, and whether twice.
-    pub fn show(&mut self, ui: &mut Ui, world: &World, chosen: Option<Object>) -> Option<(Object, bool)> {
+    pub fn show(&mut self, ui: &mut Ui, world: &World, selected: Option<Object>) -> Option<Click> {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
-            for (tab, title) in [(Tab::Cameras, "Cameras"), (Tab::Nodes, "Nodes"), (Tab::Views, "Views")] {
-                ui.selectable_value(&mut self.tab, tab, title);
-            }
+            ui.selectable_value(&mut self.tab, Tab::Cameras, "Cameras");
+            ui.selectable_value(&mut self.tab, Tab::Nodes, "Nodes");
+            ui.selectable_value(&mut self.tab, Tab::Views, "Views");
             ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(ui.available_width()));
         });
         let rows = self.rows(world);
-        let mut clicked = None;
-        let height = (ui.available_height() * if self.tab == Tab::Nodes { 0.36 } else { 0.2 }).max(2.0 * ROW);
+        let fraction = if self.tab == Tab::Nodes { TREE_HEIGHT_FRACTION } else { LIST_HEIGHT_FRACTION };
+        let height = (ui.available_height() * fraction).max(2.0 * ROW_HEIGHT);
+        let mut click = None;
         Frame::new().fill(theme::WELL).corner_radius(theme::CONTROL_RADIUS).inner_margin(3).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            let area = ScrollArea::vertical().id_salt(self.tab as u8).max_height(height).auto_shrink(false);
-            area.show_rows(ui, ROW, rows.len(), |ui, in_sight| {
-                for (object, depth) in rows.get(in_sight).unwrap_or_default() {
-                    if self.row(ui, world, *object, *depth, chosen == Some(*object)) {
-                        clicked = Some((
-                            *object,
-                            ui.input(|it| it.pointer.button_double_clicked(egui::PointerButton::Primary)),
-                        ));
+            let scroll_area = ScrollArea::vertical().id_salt(self.tab as u8).max_height(height).auto_shrink(false);
+            scroll_area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, visible| {
+                for row in rows.get(visible).unwrap_or_default() {
+                    if self.show_row(ui, world, row, selected == Some(row.object)) {
+                        let is_double = ui.input(|input| input.pointer.button_double_clicked(PointerButton::Primary));
+                        click = Some(Click { object: row.object, is_double });
                     }
                 }
                 if rows.is_empty() {
@@ -59,68 +75,92 @@ impl List {
                 }
             });
         });
-        clicked
+        click
     }
 
-    /// Each with its depth, if the rows are a tree.
-    fn rows(&self, world: &World) -> Vec<(Object, Option<usize>)> {
-        let sought = self.search.trim().to_lowercase();
-        let all: Vec<Object> = match self.tab {
+    /// The tab's objects that match the search. With no search, the nodes are a tree.
+    fn rows(&self, world: &World) -> Vec<Row> {
+        let search = self.search.trim().to_lowercase();
+        let objects: Vec<Object> = match self.tab {
             Tab::Cameras => world.scene.cameras().iter().copied().map(Object::Node).collect(),
             Tab::Views => world.views.ids().map(Object::View).collect(),
-            Tab::Nodes if sought.is_empty() => return self.tree(world),
+            Tab::Nodes if search.is_empty() => return self.tree_rows(world),
             Tab::Nodes => world.scene.iter().map(|(id, _)| Object::Node(id)).collect(),
         };
-        let found = all.into_iter().filter(|object| lua::name(world, *object).to_lowercase().contains(&sought));
-        found.map(|object| (object, None)).collect()
+        let matches_search = |object: &Object| lua::name_of(world, *object).to_lowercase().contains(&search);
+        objects.into_iter().filter(matches_search).map(|object| Row { object, depth: None }).collect()
     }
 
-    fn tree(&self, world: &World) -> Vec<(Object, Option<usize>)> {
+    /// Each root, followed by its descendants as far as they are unfolded.
+    fn tree_rows(&self, world: &World) -> Vec<Row> {
         let roots = world.scene.iter().filter(|(_, node)| node.parent().is_none());
-        let (mut waiting, mut rows): (Vec<(NodeId, usize)>, _) = (roots.map(|(id, _)| (id, 0)).collect(), Vec::new());
-        waiting.reverse();
-        while let Some((id, depth)) = waiting.pop() {
-            rows.push((Object::Node(id), Some(depth)));
+        // The stack holds nodes with their depths. It is popped from the end, so they are pushed in reverse.
+        let mut stack: Vec<(NodeId, usize)> = roots.map(|(id, _)| (id, 0)).collect();
+        stack.reverse();
+        let mut rows = Vec::new();
+        while let Some((id, depth)) = stack.pop() {
+            rows.push(Row { object: Object::Node(id), depth: Some(depth) });
             let node = &world.scene[id];
             if !node.children().is_empty() && self.unfolded.contains(node.name()) {
-                waiting.extend(node.children().iter().rev().map(|child| (*child, depth + 1)));
+                stack.extend(node.children().iter().rev().map(|child| (*child, depth + 1)));
             }
         }
         rows
     }
 
-    /// Returns whether it was chosen.
-    fn row(&mut self, ui: &mut Ui, world: &World, object: Object, depth: Option<usize>, is_chosen: bool) -> bool {
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
+    /// Returns whether the row was clicked, other than on its chevron.
+    fn show_row(&mut self, ui: &mut Ui, world: &World, row: &Row, is_selected: bool) -> bool {
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK);
         let painter = ui.painter();
-        let name = lua::name(world, object);
-        if is_chosen || response.hovered() {
-            painter.rect_filled(rect, 3, if is_chosen { theme::HOVERED } else { theme::CONTROL });
+        if is_selected {
+            painter.rect_filled(rect, 3, theme::HOVERED);
+        } else if response.hovered() {
+            painter.rect_filled(rect, 3, theme::CONTROL);
         }
-        let left = rect.left() + depth.map_or(8.0, |depth| 20.0 + INDENT * depth.min(12) as f32);
-        let (kind, color, has_children) = match object {
-            Object::Node(id) if world.is_live(id) => ("live", theme::ACCENT, !world.scene[id].children().is_empty()),
-            Object::Node(id) => (world.scene[id].kind(), theme::DIM_TEXT, !world.scene[id].children().is_empty()),
-            _ => ("view", theme::DIM_TEXT, false),
+        let name = lua::name_of(world, row.object);
+        let name_left = match row.depth {
+            Some(depth) => rect.left() + 20.0 + INDENT * depth.min(MAX_INDENTS) as f32,
+            None => rect.left() + 8.0,
         };
-        let font = FontId::proportional(11.0);
-        let kind = painter.text(rect.right_center() - vec2(12.0, 0.0), Align2::RIGHT_CENTER, kind, font, color);
-        let mut job = LayoutJob::simple_singleline(name.to_string(), FontId::proportional(13.0), theme::TEXT);
-        job.wrap = TextWrapping::truncate_at_width((kind.left() - left - 6.0).max(10.0));
-        let letters = painter.layout_job(job);
-        painter.galley(pos2(left, rect.center().y - letters.size().y / 2.0), letters, theme::TEXT);
-        if !has_children || depth.is_none() {
+        let kind_rect = paint_kind(painter, rect, world, row.object);
+        let name_width = (kind_rect.left() - name_left - 6.0).max(10.0);
+        let text = truncated_line(painter, name.to_string(), 13.0, name_width);
+        painter.galley(pos2(name_left, rect.center().y - text.size().y / 2.0), text, theme::TEXT);
+
+        let has_children = matches!(row.object, Object::Node(id) if !world.scene[id].children().is_empty());
+        if row.depth.is_none() || !has_children {
             return response.clicked();
         }
-        let centre = pos2(left - 10.0, rect.center().y);
         let is_unfolded = self.unfolded.contains(&name);
-        let chevron = [vec2(-2.0, -4.0), vec2(2.0, 0.0), vec2(-2.0, 4.0)]
-            .map(|it| centre + if is_unfolded { it.yx() } else { it });
-        painter.line(chevron.into(), Stroke::new(1.4, theme::DIM_TEXT));
-        let on_chevron = response.interact_pointer_pos().is_some_and(|at| at.x < left);
-        if on_chevron && response.clicked() && !self.unfolded.remove(&name) {
-            self.unfolded.insert(name);
+        paint_chevron(painter, pos2(name_left - 10.0, rect.center().y), is_unfolded);
+        let is_on_chevron = response.interact_pointer_pos().is_some_and(|at| at.x < name_left);
+        if response.clicked() && is_on_chevron {
+            if is_unfolded {
+                self.unfolded.remove(&name);
+            } else {
+                self.unfolded.insert(name);
+            }
         }
-        response.clicked() && !on_chevron
+        response.clicked() && !is_on_chevron
     }
+}
+
+/// Paints what kind of thing a row is at its right end, and returns the space that took.
+fn paint_kind(painter: &Painter, row: Rect, world: &World, object: Object) -> Rect {
+    let (kind, color) = match object {
+        Object::Node(id) if world.is_live(id) => ("live", theme::ACCENT),
+        Object::Node(id) => (world.scene[id].kind(), theme::DIM_TEXT),
+        _ => ("view", theme::DIM_TEXT),
+    };
+    painter.text(row.right_center() - vec2(12.0, 0.0), Align2::RIGHT_CENTER, kind, FontId::proportional(11.0), color)
+}
+
+/// It points down when unfolded, and otherwise to the right.
+fn paint_chevron(painter: &Painter, centre: Pos2, is_unfolded: bool) {
+    let corners = if is_unfolded {
+        [vec2(-4.0, -2.0), vec2(0.0, 2.0), vec2(4.0, -2.0)]
+    } else {
+        [vec2(-2.0, -4.0), vec2(2.0, 0.0), vec2(-2.0, 4.0)]
+    };
+    painter.line(corners.iter().map(|corner| centre + *corner).collect(), Stroke::new(1.4, theme::DIM_TEXT));
 }

@@ -1,124 +1,155 @@
-//! Choosing another camera for a shot of an edit, from pictures of that very moment.
+//! The camera chooser. It offers each camera for a shot of an edit, as a thumbnail of what it sees at that moment.
 
-use egui::{Align2, Color32, CursorIcon, FontId, Rect, ScrollArea, Sense, Stroke, StrokeKind, TextureId, pos2, vec2};
-use glam::UVec2;
+use egui::{Align2, Color32, CursorIcon, FontId, Rect, RichText, ScrollArea, Sense, Stroke, StrokeKind, TextureId, Ui};
+use egui::{Vec2, vec2};
 
 use crate::authoring::render::theme;
-use crate::authoring::window::desk::Desk;
-use crate::authoring::window::panels::card;
+use crate::authoring::window::model::{Command, TimelineChange};
+use crate::authoring::window::panels::style::{WHOLE_TEXTURE, floating_area, floating_frame};
 use crate::authoring::window::player::Player;
 use crate::engine::edit::FiredCut;
+use crate::engine::playback::TimelineShot;
 use crate::engine::value::Text;
 
-/// The most cameras that are offered, and the square points that each picture takes.
-const MOST: usize = 48;
-const AREA: f32 = 176.0 * 99.0;
-const LABEL: f32 = 20.0;
+const MAX_CAMERAS: usize = 48;
+/// In points. A thumbnail has the picture's shape, within these limits, and always this area.
+const THUMBNAIL_AREA: f32 = 176.0 * 99.0;
+const MIN_ASPECT: f32 = 0.3;
+const MAX_ASPECT: f32 = 3.0;
+const NAME_HEIGHT: f32 = 20.0;
+const GAP: Vec2 = vec2(8.0, 6.0);
 
-pub struct Choices {
+pub struct CameraChooser {
     entry: FiredCut,
-    shot: Text,
-    present: Option<Text>,
-    /// Each camera, once the moment has been reached, and how many have their pictures.
+    shot_id: Text,
+    current_camera: Option<Text>,
+    /// The cameras on offer. The list is empty until the seek into the shot has ended.
     pub cameras: Vec<Text>,
-    pub drawn: usize,
-    /// The player's revision that those are of, and the version of the script that the entry is of.
-    revision: Option<u64>,
+    /// How many of them have their thumbnails. Those are rendered a few in each frame.
+    pub thumbnails_drawn: usize,
+    /// The player's revision that the list and the thumbnails are of.
+    listed_revision: Option<u64>,
+    /// The count of reloads when it opened. The entry is of that version of the script.
     reloads: u64,
+    /// Whether it has yet to be shown. The click that opened it must not count as a click elsewhere.
     is_new: bool,
 }
 
-impl Choices {
-    /// Stops the clock within the shot.
-    pub fn open(player: &mut Player, shot: &crate::engine::playback::TimelineShot) -> Option<Choices> {
-        let entry = shot.entry.clone()?;
-        let id = shot.id.clone()?;
-        let reloads = player.playback.reloads;
-        player.pause();
+impl CameraChooser {
+    /// Pauses the clock within the shot. Returns None for a shot that is not of an edit.
+    pub fn open(player: &Player, shot: &TimelineShot, commands: &mut Vec<Command>) -> Option<CameraChooser> {
+        let chooser = CameraChooser {
+            entry: shot.entry.clone()?,
+            shot_id: shot.id.clone()?,
+            current_camera: shot.camera.clone(),
+            cameras: Vec::new(),
+            thumbnails_drawn: 0,
+            listed_revision: None,
+            reloads: player.playback.reloads,
+            is_new: true,
+        };
+        commands.push(Command::Pause);
         if !(shot.from..shot.to).contains(&player.time()) {
-            player.seek(shot.from + (shot.to - shot.from).scaled(0.5));
+            let middle = shot.from + (shot.to - shot.from).scaled(0.5);
+            commands.push(Command::Seek(middle));
         }
-        let present = shot.camera.clone();
-        Some(Choices { entry, shot: id, present, cameras: Vec::new(), drawn: 0, revision: None, reloads, is_new: true })
+        Some(chooser)
     }
 
-    pub fn texture(place: usize) -> TextureId {
-        TextureId::User(1 + place as u64)
+    /// The texture of the thumbnail with this index. Number 0 is the outside view's inset.
+    pub fn texture(index: usize) -> TextureId {
+        TextureId::User(1 + index as u64)
     }
 
     /// In points.
-    pub fn picture_size(player: &Player) -> egui::Vec2 {
-        let UVec2 { x, y } = player.playback.world().screen.size;
-        let aspect = (x as f32 / y as f32).clamp(0.3, 3.0);
-        vec2((AREA * aspect).sqrt(), (AREA / aspect).sqrt()).round()
+    pub fn thumbnail_size(player: &Player) -> Vec2 {
+        let picture = player.playback.world().screen.size;
+        let aspect = (picture.x as f32 / picture.y as f32).clamp(MIN_ASPECT, MAX_ASPECT);
+        vec2((THUMBNAIL_AREA * aspect).sqrt(), (THUMBNAIL_AREA / aspect).sqrt()).round()
     }
 
-    /// Returns whether it stays open.
-    pub fn show(&mut self, egui: &egui::Context, stage: Rect, player: &mut Player, desk: &mut Desk) -> bool {
-        if self.revision != Some(player.revision) && !player.is_between() {
-            let scene = &player.playback.world().scene;
-            self.cameras = scene.cameras().iter().take(MOST).map(|id| scene[*id].name().clone()).collect();
-            self.drawn = 0;
-            self.revision = Some(player.revision);
+    /// Returns whether it stays open. A choice, a click elsewhere, playing on and a save all close it.
+    pub fn show(&mut self, egui: &egui::Context, viewport: Rect, player: &Player, commands: &mut Vec<Command>) -> bool {
+        if self.listed_revision != Some(player.revision) && !player.is_in_transit() {
+            self.list_cameras(player);
         }
         if self.cameras.is_empty() {
-            return self.revision.is_none();
+            let is_still_seeking = self.listed_revision.is_none();
+            return is_still_seeking;
         }
-        let picture = Choices::picture_size(player);
-        let (area, frame) = card("choices");
-        let mut chosen = None;
-        let pitch = picture + vec2(8.0, LABEL + 6.0);
-        let columns = ((stage.width() - 60.0) / pitch.x).max(1.0) as usize;
-        let columns = self.cameras.len().div_ceil(self.cameras.len().div_ceil(columns).max(1)).max(1);
-        let shown =
-            area.pivot(Align2::CENTER_BOTTOM).fixed_pos(stage.center_bottom() - vec2(0.0, 8.0)).show(egui, |ui| {
-                frame.inner_margin(10).show(ui, |ui| {
-                    ui.label(
-                        egui::RichText::new(format!("Camera for shot {}", self.shot)).size(14.0).color(theme::ACCENT),
-                    );
-                    let whole = pitch * vec2(columns as f32, self.cameras.len().div_ceil(columns) as f32);
-                    let height = whole.y.min(stage.height() - 70.0).max(LABEL);
-                    ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-                        let (all, _) = ui.allocate_exact_size(whole - vec2(8.0, 6.0), Sense::hover());
-                        for (place, name) in self.cameras.iter().enumerate() {
-                            let corner = all.min + pitch * vec2((place % columns) as f32, (place / columns) as f32);
-                            if self.choice(ui, Rect::from_min_size(corner, picture), place) {
-                                chosen = Some(name.clone());
-                            }
-                        }
-                    });
-                });
+        let mut clicked = None;
+        let bottom_centre = viewport.center_bottom() - vec2(0.0, 8.0);
+        let panel = floating_area("choices").pivot(Align2::CENTER_BOTTOM).fixed_pos(bottom_centre).show(egui, |ui| {
+            floating_frame().inner_margin(10).show(ui, |ui| {
+                ui.label(RichText::new(format!("Camera for shot {}", self.shot_id)).size(14.0).color(theme::ACCENT));
+                clicked = self.show_grid(ui, viewport, CameraChooser::thumbnail_size(player));
             });
-        if self.drawn < self.cameras.len() {
+        });
+        if self.thumbnails_drawn < self.cameras.len() {
             egui.request_repaint();
         }
-        let is_left = !std::mem::take(&mut self.is_new) && shown.response.clicked_elsewhere();
-        chosen
-            .iter()
-            .filter(|it| Some(*it) != self.present.as_ref())
-            .for_each(|name| desk.recast(player, &self.entry, name));
-        chosen.is_none() && !is_left && player.is_paused() && player.playback.reloads == self.reloads
+        if let Some(camera) = clicked {
+            if self.current_camera.as_ref() != Some(&camera) {
+                commands
+                    .push(Command::WriteTimelineChange(TimelineChange::Camera { entry: self.entry.clone(), camera }));
+            }
+            return false;
+        }
+        let is_dismissed = !self.is_new && panel.response.clicked_elsewhere();
+        self.is_new = false;
+        !is_dismissed && player.is_paused() && player.playback.reloads == self.reloads
     }
 
-    /// Returns whether it was clicked.
-    fn choice(&self, ui: &mut egui::Ui, rect: Rect, place: usize) -> bool {
-        let name = &self.cameras[place];
-        let whole = rect.with_max_y(rect.bottom() + LABEL);
-        let response = ui.interact(whole, ui.id().with(place), Sense::CLICK).on_hover_cursor(CursorIcon::PointingHand);
-        let painter = ui.painter_at(whole.expand(3.0));
-        let all = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
-        painter.rect_filled(rect, 0, theme::WELL);
-        if place < self.drawn {
-            painter.image(Choices::texture(place), rect, all, Color32::WHITE);
-        }
-        let lit = if self.present.as_ref() == Some(name) {
+    fn list_cameras(&mut self, player: &Player) {
+        let scene = &player.playback.world().scene;
+        self.cameras = scene.cameras().iter().take(MAX_CAMERAS).map(|id| scene[*id].name().clone()).collect();
+        self.thumbnails_drawn = 0;
+        self.listed_revision = Some(player.revision);
+    }
+
+    /// Returns the camera that was clicked.
+    fn show_grid(&self, ui: &mut Ui, viewport: Rect, thumbnail_size: Vec2) -> Option<Text> {
+        let cell_size = thumbnail_size + vec2(0.0, NAME_HEIGHT) + GAP;
+        // It takes as few rows as fit, and then as few columns, so that the rows are evenly filled.
+        let max_columns = ((viewport.width() - 60.0) / cell_size.x).max(1.0) as usize;
+        let rows = self.cameras.len().div_ceil(max_columns);
+        let columns = self.cameras.len().div_ceil(rows);
+        let grid_size = cell_size * vec2(columns as f32, rows as f32);
+        let height = grid_size.y.min(viewport.height() - 70.0).max(NAME_HEIGHT);
+
+        let mut clicked = None;
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            let (grid, _) = ui.allocate_exact_size(grid_size - GAP, Sense::hover());
+            for (index, camera) in self.cameras.iter().enumerate() {
+                let top_left = grid.min + cell_size * vec2((index % columns) as f32, (index / columns) as f32);
+                if self.show_thumbnail(ui, Rect::from_min_size(top_left, thumbnail_size), index) {
+                    clicked = Some(camera.clone());
+                }
+            }
+        });
+        clicked
+    }
+
+    /// Shows a thumbnail with its camera's name below it. Returns whether it was clicked.
+    fn show_thumbnail(&self, ui: &Ui, rect: Rect, index: usize) -> bool {
+        let camera = &self.cameras[index];
+        let with_name = rect.with_max_y(rect.bottom() + NAME_HEIGHT);
+        let response = ui.interact(with_name, ui.id().with(index), Sense::CLICK);
+        let response = response.on_hover_cursor(CursorIcon::PointingHand);
+        let highlight = if self.current_camera.as_ref() == Some(camera) {
             Some(theme::ACCENT)
         } else {
             response.hovered().then_some(theme::TEXT)
         };
-        painter.rect_stroke(rect, 0, Stroke::new(2.0, lit.unwrap_or(theme::EDGE)), StrokeKind::Inside);
+        let painter = ui.painter_at(with_name.expand(3.0));
+        painter.rect_filled(rect, 0, theme::WELL);
+        if index < self.thumbnails_drawn {
+            painter.image(CameraChooser::texture(index), rect, WHOLE_TEXTURE, Color32::WHITE);
+        }
+        painter.rect_stroke(rect, 0, Stroke::new(2.0, highlight.unwrap_or(theme::EDGE)), StrokeKind::Inside);
+        let name_color = highlight.unwrap_or(theme::DIM_TEXT);
         let below = rect.left_bottom() + vec2(0.0, 3.0);
-        painter.text(below, Align2::LEFT_TOP, name, FontId::proportional(12.5), lit.unwrap_or(theme::DIM_TEXT));
+        painter.text(below, Align2::LEFT_TOP, camera, FontId::proportional(12.5), name_color);
         response.clicked()
     }
 }

@@ -1,17 +1,13 @@
-//! The ends of shots, blends and lines, which a drag moves by changing the number that put them there.
+//! The ends of shots, blends and subtitles that can be dragged: which one the pointer is on, what in the script put
+//! it there, and what change moves it.
 
 use std::ops::Range;
 
-use egui::{Align2, CursorIcon, FontId, Painter, PointerButton, Pos2, Rangef, Rect, Stroke as Pen, Ui, pos2, vec2};
+use egui::{Pos2, Rangef};
 
-use super::choices::Choices;
-use super::ruler::Scale;
-use super::tracks::{SHOTS, SUBTITLES, chip};
-use crate::authoring::render::theme;
-use crate::authoring::window::desk::Desk;
-use crate::authoring::window::player::{Outline, Player};
-use crate::authoring::window::pointer::{Pointer, Stroke};
-use crate::authoring::writeback::{Patch, Writer};
+use super::geometry::{Geometry, SHOT_TRACK, SUBTITLE_TRACK};
+use crate::authoring::window::model::TimelineChange;
+use crate::authoring::window::player::Outline;
 use crate::engine::edit::{CutKey, FiredCut};
 use crate::engine::error::{Result, invalid};
 use crate::engine::math::Time;
@@ -19,229 +15,132 @@ use crate::engine::playback::{TimelineShot, key_for};
 use crate::engine::script::Timing;
 use crate::engine::source_line::SourceLine;
 
-/// Points within which an end can be taken hold of, and within which a cut goes to a cue.
-const GRIP: f32 = 5.0;
+/// How many points the pointer may be from an end, to drag it.
+pub const GRIP_RADIUS: f32 = 5.0;
+/// A dragged cut snaps to a cue within this many points.
+const CUE_SNAP_RADIUS: f32 = 2.5;
+/// A blend ends at the tip of its wedge, which is in the upper half of the shot's bar.
+const BLEND_TRACK: Rangef = Rangef { min: SHOT_TRACK.min, max: SHOT_TRACK.max / 2.0 };
 
-#[derive(Default)]
-pub struct Ends {
-    pointer: Pointer,
-    held: Option<Held>,
-    /// The version of the script that what is held is of.
-    reloads: u64,
-    pub choices: Option<Choices>,
-}
-
-/// What the primary button went down on.
-enum Held {
-    End(HeldEnd),
-    /// A shot's button for another camera.
-    Chip(TimelineShot),
-    /// An end whose drag has been dropped. Nothing happens until the button comes up.
-    Dropped,
-}
-
-struct HeldEnd {
-    end: Result<End>,
-    pressed: f32,
-    /// The new length of its span, once the drag has begun.
-    length: Option<Time>,
-}
-
-/// A stretch, and what in the source ends it.
-struct End {
-    span: Range<Time>,
+/// The end of a span on the timeline.
+pub struct End {
+    pub span: Range<Time>,
     cause: Cause,
 }
 
+/// What in the script puts an end where it is.
 enum Cause {
+    /// The length of a wait or of an action.
     Length(Timing),
-    /// An entry of an edit, which must stay before this moment.
-    Cut(FiredCut, Time),
+    /// The entry of an edit that begins the next shot. It must stay before `limit`, where that shot ends.
+    Cut { entry: FiredCut, limit: Time },
+    /// The blend of an entry of an edit.
     Blend(FiredCut),
 }
 
-fn is_near(a: Time, b: Time) -> bool {
-    (a - b).seconds().abs() <= Time::TICK.seconds() * 1.01
-}
-
-/// The end that the pointer is on.
-fn end_at(outline: &Outline, scale: &Scale, body: Rect, at: Pos2) -> Option<Result<End>> {
-    let is_on = |time: Time, [top, bottom]: [f32; 2]| {
-        (scale.x(time) - at.x).abs() <= GRIP && Rangef::new(top, bottom).contains(at.y - body.top())
-    };
-    let ending =
-        |end: Time| outline.timings.iter().filter(move |it| is_near(it.span.end, end) && it.span.start < it.span.end);
-    let lasting = |from: Time, end: Time| ending(end).find(|it| it.action.is_some() && is_near(it.span.start, from));
-    let found = |timing: Option<&Timing>, source: &SourceLine| {
-        let end = timing.map(|it| End { span: it.span.clone(), cause: Cause::Length(it.clone()) });
-        Some(end.ok_or_else(|| invalid!("{source}: no number in the script gives this its length")))
+/// The end under the pointer. The error is for an end that no number in the script gives.
+pub fn end_at(outline: &Outline, geometry: &Geometry, at: Pos2) -> Option<Result<End>> {
+    let is_on = |time: Time, track: Rangef| {
+        (geometry.x_of(time) - at.x).abs() <= GRIP_RADIUS && geometry.y_range_of(track).contains(at.y)
     };
     let shots = &outline.timeline.shots;
     for (index, shot) in shots.iter().enumerate() {
-        // A blend ends at the tip of its wedge, in the upper half.
-        let arrival = shot.from + shot.entrance.length;
-        if arrival > shot.from && is_on(arrival, [SHOTS[0], SHOTS[1] / 2.0]) {
-            let own = shot.entry.clone().map(|entry| Ok(End { span: shot.from..arrival, cause: Cause::Blend(entry) }));
-            return own.or_else(|| found(lasting(shot.from, arrival), &shot.entrance.source));
-        } else if is_on(shot.to, SHOTS) {
-            let cut = shots.get(index + 1).and_then(|next| Some(Cause::Cut(next.entry.clone()?, next.to)));
-            let own = cut.map(|cause| Ok(End { span: shot.from..shot.to, cause }));
-            return own.or_else(|| found(ending(shot.to).rfind(|it| it.is_waited_for), &shot.entrance.source));
+        let blend = shot.from..shot.from + shot.entrance.length;
+        if !blend.is_empty() && is_on(blend.end, BLEND_TRACK) {
+            return Some(match &shot.entry {
+                Some(entry) => Ok(End { span: blend, cause: Cause::Blend(entry.clone()) }),
+                None => end_of_action(outline, &blend, &shot.entrance.source),
+            });
+        }
+        if is_on(shot.to, SHOT_TRACK) {
+            return Some(end_of_shot(outline, shot, shots.get(index + 1)));
         }
     }
-    let subtitle = outline.timeline.subtitles.iter().find(|it| is_on(it.span.end, SUBTITLES))?;
-    found(lasting(subtitle.span.start, subtitle.span.end), &subtitle.source)
+    let subtitle = outline.timeline.subtitles.iter().find(|subtitle| is_on(subtitle.span.end, SUBTITLE_TRACK))?;
+    Some(end_of_action(outline, &subtitle.span, &subtitle.source))
+}
+
+/// In an edit, the next entry ends a shot. Otherwise the last thing that the sequence waited for does.
+fn end_of_shot(outline: &Outline, shot: &TimelineShot, next_shot: Option<&TimelineShot>) -> Result<End> {
+    if let Some(next_shot) = next_shot
+        && let Some(entry) = &next_shot.entry
+    {
+        return Ok(End { span: shot.from..shot.to, cause: Cause::Cut { entry: entry.clone(), limit: next_shot.to } });
+    }
+    let last_wait = timings_ending_at(outline, shot.to).rfind(|timing| timing.is_waited_for);
+    end_of_timing(last_wait, &shot.entrance.source)
+}
+
+/// The end of the action that lasts for this span.
+fn end_of_action(outline: &Outline, span: &Range<Time>, source: &SourceLine) -> Result<End> {
+    let action = timings_ending_at(outline, span.end)
+        .find(|timing| timing.action.is_some() && is_within_a_tick(timing.span.start, span.start));
+    end_of_timing(action, source)
+}
+
+fn end_of_timing(timing: Option<&Timing>, source: &SourceLine) -> Result<End> {
+    let timing = timing.ok_or_else(|| invalid!("{source}: no number in the script gives this its length"))?;
+    Ok(End { span: timing.span.clone(), cause: Cause::Length(timing.clone()) })
+}
+
+fn timings_ending_at(outline: &Outline, end: Time) -> impl DoubleEndedIterator<Item = &Timing> {
+    outline.timings.iter().filter(move |timing| is_within_a_tick(timing.span.end, end) && !timing.span.is_empty())
+}
+
+/// The timeline sees whole ticks, while a timing is exact. The extra hundredth allows for rounding.
+fn is_within_a_tick(a: Time, b: Time) -> bool {
+    (a - b).seconds().abs() <= Time::TICK.seconds() * 1.01
 }
 
 impl End {
-    /// The length that a drag comes to. A cut moves in steps from its cue, and is drawn to any other.
-    fn dragged(&self, outline: &Outline, scale: &Scale, by: Time, step: f64) -> Time {
-        let stepped = |time: Time| Time::from_seconds((time.seconds() / step).round() * step);
-        let Range { start, end } = self.span.clone();
-        let least = Time::from_seconds(step);
-        let Cause::Cut(entry, until) = &self.cause else { return stepped(end - start + by).max(least) };
-        let wanted = end + by;
-        let cues = outline.timeline.cues(outline.start);
-        let near = cues.iter().map(|it| it.0).find(|cue| (scale.x(*cue) - scale.x(wanted)).abs() <= GRIP / 2.0);
-        let offset = key(outline, entry, wanted).offset;
-        (near.unwrap_or(wanted - offset + stepped(offset)).min(*until - least) - start).max(least)
+    /// The span's length once its end is dragged by `shift`, in steps of `step_seconds`. A cut counts its steps from
+    /// its cue, and snaps to any cue that it comes near.
+    pub fn dragged_length(&self, outline: &Outline, geometry: &Geometry, shift: Time, step_seconds: f64) -> Time {
+        let in_steps = |time: Time| Time::from_seconds((time.seconds() / step_seconds).round() * step_seconds);
+        let one_step = Time::from_seconds(step_seconds);
+        let Cause::Cut { entry, limit } = &self.cause else {
+            return in_steps(self.span.end - self.span.start + shift).max(one_step);
+        };
+        let wanted = self.span.end + shift;
+        let mut cue_times = outline.timeline.cues(outline.start).into_iter().map(|(time, _)| time);
+        let near_cue = cue_times.find(|cue| (geometry.x_of(*cue) - geometry.x_of(wanted)).abs() <= CUE_SNAP_RADIUS);
+        let cut = near_cue.unwrap_or_else(|| {
+            let offset = cut_key_at(outline, entry, wanted).offset;
+            wanted - offset + in_steps(offset)
+        });
+        (cut.min(*limit - one_step) - self.span.start).max(one_step)
     }
 
-    fn plan(&self, writer: &mut Writer, outline: &Outline, length: Time) -> Result<Patch> {
-        let seconds = crate::authoring::window::lua::number(length.seconds(), 2);
+    /// The change to the script that gives the span this length.
+    pub fn change_for(&self, outline: &Outline, length: Time) -> TimelineChange {
         match &self.cause {
-            Cause::Length(timing) => writer.retime(&outline.timings, timing, &seconds),
-            Cause::Cut(entry, _) => writer.recut(entry, &key(outline, entry, self.span.start + length)),
-            Cause::Blend(entry) => writer.reblend(entry, &seconds),
-        }
-    }
-}
-
-/// The key that puts an entry at a moment. One that counts seconds goes on doing so, and one on a cue keeps to cues.
-fn key(outline: &Outline, entry: &FiredCut, time: Time) -> CutKey {
-    let cues = outline.timeline.cues(outline.start);
-    let own = cues.iter().find(|(_, it)| (&it.cue, it.is_from_end) == (&entry.key.cue, entry.key.is_from_end));
-    let nearest = key_for(&cues, time);
-    match own.map(|(cue, key)| CutKey { offset: time - *cue, ..key.clone() }) {
-        Some(own) if own.cue.is_none() || (own.cue == nearest.cue && nearest.offset != Time::ZERO) => own,
-        _ => nearest,
-    }
-}
-
-fn shot_at<'a>(outline: &'a Outline, scale: &Scale, at: Pos2) -> Option<&'a TimelineShot> {
-    outline.timeline.shots.iter().rfind(|shot| scale.x(shot.from) <= at.x)
-}
-
-/// The line behind the subtitle, the finding or the shot that the pointer is on.
-fn source_at(player: &Player, desk: &mut Desk, scale: &Scale, body: Rect, at: Pos2) -> Option<SourceLine> {
-    let outline = player.outline()?;
-    let time = scale.time(at.x);
-    let subtitle =
-        outline.timeline.subtitles.iter().find(|it| it.span.contains(&time) && at.y - body.top() >= SUBTITLES[0]);
-    let shot = shot_at(outline, scale, at)?;
-    let entry = shot.entry.as_ref().and_then(|entry| desk.writer(player).place_of(entry).ok());
-    subtitle.map(|it| it.source.clone()).or(entry).or(Some(shot.entrance.source.clone()))
-}
-
-/// What a press takes hold of.
-fn held_at(player: &Player, desk: &mut Desk, scale: &Scale, body: Rect, at: Pos2) -> Option<Held> {
-    let outline = player.outline()?;
-    if let Some(end) = end_at(outline, scale, body, at) {
-        let end = end.and_then(|end| end.plan(desk.writer(player), outline, Time::TICK).map(|_| end));
-        return Some(Held::End(HeldEnd { end, pressed: at.x, length: None }));
-    }
-    let shot = shot_at(outline, scale, at)?;
-    chip(shot, scale, body)?.contains(at).then(|| Held::Chip(shot.clone()))
-}
-
-impl Ends {
-    /// Returns whether it has the pointer, which then moves no playhead.
-    pub fn handle(&mut self, ui: &Ui, body: Rect, scale: &Scale, player: &mut Player, desk: &mut Desk) -> bool {
-        // After a save, another number may lie where the end's did.
-        if self.reloads != player.playback.reloads {
-            self.reloads = player.playback.reloads;
-            self.drop_drag();
-        }
-        let mut has_pointer = self.held.is_some();
-        for stroke in self.pointer.strokes(ui, body.expand2(vec2(GRIP, 0.0))) {
-            let Some(outline) = player.outline() else { break };
-            match (stroke, &mut self.held) {
-                (Stroke::Press { button: PointerButton::Primary, at, is_double: true }, _) => {
-                    let place = source_at(player, desk, scale, body, at);
-                    place.into_iter().for_each(|place| crate::authoring::window::editor::open(player, &place));
-                }
-                (Stroke::Press { button: PointerButton::Primary, at, .. }, held) => {
-                    *held = held_at(player, desk, scale, body, at);
-                    has_pointer |= held.is_some();
-                }
-                (Stroke::Drag { to, .. }, Some(Held::End(HeldEnd { end: Ok(end), pressed, length }))) => {
-                    let step = if ui.input(|it| it.modifiers.command) { 0.5 } else { 0.05 };
-                    *length = Some(end.dragged(outline, scale, scale.time(to.x) - scale.time(*pressed), step));
-                }
-                // Such a drag moves the playhead.
-                (Stroke::Drag { .. }, held @ Some(Held::End(_) | Held::Chip(_))) => {
-                    if let Some(Held::End(HeldEnd { end: Err(error), .. })) = held.take() {
-                        player.notices.error(error);
-                    }
-                    has_pointer = false;
-                }
-                (Stroke::Release(_), held) => match held.take() {
-                    Some(Held::End(HeldEnd { end: Ok(end), length: Some(length), .. })) => {
-                        let planned = end.plan(desk.writer(player), outline, length);
-                        desk.submit(player, planned);
-                    }
-                    // A click on an end is a click on the timeline.
-                    Some(Held::End(HeldEnd { pressed, .. })) => {
-                        let time = scale.time(pressed).clamp(outline.start, outline.last_frame(player.rate));
-                        player.seek(time);
-                    }
-                    Some(Held::Chip(shot)) => self.choices = Choices::open(player, &shot),
-                    Some(Held::Dropped) | None => self.choices = None,
-                },
-                _ => {}
+            Cause::Length(timing) => TimelineChange::Length { timing: timing.clone(), length },
+            Cause::Cut { entry, .. } => {
+                TimelineChange::Cut { entry: entry.clone(), key: cut_key_at(outline, entry, self.span.start + length) }
             }
+            Cause::Blend(entry) => TimelineChange::Blend { entry: entry.clone(), length },
         }
-        let hovered = ui.input(|it| it.pointer.hover_pos()).zip(player.outline());
-        let is_on_end = hovered.is_some_and(|(at, outline)| end_at(outline, scale, body, at).is_some());
-        if is_on_end || matches!(self.held, Some(Held::End(_))) {
-            ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal);
-        }
-        has_pointer
     }
 
-    fn drop_drag(&mut self) {
-        self.held = self.held.take().map(|_| Held::Dropped);
-    }
-
-    /// Drops a drag, and closes the choice of cameras.
-    pub fn cancel(&mut self) {
-        self.drop_drag();
-        self.choices = None;
-    }
-
-    /// For as long as the tracks are not shown, and so see no button come up.
-    pub fn let_go(&mut self) {
-        self.pointer = Pointer::default();
-        self.held = None;
-    }
-
-    /// Shows the new length during a drag.
-    pub fn paint(&self, painter: &Painter, body: Rect, scale: &Scale, outline: &Outline) {
-        let Some(Held::End(HeldEnd { end: Ok(End { span, cause }), length: Some(length), .. })) = &self.held else {
-            return;
-        };
-        let [from, to] = [span.start, span.start + *length].map(|it| scale.x(it));
-        painter.rect_filled(Rect::from_x_y_ranges(from..=to, body.y_range()), 0, theme::ACCENT.gamma_multiply(0.25));
-        painter.vline(to, body.y_range(), Pen::new(2.0, theme::ACCENT));
-        let words = match cause {
-            Cause::Cut(entry, _) => key(outline, entry, span.start + *length).to_string(),
+    /// What that change would write, as it is shown during the drag.
+    pub fn label_for(&self, outline: &Outline, length: Time) -> String {
+        match self.change_for(outline, length) {
+            TimelineChange::Cut { key, .. } => key.to_string(),
             _ => format!("{:.2} s", length.seconds()),
-        };
-        let letters = painter.layout_no_wrap(words, FontId::proportional(13.0), theme::INK);
-        let size = letters.size() + vec2(10.0, 4.0);
-        let plate =
-            Align2::RIGHT_TOP.anchor_size(pos2(to.min(body.right()).max(body.left() + size.x), body.top()), size);
-        painter.rect_filled(plate, 3, theme::ACCENT);
-        painter.galley(plate.min + vec2(5.0, 2.0), letters, theme::INK);
+        }
     }
+}
+
+/// The key that puts an entry's cut at `time`.
+///
+/// An entry that counts seconds goes on doing so. One on a cue moves to the nearest cue. While that is still its own,
+/// it keeps counting from the same end of it, unless the cut lands right on the other end.
+fn cut_key_at(outline: &Outline, entry: &FiredCut, time: Time) -> CutKey {
+    let cues = outline.timeline.cues(outline.start);
+    let nearest = key_for(&cues, time);
+    let own_cue = cues.iter().find(|(_, key)| key.cue == entry.key.cue && key.is_from_end == entry.key.is_from_end);
+    let Some((own_time, own_key)) = own_cue else { return nearest };
+    let counts_seconds = own_key.cue.is_none();
+    let stays_on_own_cue = own_key.cue == nearest.cue && nearest.offset != Time::ZERO;
+    if counts_seconds || stays_on_own_cue { CutKey { offset: time - *own_time, ..own_key.clone() } } else { nearest }
 }

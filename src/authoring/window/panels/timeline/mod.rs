@@ -1,148 +1,142 @@
-//! The timeline, docked at the bottom once a sequence has played: its row of controls, and its tracks.
+//! The timeline, docked at the bottom once a sequence has played: a row of controls, a ruler, and the tracks.
+//!
+//! A pass has two halves. [`Timeline::show`] lays the panel out and reads the pointer. Once its commands have been
+//! applied, [`Timeline::paint`] paints what they may have moved.
 
-mod choices;
+mod chooser;
+mod controls;
 mod ends;
+mod geometry;
 mod icons;
 mod ruler;
+mod ruler_input;
 mod sounds;
+mod track_input;
 mod tracks;
 
-use egui::{Align, ComboBox, Frame, Label, Layout, Margin, Panel, RichText, Ui};
+use egui::{Frame, Margin, Painter, Panel, Rect, Response, Sense, Ui, vec2};
 
-use super::desk::Desk;
-use super::panels::{BAD, DOCK};
-use super::player::{Ending, Outline, Player};
-use crate::authoring::render::theme;
-use crate::engine::math::{Rate, Time};
-pub use choices::Choices;
-use icons::{Icon, button};
+use super::style::BACKGROUND;
+use crate::authoring::window::model::{Command, Model};
+use crate::authoring::window::player::Outline;
+pub use chooser::CameraChooser;
+use controls::TimeCode;
+use geometry::{Geometry, RULER_HEIGHT};
+use ruler_input::RulerInput;
+use track_input::TrackInput;
 
-const CONTROLS: f32 = 26.0;
 const MARGIN: Margin = Margin { left: 14, right: 14, top: 6, bottom: 6 };
-/// The points that the row of controls needs to show the speed, and the sequence's length and name as well.
-const WIDTHS: [f32; 2] = [410.0, 560.0];
-const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
+/// The playhead's cap and the loop's grips stick out of the tracks by up to this many points.
+const OVERHANG: f32 = 6.0;
 
 #[derive(Default)]
 pub struct Timeline {
     /// Whether only the row of controls shows.
-    pub folded: bool,
-    ruler: ruler::Ruler,
+    pub is_folded: bool,
+    /// Some while another camera is being chosen for a shot.
+    pub chooser: Option<CameraChooser>,
+    ruler_input: RulerInput,
+    track_input: TrackInput,
+    /// What `show` has laid out and `paint` has yet to paint.
+    unpainted_time_code: Option<TimeCode>,
+    unpainted_tracks: Option<TrackArea>,
+}
+
+/// The ruler and the tracks, as laid out in one pass.
+struct TrackArea {
+    painter: Painter,
+    response: Response,
+    geometry: Geometry,
 }
 
 impl Timeline {
-    /// The cameras that are on offer for a shot, while they are.
-    pub fn choices(&mut self) -> &mut Option<Choices> {
-        &mut self.ruler.ends.choices
-    }
-
-    /// Drops a drag that would write, and closes the choice of cameras.
-    pub fn cancel(&mut self) {
-        self.ruler.ends.cancel();
-    }
-
-    pub fn show(&mut self, ui: &mut Ui, player: &mut Player, desk: &mut Desk) {
-        player.scrubbing = false;
-        let Some(height) = player.outline().map(tracks::height) else { return self.ruler.let_go() };
-        let folded = self.folded;
-        let frame = Frame::new().fill(DOCK).inner_margin(MARGIN);
-        let tracks = if folded { 0.0 } else { ruler::HEIGHT + height + ui.spacing().item_spacing.y };
-        let panel = Panel::bottom("timeline").resizable(false).frame(frame);
-        panel.exact_size(CONTROLS + tracks + MARGIN.sum().y).show_inside(ui, |ui| {
-            let row = egui::vec2(ui.available_width(), CONTROLS);
-            ui.allocate_ui_with_layout(row, Layout::left_to_right(Align::Center), |ui| self.controls(ui, player));
-            if folded {
-                self.ruler.let_go();
-            } else {
-                self.ruler.show(ui, player, desk);
-            }
-        });
-    }
-
-    fn controls(&mut self, ui: &mut Ui, player: &mut Player) {
-        let [has_speed, is_wide] = WIDTHS.map(|least| ui.available_width() >= least);
-        ui.spacing_mut().item_spacing.x = 2.0;
-        let (icon, verb) = if player.is_paused() { (Icon::Play, "Play (F6)") } else { (Icon::Pause, "Pause (F6)") };
-        let buttons: [(_, _, fn(&mut Player)); 5] = [
-            (Icon::Shot { forward: false }, "Previous shot (Shift+F7)", |player| player.step_shot(false)),
-            (Icon::Frame { forward: false }, "Previous frame (F7)", |player| player.step_frame(false)),
-            (icon, verb, Player::toggle_pause),
-            (Icon::Frame { forward: true }, "Next frame (F8)", |player| player.step_frame(true)),
-            (Icon::Shot { forward: true }, "Next shot (Shift+F8)", |player| player.step_shot(true)),
-        ];
-        for (icon, hint, act) in buttons {
-            if button(ui, icon, false, hint) {
-                act(player);
-            }
-        }
-        ui.spacing_mut().item_spacing.x = 8.0;
-        ui.add_space(12.0);
-        let Some(outline) = player.outline() else { return };
-        let time = player.time().clamp(outline.start, ruler::reach(outline, player)) - outline.start;
-        ui.label(RichText::new(time_code(time, player.rate)).monospace().size(15.0).color(theme::ACCENT))
-            .on_hover_text(format!("Minutes, seconds and frames: frame {}", player.rate.frame_at(time)));
-        let length = match outline.ending {
-            Ending::Ends => time_code(outline.end - outline.start, player.rate),
-            _ => "?".into(),
+    pub fn show(&mut self, ui: &mut Ui, model: &Model) -> Vec<Command> {
+        let mut commands = Vec::new();
+        let Some(outline) = model.player.outline() else {
+            self.forget_pointer();
+            return commands;
         };
-        if is_wide {
-            ui.label(RichText::new(format!("/ {length}")).monospace().color(theme::DIM_TEXT));
+        // A click on the fold button takes effect in the next pass, since the height is fixed first.
+        let is_folded = self.is_folded;
+        let mut height = controls::HEIGHT + MARGIN.sum().y;
+        if !is_folded {
+            height += RULER_HEIGHT + tracks::height(outline) + ui.spacing().item_spacing.y;
         }
-
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            self.folded ^= button(ui, Icon::Fold { up: self.folded }, false, "Fold the timeline (F9)");
-            if button(ui, Icon::Loop, player.looping, "Loop (F10). A right drag on the timeline chooses the range.") {
-                player.toggle_loop();
-            }
-            if has_speed {
-                ComboBox::from_id_salt("speed").width(58.0).selected_text(format!("{}×", player.speed)).show_ui(
-                    ui,
-                    |ui| {
-                        for speed in SPEEDS {
-                            ui.selectable_value(&mut player.speed, speed, format!("{speed}×"));
-                        }
-                    },
-                );
-            }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                player.outline().filter(|_| is_wide).inspect(|outline| status(ui, outline, player));
-            });
+        let frame = Frame::new().fill(BACKGROUND).inner_margin(MARGIN);
+        Panel::bottom("timeline").resizable(false).frame(frame).exact_size(height).show_inside(ui, |ui| {
+            let time_code = controls::show(ui, &model.player, outline, &mut self.is_folded, &mut commands);
+            self.unpainted_time_code = Some(time_code);
+            self.unpainted_tracks = if is_folded { None } else { self.show_tracks(ui, model, outline, &mut commands) };
         });
+        if self.unpainted_tracks.is_none() {
+            self.forget_pointer();
+        }
+        commands
     }
-}
 
-fn status(ui: &mut Ui, outline: &Outline, player: &Player) {
-    ui.add_space(8.0);
-    ui.add(Label::new(RichText::new(&*outline.name).size(14.0)).truncate());
-    let state = match &outline.ending {
-        _ if player.is_slow() => Some(("replaying…", theme::DIM_TEXT)),
-        Ending::Fails(_) => Some(("has an error", BAD)),
-        Ending::Ends if !player.is_busy() && player.time() >= outline.end => Some(("over", theme::DIM_TEXT)),
-        _ => None,
-    };
-    let count = outline.findings.len();
-    let findings = format!("{count} finding{}", if count == 1 { "" } else { "s" });
-    for (words, color) in (count > 0).then_some((&*findings, tracks::FINDING)).into_iter().chain(state) {
-        ui.add(Label::new(RichText::new(words).color(color)).truncate());
+    /// Lays out the ruler and the tracks, and reads the pointer on them. Returns None if there is no room.
+    fn show_tracks(
+        &mut self,
+        ui: &mut Ui,
+        model: &Model,
+        outline: &Outline,
+        commands: &mut Vec<Command>,
+    ) -> Option<TrackArea> {
+        let size = vec2(ui.available_width(), RULER_HEIGHT + tracks::height(outline));
+        let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
+        let geometry = self.ruler_input.lay_out(ui, &response, &model.player, outline)?;
+        let tracks_have_pointer = self.track_input.read(ui, &geometry, model, outline, &mut self.chooser, commands);
+        if !tracks_have_pointer {
+            self.ruler_input.read(ui, &response, &geometry, &model.player, outline, commands);
+        }
+        Some(TrackArea { painter: ui.painter_at(rect.expand2(vec2(OVERHANG, 0.0))), response, geometry })
     }
-}
 
-/// Minutes, seconds, and frames within the second.
-fn time_code(time: Time, rate: Rate) -> String {
-    let frame = rate.frame_at(time);
-    let seconds = time.seconds().floor();
-    let within = frame.saturating_sub(rate.frame_from(Time::from_seconds(seconds)));
-    format!("{:02}:{:02}:{within:02}", seconds as u64 / 60, seconds as u64 % 60)
-}
+    pub fn paint(&mut self, model: &Model) {
+        let time_code = self.unpainted_time_code.take();
+        let track_area = self.unpainted_tracks.take();
+        let player = &model.player;
+        let Some(outline) = player.outline() else { return };
+        if let Some(time_code) = time_code {
+            time_code.paint(player, outline);
+        }
+        let Some(TrackArea { painter, response, geometry }) = track_area else { return };
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+        let shows_tooltips = !response.is_pointer_button_down_on() && self.chooser.is_none();
+        let pointer = if shows_tooltips { response.hover_pos() } else { None };
+        ruler::paint_graduations(&painter, &geometry);
+        let tooltips = tracks::paint(&painter, &geometry, outline, pointer);
+        self.track_input.paint_drag(&painter, &geometry, outline);
+        if player.is_looping {
+            ruler::paint_loop(&painter, &geometry, geometry.loop_range(player));
+        }
+        ruler::paint_playhead(&painter, &geometry, player.time());
+        if !tooltips.is_empty() {
+            response.on_hover_ui_at_pointer(|ui| tracks::show_tooltips(ui, &tooltips));
+        }
+    }
 
-    #[test]
-    fn a_time_code_counts_frames_within_the_second() {
-        let rate: Rate = "24".parse().unwrap();
-        let codes = [0, 23, 24, 1475].map(|frame| time_code(rate.time_at(frame), rate));
-        assert_eq!(codes, ["00:00:00", "00:00:23", "00:01:00", "01:01:11"]);
+    /// Shows the camera chooser, if it is open. It floats over the picture, so it is shown after that has been placed.
+    pub fn show_chooser(&mut self, egui: &egui::Context, viewport: Rect, model: &Model) -> Vec<Command> {
+        let mut commands = Vec::new();
+        if let Some(chooser) = &mut self.chooser {
+            let stays_open = chooser.show(egui, viewport, &model.player, &mut commands);
+            if !stays_open {
+                self.chooser = None;
+            }
+        }
+        commands
+    }
+
+    /// Drops a drag that would write to the script, and closes the camera chooser.
+    pub fn cancel(&mut self) {
+        self.track_input.cancel_drag();
+        self.chooser = None;
+    }
+
+    /// Ends any drag. While the tracks are not shown, they see no button come up.
+    fn forget_pointer(&mut self) {
+        self.ruler_input.forget_pointer();
+        self.track_input.forget_pointer();
     }
 }

@@ -2,33 +2,46 @@
 
 use egui::{Color32, Painter, Rect, Stroke};
 
-use super::ruler::Scale;
+use super::geometry::Geometry;
+use crate::authoring::window::player::Outline;
 use crate::engine::math::Time;
 use crate::engine::playback::SoundSegment;
 
-/// Further sounds at once share the last lane.
-const LANES: usize = 3;
+/// Any further sounds at the same time share the last lane.
+const MAX_LANES: usize = 3;
+/// How often a waveform that is still being measured is asked for again.
+const RETRY_SECONDS: f32 = 0.25;
 
-/// Each sound that is no voice, with the first lane that is free when it begins.
-pub fn in_lanes(cues: &[SoundSegment]) -> impl Iterator<Item = (usize, &SoundSegment)> {
-    let mut free = [Time::ZERO; LANES];
-    cues.iter().filter(|cue| !cue.is_voice && cue.to > cue.from).map(move |cue| {
-        let lane = free.iter().position(|from| *from <= cue.from).unwrap_or(LANES - 1);
-        free[lane] = free[lane].max(cue.end());
-        (lane, cue)
+pub struct LanedSound<'a> {
+    pub lane: usize,
+    pub segment: &'a SoundSegment,
+}
+
+/// Each sound that is no voice, in the first lane that is free when it begins.
+pub fn in_lanes(outline: &Outline) -> impl Iterator<Item = LanedSound<'_>> {
+    let mut free_from = [Time::ZERO; MAX_LANES];
+    let shown = outline.timeline.score.cues.iter().filter(|segment| !segment.is_voice && segment.to > segment.from);
+    shown.map(move |segment| {
+        let lane = free_from.iter().position(|free| *free <= segment.from).unwrap_or(MAX_LANES - 1);
+        free_from[lane] = free_from[lane].max(segment.end());
+        LanedSound { lane, segment }
     })
 }
 
-/// Draws a cue's loudness about the middle of its bar.
-pub fn waveform(painter: &Painter, bar: Rect, scale: &Scale, cue: &SoundSegment, color: Color32) {
-    let Some(levels) = cue.sound.levels_if_ready() else {
-        return painter.ctx().request_repaint_after_secs(0.25);
+/// Paints a sound's loudness about the middle of its bar, as one line for each column of points.
+pub fn paint_waveform(painter: &Painter, geometry: &Geometry, bar: Rect, segment: &SoundSegment, color: Color32) {
+    let Some(levels) = segment.sound.levels_if_ready() else {
+        return painter.ctx().request_repaint_after_secs(RETRY_SECONDS);
     };
-    let shown = bar.intersect(painter.clip_rect());
-    for column in shown.left().ceil() as i32..shown.right() as i32 {
-        let [from, to] = [column, column + 1].map(|x| scale.time(x as f32) - cue.origin);
-        let start = if cue.looped { from % cue.sound.length() } else { from }.seconds();
-        let half = levels.most(start..start + (to - from).seconds()) * (bar.height() / 2.0 - 1.0);
-        painter.vline(column as f32 + 0.5, bar.center().y - half..=bar.center().y + half, Stroke::new(1.0, color));
+    let visible = bar.intersect(painter.clip_rect());
+    let middle = bar.center().y;
+    for column in visible.left().ceil() as i32..visible.right() as i32 {
+        // These are times within the sound's file.
+        let from = geometry.time_at(column as f32) - segment.origin;
+        let to = geometry.time_at((column + 1) as f32) - segment.origin;
+        let start = if segment.looped { from % segment.sound.length() } else { from };
+        let peak = levels.most(start.seconds()..start.seconds() + (to - from).seconds());
+        let half_height = peak * (bar.height() / 2.0 - 1.0);
+        painter.vline(column as f32 + 0.5, middle - half_height..=middle + half_height, Stroke::new(1.0, color));
     }
 }

@@ -1,30 +1,24 @@
-//! What a sequence holds, drawn along the ruler: shots and their blends, subtitles, sounds, markers and findings.
+//! Paints what a sequence holds, below the ruler: shots and their blends, subtitles, sounds, findings and markers.
 
-use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rangef, Rect, RichText, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rangef, Rect, RichText, Shape, Stroke, StrokeKind, Ui, Vec2};
+use egui::{pos2, vec2};
 
-use super::ruler::Scale;
-use super::sounds;
+use super::geometry::{FINDING_TRACK, Geometry, SHOT_TRACK, SOUND_LANE_HEIGHT, SOUNDS_TOP, SUBTITLE_TRACK};
+use super::sounds::{self, LanedSound};
 use crate::authoring::render::theme;
-use crate::authoring::window::panels::BAD;
+use crate::authoring::window::panels::style::{self, fill_polygon, truncated_line};
 use crate::authoring::window::player::{Ending, Outline};
+use crate::engine::edit::FiredCut;
 use crate::engine::math::Time;
 use crate::engine::playback::{Subtitle, TimelineShot};
 
-/// The height with no sounds, and what each lane of them adds.
-const HEIGHT: f32 = 62.0;
-const LANE: f32 = 22.0;
-/// Each track's top and bottom, in points below the ruler.
-pub const SHOTS: [f32; 2] = [0.0, 30.0];
-const FINDINGS: [f32; 2] = [31.0, 37.0];
-pub const SUBTITLES: [f32; 2] = [39.0, 61.0];
-
-pub const FINDING: Color32 = Color32::from_rgb(255, 138, 92);
-const MARKER: Color32 = Color32::from_rgb(127, 212, 255);
-const VOICE: Color32 = Color32::from_rgb(72, 104, 150);
-const SOUND: [Color32; 2] = [Color32::from_rgb(30, 54, 52), Color32::from_rgb(48, 112, 98)];
-/// For cameras, in the order that they are first used.
-const TINTS: [Color32; 7] = [
+pub const FINDING_COLOR: Color32 = Color32::from_rgb(255, 138, 92);
+const MARKER_COLOR: Color32 = Color32::from_rgb(127, 212, 255);
+const VOICE_COLOR: Color32 = Color32::from_rgb(72, 104, 150);
+const SOUND_BAR_COLOR: Color32 = Color32::from_rgb(30, 54, 52);
+const SOUND_WAVE_COLOR: Color32 = Color32::from_rgb(48, 112, 98);
+/// Cameras get these in the order that they are first used.
+const CAMERA_COLORS: [Color32; 7] = [
     Color32::from_rgb(58, 104, 166),
     Color32::from_rgb(46, 128, 112),
     Color32::from_rgb(126, 88, 164),
@@ -34,210 +28,276 @@ const TINTS: [Color32; 7] = [
     Color32::from_rgb(50, 122, 148),
 ];
 
-/// What the pointer is over: a heading in a colour, and the lines below it.
-pub struct Told(String, Color32, String);
+/// In points.
+const BAR_RADIUS: u8 = 3;
+const LABEL_PADDING: f32 = 7.0;
+const MIN_LABEL_WIDTH: f32 = 14.0;
+const MIN_FINDING_WIDTH: f32 = 8.0;
+const DIAMOND: [Vec2; 4] = [vec2(0.0, -5.0), vec2(5.0, 0.0), vec2(0.0, 5.0), vec2(-5.0, 0.0)];
+const DOWN_ARROW: [Vec2; 3] = [vec2(-4.0, -2.0), vec2(4.0, -2.0), vec2(0.0, 3.0)];
+/// The most things under the pointer that are described at once.
+const MAX_TOOLTIPS: usize = 5;
 
-struct Tracks<'a> {
-    painter: Painter,
-    body: Rect,
-    scale: &'a Scale,
-    pointer: Option<Pos2>,
-    told: Vec<Told>,
+/// Describes one thing under the pointer.
+pub struct Tooltip {
+    heading: String,
+    heading_color: Color32,
+    text: String,
 }
 
+impl Tooltip {
+    fn new(heading: impl Into<String>, heading_color: Color32, text: impl Into<String>) -> Tooltip {
+        Tooltip { heading: heading.into(), heading_color, text: text.into() }
+    }
+}
+
+pub fn show_tooltips(ui: &mut Ui, tooltips: &[Tooltip]) {
+    ui.set_max_width(420.0);
+    for tooltip in tooltips {
+        ui.label(RichText::new(&tooltip.heading).size(14.0).color(tooltip.heading_color));
+        ui.label(&tooltip.text);
+    }
+}
+
+/// The height of all tracks together, in points.
 pub fn height(outline: &Outline) -> f32 {
-    HEIGHT + LANE * sounds::in_lanes(&outline.timeline.score.cues).map(|(lane, _)| lane + 1).max().unwrap_or(0) as f32
+    let lane_count = sounds::in_lanes(outline).map(|sound| sound.lane + 1).max().unwrap_or(0);
+    SOUNDS_TOP + SOUND_LANE_HEIGHT * lane_count as f32
 }
 
-/// Where a shot of an edit has its button for another camera, if it has room for one.
-pub fn chip(shot: &TimelineShot, scale: &Scale, body: Rect) -> Option<Rect> {
-    let right = scale.x(shot.to).min(scale.across.max) - 6.0;
-    let chip = Rect::from_x_y_ranges(right - 14.0..=right, body.top() + SHOTS[0]..=body.top() + SHOTS[1]);
-    Some(chip).filter(|chip| shot.entry.is_some() && chip.left() > scale.x(shot.from).max(scale.across.min) + 6.0)
-}
-
-/// `head` is the ruler's own strip, and `reach` the latest moment shown.
-pub fn paint(
-    painter: &Painter,
-    (head, body): (Rect, Rect),
-    scale: &Scale,
-    (outline, reach): (&Outline, Time),
-    pointer: Option<Pos2>,
-) -> Vec<Told> {
-    let within = Rect::from_x_y_ranges(scale.across, head.top()..=body.bottom());
-    painter.rect_filled(within.with_min_y(body.top()), 3, theme::WELL);
-    let inside = pointer.filter(|at| within.contains(*at));
-    let mut tracks = Tracks { painter: painter.with_clip_rect(within), body, scale, pointer: inside, told: Vec::new() };
-    let clock = |time: Time| (time - outline.start).clock();
-    tracks.shots(outline, reach);
-    tracks.lines(outline);
-    tracks.sounds(outline);
-    for finding in &outline.findings {
-        let Some(bar) = tracks.bar(finding.from, finding.to, FINDINGS) else { continue };
-        let bar = bar.expand2(vec2((8.0 - bar.width()).max(0.0) / 2.0, 0.0));
-        tracks.painter.rect_filled(bar, 3, FINDING);
-        let heading = || format!("{} at {}", finding.rule.name(), clock(finding.from));
-        tracks.hover(bar.expand(3.0), || Told(heading(), FINDING, format!("{}\n{}", finding.message, finding.source)));
-    }
-    let mut last = f32::MIN;
-    for (time, name) in &outline.timeline.markers {
-        let at = pos2(scale.x(*time), head.bottom() - 6.0);
-        if scale.across.contains(at.x) && at.x - last >= 1.0 {
-            let corners = [vec2(0.0, -5.0), vec2(5.0, 0.0), vec2(0.0, 5.0), vec2(-5.0, 0.0)].map(|way| at + way);
-            painter.add(Shape::convex_polygon(corners.into(), MARKER, Stroke::NONE));
-            last = at.x;
-        }
-        let told = || Told(name.to_string(), MARKER, format!("Marker at {}", clock(*time)));
-        tracks.hover(Rect::from_center_size(at, vec2(14.0, 14.0)), told);
-    }
-
-    let (words, color, more) = match &outline.ending {
-        Ending::Ends => return tracks.told,
-        Ending::Unknown => ("running ahead…", theme::DIM_TEXT, "Its end has not been found yet.".into()),
-        Ending::AwaitsInput => ("waits for input", theme::DIM_TEXT, "What follows depends on what you do.".into()),
-        Ending::TooLong => ("goes on", theme::DIM_TEXT, "It does not end within 30 minutes.".into()),
-        Ending::Fails(fault) => ("error", BAD, fault.report()),
+/// Returns the tooltips of what is under the pointer.
+pub fn paint(painter: &Painter, geometry: &Geometry, outline: &Outline, pointer: Option<Pos2>) -> Vec<Tooltip> {
+    let time_area = Rect::from_x_y_ranges(geometry.x_range, geometry.ruler.top()..=geometry.tracks.bottom());
+    painter.rect_filled(time_area.with_min_y(geometry.tracks.top()), BAR_RADIUS, theme::WELL);
+    let mut tracks = TrackPainter {
+        painter: painter.with_clip_rect(time_area),
+        geometry,
+        outline,
+        pointer: pointer.filter(|at| time_area.contains(*at)),
+        tooltips: Vec::new(),
     };
-    let tail = body.with_min_x(scale.across.max + 4.0);
-    painter.rect_filled(tail, 3, color.gamma_multiply(0.12));
-    painter.text(tail.center(), Align2::CENTER_CENTER, words, FontId::proportional(12.0), color);
+    tracks.paint_shots();
+    tracks.paint_subtitles();
+    tracks.paint_sounds();
+    tracks.paint_findings();
+
+    // The rest may reach beyond that area.
+    tracks.painter = painter.clone();
+    tracks.paint_markers();
     tracks.pointer = pointer;
-    tracks.hover(tail, || Told(format!("At {}", clock(outline.end)), color, more));
-    tracks.told
+    tracks.paint_ending();
+    tracks.tooltips
 }
 
-impl Tracks<'_> {
-    fn shots(&mut self, outline: &Outline, reach: Time) {
-        let shots = &outline.timeline.shots;
-        let mut cameras = Vec::new();
-        let mut before = theme::WELL;
+struct TrackPainter<'a> {
+    painter: Painter,
+    geometry: &'a Geometry,
+    outline: &'a Outline,
+    pointer: Option<Pos2>,
+    tooltips: Vec<Tooltip>,
+}
+
+impl TrackPainter<'_> {
+    fn paint_shots(&mut self) {
+        let shots = &self.outline.timeline.shots;
+        let mut cameras_seen = Vec::new();
+        let mut previous_color = theme::WELL;
         for (number, shot) in (1..).zip(shots) {
-            let known = cameras.iter().position(|camera| *camera == &shot.camera);
-            let tint = TINTS[known.unwrap_or(cameras.len()) % TINTS.len()];
-            cameras.extend(known.is_none().then_some(&shot.camera));
-            let before = std::mem::replace(&mut before, tint);
-            let to = if number == shots.len() { reach } else { shot.to };
-            let Some(bar) = self.bar(shot.from, to, SHOTS) else { continue };
-            self.painter.rect_filled(bar, 3, tint);
-            // A blend is a wedge of the shot before, which thins as this one takes over.
-            let arrival = self.scale.x(shot.from + shot.entrance.length).min(bar.right());
-            if arrival > bar.left() + 2.0 {
-                let wedge = vec![bar.left_top(), pos2(arrival, bar.top()), bar.left_bottom()];
-                self.painter.add(Shape::convex_polygon(wedge, before.lerp_to_gamma(theme::WELL, 0.25), Stroke::NONE));
+            let camera_index = cameras_seen.iter().position(|camera| *camera == &shot.camera).unwrap_or_else(|| {
+                cameras_seen.push(&shot.camera);
+                cameras_seen.len() - 1
+            });
+            let color = CAMERA_COLORS[camera_index % CAMERA_COLORS.len()];
+            // The last shot grows with an open-ended timeline.
+            let end = if number == shots.len() { self.geometry.whole.end } else { shot.to };
+            if let Some(bar) = self.geometry.bar(shot.from..end, SHOT_TRACK) {
+                self.painter.rect_filled(bar, BAR_RADIUS, color);
+                self.paint_blend(shot, bar, previous_color);
+                self.annotate_shot(shot, number, end, bar);
             }
-            let name = shot.camera.as_deref().unwrap_or("no camera");
-            let title = format!("{}  {name}", shot.id.as_deref().map_or(number.to_string(), str::to_owned));
-            let chip = chip(shot, self.scale, self.body);
-            self.letter(bar.with_max_x(chip.map_or(bar.right(), |it| it.left() + 7.0)), &title, 13.0);
-            self.entry(shot, bar, chip);
-            let told = || {
-                let entrance = match (shot.entrance.length.seconds(), shot.entrance.dissolve) {
-                    (0.0, _) => "a cut".into(),
-                    (seconds, true) => format!("a dissolve of {seconds:.2} s"),
-                    (seconds, false) => format!("a blend of {seconds:.2} s"),
-                };
-                let from = (shot.from - outline.start).clock();
-                let seconds = (to - shot.from).seconds();
-                let lines = format!("{}\n{seconds:.2} s from {from}, by {entrance}", shot.entrance.source);
-                let entry =
-                    shot.entry.as_ref().map(|it| format!("\n{}{}", it.key, if it.is_locked { ", locked" } else { "" }));
-                Told(title.clone(), theme::ACCENT, lines.trim_start().to_owned() + &entry.unwrap_or_default())
-            };
-            if self.hover(bar, told) {
-                self.painter.rect_stroke(bar, 3, Stroke::new(1.0, Color32::from_white_alpha(150)), StrokeKind::Inside);
-            }
+            previous_color = color;
         }
     }
 
-    /// For a shot of an edit: the tie from its cut to its cue, its lock, and the button for another camera.
-    fn entry(&self, shot: &TimelineShot, bar: Rect, chip: Option<Rect>) {
-        let Some(entry) = &shot.entry else { return };
+    /// A blend is a wedge in the colour of the shot before, which thins as this shot takes over.
+    fn paint_blend(&self, shot: &TimelineShot, bar: Rect, previous_color: Color32) {
+        let tip = self.geometry.x_of(shot.from + shot.entrance.length).min(bar.right());
+        if tip > bar.left() + 2.0 {
+            let wedge = vec![bar.left_top(), pos2(tip, bar.top()), bar.left_bottom()];
+            let color = previous_color.lerp_to_gamma(theme::WELL, 0.25);
+            self.painter.add(Shape::convex_polygon(wedge, color, Stroke::NONE));
+        }
+    }
+
+    /// Gives a shot's bar its title, its tooltip, and in an edit the marks of its entry.
+    fn annotate_shot(&mut self, shot: &TimelineShot, number: usize, end: Time, bar: Rect) {
+        let camera = shot.camera.as_deref().unwrap_or("no camera");
+        let title = match &shot.id {
+            Some(id) => format!("{id}  {camera}"),
+            None => format!("{number}  {camera}"),
+        };
+        let button = self.geometry.camera_button(shot);
+        let title_right = button.map_or(bar.right(), |button| button.left() + LABEL_PADDING);
+        self.paint_label(bar.with_max_x(title_right), &title, 13.0);
+        if let Some(entry) = &shot.entry {
+            self.paint_entry(shot, entry, bar);
+        }
+        if let Some(button) = button {
+            let is_hovered = self.pointer.is_some_and(|at| button.contains(at));
+            let color = if is_hovered { theme::ACCENT } else { Color32::from_white_alpha(170) };
+            fill_polygon(&self.painter, button.center(), &DOWN_ARROW, color);
+        }
+        if self.needs_tooltip(bar) {
+            self.tooltips.push(Tooltip::new(title, theme::ACCENT, self.describe_shot(shot, end)));
+            let highlight = Stroke::new(1.0, Color32::from_white_alpha(150));
+            self.painter.rect_stroke(bar, BAR_RADIUS, highlight, StrokeKind::Inside);
+        }
+    }
+
+    /// Paints the line from an entry's cut to its cue, and the bright edge of a locked entry.
+    fn paint_entry(&self, shot: &TimelineShot, entry: &FiredCut, bar: Rect) {
         if entry.key.cue.is_some() {
-            let cue = self.scale.x(shot.from - entry.key.offset);
-            let y = self.body.top() + SUBTITLES[0] - 4.0;
-            self.painter.line(vec![bar.left_bottom(), pos2(bar.left(), y), pos2(cue, y)], Stroke::new(1.0, MARKER));
-            self.painter.circle_filled(pos2(cue, y), 2.5, MARKER);
+            let y = self.geometry.y_range_of(SUBTITLE_TRACK).min - 4.0;
+            let cue = pos2(self.geometry.x_of(shot.from - entry.key.offset), y);
+            self.painter.line(vec![bar.left_bottom(), pos2(bar.left(), y), cue], Stroke::new(1.0, MARKER_COLOR));
+            self.painter.circle_filled(cue, 2.5, MARKER_COLOR);
         }
         if entry.is_locked {
-            self.painter.rect_stroke(bar, 3, Stroke::new(2.0, theme::ACCENT), StrokeKind::Inside);
-        }
-        if let Some(chip) = chip {
-            let is_lit = self.pointer.is_some_and(|at| chip.contains(at));
-            let corners = [vec2(-4.0, -2.0), vec2(4.0, -2.0), vec2(0.0, 3.0)].map(|way| chip.center() + way);
-            let color = if is_lit { theme::ACCENT } else { Color32::from_white_alpha(170) };
-            self.painter.add(Shape::convex_polygon(corners.into(), color, Stroke::NONE));
+            self.painter.rect_stroke(bar, BAR_RADIUS, Stroke::new(2.0, theme::ACCENT), StrokeKind::Inside);
         }
     }
 
-    /// Subtitles and lines, with their voices behind the words.
-    fn lines(&mut self, outline: &Outline) {
-        let stretches = Subtitle::stacked(&outline.timeline.subtitles);
-        let bars: Vec<_> = stretches
-            .iter()
-            .filter_map(|(span, text)| Some((self.bar(span.start, span.end, SUBTITLES)?, text)))
-            .collect();
-        bars.iter().for_each(|(bar, _)| _ = self.painter.rect_filled(*bar, 3, theme::CONTROL));
-        for cue in outline.timeline.score.cues.iter().filter(|cue| cue.is_voice) {
-            let Some(bar) = self.bar(cue.from, cue.to, SUBTITLES) else { continue };
-            sounds::waveform(&self.painter, bar, self.scale, cue, VOICE);
-            self.hover(bar, || Told("Voice".into(), theme::DIM_TEXT, cue.sound.name.clone()));
+    fn describe_shot(&self, shot: &TimelineShot, end: Time) -> String {
+        let blend_seconds = shot.entrance.length.seconds();
+        let transition = if blend_seconds == 0.0 {
+            "a cut".to_owned()
+        } else if shot.entrance.dissolve {
+            format!("a dissolve of {blend_seconds:.2} s")
+        } else {
+            format!("a blend of {blend_seconds:.2} s")
+        };
+        let seconds = (end - shot.from).seconds();
+        let mut text =
+            format!("{}\n{seconds:.2} s from {}, by {transition}", shot.entrance.source, self.clock(shot.from));
+        if let Some(entry) = &shot.entry {
+            text += &format!("\n{}", entry.key);
+            if entry.is_locked {
+                text += ", locked";
+            }
+        }
+        // The first line is empty if no line of the script began the shot.
+        text.trim_start().to_owned()
+    }
+
+    /// Paints the bars of subtitles and spoken lines, then their voices, and the words on top.
+    fn paint_subtitles(&mut self) {
+        let timeline = &self.outline.timeline;
+        let mut bars = Vec::new();
+        for (span, text) in Subtitle::stacked(&timeline.subtitles) {
+            if let Some(bar) = self.geometry.bar(span, SUBTITLE_TRACK) {
+                self.painter.rect_filled(bar, BAR_RADIUS, theme::CONTROL);
+                bars.push((bar, text));
+            }
+        }
+        for voice in timeline.score.cues.iter().filter(|segment| segment.is_voice) {
+            let Some(bar) = self.geometry.bar(voice.from..voice.to, SUBTITLE_TRACK) else { continue };
+            sounds::paint_waveform(&self.painter, self.geometry, bar, voice, VOICE_COLOR);
+            if self.needs_tooltip(bar) {
+                self.tooltips.push(Tooltip::new("Voice", theme::DIM_TEXT, &voice.sound.name));
+            }
         }
         for (bar, text) in bars {
-            self.letter(bar, text, 11.0);
-            self.hover(bar, || Told("Subtitle".into(), theme::DIM_TEXT, text.to_string()));
+            self.paint_label(bar, &text, 11.0);
+            if self.needs_tooltip(bar) {
+                self.tooltips.push(Tooltip::new("Subtitle", theme::DIM_TEXT, &*text));
+            }
         }
     }
 
-    fn sounds(&mut self, outline: &Outline) {
-        for (lane, cue) in sounds::in_lanes(&outline.timeline.score.cues) {
-            let top = HEIGHT + LANE * lane as f32 + 1.0;
-            let Some(bar) = self.bar(cue.from, cue.end(), [top, top + LANE - 2.0]) else { continue };
-            self.painter.rect_filled(bar, 3, SOUND[0]);
-            sounds::waveform(&self.painter, bar, self.scale, cue, SOUND[1]);
-            self.letter(bar, cue.sound.name.rsplit(['/', '\\']).next().unwrap_or_default(), 11.0);
-            let from = (cue.from - outline.start).max(Time::ZERO).clock();
-            let seconds = (cue.to - cue.from).seconds();
-            self.hover(bar, || {
-                Told("Sound".into(), theme::DIM_TEXT, format!("{}\n{seconds:.2} s from {from}", cue.sound.name))
-            });
+    fn paint_sounds(&mut self) {
+        for LanedSound { lane, segment } in sounds::in_lanes(self.outline) {
+            let top = SOUNDS_TOP + SOUND_LANE_HEIGHT * lane as f32;
+            let track = Rangef::new(top, top + SOUND_LANE_HEIGHT).shrink(1.0);
+            let Some(bar) = self.geometry.bar(segment.from..segment.end(), track) else { continue };
+            self.painter.rect_filled(bar, BAR_RADIUS, SOUND_BAR_COLOR);
+            sounds::paint_waveform(&self.painter, self.geometry, bar, segment, SOUND_WAVE_COLOR);
+            let path = &segment.sound.name;
+            let file_name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+            self.paint_label(bar, file_name, 11.0);
+            if self.needs_tooltip(bar) {
+                // A sound may have begun before the sequence.
+                let from = self.clock(segment.from.max(self.outline.start));
+                let seconds = (segment.to - segment.from).seconds();
+                let text = format!("{path}\n{seconds:.2} s from {from}");
+                self.tooltips.push(Tooltip::new("Sound", theme::DIM_TEXT, text));
+            }
         }
     }
 
-    /// A stretch's place on a track, unless it is out of sight.
-    fn bar(&self, from: Time, to: Time, [top, bottom]: [f32; 2]) -> Option<Rect> {
-        let left = self.scale.x(from);
-        let right = self.scale.x(to);
-        let across = Rangef::new(left, (right - 1.0).max(left + 1.0));
-        let bar = Rect::from_x_y_ranges(across, self.body.top() + top..=self.body.top() + bottom);
-        across.intersects(self.scale.across).then_some(bar)
-    }
-
-    fn letter(&self, bar: Rect, text: &str, size: f32) {
-        let room = bar.intersect(self.painter.clip_rect()).shrink2(vec2(7.0, 0.0));
-        if room.width() > 14.0 {
-            let mut job =
-                LayoutJob::simple_singleline(text.replace('\n', " "), FontId::proportional(size), theme::TEXT);
-            job.wrap = TextWrapping::truncate_at_width(room.width());
-            let letters = self.painter.layout_job(job);
-            self.painter.galley(
-                Align2::LEFT_CENTER.align_size_within_rect(letters.size(), room).min,
-                letters,
-                theme::TEXT,
-            );
+    fn paint_findings(&mut self) {
+        for finding in &self.outline.findings {
+            let Some(bar) = self.geometry.bar(finding.from..finding.to, FINDING_TRACK) else { continue };
+            let missing_width = (MIN_FINDING_WIDTH - bar.width()).max(0.0);
+            let bar = bar.expand2(vec2(missing_width / 2.0, 0.0));
+            self.painter.rect_filled(bar, BAR_RADIUS, FINDING_COLOR);
+            if self.needs_tooltip(bar.expand(3.0)) {
+                let heading = format!("{} at {}", finding.rule.name(), self.clock(finding.from));
+                let text = format!("{}\n{}", finding.message, finding.source);
+                self.tooltips.push(Tooltip::new(heading, FINDING_COLOR, text));
+            }
         }
     }
 
-    fn hover(&mut self, place: Rect, told: impl FnOnce() -> Told) -> bool {
-        let is_over = self.told.len() < 5 && self.pointer.is_some_and(|at| place.contains(at));
-        self.told.extend(is_over.then(told));
-        is_over
+    /// Markers lie on the ruler. Of those within one point of each other, only the first is painted.
+    fn paint_markers(&mut self) {
+        let mut last_painted_x = f32::MIN;
+        for (time, name) in &self.outline.timeline.markers {
+            let centre = pos2(self.geometry.x_of(*time), self.geometry.ruler.bottom() - 6.0);
+            if self.geometry.x_range.contains(centre.x) && centre.x - last_painted_x >= 1.0 {
+                fill_polygon(&self.painter, centre, &DIAMOND, MARKER_COLOR);
+                last_painted_x = centre.x;
+            }
+            if self.needs_tooltip(Rect::from_center_size(centre, vec2(14.0, 14.0))) {
+                self.tooltips.push(Tooltip::new(&**name, MARKER_COLOR, format!("Marker at {}", self.clock(*time))));
+            }
+        }
     }
-}
 
-pub fn tell(ui: &mut Ui, told: &[Told]) {
-    ui.set_max_width(420.0);
-    for Told(heading, color, lines) in told {
-        ui.label(RichText::new(heading).size(14.0).color(*color));
-        ui.label(lines);
+    /// At the right of the tracks, says why a sequence does not simply end.
+    fn paint_ending(&mut self) {
+        let (label, explanation) = match &self.outline.ending {
+            Ending::Ends => return,
+            Ending::Unknown => ("running ahead…", "Its end has not been found yet.".to_owned()),
+            Ending::AwaitsInput => ("waits for input", "What follows depends on what you do.".to_owned()),
+            Ending::TooLong => ("goes on", "It does not end within 30 minutes.".to_owned()),
+            Ending::Fails(fault) => ("error", fault.report()),
+        };
+        let color = if self.outline.is_open_ended() { theme::DIM_TEXT } else { style::ERROR };
+        let rect = self.geometry.tracks.with_min_x(self.geometry.x_range.max + 4.0);
+        self.painter.rect_filled(rect, BAR_RADIUS, color.gamma_multiply(0.12));
+        self.painter.text(rect.center(), Align2::CENTER_CENTER, label, FontId::proportional(12.0), color);
+        if self.needs_tooltip(rect) {
+            self.tooltips.push(Tooltip::new(format!("At {}", self.clock(self.outline.end)), color, explanation));
+        }
+    }
+
+    /// Paints one line of text in the visible part of a bar, if there is room.
+    fn paint_label(&self, bar: Rect, text: &str, font_size: f32) {
+        let room = bar.intersect(self.painter.clip_rect()).shrink2(vec2(LABEL_PADDING, 0.0));
+        if room.width() > MIN_LABEL_WIDTH {
+            let text = truncated_line(&self.painter, text.replace('\n', " "), font_size, room.width());
+            let top_left = Align2::LEFT_CENTER.align_size_within_rect(text.size(), room).min;
+            self.painter.galley(top_left, text, theme::TEXT);
+        }
+    }
+
+    /// Whether the pointer is in `rect`, and there is room for another tooltip.
+    fn needs_tooltip(&self, rect: Rect) -> bool {
+        self.tooltips.len() < MAX_TOOLTIPS && self.pointer.is_some_and(|at| rect.contains(at))
+    }
+
+    /// A moment as a clock that starts with the sequence shows it.
+    fn clock(&self, time: Time) -> String {
+        (time - self.outline.start).clock()
     }
 }
