@@ -13,6 +13,7 @@ end)
 director.play('s')
 ";
 const EDIT: &str = "director.edit('s', { { at = 0, camera = wide }, { at = 'hello', camera = close } })\n";
+const PANEL_BACKGROUND: [u8; 3] = [24, 26, 33];
 
 /// Where a moment of its 8 s is on the timeline's track of shots.
 fn on_timeline(seconds: f64) -> String {
@@ -25,47 +26,57 @@ fn on_ruler(seconds: f64) -> String {
 }
 
 impl Window {
-    fn paused(script: &str, at: f64) -> Window {
-        let window = Window::open(script, &format!("--at {at}"));
-        window.settle();
+    /// Opens a script that has a sequence, paused at a moment of it.
+    fn paused_at(script: &str, seconds: f64) -> Window {
+        let window = Window::open(script, &format!("--at {seconds}"));
+        window.wait_for_timeline();
         window
     }
 
-    /// Lets a few pictures go by, in which all that was done before has been taken in.
-    fn settle(&self) {
-        (0..4).for_each(|_| drop(self.screenshot()));
+    /// Opens a script that has no sequence, paused at its start.
+    fn paused(script: &str) -> Window {
+        let window = Window::open(script, "--at 0");
+        window.wait_for_frame();
+        window
     }
 
-    /// Does each of these, once the one before it has been taken in.
-    fn steps(&self, steps: &[&str]) {
-        for words in steps {
-            self.act(words);
-            self.settle();
-        }
+    /// Whether one of the window's own panels covers a pixel.
+    fn has_panel_at(&self, x: usize, y: usize) -> bool {
+        self.pixel(x, y) == PANEL_BACKGROUND
     }
 
-    fn drag(&self, button: u8, from: &str, to: &str) {
-        self.act(&format!("mousemove {from} mousedown {button} sleep 0.1 mousemove {to} sleep 0.1 mouseup {button}"));
+    fn start_piloting(&self) {
+        self.act("key shift+F4");
+        eventually("the pilot's bar", || self.has_panel_at(14, 14));
+    }
+
+    fn has_camera_chooser(&self) -> bool {
+        self.has_panel_at(560, 170)
+    }
+
+    /// Clicks the arrow of the last shot.
+    fn open_camera_chooser(&self) {
+        self.act("mousemove 773 400 click 1");
+        eventually("the camera chooser", || self.has_camera_chooser());
     }
 
     /// The script after the next write has been reloaded.
     #[track_caller]
     fn written(&self) -> String {
         self.program.until_said("reloaded");
-        self.settle();
+        self.wait_for_frame();
         self.project.read("main.lua")
     }
 }
 
 #[test]
 fn piloting_a_shot_writes_its_framing_once_and_undo_takes_it_back() {
-    let window = Window::paused(SCRIPT, 3.0);
-    window.act("key shift+F4");
-    window.settle();
+    let window = Window::paused_at(SCRIPT, 3.0);
+    window.start_piloting();
     let before = window.screenshot();
     window.drag(3, "400 200", "300 200");
     window.drag(1, "400 200", "342 200");
-    window.settle();
+    window.wait_for_frame();
     let framed = window.screenshot();
     assert!(framed != before && window.project.read("main.lua") == SCRIPT, "the picture follows before any write");
     window.act("key Return");
@@ -88,11 +99,15 @@ fn a_pilot_never_writes_the_value_of_another_thing_to_its_camera() {
     let script = "scene.camera { name = 'eye', position = { 0, 0, 4 } }
 scene.camera { name = 'other', position = { 5, 0, 9 } }
 ";
-    let window = Window::paused(script, 0.5);
+    let window = Window::paused(script);
     // It zooms, and then chooses the second camera in the inspector and drags its x.
-    window.steps(&["key shift+F4", "mousemove 300 200 click 4", "key F2", "mousemove 520 74 click 1"]);
+    window.start_piloting();
+    window.steps(&["mousemove 300 200 click 4", "key F2"]);
+    eventually("the inspector", || window.has_panel_at(795, 5));
+    window.steps(&["mousemove 520 74 click 1"]);
+
     window.drag(1, "608 184", "650 184");
-    window.settle();
+    window.wait_for_frame();
     window.act("mousemove 142 27 click 1");
     assert_eq!(window.written(), script.replace("{ 0, 0, 4 }", "{ 0, 0, 4 }, fov = 55"));
 }
@@ -102,11 +117,8 @@ fn a_handle_moves_a_prop_and_snaps() {
     // The outside view opens on the point between the camera and its subject.
     let script =
         "scene.camera { position = { 0, 0, 4 }, aim = { 0, 0, -4 } }\nscene.sphere { position = { 0, 0, 0 } }\n";
-    let window = Window::paused(script, 0.5);
-    window.act("key F4");
-    window.settle();
-    window.act("mousemove 400 225 click 1 sleep 0.6 keydown ctrl");
-    window.settle();
+    let window = Window::paused(script);
+    window.steps(&["key F4", "mousemove 400 225 click 1", "keydown ctrl"]);
     window.drag(1, "400 185", "400 150");
     let written = window.written();
     window.act("keyup ctrl");
@@ -117,7 +129,7 @@ fn a_handle_moves_a_prop_and_snaps() {
 #[test]
 fn dragging_a_shots_end_changes_its_wait_and_the_playhead_keeps_its_place() {
     let script = SCRIPT.replace("director.cut(close) wait(2)", "director.cut(close) wait(director.fade(1, 2))");
-    let window = Window::paused(&script, 3.0);
+    let window = Window::paused_at(&script, 3.0);
     let before = window.screenshot();
     window.drag(1, &on_timeline(2.0), &on_timeline(3.5));
     assert_eq!(window.written(), script.replace("wait(2)", "wait(3.5)"));
@@ -127,29 +139,27 @@ fn dragging_a_shots_end_changes_its_wait_and_the_playhead_keeps_its_place() {
 #[test]
 fn a_cut_of_an_edit_is_dragged_and_given_another_camera() {
     let script = [SCRIPT, EDIT].concat();
-    let window = Window::paused(&script, 1.0);
+    let window = Window::paused_at(&script, 1.0);
     window.drag(1, &on_timeline(4.0), &on_timeline(5.0));
     let later = script.replace("at = 'hello'", "at = 'hello', offset = 1");
     assert_eq!(window.written(), later);
 
-    window.act("mousemove 773 400 click 1");
-    window.settle();
-    window.act("mousemove 300 240 sleep 0.1 click 1");
+    window.open_camera_chooser();
+    window.act("mousemove 300 240 click 1");
     assert_eq!(window.written(), later.replace("camera = close", "camera = wide"));
 }
 
 #[test]
 fn the_ruler_seeks_after_the_choice_of_cameras_however_that_has_closed() {
-    let window = Window::paused(&[SCRIPT, EDIT].concat(), 1.0);
+    let window = Window::paused_at(&[SCRIPT, EDIT].concat(), 1.0);
     let early = window.screenshot();
     for closing in ["key Escape", "mousemove 20 100 click 1", "mousemove 300 240 click 1"] {
-        window.act("mousemove 773 400 click 1");
-        eventually("the second shot", || window.screenshot() != early);
-        window.settle();
+        window.open_camera_chooser();
         window.act(closing);
         if closing.contains("300 240") {
             assert!(!window.written().contains("camera = close"));
         }
+        eventually("the chooser's closing", || !window.has_camera_chooser());
         assert!(window.screenshot() != early);
         window.act(&format!("mousemove {} click 1", on_ruler(1.0)));
         eventually("the first shot", || window.screenshot() == early);
@@ -158,7 +168,7 @@ fn the_ruler_seeks_after_the_choice_of_cameras_however_that_has_closed() {
 
 #[test]
 fn a_drag_on_the_timeline_is_dropped_by_escape_by_folding_and_by_a_save() {
-    let window = Window::paused(SCRIPT, 1.0);
+    let window = Window::paused_at(SCRIPT, 1.0);
     let take_hold = format!("mousemove {} mousedown 1 mousemove {}", on_timeline(2.0), on_timeline(3.0));
     window.steps(&[&take_hold, "key Escape", "mouseup 1"]);
     window.steps(&[&take_hold, "key F9", "mouseup 1", "key F9"]);
@@ -179,7 +189,7 @@ fn a_drag_on_the_timeline_is_dropped_by_escape_by_folding_and_by_a_save() {
 fn leaving_the_outside_view_drops_the_drag_of_a_handle() {
     let script =
         "scene.camera { position = { 0, 0, 4 }, aim = { 0, 0, -4 } }\nscene.sphere { position = { 0, 0, 0 } }\n";
-    let window = Window::paused(script, 0.5);
+    let window = Window::paused(script);
     let before = window.screenshot();
     window.steps(&["key F4", "mousemove 400 225 click 1"]);
     let outside = window.screenshot();
@@ -192,8 +202,9 @@ fn leaving_the_outside_view_drops_the_drag_of_a_handle() {
 
 #[test]
 fn a_pilots_change_outlasts_a_drag_on_the_timeline() {
-    let window = Window::paused(SCRIPT, 1.0);
-    window.steps(&["key shift+F4", "mousemove 300 200 click 4"]);
+    let window = Window::paused_at(SCRIPT, 1.0);
+    window.start_piloting();
+    window.steps(&["mousemove 300 200 click 4"]);
     window.drag(1, &on_timeline(2.0), &on_timeline(3.0));
     let retimed = window.written();
     window.act("key Return");
@@ -207,7 +218,7 @@ fn a_double_click_gives_the_editor_the_line_and_the_whole_path() {
         ("no-such-editor --wait", "error: VISUAL: there is no program `no-such-editor`"),
     ] {
         let window = Window::with_editor(SCRIPT, "--at 1", editor);
-        window.settle();
+        window.wait_for_timeline();
         window.act(&format!("mousemove {} click --repeat 2 --delay 0 1", on_timeline(3.0)));
         let file = window.project.path("main.lua").canonicalize().unwrap();
         assert_eq!(window.program.until_said(&answer[..6]), answer.replace("FILE", file.to_str().unwrap()));

@@ -9,6 +9,9 @@ const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];
 const BLUE: [u8; 3] = [0, 0, 255];
 
+/// The notices lie within this many rows of the window's top.
+const NOTICE_ROWS: usize = 160;
+
 /// A wall that fills the picture. Once the window has drawn a few times, it says so.
 const WALL: &str = r##"
 local wall = scene.box { name = "wall", size = { 100, 100, 1 }, position = { 0, 0, -5 }, color = "#ff0000", unlit = true }
@@ -50,12 +53,13 @@ pub struct Window {
     pub project: Project,
 }
 
+/// Polls a condition until it holds.
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let deadline = Instant::now() + PATIENCE;
     while !holds() {
         assert!(Instant::now() < deadline, "it never came: {what}");
-        std::thread::sleep(Duration::from_millis(50));
+        std::thread::sleep(Duration::from_millis(10));
     }
 }
 
@@ -67,7 +71,7 @@ impl Window {
     /// `editor` is the value of `VISUAL`.
     pub fn with_editor(script: &str, options: &str, editor: &str) -> Window {
         let project = Project::new(script);
-        let display = Display::new(&["-screen", "0", "800x600x24"]).expect("Xvfb is missing; tools/test installs it");
+        let display = Display::new(800, 600).expect("Xvfb is missing; tools/test installs it");
         let mut command = project.command(&format!("main.lua --size 800x450 {options}"));
         let program = Watch::new(display.show(command.env("VISUAL", editor)));
         eventually("the window", || display.act("search --onlyvisible --name shotcaller windowfocus --sync"));
@@ -92,10 +96,56 @@ impl Window {
         self.project.write("main.lua", script.replace(from, to));
     }
 
-    pub fn screenshot(&self) -> image::RgbImage {
+    /// Returns the file's name.
+    fn save_screenshot(&self) -> String {
         self.act("key F12");
         let said = self.program.until_said("saved screenshot");
-        image::open(self.project.path(said.rsplit(' ').next().unwrap())).unwrap().to_rgb8()
+        said.rsplit(' ').next().unwrap().to_owned()
+    }
+
+    /// The picture without the panels.
+    pub fn screenshot(&self) -> image::RgbImage {
+        image::open(self.project.path(&self.save_screenshot())).unwrap().to_rgb8()
+    }
+
+    /// Waits for a frame that has begun after all input so far, and so has taken it in.
+    ///
+    /// The window handles keys in order, and never during a frame. So once it has answered a screenshot, any change
+    /// on the screen is such a frame. The notice of a further screenshot makes sure that there is a change.
+    pub fn wait_for_frame(&self) {
+        let notice_area = || (0..NOTICE_ROWS).map(|y| self.display.row(y)).collect::<Vec<_>>();
+        self.save_screenshot();
+        let before = notice_area();
+        eventually("a new frame", || {
+            self.save_screenshot();
+            notice_area() != before
+        });
+    }
+
+    /// Does each of these in a frame of its own.
+    pub fn steps(&self, steps: &[&str]) {
+        for words in steps {
+            self.act(words);
+            self.wait_for_frame();
+        }
+    }
+
+    /// egui's own widgets see a drag only if its press, its move and its release come in different frames.
+    pub fn drag(&self, button: u8, from: &str, to: &str) {
+        self.steps(&[&format!("mousemove {from} mousedown {button}"), &format!("mousemove {to}")]);
+        self.act(&format!("mouseup {button}"));
+    }
+
+    /// A pixel of the window as the user sees it, with the panels.
+    pub fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
+        self.display.row(y)[x]
+    }
+
+    /// Waits until the timeline has the whole sequence. Only then does a shot's bright bar reach its right end.
+    pub fn wait_for_timeline(&self) {
+        let is_bright = |color: [u8; 3]| color.into_iter().any(|channel| channel > 100);
+        // The dark margin at its left tells the timeline from the picture, which lies there before it has appeared.
+        eventually("the whole timeline", || !is_bright(self.pixel(5, 409)) && is_bright(self.pixel(720, 409)));
     }
 
     fn color(&self) -> [u8; 3] {
@@ -174,7 +224,7 @@ fn a_script_that_starts_broken_runs_once_it_is_mended() {
 }
 
 #[test]
-fn a_rehearsal_rests_on_its_last_frame_and_a_save_stays_on_the_frame_dragged_to() {
+fn a_named_sequence_pauses_on_its_last_frame_and_a_save_stays_on_the_frame_dragged_to() {
     let window = Window::open(&[WALL, CUTSCENE].concat(), "--sequence scene --from 3.5");
     window.turns(BLUE);
     window.edit("#0000ff", "#ff00ff");
@@ -183,7 +233,8 @@ fn a_rehearsal_rests_on_its_last_frame_and_a_save_stays_on_the_frame_dragged_to(
     window.act("key F7");
     window.turns(GREEN);
 
-    window.act("mousemove 700 400 mousedown 1 sleep 0.2 mousemove 200 400 sleep 0.2 mouseup 1");
+    window.wait_for_timeline();
+    window.drag(1, "700 400", "200 400");
     window.turns(RED);
     window.edit("wait(2)", "wait(2) )");
     window.program.until_said("error");
@@ -193,7 +244,7 @@ fn a_rehearsal_rests_on_its_last_frame_and_a_save_stays_on_the_frame_dragged_to(
 }
 
 #[test]
-fn a_rehearsal_that_is_past_its_last_frame_when_the_end_is_found_goes_back_to_it() {
+fn a_named_sequence_that_is_past_its_last_frame_when_the_end_is_found_goes_back_to_it() {
     // At one frame a second the last is at 3 s. The wall is blue from there to 3.1 s only.
     let script = "director.sequence('scene', function()
       wait(3) wall.color = '#0000ff' wait(0.1) wall.color = '#00ff00' wait(0.9)
@@ -218,6 +269,7 @@ fn recorded_input_replays_to_the_same_run() {
           moved = moved + input.mouse_delta().x
           sum = sum + moved + pointer.x + pointer.y + size[1] + input.scroll() + (input.down("w") and 1 or 0)
           if ui.button("Add", { rect = { 20, 20, 120, 40 } }) then sum = sum + 1000 print("added") end
+          if input.scroll() ~= 0 and input.down("w") then print("scrolled") end
           if input.pressed("g") then input.grab(true) moved = 0 director.spawn(function() wait(1) print("held") end) end
           if input.pressed("p") then print("result", size[1], moved, time.now, sum) end
         end)
@@ -225,7 +277,8 @@ fn recorded_input_replays_to_the_same_run() {
     let window = Window::open(&[WALL, script].concat(), "--record-input take.jsonl");
     window.program.until_said("ready");
     assert_eq!(window.answer("mousemove 80 40 click 1"), "added");
-    window.act("mousemove 300 200 keydown w mousemove_relative 9 4 click 4 sleep 0.1 keyup w");
+    assert_eq!(window.answer("mousemove 300 200 keydown w mousemove_relative 9 4 click 4"), "scrolled");
+    window.act("keyup w");
     window.act("search --name shotcaller windowsize --sync 640 400");
     assert_eq!(window.answer("key g"), "held");
     let live = window.answer("mousemove_relative 7 0 mousemove_relative 7 0 key p");
@@ -266,7 +319,7 @@ fn a_recording_takes_the_name_only_of_an_earlier_recording() {
           if input.pressed('l') then scene.model { file = 'late.obj' } end
         end)",
     );
-    let display = Display::new(&["-screen", "0", "320x240x24"]).expect("Xvfb is missing; tools/test installs it");
+    let display = Display::new(320, 240).expect("Xvfb is missing; tools/test installs it");
     let record = |options: &str| Watch::new(display.show(&mut project.command(&format!("main.lua {options}"))));
     for (name, text) in [("ride.jsonl", r#"{ "fov": [20, 20] }"#), ("late.obj", "v 0 0 0\nv 1 0 0\nl 1 2\n")] {
         project.write(name, text);

@@ -1,7 +1,5 @@
-//! How soon the real window answers, timed up to the change of a pixel in Xvfb's own memory.
+//! How soon the real window responds, timed up to the change of a pixel in Xvfb's own memory.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
@@ -20,22 +18,18 @@ const DIMMER: &str = "
 struct Window {
     program: Child,
     display: Display,
-    /// The screen as an XWD image, which ends with its rows, at four bytes a pixel.
-    screen: File,
     main: PathBuf,
     script: String,
 }
 
 impl Window {
     fn open(main: PathBuf, script: String, options: &[&str]) -> std::io::Result<Window> {
-        let folder = main.parent().unwrap();
-        let display = Display::new(&["-screen", "0", "1280x720x24", "-fbdir", folder.to_str().unwrap()])?;
-        let screen = File::open(folder.join("Xvfb_screen0"))?;
+        let display = Display::new(1280, 720)?;
         std::fs::write(&main, script.replace("TINT", "0"))?;
         let mut command = Command::new(env!("CARGO_BIN_EXE_shotcaller"));
         let program = display.show(&mut command).arg(&main).args(options).stderr(Stdio::null()).spawn()?;
-        let window = Window { program, display, screen, main, script };
-        window.answer(|| {});
+        let window = Window { program, display, main, script };
+        window.latency(|| {});
         // Time for a seek to its start, and for the timeline to run ahead.
         sleep(Duration::from_secs(10));
         assert!(window.display.act("search --name shotcaller windowfocus --sync"));
@@ -43,14 +37,11 @@ impl Window {
     }
 
     fn lamp(&self) -> [u8; 3] {
-        let mut screen = &self.screen;
-        let mut pixel = [0; 3];
-        screen.seek(SeekFrom::End(-4 * (1280 * (720 - 8) - 640))).and_then(|_| screen.read_exact(&mut pixel)).unwrap();
-        pixel
+        self.display.row(8)[640]
     }
 
     /// From an act that changes the lamp's colour to the picture that shows it.
-    fn answer(&self, act: impl FnOnce()) -> Duration {
+    fn latency(&self, act: impl FnOnce()) -> Duration {
         let before = self.lamp();
         let start = Instant::now();
         act();
@@ -61,11 +52,11 @@ impl Window {
         start.elapsed()
     }
 
-    /// The median of 20 answers. The rests between them differ, so that they fall in every part of a frame.
-    fn answers(&self, act: impl Fn(u64)) -> Duration {
+    /// The median of 20 tries. The pauses between them differ, so that they fall in every part of a frame.
+    fn median_latency(&self, act: impl Fn(u64)) -> Duration {
         middle((0..20).map(|round| {
             sleep(Duration::from_millis(1000 + 13 * round));
-            self.answer(|| act(round))
+            self.latency(|| act(round))
         }))
     }
 
@@ -101,15 +92,17 @@ fn demo(folder: &Path) -> std::io::Result<()> {
     let script = std::fs::read_to_string(&main)? + LAMP;
     for (minutes, from) in [(60, "3600"), (1, "60")] {
         let window = Window::open(main.clone(), script.clone(), &["--from", from])?;
-        let playing = window.answers(|round| window.save(round));
+        let playing = window.median_latency(|round| window.save(round));
         window.display.act("key F6");
-        let paused = window.answers(|round| window.save(round));
+        let paused = window.median_latency(|round| window.save(round));
         let held = memory(window.program.id());
         println!(
             "window, a save in the demo after {minutes} min: {playing:.0?} playing, {paused:.0?} paused; {held} held"
         );
         if minutes == 1 {
-            (0..1000).for_each(|round| _ = window.answer(|| window.save(round)));
+            for round in 0..1000 {
+                window.latency(|| window.save(round));
+            }
             println!("window, the demo after 1,000 more saves: {} held", memory(window.program.id()));
         }
     }
@@ -122,8 +115,11 @@ fn seeks(folder: &Path) -> std::io::Result<()> {
         // More time for the timeline to run ahead.
         sleep(Duration::from_secs(15));
         window.display.act("mousemove 1255 670 sleep 0.2 mousedown 1");
-        let drag =
-            window.answers(|round| _ = window.display.act(&format!("mousemove {} 670", 1230 - round * 7 % 20 * 50)));
+        let drag = window.median_latency(|round| {
+            // It visits 20 places along the ruler, in an order that seeks both back and forward.
+            let x = 1230 - round * 7 % 20 * 50;
+            window.display.act(&format!("mousemove {x} 670"));
+        });
         println!("window, a seek in {name}: {drag:.0?}; {} held", memory(window.program.id()));
     }
     Ok(())

@@ -106,6 +106,8 @@ fn holding_the_playhead_seeks_and_scrubs_until_the_release() {
     let mut timeline = fixture.timeline();
     let pressed = fixture.timeline_frame(&mut timeline, press(on_shots(1.0)));
     assert_eq!(pressed, [Command::Seek(Time::from_seconds(1.0)), Command::SetScrubbing(true)]);
+    let dragged = fixture.timeline_frame(&mut timeline, vec![Event::PointerMoved(on_shots(3.0))]);
+    assert_eq!(dragged, [Command::Seek(Time::from_seconds(3.0)), Command::SetScrubbing(true)]);
     let released = fixture.timeline_frame(&mut timeline, release(on_shots(6.0)));
     assert_eq!(released, [Command::Seek(Time::from_seconds(6.0)), Command::SetScrubbing(false)]);
 }
