@@ -95,8 +95,8 @@ impl Game {
         }
     }
 
-    /// Reads a line without its `\n`, and returns how many bytes it has taken. Of a line that is over the limit, it keeps
-    /// only enough to show that.
+    /// Reads a line without its `\n`, and returns how many bytes it has taken. Of a line that is over the limit, it
+    /// keeps only enough to show that.
     fn read_any_line(&mut self, line: &mut Vec<u8>) -> io::Result<usize> {
         let max_bytes = REQUEST_BYTES + "\r\n".len();
         line.clear();

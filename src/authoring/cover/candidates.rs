@@ -150,7 +150,8 @@ impl<'a> Proposer<'a> {
     /// Returns whether the company has changed, or has moved among each other.
     fn update_positions(&mut self, world: &World, company: &[usize]) -> bool {
         let cast = &self.performance.cast;
-        let locate = |&actor: &usize| ActorPosition { actor, position: world.scene.eye_points(cast[actor]).1 };
+        let locate =
+            |&actor: &usize| ActorPosition { actor, position: world.scene.measure().eye_positions(cast[actor]).steady };
         let positions: Vec<ActorPosition> = company.iter().map(locate).collect();
         let tolerance = MOVE_HEIGHTS * self.performance.top_level.height(cast[0]);
         let has_moved = self.last_positions.as_ref().is_some_and(|last| has_moved(last, &positions, tolerance));

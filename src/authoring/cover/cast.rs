@@ -26,7 +26,7 @@ pub fn speakers(recording: &Recording) -> Vec<NodeId> {
     speakers
 }
 
-/// Those who only listen, in order of creation: the ends of the line of action, and characters who stand near a speaker.
+/// Those who only listen, in order of creation: the ends of the line of action, and characters near a speaker.
 pub fn listeners(recording: &Recording, speakers: &[NodeId]) -> Vec<NodeId> {
     let top_level = &recording.top_level;
     let mut listeners = BTreeSet::new();

@@ -12,7 +12,8 @@ const MIN_LENGTH_RATIO: f64 = 1e-9;
 /// A shot under this many seconds is too short to take in, and costs this much more.
 const MIN_SHOT_SECONDS: f64 = 0.9;
 const TOO_SHORT_COST: f64 = 50.0;
-/// Shots are tried up to this many times the pace, or this many seconds if that is more. The bound keeps the search quick.
+/// Shots are tried up to this many times the pace, or this many seconds if that is more.
+/// The bound keeps the search quick.
 const MAX_SHOT_PACES: f64 = 3.0;
 const MAX_SHOT_SECONDS: f64 = 8.0;
 /// A camera may stay on beyond that, as a new shot that costs this in place of a cut.

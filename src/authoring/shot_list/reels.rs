@@ -1,4 +1,4 @@
-//! The reel name and the timecodes of each shot's video. An editing program matches an EDL to its videos by these alone.
+//! The reel name and the timecodes of each shot's video. An editor matches an EDL to its videos by these alone.
 
 use std::collections::BTreeSet;
 

@@ -159,7 +159,8 @@ impl Expr {
         self.fields().iter().filter(|field| field.key == FieldKey::Positional).nth(index)
     }
 
-    /// The field with a name, or if `key` is a number, that item counted from 1. Of two with one name, the later counts.
+    /// The field with a name, or if `key` is a number, that item counted from 1.
+    /// Of two fields with one name, the later counts.
     pub fn field(&self, key: &str) -> Option<&Field> {
         match key.parse::<usize>() {
             Ok(number) => self.item(number.checked_sub(1)?),

@@ -53,8 +53,8 @@ impl PopDetector {
         if is_jump_intended(world, measure) {
             *self = PopDetector::default();
         }
-        let camera = measure.viewpoint.camera.and_then(|id| world.scene.camera(id));
-        let was_dodge = camera.is_some_and(|camera| camera.dodged == world.scene.epoch());
+        let camera = measure.viewpoint.camera;
+        let was_dodge = camera.is_some_and(|camera| world.cameras.avoid_log.has_jumped(camera, world.scene.epoch()));
         let share = world.clock.dt() / Time::TICK.seconds();
         self.add_tick(&measure.viewpoint.state, share, was_dodge)
     }

@@ -19,7 +19,7 @@ pub fn off_screen(world: &World, measure: &ShotMeasure) -> Option<String> {
 pub fn hidden(world: &World, measure: &ShotMeasure) -> Option<String> {
     let mut hidden = measure.hidden_subjects(world.surroundings());
     let (subject, blocker) = hidden.find_map(|(subject, hit)| Some((subject, hit.node?)))?;
-    if is_avoid_waiting(&world.scene, measure) {
+    if is_avoid_waiting(world, measure) {
         return None;
     }
     let name = describe_subject(&world.scene, subject);
@@ -35,9 +35,8 @@ pub fn cropped_head(world: &World, measure: &ShotMeasure) -> Option<String> {
 }
 
 /// Whether the camera's `avoid` has seen the blocker, and is waiting out its `min_time` on purpose.
-fn is_avoid_waiting(scene: &Scene, measure: &ShotMeasure) -> bool {
-    let camera = measure.viewpoint.camera.and_then(|id| scene.camera(id));
-    camera.is_some_and(|camera| camera.waited == scene.epoch())
+fn is_avoid_waiting(world: &World, measure: &ShotMeasure) -> bool {
+    measure.viewpoint.camera.is_some_and(|camera| world.cameras.avoid_log.is_waiting(camera, world.scene.epoch()))
 }
 
 fn describe_subject(scene: &Scene, subject: &Subject) -> String {

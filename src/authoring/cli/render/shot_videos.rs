@@ -86,7 +86,7 @@ impl<'a> ShotVideos<'a> {
         Rushes::new(self.playback.launch().silent(), self.playback.inputs().file.clone(), self.list, self.handles)
     }
 
-    /// For each shot, a hash of all that its pictures depend on. There are none if the program cannot read its own file.
+    /// For each shot, a hash of all that its pictures depend on. None if the program cannot read its own file.
     fn fingerprints(&self, options: &DrawOptions) -> Result<Vec<Option<String>>, Stop> {
         let size = self.playback.launch().size;
         let rate = self.list.rate;
