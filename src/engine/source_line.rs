@@ -1,5 +1,6 @@
 //! The place in a script that made something, or began it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
@@ -32,6 +33,36 @@ impl fmt::Display for SourceLine {
         match self.line {
             Some(line) => write!(out, "{}:{line}", self.file),
             None => out.write_str(&self.file),
+        }
+    }
+}
+
+/// Where each line of one version of a script is in another.
+pub struct MovedLines(BTreeMap<SourceLine, SourceLine>);
+
+impl MovedLines {
+    /// From the lines of the same things in both versions. None if the things of one line have gone to several.
+    pub fn between<'a>(
+        old: impl Iterator<Item = &'a SourceLine>,
+        new: impl Iterator<Item = &'a SourceLine>,
+    ) -> Option<MovedLines> {
+        let mut moves = BTreeMap::new();
+        for (old, new) in old.zip(new) {
+            if *moves.entry(old).or_insert(new) != new {
+                return None;
+            }
+        }
+        let changed = moves.into_iter().filter(|(old, new)| old != new);
+        Some(MovedLines(changed.map(|(old, new)| (old.clone(), new.clone())).collect()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn apply(&self, line: &mut SourceLine) {
+        if let Some(new) = self.0.get(line) {
+            *line = new.clone();
         }
     }
 }

@@ -30,7 +30,7 @@ use crate::engine::clock::Caller;
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
 use crate::engine::math::Time;
-use crate::engine::source_line::SourceLine;
+use crate::engine::source_line::{MovedLines, SourceLine};
 use crate::engine::value::{ActionId, NodeId, Object, Value};
 pub use action::{Action, Work};
 pub use clips::{ChosenClip, ClipPlay, clip_named};
@@ -263,6 +263,18 @@ impl Actions {
     pub fn take_sources(&mut self, other: &Actions) {
         for (id, action) in other.iter() {
             self.set_source(id, action.source.clone());
+        }
+    }
+
+    pub fn source_lines(&self) -> impl Iterator<Item = &SourceLine> {
+        let retired = self.retired.iter().map(|retired| &*retired.action);
+        self.all.values().chain(self.initial.values()).chain(retired).map(|action| &action.source)
+    }
+
+    pub fn move_lines(&mut self, moved: &MovedLines) {
+        let retired = self.retired.iter_mut().map(|retired| Rc::make_mut(&mut retired.action));
+        for action in self.all.values_mut().chain(Rc::make_mut(&mut self.initial).values_mut()).chain(retired) {
+            moved.apply(&mut action.source);
         }
     }
 

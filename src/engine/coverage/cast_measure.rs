@@ -93,7 +93,7 @@ fn measure_face(world: &World, shot: &ShotMeasure, actor: NodeId) -> Face {
 
 /// This goes by the head, so that a large head counts as close from further off.
 fn closeness_to(scene: &Scene, shot: &ShotMeasure, actor: NodeId) -> f64 {
-    let head_share = scene.measure().build(actor).map_or(USUAL_HEAD, |(skull, _)| skull.max(USUAL_HEAD));
+    let head_share = scene.measure().body_proportions(actor).map_or(USUAL_HEAD, |it| it.skull.max(USUAL_HEAD));
     let head_height = head_share * scene.height(actor);
     let safe_area = shot.viewpoint.safe_area;
     let is_tall = shot.viewpoint.state.optics.aspect * safe_area.x < safe_area.y;

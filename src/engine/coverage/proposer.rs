@@ -33,7 +33,7 @@ impl Proposer<'_> {
 
     /// Where an actor's eyes are, apart from the swaying of its clip.
     pub fn eyes(&self, who: usize) -> DVec3 {
-        self.world.scene.eye_points(self.cast[who]).1
+        self.world.scene.measure().eye_positions(self.cast[who]).steady
     }
 
     /// Whether a camera there would be on the wrong side of the script's own line of action.

@@ -103,8 +103,8 @@ impl Proposer<'_> {
         let name = Value::Text(kind.size.into());
         let plain: ShotSize = name.to().unwrap_or(ShotSize::MEDIUM);
         let measure = self.world.scene.measure();
-        let ShotSize(named) = measure.proportions(self.cast[who]).map_or(plain, |build| plain.suited(build));
-        let ShotSize(suited) = measure.build(self.cast[who]).map_or(plain, |build| plain.suited(build));
+        let ShotSize(named) = measure.proportions_for_shots(self.cast[who]).map_or(plain, |it| plain.suited_to(it));
+        let ShotSize(suited) = measure.body_proportions(self.cast[who]).map_or(plain, |it| plain.suited_to(it));
         let wanted = if self.is_tall { (suited * kind.tall_factor).min(suited.max(LARGEST_TALL_SIZE)) } else { suited };
         if wanted < NAMED_SIZE_SLACK * named { name } else { ((wanted * 20.0).round() / 20.0).value() }
     }

@@ -8,6 +8,7 @@ mod player;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use crate::engine::source_line::{MovedLines, SourceLine};
 use crate::engine::value::Text;
 pub use list::{CutKey, Edit};
 pub use player::{EditPlayer, FiredCut, MissedCue};
@@ -32,6 +33,26 @@ impl Edits {
     /// The entry that has come in this tick.
     pub fn fired(&self) -> Option<&FiredCut> {
         self.player.as_ref()?.fired.as_ref()
+    }
+
+    pub fn source_lines(&self) -> impl Iterator<Item = &SourceLine> {
+        let playing = self.player.as_ref().map(|player| &player.edit);
+        self.by_sequence.values().chain(playing).map(|edit| &edit.source)
+    }
+
+    pub fn move_lines(&mut self, moved: &MovedLines) {
+        for edit in self.by_sequence.values_mut() {
+            moved.apply(&mut Rc::make_mut(edit).source);
+        }
+        for missed in &mut self.missed {
+            moved.apply(&mut missed.source);
+        }
+        if let Some(player) = &mut self.player {
+            moved.apply(&mut Rc::make_mut(&mut player.edit).source);
+            if let Some(fired) = &mut player.fired {
+                moved.apply(&mut fired.source);
+            }
+        }
     }
 
     /// Takes the top level's edits from another run of the same code, in which comments may have moved their lines.

@@ -63,11 +63,11 @@ impl ShotMeasure {
     /// Whether the camera looks in at an actor over a wall, as from outside a room that has no roof.
     fn looks_over_wall(&self, around: Surroundings, actor: NodeId) -> bool {
         let camera = self.viewpoint.state.position;
-        let (crown, height) = self.viewpoint.measure(around.scene).crown(actor);
+        let top = self.viewpoint.measure(around.scene).head_top(actor);
         let ignore = [actor];
         let filter = self.viewpoint.filter(&ignore);
         let is_blocked_on_the_level = |rise: f64| {
-            let from = crown + DVec3::Y * rise * height;
+            let from = top.position + DVec3::Y * rise * top.stature;
             from.y < camera.y && around.casts.cast(around.scene, from, camera.with_y(from.y), 0.0, filter).is_some()
         };
         is_blocked_on_the_level(0.0) && is_blocked_on_the_level(WALL_ABOVE_HEAD)

@@ -102,10 +102,10 @@ impl ShotMeasure {
             if !is_person {
                 return false;
             }
-            let (crown, height) = self.viewpoint.measure(scene).crown(actor);
-            let on_screen = self.viewpoint.state.to_screen(crown);
+            let top = self.viewpoint.measure(scene).head_top(actor);
+            let on_screen = self.viewpoint.state.to_screen(top.position);
             let is_above_picture = on_screen.z > 0.0 && on_screen.y > 0.5 + self.viewpoint.safe_area.y / 2.0;
-            is_above_picture && self.height_at(crown) >= MEDIUM_SHOT * height
+            is_above_picture && self.height_at(top.position) >= MEDIUM_SHOT * top.stature
         })
     }
 

@@ -59,28 +59,10 @@ impl EditedProperty {
 
 #[cfg(test)]
 mod tests {
-    use std::cell::RefCell;
-    use std::path::{Path, PathBuf};
-    use std::rc::Rc;
-
     use super::*;
-    use crate::engine::assets::Files;
     use crate::engine::input::Timed;
     use crate::engine::math::Time;
-    use crate::engine::playback::Playback;
-    use crate::engine::script::Launch;
-
-    struct Script(RefCell<String>);
-
-    impl Files for Script {
-        fn resolve(&self, name: &str) -> PathBuf {
-            name.into()
-        }
-
-        fn read(&self, path: &Path) -> std::io::Result<Option<Vec<u8>>> {
-            Ok(path.ends_with("main.lua").then(|| self.0.borrow().clone().into()))
-        }
-    }
+    use crate::engine::playback::test_script::EditedScript;
 
     fn script_with(camera_options: &str) -> String {
         let sequence = "director.sequence('s', function() wait(9) end) director.play('s')";
@@ -91,17 +73,11 @@ mod tests {
         Event::Set { owner: Owner::Node("c".into()), property: "fov".into(), value: Value::Number(fov) }
     }
 
-    struct Editor {
-        script: Rc<Script>,
-        playback: Playback,
-    }
-
-    impl Editor {
-        fn at_step_100(input_file: Vec<Timed>) -> Editor {
-            let script = Rc::new(Script(RefCell::new(script_with("fov = 40"))));
-            let mut playback = Playback::start(Launch::within(script.clone(), "main.lua"), input_file).unwrap();
-            playback.advance(100).unwrap();
-            Editor { script, playback }
+    impl EditedScript {
+        fn at_step_100(input_file: Vec<Timed>) -> EditedScript {
+            let mut script = EditedScript::new(&script_with("fov = 40"), input_file);
+            script.playback.advance(100).unwrap();
+            script
         }
 
         fn set_fov_by_hand(&mut self, fov: f64) {
@@ -117,15 +93,14 @@ mod tests {
         }
 
         fn fov_after_saving(&mut self, camera_options: &str) -> f64 {
-            self.script.0.replace(script_with(camera_options));
-            self.playback.reload().unwrap();
+            self.save(&script_with(camera_options));
             self.fov()
         }
     }
 
     #[test]
     fn a_value_in_the_file_overrules_an_earlier_edit_by_hand_and_no_other() {
-        let mut editor = Editor::at_step_100(Vec::new());
+        let mut editor = EditedScript::at_step_100(Vec::new());
         editor.set_fov_by_hand(25.0);
         assert_eq!(editor.fov_after_saving("fov = 40, near = 1"), 25.0);
         assert_eq!(editor.fov_after_saving("fov = 30"), 30.0);
@@ -137,7 +112,7 @@ mod tests {
     #[test]
     fn an_input_file_still_sets_a_property_whose_edit_by_hand_is_overruled() {
         let set_at = |step, fov| Timed { time: Time::of_tick(step), event: set_fov(fov) };
-        let mut editor = Editor::at_step_100(vec![set_at(50, 60.0), set_at(150, 70.0)]);
+        let mut editor = EditedScript::at_step_100(vec![set_at(50, 60.0), set_at(150, 70.0)]);
         editor.set_fov_by_hand(25.0);
         assert_eq!(editor.fov_after_saving("fov = 30"), 60.0);
         editor.playback.advance(150).unwrap();

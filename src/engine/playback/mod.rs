@@ -18,6 +18,8 @@ mod run_ahead;
 mod sent;
 mod shortcuts;
 mod soundtrack;
+#[cfg(test)]
+mod test_script;
 mod timeline;
 
 use std::cell::{Ref, RefCell};

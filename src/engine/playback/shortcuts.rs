@@ -2,7 +2,7 @@
 //!
 //! While no Lua runs and no input comes, the world's next state follows from its present one alone. So a run of any
 //! version that has the same world, and the same [`WakeConditions`], can go straight to where such a span ended.
-//! Nothing is taken on trust: the two worlds are compared, field by field.
+//! Nothing is taken on trust: the two worlds are compared, field by field. Only their source lines may differ.
 
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeBounds};
@@ -181,18 +181,57 @@ impl Shortcuts {
     ) -> Option<u64> {
         let span_from = |first: u64| self.spans.get(&first).filter(|span| may_skip(first..span.end));
         let mut span = span_from(next_step)?;
-        if *span.wake_conditions != runtime.wake_conditions() || *span.from != *runtime.world() {
+        if *span.wake_conditions != runtime.wake_conditions() {
             return None;
         }
+        let is_same_world = *span.from == *runtime.world();
+        let moved_lines = if is_same_world { None } else { Some(span.from.lines_moved_in(&runtime.world())?) };
         while let Some(next) = span_from(span.end)
             && span.leads_into(next)
             && next.wake_conditions == span.wake_conditions
         {
             span = next;
         }
-        runtime.skip_to(&span.to);
-        *open = self.open(runtime, span.end, Some(span.to.clone()));
+        let later = match moved_lines {
+            Some(moved) => Rc::new(span.to.with_moved_lines(&moved)),
+            None => span.to.clone(),
+        };
+        runtime.skip_to(&later);
+        *open = self.open(runtime, span.end, Some(later));
         self.skipped_steps += span.end - next_step;
         Some(span.end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::playback::test_script::EditedScript;
+
+    const SCRIPT: &str = "local box = scene.box {}
+        local camera = scene.camera { name = 'a', aim = box, position = { 0, 0, 5 } }
+        local other = scene.camera { name = 'b' }
+        director.sequence('s', function()
+          director.cut(camera)
+          wait(director.tween(box, { position = vec3(9, 0, 0) }, 20))
+          director.subtitle('The end.', 9)
+          wait(9)
+        end)
+        director.edit('s', { { at = 0, camera = camera }, { at = 10, camera = other } })
+        director.play('s')";
+
+    #[test]
+    fn moved_lines_block_no_shortcut_and_none_is_stale_after_it() {
+        let step = 25 * 120;
+        let mut saved = EditedScript::new(SCRIPT, Vec::new());
+        saved.playback.expect_replays();
+        saved.playback.advance(step).unwrap();
+        let moved = format!("\n\n{}", SCRIPT.replace("The end.", "Fin."));
+        saved.save(&moved);
+        let skipped = saved.playback.run.shortcuts.as_ref().unwrap().borrow().skipped_steps;
+        assert!(skipped > 19 * 120, "only {skipped} steps were skipped");
+
+        let mut cold = EditedScript::new(&moved, Vec::new());
+        cold.playback.advance(step).unwrap();
+        assert!(*saved.playback.world() == *cold.playback.world());
     }
 }

@@ -153,6 +153,11 @@ impl<T: Clone> Arena<T> {
         self.slots.len() * bytes_per_slot + self.unshared(other).count() * bytes_per_item
     }
 
+    pub fn initial_mut(&mut self, key: Key) -> Option<&mut T> {
+        let slot = self.slots.get_mut(key.slot()).filter(|slot| slot.key == key)?;
+        slot.initial.as_mut().map(Rc::make_mut)
+    }
+
     /// The item's recorded initial state.
     pub fn initial(&self, key: Key) -> Option<&T> {
         self.slot(key)?.initial.as_deref()

@@ -30,6 +30,7 @@ use std::rc::Rc;
 
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
+use crate::engine::source_line::MovedLines;
 use crate::engine::value::{NodeId, Target, Text};
 use crate::engine::work::WorkCounter;
 pub use arena::Arena;
@@ -106,6 +107,18 @@ impl Scene {
     }
 
     /// All nodes, in order of creation.
+    /// Moves the source line of each camera, and of the state that it is reset to.
+    pub fn move_lines(&mut self, moved: &MovedLines) {
+        for id in &self.cameras {
+            if let Some(camera) = self.nodes.get_mut(id.0).and_then(Node::camera_mut) {
+                moved.apply(&mut camera.source);
+            }
+            if let Some(camera) = self.nodes.initial_mut(id.0).and_then(Node::camera_mut) {
+                moved.apply(&mut camera.source);
+            }
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (NodeId, &Node)> {
         self.nodes.iter().map(|(key, node)| (NodeId(key), node))
     }

@@ -100,7 +100,7 @@ fn rewind(ViewInputs { scene, cameras, .. }: ViewInputs, state: &mut CameraState
         return;
     }
     state.position += way_back(id);
-    let (_, earlier_rotation) = scene.placed_between(id, share);
+    let earlier_rotation = scene.rotation_between(id, share);
     if earlier_rotation != scene.rotation(id) {
         state.rotation = (earlier_rotation * scene.rotation(id).inverse() * state.rotation).normalize();
     }
