@@ -31,15 +31,15 @@ const PICTURE_BORDER: Rgb<u8> = Rgb([58, 63, 76]);
 struct TextStyle {
     /// Measured from the top of the strip that it is in.
     top: f32,
-    size: f32,
+    font_size: f32,
     rows: usize,
     color: u32,
 }
 
-const TITLE: TextStyle = TextStyle { top: MARGIN as f32, size: 32.0, rows: 1, color: 0xf4f5f8 };
-const HEADING: TextStyle = TextStyle { top: 7.0, size: 18.0, rows: 1, color: 0xf5b041 };
-const DETAILS: TextStyle = TextStyle { top: 30.0, size: 14.0, rows: 1, color: 0xc9cedb };
-const DIALOGUE: TextStyle = TextStyle { top: 51.0, size: 14.0, rows: 2, color: 0xf4f5f8 };
+const TITLE: TextStyle = TextStyle { top: MARGIN as f32, font_size: 32.0, rows: 1, color: 0xf4f5f8 };
+const HEADING: TextStyle = TextStyle { top: 7.0, font_size: 18.0, rows: 1, color: 0xf5b041 };
+const DETAILS: TextStyle = TextStyle { top: 30.0, font_size: 14.0, rows: 1, color: 0xc9cedb };
+const DIALOGUE: TextStyle = TextStyle { top: 51.0, font_size: 14.0, rows: 2, color: 0xf4f5f8 };
 
 impl TextStyle {
     fn caption(&self, text: &str, left: u32, width: u32) -> Caption {
@@ -48,7 +48,7 @@ impl TextStyle {
             at: Vec2::new(left as f32, self.top),
             width: width as f32,
             rows: self.rows,
-            size: self.size,
+            font_size: self.font_size,
             color: Color::hex(self.color),
         }
     }

@@ -1,57 +1,69 @@
-//! A camera fitted to its pixels: its matrices, and what it can see.
+//! A camera fitted to a rectangle of pixels: its viewport, its matrices, and what it can see.
 
-use glam::{DMat4, DVec2, DVec4, UVec2};
+use glam::{DMat4, DVec2, DVec3, DVec4, UVec2};
 
-use super::gl::Area;
+use super::gl::PixelRect;
 use crate::engine::lens::CameraState;
 use crate::engine::math::{Bounds, Frustum};
 
-/// The part of a view's rectangle that lies on its target.
+/// The part of a view's rectangle that lies on its render target.
 #[derive(Debug, Clone, Copy)]
-pub struct Pane {
-    pub area: Area,
-    /// The corners of the area, as the view's screen points.
-    pub corners: [DVec2; 2],
-    /// The whole rectangle, in pixels.
-    pub size: DVec2,
+pub struct Viewport {
+    pub rect: PixelRect,
+    /// The corners of `rect` as the view's screen points. They are 0 and 1, unless the view runs off its target.
+    pub screen_min: DVec2,
+    pub screen_max: DVec2,
+    /// The size of the view's whole rectangle, in pixels.
+    pub view_size: DVec2,
 }
 
-impl Pane {
-    /// None if no pixel is left. Edges are rounded, so views that meet leave no gap.
-    pub fn new([x, y, width, height]: [f64; 4], target: UVec2) -> Option<Pane> {
-        let target = target.as_dvec2();
-        let [low, high] = [DVec2::new(x, y), DVec2::new(x + width, y + height)].map(|at| (at * target).round());
-        let min = low.max(DVec2::ZERO);
-        let max = high.min(target);
-        let area = Area { min: min.as_ivec2(), size: (max - min).as_uvec2() };
-        let corners = [min, max].map(|corner| (corner - low) / (high - low));
-        (max.cmpgt(min).all() && (high - low).is_finite()).then_some(Pane { area, corners, size: high - low })
+impl Viewport {
+    /// `view_rect` is a corner and a size, in shares of the target. None if no pixel of it is on the target.
+    pub fn new(view_rect: [f64; 4], target_size: UVec2) -> Option<Viewport> {
+        let [x, y, width, height] = view_rect;
+        let target_size = target_size.as_dvec2();
+        // The edges are rounded, not the size, so views that meet leave no gap.
+        let view_min = (DVec2::new(x, y) * target_size).round();
+        let view_max = (DVec2::new(x + width, y + height) * target_size).round();
+        let view_size = view_max - view_min;
+        let min = view_min.max(DVec2::ZERO);
+        let max = view_max.min(target_size);
+        if !max.cmpgt(min).all() || !view_size.is_finite() {
+            return None;
+        }
+        Some(Viewport {
+            rect: PixelRect { min: min.as_ivec2(), size: (max - min).as_uvec2() },
+            screen_min: (min - view_min) / view_size,
+            screen_max: (max - view_min) / view_size,
+            view_size,
+        })
     }
 
-    /// The view's screen point at a share of the area.
-    pub fn screen(&self, share: DVec2) -> DVec2 {
-        self.corners[0] + (self.corners[1] - self.corners[0]) * share
+    /// The view's screen point for a point that runs from 0 to 1 across the viewport.
+    pub fn screen_point(&self, uv: DVec2) -> DVec2 {
+        self.screen_min + (self.screen_max - self.screen_min) * uv
     }
 }
 
-pub struct Eye<'a> {
+pub struct ViewCamera<'a> {
     pub state: &'a CameraState,
-    pub pane: Pane,
-    /// From the camera's own space to the clip space of the pane's area.
+    pub viewport: Viewport,
+    /// From camera space to the viewport's clip space.
     pub projection: DMat4,
-    /// The matrix to that clip space from points that are relative to the camera, along the world's axes.
-    pub clip: DMat4,
+    /// To that clip space, from points that are relative to the camera along the world's axes.
+    pub view_projection: DMat4,
     pub frustum: Frustum,
 }
 
-impl<'a> Eye<'a> {
-    pub fn new(state: &'a CameraState, pane: Pane) -> Eye<'a> {
-        let [low, high] = pane.corners;
-        let crop = DMat4::from_scale((1.0 / (high - low)).extend(1.0))
-            * DMat4::from_translation((1.0 - low - high).extend(0.0));
+impl<'a> ViewCamera<'a> {
+    pub fn new(state: &'a CameraState, viewport: Viewport) -> ViewCamera<'a> {
+        let Viewport { screen_min, screen_max, .. } = viewport;
+        let crop = DMat4::from_scale((1.0 / (screen_max - screen_min)).extend(1.0))
+            * DMat4::from_translation((1.0 - screen_min - screen_max).extend(0.0));
         let projection = crop * state.optics.matrix();
-        let clip = projection * DMat4::from_quat(state.rotation.inverse());
-        Eye { state, pane, projection, clip, frustum: Frustum::new(&clip, state.position) }
+        let view_projection = projection * DMat4::from_quat(state.rotation.inverse());
+        let frustum = Frustum::new(&view_projection, state.position);
+        ViewCamera { state, viewport, projection, view_projection, frustum }
     }
 
     /// An ordinary projection has a negative determinant, since it turns a right-handed space into a left-handed one.
@@ -59,36 +71,53 @@ impl<'a> Eye<'a> {
         self.projection.determinant() > 0.0
     }
 
-    /// The way to the viewer from `point` is `xyz - point * w`, which serves parallel rays too.
+    /// Where the rays meet, relative to the camera, in homogeneous coordinates: W is 0 if they are parallel.
+    /// In both cases the direction to the viewer from `point` is `xyz - point * w`.
     pub fn viewer(&self) -> DVec4 {
         let (origin, direction) = self.state.ray(DVec2::splat(0.5));
-        let converges = self.projection.row(3).truncate().length() > 1e-6;
-        if converges { (origin - self.state.position).extend(1.0) } else { (-direction).extend(0.0) }
+        let rays_converge = self.projection.row(3).truncate().length() > 1e-6;
+        if rays_converge { (origin - self.state.position).extend(1.0) } else { (-direction).extend(0.0) }
     }
 
-    /// The least and the greatest depth within a box.
-    pub fn depths(&self, bounds: &Bounds) -> (f64, f64) {
-        let forward = self.state.forward();
-        let centre = forward.dot(bounds.centre() - self.state.position);
-        let reach = forward.abs().dot(bounds.size());
-        (centre - reach / 2.0, centre + reach / 2.0)
+    /// How far ahead of the camera a world point is.
+    pub fn depth_of(&self, point: DVec3) -> f64 {
+        self.state.forward().dot(point - self.state.position)
+    }
+
+    /// The depth of a box's farthest corner.
+    pub fn farthest_depth(&self, bounds: &Bounds) -> f64 {
+        let extent = self.state.forward().abs().dot(bounds.size());
+        self.depth_of(bounds.centre()) + extent / 2.0
+    }
+
+    /// The metres from the bottom of the view to its top, at a depth.
+    pub fn height_at(&self, depth: f64) -> f64 {
+        let bottom = self.state.optics.unproject(DVec2::new(0.5, 0.0), depth);
+        let top = self.state.optics.unproject(DVec2::new(0.5, 1.0), depth);
+        bottom.distance(top)
     }
 }
 
-/// The part of a line, given in clip space, that is in view.
-pub fn clip_line(a: DVec4, b: DVec4) -> Option<(DVec4, DVec4)> {
+/// The ends of the part of a line in clip space that is in view. None if no part is.
+pub fn clip_line(a: DVec4, b: DVec4) -> Option<[DVec4; 2]> {
+    // Shares of the way from `a` to `b`.
     let mut from = 0.0_f64;
     let mut to = 1.0_f64;
-    for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
-        let inside_a = a.w + a[axis] * sign;
-        let inside_b = b.w + b[axis] * sign;
-        match (inside_a >= 0.0, inside_b >= 0.0) {
-            (false, false) => return None,
-            (false, true) => from = from.max(inside_a / (inside_a - inside_b)),
-            (true, false) => to = to.min(inside_a / (inside_a - inside_b)),
-            (true, true) => {}
+    for axis in 0..3 {
+        for side in [1.0, -1.0] {
+            // How far each end is inside this face of the view volume.
+            let a_inside = a.w + a[axis] * side;
+            let b_inside = b.w + b[axis] * side;
+            match (a_inside >= 0.0, b_inside >= 0.0) {
+                (false, false) => return None,
+                (false, true) => from = from.max(a_inside / (a_inside - b_inside)),
+                (true, false) => to = to.min(a_inside / (a_inside - b_inside)),
+                (true, true) => {}
+            }
         }
     }
-    let (a, b) = (a.lerp(b, from), a.lerp(b, to));
-    (from <= to && a.w > 0.0 && b.w > 0.0 && (a + b).is_finite()).then_some((a, b))
+    let start = a.lerp(b, from);
+    let end = a.lerp(b, to);
+    let is_visible = from <= to && start.w > 0.0 && end.w > 0.0 && (start + end).is_finite();
+    is_visible.then_some([start, end])
 }

@@ -1,71 +1,124 @@
-//! Depth of field: blurs a drawn view by its depths, as a thin lens would.
+//! Blurs a drawn view by its depths, as a thin lens would. `depth_of_field.frag` describes the four passes.
 
 use std::rc::Rc;
 
-use glam::{DVec2, DVec4, UVec2};
-use three_d::core::{Blend, RenderStates};
+use glam::{DVec4, UVec2};
+use three_d::core::Context;
 
-use super::cache::Recent;
-use super::eye::Eye;
-use super::gl::{Area, COVER, Gpu, Source, Target};
+use super::cache::FrameCache;
+use super::camera::ViewCamera;
+use super::gl::{ALPHA_BLEND, FULLSCREEN_VERTEX, Gpu, OVERWRITE, PixelRect, RenderTarget, Shader, ShaderSource};
+use super::tone_mapping::ToneCurve;
 use crate::engine::error::Result;
 
-const SHADER: Source = Source {
-    name: "focus",
-    vertex: include_str!("glsl/cover.vert"),
-    fragment: &[include_str!("glsl/develop.glsl"), include_str!("glsl/focus.frag")],
+const SHADER: ShaderSource = ShaderSource {
+    name: "depth of field",
+    vertex: FULLSCREEN_VERTEX,
+    fragment: &[include_str!("glsl/tone_mapping.glsl"), include_str!("glsl/depth_of_field.frag")],
 };
 
 /// The radius of the widest blur, as a share of the view's shorter side.
-const WIDEST: f64 = 0.035;
-/// Pixels of the halved picture along a tile's side.
-const TILE: u32 = 8;
+const MAX_RADIUS: f64 = 0.035;
+/// A tile's side, in pixels of the halved picture.
+const TILE_SIDE: u32 = 8;
 
-/// The working pictures for each size of view: halved, in tiles, and blurred.
-pub type Sheets = Recent<UVec2, Result<Rc<[Target; 3]>>>;
+/// The values of the shader option `PASS`.
+enum Pass {
+    Halve = 0,
+    Tiles = 1,
+    Gather = 2,
+    Composite = 3,
+}
 
-pub fn blur(gpu: &Gpu, sheets: &mut Sheets, target: &Target, eye: &Eye) -> Result<()> {
-    let state = eye.state;
-    let area = eye.pane.area;
-    let edge = |y: f64| state.optics.unproject(DVec2::new(0.5, y), state.focus);
-    // Rays from infinitely far cross the plane of focus in a disc as wide as the opening.
-    let far_radius = state.opening / 2.0 / edge(0.0).distance(edge(1.0)) * eye.pane.size.y;
-    let widest = WIDEST * eye.pane.size.min(target.size().as_dvec2()).min_element();
-    if !(state.opening > 0.0 && far_radius.is_finite() && eye.projection.determinant().is_normal()) {
-        return Ok(());
+#[derive(Default)]
+pub struct DepthOfField {
+    /// By the size of the halved picture.
+    buffers: FrameCache<UVec2, Result<Rc<Buffers>>>,
+}
+
+/// What the first three passes draw into.
+struct Buffers {
+    halved: RenderTarget,
+    tiles: RenderTarget,
+    blurred: RenderTarget,
+}
+
+impl Buffers {
+    fn new(gl: &Context, half_size: UVec2) -> Result<Buffers> {
+        Ok(Buffers {
+            halved: RenderTarget::new(gl, half_size, false)?,
+            tiles: RenderTarget::new(gl, (half_size + TILE_SIDE - 1) / TILE_SIDE, false)?,
+            blurred: RenderTarget::new(gl, half_size, false)?,
+        })
     }
-    let half = (area.size + 1) / 2;
-    let sheet = |size: UVec2| Target::new(&gpu.context, size, false);
-    let sheets = sheets.get(half, || Ok(Rc::new([sheet(half)?, sheet((half + TILE - 1) / TILE)?, sheet(half)?])))?;
-    let [halved, reach, blurred] = &*sheets;
-    target.resolve(area);
-    target.resolve_depth(area);
+}
 
-    let whole = target.size().as_dvec2();
-    let corner = area.min.as_dvec2() / whole;
-    let size = area.size.as_dvec2() / whole;
-    let passes: [(&Target, &[_]); 4] = [
-        (halved, &[("picture", &target.color), ("depths", &target.depth)]),
-        (reach, &[("halved", &halved.color)]),
-        (blurred, &[("halved", &halved.color), ("reach", &reach.color)]),
-        (target, &[("blurred", &blurred.color), ("depths", &target.depth)]),
-    ];
-    for (pass, (output, inputs)) in passes.into_iter().enumerate() {
-        let full = gpu.quality.pick(0, 1);
-        let shader =
-            gpu.shader(&SHADER, &[("PASS", pass), ("FINAL", full), ("DITHER", 1), ("DEVELOP", 0), ("LIT", 0)])?;
-        shader.set("window", DVec4::from((corner, size)));
-        shader.set("unproject", eye.projection.inverse());
-        shader.set("focus", state.focus);
-        shader.set("far_blur", far_radius / widest);
-        shader.set("widest", widest / 2.0);
-        (0..).zip(inputs).for_each(|(unit, (name, texture))| shader.sample(name, unit, texture));
-        if pass < 3 {
-            output.bind();
-            gpu.cover(&shader, Area::whole(output.size()), COVER);
-        } else {
-            output.without_depth(|| gpu.cover(&shader, area, RenderStates { blend: Blend::TRANSPARENCY, ..COVER }));
+impl DepthOfField {
+    pub fn evict_unused(&mut self) {
+        self.buffers.evict_unused();
+    }
+
+    /// Blurs the camera's part of the target, if the camera has depth of field.
+    pub fn apply(&mut self, gpu: &Gpu, target: &RenderTarget, camera: &ViewCamera) -> Result<()> {
+        let state = camera.state;
+        let viewport = camera.viewport;
+        let target_size = target.size().as_dvec2();
+        // Radii are in pixels. Rays from infinitely far cross the plane of focus in a disc as wide as the aperture.
+        let radius_at_infinity = state.opening / 2.0 / camera.height_at(state.focus) * viewport.view_size.y;
+        let max_radius = MAX_RADIUS * viewport.view_size.min(target_size).min_element();
+        let can_blur =
+            state.opening > 0.0 && radius_at_infinity.is_finite() && camera.projection.determinant().is_normal();
+        if !can_blur {
+            return Ok(());
         }
+
+        let rect = viewport.rect;
+        let half_size = (rect.size + 1) / 2;
+        let buffers = self.buffers.get_or_make(half_size, || Buffers::new(&gpu.context, half_size).map(Rc::new))?;
+        target.resolve_color(rect);
+        target.resolve_depth(rect);
+
+        let shader_for = |pass: Pass| -> Result<Rc<Shader>> {
+            let options = [
+                ("PASS", pass as usize),
+                ("FINAL", gpu.is_final().into()),
+                ("DITHER", 1),
+                ("TONE_MAPPING", ToneCurve::None as usize),
+                ("LIT", 0),
+            ];
+            let shader = gpu.shader(&SHADER, &options)?;
+            let corner = rect.min.as_dvec2() / target_size;
+            let size = rect.size.as_dvec2() / target_size;
+            shader.set("view_rect", DVec4::new(corner.x, corner.y, size.x, size.y));
+            shader.set("inverse_projection", camera.projection.inverse());
+            shader.set("focus", state.focus);
+            shader.set("blur_at_infinity", radius_at_infinity / max_radius);
+            shader.set("max_radius", max_radius / 2.0);
+            Ok(shader)
+        };
+        let draw_into = |buffer: &RenderTarget, shader: &Shader| {
+            buffer.bind();
+            gpu.draw_fullscreen(shader, PixelRect::whole(buffer.size()), OVERWRITE);
+        };
+
+        let shader = shader_for(Pass::Halve)?;
+        shader.bind_texture("picture", 0, &target.color);
+        shader.bind_texture("depths", 1, &target.depth);
+        draw_into(&buffers.halved, &shader);
+
+        let shader = shader_for(Pass::Tiles)?;
+        shader.bind_texture("halved", 0, &buffers.halved.color);
+        draw_into(&buffers.tiles, &shader);
+
+        let shader = shader_for(Pass::Gather)?;
+        shader.bind_texture("halved", 0, &buffers.halved.color);
+        shader.bind_texture("tiles", 1, &buffers.tiles.color);
+        draw_into(&buffers.blurred, &shader);
+
+        let shader = shader_for(Pass::Composite)?;
+        shader.bind_texture("blurred", 0, &buffers.blurred.color);
+        shader.bind_texture("depths", 1, &target.depth);
+        target.with_depth_detached(|| gpu.draw_fullscreen(&shader, rect, ALPHA_BLEND));
+        Ok(())
     }
-    Ok(())
 }

@@ -1,68 +1,75 @@
-//! Vertices on the GPU, and drawing many copies of them at once.
+//! A mesh on the GPU, which is drawn with instancing.
 
 use std::rc::Rc;
 
 use glam::{DAffine3, DVec3, Vec3, Vec4};
-use three_d::core::{Context, ElementBuffer, InstanceBuffer, RenderStates, VertexBuffer};
+use three_d::core::{BufferDataType, Context, ElementBuffer, InstanceBuffer, Program, RenderStates, VertexBuffer};
 
-use super::gl::{Area, HasContext, Shader, raw, serial};
+use super::gl::{HasContext, PixelRect, Shader, next_serial, raw};
 use crate::engine::assets::{Primitive, Topology};
 use crate::engine::math::Bounds;
 
-pub struct Mesh {
+/// The attributes of an instance: the three rows of its transform, and its colour.
+const INSTANCE_ATTRIBUTES: [&str; 4] = ["model_x", "model_y", "model_z", "tint"];
+
+pub struct GpuMesh {
     pub serial: u64,
     pub bounds: Bounds,
     positions: VertexBuffer<[f32; 3]>,
     normals: Option<VertexBuffer<[f32; 3]>>,
-    fixed: Rc<Fixed>,
+    shared: Rc<SharedBuffers>,
 }
 
-/// The parts of a mesh that skinning and morphs do not change.
-struct Fixed {
+/// What skinning and morphs do not change, and so all poses of a mesh share.
+struct SharedBuffers {
     topology: Topology,
     indices: ElementBuffer<u32>,
-    uvs: [Option<VertexBuffer<[f32; 2]>>; 2],
+    uvs: Option<VertexBuffer<[f32; 2]>>,
+    second_uvs: Option<VertexBuffer<[f32; 2]>>,
     colors: Option<VertexBuffer<[f32; 4]>>,
 }
 
-fn vectors(gl: &Context, vectors: &[Vec3]) -> VertexBuffer<[f32; 3]> {
-    VertexBuffer::new_with_data(gl, &vectors.iter().map(Vec3::to_array).collect::<Vec<_>>())
+/// What differs between the instances of one draw call.
+pub struct InstanceData {
+    /// Its translation is relative to the shader's origin.
+    pub transform: DAffine3,
+    pub color: Vec4,
 }
 
-impl Mesh {
-    pub fn new(gl: &Context, primitive: &Primitive) -> Mesh {
-        let uvs = primitive.uvs.each_ref().map(|uvs| uvs.iter().map(|uv| uv.to_array()).collect::<Vec<_>>());
-        let colors: Vec<_> = primitive.colors.iter().map(Vec4::to_array).collect();
-        let fixed = Fixed {
+impl GpuMesh {
+    pub fn new(gl: &Context, primitive: &Primitive) -> GpuMesh {
+        let [uvs, second_uvs] = &primitive.uvs;
+        let shared = SharedBuffers {
             topology: primitive.topology,
             indices: ElementBuffer::new_with_data(gl, &primitive.indices),
-            uvs: uvs.map(|uvs| (!uvs.is_empty()).then(|| VertexBuffer::new_with_data(gl, &uvs))),
-            colors: (!colors.is_empty()).then(|| VertexBuffer::new_with_data(gl, &colors)),
+            uvs: upload_if_any(gl, uvs),
+            second_uvs: upload_if_any(gl, second_uvs),
+            colors: upload_if_any(gl, &primitive.colors),
         };
-        Mesh {
-            serial: serial(),
+        GpuMesh {
+            serial: next_serial(),
             bounds: primitive.bounds(),
-            positions: vectors(gl, &primitive.positions),
-            normals: (!primitive.normals.is_empty()).then(|| vectors(gl, &primitive.normals)),
-            fixed: Rc::new(fixed),
+            positions: upload(gl, &primitive.positions),
+            normals: upload_if_any(gl, &primitive.normals),
+            shared: Rc::new(shared),
         }
     }
 
-    /// The same mesh with other positions and normals.
-    pub fn posed(&self, gl: &Context, vertices: impl Iterator<Item = (DVec3, DVec3)>) -> Mesh {
-        let (positions, normals): (Vec<_>, Vec<_>) =
+    /// The same mesh, with another position and normal for each vertex.
+    pub fn posed(&self, gl: &Context, vertices: impl Iterator<Item = (DVec3, DVec3)>) -> GpuMesh {
+        let (positions, normals): (Vec<Vec3>, Vec<Vec3>) =
             vertices.map(|(position, normal)| (position.as_vec3(), normal.as_vec3())).unzip();
-        Mesh {
-            serial: serial(),
+        GpuMesh {
+            serial: next_serial(),
             bounds: Bounds::around(positions.iter().map(|position| position.as_dvec3())),
-            positions: vectors(gl, &positions),
-            normals: self.has_normals().then(|| vectors(gl, &normals)),
-            fixed: self.fixed.clone(),
+            positions: upload(gl, &positions),
+            normals: self.has_normals().then(|| upload(gl, &normals)),
+            shared: self.shared.clone(),
         }
     }
 
     pub fn topology(&self) -> Topology {
-        self.fixed.topology
+        self.shared.topology
     }
 
     pub fn has_normals(&self) -> bool {
@@ -70,53 +77,79 @@ impl Mesh {
     }
 
     pub fn has_colors(&self) -> bool {
-        self.fixed.colors.is_some()
+        self.shared.colors.is_some()
     }
 
-    /// Draws one instance for each place and colour. Places are relative to the shader's origin.
+    /// Draws all the instances in one call.
     pub fn draw(
         &self,
         gl: &Context,
         shader: &Shader,
-        (states, area): (RenderStates, Area),
-        copies: impl Iterator<Item = (DAffine3, Vec4)>,
+        states: RenderStates,
+        viewport: PixelRect,
+        instances: impl ExactSizeIterator<Item = InstanceData>,
     ) {
         let program = &shader.program;
-        let fixed = &self.fixed;
-        let mut columns: [Vec<[f32; 4]>; 4] = Default::default();
-        for (place, color) in copies {
-            let row = |n: usize| place.matrix3.row(n).extend(place.translation[n]).as_vec4();
-            for (column, value) in columns.iter_mut().zip([row(0), row(1), row(2), color]) {
-                column.push(value.to_array());
-            }
-        }
-        let used = ["place_x", "place_y", "place_z", "tint"].into_iter().zip(&columns);
-        let used = used.filter(|(name, _)| program.requires_attribute(name));
-        let buffers: Vec<_> = used.map(|(name, values)| (name, InstanceBuffer::new_with_data(gl, values))).collect();
-        buffers.iter().for_each(|(name, buffer)| program.use_instance_attribute(name, buffer));
-
+        let shared = &self.shared;
+        let instance_count = instances.len() as i32;
+        // These must live until the draw call.
+        let _instance_buffers = bind_instances(gl, program, instances);
         program.use_vertex_attribute("position", &self.positions);
-        if let Some(normals) = self.normals.as_ref().filter(|_| program.requires_attribute("normal")) {
-            program.use_vertex_attribute("normal", normals);
-        }
-        if let Some(colors) = fixed.colors.as_ref().filter(|_| program.requires_attribute("color")) {
-            program.use_vertex_attribute("color", colors);
-        }
-        // An attribute with no buffer reads as zero.
-        for (name, uvs) in ["uv", "second_uv"].into_iter().zip(&fixed.uvs) {
-            if let Some(uvs) = uvs.as_ref().filter(|_| program.requires_attribute(name)) {
-                program.use_vertex_attribute(name, uvs);
-            }
-        }
-        let mode = match fixed.topology {
+        bind_if_used(program, "normal", &self.normals);
+        bind_if_used(program, "color", &shared.colors);
+        bind_if_used(program, "uv", &shared.uvs);
+        bind_if_used(program, "second_uv", &shared.second_uvs);
+
+        let mode = match shared.topology {
             Topology::Triangles => raw::TRIANGLES,
             Topology::Lines => raw::LINES,
             Topology::Points => raw::POINTS,
         };
-        let count = fixed.indices.count() as i32;
-        let copies = columns[0].len() as i32;
-        program.draw_elements_with(states, area.viewport(), &fixed.indices, || unsafe {
-            gl.draw_elements_instanced(mode, count, raw::UNSIGNED_INT, 0, copies);
+        let index_count = shared.indices.count() as i32;
+        program.draw_elements_with(states, viewport.into(), &shared.indices, || unsafe {
+            gl.draw_elements_instanced(mode, index_count, raw::UNSIGNED_INT, 0, instance_count);
         });
     }
+}
+
+fn upload<V: Copy + Into<A>, A: BufferDataType>(gl: &Context, vectors: &[V]) -> VertexBuffer<A> {
+    let arrays: Vec<A> = vectors.iter().copied().map(Into::into).collect();
+    VertexBuffer::new_with_data(gl, &arrays)
+}
+
+fn upload_if_any<V: Copy + Into<A>, A: BufferDataType>(gl: &Context, vectors: &[V]) -> Option<VertexBuffer<A>> {
+    if vectors.is_empty() { None } else { Some(upload(gl, vectors)) }
+}
+
+/// An attribute that the shader uses, and that has no buffer, reads as zero.
+fn bind_if_used<A: BufferDataType>(program: &Program, name: &str, buffer: &Option<VertexBuffer<A>>) {
+    if let Some(buffer) = buffer
+        && program.requires_attribute(name)
+    {
+        program.use_vertex_attribute(name, buffer);
+    }
+}
+
+/// Uploads and binds those of the instances' attributes that the shader uses.
+fn bind_instances(
+    gl: &Context,
+    program: &Program,
+    instances: impl Iterator<Item = InstanceData>,
+) -> Vec<InstanceBuffer<[f32; 4]>> {
+    let mut attributes: [Vec<[f32; 4]>; 4] = Default::default();
+    for InstanceData { transform, color } in instances {
+        let row = |axis: usize| transform.matrix3.row(axis).extend(transform.translation[axis]).as_vec4();
+        for (values, value) in attributes.iter_mut().zip([row(0), row(1), row(2), color]) {
+            values.push(value.to_array());
+        }
+    }
+    let mut buffers = Vec::new();
+    for (name, values) in INSTANCE_ATTRIBUTES.into_iter().zip(&attributes) {
+        if program.requires_attribute(name) {
+            let buffer = InstanceBuffer::new_with_data(gl, values);
+            program.use_instance_attribute(name, &buffer);
+            buffers.push(buffer);
+        }
+    }
+    buffers
 }

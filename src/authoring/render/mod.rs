@@ -1,48 +1,42 @@
-//! From a [`Frame`](crate::engine::screen::Frame) to pixels. The only place that names `three_d`.
+//! Draws a [`Frame`](crate::engine::screen::Frame) as pixels.
 //!
-//! A picture is a pure function of its frame: whatever is kept between frames only saves work.
+//! This is our own forward renderer for OpenGL 3.3. From three-d it takes only the `core` module: the context, shader
+//! programs, buffers and render states. Cameras, materials, lights, shadows, textures and render targets are ours, and
+//! no other folder names `three_d`.
+//!
+//! `renderer.rs` draws a frame. It collects the scene into a `draw_list.rs`, has `view.rs` draw each view from that,
+//! and then has `paint/` add the 2D overlays.
+//!
+//! A picture is a pure function of its frame: whatever is kept between frames only saves work. Positions are in double
+//! precision, and reach the shaders relative to the camera.
 
-mod backdrop;
+mod background;
 mod cache;
-mod eye;
+mod camera;
+mod depth_of_field;
+mod draw_list;
 mod fingerprint;
-mod focus;
 mod gl;
 mod headless;
+mod light;
 mod lighting;
+mod material;
 mod mesh;
+mod options;
 mod paint;
 mod path_line;
+mod render_textures;
 mod renderer;
-mod set;
 mod shadow;
 mod surfaces;
+pub mod theme;
+mod tone_mapping;
+mod uploads;
 mod view;
 pub mod widgets;
 
-use crate::engine::screen::Gizmo;
-use crate::engine::value::choice;
 pub use fingerprint::Fingerprints;
 pub use headless::{Headless, core_context};
-pub use paint::{BurnIn, Caption, Fonts, theme};
+pub use options::{BurnIn, Extras, Quality};
+pub use paint::{Caption, Fonts};
 pub use renderer::Renderer;
-
-choice!(
-    /// A draft has matte surfaces, coarser shadows and no multisampling.
-    Quality { Final = "final", Draft = "draft" }
-);
-
-impl Quality {
-    fn pick<T>(self, draft: T, full: T) -> T {
-        if self == Quality::Draft { draft } else { full }
-    }
-}
-
-/// What is drawn only when it is asked for.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Extras<'a> {
-    pub gizmos: &'a [Gizmo],
-    /// Whether the script's widgets are part of the picture. A window shows them itself, so that they can be used.
-    pub gui: bool,
-    pub burn_in: Option<&'a BurnIn>,
-}

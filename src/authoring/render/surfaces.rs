@@ -1,138 +1,145 @@
-//! Drawing the props of one view: in what order, in which batches, and with which shader.
+//! Draws the surfaces of one view: in what order, in which batches, and with which shader.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use glam::{DAffine3, DMat3, DVec3, DVec4};
-use three_d::core::{Blend, Cull, DepthTest, RenderStates, WriteMask};
+use glam::Vec4;
+use three_d::core::{Blend, Context, Cull, DepthTest, RenderStates, WriteMask};
 
-use super::Quality;
-use super::eye::Eye;
-use super::gl::{Gpu, HasContext, Shader, Source, Texture, raw};
-use super::lighting::{Development, Lighting};
-use super::set::{Look, Prop, Set};
-use super::view::Feeds;
-use crate::engine::assets::{Alpha, Topology, Wrap};
+use super::camera::ViewCamera;
+use super::draw_list::{DrawList, Instance};
+use super::gl::{Gpu, HasContext, Shader, ShaderOption, ShaderSource, raw};
+use super::lighting::{FogMode, Lighting};
+use super::material::{GpuMaterial, bind_render_texture};
+use super::render_textures::RenderTextures;
+use super::tone_mapping::ToneCurve;
+use crate::engine::assets::{Alpha, Topology};
 use crate::engine::error::Result;
 use crate::engine::scene::Stencil;
 
-const SHADER: Source = Source {
+const SHADER: ShaderSource = ShaderSource {
     name: "surface",
     vertex: concat!(include_str!("glsl/sun.glsl"), include_str!("glsl/surface.vert")),
     fragment: &[
-        include_str!("glsl/develop.glsl"),
+        include_str!("glsl/tone_mapping.glsl"),
         include_str!("glsl/sun.glsl"),
         include_str!("glsl/lighting.glsl"),
         include_str!("glsl/surface.frag"),
     ],
 };
 
-/// For each of a material's maps: the shader's option, its sampler, and its transform.
-const MAPS: [(&str, &str, &str); 5] = [
-    ("COLOR_MAP", "color_map", "color_uv"),
-    ("EMISSION_MAP", "emission_map", "emission_uv"),
-    ("METAL_MAP", "metal_map", "metal_uv"),
-    ("NORMAL_MAP", "normal_map", "normal_uv"),
-    ("OCCLUSION_MAP", "occlusion_map", "occlusion_uv"),
-];
+/// A point of a point cloud is this many times smaller than the view's height, within these limits in pixels.
+const POINTS_PER_HEIGHT: f64 = 240.0;
+const MIN_POINT_SIZE: f64 = 2.0;
+const MAX_POINT_SIZE: f64 = 32.0;
 
-pub struct Surfaces<'a> {
+/// The phases of the opaque pass, in their order. The stencil is written after the plain surfaces that may hide the
+/// writer, and before the surfaces that test it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    Plain,
+    WritesStencil,
+    /// A transparent surface writes only the stencil here. Its colour comes in the transparent pass.
+    TransparentWritesStencil,
+    TestsStencil,
+}
+
+impl Phase {
+    /// None for a material that has no part in the opaque pass.
+    fn of(material: &GpuMaterial) -> Option<Phase> {
+        match material.stencil {
+            Some(Stencil::Write(_)) if material.is_transparent() => Some(Phase::TransparentWritesStencil),
+            _ if material.is_transparent() => None,
+            Some(Stencil::Write(_)) => Some(Phase::WritesStencil),
+            Some(Stencil::Equal(_)) => Some(Phase::TestsStencil),
+            None => Some(Phase::Plain),
+        }
+    }
+}
+
+/// Instances with the same key can be drawn in one call.
+#[derive(PartialEq, Eq, Hash)]
+struct BatchKey {
+    mesh: u64,
+    material: usize,
+    is_mirrored: bool,
+}
+
+impl BatchKey {
+    fn of(instance: &Instance) -> BatchKey {
+        BatchKey { mesh: instance.mesh.serial, material: instance.material, is_mirrored: instance.is_mirrored }
+    }
+}
+
+pub struct SurfacePass<'a> {
     pub gpu: &'a Gpu,
-    pub set: &'a Set,
-    pub eye: &'a Eye<'a>,
+    pub list: &'a DrawList,
+    pub camera: &'a ViewCamera<'a>,
     pub lighting: &'a Lighting<'a>,
-    pub feeds: &'a Feeds<'a>,
-    /// The shaders that have been given this view's uniforms.
-    pub prepared: Vec<Rc<Shader>>,
+    pub render_textures: RenderTextures<'a>,
+    /// The shaders that have been given this view's uniforms. It starts empty.
+    pub prepared_shaders: Vec<Rc<Shader>>,
 }
 
-/// Props with the same key can be drawn in one call.
-fn batch(prop: &Prop) -> (u64, usize, bool) {
-    (prop.mesh.serial, prop.look, prop.mirrored)
-}
-
-impl Surfaces<'_> {
-    fn blends(&self, prop: &Prop) -> bool {
-        self.set.looks[prop.look].material.alpha == Alpha::Blend
-    }
-
-    /// Near things first, since what they hide is then never shaded. Marks in the stencil are made after the plain
-    /// surfaces that may hide them, see-through ones included, and before the surfaces that test them.
-    pub fn draw_opaque(&mut self, seen: &[&Prop]) -> Result<()> {
-        let stage = |prop: &Prop| match (self.set.looks[prop.look].stencil, self.blends(prop)) {
-            (None, false) => Some(0),
-            (Some(Stencil::Write(_)), false) => Some(1),
-            (Some(Stencil::Write(_)), true) => Some(2),
-            (Some(Stencil::Equal(_)), false) => Some(3),
-            (_, true) => None,
-        };
-        let staged = seen.iter().filter_map(|prop| Some((stage(prop)?, self.eye.depths(&prop.bounds).1, *prop)));
-        let mut props: Vec<_> = staged.collect();
-        props.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        // In order of first appearance: an order by key would depend on which frames had come before.
-        let mut batches = Vec::<Vec<&Prop>>::new();
-        let mut places = HashMap::new();
-        for (_, _, prop) in props {
-            let place = *places.entry(batch(prop)).or_insert(batches.len());
-            batches.resize_with(batches.len().max(place + 1), Vec::new);
-            batches[place].push(prop);
+impl SurfacePass<'_> {
+    /// Draws from near to far within each phase, since what a near surface hides is then never shaded.
+    pub fn draw_opaque(&mut self, visible: &[&Instance]) -> Result<()> {
+        struct Queued<'a> {
+            phase: Phase,
+            depth: f64,
+            instance: &'a Instance,
         }
-        batches.iter().try_for_each(|copies| {
-            let writes = if self.blends(copies[0]) { WriteMask::NONE } else { WriteMask::COLOR_AND_DEPTH };
-            self.draw(copies, writes, Blend::Disabled)
-        })
-    }
-
-    /// Back to front, tested against depth but not writing it.
-    pub fn draw_transparent(&mut self, seen: &[&Prop]) -> Result<()> {
-        let mut props: Vec<_> = seen.iter().copied().filter(|prop| self.blends(prop) && prop.color.w > 0.0).collect();
-        let depth = |prop: &Prop| self.eye.state.forward().dot(prop.bounds.centre() - self.eye.state.position);
-        props.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
-        let mut batches = props.chunk_by(|a, b| batch(a) == batch(b));
-        batches.try_for_each(|copies| self.draw(copies, WriteMask::COLOR, Blend::TRANSPARENCY))
-    }
-
-    fn draw(&mut self, copies: &[&Prop], write_mask: WriteMask, blend: Blend) -> Result<()> {
-        let gl = &self.gpu.context;
-        let eye = self.eye;
-        let first = copies[0];
-        let look = &self.set.looks[first.look];
-        let material = &look.material;
-        let feed = look.feed.map(|id| self.feeds.get(id));
-        let shader = self.gpu.shader(&SHADER, &self.options(first))?;
-        if !self.prepared.iter().any(|prepared| Rc::ptr_eq(prepared, &shader)) {
-            shader.set("clip", eye.clip);
-            shader.set("viewer", eye.viewer());
-            shader.set("forward", eye.state.forward());
-            shader.set("handedness", if eye.is_mirrored() { -1.0 } else { 1.0 });
-            shader.set("point_size", (eye.pane.size.y / 240.0).clamp(2.0, 32.0));
-            self.lighting.apply(&shader, eye);
-            self.prepared.push(shader.clone());
-        }
-        let finish = [material.metallic, material.roughness, material.normal_scale, material.occlusion_strength];
-        shader.set("finish", DVec4::from_array(finish.map(f64::from)));
-        shader.set("emission", material.emissive.as_dvec3());
-        if let Alpha::Mask(cutoff) = material.alpha {
-            shader.set("cutoff", f64::from(cutoff));
-        }
-        apply_maps(&shader, look, feed);
-
-        unsafe {
-            gl.front_face(if first.mirrored == eye.is_mirrored() { raw::CCW } else { raw::CW });
-            if let Some(stencil) = look.stencil {
-                let (test, mark, on_pass) = match stencil {
-                    Stencil::Write(mark) => (raw::ALWAYS, mark, raw::REPLACE),
-                    Stencil::Equal(mark) => (raw::EQUAL, mark, raw::KEEP),
-                };
-                gl.enable(raw::STENCIL_TEST);
-                gl.stencil_func(test, mark.into(), 0xff);
-                gl.stencil_op(raw::KEEP, raw::KEEP, on_pass);
+        let mut queue = Vec::new();
+        for instance in visible {
+            if let Some(phase) = Phase::of(self.list.material_of(instance)) {
+                queue.push(Queued { phase, depth: self.camera.farthest_depth(&instance.bounds), instance });
             }
         }
-        let cull = if material.double_sided { Cull::None } else { Cull::Back };
+        queue.sort_by(|a, b| a.phase.cmp(&b.phase).then(a.depth.total_cmp(&b.depth)));
+
+        for batch in into_batches(queue.iter().map(|queued| queued.instance)) {
+            let is_transparent = self.list.material_of(batch[0]).is_transparent();
+            let write_mask = if is_transparent { WriteMask::NONE } else { WriteMask::COLOR_AND_DEPTH };
+            self.draw_batch(&batch, write_mask, Blend::Disabled)?;
+        }
+        Ok(())
+    }
+
+    /// Draws from far to near, testing depth but not writing it.
+    pub fn draw_transparent(&mut self, visible: &[&Instance]) -> Result<()> {
+        let shows = |instance: &&Instance| self.list.material_of(instance).is_transparent() && instance.color.w > 0.0;
+        let mut queue: Vec<&Instance> = visible.iter().copied().filter(shows).collect();
+        let depth = |instance: &Instance| self.camera.depth_of(instance.bounds.centre());
+        queue.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
+
+        for batch in queue.chunk_by(|a, b| BatchKey::of(a) == BatchKey::of(b)) {
+            self.draw_batch(batch, WriteMask::COLOR, Blend::TRANSPARENCY)?;
+        }
+        Ok(())
+    }
+
+    fn draw_batch(&mut self, batch: &[&Instance], write_mask: WriteMask, blend: Blend) -> Result<()> {
+        let gl = &self.gpu.context;
+        let camera = self.camera;
+        let first = batch[0];
+        let material = self.list.material_of(first);
+
+        let shader = self.gpu.shader(&SHADER, &self.shader_options(first))?;
+        if !self.prepared_shaders.iter().any(|prepared| Rc::ptr_eq(prepared, &shader)) {
+            self.set_view_uniforms(&shader);
+            self.prepared_shaders.push(shader.clone());
+        }
+        self.set_material_uniforms(&shader, material);
+
+        let winding = if first.is_mirrored == camera.is_mirrored() { raw::CCW } else { raw::CW };
+        unsafe { gl.front_face(winding) };
+        if let Some(stencil) = material.stencil {
+            enable_stencil(gl, stencil);
+        }
+        let cull = if material.source.double_sided { Cull::None } else { Cull::Back };
         let states = RenderStates { write_mask, depth_test: DepthTest::LessOrEqual, blend, cull };
-        let placed = |place: DAffine3| DAffine3 { translation: place.translation - eye.state.position, ..place };
-        first.mesh.draw(gl, &shader, (states, eye.pane.area), copies.iter().map(|it| (placed(it.place), it.color)));
+        let instances = batch.iter().map(|instance| instance.relative_to(camera.state.position));
+        first.mesh.draw(gl, &shader, states, camera.viewport.rect, instances);
         unsafe {
             gl.disable(raw::STENCIL_TEST);
             gl.front_face(raw::CCW);
@@ -140,60 +147,87 @@ impl Surfaces<'_> {
         Ok(())
     }
 
-    /// Each option that is off spares a software rasteriser work in every pixel.
-    fn options(&self, prop: &Prop) -> Vec<(&'static str, usize)> {
-        let look = &self.set.looks[prop.look];
-        let lighting = self.lighting;
-        let material = &look.material;
-        let lit = self.set.is_lit(prop);
-        let full = self.gpu.quality == Quality::Final;
-        let glossy = material.metallic > 0.0 || material.roughness < 0.9 || look.textures[2].is_some();
-        // A texture that a view drew has been exposed and tone mapped already.
-        let development = if look.feed.is_some() && !lit { Development::PLAIN } else { lighting.development };
-        let graded = lighting.fog_mode() > 0 || (lit && !lighting.lights.lamps.is_empty());
-        let switches = [
-            ("LIT", lit),
-            ("FINAL", full),
-            ("GLOSSY", lit && full && glossy),
-            ("GLOWS", lit && material.emissive.max_element() > 0.0),
-            ("NORMALS", lit && prop.mesh.has_normals()),
-            ("COLORS", prop.mesh.has_colors()),
-            ("TWO_SIDED", lit && material.double_sided),
-            ("CUT", matches!(material.alpha, Alpha::Mask(_))),
-            ("POINTS", prop.mesh.topology() == Topology::Points),
-            ("DITHER", full && graded),
-        ];
-        let mut options: Vec<_> = switches.into_iter().map(|(name, on)| (name, usize::from(on))).collect();
-        options.extend([("DEVELOP", development.mode), ("FOG", lighting.fog_mode())]);
-        options.extend(lighting.options().map(|(name, value)| (name, if lit { value } else { 0 })));
-        let wanted = [true, lit, lit && full, lit && full, lit && full];
-        for (((name, ..), texture), wanted) in MAPS.into_iter().zip(&look.textures).zip(wanted) {
-            // 1 for bytes, which in a map of colours are sRGB, and 2 for linear light.
-            let kind = texture.as_ref().filter(|_| wanted).map_or(0, |texture| 1 + usize::from(texture.linear));
-            options.push((name, if name == "COLOR_MAP" && look.feed.is_some() { 1 } else { kind }));
+    fn set_view_uniforms(&self, shader: &Shader) {
+        let camera = self.camera;
+        let point_size = camera.viewport.view_size.y / POINTS_PER_HEIGHT;
+        shader.set("view_projection", camera.view_projection);
+        shader.set("viewer", camera.viewer());
+        shader.set("forward", camera.state.forward());
+        shader.set("handedness", if camera.is_mirrored() { -1.0 } else { 1.0 });
+        shader.set("point_size", point_size.clamp(MIN_POINT_SIZE, MAX_POINT_SIZE));
+        self.lighting.set_uniforms(shader, camera);
+    }
+
+    fn set_material_uniforms(&self, shader: &Shader, material: &GpuMaterial) {
+        let source = &material.source;
+        let factors = Vec4::new(source.metallic, source.roughness, source.normal_scale, source.occlusion_strength);
+        shader.set("factors", factors.as_dvec4());
+        shader.set("emission", source.emissive.as_dvec3());
+        if let Alpha::Mask(cutoff) = source.alpha {
+            shader.set("alpha_cutoff", f64::from(cutoff));
         }
+        material.bind_maps(shader);
+        if let Some(id) = material.render_texture {
+            bind_render_texture(shader, self.render_textures.get(id));
+        }
+    }
+
+    /// Each option that is off spares a software rasteriser work in every pixel.
+    fn shader_options(&self, instance: &Instance) -> Vec<ShaderOption> {
+        let lighting = self.lighting;
+        let material = self.list.material_of(instance);
+        let source = &material.source;
+        let is_lit = self.list.is_lit(instance);
+        let is_final = self.gpu.is_final();
+        // A texture that a view drew has been exposed and tone mapped already.
+        let is_tone_mapped = material.render_texture.is_some() && !is_lit;
+        let tone_curve = if is_tone_mapped { ToneCurve::None } else { lighting.tone_mapping.curve };
+        // Fog and lamplight make slow gradients, which would show bands.
+        let has_gradients = lighting.fog_mode() != FogMode::None || (is_lit && !lighting.lights.lamps.is_empty());
+
+        let mut options = vec![
+            ("LIT", is_lit.into()),
+            ("FINAL", is_final.into()),
+            ("GLOSSY", (is_lit && is_final && material.is_glossy()).into()),
+            ("EMISSIVE", (is_lit && source.emissive.max_element() > 0.0).into()),
+            ("NORMALS", (is_lit && instance.mesh.has_normals()).into()),
+            ("VERTEX_COLORS", instance.mesh.has_colors().into()),
+            ("TWO_SIDED", (is_lit && source.double_sided).into()),
+            ("ALPHA_TEST", matches!(source.alpha, Alpha::Mask(_)).into()),
+            ("POINTS", (instance.mesh.topology() == Topology::Points).into()),
+            ("DITHER", (is_final && has_gradients).into()),
+            ("TONE_MAPPING", tone_curve as usize),
+            ("FOG", lighting.fog_mode() as usize),
+        ];
+        options.extend(lighting.options().map(|(name, count)| (name, if is_lit { count } else { 0 })));
+        options.extend(material.map_options(is_lit, is_final));
         options
     }
 }
 
-/// Binds a look's textures, with `feed` in place of its colour map.
-pub fn apply_maps(shader: &Shader, look: &Look, feed: Option<&Texture>) {
-    for (unit, ((_, sampler, transform), texture)) in (0..).zip(MAPS.into_iter().zip(&look.textures)) {
-        if let (Some(texture), Some(map)) = (texture, &look.material.maps[unit as usize]) {
-            shader.sample(sampler, unit, texture);
-            texture.read_as(map.wrap, map.pixelated);
-            let axes = map.transform.matrix2.as_dmat2();
-            let shift = map.transform.translation.as_dvec2();
-            // The corner that a 2D transform leaves free says which of the two sets of coordinates to read.
-            let set = shift.extend(u8::from(map.second_uvs).into());
-            shader.set(transform, DMat3::from_cols(axes.x_axis.extend(0.0), axes.y_axis.extend(0.0), set));
+/// Groups the instances by their key, in order of first appearance. An order by key would depend on which frames had
+/// been drawn before, since a mesh's serial does.
+fn into_batches<'a>(instances: impl Iterator<Item = &'a Instance>) -> Vec<Vec<&'a Instance>> {
+    let mut batches = Vec::new();
+    let mut batch_of_key = HashMap::new();
+    for instance in instances {
+        let index = *batch_of_key.entry(BatchKey::of(instance)).or_insert(batches.len());
+        if index == batches.len() {
+            batches.push(Vec::new());
         }
+        batches[index].push(instance);
     }
-    if let Some(feed) = feed {
-        let (_, sampler, transform) = MAPS[0];
-        shader.sample(sampler, 0, feed);
-        feed.read_as([Wrap::Clamp; 2], false);
-        // A texture that a view drew starts with its bottom row, so it is flipped.
-        shader.set(transform, DMat3::from_cols(DVec3::X, DVec3::NEG_Y, DVec3::Y));
+    batches
+}
+
+fn enable_stencil(gl: &Context, stencil: Stencil) {
+    let (test, value, on_pass) = match stencil {
+        Stencil::Write(value) => (raw::ALWAYS, value, raw::REPLACE),
+        Stencil::Equal(value) => (raw::EQUAL, value, raw::KEEP),
+    };
+    unsafe {
+        gl.enable(raw::STENCIL_TEST);
+        gl.stencil_func(test, value.into(), 0xff);
+        gl.stencil_op(raw::KEEP, raw::KEEP, on_pass);
     }
 }

@@ -1,158 +1,189 @@
-//! Drawing one view into its rectangle: background, shadows, surfaces, depth of field and dissolve.
+//! Draws one view into its rectangle: shadows, background, surfaces, depth of field and dissolve.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::UVec2;
-use three_d::core::{Blend, RenderStates};
 
-use super::backdrop::{self, Skies};
-use super::cache::Recent;
-use super::eye::{Eye, Pane};
-use super::gl::{COVER, Gpu, Source, Target, Texture};
-use super::lighting::{Choice, Development, Lighting};
-use super::set::{Set, Store};
-use super::shadow::Shadows;
-use super::surfaces::Surfaces;
-use super::{focus, path_line};
+use super::background::{self, FirstRow, SkyOrder, SkyRenderer};
+use super::cache::FrameCache;
+use super::camera::{ViewCamera, Viewport};
+use super::depth_of_field::DepthOfField;
+use super::draw_list::{DrawList, Instance};
+use super::gl::{ALPHA_BLEND, FULLSCREEN_VERTEX, Gpu, RenderTarget, ShaderSource};
+use super::light::ViewLights;
+use super::lighting::Lighting;
+use super::path_line;
+use super::render_textures::RenderTextures;
+use super::shadow::ShadowMaps;
+use super::surfaces::SurfacePass;
+use super::tone_mapping::ToneMapping;
+use super::uploads::Uploads;
 use crate::engine::error::Result;
-use crate::engine::scene::Picture;
-use crate::engine::screen::{Canvas, Clear, Frame, FrameView};
-use crate::engine::value::TextureId;
+use crate::engine::scene::{Picture, Scene};
+use crate::engine::screen::{Canvas, Clear, FrameView};
 
-const DISSOLVE: Source = Source {
-    name: "dissolve",
-    vertex: include_str!("glsl/cover.vert"),
-    fragment: &["uniform sampler2D outgoing; uniform float opacity; out vec4 pixel;
-        void main() { pixel = vec4(texelFetch(outgoing, ivec2(gl_FragCoord.xy), 0).rgb, opacity); }"],
-};
+const DISSOLVE_SHADER: ShaderSource =
+    ShaderSource { name: "dissolve", vertex: FULLSCREEN_VERTEX, fragment: &[include_str!("glsl/dissolve.frag")] };
 
-/// The target textures as one view sees them.
-pub struct Feeds<'a> {
-    /// The textures drawn so far in this frame, except the one that this view draws into.
-    pub drawn: &'a BTreeMap<TextureId, Rc<Target>>,
-    pub black: &'a Texture,
+/// The GPU resources that drawing views keeps from one frame to the next.
+pub struct ViewResources {
+    pub uploads: Uploads,
+    sky: SkyRenderer,
+    shadow_maps: ShadowMaps,
+    depth_of_field: DepthOfField,
+    /// What the outgoing picture of a dissolve is drawn into.
+    dissolve_targets: FrameCache<TargetKind, Result<Rc<RenderTarget>>>,
 }
 
-impl Feeds<'_> {
-    pub fn get(&self, id: TextureId) -> &Texture {
-        self.drawn.get(&id).map_or(self.black, |target| &target.color)
-    }
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct TargetKind {
+    size: UVec2,
+    is_multisampled: bool,
 }
 
-/// All that drawing views keeps from one frame to the next.
-pub struct Studio {
-    pub store: Store,
-    skies: Skies,
-    shadows: Shadows,
-    focus: focus::Sheets,
-    /// For the outgoing picture of a dissolve, by size and by whether it is multisampled.
-    spares: Recent<(UVec2, bool), Result<Rc<Target>>>,
-}
-
-impl Studio {
-    pub fn new(gpu: &Gpu) -> Studio {
-        let (store, skies, focus, spares) = Default::default();
-        Studio { store, skies, shadows: Shadows::new(gpu), focus, spares }
+impl ViewResources {
+    pub fn new(gpu: &Gpu) -> ViewResources {
+        ViewResources {
+            uploads: Uploads::default(),
+            sky: SkyRenderer::default(),
+            shadow_maps: ShadowMaps::new(gpu),
+            depth_of_field: DepthOfField::default(),
+            dissolve_targets: FrameCache::default(),
+        }
     }
 
-    /// Lets go of what the last frame did not use, and of what belongs to assets that are gone.
+    /// Drops what the last frame did not use, and what belongs to assets that are gone.
     pub fn begin_frame(&mut self) {
-        self.store.sweep();
-        self.skies.sweep();
-        self.focus.sweep();
-        self.spares.sweep();
-        self.shadows.begin_frame();
+        self.uploads.evict_unused();
+        self.sky.evict_unused();
+        self.depth_of_field.evict_unused();
+        self.dissolve_targets.evict_unused();
+        self.shadow_maps.begin_frame();
     }
+}
+
+/// Whether a view hides all that was in its rectangle before it.
+pub fn hides_earlier_views(canvas: &Canvas) -> bool {
+    !matches!(canvas.clear, Clear::Depth | Clear::None)
 }
 
 pub struct ViewPass<'a> {
     pub gpu: &'a Gpu,
-    pub studio: &'a mut Studio,
-    pub frame: &'a Frame<'a>,
-    pub set: &'a Set,
-    pub feeds: Feeds<'a>,
+    pub resources: &'a mut ViewResources,
+    pub scene: &'a Scene,
+    pub list: &'a DrawList,
+    pub render_textures: RenderTextures<'a>,
 }
 
 impl ViewPass<'_> {
-    pub fn draw(&mut self, view: &FrameView, target: &Target) -> Result<()> {
-        let gpu = self.gpu;
+    pub fn draw(&mut self, view: &FrameView, target: &RenderTarget) -> Result<()> {
         let canvas = &view.canvas;
-        let Some(pane) = Pane::new(canvas.rect, target.size()) else { return Ok(()) };
-        let Some((outgoing, share)) = &view.dissolve else {
-            return self.expose(canvas, &Eye::new(&view.state, pane), target);
+        let Some(viewport) = Viewport::new(canvas.rect, target.size()) else { return Ok(()) };
+        let camera = ViewCamera::new(&view.state, viewport);
+        let Some((outgoing_state, weight)) = &view.dissolve else {
+            return self.draw_camera(canvas, &camera, target);
         };
-        let kind = (target.size(), target.is_multisampled());
-        let spare = self.studio.spares.get(kind, || Target::new(&gpu.context, kind.0, kind.1).map(Rc::new))?;
-        if !canvas.covers() {
-            target.copy_to(&spare, pane.area);
-        }
-        self.expose(canvas, &Eye::new(outgoing, pane), &spare)?;
-        spare.resolve(pane.area);
-        self.expose(canvas, &Eye::new(&view.state, pane), target)?;
 
-        let shader = gpu.shader(&DISSOLVE, &[])?;
-        shader.sample("outgoing", 0, &spare.color);
-        shader.set("opacity", 1.0 - share);
+        // In a dissolve, the outgoing camera is drawn into a second target, and then blended over the incoming one.
+        let outgoing = self.dissolve_target(target)?;
+        if !hides_earlier_views(canvas) {
+            target.copy_to(&outgoing, viewport.rect);
+        }
+        self.draw_camera(canvas, &ViewCamera::new(outgoing_state, viewport), &outgoing)?;
+        outgoing.resolve_color(viewport.rect);
+        self.draw_camera(canvas, &camera, target)?;
+
+        let shader = self.gpu.shader(&DISSOLVE_SHADER, &[])?;
+        shader.bind_texture("outgoing", 0, &outgoing.color);
+        shader.set("opacity", 1.0 - weight);
         target.bind();
-        gpu.cover(&shader, pane.area, RenderStates { blend: Blend::TRANSPARENCY, ..COVER });
+        self.gpu.draw_fullscreen(&shader, viewport.rect, ALPHA_BLEND);
         Ok(())
     }
 
-    /// One camera's picture.
-    fn expose(&mut self, canvas: &Canvas, eye: &Eye, target: &Target) -> Result<()> {
+    fn dissolve_target(&mut self, like: &RenderTarget) -> Result<Rc<RenderTarget>> {
+        let kind = TargetKind { size: like.size(), is_multisampled: like.is_multisampled() };
+        let make = || RenderTarget::new(&self.gpu.context, kind.size, kind.is_multisampled).map(Rc::new);
+        self.resources.dissolve_targets.get_or_make(kind, make)
+    }
+
+    fn draw_camera(&mut self, canvas: &Canvas, camera: &ViewCamera, target: &RenderTarget) -> Result<()> {
         let gpu = self.gpu;
-        let set = self.set;
-        let studio = &mut *self.studio;
-        let scene = self.frame.scene;
-        let environment = &scene.environment;
-        let layers = eye.state.layers;
-        let seen = set.props.iter().filter(|prop| prop.layer & layers != 0 && eye.frustum.touches(&prop.bounds));
-        let seen: Vec<_> = seen.collect();
-        let lights = Choice::new(&set.lights, eye.state.position);
-        let (sun_shadow, lamp_shadows) = studio.shadows.cast(gpu, (set, &seen), eye, &lights)?;
+        let list = self.list;
+        let environment = &self.scene.environment;
+        let layers = camera.state.layers;
+        let is_visible = |instance: &&Instance| instance.is_on(layers) && camera.frustum.touches(&instance.bounds);
+        let visible: Vec<&Instance> = list.instances.iter().filter(is_visible).collect();
+        let lights = ViewLights::choose(&list.lights, camera.state.position);
+        let shadows = self.resources.shadow_maps.update(gpu, list, &visible, camera, &lights)?;
 
         target.bind();
-        if canvas.clear != Clear::None {
-            let color = canvas.covers().then(|| canvas.color.0.truncate());
-            target.clear(eye.pane.area, color, canvas.clear_depth, canvas.clear_stencil);
-        }
-        // Drawing the sky last saves shading hidden pixels. That works only if depth is cleared to the far plane.
-        let sky_is_last = canvas.clear_depth >= 1.0;
-        match (canvas.clear, &canvas.image) {
-            (Clear::Sky, _) if !sky_is_last => studio.skies.draw((gpu, &mut studio.store), environment, eye, false)?,
-            (Clear::Image, Some(Picture::Drawn(id))) => backdrop::draw_image(gpu, eye, self.feeds.get(*id), false)?,
-            (Clear::Image, Some(Picture::File(_, image))) => {
-                backdrop::draw_image(gpu, eye, &*studio.store.image(&gpu.context, image)?, true)?;
-            }
-            _ => {}
-        }
+        self.draw_background(canvas, camera, target)?;
 
+        let resources = &mut *self.resources;
         let lighting = Lighting {
             environment,
-            development: Development::new(environment, eye.state.stops),
-            fog_color: studio.skies.fog_color(environment)?,
+            tone_mapping: ToneMapping::new(environment, camera.state.stops),
+            fog_color: resources.sky.fog_color(environment)?,
             lights,
-            shadows: &studio.shadows,
-            sun_shadow,
-            lamp_shadows,
+            shadows,
+            shadow_maps: &resources.shadow_maps,
         };
-        let mut surfaces = Surfaces { gpu, set, eye, lighting: &lighting, feeds: &self.feeds, prepared: Vec::new() };
-        surfaces.draw_opaque(&seen)?;
-        for curve in set.paths.iter().filter(|(_, layer)| layer & layers != 0).filter_map(|(id, _)| scene.curve(*id)) {
-            path_line::draw(gpu, eye, &curve)?;
+        let mut surfaces = SurfacePass {
+            gpu,
+            list,
+            camera,
+            lighting: &lighting,
+            render_textures: self.render_textures,
+            prepared_shaders: Vec::new(),
+        };
+        surfaces.draw_opaque(&visible)?;
+        for path in list.paths.iter().filter(|path| path.layer_mask & layers != 0) {
+            if let Some(curve) = self.scene.curve(path.node) {
+                path_line::draw(gpu, camera, &curve)?;
+            }
         }
-        if canvas.clear == Clear::Sky && sky_is_last {
-            studio.skies.draw((gpu, &mut studio.store), environment, eye, true)?;
+        if sky_order(canvas) == Some(SkyOrder::AfterSurfaces) {
+            resources.sky.draw(gpu, &mut resources.uploads, environment, camera, SkyOrder::AfterSurfaces)?;
         }
-        surfaces.draw_transparent(&seen)?;
-        focus::blur(gpu, &mut studio.focus, target, eye)
+        surfaces.draw_transparent(&visible)?;
+        resources.depth_of_field.apply(gpu, target, camera)
+    }
+
+    /// Clears the viewport, and draws whatever must come before the surfaces.
+    fn draw_background(&mut self, canvas: &Canvas, camera: &ViewCamera, target: &RenderTarget) -> Result<()> {
+        let gpu = self.gpu;
+        let resources = &mut *self.resources;
+        if canvas.clear != Clear::None {
+            let color = hides_earlier_views(canvas).then(|| canvas.color.0.truncate());
+            target.clear(camera.viewport.rect, color, canvas.clear_depth, canvas.clear_stencil);
+        }
+        if sky_order(canvas) == Some(SkyOrder::BeforeSurfaces) {
+            let environment = &self.scene.environment;
+            return resources.sky.draw(gpu, &mut resources.uploads, environment, camera, SkyOrder::BeforeSurfaces);
+        }
+        if canvas.clear != Clear::Image {
+            return Ok(());
+        }
+        match &canvas.image {
+            Some(Picture::Drawn(id)) => {
+                background::draw_image(gpu, camera, self.render_textures.get(*id), FirstRow::Bottom)
+            }
+            Some(Picture::File(_, image)) => {
+                let texture = resources.uploads.texture(&gpu.context, image)?;
+                background::draw_image(gpu, camera, &texture, FirstRow::Top)
+            }
+            None => Ok(()),
+        }
     }
 }
 
-impl Canvas {
-    /// Whether it hides all that was in its rectangle.
-    pub(super) fn covers(&self) -> bool {
-        !matches!(self.clear, Clear::Depth | Clear::None)
+/// None if the view shows no sky. Drawing the sky last saves shading the pixels that surfaces hide, but it works only
+/// if depth is cleared to the far plane.
+fn sky_order(canvas: &Canvas) -> Option<SkyOrder> {
+    match canvas.clear {
+        Clear::Sky if canvas.clear_depth >= 1.0 => Some(SkyOrder::AfterSurfaces),
+        Clear::Sky => Some(SkyOrder::BeforeSurfaces),
+        _ => None,
     }
 }

@@ -170,8 +170,9 @@ impl BakedNode {
         }
         if self.parent.is_none() && node.light().is_some() {
             // A light takes no scale from its parent in the scene.
-            let (transform, rotation) = scene.placed_between(id, frame.share);
-            return NearestPose::exact(Pose { position: transform.translation, rotation, scale: DVec3::ONE });
+            let position = scene.place_between(id, frame.share).translation;
+            let rotation = scene.rotation_between(id, frame.share);
+            return NearestPose::exact(Pose { position, rotation, scale: DVec3::ONE });
         }
         let parent = self.parent.map_or(DAffine3::IDENTITY, |parent| scene.place_between(parent, frame.share));
         NearestPose::to(parent.inverse() * scene.place_between(id, frame.share))

@@ -1,141 +1,187 @@
-//! Textures: of images, of skies, to draw into, and of shadows.
+//! OpenGL textures: images, cube maps, the buffers of a render target, and shadow maps.
 
 use std::borrow::Cow;
 
 use glam::UVec2;
 use three_d::core::Context;
 
-use super::{HasContext, fault, raw, serial};
+use super::{HasContext, gl_error, next_serial, raw};
 use crate::engine::assets::{Image, Pixels, Wrap};
 use crate::engine::error::{Result, ensure};
 
 /// The largest half float. A brighter texel would become infinite, and spread through the mipmaps.
-const BRIGHTEST: f32 = 65504.0;
+const MAX_HALF_FLOAT: f32 = 65504.0;
+/// No shader samples this unit, so a texture can be changed there without displacing one that is bound for drawing.
+const SCRATCH_UNIT: u32 = 15;
+
+/// OpenGL's three names for a kind of texel: as it is stored, and the channels and the type of the data that fills it.
+struct TexelFormat {
+    internal: u32,
+    channels: u32,
+    data_type: u32,
+}
+
+const RGBA8: TexelFormat = TexelFormat { internal: raw::RGBA8, channels: raw::RGBA, data_type: raw::UNSIGNED_BYTE };
+const SRGBA8: TexelFormat = TexelFormat { internal: raw::SRGB8_ALPHA8, ..RGBA8 };
+const HALF_FLOAT: TexelFormat = TexelFormat { internal: raw::RGBA16F, channels: raw::RGB, data_type: raw::FLOAT };
+const DEPTH_STENCIL: TexelFormat =
+    TexelFormat { internal: raw::DEPTH24_STENCIL8, channels: raw::DEPTH_STENCIL, data_type: raw::UNSIGNED_INT_24_8 };
+
+/// What OpenGL does to an image's bytes before it filters them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Decoding {
+    None,
+    Srgb,
+}
 
 pub struct Texture {
-    pub(super) context: Context,
+    context: Context,
     pub id: raw::Texture,
+    /// Such as `TEXTURE_2D`.
     kind: u32,
     pub size: UVec2,
-    /// Whether reading it gives linear light. Otherwise shaders decode its sRGB, which is faster for a whole sky.
-    pub linear: bool,
+    /// Whether sampling it gives linear light. Otherwise a shader decodes its sRGB, which is faster for a whole sky.
+    pub is_linear: bool,
     pub serial: u64,
 }
 
 impl Texture {
+    /// Makes a texture with no texels, and leaves it bound to the scratch unit.
     fn new(gl: &Context, kind: u32, size: UVec2, filter: u32) -> Result<Texture> {
         let largest = unsafe { gl.get_parameter_i32(raw::MAX_TEXTURE_SIZE) } as u32;
         ensure!(size.max_element() <= largest, "this OpenGL driver takes pictures of at most {largest} pixels a side");
-        let id = unsafe { gl.create_texture() }.map_err(fault)?;
-        let texture = Texture { context: gl.clone(), id, kind, size, linear: false, serial: serial() };
-        texture.bind_for_change();
-        texture.set([(raw::TEXTURE_MIN_FILTER, filter), (raw::TEXTURE_MAG_FILTER, filter)]);
-        texture.set([(raw::TEXTURE_WRAP_S, raw::CLAMP_TO_EDGE), (raw::TEXTURE_WRAP_T, raw::CLAMP_TO_EDGE)]);
+        let id = unsafe { gl.create_texture() }.map_err(gl_error)?;
+        let texture = Texture { context: gl.clone(), id, kind, size, is_linear: false, serial: next_serial() };
+        texture.bind(SCRATCH_UNIT);
+        texture.set_parameter(raw::TEXTURE_MIN_FILTER, filter);
+        texture.set_parameter(raw::TEXTURE_MAG_FILTER, filter);
+        texture.set_parameter(raw::TEXTURE_WRAP_S, raw::CLAMP_TO_EDGE);
+        texture.set_parameter(raw::TEXTURE_WRAP_T, raw::CLAMP_TO_EDGE);
         Ok(texture)
     }
 
-    /// RGBA with 8 bits a channel, to draw into.
-    pub fn blank(gl: &Context, size: UVec2) -> Result<Texture> {
+    pub fn color_buffer(gl: &Context, size: UVec2) -> Result<Texture> {
         let texture = Texture::new(gl, raw::TEXTURE_2D, size, raw::LINEAR)?;
-        texture.fill(raw::TEXTURE_2D, [raw::RGBA8, raw::RGBA, raw::UNSIGNED_BYTE], None);
+        texture.allocate(raw::TEXTURE_2D, RGBA8, None);
         Ok(texture)
     }
 
-    pub fn depth_and_stencil(gl: &Context, size: UVec2) -> Result<Texture> {
+    pub fn depth_stencil_buffer(gl: &Context, size: UVec2) -> Result<Texture> {
         let texture = Texture::new(gl, raw::TEXTURE_2D, size, raw::NEAREST)?;
-        texture.fill(raw::TEXTURE_2D, [raw::DEPTH24_STENCIL8, raw::DEPTH_STENCIL, raw::UNSIGNED_INT_24_8], None);
+        texture.allocate(raw::TEXTURE_2D, DEPTH_STENCIL, None);
         Ok(texture)
     }
 
-    /// Layers of depth, for a `sampler2DArrayShadow`.
-    pub fn shadows(gl: &Context, side: u32, layers: usize, format: u32) -> Result<Texture> {
-        let texture = Texture::new(gl, raw::TEXTURE_2D_ARRAY, UVec2::splat(side), raw::LINEAR)?;
-        texture
-            .set([(raw::TEXTURE_COMPARE_MODE, raw::COMPARE_REF_TO_TEXTURE), (raw::TEXTURE_COMPARE_FUNC, raw::LEQUAL)]);
+    /// An array of square depth maps, for a `sampler2DArrayShadow`.
+    pub fn shadow_maps(gl: &Context, side: u32, count: usize, depth_format: u32) -> Result<Texture> {
+        let kind = raw::TEXTURE_2D_ARRAY;
+        let texture = Texture::new(gl, kind, UVec2::splat(side), raw::LINEAR)?;
+        texture.set_parameter(raw::TEXTURE_COMPARE_MODE, raw::COMPARE_REF_TO_TEXTURE);
+        texture.set_parameter(raw::TEXTURE_COMPARE_FUNC, raw::LEQUAL);
         let side = side as i32;
-        let none = raw::PixelUnpackData::Slice(None);
-        let kind = texture.kind;
-        let format = format as i32;
-        let layers = layers as i32;
-        unsafe { gl.tex_image_3d(kind, 0, format, side, side, layers, 0, raw::DEPTH_COMPONENT, raw::FLOAT, none) };
+        let no_data = raw::PixelUnpackData::Slice(None);
+        unsafe {
+            gl.tex_image_3d(
+                kind,
+                0,
+                depth_format as i32,
+                side,
+                side,
+                count as i32,
+                0,
+                raw::DEPTH_COMPONENT,
+                raw::FLOAT,
+                no_data,
+            );
+        }
         Ok(texture)
     }
 
-    /// Its first row is the image's top one. With `is_srgb`, OpenGL decodes each texel before it filters them.
-    pub fn of_image(gl: &Context, image: &Image, is_srgb: bool) -> Result<Texture> {
+    /// The texture's first row is the image's top one.
+    pub fn of_image(gl: &Context, image: &Image, decoding: Decoding) -> Result<Texture> {
         let mut texture = Texture::new(gl, raw::TEXTURE_2D, UVec2::new(image.width, image.height), raw::LINEAR)?;
-        texture.fill_with(raw::TEXTURE_2D, &image.pixels, is_srgb);
+        texture.upload(raw::TEXTURE_2D, &image.pixels, decoding);
         texture.make_mipmaps();
         Ok(texture)
     }
 
-    /// Six squares of one size and one kind of pixel, in OpenGL's order.
-    pub fn cube(gl: &Context, side: u32, faces: impl Iterator<Item = Pixels>) -> Result<Texture> {
+    /// `faces` are six squares of one size and one kind of pixel, in OpenGL's order.
+    pub fn cube_map(gl: &Context, side: u32, faces: impl Iterator<Item = Pixels>) -> Result<Texture> {
         let mut texture = Texture::new(gl, raw::TEXTURE_CUBE_MAP, UVec2::splat(side), raw::LINEAR)?;
         for (face, pixels) in (raw::TEXTURE_CUBE_MAP_POSITIVE_X..).zip(faces) {
-            texture.fill_with(face, &pixels, false);
+            texture.upload(face, &pixels, Decoding::None);
         }
         texture.make_mipmaps();
         Ok(texture)
     }
 
-    fn fill_with(&mut self, face: u32, pixels: &Pixels, is_srgb: bool) {
-        self.linear = is_srgb || matches!(pixels, Pixels::RgbFloat(_));
-        let inner = if is_srgb { raw::SRGB8_ALPHA8 } else { raw::RGBA8 };
+    /// `face` is `TEXTURE_2D`, or one face of a cube map.
+    fn upload(&mut self, face: u32, pixels: &Pixels, decoding: Decoding) {
         match pixels {
-            Pixels::Rgba(bytes) => self.fill(face, [inner, raw::RGBA, raw::UNSIGNED_BYTE], Some(bytes)),
+            Pixels::Rgba(bytes) => {
+                self.is_linear = decoding == Decoding::Srgb;
+                self.allocate(face, if self.is_linear { SRGBA8 } else { RGBA8 }, Some(bytes));
+            }
             Pixels::RgbFloat(floats) => {
-                let mut floats = Cow::from(floats);
-                if floats.iter().any(|light| *light > BRIGHTEST) {
-                    floats.to_mut().iter_mut().for_each(|light| *light = light.min(BRIGHTEST));
-                }
-                self.fill(face, [raw::RGBA16F, raw::RGB, raw::FLOAT], Some(bytemuck::cast_slice(&floats)));
+                self.is_linear = true;
+                self.allocate(face, HALF_FLOAT, Some(bytemuck::cast_slice(&within_half_float(floats))));
             }
         }
     }
 
-    fn fill(&self, face: u32, [inner, layout, number]: [u32; 3], bytes: Option<&[u8]>) {
+    fn allocate(&self, face: u32, format: TexelFormat, bytes: Option<&[u8]>) {
+        let TexelFormat { internal, channels, data_type } = format;
         let size = self.size.as_ivec2();
-        let bytes = raw::PixelUnpackData::Slice(bytes);
-        unsafe { self.context.tex_image_2d(face, 0, inner as i32, size.x, size.y, 0, layout, number, bytes) };
+        let data = raw::PixelUnpackData::Slice(bytes);
+        unsafe { self.context.tex_image_2d(face, 0, internal as i32, size.x, size.y, 0, channels, data_type, data) };
     }
 
     pub fn make_mipmaps(&self) {
-        self.bind_for_change();
+        self.bind(SCRATCH_UNIT);
         unsafe { self.context.generate_mipmap(self.kind) };
-        self.set([(raw::TEXTURE_MIN_FILTER, raw::LINEAR_MIPMAP_LINEAR)]);
+        self.set_parameter(raw::TEXTURE_MIN_FILTER, raw::LINEAR_MIPMAP_LINEAR);
     }
 
-    /// How it is read from now on. It must be bound, as [`Shader::sample`](super::Shader::sample) leaves it.
-    pub fn read_as(&self, wrap: [Wrap; 2], pixelated: bool) {
-        let [across, down] = wrap.map(|wrap| match wrap {
-            Wrap::Repeat => raw::REPEAT,
-            Wrap::Clamp => raw::CLAMP_TO_EDGE,
-            Wrap::Mirror => raw::MIRRORED_REPEAT,
-        });
-        let filter = if pixelated { raw::NEAREST } else { raw::LINEAR };
-        self.set([(raw::TEXTURE_WRAP_S, across), (raw::TEXTURE_WRAP_T, down), (raw::TEXTURE_MAG_FILTER, filter)]);
+    /// Sets the wrapping across and down, and the filter for magnifying. The texture must be bound to the active unit,
+    /// as `Shader::bind_texture` leaves it.
+    pub fn set_sampling(&self, wrap: [Wrap; 2], is_pixelated: bool) {
+        self.set_parameter(raw::TEXTURE_WRAP_S, wrap_mode(wrap[0]));
+        self.set_parameter(raw::TEXTURE_WRAP_T, wrap_mode(wrap[1]));
+        self.set_parameter(raw::TEXTURE_MAG_FILTER, if is_pixelated { raw::NEAREST } else { raw::LINEAR });
     }
 
-    fn set<const N: usize>(&self, parameters: [(u32, u32); N]) {
-        for (name, value) in parameters {
-            unsafe { self.context.tex_parameter_i32(self.kind, name, value as i32) };
+    fn set_parameter(&self, name: u32, value: u32) {
+        unsafe { self.context.tex_parameter_i32(self.kind, name, value as i32) };
+    }
+
+    /// Binds the texture to a unit, and leaves that unit active.
+    pub(super) fn bind(&self, unit: u32) {
+        unsafe {
+            self.context.active_texture(raw::TEXTURE0 + unit);
+            self.context.bind_texture(self.kind, Some(self.id));
         }
-    }
-
-    pub(super) fn bind(&self) {
-        unsafe { self.context.bind_texture(self.kind, Some(self.id)) };
-    }
-
-    /// Binds it on a unit that no shader reads, so that nothing bound for drawing is displaced.
-    fn bind_for_change(&self) {
-        unsafe { self.context.active_texture(raw::TEXTURE15) };
-        self.bind();
     }
 }
 
 impl Drop for Texture {
     fn drop(&mut self) {
         unsafe { self.context.delete_texture(self.id) };
+    }
+}
+
+fn wrap_mode(wrap: Wrap) -> u32 {
+    match wrap {
+        Wrap::Repeat => raw::REPEAT,
+        Wrap::Clamp => raw::CLAMP_TO_EDGE,
+        Wrap::Mirror => raw::MIRRORED_REPEAT,
+    }
+}
+
+/// The floats are copied only if one is too large.
+fn within_half_float(floats: &[f32]) -> Cow<'_, [f32]> {
+    if floats.iter().any(|value| *value > MAX_HALF_FLOAT) {
+        floats.iter().map(|value| value.min(MAX_HALF_FLOAT)).collect()
+    } else {
+        Cow::Borrowed(floats)
     }
 }

@@ -1,10 +1,10 @@
 // One triangle over the whole viewport, on the far plane.
 
 in vec2 corner;
-// 0 to 1 from the viewport's bottom left.
-out vec2 share;
+// It runs from 0 to 1, from the viewport's bottom left.
+out vec2 uv;
 
 void main() {
-    share = corner * 0.5 + 0.5;
+    uv = corner * 0.5 + 0.5;
     gl_Position = vec4(corner, 1.0, 1.0);
 }

@@ -1,29 +1,32 @@
-//! All that is flat and lies over the views, painted through egui with no need of a display.
+//! Paints the 2D overlays on a drawn frame: fades, text, gizmos and the script's GUI. It uses egui, with no display.
 
 mod burn_in;
 mod fonts;
 mod gizmos;
-mod lettering;
 mod overlays;
-pub mod theme;
+mod text;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use egui::{Color32, LayerId, Painter, RawInput, Rect, TextureOptions};
+use egui::{Color32, FontDefinitions, LayerId, Painter, Pos2, RawInput, Rect, TextureOptions, pos2, vec2};
 use glam::{UVec2, Vec2};
 use three_d::core::Context;
 
-use super::gl::{HasContext, fault, raw};
-use super::{Extras, widgets};
+use super::gl::{HasContext, gl_error, raw};
+use super::options::Extras;
+use super::{theme, widgets};
 use crate::engine::assets::Font;
 use crate::engine::error::Result;
-use crate::engine::screen::{Frame, Gizmo};
+use crate::engine::screen::{Frame, Gizmo, Widget};
 use crate::engine::value::Color;
-pub use burn_in::BurnIn;
 pub use fonts::Fonts;
-use lettering::Typesetter;
+use text::Typesetter;
 
-/// Some rows of text, cut short with an ellipsis if it is too long. Lengths are in pixels.
+/// The most texels along a side of egui's atlas of glyphs.
+const MAX_ATLAS_SIDE: usize = 4096;
+
+/// Some rows of left-aligned text, cut short with an ellipsis if it is too long. Lengths are in pixels.
 #[derive(Debug, Clone)]
 pub struct Caption {
     pub text: String,
@@ -31,107 +34,136 @@ pub struct Caption {
     pub at: Vec2,
     pub width: f32,
     pub rows: usize,
-    /// The size of its letters.
-    pub size: f32,
+    pub font_size: f32,
     pub color: Color,
 }
 
-/// Nothing is set up until there is something to paint, so a plain frame pays nothing for it.
+/// Paints on whichever framebuffer is bound.
 #[derive(Default)]
-pub struct Easel(Option<Kit>);
-
-struct Kit {
-    egui: egui::Context,
-    painter: egui_glow::Painter,
-    fonts: Fonts,
-    setter: Typesetter,
+pub struct OverlayPainter {
+    /// Made when there is first something to paint, so that a plain frame pays nothing for it.
+    backend: Option<Backend>,
 }
 
-impl Drop for Kit {
-    fn drop(&mut self) {
-        self.painter.destroy();
-    }
-}
-
-impl Easel {
-    /// Paints on the bound framebuffer.
-    pub fn overlay(&mut self, gl: &Context, frame: &Frame, size: UVec2, extras: &Extras) -> Result<()> {
-        let shown = if extras.gui { frame.widgets } else { &[] };
-        if overlays::is_blank(&frame.overlays)
-            && extras.gizmos.is_empty()
-            && shown.is_empty()
-            && extras.burn_in.is_none()
-        {
+impl OverlayPainter {
+    pub fn paint_overlays(&mut self, gl: &Context, frame: &Frame, size: UVec2, optional: &Extras) -> Result<()> {
+        let widgets = if optional.gui { frame.widgets } else { &[] };
+        let has_optional = !optional.gizmos.is_empty() || !widgets.is_empty() || optional.burn_in.is_some();
+        if overlays::is_blank(&frame.overlays) && !has_optional {
             return Ok(());
         }
-        let mut texts = widgets::texts(shown);
-        texts.extend([&frame.overlays.subtitle, &frame.overlays.title].into_iter().flatten().map(|(text, _)| &**text));
-        texts.extend(
-            extras.gizmos.iter().filter_map(|it| if let Gizmo::Label(_, text, _) = it { Some(&**text) } else { None }),
-        );
-        texts.extend(extras.burn_in.iter().flat_map(|it| it.left.iter().chain(&it.right)).map(String::as_str));
-        self.paint(gl, size, (frame.fonts, texts), |painter, setter, picture| {
-            overlays::paint(painter, setter, picture, &frame.overlays);
-            if let Some(main) = frame.main().filter(|main| main.canvas.target.is_none()) {
-                gizmos::paint(painter, size, main, extras.gizmos);
+        let backend = self.backend(gl)?;
+        backend.load_fonts(frame.fonts, all_texts(frame, widgets, optional));
+        backend.paint(gl, size, |painter, typesetter, picture| {
+            overlays::paint(painter, typesetter, picture, &frame.overlays);
+            if let Some(main) = frame.main()
+                && main.canvas.target.is_none()
+            {
+                gizmos::paint(painter, size, main, optional.gizmos);
             }
-            widgets::paint(painter, picture, shown);
-            extras.burn_in.iter().for_each(|burn_in| burn_in::paint(painter, setter, picture, burn_in));
-        })
-    }
-
-    pub fn captions(&mut self, gl: &Context, size: UVec2, captions: &[Caption]) -> Result<()> {
-        self.paint(gl, size, (&[], captions.iter().map(|caption| &*caption.text).collect()), |painter, setter, _| {
-            for Caption { text, at, width, rows, size, color } in captions {
-                let block = setter.flush(text, *size, *width, *rows);
-                setter.print(painter, block).paint(painter, at.to_array().into(), color32(*color));
+            widgets::paint(painter, picture, widgets);
+            if let Some(burn_in) = optional.burn_in {
+                burn_in::paint(painter, typesetter, picture, burn_in);
             }
-        })
-    }
-
-    fn paint(
-        &mut self,
-        gl: &Context,
-        size: UVec2,
-        (fonts, texts): (&[Rc<Font>], Vec<&str>),
-        paint: impl FnOnce(&Painter, &mut Typesetter, Rect),
-    ) -> Result<()> {
-        let kit = match &mut self.0 {
-            Some(kit) => kit,
-            none => none.insert(Kit::new(gl)?),
-        };
-        kit.fonts.prepare(&kit.egui, fonts, texts).into_iter().for_each(|fonts| kit.setter = Typesetter::new(&fonts));
-        let picture = Rect::from_min_size(Default::default(), size.as_vec2().to_array().into());
-        let max_texture_side = Some(kit.painter.max_texture_side().min(4096));
-        kit.egui.begin_pass(RawInput { screen_rect: Some(picture), max_texture_side, ..RawInput::default() });
-        paint(&Painter::new(kit.egui.clone(), LayerId::background(), picture), &mut kit.setter, picture);
-        kit.setter.end_pass(&kit.egui);
-        let mut output = kit.egui.end_pass();
-        // Where a letter lies in the atlas depends on earlier frames, and filtering would let that show.
-        output.textures_delta.set.iter_mut().for_each(|(_, delta)| delta.options = TextureOptions::NEAREST);
-        let meshes = kit.egui.tessellate(output.shapes, 1.0);
-        unsafe { gl.active_texture(raw::TEXTURE0) };
-        kit.painter.paint_and_update_textures(size.into(), 1.0, &meshes, &output.textures_delta);
+        });
         Ok(())
+    }
+
+    pub fn paint_captions(&mut self, gl: &Context, size: UVec2, captions: &[Caption]) -> Result<()> {
+        let backend = self.backend(gl)?;
+        backend.load_fonts(&[], captions.iter().map(|caption| &*caption.text).collect());
+        backend.paint(gl, size, |painter, typesetter, _| {
+            for caption in captions {
+                let layout = typesetter.left_aligned(&caption.text, caption.font_size, caption.width, caption.rows);
+                let image = typesetter.rasterise(painter, layout);
+                image.paint(painter, pos2(caption.at.x, caption.at.y), to_color32(caption.color));
+            }
+        });
+        Ok(())
+    }
+
+    fn backend(&mut self, gl: &Context) -> Result<&mut Backend> {
+        match &mut self.backend {
+            Some(backend) => Ok(backend),
+            empty => Ok(empty.insert(Backend::new(gl)?)),
+        }
     }
 }
 
-impl Kit {
-    fn new(gl: &Context) -> Result<Kit> {
+/// Every text that will be painted, so that fonts can be found for its characters.
+fn all_texts<'a>(frame: &'a Frame, widgets: &'a [Widget], optional: &'a Extras) -> Vec<&'a str> {
+    let mut texts = widgets::texts(widgets);
+    if let Some((text, _)) = &frame.overlays.subtitle {
+        texts.push(text);
+    }
+    if let Some((text, _)) = &frame.overlays.title {
+        texts.push(text);
+    }
+    for gizmo in optional.gizmos {
+        if let Gizmo::Label(_, text, _) = gizmo {
+            texts.push(text);
+        }
+    }
+    if let Some(burn_in) = optional.burn_in {
+        texts.extend(burn_in.left.iter().chain(&burn_in.right).map(String::as_str));
+    }
+    texts
+}
+
+/// An egui context that draws with OpenGL, and its fonts.
+struct Backend {
+    egui: egui::Context,
+    gl_painter: egui_glow::Painter,
+    fonts: Fonts,
+    typesetter: Typesetter,
+}
+
+impl Backend {
+    fn new(gl: &Context) -> Result<Backend> {
         let egui = egui::Context::default();
         theme::apply(&egui);
         egui.tessellation_options_mut(|options| options.prerasterized_discs = false);
-        let painter = egui_glow::Painter::new(std::sync::Arc::clone(gl), "", None, false).map_err(fault)?;
-        Ok(Kit {
+        Ok(Backend {
             egui,
-            painter,
+            gl_painter: egui_glow::Painter::new(Arc::clone(gl), "", None, false).map_err(gl_error)?,
             fonts: Fonts::default(),
-            setter: Typesetter::new(&fonts::proportional(&Default::default())),
+            typesetter: Typesetter::new(&fonts::proportional(&FontDefinitions::default())),
         })
+    }
+
+    fn load_fonts(&mut self, script_fonts: &[Rc<Font>], texts: Vec<&str>) {
+        if let Some(fonts) = self.fonts.prepare(&self.egui, script_fonts, texts) {
+            self.typesetter = Typesetter::new(&fonts);
+        }
+    }
+
+    /// Runs one pass of egui, in which a point is a pixel. `add_shapes` is also given the whole picture's rectangle.
+    fn paint(&mut self, gl: &Context, size: UVec2, add_shapes: impl FnOnce(&Painter, &mut Typesetter, Rect)) {
+        let picture = Rect::from_min_size(Pos2::ZERO, vec2(size.x as f32, size.y as f32));
+        let max_texture_side = Some(self.gl_painter.max_texture_side().min(MAX_ATLAS_SIDE));
+        self.egui.begin_pass(RawInput { screen_rect: Some(picture), max_texture_side, ..RawInput::default() });
+        let painter = Painter::new(self.egui.clone(), LayerId::background(), picture);
+        add_shapes(&painter, &mut self.typesetter, picture);
+        self.typesetter.end_pass(&self.egui);
+        let mut output = self.egui.end_pass();
+
+        // Where a glyph lies in the atlas depends on earlier frames, and filtering would let that show.
+        for (_, delta) in &mut output.textures_delta.set {
+            delta.options = TextureOptions::NEAREST;
+        }
+        let meshes = self.egui.tessellate(output.shapes, 1.0);
+        unsafe { gl.active_texture(raw::TEXTURE0) };
+        self.gl_painter.paint_and_update_textures(size.into(), 1.0, &meshes, &output.textures_delta);
     }
 }
 
-fn color32(color: Color) -> Color32 {
+impl Drop for Backend {
+    fn drop(&mut self) {
+        self.gl_painter.destroy();
+    }
+}
+
+fn to_color32(color: Color) -> Color32 {
     let [red, green, blue, alpha] = color.0.to_array().map(|channel| (channel * 255.0).round() as u8);
     Color32::from_rgba_unmultiplied(red, green, blue, alpha)
 }

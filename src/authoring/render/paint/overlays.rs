@@ -1,109 +1,160 @@
-//! The fade, the letterbox, the subtitle and the title.
+//! Paints the fade, the letterbox, the title and the subtitle.
+
+use std::f32::consts::TAU;
 
 use egui::{Color32, Mesh, Painter, Pos2, Rect, Shadow, Vec2, pos2, vec2};
 
-use super::color32;
-use super::lettering::{Block, Print, Typesetter};
+use super::text::{TextImage, TextLayout, Typesetter};
+use super::to_color32;
 use crate::engine::screen::FrameOverlays;
 
-/// The sizes of letters, as shares of the picture's height, or of the height that suits its width if it is narrow.
-const SUBTITLE: f32 = 0.044;
-const TITLE: f32 = 0.1;
-/// Pixels. Letters any smaller cannot be read, and any larger would take too much memory.
-const LETTER_SIZES: (f32, f32) = (8.0, 480.0);
+/// Font sizes, as shares of the picture's height. A narrow picture counts as only [`MAX_HEIGHT_PER_WIDTH`] high.
+const SUBTITLE_FONT_SIZE: f32 = 0.044;
+const TITLE_FONT_SIZE: f32 = 0.1;
+const MAX_HEIGHT_PER_WIDTH: f32 = 1.1;
+/// In pixels. Smaller text cannot be read, and larger text would take too much memory.
+const MIN_FONT_SIZE: f32 = 8.0;
+const MAX_FONT_SIZE: f32 = 480.0;
+/// The most room that each may take, as shares of the picture's width and height.
+const SUBTITLE_ROOM: Vec2 = vec2(0.84, 0.24);
+const TITLE_ROOM: Vec2 = vec2(0.84, 0.4);
+/// Shares of the picture's height: a subtitle over the picture keeps this clear of the bottom, and below this line.
+const SUBTITLE_BOTTOM_MARGIN: f32 = 0.07;
+const SUBTITLE_HIGHEST: f32 = 0.69;
+/// In font sizes.
+const SUBTITLE_PADDING: Vec2 = vec2(0.45, 0.15);
+const SUBTITLE_CORNER_RADIUS: f32 = 0.2;
+const SUBTITLE_BACKGROUND: Color32 = Color32::from_black_alpha(165);
+const TITLE_SHADOW: Color32 = Color32::from_black_alpha(70);
 
 pub fn is_blank(overlays: &FrameOverlays) -> bool {
     let FrameOverlays { fade, safe, subtitle, title } = overlays;
     fade.0.w <= 0.0 && safe.min_element() >= 1.0 && subtitle.is_none() && title.is_none()
 }
 
-pub fn paint(painter: &Painter, setter: &mut Typesetter, picture: Rect, overlays: &FrameOverlays) {
-    // A plain mesh, because egui would soften a rectangle's edges.
-    let mut flats = Mesh::default();
-    if overlays.fade.0.w > 0.0 {
-        flats.add_colored_rect(picture, color32(overlays.fade));
-    }
+pub fn paint(painter: &Painter, typesetter: &mut Typesetter, picture: Rect, overlays: &FrameOverlays) {
     let covered = (1.0 - overlays.safe).as_vec2().clamp(glam::Vec2::ZERO, glam::Vec2::ONE);
-    let safe = picture.shrink2((picture.size() * vec2(covered.x, covered.y) / 2.0).round());
-    for bar in [
-        picture.with_max_y(safe.top()),
-        picture.with_min_y(safe.bottom()),
-        picture.with_max_x(safe.left()),
-        picture.with_min_x(safe.right()),
-    ] {
-        flats.add_colored_rect(bar, Color32::BLACK);
-    }
-    painter.add(flats);
+    let inside_bars = picture.shrink2((picture.size() * vec2(covered.x, covered.y) / 2.0).round());
 
-    let scale = picture.height().min(picture.width() * 1.1);
-    if let Some((text, opacity)) = &overlays.title {
-        title(&faded(painter, *opacity), setter, picture, text, scale * TITLE);
+    // These go in a plain mesh, because egui would soften the edges of its own rectangles.
+    let mut mesh = Mesh::default();
+    if overlays.fade.0.w > 0.0 {
+        mesh.add_colored_rect(picture, to_color32(overlays.fade));
     }
-    if let Some((text, opacity)) = overlays.subtitle.as_ref().filter(|(text, _)| !text.trim().is_empty()) {
-        subtitle(&faded(painter, *opacity), setter, (picture, safe), text, scale * SUBTITLE);
+    mesh.add_colored_rect(picture.with_max_y(inside_bars.top()), Color32::BLACK);
+    mesh.add_colored_rect(picture.with_min_y(inside_bars.bottom()), Color32::BLACK);
+    mesh.add_colored_rect(picture.with_max_x(inside_bars.left()), Color32::BLACK);
+    mesh.add_colored_rect(picture.with_min_x(inside_bars.right()), Color32::BLACK);
+    painter.add(mesh);
+
+    let height = picture.height().min(picture.width() * MAX_HEIGHT_PER_WIDTH);
+    if let Some((text, opacity)) = &overlays.title
+        && !text.trim().is_empty()
+    {
+        let title = fit_text(typesetter, text, picture.size() * TITLE_ROOM, height * TITLE_FONT_SIZE);
+        paint_title(&with_opacity(painter, *opacity), typesetter, title, picture);
+    }
+    if let Some((text, opacity)) = &overlays.subtitle
+        && !text.trim().is_empty()
+    {
+        let subtitle = fit_text(typesetter, text, picture.size() * SUBTITLE_ROOM, height * SUBTITLE_FONT_SIZE);
+        paint_subtitle(&with_opacity(painter, *opacity), typesetter, subtitle, picture, inside_bars);
     }
 }
 
-fn faded(painter: &Painter, opacity: f64) -> Painter {
+fn with_opacity(painter: &Painter, opacity: f64) -> Painter {
     let mut painter = painter.clone();
     painter.set_opacity(opacity as f32);
     painter
 }
 
-/// Centred lines of text that fit in `room`, in letters of `size` or as much smaller as that takes.
-fn fitted(setter: &mut Typesetter, text: &str, room: Vec2, size: f32) -> (Block, f32) {
-    let most = (room.x * room.y / (0.3 * text.chars().count() as f32)).sqrt().floor();
-    let mut size = size.min(LETTER_SIZES.1).round().min(most).max(LETTER_SIZES.0);
-    let mut lines = setter.centred(text, size, room.x);
-    while lines.size.y > room.y && size > LETTER_SIZES.0 {
-        size = (size * 0.88).floor().max(LETTER_SIZES.0);
-        lines = setter.centred(text, size, room.x);
+struct FittedText {
+    layout: TextLayout,
+    font_size: f32,
+}
+
+/// Centres the text in `room`, at the font size that is wanted or as much smaller as it takes to fit.
+fn fit_text(typesetter: &mut Typesetter, text: &str, room: Vec2, wanted_size: f32) -> FittedText {
+    /// A character takes at least this share of its font size squared. That gives a size to start from, so that a very
+    /// long text is never laid out large.
+    const CHARACTER_AREA: f32 = 0.3;
+    const SHRINK: f32 = 0.88;
+
+    let largest_that_could_fit = (room.x * room.y / (CHARACTER_AREA * text.chars().count() as f32)).sqrt().floor();
+    let mut font_size = wanted_size.min(MAX_FONT_SIZE).round().min(largest_that_could_fit).max(MIN_FONT_SIZE);
+    let mut layout = typesetter.centred(text, font_size, room.x);
+    while layout.size.y > room.y && font_size > MIN_FONT_SIZE {
+        font_size = (font_size * SHRINK).floor().max(MIN_FONT_SIZE);
+        layout = typesetter.centred(text, font_size, room.x);
     }
-    // As narrow as the same number of lines allows, so that no word is left alone on the last.
-    let steps = if lines.rows > text.lines().count() { 1..8 } else { 0..0 };
-    let narrower = steps.map(|step| setter.centred(text, size, room.x * (1.0 - step as f32 / 16.0)));
-    (narrower.take_while(|narrower| narrower.rows == lines.rows).last().unwrap_or(lines), size)
-}
 
-/// White letters, made heavier than the font's own by being drawn side by side.
-fn letters(painter: &Painter, corner: Pos2, lines: &Print, size: f32) {
-    (0..=(size / 40.0).round() as u32)
-        .for_each(|step| lines.paint(painter, corner + vec2(step as f32, 0.0), Color32::WHITE));
-}
-
-/// On the letterbox's bar if that has room, and otherwise on a dark plate above it.
-fn subtitle(painter: &Painter, setter: &mut Typesetter, (picture, safe): (Rect, Rect), text: &str, size: f32) {
-    let (lines, size) = fitted(setter, text, picture.size() * vec2(0.84, 0.24), size);
-    let height = lines.size.y;
-    let bar = picture.bottom() - safe.bottom();
-    let top = if bar >= height + size * 0.3 {
-        safe.bottom() + (bar - height).min(size * 2.0) / 2.0
-    } else {
-        let above_bar = (safe.bottom() - size * 0.6).min(picture.bottom() - picture.height() * 0.07) - height;
-        above_bar.max(picture.height() * 0.69).min(picture.bottom() - height)
-    };
-    let corner = pos2(picture.center().x - lines.size.x / 2.0, top).round();
-    let plate = Rect::from_min_size(corner, lines.size).expand2(size * vec2(0.45, 0.15));
-    painter.rect_filled(plate, size * 0.2, Color32::from_black_alpha(165));
-    letters(painter, corner, &setter.print(painter, lines), size);
-}
-
-/// In the middle, over a soft shade and with a dark edge, which keep it legible on white.
-fn title(painter: &Painter, setter: &mut Typesetter, picture: Rect, text: &str, size: f32) {
-    if text.trim().is_empty() {
-        return;
-    }
-    let (lines, size) = fitted(setter, text, picture.size() * vec2(0.84, 0.4), size);
-    let corner = (picture.center() - lines.size / 2.0).round();
-    let shade = Shadow { blur: (size * 2.0).min(255.0) as u8, color: Color32::from_black_alpha(70), ..Shadow::NONE };
-    painter.add(shade.as_shape(Rect::from_min_size(corner, lines.size).expand(size * 0.5), size));
-    let lines = setter.print(painter, lines);
-    for (reach, alpha) in [(0.07, 14), (0.035, 50)] {
-        for step in 0..12 {
-            let offset = Vec2::angled(step as f32 / 12.0 * std::f32::consts::TAU) * (size * reach).max(1.0);
-            let centre = vec2((size / 40.0).round() / 2.0, size * 0.015);
-            lines.paint(painter, corner + centre + offset, Color32::from_black_alpha(alpha));
+    // Text that wraps is made as narrow as the same count of rows allows, so that no word is left alone on the last.
+    if layout.rows > text.lines().count() {
+        for sixteenths in 1..8 {
+            let narrower = typesetter.centred(text, font_size, room.x * (1.0 - sixteenths as f32 / 16.0));
+            if narrower.rows != layout.rows {
+                break;
+            }
+            layout = narrower;
         }
     }
-    letters(painter, corner, &lines, size);
+    FittedText { layout, font_size }
+}
+
+fn paint_subtitle(painter: &Painter, typesetter: &mut Typesetter, text: FittedText, picture: Rect, inside_bars: Rect) {
+    let FittedText { layout, font_size } = text;
+    let top = subtitle_top(layout.size.y, font_size, picture, inside_bars);
+    let corner = pos2(picture.center().x - layout.size.x / 2.0, top).round();
+    let background = Rect::from_min_size(corner, layout.size).expand2(font_size * SUBTITLE_PADDING);
+    painter.rect_filled(background, font_size * SUBTITLE_CORNER_RADIUS, SUBTITLE_BACKGROUND);
+    paint_bold(painter, &typesetter.rasterise(painter, layout), corner, font_size);
+}
+
+/// A subtitle goes on the letterbox's bottom bar if that has room, and otherwise just above it.
+fn subtitle_top(height: f32, font_size: f32, picture: Rect, inside_bars: Rect) -> f32 {
+    let bar_height = picture.bottom() - inside_bars.bottom();
+    if bar_height >= height + font_size * 0.3 {
+        // It is centred on the bar, but no more than one font size from the picture.
+        return inside_bars.bottom() + (bar_height - height).min(font_size * 2.0) / 2.0;
+    }
+    let above_bar = inside_bars.bottom() - font_size * 0.6;
+    let above_margin = picture.bottom() - picture.height() * SUBTITLE_BOTTOM_MARGIN;
+    let top = above_bar.min(above_margin) - height;
+    top.max(picture.height() * SUBTITLE_HIGHEST).min(picture.bottom() - height)
+}
+
+/// A title is in the middle. A soft shadow and a dark outline keep it legible on white.
+fn paint_title(painter: &Painter, typesetter: &mut Typesetter, text: FittedText, picture: Rect) {
+    let FittedText { layout, font_size } = text;
+    let corner = (picture.center() - layout.size / 2.0).round();
+    let shadow = Shadow { blur: (font_size * 2.0).min(255.0) as u8, color: TITLE_SHADOW, ..Shadow::NONE };
+    painter.add(shadow.as_shape(Rect::from_min_size(corner, layout.size).expand(font_size * 0.5), font_size));
+
+    let image = typesetter.rasterise(painter, layout);
+    // The outline is centred on the bold text, and drops a little. It is a wide faint ring and a narrow darker one.
+    let outline_corner = corner + vec2(bold_offset(font_size) / 2.0, font_size * 0.015);
+    paint_ring(painter, &image, outline_corner, font_size * 0.07, Color32::from_black_alpha(14));
+    paint_ring(painter, &image, outline_corner, font_size * 0.035, Color32::from_black_alpha(50));
+    paint_bold(painter, &image, corner, font_size);
+}
+
+/// Paints copies of the text round a circle.
+fn paint_ring(painter: &Painter, image: &TextImage, corner: Pos2, radius: f32, color: Color32) {
+    const COPIES: u32 = 12;
+    for copy in 0..COPIES {
+        let offset = Vec2::angled(copy as f32 / COPIES as f32 * TAU) * radius.max(1.0);
+        image.paint(painter, corner + offset, color);
+    }
+}
+
+/// Paints white text heavier than its font is, as copies that lie a pixel apart.
+fn paint_bold(painter: &Painter, image: &TextImage, corner: Pos2, font_size: f32) {
+    for offset in 0..=bold_offset(font_size) as u32 {
+        image.paint(painter, corner + vec2(offset as f32, 0.0), Color32::WHITE);
+    }
+}
+
+/// The whole pixels by which bold strokes are widened.
+fn bold_offset(font_size: f32) -> f32 {
+    (font_size / 40.0).round()
 }

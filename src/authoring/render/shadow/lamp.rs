@@ -1,91 +1,124 @@
-//! The shadows of spots, of point lights, and of any sun beside the key one.
+//! The shadows of spots, of point lights, and of any sun beside the key one. A point light has a cube of six maps,
+//! and the others have one map each.
 
 use glam::dcamera::rh::proj::opengl::perspective;
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3};
 
-use super::Caster;
-use super::maps::{Maps, Projector};
-use super::sun::{Level, axes};
-use crate::authoring::render::eye::Eye;
-use crate::authoring::render::gl::Gpu;
-use crate::authoring::render::lighting::Light;
-use crate::authoring::render::set::Set;
+use super::cascade::{Cascade, light_space};
+use super::caster::Caster;
+use super::map_array::{LightView, MapArray};
+use crate::authoring::render::camera::ViewCamera;
+use crate::authoring::render::gl::{Gpu, Shader};
+use crate::authoring::render::light::Light;
 use crate::engine::assets::LightKind;
 use crate::engine::error::Result;
 use crate::engine::math::{Bounds, portable};
 
-/// Metres from a lamp between which things cast shadows.
+/// The metres from a lamp between which things cast shadows.
 const NEAR: f64 = 0.08;
 const FAR: f64 = 500.0;
-/// A little over a right angle, in degrees, so that the filter stays on one face of a point light's cube.
-const FACE_ANGLE: f64 = 92.0;
+/// Degrees by which a map is wider than its cone or its cube's face, so that the filter stays on the map.
+const ANGLE_MARGIN: f64 = 2.0;
+/// Degrees. A wider perspective would leave too few texels in the middle.
+const MAX_SPOT_ANGLE: f64 = 160.0;
 /// Metres that the one map of a second sun covers, unless the casters need fewer.
 const SUN_WIDTH: f64 = 48.0;
+const CUBE_FACES: usize = 6;
 
 pub struct LampShadow {
-    projector: Projector,
+    /// For a cube, the view that each face has in its own space.
+    view: LightView,
     is_cube: bool,
-    /// The layers of the faces toward +X, +Y and +Z, and of those opposite. One map fills all six.
-    pub layers: [DVec3; 2],
-    /// The width of a texel at the lamp, and what it gains with each metre from it.
-    pub texel: DVec2,
+    /// The places in the array of the faces toward +X, +Y, +Z, -X, -Y and -Z. A lamp with one map has it six times.
+    maps: [usize; CUBE_FACES],
+    /// In metres: X is the width of a texel at the lamp, and Y is what that gains with each metre from the lamp.
+    texel_width: DVec2,
+}
+
+/// Brings the maps of the lights up to date.
+pub fn update(
+    gpu: &Gpu,
+    array: &mut MapArray,
+    casters: &[Caster],
+    lights: &[&Light],
+    camera: &ViewCamera,
+) -> Result<Vec<LampShadow>> {
+    let mut shadows: Vec<_> = lights.iter().map(|light| LampShadow::new(light, casters, camera, array.side)).collect();
+    let views: Vec<_> = shadows.iter().flat_map(LampShadow::light_views).collect();
+    let maps = array.update(gpu, casters, &views, camera.state.layers)?;
+
+    let mut first = 0;
+    for shadow in &mut shadows {
+        let count = if shadow.is_cube { CUBE_FACES } else { 1 };
+        shadow.maps = std::array::from_fn(|face| maps[first + face % count]);
+        first += count;
+    }
+    Ok(shadows)
+}
+
+pub fn set_uniforms(shader: &Shader, shadows: &[LampShadow], camera: &ViewCamera) {
+    let maps_as_vectors = |shadow: &LampShadow| {
+        let maps = shadow.maps.map(|map| map as f64);
+        [DVec3::from_slice(&maps[..3]), DVec3::from_slice(&maps[3..])]
+    };
+    shader.set_array("lamp_projection", shadows.iter().map(|shadow| shadow.to_map(camera.state.position)));
+    shader.set_array("lamp_layers", shadows.iter().flat_map(maps_as_vectors));
+    shader.set_array("lamp_texel", shadows.iter().map(|shadow| shadow.texel_width));
 }
 
 impl LampShadow {
-    /// The matrix to the map's clip space. It takes points relative to the camera, or for a cube in a face's space.
-    pub fn matrix(&self, camera: DVec3) -> DMat4 {
-        let shift = if self.is_cube { DVec3::ZERO } else { camera - self.projector.origin };
-        let to_map = DMat4::from_translation(DVec3::splat(0.5)) * DMat4::from_scale(DVec3::splat(0.5));
-        to_map * self.projector.clip * DMat4::from_translation(shift)
-    }
-
-    fn new(light: &Light, casters: &[Caster], eye: &Eye, side: u32) -> LampShadow {
-        let axes = axes(light.direction);
-        let cone = |degrees: f64, turn: DMat3| {
-            let clip = perspective(degrees.to_radians(), 1.0, NEAR, FAR) * DMat4::from_mat3(turn);
-            (Projector { origin: light.position, clip }, DVec2::Y * 2.0 * portable::tan(degrees.to_radians() / 2.0))
+    /// Its maps are yet to be assigned.
+    fn new(light: &Light, casters: &[Caster], camera: &ViewCamera, map_side: u32) -> LampShadow {
+        let light_space = light_space(light.direction);
+        let with_perspective = |degrees: f64, rotation: DMat3| {
+            let view_projection = perspective(degrees.to_radians(), 1.0, NEAR, FAR) * DMat4::from_mat3(rotation);
+            let width_per_metre = 2.0 * portable::tan(degrees.to_radians() / 2.0);
+            (LightView { origin: light.position, view_projection }, DVec2::new(0.0, width_per_metre))
         };
-        let (projector, width) = match light.lamp.kind {
-            LightKind::Point => cone(FACE_ANGLE, DMat3::IDENTITY),
-            LightKind::Spot => cone((light.lamp.angle + 2.0).min(160.0), axes),
+        let (view, map_width) = match light.lamp.kind {
+            LightKind::Point => with_perspective(90.0 + ANGLE_MARGIN, DMat3::IDENTITY),
+            LightKind::Spot => with_perspective((light.lamp.angle + ANGLE_MARGIN).min(MAX_SPOT_ANGLE), light_space),
             LightKind::Sun => {
-                let all = casters.iter().map(|caster| caster.prop.bounds).fold(Bounds::EMPTY, Bounds::union);
-                let whole = Level::around(&all.transformed(&DAffine3::from_mat3(axes)), SUN_WIDTH / 4.0);
-                let ahead = eye.state.position + eye.state.forward() * SUN_WIDTH / 3.0;
-                let fits = !all.is_empty() && whole.width <= SUN_WIDTH;
-                let level = if fits { whole } else { Level::at(axes * ahead, SUN_WIDTH, 0.0) };
-                (level.projector(axes), DVec2::X * level.width)
+                let cascade = second_sun_cascade(light_space, casters, camera);
+                (cascade.light_view(light_space), DVec2::new(cascade.width, 0.0))
             }
         };
-        let is_cube = light.lamp.kind == LightKind::Point;
-        LampShadow { projector, is_cube, layers: [DVec3::ZERO; 2], texel: width / f64::from(side) }
+        LampShadow {
+            view,
+            is_cube: light.is_point(),
+            maps: [0; CUBE_FACES],
+            texel_width: map_width / f64::from(map_side),
+        }
     }
 
-    /// A face's own space has the two axes that follow its own as X and Y, as in `lighting.glsl`.
-    fn projectors(&self) -> Vec<Projector> {
-        let face = |n: usize| {
-            let [out, x, y] = [n, n + 1, n + 2].map(|axis| DVec3::AXES[axis % 3]);
-            let turn = DMat3::from_cols(x, y, if n < 3 { -out } else { out }).transpose();
-            Projector { clip: self.projector.clip * DMat4::from_mat3(turn), ..self.projector }
-        };
-        if self.is_cube { (0..6).map(face).collect() } else { vec![self.projector] }
+    fn light_views(&self) -> Vec<LightView> {
+        if self.is_cube { (0..CUBE_FACES).map(|face| self.face_view(face)).collect() } else { vec![self.view] }
+    }
+
+    /// A face's own space has the two axes that follow the face's axis as its X and Y, as in `lighting.glsl`.
+    fn face_view(&self, face: usize) -> LightView {
+        let axis = |index: usize| DVec3::AXES[index % 3];
+        let backward = if face < 3 { -axis(face) } else { axis(face) };
+        let rotation = DMat3::from_cols(axis(face + 1), axis(face + 2), backward).transpose();
+        LightView { view_projection: self.view.view_projection * DMat4::from_mat3(rotation), ..self.view }
+    }
+
+    /// The matrix to the map's coordinates, which run from 0 to 1. It takes points that are relative to the camera,
+    /// or for a cube points in a face's own space.
+    fn to_map(&self, camera_position: DVec3) -> DMat4 {
+        let offset = if self.is_cube { DVec3::ZERO } else { camera_position - self.view.origin };
+        let from_clip_space = DMat4::from_translation(DVec3::splat(0.5)) * DMat4::from_scale(DVec3::splat(0.5));
+        from_clip_space * self.view.view_projection * DMat4::from_translation(offset)
     }
 }
 
-pub(super) fn cast(
-    gpu: &Gpu,
-    maps: &mut Maps,
-    (set, casters): (&Set, &[Caster]),
-    lights: &[&Light],
-    eye: &Eye,
-) -> Result<Vec<LampShadow>> {
-    let mut shadows: Vec<_> = lights.iter().map(|light| LampShadow::new(light, casters, eye, maps.side)).collect();
-    let projectors: Vec<_> = shadows.iter().flat_map(LampShadow::projectors).collect();
-    let mut layers = &maps.update(gpu, (set, casters), &projectors, eye.state.layers)?[..];
-    for shadow in &mut shadows {
-        let own;
-        (own, layers) = layers.split_at(if shadow.is_cube { 6 } else { 1 });
-        shadow.layers = [[0, 1, 2], [3, 4, 5]].map(|faces| faces.map(|face| own[face % own.len()] as f64).into());
+/// The box round all the casters if they fit in one, and otherwise a box in front of the camera.
+fn second_sun_cascade(light_space: DMat3, casters: &[Caster], camera: &ViewCamera) -> Cascade {
+    let all_casters = casters.iter().map(|caster| caster.instance.bounds).fold(Bounds::EMPTY, Bounds::union);
+    let round_all = Cascade::around(&all_casters.transformed(&DAffine3::from_mat3(light_space)), SUN_WIDTH / 4.0);
+    if !all_casters.is_empty() && round_all.width <= SUN_WIDTH {
+        return round_all;
     }
-    Ok(shadows)
+    let ahead = camera.state.position + camera.state.forward() * SUN_WIDTH / 3.0;
+    Cascade::near(light_space * ahead, SUN_WIDTH)
 }

@@ -1,216 +1,258 @@
-//! A stack of shadow maps that remembers what each one holds, and redraws only the part that has changed.
+//! An array of shadow maps that remembers what each map holds, and redraws only the part that has changed.
 //!
-//! The nearest depth wins whatever the order of drawing, so a mended map equals one drawn afresh.
+//! The nearest depth wins whatever the order of drawing, so a map that is partly redrawn equals one drawn afresh.
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DMat4, DVec2, DVec3, IVec2, UVec2};
+use glam::{DMat4, DVec2, DVec3, IVec2, UVec2};
 use three_d::core::{DepthTest, RenderStates, WriteMask};
 
-use super::Caster;
-use crate::authoring::render::gl::{Area, Framebuffer, Gpu, HasContext, Source, Texture, raw};
-use crate::authoring::render::set::Set;
-use crate::authoring::render::surfaces::apply_maps;
+use super::caster::Caster;
+use crate::authoring::render::gl::{Framebuffer, Gpu, HasContext, PixelRect, ShaderSource, Texture, raw};
 use crate::engine::error::Result;
-use crate::engine::math::Bounds;
-use crate::engine::math::Frustum;
+use crate::engine::math::{Bounds, Frustum};
 
-const SHADER: Source = Source {
+const SHADER: ShaderSource = ShaderSource {
     name: "shadow",
     vertex: include_str!("../glsl/shadow.vert"),
     fragment: &[include_str!("../glsl/shadow.frag")],
 };
 
-/// Maps kept for the views of one frame. Past this, views take turns with them.
-const KEPT: usize = 12;
+/// The most maps that are kept for the views of one frame. Past this, views take turns with them.
+const MAX_KEPT_MAPS: usize = 12;
+/// Texels by which a caster's footprint is grown, so that rounding never leaves a part of it out.
+const FOOTPRINT_MARGIN: f64 = 2.0;
+/// The arguments of `glPolygonOffset`. A surface that slants from the light is moved back by a little more than the
+/// depth that it gains across a texel, so that it does not shade itself.
+const SLOPE_BIAS: f32 = 1.25;
+const CONSTANT_BIAS: f32 = 2.0;
 
 /// The light's view of the scene for one map.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Projector {
+pub struct LightView {
     pub origin: DVec3,
-    /// Takes points relative to `origin` to the map's clip space.
-    pub clip: DMat4,
+    /// Takes points that are relative to `origin` to the map's clip space.
+    pub view_projection: DMat4,
 }
 
-impl Projector {
-    /// Whether the rays are parallel. Casters in front of the near plane are then clamped to it, not clipped.
-    fn is_parallel(&self) -> bool {
-        self.clip.row(3).truncate() == DVec3::ZERO
+impl LightView {
+    fn is_orthographic(&self) -> bool {
+        self.view_projection.row(3).truncate() == DVec3::ZERO
     }
 
-    /// The texels that a box may cover, as their least and greatest corners.
-    fn footprint(&self, bounds: &Bounds, side: u32) -> [IVec2; 2] {
-        let mut low = DVec2::INFINITY;
-        let mut high = DVec2::NEG_INFINITY;
+    /// The texels that a box may cover, on a map that has `side` of them each way.
+    fn footprint(&self, bounds: &Bounds, side: u32) -> PixelRect {
+        let mut min = DVec2::INFINITY;
+        let mut max = DVec2::NEG_INFINITY;
         for corner in bounds.corners() {
-            let clip = self.clip * (corner - self.origin).extend(1.0);
+            let clip = self.view_projection * (corner - self.origin).extend(1.0);
             if clip.w <= 0.0 {
-                return [IVec2::ZERO, IVec2::splat(side as i32)];
+                // The box reaches behind the light.
+                return PixelRect::whole(UVec2::splat(side));
             }
             let texel = (DVec2::new(clip.x, clip.y) / clip.w + 1.0) / 2.0 * f64::from(side);
-            low = low.min(texel);
-            high = high.max(texel);
+            min = min.min(texel);
+            max = max.max(texel);
         }
-        [low - 2.0, high + 3.0].map(|corner| corner.as_ivec2().clamp(IVec2::ZERO, IVec2::splat(side as i32)))
+        let on_map = |texel: DVec2| texel.as_ivec2().clamp(IVec2::ZERO, IVec2::splat(side as i32));
+        PixelRect::from_corners(on_map(min - FOOTPRINT_MARGIN), on_map(max + (FOOTPRINT_MARGIN + 1.0)))
     }
 }
 
+/// What a map was drawn for.
+#[derive(Clone, Copy, PartialEq)]
+struct MapKey {
+    view: LightView,
+    /// The mask of the scene's layers.
+    layers: u32,
+}
+
+/// The texels that each caster in a map covers, by the caster's hash.
+type Footprints = HashMap<u64, PixelRect>;
+
 #[derive(Default)]
-struct Layer {
-    /// The projector and the mask of the scene's layers that it was drawn for.
-    key: Option<(Projector, u32)>,
-    /// The texels that each caster covers, keyed by the caster's hash.
-    holds: HashMap<u64, [IVec2; 2]>,
-    /// The turn in which it was last used.
-    used: u64,
+struct MapState {
+    /// None if it holds nothing.
+    key: Option<MapKey>,
+    footprints: Footprints,
+    last_update: u64,
 }
 
-pub struct Maps {
+struct Storage {
+    texture: Texture,
+    framebuffer: Framebuffer,
+}
+
+pub struct MapArray {
+    /// Texels along each side of a map.
     pub side: u32,
-    format: u32,
-    stack: Option<(Texture, Framebuffer)>,
-    layers: Vec<Layer>,
-    /// `turn` counts the calls of `update`, and `frame_began` is its value at the start of this frame.
-    turn: u64,
-    frame_began: u64,
+    depth_format: u32,
+    /// None until a map is needed.
+    storage: Option<Storage>,
+    maps: Vec<MapState>,
+    /// The count of calls to `update`, and that count at the start of this frame.
+    updates: u64,
+    updates_before_frame: u64,
 }
 
-impl Maps {
-    pub fn new(side: u32, format: u32) -> Maps {
-        Maps { side, format, stack: None, layers: Vec::new(), turn: 0, frame_began: 0 }
+impl MapArray {
+    pub fn new(side: u32, depth_format: u32) -> MapArray {
+        MapArray { side, depth_format, storage: None, maps: Vec::new(), updates: 0, updates_before_frame: 0 }
     }
 
     pub fn texture(&self) -> Option<&Texture> {
-        self.stack.as_ref().map(|(texture, _)| texture)
+        self.storage.as_ref().map(|storage| &storage.texture)
     }
 
     pub fn begin_frame(&mut self) {
-        self.frame_began = self.turn;
+        self.updates_before_frame = self.updates;
     }
 
-    /// Makes a map of the casters for each projector, and returns the layers that hold them.
-    pub fn update(
-        &mut self,
-        gpu: &Gpu,
-        (set, casters): (&Set, &[Caster]),
-        projectors: &[Projector],
-        mask: u32,
-    ) -> Result<Vec<usize>> {
-        self.turn += 1;
-        let asked = |layer: &Layer| layer.key.is_some_and(|key| key.1 == mask && projectors.contains(&key.0));
-        let others = self.layers.iter().filter(|layer| layer.used > self.frame_began && !asked(layer)).count();
-        let wanted = (others + projectors.len()).min(KEPT).max(projectors.len());
-        if wanted > self.layers.len() {
-            self.stack = None;
-            self.layers = Vec::new();
-            let texture = Texture::shadows(&gpu.context, self.side, wanted, self.format)?;
-            self.stack = Some((texture, Framebuffer::new(&gpu.context)?));
-            self.layers.resize_with(wanted, Layer::default);
+    /// Brings a map of the casters up to date for each view, and returns those maps' places in the array.
+    /// `layers` is the mask that the casters were chosen by.
+    pub fn update(&mut self, gpu: &Gpu, casters: &[Caster], views: &[LightView], layers: u32) -> Result<Vec<usize>> {
+        self.updates += 1;
+        let is_wanted = |map: &MapState| map.key.is_some_and(|key| key.layers == layers && views.contains(&key.view));
+        // The maps of this frame's earlier views are kept too, as far as there is room, for the next frame to reuse.
+        let is_earlier_views = |map: &&MapState| map.last_update > self.updates_before_frame && !is_wanted(map);
+        let earlier_count = self.maps.iter().filter(is_earlier_views).count();
+        let needed = (earlier_count + views.len()).min(MAX_KEPT_MAPS).max(views.len());
+        if needed > self.maps.len() {
+            self.reallocate(gpu, needed)?;
         }
-        self.layers.iter_mut().filter(|layer| asked(layer)).for_each(|layer| layer.used = self.turn);
-
-        let each = projectors.iter().map(|projector| {
-            let key = Some((*projector, mask));
-            let best = (0..self.layers.len()).min_by_key(|n| (self.layers[*n].key != key, self.layers[*n].used));
-            let index = best.expect("there is a layer for each projector");
-            // If drawing fails, the layer is left marked as holding nothing.
-            let before = std::mem::take(&mut self.layers[index]);
-            let holds =
-                self.draw(gpu, (set, casters), projector, index, (before.key == key).then_some(before.holds))?;
-            self.layers[index] = Layer { key, holds, used: self.turn };
-            Ok(index)
-        });
-        each.collect()
+        // Marking these first keeps one of them from being taken for another view below.
+        for map in self.maps.iter_mut().filter(|map| is_wanted(map)) {
+            map.last_update = self.updates;
+        }
+        views.iter().map(|view| self.update_map(gpu, casters, MapKey { view: *view, layers })).collect()
     }
 
-    fn draw(
-        &self,
-        gpu: &Gpu,
-        (set, casters): (&Set, &[Caster]),
-        projector: &Projector,
-        layer: usize,
-        held: Option<HashMap<u64, [IVec2; 2]>>,
-    ) -> Result<HashMap<u64, [IVec2; 2]>> {
-        let frustum = Frustum::new(&projector.clip, projector.origin).without_near();
-        let footprint = |caster: &Caster| {
-            let known = held.as_ref().and_then(|held| held.get(&caster.print).copied());
-            known.unwrap_or_else(|| projector.footprint(&caster.prop.bounds, self.side))
-        };
-        let within: Vec<_> = casters.iter().filter(|caster| frustum.touches(&caster.prop.bounds)).collect();
-        let holds: HashMap<_, _> = within.iter().map(|caster| (caster.print, footprint(caster))).collect();
+    /// Replaces the array with one of `count` empty maps. The old one is freed first, to leave room.
+    fn reallocate(&mut self, gpu: &Gpu, count: usize) -> Result<()> {
+        self.storage = None;
+        self.maps.clear();
+        let texture = Texture::shadow_maps(&gpu.context, self.side, count, self.depth_format)?;
+        self.storage = Some(Storage { texture, framebuffer: Framebuffer::new(&gpu.context)? });
+        self.maps.resize_with(count, MapState::default);
+        Ok(())
+    }
 
-        let whole = Area::whole(UVec2::splat(self.side));
-        let stale = match &held {
-            None => Some([whole.min, whole.max()]),
-            Some(held) => {
-                let gone = held.iter().filter(|(print, _)| !holds.contains_key(print));
-                let changed = gone.chain(holds.iter().filter(|(print, _)| !held.contains_key(print)));
-                changed.map(|(_, corners)| *corners).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-            }
-        };
-        let (Some([min, max]), Some((texture, framebuffer))) = (stale, &self.stack) else { return Ok(holds) };
-        let overlaps = |[low, high]: [IVec2; 2]| low.cmplt(max).all() && high.cmpgt(min).all();
-        let mut drawn: Vec<_> = within.into_iter().filter(|caster| overlaps(holds[&caster.print])).collect();
-        drawn.sort_by_key(|caster| batch(caster));
+    /// Updates the map that has this key, or else the one that was least recently used. Returns its place.
+    fn update_map(&mut self, gpu: &Gpu, casters: &[Caster], key: MapKey) -> Result<usize> {
+        let index = (0..self.maps.len())
+            .min_by_key(|index| (self.maps[*index].key != Some(key), self.maps[*index].last_update))
+            .expect("there is a map for each view");
+        // If drawing fails, the map is left marked as holding nothing.
+        let old = std::mem::take(&mut self.maps[index]);
+        let old_footprints = if old.key == Some(key) { Some(&old.footprints) } else { None };
 
+        let frustum = Frustum::new(&key.view.view_projection, key.view.origin).without_near();
+        let mut in_view: Vec<&Caster> =
+            casters.iter().filter(|caster| frustum.touches(&caster.instance.bounds)).collect();
+        let footprint_of = |caster: &Caster| match old_footprints.and_then(|old| old.get(&caster.hash)) {
+            Some(known) => *known,
+            None => key.view.footprint(&caster.instance.bounds, self.side),
+        };
+        let footprints: Footprints = in_view.iter().map(|caster| (caster.hash, footprint_of(caster))).collect();
+
+        let stale = match old_footprints {
+            Some(old) => changed_rect(old, &footprints),
+            None => Some(self.whole_map()),
+        };
+        if let Some(stale) = stale {
+            in_view.retain(|caster| footprints[&caster.hash].overlaps(stale));
+            in_view.sort_by_key(|caster| BatchKey::of(caster));
+            self.redraw(gpu, index, stale, &in_view, &key.view)?;
+        }
+        self.maps[index] = MapState { key: Some(key), footprints, last_update: self.updates };
+        Ok(index)
+    }
+
+    fn whole_map(&self) -> PixelRect {
+        PixelRect::whole(UVec2::splat(self.side))
+    }
+
+    /// Clears a rectangle of one map, and draws the casters in it.
+    fn redraw(&self, gpu: &Gpu, index: usize, rect: PixelRect, casters: &[&Caster], view: &LightView) -> Result<()> {
+        let Some(Storage { texture, framebuffer }) = &self.storage else { return Ok(()) };
         let gl = &gpu.context;
+        let whole = self.whole_map();
         framebuffer.bind();
         gl.set_write_mask(WriteMask::DEPTH);
         unsafe {
-            gl.framebuffer_texture_layer(raw::FRAMEBUFFER, raw::DEPTH_ATTACHMENT, Some(texture.id), 0, layer as i32);
+            gl.framebuffer_texture_layer(raw::FRAMEBUFFER, raw::DEPTH_ATTACHMENT, Some(texture.id), 0, index as i32);
             gl.draw_buffer(raw::NONE);
             gl.read_buffer(raw::NONE);
             gl.clear_depth(1.0);
         }
-        framebuffer.check(whole.size)?;
-        let redraw = || {
+        framebuffer.check_complete(whole.size)?;
+        let clear_and_draw = || {
             unsafe { gl.clear(raw::DEPTH_BUFFER_BIT) };
-            draw_casters(gpu, set, &drawn, projector, whole)
+            draw_casters(gpu, casters, view, whole)
         };
-        let stale = Area { min, size: (max - min).as_uvec2() };
-        if stale == whole { redraw() } else { stale.confine(gl, redraw) }?;
-        Ok(holds)
+        if rect == whole { clear_and_draw() } else { rect.scissor(gl, clear_and_draw) }
     }
+}
+
+/// The rectangle round every caster that has come or gone. One that has moved has a new hash, and so has done both.
+fn changed_rect(old: &Footprints, new: &Footprints) -> Option<PixelRect> {
+    let gone = old.iter().filter(|(hash, _)| !new.contains_key(hash));
+    let come = new.iter().filter(|(hash, _)| !old.contains_key(hash));
+    gone.chain(come).map(|(_, rect)| *rect).reduce(PixelRect::union)
 }
 
 /// Casters with the same key are drawn in one call.
-fn batch(caster: &Caster) -> (u64, Option<usize>) {
-    (caster.prop.mesh.serial, caster.cutoff.map(|_| caster.prop.look))
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct BatchKey {
+    mesh: u64,
+    /// The material matters only if it has holes.
+    material: Option<usize>,
 }
 
-fn draw_casters(gpu: &Gpu, set: &Set, casters: &[&Caster], projector: &Projector, area: Area) -> Result<()> {
+impl BatchKey {
+    fn of(caster: &Caster) -> BatchKey {
+        let material = caster.alpha_cutoff.map(|_| caster.instance.material);
+        BatchKey { mesh: caster.instance.mesh.serial, material }
+    }
+}
+
+/// The casters must be sorted by their [`BatchKey`].
+fn draw_casters(gpu: &Gpu, casters: &[&Caster], view: &LightView, viewport: PixelRect) -> Result<()> {
     let gl = &gpu.context;
-    let states = RenderStates { write_mask: WriteMask::DEPTH, depth_test: DepthTest::Less, ..RenderStates::default() };
     unsafe {
-        // A surface that slants from the light is moved back by what it deepens across a texel.
         gl.enable(raw::POLYGON_OFFSET_FILL);
-        gl.polygon_offset(1.25, 2.0);
-        if projector.is_parallel() {
+        gl.polygon_offset(SLOPE_BIAS, CONSTANT_BIAS);
+        // What lies between a sun and its map's near plane still casts, so it is clamped to that plane, not clipped.
+        if view.is_orthographic() {
             gl.enable(raw::DEPTH_CLAMP);
         }
     }
-    let drawn = casters.chunk_by(|a, b| batch(a) == batch(b)).try_for_each(|copies| {
-        let first = copies[0].prop;
-        let cutoff = copies[0].cutoff;
-        let look = &set.looks[first.look];
-        let options = [
-            ("CUT", cutoff.is_some()),
-            ("COLOR_MAP", cutoff.is_some() && look.textures[0].is_some()),
-            ("COLORS", cutoff.is_some() && first.mesh.has_colors()),
-        ];
-        let shader = gpu.shader(&SHADER, &options.map(|(name, on)| (name, on.into())))?;
-        shader.set("clip", projector.clip);
-        if let Some(cutoff) = cutoff {
-            shader.set("cutoff", f64::from(cutoff));
-            apply_maps(&shader, look, None);
-        }
-        let placed = |place: DAffine3| DAffine3 { translation: place.translation - projector.origin, ..place };
-        first.mesh.draw(gl, &shader, (states, area), copies.iter().map(|it| (placed(it.prop.place), it.prop.color)));
-        Ok(())
-    });
+    let mut batches = casters.chunk_by(|a, b| BatchKey::of(a) == BatchKey::of(b));
+    let result = batches.try_for_each(|batch| draw_batch(gpu, batch, view, viewport));
     unsafe {
         gl.disable(raw::POLYGON_OFFSET_FILL);
         gl.disable(raw::DEPTH_CLAMP);
     }
-    drawn
+    result
+}
+
+fn draw_batch(gpu: &Gpu, batch: &[&Caster], view: &LightView, viewport: PixelRect) -> Result<()> {
+    let first = batch[0];
+    let mesh = &first.instance.mesh;
+    let has_holes = first.alpha_cutoff.is_some();
+    let options = [
+        ("ALPHA_TEST", has_holes.into()),
+        ("COLOR_MAP", (has_holes && first.material.color_texture().is_some()).into()),
+        ("VERTEX_COLORS", (has_holes && mesh.has_colors()).into()),
+    ];
+    let shader = gpu.shader(&SHADER, &options)?;
+    shader.set("view_projection", view.view_projection);
+    if let Some(cutoff) = first.alpha_cutoff {
+        shader.set("alpha_cutoff", f64::from(cutoff));
+        first.material.bind_maps(&shader);
+    }
+    let states = RenderStates { write_mask: WriteMask::DEPTH, depth_test: DepthTest::Less, ..RenderStates::default() };
+    let instances = batch.iter().map(|caster| caster.instance.relative_to(view.origin));
+    mesh.draw(&gpu.context, &shader, states, viewport, instances);
+    Ok(())
 }

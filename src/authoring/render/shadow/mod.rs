@@ -1,41 +1,48 @@
 //! Shadow maps: what casts, where the maps lie, and drawing only what has changed in them.
 
+mod cascade;
+mod caster;
 mod lamp;
-mod maps;
+mod map_array;
 mod sun;
 
-use super::eye::Eye;
+use super::camera::ViewCamera;
+use super::draw_list::{DrawList, Instance};
 use super::gl::{Gpu, Shader, raw};
-use super::lighting::{Choice, Light};
-use super::set::{Prop, Set, fingerprint};
-use crate::engine::assets::{Alpha, Topology};
+use super::light::ViewLights;
+use super::material::MAP_COUNT;
 use crate::engine::error::Result;
-use crate::engine::scene::Stencil;
-pub use lamp::LampShadow;
-use maps::Maps;
+use crate::engine::math::Bounds;
+use lamp::LampShadow;
+use map_array::MapArray;
 pub use sun::SunShadow;
 
-/// A prop that casts a shadow.
-#[derive(Clone, Copy)]
-struct Caster<'a> {
-    prop: &'a Prop,
-    /// The opacity below which a part of it lets light through, if it varies.
-    cutoff: Option<f32>,
-    /// Changes whenever its shadow might.
-    print: u64,
+/// The texture units before these hold a material's maps.
+const SUN_UNIT: u32 = MAP_COUNT as u32;
+const LAMP_UNIT: u32 = SUN_UNIT + 1;
+
+/// The shadow maps of all views, which are kept from frame to frame.
+pub struct ShadowMaps {
+    sun: MapArray,
+    lamps: MapArray,
 }
 
-pub struct Shadows {
-    sun: Maps,
-    lamps: Maps,
+/// Where one view's shadows are among the maps.
+#[derive(Default)]
+pub struct ViewShadows {
+    pub sun: Option<SunShadow>,
+    /// One for each of the view's shadowed lamps, or none if nothing in view receives a shadow.
+    pub lamps: Vec<LampShadow>,
 }
 
-impl Shadows {
-    pub fn new(gpu: &Gpu) -> Shadows {
-        Shadows {
-            // A level is about as deep as it is wide, so 16 bits resolve a small part of a texel.
-            sun: Maps::new(gpu.quality.pick(1024, 2048), raw::DEPTH_COMPONENT16),
-            lamps: Maps::new(gpu.quality.pick(512, 1024), raw::DEPTH_COMPONENT32F),
+impl ShadowMaps {
+    pub fn new(gpu: &Gpu) -> ShadowMaps {
+        let sun_side = if gpu.is_final() { 2048 } else { 1024 };
+        let lamp_side = if gpu.is_final() { 1024 } else { 512 };
+        ShadowMaps {
+            // A cascade is about as deep as it is wide, so 16 bits resolve a small part of a texel.
+            sun: MapArray::new(sun_side, raw::DEPTH_COMPONENT16),
+            lamps: MapArray::new(lamp_side, raw::DEPTH_COMPONENT32F),
         }
     }
 
@@ -44,75 +51,46 @@ impl Shadows {
         self.lamps.begin_frame();
     }
 
-    /// Brings up to date the maps that a view needs for the props in `seen`. It leaves another framebuffer bound.
-    pub fn cast(
+    /// Brings up to date the maps that a view needs for its visible instances. It may leave any framebuffer bound.
+    pub fn update(
         &mut self,
         gpu: &Gpu,
-        (set, seen): (&Set, &[&Prop]),
-        eye: &Eye,
-        lights: &Choice,
-    ) -> Result<(Option<SunShadow>, Vec<LampShadow>)> {
-        let sun = lights.sun.filter(|sun| sun.lamp.shadows);
-        let receivers: Vec<_> = seen.iter().filter(|prop| set.is_lit(prop)).map(|prop| prop.bounds).collect();
-        if receivers.is_empty() || (sun.is_none() && lights.shadowed == 0) {
-            return Ok((None, Vec::new()));
+        list: &DrawList,
+        visible: &[&Instance],
+        camera: &ViewCamera,
+        lights: &ViewLights,
+    ) -> Result<ViewShadows> {
+        let sun = lights.key_sun.filter(|sun| sun.lamp.shadows);
+        let lit = visible.iter().filter(|instance| list.is_lit(instance));
+        let receivers: Vec<Bounds> = lit.map(|instance| instance.bounds).collect();
+        let mut shadows = ViewShadows::default();
+        if receivers.is_empty() || (sun.is_none() && lights.shadowed_lamps().is_empty()) {
+            return Ok(shadows);
         }
-        let layers = eye.state.layers;
-        let casters = casters(set, layers);
-        let sun = match sun {
-            Some(sun) => {
-                let casters = without_floor(&casters, set, sun, eye);
-                SunShadow::cast(gpu, &mut self.sun, (set, &casters), &receivers, sun, eye)?
-            }
-            None => None,
-        };
-        let lamps = lamp::cast(gpu, &mut self.lamps, (set, &casters), &lights.lamps[..lights.shadowed], eye)?;
-        Ok((sun, lamps))
+        let casters = caster::collect(list, camera.state.layers);
+        if let Some(sun) = sun {
+            let casters = caster::without_ground(&casters, list, sun, camera);
+            shadows.sun = SunShadow::update(gpu, &mut self.sun, &casters, &receivers, sun, camera)?;
+        }
+        shadows.lamps = lamp::update(gpu, &mut self.lamps, &casters, lights.shadowed_lamps(), camera)?;
+        Ok(shadows)
     }
 
     pub fn bind(&self, shader: &Shader) {
-        // The units before these hold a material's maps.
-        for (name, unit, maps) in [("sun_maps", 5, &self.sun), ("lamp_maps", 6, &self.lamps)] {
-            if let Some(texture) = maps.texture() {
-                shader.sample(name, unit, texture);
-            }
+        if let Some(texture) = self.sun.texture() {
+            shader.bind_texture("sun_maps", SUN_UNIT, texture);
+        }
+        if let Some(texture) = self.lamps.texture() {
+            shader.bind_texture("lamp_maps", LAMP_UNIT, texture);
         }
     }
 }
 
-/// Glass casts no shadow, nor does what is unlit, such as a bulb round its lamp, or what shows only through a stencil.
-fn casters(set: &Set, layers: u32) -> Vec<Caster<'_>> {
-    let each = set.props.iter().filter(|prop| prop.layer & layers != 0).filter_map(|prop| {
-        let look = &set.looks[prop.look];
-        let cutoff = match look.material.alpha {
-            Alpha::Opaque => None,
-            Alpha::Mask(cutoff) => Some(cutoff),
-            Alpha::Blend => Some(0.51),
-        };
-        let casts = prop.mesh.topology() == Topology::Triangles
-            && !look.material.unlit
-            && !matches!(look.stencil, Some(Stencil::Equal(_)))
-            && cutoff.is_none_or(|cutoff| prop.color.w >= cutoff);
-        let cutoff = cutoff.filter(|_| look.textures[0].is_some() || prop.mesh.has_colors());
-        let holes = cutoff.map(|_| (look.textures[0].as_ref().map(|texture| texture.serial), prop.color.w.to_bits()));
-        casts.then(|| Caster {
-            prop,
-            cutoff,
-            print: fingerprint((prop.mesh.serial, holes), prop.place.to_cols_array()),
-        })
-    });
-    each.collect()
-}
-
-/// Leaves out level ground with nothing under it. It would shade nothing, and stretch the maps over all its width.
-fn without_floor<'a>(casters: &[Caster<'a>], set: &Set, sun: &Light, eye: &Eye) -> Vec<Caster<'a>> {
-    let is_level = |prop: &Prop| prop.bounds.size().y <= 0.005 * prop.bounds.size().x.min(prop.bounds.size().z);
-    let standing = set.props.iter().filter(|prop| prop.layer & eye.state.layers != 0 && !is_level(prop));
-    let lowest_top = standing.map(|prop| prop.bounds.max.y).fold(eye.state.position.y, f64::min);
-    // Another level surface more than a step below makes this one a roof or a deck.
-    let levels = casters.iter().filter(|caster| is_level(caster.prop));
-    let ground = levels.map(|caster| caster.prop.bounds.max.y + 0.1).fold(lowest_top, f64::min);
-    let from_above = sun.direction.y < 0.0;
-    let is_floor = |prop: &Prop| from_above && is_level(prop) && prop.bounds.max.y < ground;
-    casters.iter().filter(|caster| !is_floor(caster.prop)).copied().collect()
+impl ViewShadows {
+    pub fn set_uniforms(&self, shader: &Shader, camera: &ViewCamera) {
+        if let Some(sun) = &self.sun {
+            sun.set_uniforms(shader, camera);
+        }
+        lamp::set_uniforms(shader, &self.lamps, camera);
+    }
 }

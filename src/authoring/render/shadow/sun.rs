@@ -1,182 +1,187 @@
-//! The key sun's shadow: a ladder of square maps, each covering a slice of the view's depth.
-//!
-//! Their sizes are fixed and their centres move in steps of many texels, so edges do not crawl as the camera moves,
-//! and a map lasts for many frames.
+//! The key sun's cascaded shadow maps: each cascade covers one slice of the view's depth, and is wider than the last.
 
-use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4};
+use glam::{DAffine3, DMat3, DVec2, DVec3, DVec4};
 
-use super::Caster;
-use super::maps::{Maps, Projector};
-use crate::authoring::render::eye::Eye;
+use super::cascade::{Cascade, light_space};
+use super::caster::Caster;
+use super::map_array::MapArray;
+use crate::authoring::render::camera::ViewCamera;
 use crate::authoring::render::gl::{Gpu, Shader};
-use crate::authoring::render::lighting::Light;
-use crate::authoring::render::set::Set;
+use crate::authoring::render::light::Light;
 use crate::engine::error::Result;
-use crate::engine::math::{Bounds, portable};
+use crate::engine::math::Bounds;
 
-/// The width of the finest level, in metres.
-const FINEST: f64 = 8.0;
-const LEVELS: usize = 5;
-/// The share of a level's depth after which it fades into the next. `lighting.glsl` has the same number.
+const MAX_CASCADES: usize = 5;
+/// The width of the finest cascade, in metres.
+const FINEST_WIDTH: f64 = 8.0;
+/// How many times wider each cascade is than the last.
+const FINAL_GROWTH: f64 = 3.0;
+const DRAFT_GROWTH: f64 = 4.0;
+/// The count of widths that are tried. Those whose slice would show no shadow take no cascade.
+const WIDTHS_TRIED: i32 = 30;
+/// The share of a cascade's width that its slice may span. The rest is for the step of its centre, and for the filter.
+const USABLE_WIDTH: f64 = 0.92;
+/// The share of a slice's far depth after which it fades into the next. `lighting.glsl` has the same number.
 const FADE_FROM: f64 = 0.85;
+/// What the shader is given for an infinite depth.
+const VERY_FAR: f64 = 1e30;
 
-/// A box along the sun's own axes, in which Z points at the sun.
-#[derive(Debug, Clone, Copy)]
-pub struct Level {
-    centre: DVec3,
-    pub width: f64,
-    depth: f64,
-    /// The view's depth up to which it is used.
-    until: f64,
-}
-
-impl Level {
-    fn new(centre: DVec3, width: f64, depth: f64, until: f64) -> Level {
-        let step = DVec3::new(width, width, depth) / 16.0;
-        Level { centre: (centre / step).round() * step, width, depth, until }
-    }
-
-    /// A level that holds all of `casters`, and is at least `width` wide.
-    pub fn around(casters: &Bounds, width: f64) -> Level {
-        let stepped = |length: f64| portable::exp2((portable::log2(length * 1.1) * 4.0).ceil() / 4.0);
-        let width = stepped(casters.size().truncate().max_element()).max(width);
-        Level::new(casters.centre(), width, 2.0 * stepped(casters.size().z).max(width), f64::INFINITY)
-    }
-
-    pub fn at(centre: DVec3, width: f64, until: f64) -> Level {
-        Level::new(centre, width, 2.0 * width, until)
-    }
-
-    /// The scale from the sun's axes to the map's clip space.
-    fn scale(&self) -> DVec3 {
-        2.0 / DVec3::new(self.width, self.width, -self.depth)
-    }
-
-    pub fn projector(&self, axes: DMat3) -> Projector {
-        Projector {
-            origin: axes.transpose() * self.centre,
-            clip: DMat4::from_scale(self.scale()) * DMat4::from_mat3(axes),
-        }
-    }
-}
-
-/// From the world's axes to those of a light that shines along `direction`.
-pub fn axes(direction: DVec3) -> DMat3 {
-    let across = direction.cross(DVec3::Y).normalize_or(DVec3::X);
-    DMat3::from_cols(across, across.cross(direction), -direction).transpose()
+/// A cascade, and the view's depth up to which it is used.
+struct Slice {
+    cascade: Cascade,
+    /// Infinite if the cascade holds every caster.
+    far_depth: f64,
 }
 
 pub struct SunShadow {
-    axes: DMat3,
-    /// The levels, nearest first, each with its layer among the maps.
-    levels: Vec<(Level, usize)>,
-    side: u32,
+    light_space: DMat3,
+    /// The nearest first. There is at least one.
+    slices: Vec<Slice>,
+    /// The place of each slice's map in the array.
+    maps: Vec<usize>,
+    /// Texels along each side of a map.
+    map_side: u32,
 }
 
 impl SunShadow {
-    pub(super) fn cast(
+    /// Brings the sun's maps up to date. None if no shadow can show. `receivers` are the boxes of the lit instances.
+    pub(super) fn update(
         gpu: &Gpu,
-        maps: &mut Maps,
-        (set, casters): (&Set, &[Caster]),
+        array: &mut MapArray,
+        casters: &[Caster],
         receivers: &[Bounds],
         sun: &Light,
-        eye: &Eye,
+        camera: &ViewCamera,
     ) -> Result<Option<SunShadow>> {
-        let axes = axes(sun.direction);
-        let turned = |caster: &Caster| caster.prop.bounds.transformed(&DAffine3::from_mat3(axes));
-        let shades: Vec<_> = casters.iter().map(turned).collect();
-        let levels = plan(eye, axes, &shades, receivers, gpu.quality.pick(4.0, 3.0));
-        let projectors: Vec<_> = levels.iter().map(|level| level.projector(axes)).collect();
-        let layers = maps.update(gpu, (set, casters), &projectors, eye.state.layers)?;
-        Ok((!levels.is_empty()).then(|| SunShadow {
-            axes,
-            levels: levels.into_iter().zip(layers).collect(),
-            side: maps.side,
-        }))
+        let light_space = light_space(sun.direction);
+        let to_light_space = DAffine3::from_mat3(light_space);
+        let caster_boxes: Vec<_> =
+            casters.iter().map(|caster| caster.instance.bounds.transformed(&to_light_space)).collect();
+        let growth = if gpu.is_final() { FINAL_GROWTH } else { DRAFT_GROWTH };
+        let slices = plan_slices(camera, light_space, &caster_boxes, receivers, growth);
+
+        let views: Vec<_> = slices.iter().map(|slice| slice.cascade.light_view(light_space)).collect();
+        let maps = array.update(gpu, casters, &views, camera.state.layers)?;
+        if slices.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(SunShadow { light_space, slices, maps, map_side: array.side }))
     }
 
     /// The length of the shader's arrays. It takes only two values, so that a moving camera needs few shaders.
-    pub fn slots(&self) -> usize {
-        if self.levels[0].0.until.is_infinite() { 1 } else { LEVELS + 1 }
+    pub fn shader_slots(&self) -> usize {
+        if self.slices[0].far_depth.is_infinite() { 1 } else { MAX_CASCADES + 1 }
     }
 
-    pub fn apply(&self, shader: &Shader, eye: &Eye) {
-        let camera = self.axes * eye.state.position;
-        let each = self.levels.iter().map(|(level, layer)| {
-            let scale = level.scale() / 2.0;
-            let shape = DVec4::new(scale.x, scale.z, level.width / f64::from(self.side), *layer as f64);
-            (shape, ((camera - level.centre) * scale + 0.5).extend(level.until.min(1e30)))
-        });
-        // Past the last level every point falls off the map, and so is lit.
-        let beyond = std::iter::repeat((DVec4::ZERO, DVec4::new(-1.0, -1.0, 0.0, 1e30)));
-        let (shapes, places): (Vec<_>, Vec<_>) = each.chain(beyond).take(self.slots()).unzip();
-        shader.set("sun_axes", self.axes);
-        shader.set_all("level_shape", shapes);
-        shader.set_all("level_place", places);
-        let height = |depth: f64| {
-            let edge = |y: f64| eye.state.optics.unproject(DVec2::new(0.5, y), depth);
-            edge(0.0).distance(edge(1.0)) / eye.pane.size.y
-        };
-        shader.set("pixel_size", DVec2::new(height(0.0), height(1.0) - height(0.0)));
+    /// `sun.glsl` says what each of these holds.
+    pub fn set_uniforms(&self, shader: &Shader, camera: &ViewCamera) {
+        let camera_in_light_space = self.light_space * camera.state.position;
+        let mut scales = Vec::with_capacity(self.shader_slots());
+        let mut offsets = Vec::with_capacity(self.shader_slots());
+        for (Slice { cascade, far_depth }, map) in self.slices.iter().zip(&self.maps) {
+            // Clip space is two units across, and a map's coordinates are one.
+            let scale = cascade.clip_scale() / 2.0;
+            let texel_width = cascade.width / f64::from(self.map_side);
+            let camera_on_map = (camera_in_light_space - cascade.centre) * scale + 0.5;
+            scales.push(DVec4::new(scale.x, scale.z, texel_width, *map as f64));
+            offsets.push(camera_on_map.extend(far_depth.min(VERY_FAR)));
+        }
+        // In the slots past the last cascade, every point falls off the map, and so is lit.
+        scales.resize(self.shader_slots(), DVec4::ZERO);
+        offsets.resize(self.shader_slots(), DVec4::new(-1.0, -1.0, 0.0, VERY_FAR));
+        shader.set("sun_space", self.light_space);
+        shader.set_array("cascade_scale", scales);
+        shader.set_array("cascade_offset", offsets);
+
+        let pixel_size_at = |depth: f64| camera.height_at(depth) / camera.viewport.view_size.y;
+        shader.set("pixel_size", DVec2::new(pixel_size_at(0.0), pixel_size_at(1.0) - pixel_size_at(0.0)));
     }
 }
 
-/// The levels in which a shadow can show. `shades` are the casters' boxes along the sun's axes.
-fn plan(eye: &Eye, axes: DMat3, shades: &[Bounds], receivers: &[Bounds], ratio: f64) -> Vec<Level> {
-    let all = shades.iter().copied().fold(Bounds::EMPTY, Bounds::union);
-    let farthest = receivers.iter().map(|bounds| eye.depths(bounds).1).fold(0.0, f64::max);
-    let optics = &eye.state.optics;
-    let farthest = if optics.custom.is_some() { farthest } else { farthest.min(optics.far) };
-    let mut levels = Vec::new();
-    let mut from = 0.0;
-    for width in (0..30).map(|step| FINEST * ratio.powi(step)) {
-        if all.is_empty() || levels.len() == LEVELS {
-            break;
-        }
-        // The margin is for the step of the centre, and for the filter.
-        let Some(until) = reach(eye, from, width * 0.46) else { continue };
-        let corners = slice(eye, from, until).map(|corner| eye.state.position + eye.state.rotation * corner);
+/// The slices in which a shadow can show. `casters` are boxes in light space, and `receivers` are boxes in the world.
+fn plan_slices(
+    camera: &ViewCamera,
+    light_space: DMat3,
+    casters: &[Bounds],
+    receivers: &[Bounds],
+    growth: f64,
+) -> Vec<Slice> {
+    let mut slices = Vec::new();
+    let all_casters = casters.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+    if all_casters.is_empty() {
+        return slices;
+    }
+    let last_depth = farthest_receiver(camera, receivers);
+    let mut near_depth = 0.0;
+    for step in 0..WIDTHS_TRIED {
+        let width = FINEST_WIDTH * growth.powi(step);
+        let Some(far_depth) = deepest_slice(camera, near_depth, width * USABLE_WIDTH) else { continue };
+
+        let to_world = |corner: DVec3| camera.state.position + camera.state.rotation * corner;
+        let corners = slice_corners(camera, near_depth, far_depth).map(to_world);
         let in_world = Bounds::around(corners);
-        let in_light = Bounds::around(corners.map(|corner| axes * corner));
-        let shaded = |shade: &Bounds| meet(&Bounds { min: shade.min.with_z(f64::NEG_INFINITY), ..*shade }, &in_light);
-        if shades.iter().any(shaded) && receivers.iter().any(|bounds| meet(bounds, &in_world)) {
-            let whole = Level::around(&all, width);
-            if whole.width <= width * 2.0 {
-                levels.push(whole);
+        let in_light_space = Bounds::around(corners.map(|corner| light_space * corner));
+        let has_shadow = casters.iter().any(|caster| overlap(&shadow_volume(caster), &in_light_space));
+        if has_shadow && receivers.iter().any(|receiver| overlap(receiver, &in_world)) {
+            // A cascade of up to twice the width is worth it if it holds everything, since it is then the last.
+            let round_all = Cascade::around(&all_casters, width);
+            if round_all.width <= width * 2.0 {
+                slices.push(Slice { cascade: round_all, far_depth: f64::INFINITY });
                 break;
             }
-            levels.push(Level::at(in_light.centre(), width, until));
+            slices.push(Slice { cascade: Cascade::near(in_light_space.centre(), width), far_depth });
         }
-        if until * FADE_FROM > farthest {
+
+        near_depth = far_depth * FADE_FROM;
+        if near_depth > last_depth || slices.len() == MAX_CASCADES {
             break;
         }
-        from = until * FADE_FROM;
     }
-    levels
+    slices
 }
 
-fn meet(a: &Bounds, b: &Bounds) -> bool {
+/// The greatest depth at which the camera can see a receiver.
+fn farthest_receiver(camera: &ViewCamera, receivers: &[Bounds]) -> f64 {
+    let farthest = receivers.iter().map(|bounds| camera.farthest_depth(bounds)).fold(0.0, f64::max);
+    let optics = &camera.state.optics;
+    // A custom projection has a far plane of its own.
+    if optics.custom.is_some() { farthest } else { farthest.min(optics.far) }
+}
+
+/// A caster's box in light space, extended away from the light without end.
+fn shadow_volume(caster: &Bounds) -> Bounds {
+    Bounds { min: caster.min.with_z(f64::NEG_INFINITY), ..*caster }
+}
+
+fn overlap(a: &Bounds, b: &Bounds) -> bool {
     a.min.cmple(b.max).all() && b.min.cmple(a.max).all()
 }
 
-/// The corners of what the view shows between two depths, in the camera's own space.
-fn slice(eye: &Eye, from: f64, until: f64) -> [DVec3; 8] {
-    let shares = Bounds { min: DVec3::new(0.0, 0.0, from), max: DVec3::new(1.0, 1.0, until) }.corners();
-    shares.map(|at| eye.state.optics.unproject(eye.pane.screen(at.truncate()), at.z))
+/// The corners of what the view shows between two depths, in camera space. The last four are the far ones.
+fn slice_corners(camera: &ViewCamera, near_depth: f64, far_depth: f64) -> [DVec3; 8] {
+    let viewport_and_depths = Bounds { min: DVec3::new(0.0, 0.0, near_depth), max: DVec3::new(1.0, 1.0, far_depth) };
+    let unproject =
+        |corner: DVec3| camera.state.optics.unproject(camera.viewport.screen_point(corner.truncate()), corner.z);
+    viewport_and_depths.corners().map(unproject)
 }
 
-/// The greatest depth for which the slice that begins at `from` is nowhere more than twice `radius` across, however
-/// the camera is turned. None if that is no gain in depth.
-fn reach(eye: &Eye, from: f64, radius: f64) -> Option<f64> {
-    let fits = |until: f64| {
-        let corners = slice(eye, from, until);
-        corners.iter().all(|a| corners[4..].iter().all(|b| a.distance(*b) <= 2.0 * radius))
+/// The greatest far depth at which the slice from `near_depth` is nowhere more than `diameter` across. It then fits
+/// however the camera turns. None if the next slice would begin no deeper than this one.
+fn deepest_slice(camera: &ViewCamera, near_depth: f64, diameter: f64) -> Option<f64> {
+    const BISECTIONS: usize = 16;
+    let fits = |far_depth: f64| {
+        let corners = slice_corners(camera, near_depth, far_depth);
+        corners.iter().all(|corner| corners[4..].iter().all(|far_corner| corner.distance(*far_corner) <= diameter))
     };
-    let mut low = from;
-    let mut high = from + 2.0 * radius;
-    for _ in 0..16 {
-        let middle = (low + high) / 2.0;
-        if fits(middle) { low = middle } else { high = middle }
+    let mut fitting = near_depth;
+    let mut too_deep = near_depth + diameter;
+    for _ in 0..BISECTIONS {
+        let middle = (fitting + too_deep) / 2.0;
+        if fits(middle) {
+            fitting = middle;
+        } else {
+            too_deep = middle;
+        }
     }
-    (low * FADE_FROM > from).then_some(low)
+    (fitting * FADE_FROM > near_depth).then_some(fitting)
 }

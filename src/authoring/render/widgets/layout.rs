@@ -1,173 +1,194 @@
-//! Where each panel and each control goes. Lengths are in egui's points.
+//! Sizes each panel, and places it in the picture. Lengths are in egui's points.
 
 use std::collections::HashMap;
 
 use egui::{Align, Align2, Painter, Pos2, Rect, Vec2, pos2, vec2};
 
-use super::controls;
+use super::controls::{self, GAP};
+use super::flow::{Flow, MAX_NATURAL_WIDTH, PlacedControl, explicit_rect, length};
 use crate::engine::screen::{Anchor, Control, Widget};
 
-/// Inside a panel's edge, and between a panel and the picture's.
+/// The space between a panel and the picture's edge, and inside a panel's left and right edges.
 pub const MARGIN: f32 = 12.0;
-pub const GAP: f32 = 6.0;
+/// The space above a panel's first widget and below its last.
+const VERTICAL_PADDING: f32 = 10.0;
 const TITLE_HEIGHT: f32 = 32.0;
-/// The widths between which a panel with no size fits itself to its widgets. Only a row may make it wider.
-const WIDTHS: (f32, f32) = (96.0, 360.0);
-/// Lengths from a script are held within this, far off any screen, so that sums of them stay exact.
-const FARTHEST: f64 = 1e5;
+/// The least width of the contents of a panel that has no size.
+const MIN_NATURAL_WIDTH: f32 = 96.0;
 
-/// A panel, or a widget that is in none.
-pub struct Sheet<'a> {
+/// A panel, or a widget that is in none, once it has been laid out.
+pub struct TopLevel<'a> {
     pub widget: &'a Widget,
     pub rect: Rect,
     /// The part below the title.
     pub body: Rect,
     /// How much taller its widgets are than its body.
     pub overflow: f32,
-    pub controls: Vec<(&'a Widget, Rect)>,
+    pub controls: Vec<PlacedControl<'a>>,
 }
 
-fn length(pixels: f64) -> f32 {
-    pixels.clamp(-FARTHEST, FARTHEST).round() as f32
-}
+impl TopLevel<'_> {
+    pub fn is_panel(&self) -> bool {
+        matches!(self.widget.control, Control::Panel { .. })
+    }
 
-fn own_rect(widget: &Widget, origin: Pos2) -> Option<Rect> {
-    let [x, y, width, height] = widget.rect?.map(length);
-    Some(Rect::from_min_size(origin + vec2(x, y), vec2(width, height).max(Vec2::ZERO)))
-}
-
-pub fn sheets<'a>(painter: &Painter, picture: Rect, widgets: &'a [Widget]) -> Vec<Sheet<'a>> {
-    let mut sheets: Vec<_> = widgets.iter().map(|widget| sheet(painter, picture, widget)).collect();
-    let stacked = |widget: &Widget| match widget.control {
-        _ if widget.rect.is_some() => None,
-        Control::Panel { anchor, at, .. } => at.is_none().then_some(anchor),
-        _ => Some(Anchor::TopLeft),
-    };
-    // For each anchor, the height of its whole stack, and of the part placed so far.
-    let mut stacks: HashMap<Anchor, (f32, f32)> = HashMap::new();
-    for sheet in &sheets {
-        if let Some(anchor) = stacked(sheet.widget) {
-            stacks.entry(anchor).or_insert((-GAP, 0.0)).0 += sheet.rect.height() + GAP;
+    fn translate(&mut self, offset: Vec2) {
+        self.rect = self.rect.translate(offset);
+        self.body = self.body.translate(offset);
+        for control in &mut self.controls {
+            control.rect = control.rect.translate(offset);
         }
     }
-    for sheet in &mut sheets {
-        let size = sheet.rect.size();
-        let corner = match (stacked(sheet.widget), &sheet.widget.control, own_rect(sheet.widget, picture.min)) {
-            (_, _, Some(rect)) => rect.min,
-            (Some(anchor), ..) => {
-                let (whole, placed) = stacks.entry(anchor).or_default();
-                let stack = align(anchor).align_size_within_rect(vec2(size.x, *whole), picture.shrink(MARGIN));
-                let upward = align(anchor).y() == Align::Max;
-                let top = if upward { stack.bottom() - *placed - size.y } else { stack.top() + *placed };
-                *placed += size.y + GAP;
-                pos2(stack.left(), top)
-            }
-            (None, Control::Panel { anchor, at: Some(at), .. }, _) => {
-                let inward =
-                    |side: Align, pixels: f64| if side == Align::Max { -length(pixels) } else { length(pixels) };
-                let side = align(*anchor);
-                side.align_size_within_rect(size, picture).min + vec2(inward(side.x(), at.x), inward(side.y(), at.y))
-            }
-            _ => picture.min,
-        };
-        let shift = corner.round().to_vec2();
-        let rects = sheet.controls.iter_mut().map(|(_, rect)| rect).chain([&mut sheet.rect, &mut sheet.body]);
-        rects.for_each(|rect| *rect = rect.translate(shift));
+}
+
+/// How the place of a top-level widget is found.
+enum Placement {
+    /// At an offset from the picture's top left.
+    Explicit(Vec2),
+    /// At an offset that counts inward from an anchor.
+    Inset(Anchor, Vec2),
+    /// In a column with the others of the same anchor.
+    Stacked(Anchor),
+}
+
+impl Placement {
+    fn of(widget: &Widget) -> Placement {
+        if let Some(rect) = explicit_rect(widget) {
+            return Placement::Explicit(rect.min.to_vec2());
+        }
+        match widget.control {
+            Control::Panel { anchor, at: Some(at), .. } => Placement::Inset(anchor, vec2(length(at.x), length(at.y))),
+            Control::Panel { anchor, at: None, .. } => Placement::Stacked(anchor),
+            _ => Placement::Stacked(Anchor::TopLeft),
+        }
     }
-    sheets
 }
 
-fn align(anchor: Anchor) -> Align2 {
-    let sides = [Align::Min, Align::Center, Align::Max];
-    // The anchors are declared in reading order.
-    Align2([sides[anchor as usize % 3], sides[anchor as usize / 3]])
+/// The column of widgets at one anchor. Both heights have a gap after each widget.
+#[derive(Default)]
+struct Stack {
+    total_height: f32,
+    placed_height: f32,
 }
 
-/// Laid out with its top left at the origin.
-fn sheet<'a>(painter: &Painter, picture: Rect, widget: &'a Widget) -> Sheet<'a> {
-    let mut flow = Flow { painter, controls: Vec::new() };
-    let given = own_rect(widget, Pos2::ZERO).map(|rect| rect.size());
-    let Control::Panel { size, .. } = widget.control else {
-        let width = given.map_or_else(|| flow.width(widget).min(picture.width() - 2.0 * MARGIN), |size| size.x);
-        let height = flow.place(widget, Pos2::ZERO, width.max(0.0), given.map(|size| size.y));
-        let own = Rect::from_min_size(Pos2::ZERO, vec2(width.max(0.0), height));
-        let rect = flow.controls.iter().fold(own, |all, (_, rect)| all.union(*rect));
-        return Sheet { widget, rect, body: rect, overflow: 0.0, controls: flow.controls };
-    };
-    let size = given.or(size.map(|size| vec2(length(size.x), length(size.y)))).unwrap_or_default();
-    let head = if widget.label.is_empty() { 0.0 } else { TITLE_HEIGHT };
-    let needs = widget.children.iter().map(|child| match own_rect(child, Pos2::ZERO) {
-        Some(rect) => rect.right() - MARGIN,
-        None => flow.width(child),
-    });
-    let natural = needs.fold(controls::text_width(painter, &widget.label).clamp(WIDTHS.0, WIDTHS.1), f32::max);
-    let width = if size.x > 0.0 { size.x } else { (natural + 2.0 * MARGIN).min(picture.width() - 2.0 * MARGIN) };
-
-    let mut next = head + MARGIN - 2.0;
-    let mut bottom = head;
-    for child in &widget.children {
-        if let Some(rect) = own_rect(child, Pos2::ZERO) {
-            flow.place(child, rect.min, rect.width(), Some(rect.height()));
-            next = rect.bottom() + GAP;
+impl Stack {
+    /// The top left of the next widget. The first is the nearest to the picture's edge.
+    fn place(&mut self, size: Vec2, anchor: Anchor, picture: Rect) -> Pos2 {
+        let align = alignment(anchor);
+        let column = align.align_size_within_rect(vec2(size.x, self.total_height - GAP), picture.shrink(MARGIN));
+        let grows_upward = align.y() == Align::Max;
+        let top = if grows_upward {
+            column.bottom() - self.placed_height - size.y
         } else {
-            next += flow.place(child, pos2(MARGIN, next), (width - 2.0 * MARGIN).max(0.0), None) + GAP;
-        }
-        bottom = bottom.max(next - GAP);
+            column.top() + self.placed_height
+        };
+        self.placed_height += size.y + GAP;
+        pos2(column.left(), top)
     }
-    let needed = if widget.children.is_empty() { head } else { bottom + MARGIN - 2.0 };
-    let height = [Some(size.y), widget.height.map(length)].into_iter().flatten().find(|height| *height > 0.0);
-    let height = height.unwrap_or(needed.min(picture.height() - 2.0 * MARGIN)).max(head);
+}
+
+/// `painter` only measures text.
+pub fn lay_out<'a>(painter: &Painter, picture: Rect, widgets: &'a [Widget]) -> Vec<TopLevel<'a>> {
+    let mut tops = Vec::new();
+    let mut stacks: HashMap<Anchor, Stack> = HashMap::new();
+    for widget in widgets {
+        let top = match widget.control {
+            Control::Panel { size, .. } => {
+                let size = size.map(|size| vec2(length(size.x), length(size.y)));
+                panel_at_origin(painter, picture, widget, size)
+            }
+            _ => lone_widget_at_origin(painter, picture, widget),
+        };
+        if let Placement::Stacked(anchor) = Placement::of(widget) {
+            stacks.entry(anchor).or_default().total_height += top.rect.height() + GAP;
+        }
+        tops.push(top);
+    }
+
+    for top in &mut tops {
+        let size = top.rect.size();
+        let corner = match Placement::of(top.widget) {
+            Placement::Explicit(offset) => picture.min + offset,
+            Placement::Stacked(anchor) => stacks.entry(anchor).or_default().place(size, anchor, picture),
+            Placement::Inset(anchor, inset) => {
+                let align = alignment(anchor);
+                let inward = |side: Align| if side == Align::Max { -1.0 } else { 1.0 };
+                align.align_size_within_rect(size, picture).min + inset * vec2(inward(align.x()), inward(align.y()))
+            }
+        };
+        top.translate(corner.round().to_vec2());
+    }
+    tops
+}
+
+fn alignment(anchor: Anchor) -> Align2 {
+    // The nine anchors are declared in reading order.
+    let sides = [Align::Min, Align::Center, Align::Max];
+    let column = anchor as usize % 3;
+    let row = anchor as usize / 3;
+    Align2([sides[column], sides[row]])
+}
+
+fn lone_widget_at_origin<'a>(painter: &Painter, picture: Rect, widget: &'a Widget) -> TopLevel<'a> {
+    let mut flow = Flow::new(painter);
+    let explicit = explicit_rect(widget);
+    let width = match explicit {
+        Some(rect) => rect.width(),
+        None => flow.natural_width(widget).min(picture.width() - 2.0 * MARGIN).max(0.0),
+    };
+    let height = flow.place(widget, Pos2::ZERO, width, explicit.map(|rect| rect.height()));
+    // A row's children may have rectangles of their own, outside the row.
+    let mut rect = Rect::from_min_size(Pos2::ZERO, vec2(width, height));
+    for control in &flow.controls {
+        rect = rect.union(control.rect);
+    }
+    TopLevel { widget, rect, body: rect, overflow: 0.0, controls: flow.controls }
+}
+
+/// On an axis where `size` is missing or not positive, the panel fits itself to its widgets.
+fn panel_at_origin<'a>(painter: &Painter, picture: Rect, panel: &'a Widget, size: Option<Vec2>) -> TopLevel<'a> {
+    let mut flow = Flow::new(painter);
+    let size = explicit_rect(panel).map(|rect| rect.size()).or(size).unwrap_or_default();
+    let title_height = if panel.label.is_empty() { 0.0 } else { TITLE_HEIGHT };
+    let width = if size.x > 0.0 {
+        size.x
+    } else {
+        (content_width(painter, &flow, panel) + 2.0 * MARGIN).min(picture.width() - 2.0 * MARGIN)
+    };
+
+    let mut next_top = title_height + VERTICAL_PADDING;
+    let mut content_bottom = title_height;
+    for child in &panel.children {
+        if let Some(rect) = explicit_rect(child) {
+            flow.place_in(child, rect);
+            next_top = rect.bottom() + GAP;
+        } else {
+            next_top += flow.place(child, pos2(MARGIN, next_top), (width - 2.0 * MARGIN).max(0.0), None) + GAP;
+        }
+        content_bottom = content_bottom.max(next_top - GAP);
+    }
+
+    let needed_height = if panel.children.is_empty() { title_height } else { content_bottom + VERTICAL_PADDING };
+    let height = match panel.height.map(length) {
+        _ if size.y > 0.0 => size.y,
+        Some(height) if height > 0.0 => height,
+        _ => needed_height.min(picture.height() - 2.0 * MARGIN),
+    };
+    let height = height.max(title_height);
+    // A panel of a given size does not scroll just because its widgets reach into the padding.
+    let overflow = if content_bottom > height { needed_height - height } else { 0.0 };
     let rect = Rect::from_min_size(Pos2::ZERO, vec2(width.max(0.0), height));
-    // A panel of a given size may hold its widgets closer to its edge than the margin.
-    let overflow = if bottom > height { needed - height } else { 0.0 };
-    Sheet { widget, rect, body: rect.with_min_y(head), overflow, controls: flow.controls }
+    TopLevel { widget: panel, rect, body: rect.with_min_y(title_height), overflow, controls: flow.controls }
 }
 
-struct Flow<'a, 'p> {
-    painter: &'p Painter,
-    controls: Vec<(&'a Widget, Rect)>,
-}
-
-impl<'a> Flow<'a, '_> {
-    /// The width that it would like.
-    fn width(&self, widget: &Widget) -> f32 {
-        if widget.control != Control::Row {
-            return controls::width(self.painter, widget).min(WIDTHS.1).ceil();
-        }
-        let flowing = widget.children.iter().filter(|child| child.rect.is_none());
-        (flowing.map(|child| self.width(child) + GAP).sum::<f32>() - GAP).max(0.0)
+/// The width that a panel's title and widgets would like, without its margins.
+fn content_width(painter: &Painter, flow: &Flow, panel: &Widget) -> f32 {
+    let mut width = controls::text_width(painter, &panel.label).clamp(MIN_NATURAL_WIDTH, MAX_NATURAL_WIDTH);
+    for child in &panel.children {
+        width = width.max(match explicit_rect(child) {
+            Some(rect) => rect.right() - MARGIN,
+            None => flow.natural_width(child),
+        });
     }
-
-    /// Places the widget, and returns the height that it takes.
-    fn place(&mut self, widget: &'a Widget, corner: Pos2, width: f32, height: Option<f32>) -> f32 {
-        let height = height.or(widget.height.map(|height| length(height).max(0.0)));
-        if widget.control != Control::Row {
-            let height = height.unwrap_or_else(|| controls::height(self.painter, widget, width));
-            self.controls.push((widget, Rect::from_min_size(corner, vec2(width, height))));
-            return height;
-        }
-        // The widgets of a row share its width in proportion to what they would like.
-        let (flowing, fixed): (Vec<_>, Vec<_>) = widget.children.iter().partition(|child| child.rect.is_none());
-        let wishes: Vec<_> = flowing.iter().map(|child| self.width(child).max(1.0)).collect();
-        let stretch = (width - GAP * (wishes.len() as f32 - 1.0)).max(0.0) / wishes.iter().sum::<f32>();
-        let mut left = corner.x;
-        let mut placed = Vec::new();
-        for (child, wish) in flowing.into_iter().zip(wishes) {
-            let first = self.controls.len();
-            let right = left + wish * stretch;
-            let own = height.filter(|_| child.height.is_none());
-            let taken = self.place(child, pos2(left.round(), corner.y), right.round() - left.round(), own);
-            placed.push((first..self.controls.len(), taken));
-            left = right + GAP;
-        }
-        let height = height.unwrap_or(placed.iter().map(|(_, taken)| *taken).fold(0.0, f32::max));
-        for (range, taken) in placed {
-            let down = vec2(0.0, ((height - taken) / 2.0).round());
-            self.controls[range].iter_mut().for_each(|(_, rect)| *rect = rect.translate(down));
-        }
-        for (child, rect) in fixed.into_iter().filter_map(|child| Some((child, own_rect(child, Pos2::ZERO)?))) {
-            self.place(child, rect.min, rect.width(), Some(rect.height()));
-        }
-        height
-    }
+    width
 }

@@ -1,44 +1,58 @@
-//! The script's GUI. It is laid out from the widgets alone, so a picture and a window show the same.
+//! Shows the script's GUI. It is laid out from the widgets alone, so a rendered picture and a window show the same.
 
 mod controls;
+mod flow;
 mod layout;
 
-use egui::{Area, Id, Order, Painter, Rect, Sense, Stroke, StrokeKind, Ui, vec2};
+use egui::{Align, Area, Id, LayerId, Order, Painter, Rect, Sense, Stroke, StrokeKind, Ui, vec2};
 
 use super::theme;
 use crate::engine::screen::{Control, Widget};
 use crate::engine::value::{Text, Value};
-use layout::Sheet;
+use layout::TopLevel;
+
+/// In points.
+const SCROLLBAR_WIDTH: f32 = 3.0;
+const SCROLLBAR_INSET: f32 = 4.0;
 
 /// Every text that the widgets show, for [`Fonts::prepare`](super::Fonts::prepare).
 pub fn texts(widgets: &[Widget]) -> Vec<&str> {
-    let mut all = Vec::new();
+    let mut all = Vec::<&str>::new();
     for widget in widgets {
-        all.push(&*widget.label);
+        all.push(&widget.label);
         if let Control::Choice { chosen, choices } = &widget.control {
-            all.extend(choices.iter().chain([chosen]).map(|choice| &**choice));
+            all.extend(choices.iter().map(|choice| &**choice));
+            all.push(chosen);
         }
         all.extend(texts(&widget.children));
     }
     all
 }
 
-/// Shows the widgets over `picture`, and returns each one that was used with its new value, which is nil for a click.
+/// Shows the widgets over `picture`, where the pointer can use them. Returns the key and the new value of each that
+/// was used. A button's value is nil.
 ///
 /// None of them takes the keyboard. `Context::is_pointer_over_egui` is true over a panel or a control.
 pub fn show(egui: &egui::Context, picture: Rect, widgets: &[Widget]) -> Vec<(Text, Value)> {
     let mut used = Vec::new();
-    let measure = Painter::new(egui.clone(), egui::LayerId::background(), picture);
-    for sheet in layout::sheets(&measure, picture, widgets) {
+    let for_measuring = Painter::new(egui.clone(), LayerId::background(), picture);
+    for top in layout::lay_out(&for_measuring, picture, widgets) {
         // A label on its own lets the pointer through.
-        let solid = !matches!(sheet.widget.control, Control::Label);
-        let area = Area::new(Id::new(("script", &*sheet.widget.key))).order(Order::Middle).fade_in(false);
-        area.fixed_pos(sheet.rect.min).constrain(false).sense(Sense::CLICK).interactable(solid).show(egui, |ui| {
-            ui.advance_cursor_after_rect(sheet.rect);
+        let takes_pointer = top.widget.control != Control::Label;
+        let area = Area::new(Id::new(("script", &*top.widget.key)))
+            .order(Order::Middle)
+            .fade_in(false)
+            .fixed_pos(top.rect.min)
+            .constrain(false)
+            .sense(Sense::CLICK)
+            .interactable(takes_pointer);
+        area.show(egui, |ui| {
+            ui.advance_cursor_after_rect(top.rect);
             ui.set_clip_rect(picture);
-            let scroll = scroll(ui, &sheet);
-            let painter = ui.painter().clone();
-            draw(&painter, Some(ui), &sheet, scroll, &mut used);
+            let scroll = update_scroll(ui, &top);
+            let painter = paint_panel(ui.painter(), &top, scroll);
+            ui.set_clip_rect(painter.clip_rect());
+            used.extend(show_controls(&painter, Some(ui), &top, scroll));
         });
     }
     used
@@ -46,51 +60,63 @@ pub fn show(egui: &egui::Context, picture: Rect, widgets: &[Widget]) -> Vec<(Tex
 
 /// Paints the widgets as they look with no pointer near.
 pub(super) fn paint(painter: &Painter, picture: Rect, widgets: &[Widget]) {
-    for sheet in layout::sheets(painter, picture, widgets) {
-        draw(painter, None, &sheet, 0.0, &mut Vec::new());
+    for top in layout::lay_out(painter, picture, widgets) {
+        let painter = paint_panel(painter, &top, 0.0);
+        show_controls(&painter, None, &top, 0.0);
     }
 }
 
-/// How far a panel that is too short for its widgets has been scrolled.
-fn scroll(ui: &Ui, sheet: &Sheet) -> f32 {
-    let wheel = if ui.rect_contains_pointer(sheet.rect) { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
+/// Applies the mouse wheel to a panel that is too short for its widgets, and returns how far it is scrolled.
+fn update_scroll(ui: &Ui, top: &TopLevel) -> f32 {
+    let wheel = if ui.rect_contains_pointer(top.rect) { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
     ui.data_mut(|data| {
         let scroll = data.get_temp_mut_or_default::<f32>(ui.id());
-        *scroll = (*scroll - wheel).clamp(0.0, sheet.overflow);
+        *scroll = (*scroll - wheel).clamp(0.0, top.overflow);
         scroll.round()
     })
 }
 
-fn draw(painter: &Painter, mut ui: Option<&mut Ui>, sheet: &Sheet, scroll: f32, used: &mut Vec<(Text, Value)>) {
-    let Sheet { rect, body, overflow, .. } = *sheet;
-    let is_panel = matches!(sheet.widget.control, Control::Panel { .. });
-    if is_panel {
-        painter.add(theme::SHADOW.as_shape(rect, theme::PANEL_RADIUS));
-        painter.rect(rect, theme::PANEL_RADIUS, theme::PANEL, Stroke::new(1.0, theme::EDGE), StrokeKind::Inside);
+/// Paints a panel's background, title and scrollbar. Returns the painter for its controls, which clips them to its body.
+/// For a widget in no panel there is nothing to paint or to clip.
+fn paint_panel(painter: &Painter, top: &TopLevel, scroll: f32) -> Painter {
+    if !top.is_panel() {
+        return painter.clone();
     }
-    if is_panel && !sheet.widget.label.is_empty() {
-        let head = rect.with_max_y(body.top()).shrink2(vec2(layout::MARGIN, 0.0));
-        controls::line(painter, head, egui::Align::Min, &sheet.widget.label, theme::ACCENT);
-        painter.hline(rect.x_range().shrink(1.0), body.top() - 0.5, Stroke::new(1.0, theme::EDGE));
+    let TopLevel { widget, rect, body, overflow, .. } = *top;
+    let edge = Stroke::new(1.0, theme::EDGE);
+    painter.add(theme::SHADOW.as_shape(rect, theme::PANEL_RADIUS));
+    painter.rect(rect, theme::PANEL_RADIUS, theme::PANEL, edge, StrokeKind::Inside);
+    if !widget.label.is_empty() {
+        let title = rect.with_max_y(body.top()).shrink2(vec2(layout::MARGIN, 0.0));
+        controls::paint_line(painter, title, Align::Min, &widget.label, theme::ACCENT);
+        painter.hline(rect.x_range().shrink(edge.width), body.top() - edge.width / 2.0, edge);
     }
     if overflow > 0.0 {
-        let track = body.shrink(4.0);
-        let content = body.height() + overflow;
-        let corner = track.right_top() + vec2(-3.0, track.height() * scroll / content);
-        let thumb = Rect::from_min_size(corner, vec2(3.0, track.height() * body.height() / content));
-        painter.rect_filled(thumb, 1.5, theme::HOVERED);
+        let track = body.shrink(SCROLLBAR_INSET);
+        let content_height = body.height() + overflow;
+        let corner = track.right_top() + vec2(-SCROLLBAR_WIDTH, track.height() * scroll / content_height);
+        let size = vec2(SCROLLBAR_WIDTH, track.height() * body.height() / content_height);
+        painter.rect_filled(Rect::from_min_size(corner, size), SCROLLBAR_WIDTH / 2.0, theme::HOVERED);
     }
-    let painter = if is_panel { painter.with_clip_rect(body.shrink(1.0)) } else { painter.clone() };
-    if let Some(ui) = &mut ui {
-        ui.set_clip_rect(painter.clip_rect());
-    }
-    for (widget, place) in &sheet.controls {
-        let place = place.translate(vec2(0.0, -scroll));
-        if place.intersects(painter.clip_rect()) {
-            let value = controls::show(&painter, ui.as_deref(), widget, place, is_panel);
-            used.extend(value.map(|value| (widget.key.clone(), value)));
+    painter.with_clip_rect(body.shrink(edge.width))
+}
+
+/// Returns the key and the new value of each control that was used. With no `ui` there is no pointer.
+fn show_controls(painter: &Painter, ui: Option<&Ui>, top: &TopLevel, scroll: f32) -> Vec<(Text, Value)> {
+    let mut used = Vec::new();
+    for control in &top.controls {
+        let rect = control.rect.translate(vec2(0.0, -scroll));
+        if !rect.intersects(painter.clip_rect()) {
+            continue;
+        }
+        if !top.is_panel() {
+            controls::paint_backing(painter, control.widget, rect);
+        }
+        if let Some(value) = controls::show(painter, ui, control.widget, rect) {
+            used.push((control.widget.key.clone(), value));
         }
     }
+    used
 }
 
 #[cfg(test)]
@@ -117,12 +143,10 @@ mod tests {
         used
     }
 
-    /// The place of each sheet, and of each control in it.
-    fn places(widgets: &[Widget]) -> Vec<(Rect, Vec<Rect>)> {
+    fn laid_out(widgets: &[Widget]) -> Vec<TopLevel<'_>> {
         let egui = egui::Context::default();
         pass(&egui, widgets, Vec::new());
-        let sheets = layout::sheets(&egui.debug_painter(), PICTURE, widgets);
-        sheets.iter().map(|sheet| (sheet.rect, sheet.controls.iter().map(|(_, rect)| *rect).collect())).collect()
+        layout::lay_out(&egui.debug_painter(), PICTURE, widgets)
     }
 
     fn click(widgets: &[Widget], pos: Pos2) -> Vec<(Text, Value)> {
@@ -148,7 +172,7 @@ mod tests {
         ];
         let answers = [Value::Nil, Value::Bool(true), Value::Number(90.0), Value::Text("b".into())];
         for widgets in [vec![panel("Panel", Anchor::BottomRight, controls.clone())], controls.clone()] {
-            let rects = places(&widgets).into_iter().flat_map(|(_, controls)| controls);
+            let rects = laid_out(&widgets).into_iter().flat_map(|top| top.controls).map(|control| control.rect);
             for ((rect, control), answer) in rects.zip(&controls).zip(&answers) {
                 let used = click(&widgets, rect.right_bottom() - vec2(4.0, 6.0));
                 assert_eq!(used, [(control.key.clone(), answer.clone())]);
@@ -160,7 +184,9 @@ mod tests {
     fn panels_with_one_anchor_stack_within_the_picture() {
         for anchor in Anchor::NAMES.iter().map(|name| Anchor::named(name).unwrap()) {
             let panels = ["One", ""].map(|title| panel(title, anchor, vec![widget("Go", Control::Button, Vec::new())]));
-            let [(first, _), (second, _)] = places(&panels)[..] else { panic!("there are two") };
+            let tops = laid_out(&panels);
+            let first = tops[0].rect;
+            let second = tops[1].rect;
             assert!(!first.intersects(second) && PICTURE.contains_rect(first.union(second)), "{anchor:?}");
             assert!(second.height() < first.height(), "a panel with no title has no room for one");
         }

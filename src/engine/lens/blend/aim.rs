@@ -30,7 +30,7 @@ pub fn strength(from: &CameraState, to: &CameraState, weight: f64) -> f64 {
 fn visibility(camera: &CameraState, local: DVec3) -> f64 {
     // In picture sizes. The fade is from 1 to 2.
     let off_centre = (camera.optics.to_screen(local).truncate() - 0.5).abs().max_element();
-    // A point is fully ahead at a depth of a tenth of its distance, but not before the near plane or 0.1 m.
+    // A point is fully ahead once its depth is a tenth of its distance, and also the lesser of `near` and 0.1 m.
     let full_depth = camera.optics.near.min(0.1).max(0.1 * local.length());
     smoothstep(2.0 - off_centre) * smoothstep(-local.z / full_depth)
 }
