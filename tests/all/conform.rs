@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use crate::harness::Project;
 
 const SMALL: &str = "--size 64x36 --quality draft";
-const STAGE: &str = "local box = scene.box { color = '#c04040' }
+const SCENE: &str = "local box = scene.box { color = '#c04040' }
     local a = scene.camera { position = { 0, 1, 5 }, aim = { 0, 0, 0 } }
     local b = scene.camera { position = { 4, 1, 0 }, aim = { 0, 0, 0 } }\n";
 /// Its cuts lie between frames and between ticks, and no two of its frames are alike.
@@ -20,12 +20,12 @@ const CUTS: &str = "director.tween(box, { position = { 1, 1, 1 } }, 1.5, 'linear
     director.cut(b, { id = 'BL' }) wait(0.2)";
 
 fn film(body: &str) -> String {
-    format!("{STAGE}director.sequence('s', function()\n{body}\nend) director.play('s')")
+    format!("{SCENE}director.sequence('s', function()\n{body}\nend) director.play('s')")
 }
 
-/// A non-drop timecode as a count of frames, where a second has `base`.
+/// A non-drop timecode as a count of frames. `base` is the frames in a second of timecode.
 #[track_caller]
-fn count(timecode: &str, base: u64) -> u64 {
+fn frame_number(timecode: &str, base: u64) -> u64 {
     let parts: Vec<u64> = timecode.split(':').map(|part| part.parse().unwrap()).collect();
     assert!(timecode.len() == 11 && parts[0] < 24 && parts[3] < base, "{timecode}");
     (parts[0] * 3600 + parts[1] * 60 + parts[2]) * base + parts[3]
@@ -52,7 +52,7 @@ impl Video {
         let sums = printed("ffmpeg", "-map 0:v -f framemd5 -");
         let sums = sums.lines().filter(|line| !line.starts_with('#'));
         let frames: Vec<String> = sums.map(|line| line.rsplit(' ').next().unwrap().into()).collect();
-        let first = count(tags["timecode"].as_str().unwrap(), base);
+        let first = frame_number(tags["timecode"].as_str().unwrap(), base);
         let reel = tags["reel_name"].as_str().unwrap_or_default().into();
         Video { reel, timecodes: first..first + frames.len() as u64, frames }
     }
@@ -60,7 +60,8 @@ impl Video {
 
 /// The videos in `cut/`, which must share no reel and no timecode.
 fn videos(project: &Project, base: u64) -> Vec<Video> {
-    let names = project.path("cut").read_dir().unwrap().map(|it| format!("cut/{}", it.unwrap().file_name().display()));
+    let names =
+        project.path("cut").read_dir().unwrap().map(|entry| format!("cut/{}", entry.unwrap().file_name().display()));
     let mut all: Vec<Video> =
         names.filter(|name| name.ends_with(".mov")).map(|name| Video::open(project, &name, base)).collect();
     all.sort_by_key(|video| video.timecodes.start);
@@ -69,24 +70,31 @@ fn videos(project: &Project, base: u64) -> Vec<Video> {
     all
 }
 
-/// Each event's reel, and its source timecodes.
-fn events(project: &Project, options: &str, base: u64) -> Vec<(String, Range<u64>)> {
+#[derive(Debug, PartialEq)]
+struct Event {
+    reel: String,
+    /// Its timecodes in the reel, as counts of frames.
+    source: Range<u64>,
+}
+
+/// Exports an EDL, and reads its events.
+fn events(project: &Project, options: &str, base: u64) -> Vec<Event> {
     project.succeeds(&format!("export main.lua -o other.edl {options}"));
     let event = |line: &str| {
         let words: Vec<&str> = line.split_whitespace().collect();
         let times = &words[words.len() - 4..];
         assert!(words[0].len() == 3 && words[1].len() <= 8 && !["AX", "BL"].contains(&words[1]), "{line}");
-        (words[1].to_owned(), count(times[0], base)..count(times[1], base))
+        Event { reel: words[1].to_owned(), source: frame_number(times[0], base)..frame_number(times[1], base) }
     };
     project.read("other.edl").lines().filter(|line| line.starts_with(char::is_numeric)).map(event).collect()
 }
 
 /// Checks that an EDL, and the videos that are there, give the frames of the film.
 #[track_caller]
-fn conforms(project: &Project, options: &str, base: u64) {
+fn assert_conforms(project: &Project, options: &str, base: u64) {
     let videos = videos(project, base);
     let mut conformed = Vec::new();
-    for (reel, source) in events(project, options, base) {
+    for Event { reel, source } in events(project, options, base) {
         let video = videos.iter().find(|video| video.reel == reel).unwrap();
         conformed.extend(source.map(|timecode| video.frames[(timecode - video.timecodes.start) as usize].clone()));
     }
@@ -99,8 +107,8 @@ fn an_edl_of_any_range_conforms_to_the_film_with_any_handles() {
     let project = Project::new(&film(CUTS));
     for (rate, base, handles) in [("24", 24, 0), ("23.976", 24, 3), ("29.97", 30, 12), ("59.94", 60, 1)] {
         project.succeeds(&format!("render main.lua -o cut.otio {SMALL} --fps {rate} --handles {handles}"));
-        conforms(&project, &format!("--fps {rate}"), base);
-        conforms(&project, &format!("--fps {rate} --from 0.48 --to 0.8"), base);
+        assert_conforms(&project, &format!("--fps {rate}"), base);
+        assert_conforms(&project, &format!("--fps {rate} --from 0.48 --to 0.8"), base);
     }
 }
 
@@ -118,7 +126,7 @@ fn a_video_whose_id_or_timecode_has_changed_is_labelled_again_and_not_drawn() {
     for added in ["director.cut(b, { id = '005' })", "director.cut(b)"] {
         project.write("main.lua", film(&format!("{added} wait(0.25) {}", shots.replacen("0.25", "0.5", 1))));
         assert!(render().contains("drew no shot"));
-        conforms(&project, "", 24);
+        assert_conforms(&project, "", 24);
     }
 }
 
@@ -128,7 +136,7 @@ fn an_id_that_comes_again_has_the_same_reel_in_any_range() {
         director.spawn(function() wait(0.25) director.play('next') end)";
     let project = Project::new(&format!("{} {next}", film("director.cut(a) wait(0.25)")));
     let whole = events(&project, "--to 0.75", 24);
-    assert_eq!(Vec::from_iter(whole.iter().map(|event| &event.0)), ["010", "010_2"]);
+    assert_eq!(Vec::from_iter(whole.iter().map(|event| &event.reel)), ["010", "010_2"]);
     assert_eq!(events(&project, "--from 0.29 --to 0.75", 24), whole[1..]);
 }
 
@@ -139,21 +147,24 @@ fn the_timeline_has_the_timecodes_of_its_videos_and_of_the_edl() {
     let otio: Json = serde_json::from_str(&project.read("cut.otio")).unwrap();
     let items = otio["tracks"]["children"][0]["children"].as_array().unwrap();
     let range = |range: &Json| {
-        let [start, length] = ["start_time", "duration"].map(|it| range[it]["value"].as_f64().unwrap() as u64);
+        let start = range["start_time"]["value"].as_f64().unwrap() as u64;
+        let length = range["duration"]["value"].as_f64().unwrap() as u64;
         start..start + length
     };
     let videos = videos(&project, 30);
     let events = events(&project, "--fps 29.97", 30);
+    // The timeline has the dissolve between its two clips, and the EDL has a line of no length there.
     for (item, video, event) in [(0, 0, 0), (2, 1, 2)] {
         let clip = &items[item];
         assert_eq!(clip["OTIO_SCHEMA"], "Clip.2");
         let reference = &clip["media_references"][clip["active_media_reference_key"].as_str().unwrap()];
         assert_eq!(range(&reference["available_range"]), videos[video].timecodes);
-        assert_eq!((videos[video].reel.clone(), range(&clip["source_range"])), events[event]);
+        assert_eq!(events[event].reel, videos[video].reel);
+        assert_eq!(events[event].source, range(&clip["source_range"]));
     }
     // The dissolve leaves the first video where its cut ends, and that has the 8 frames for it.
-    assert_eq!(events[1].1.start, events[0].1.end);
-    assert_eq!(videos[0].timecodes.end, events[0].1.end + 8);
+    assert_eq!(events[1].source.start, events[0].source.end);
+    assert_eq!(videos[0].timecodes.end, events[0].source.end + 8);
 }
 
 #[test]
@@ -168,7 +179,7 @@ fn a_film_has_the_timecode_of_its_burn_in_though_it_has_sound() {
     let project = Project::new(&film("director.sound('beep.wav') wait(2)"));
     Project::new("").succeeds(&format!("render main.lua --to 2 -o {}", project.path("beep.wav").display()));
     project.succeeds(&format!("render main.lua -o film.mov {SMALL} --from 1.5"));
-    assert_eq!(Video::open(&project, "film.mov", 24).timecodes.start, count("01:00:01:12", 24));
+    assert_eq!(Video::open(&project, "film.mov", 24).timecodes.start, frame_number("01:00:01:12", 24));
 }
 
 #[test]
@@ -177,7 +188,8 @@ fn long_shots_and_many_shots_have_timecodes_of_their_own_within_a_day() {
         |count: usize| film(&format!("for n = 1, {count} do director.cut(n % 2 == 0 and a or b) wait(0.125) end"));
     let long = film("director.cut(a) wait(130) director.cut(b) wait(36.75) director.cut(a) wait(1)");
     for (script, shots, handles) in [(long, 3, 1000), (cuts(719), 719, 1000), (cuts(999), 999, 100)] {
-        let mut sources: Vec<_> = events(&Project::new(&script), "", 24).into_iter().map(|event| event.1).collect();
+        let mut sources: Vec<_> =
+            events(&Project::new(&script), "", 24).into_iter().map(|event| event.source).collect();
         sources.sort_by_key(|source| source.start);
         assert_eq!(sources.len(), shots);
         assert!(sources.windows(2).all(|pair| pair[0].end + handles <= pair[1].start - handles));

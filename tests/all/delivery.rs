@@ -21,29 +21,47 @@ fn shot_list(project: &Project, options: &str) -> Vec<csv::StringRecord> {
     csv::Reader::from_path(project.path("shots.csv")).unwrap().records().map(Result::unwrap).collect()
 }
 
+#[derive(Debug, PartialEq)]
+struct Shot {
+    id: String,
+    first_frame: u64,
+    last_frame: u64,
+}
+
+fn traced_shots(project: &Project, options: &str) -> Vec<Shot> {
+    let mut shots = Vec::<Shot>::new();
+    for (frame, line) in (0..).zip(project.trace(options)) {
+        let id = view(&line)["shot"].as_str().unwrap();
+        match shots.last_mut() {
+            Some(shot) if shot.id == id => shot.last_frame = frame,
+            _ => shots.push(Shot { id: id.into(), first_frame: frame, last_frame: frame }),
+        }
+    }
+    shots
+}
+
 #[test]
 fn the_shot_list_and_the_edl_agree_with_the_trace_at_every_rate() {
     let project = Project::new(FILM);
     for (rate, base) in [("23.976", 24), ("25", 25), ("29.97", 30), ("60", 60)] {
         let options = format!("--fps {rate}");
-        let mut shots = Vec::<(String, u64, u64)>::new();
-        for (frame, line) in (0..).zip(project.trace(&options)) {
-            match (shots.last_mut(), view(&line)["shot"].as_str().unwrap()) {
-                (Some(last), id) if last.0 == id => last.2 = frame,
-                (_, id) => shots.push((id.into(), frame, frame)),
-            }
-        }
+        let shots = traced_shots(&project, &options);
         assert_eq!(shots.len(), 3);
-        let row = |row: &csv::StringRecord| (row[0].to_owned(), row[2].parse().unwrap(), row[3].parse().unwrap());
-        assert_eq!(shot_list(&project, &options).iter().map(row).collect::<Vec<_>>(), shots, "{rate}");
+        let listed = shot_list(&project, &options).into_iter().map(|row| Shot {
+            id: row[0].to_owned(),
+            first_frame: row[2].parse().unwrap(),
+            last_frame: row[3].parse().unwrap(),
+        });
+        assert_eq!(listed.collect::<Vec<_>>(), shots, "{rate}");
 
         project.succeeds(&format!("export main.lua -o cut.edl {options}"));
         let edl = project.read("cut.edl");
-        let code = |frame: u64| format!("01:00:{:02}:{:02}", frame / base, frame % base);
+        let timecode = |frame: u64| format!("01:00:{:02}:{:02}", frame / base, frame % base);
         let events: Vec<&str> = edl.lines().filter(|line| line.starts_with("00")).collect();
         assert_eq!(events.len(), 3);
-        for (event, (_, first, last)) in events.iter().zip(&shots) {
-            assert!(event.ends_with(&format!("{} {}", code(*first), code(last + 1))), "{rate}: {event}");
+        for (event, shot) in events.iter().zip(&shots) {
+            let record_times = format!("{} {}", timecode(shot.first_frame), timecode(shot.last_frame + 1));
+            assert!(event.ends_with(&record_times), "{rate}: {event}");
         }
     }
 }
@@ -53,7 +71,8 @@ fn a_users_text_stays_text_in_each_format() {
     let script = FILM.replace("name = 'a'", "name = '=1+1\\n002  X V C'").replace("One", "<i>a, \"b\"\\n\\n--> c");
     let project = Project::new(&script);
     let first = &shot_list(&project, "")[0];
-    assert_eq!((&first[1], &first[4]), ("'=1+1\n002  X V C", "35"));
+    assert_eq!(&first[1], "'=1+1\n002  X V C");
+    assert_eq!(&first[4], "35");
     assert!(first[5].contains("<i>a, \"b\""), "{first:?}");
 
     project.succeeds("export main.lua -o cut.edl");
@@ -62,7 +81,9 @@ fn a_users_text_stays_text_in_each_format() {
     project.succeeds("export main.lua -o lines.srt");
     let srt = project.read("lines.srt");
     assert!(srt.starts_with("1\n00:00:00,000 --> 00:00:00,517\n"), "{srt}");
-    assert_eq!((srt.matches("-->").count(), srt.matches("\n\n").count(), srt.contains("<i>")), (2, 2, false));
+    assert_eq!(srt.matches("-->").count(), 2);
+    assert_eq!(srt.matches("\n\n").count(), 2);
+    assert!(!srt.contains("<i>"));
     assert!(srt.replace('\u{2060}', "").contains("<i>a, \"b\"\n--> c\n"), "{srt}");
 }
 
@@ -127,7 +148,7 @@ mod timeline {
     const RENDER: &str = "render main.lua -o cut.otio --size 96x54 --quality draft --handles 3";
 
     fn files(project: &Project) -> BTreeMap<String, Vec<u8>> {
-        let names = project.path("cut").read_dir().unwrap().map(|it| it.unwrap().file_name());
+        let names = project.path("cut").read_dir().unwrap().map(|entry| entry.unwrap().file_name());
         let names = names.map(|name| format!("cut/{}", name.display())).chain(["cut.otio".into()]);
         names.map(|name| (name.clone(), std::fs::read(project.path(&name)).unwrap_or_default())).collect()
     }
@@ -152,8 +173,9 @@ mod timeline {
 
         let otio: serde_json::Value = serde_json::from_str(&project.read("cut.otio")).unwrap();
         let clips = otio["tracks"]["children"][0]["children"].as_array().unwrap();
-        let range =
-            |clip: &serde_json::Value| ["start_time", "duration"].map(|it| clip["source_range"][it]["value"].clone());
+        let range = |clip: &serde_json::Value| {
+            ["start_time", "duration"].map(|field| clip["source_range"][field]["value"].clone())
+        };
         near(&json!(clips.iter().map(range).collect::<Vec<_>>()), &[1440.0, 13.0, 4320.0, 12.0, 7200.0, 11.0], 0.0);
     }
 
@@ -191,12 +213,16 @@ mod timeline {
     #[test]
     fn burn_ins_keep_to_the_top_edge() {
         let project = Project::new(FILM);
-        let [plain, burnt] = ["", "--burn-in"].map(|option| {
+        let render = |option: &str| {
             project.succeeds(&format!("render main.lua -o a.png --at 0.25 --size 640x360 --quality draft {option}"));
-            image::open(project.path("a.png")).unwrap().into_rgb8()
-        });
-        let changed: Vec<_> = plain.enumerate_pixels().filter(|(x, y, it)| burnt.get_pixel(*x, *y) != *it).collect();
+            project.picture("a.png")
+        };
+        let plain = render("");
+        let burnt = render("--burn-in");
+        let changed: Vec<_> =
+            plain.enumerate_pixels().filter(|(x, y, pixel)| burnt.get_pixel(*x, *y) != *pixel).collect();
         assert!(changed.iter().all(|(_, y, _)| *y < 40));
-        assert!(changed.iter().any(|it| it.0 < 40) && changed.iter().any(|it| it.0 > 600));
+        assert!(changed.iter().any(|(x, ..)| *x < 40));
+        assert!(changed.iter().any(|(x, ..)| *x > 600));
     }
 }

@@ -31,15 +31,20 @@ fn each_format_plays_back_as_it_was_traced() {
         assert_eq!(notes.lines().count(), usize::from(output.contains(".gl")), "{notes}");
         assert!(notes.lines().all(|note| note.contains("Blender before 4.2, ignore a change of lens")), "{notes}");
         project.write("main.lua", reader);
-        for (ours, back) in traced.iter().map(view).zip(project.trace("--to 2.5").iter().map(view)) {
-            near(&json!([back["position"], back["fov"]]), &numbers(&json!([ours["position"], ours["fov"]])), 1e-3);
-            let alike: f64 =
-                numbers(&ours["rotation"]).iter().zip(numbers(&back["rotation"])).map(|(a, b)| a * b).sum();
-            assert!(alike.abs() > 1.0 - 1e-8, "{output}");
+        let played = project.trace("--to 2.5");
+        for (original, played) in traced.iter().map(view).zip(played.iter().map(view)) {
+            near(&played["position"], &numbers(&original["position"]), 1e-3);
+            near(&played["fov"], &numbers(&original["fov"]), 1e-3);
+            let components = numbers(&original["rotation"]).into_iter().zip(numbers(&played["rotation"]));
+            let dot_product: f64 = components.map(|(a, b)| a * b).sum();
+            assert!(dot_product.abs() > 1.0 - 1e-8, "{output}");
         }
         if output.contains(".gl") {
-            let xs = project.trace("--fps 144 --to 2").into_iter().map(|line| numbers(&view(&line)["position"])[0]);
-            assert!(xs.into_iter().all(|x| !(-69.9..-1.0).contains(&x)), "the cut is smeared");
+            // Between the frames too, the camera is never on its way from one shot's place to the other's.
+            for line in project.trace("--fps 144 --to 2") {
+                let x = numbers(&view(&line)["position"])[0];
+                assert!(!(-69.9..-1.0).contains(&x), "the cut is smeared");
+            }
         }
     }
 }
@@ -48,14 +53,14 @@ fn each_format_plays_back_as_it_was_traced() {
 fn chan_frames_count_from_one_and_angles_stay_continuous() {
     let project = Project::new(FILM);
     project.succeeds("export main.lua -o out.chan --from 1");
-    let rows: Vec<Vec<f64>> =
-        project.read("out.chan").lines().map(|line| line.split('\t').map(|it| it.parse().unwrap()).collect()).collect();
-    assert!(
-        (1..)
-            .zip(&rows)
-            .all(|(frame, row)| row[0] == f64::from(frame) && (row[5] - 20.0 * f64::from(frame - 1)).abs() < 1e-4)
-    );
-    assert_eq!(rows.len(), 36);
+    let chan = project.read("out.chan");
+    assert_eq!(chan.lines().count(), 36);
+    for (index, line) in chan.lines().enumerate() {
+        let columns: Vec<f64> = line.split('\t').map(|column| column.parse().unwrap()).collect();
+        assert_eq!(columns[0], index as f64 + 1.0);
+        // The camera pans by 20 degrees a frame, for two whole turns.
+        assert!((columns[5] - 20.0 * index as f64).abs() < 1e-4, "{line}");
+    }
 }
 
 #[test]
@@ -83,8 +88,8 @@ fn an_orthographic_zoom_comes_back_with_no_note() {
 #[test]
 fn the_scene_script_of_the_first_release_is_replaced() {
     let project = Project::new(FILM);
-    project
-        .write("scene.py", include_str!("../samples/first_scene_script.txt").replace("\"{}\"", "\"{\\\"a\\\": 1}\""));
+    let template = include_str!("../samples/first_scene_script.txt");
+    project.write("scene.py", template.replace(r#""{}""#, r#""{\"a\": 1}""#));
     project.write("scene.glb", "");
     project.succeeds("export main.lua --scene -o scene.glb --to 0.1");
     assert!(project.read("scene.py").contains("animation_data_clear"));
@@ -124,4 +129,31 @@ fn a_scene_hides_a_skinned_mesh_in_blender_and_keeps_the_size_of_its_bones() {
         show(model:find('hips').scale.x, model:find('sword').scale.x) wait(0.5) end end)";
     let scene = std::fs::read(project.path("scene.glb")).unwrap();
     near(&measured(&[("scene.glb", &scene)], script, 1.0), &[1.0, 1.0, 1.0, 0.0], 0.0);
+}
+
+#[test]
+fn a_scene_keeps_the_transform_of_every_kind_of_map() {
+    let project = Project::new("scene.model { file = 'sign.gltf' } scene.camera {}");
+    let transform = json!({ "offset": [0.25, 0.5], "rotation": 0.0, "scale": [2.0, 4.0] });
+    let map = json!({ "index": 0, "extensions": { "KHR_texture_transform": transform } });
+    let mut sign = json!({
+        "asset": { "version": "2.0" },
+        "extensionsUsed": ["KHR_texture_transform"],
+        "nodes": [{ "mesh": 0 }],
+        "images": [{ "uri": "map.png" }],
+        "textures": [{ "source": 0 }],
+        "materials": [{ "emissiveTexture": map, "normalTexture": map, "occlusionTexture": map }],
+    });
+    let corners = add_floats(&mut sign, "VEC3", &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
+    sign["meshes"] = json!([{ "primitives": [{ "attributes": { "POSITION": corners }, "material": 0 }] }]);
+    project.write("sign.gltf", sign.to_string());
+    image::RgbImage::new(2, 2).save(project.path("map.png")).unwrap();
+
+    project.succeeds("export main.lua --scene -o scene.glb --to 0.1");
+    let bytes = std::fs::read(project.path("scene.glb")).unwrap();
+    let scene: serde_json::Value = serde_json::from_slice(&gltf::Glb::from_slice(&bytes).unwrap().json).unwrap();
+    for name in ["emissiveTexture", "normalTexture", "occlusionTexture"] {
+        assert_eq!(scene["materials"][0][name]["extensions"]["KHR_texture_transform"], transform, "{name}");
+    }
+    assert_eq!(scene["textures"].as_array().unwrap().len(), 1, "the three maps share their texture");
 }

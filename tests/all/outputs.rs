@@ -18,9 +18,9 @@ const TIMELINE: &str = "render main.lua -o cut.otio --size 32x18 --quality draft
 
 /// Checks that a command is refused with a file's name, and leaves that as it was.
 #[track_caller]
-fn keeps(project: &Project, file: &str, words: &str) {
+fn assert_not_replaced(project: &Project, file: &str, command: &str) {
     let before = std::fs::read(project.path(file)).unwrap();
-    let said = project.fails(words);
+    let said = project.fails(command);
     assert!(said.contains(&format!("{file}: ")) && said.contains("is not replaced"), "{said}");
     assert!(std::fs::read(project.path(file)).unwrap() == before, "{file} has changed");
 }
@@ -34,22 +34,22 @@ fn retouch(project: &Project, file: &str) {
 
 #[test]
 fn a_file_that_comes_with_an_output_replaces_only_shotcallers_own_unchanged_one() {
-    for (file, words) in [("scene.py", SCENE), ("cut/lines.srt", TIMELINE), ("cut/010.mov", TIMELINE)] {
+    for (file, command) in [("scene.py", SCENE), ("cut/lines.srt", TIMELINE), ("cut/010.mov", TIMELINE)] {
         let project = Project::new(FILM);
         project.write(file, "made by hand");
-        keeps(&project, file, words);
+        assert_not_replaced(&project, file, command);
         assert!(!project.path("scene.glb").exists() && !project.path("cut.otio").exists());
 
         std::fs::remove_file(project.path(file)).unwrap();
-        project.succeeds(words);
+        project.succeeds(command);
         let first = std::fs::read(project.path(file)).unwrap();
         std::fs::remove_file(project.path("cut.otio")).ok();
         project.write("main.lua", FILM.replace("40", "30").replace("One", "Two"));
-        project.succeeds(words);
+        project.succeeds(command);
         assert!(std::fs::read(project.path(file)).unwrap() != first);
 
         retouch(&project, file);
-        keeps(&project, file, words);
+        assert_not_replaced(&project, file, command);
     }
 }
 
@@ -80,7 +80,7 @@ fn a_scene_of_the_first_release_is_exported_again_unless_its_script_was_changed(
         std::fs::remove_file(project.path(".shotcaller-written.json")).unwrap();
     }
     project.write("scene.py", project.read("scene.py") + "print('mine')\n");
-    keeps(&project, "scene.py", SCENE);
+    assert_not_replaced(&project, "scene.py", SCENE);
 }
 
 #[test]
@@ -100,11 +100,13 @@ fn another_build_of_the_program_draws_each_shot_again() {
 fn an_edl_is_the_same_with_any_handles() {
     let project = Project::new(FILM);
     project.succeeds(&format!("{TIMELINE} --handles 3"));
-    let [default, three, none] = ["", "--handles 3", "--handles 0"].map(|option| {
+    let edl = |option: &str| {
         project.succeeds(&format!("export main.lua -o cut.edl {option}"));
         project.read("cut.edl")
-    });
-    assert!(default == three && default == none);
+    };
+    let default = edl("");
+    assert_eq!(edl("--handles 3"), default);
+    assert_eq!(edl("--handles 0"), default);
 }
 
 #[test]
@@ -116,7 +118,7 @@ fn an_output_never_replaces_a_file_that_only_other_code_loads() {
     ] {
         let project = Project::new(&format!("{FILM}{loader}"));
         project.write("prop.glb", std::fs::read(repository().join("assets/models/car.glb")).unwrap());
-        keeps(&project, "prop.glb", "export main.lua -o prop.glb");
+        assert_not_replaced(&project, "prop.glb", "export main.lua -o prop.glb");
     }
 }
 
@@ -135,7 +137,8 @@ fn a_missing_take_or_cue_is_an_error_that_leaves_no_output() {
         let project = Project::new(&script);
         for output in ["a.chan", "a.edl", "a.glb --scene", "a%d.png", "a.gif", "a.wav", "a.otio", "a.png --storyboard"]
         {
-            let verb = if ["chan", "edl", "glb"].iter().any(|it| output.contains(it)) { "export" } else { "render" };
+            let verb =
+                if ["chan", "edl", "glb"].iter().any(|ending| output.contains(ending)) { "export" } else { "render" };
             let said = project.fails(&format!("{verb} main.lua --size 32x18 -o {output} {range}"));
             assert!(said.starts_with("error: main.lua:") && said.contains(name), "{output}: {said}");
             assert_eq!(project.path("").read_dir().unwrap().count(), 1, "{output}");
@@ -148,21 +151,17 @@ fn a_missing_take_or_cue_is_an_error_that_leaves_no_output() {
 
 #[test]
 fn a_gltf_camera_is_orthographic_only_if_every_frame_is() {
-    let kinds = |project: &Project| {
+    let assert_exports = |project: &Project, kind: &str, has_note: bool| {
         let notes = project.succeeds("export main.lua -o out.gltf").stderr;
         let gltf: Json = serde_json::from_str(&project.read("out.gltf")).unwrap();
-        (
-            gltf["cameras"][0]["type"].as_str().unwrap().to_owned(),
-            notes.contains("at 0.00 s: glTF cannot hold an orthographic"),
-        )
+        assert_eq!(gltf["cameras"][0]["type"], kind);
+        assert_eq!(notes.contains("at 0.00 s: glTF cannot hold an orthographic"), has_note, "{notes}");
     };
-    let opening = FILM.replace("fov = 40", "orthographic = true");
-    assert_eq!(
-        kinds(&Project::new(&opening.replace("fov = 50", "orthographic = true"))),
-        ("orthographic".into(), false)
-    );
-    let project = Project::new(&opening);
-    assert_eq!(kinds(&project), ("perspective".into(), true));
+    let first_is_orthographic = FILM.replace("fov = 40", "orthographic = true");
+    let both_are_orthographic = first_is_orthographic.replace("fov = 50", "orthographic = true");
+    assert_exports(&Project::new(&both_are_orthographic), "orthographic", false);
+    let project = Project::new(&first_is_orthographic);
+    assert_exports(&project, "perspective", true);
     project.write("main.lua", "local it = scene.model { file = 'out.gltf' } it:play() director.cut(it.cameras[1])");
     near(&view(&project.at("0.4"))["fov"], &[50.0], 1e-3);
 }
@@ -181,9 +180,14 @@ fn of_many_sets_at_once_each_is_in_the_file() {
     assert_eq!(project.path("").read_dir().unwrap().count(), 1);
 }
 
+/// The names in `data/`, with numbered backups in their order.
 fn stored(project: &Project) -> Vec<String> {
-    let mut names: Vec<String> =
-        project.path("data").read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<String> = project
+        .path("data")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
     names.sort_by_key(|name| (name.len(), name.clone()));
     names
 }

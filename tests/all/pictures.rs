@@ -12,7 +12,7 @@ const BLACK: [u8; 3] = [0, 0, 0];
 const WHITE: [u8; 3] = [255, 255, 255];
 
 /// A camera at the origin that looks down -Z at blue, and `card` for an unlit square across its view.
-const STAGE: &str = r##"
+const PRELUDE: &str = r##"
     local camera = scene.camera {}
     director.main.clear, director.main.color = "color", "#0000ff"
     local function card(color, z, options)
@@ -36,8 +36,8 @@ impl Project {
     }
 }
 
-fn staged(script: &str) -> Project {
-    Project::new(&format!("{STAGE}\n{script}"))
+fn with_prelude(script: &str) -> Project {
+    Project::new(&format!("{PRELUDE}\n{script}"))
 }
 
 /// The colour at a screen point, from the bottom left.
@@ -45,23 +45,23 @@ fn at(picture: &RgbImage, x: f64, y: f64) -> [u8; 3] {
     picture.get_pixel((x * f64::from(picture.width())) as u32, ((1.0 - y) * f64::from(picture.height())) as u32).0
 }
 
-fn centre(script: &str) -> [u8; 3] {
-    at(&staged(script).render(""), 0.5, 0.5)
+fn centre_color(script: &str) -> [u8; 3] {
+    at(&with_prelude(script).render(""), 0.5, 0.5)
 }
 
 #[track_caller]
-fn close(actual: [u8; 3], expected: [u8; 3], within: u8) {
+fn assert_close(actual: [u8; 3], expected: [u8; 3], within: u8) {
     assert!(actual.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= within), "{actual:?} is not {expected:?}");
 }
 
 /// How many pixels of the middle row are neither black nor white.
-fn greys(picture: &RgbImage) -> usize {
+fn grey_pixels(picture: &RgbImage) -> usize {
     (0..picture.width()).filter(|x| (12..244).contains(&picture.get_pixel(*x, picture.height() / 2)[0])).count()
 }
 
 #[test]
 fn unlit_colours_and_textures_are_exact_at_either_quality() {
-    let project = staged(
+    let project = with_prelude(
         r##"camera.orthographic, camera.ortho_size = true, 1
         card(nil, -2, { texture = "ramp.png", size = { 256, 1, 1 }, position = { 0, 0.5, -2 } })
         card("#12c4e7", -2, { size = { 256, 1, 1 }, position = { 0, -0.5, -2 } })"##,
@@ -70,14 +70,15 @@ fn unlit_colours_and_textures_are_exact_at_either_quality() {
     for quality in ["draft", "final"] {
         let picture = project.render(&format!("--size 256x2 --quality {quality}"));
         for x in 0..=255 {
-            assert_eq!([0, 1].map(|y| picture[(x.into(), y)].0), [[x, 255 - x, 1], [0x12, 0xc4, 0xe7]]);
+            assert_eq!(picture[(x.into(), 0)], Rgb([x, 255 - x, 1]));
+            assert_eq!(picture[(x.into(), 1)], Rgb([0x12, 0xc4, 0xe7]));
         }
     }
 }
 
 #[test]
 fn only_the_final_quality_smooths_edges() {
-    let project = staged(r##"director.main.color = "#000000" card("#ffffff", -2, { rotation = { 0, 0, 20 } })"##);
+    let project = with_prelude(r##"director.main.color = "#000000" card("#ffffff", -2, { rotation = { 0, 0, 20 } })"##);
     let is_smooth = |options| project.render(options).pixels().any(|pixel| (40..215).contains(&pixel[0]));
     assert!(is_smooth("") && !is_smooth("--quality draft"));
 }
@@ -90,13 +91,13 @@ fn mirrors_keep_the_outside_of_a_box_in_view() {
     let mirror = "camera.projection = mat4.scale { -1, 1, 1 } * camera:lens_matrix()";
     let flip = "box.scale = { -1, 1, 1 }";
     for change in [mirror.to_owned(), flip.to_owned(), format!("{mirror} {flip}")] {
-        assert_eq!(centre(&format!("{set} {change}")), RED, "{change}");
+        assert_eq!(centre_color(&format!("{set} {change}")), RED, "{change}");
     }
 }
 
 #[test]
 fn an_invisible_mark_in_the_stencil_makes_a_portal() {
-    let picture = staged(
+    let picture = with_prelude(
         r##"card("#ff0000", -5, { size = 50, stencil = { equal = 3 } })
         card("#ffffff", -2, { opacity = 0, stencil = { write = 3 } })"##,
     )
@@ -106,16 +107,16 @@ fn an_invisible_mark_in_the_stencil_makes_a_portal() {
 
 #[test]
 fn a_view_that_hangs_off_the_screen_keeps_its_framing() {
-    let picture = staged(r##"card("#ff0000", -4) director.main.rect = { -0.4, 0, 1, 1 }"##).render("");
+    let picture = with_prelude(r##"card("#ff0000", -4) director.main.rect = { -0.4, 0, 1, 1 }"##).render("");
     assert_eq!([0.1, 0.3, 0.7].map(|x| at(&picture, x, 0.5)), [RED, BLUE, BLACK]);
 }
 
 #[test]
 fn a_view_sees_black_in_the_texture_that_it_draws() {
-    let script = r##"local feed = scene.texture { size = { 64, 64 } }
-        director.view { camera = scene.camera {}, target = feed, clear = "color", color = "#00ff00" }
-        card(nil, -2, { texture = feed }) director.cut(camera)"##;
-    let picture = staged(script).render("--at 1");
+    let script = r##"local monitor = scene.texture { size = { 64, 64 } }
+        director.view { camera = scene.camera {}, target = monitor, clear = "color", color = "#00ff00" }
+        card(nil, -2, { texture = monitor }) director.cut(camera)"##;
+    let picture = with_prelude(script).render("--at 1");
     assert_eq!([0.5, 0.68, 0.9].map(|y| at(&picture, 0.5, y)), [BLACK, GREEN, BLUE]);
 }
 
@@ -128,33 +129,35 @@ fn a_monitor_that_films_a_monitor_shows_its_picture_whichever_was_made_first() {
         card(nil, -2, { texture = inner, position = { 100, 0, -2 } })
         card("#ff0000", -2, { position = { 200, 0, -2 } })
         director.cut(camera)"##;
-    assert_eq!(centre(script), RED);
+    assert_eq!(centre_color(script), RED);
 }
 
 #[test]
 fn skies_lie_where_their_files_say() {
     let colors = [RED, GREEN, BLUE, WHITE, [255, 255, 0], [0, 255, 255]];
-    let ways = ["1, 0, 0", "-1, 0, 0", "0, 1, 0", "0, -1, 0", "0, 0, 1", "0, 0, -1"];
+    let directions = ["1, 0, 0", "-1, 0, 0", "0, 1, 0", "0, -1, 0", "0, 0, 1", "0, 0, -1"];
     let project = Project::new("");
     for (n, color) in (0..).zip(colors) {
         // Each is of its own size, with a black top left corner.
         let face = RgbImage::from_fn(16 + n, 16, |x, y| Rgb(if x < 6 && y < 6 { BLACK } else { color }));
         face.save(project.path(&format!("{n}.png"))).unwrap();
     }
-    let columns = |x: u32, y: u32| Rgb(if y < 4 { BLUE } else { colors[[4, 1, 5, 0, 4][(x as usize + 8) / 16]] });
-    RgbImage::from_fn(64, 32, columns).save(project.path("all.png")).unwrap();
-    let look = |sky: &str, way: &str| {
+    // From its left, a panorama shows +Z, -X, -Z, +X and +Z again. Its top rows are +Y.
+    let around = [4, 1, 5, 0, 4].map(|face| colors[face]);
+    let panorama = |x: u32, y: u32| Rgb(if y < 4 { BLUE } else { around[(x as usize + 8) / 16] });
+    RgbImage::from_fn(64, 32, panorama).save(project.path("all.png")).unwrap();
+    let look = |sky: &str, direction: &str| {
         project.write(
             "main.lua",
-            format!("scene.environment {{ sky = {sky} }} scene.camera {{ fov = 90 }}:look_at {{ {way} }}"),
+            format!("scene.environment {{ sky = {sky} }} scene.camera {{ fov = 90 }}:look_at {{ {direction} }}"),
         );
         project.render("--size 32x32")
     };
-    for (way, color) in ways.into_iter().zip(colors) {
-        let picture = look("{ '0.png', '1.png', '2.png', '3.png', '4.png', '5.png' }", way);
-        assert_eq!([at(&picture, 0.6, 0.4), at(&picture, 0.15, 0.85)], [color, BLACK], "{way}");
+    for (direction, color) in directions.into_iter().zip(colors) {
+        let picture = look("{ '0.png', '1.png', '2.png', '3.png', '4.png', '5.png' }", direction);
+        assert_eq!([at(&picture, 0.6, 0.4), at(&picture, 0.15, 0.85)], [color, BLACK], "{direction}");
         if color != WHITE {
-            assert_eq!(at(&look("'all.png'", way), 0.5, 0.5), color, "{way}");
+            assert_eq!(at(&look("'all.png'", direction), 0.5, 0.5), color, "{direction}");
         }
     }
 }
@@ -162,11 +165,11 @@ fn skies_lie_where_their_files_say() {
 #[test]
 fn fog_thickens_with_distance() {
     let fogged = |z, fog| {
-        centre(&format!(r##"card("#000000", {z}) scene.environment {{ fog = {{ {fog}, color = "#ffffff" }} }}"##))
+        centre_color(&format!(r##"card("#000000", {z}) scene.environment {{ fog = {{ {fog}, color = "#ffffff" }} }}"##))
     };
     // Half the light is 188 in sRGB.
     for (z, fog, grey) in [(-3, "near = 4", 0), (-6, "near = 4, far = 8", 188), (-6, "density = 0.1155", 188)] {
-        close(fogged(z, fog), [grey; 3], 1);
+        assert_close(fogged(z, fog), [grey; 3], 1);
     }
 }
 
@@ -176,8 +179,8 @@ fn a_light_of_intensity_one_lights_white_to_white() {
         scene.sprite { position = { 0, 0, -3 }, size = 20, color = "#808080" }"##;
     for kind in ["sun", "point", "spot"] {
         let light = format!(r#"scene.light {{ kind = "{kind}", direction = {{ 0, 0, -1 }}, shadows = true }}"#);
-        let picture = staged(&format!("{wall} {light}")).render("");
-        close(at(&picture, 0.5, 0.5), [128; 3], 1);
+        let picture = with_prelude(&format!("{wall} {light}")).render("");
+        assert_close(at(&picture, 0.5, 0.5), [128; 3], 1);
         assert_eq!(at(&picture, 0.05, 0.5) == BLACK, kind == "spot");
     }
 }
@@ -186,7 +189,7 @@ fn a_light_of_intensity_one_lights_white_to_white() {
 fn every_kind_of_light_casts_a_shadow_and_glass_casts_none() {
     for kind in ["sun", "point", "spot"] {
         for (opacity, is_shaded) in [(1.0, true), (0.3, false)] {
-            let color = centre(&format!(
+            let color = centre_color(&format!(
                 r#"scene.environment {{ ambient = 0 }} scene.sprite {{ position = {{ 0, 0, -4 }}, size = 20 }}
                 scene.box {{ position = {{ 1, 0, -3 }}, size = 0.4, opacity = {opacity} }}
                 scene.light {{ kind = "{kind}", position = {{ 2, 0, -2 }}, direction = {{ -1, 0, -1 }}, shadows = true }}"#
@@ -198,7 +201,7 @@ fn every_kind_of_light_casts_a_shadow_and_glass_casts_none() {
 
 #[test]
 fn light_passes_through_the_holes_in_a_texture() {
-    let project = staged(
+    let project = with_prelude(
         r#"scene.environment { ambient = 0 } scene.sprite { position = { 0, 0, -4 }, size = 20 }
         scene.sprite { position = { 0, 0, 1 }, size = 4, texture = "leaf.png" }
         scene.light { direction = { 0, 0, -1 }, shadows = true }"#,
@@ -224,7 +227,7 @@ fn a_shadow_stays_sharp_and_clean_on_a_large_set_far_from_the_origin() {
     let picture = project.render("--size 320x180");
     assert_eq!(at(&picture, 0.48, 0.5), BLACK);
     // A pixel is 8 mm.
-    assert!(greys(&picture) <= 3, "{}", greys(&picture));
+    assert!(grey_pixels(&picture) <= 3, "{}", grey_pixels(&picture));
     assert!(picture.enumerate_pixels().all(|(x, _, pixel)| x < 165 || pixel[0] >= 253));
 }
 
@@ -235,10 +238,10 @@ fn depth_of_field_blurs_by_the_lens_and_spares_what_is_in_focus() {
             r##"director.main.color = "#000000" card("#ffffff", 0, {{ position = {{ 5, 0, {z} }}, size = 10 }})
             camera.focal_length, camera.aperture, camera.focus, camera.depth_of_field = 100, {aperture}, 2, true"##
         );
-        greys(&staged(&script).render("--size 640x360"))
+        grey_pixels(&with_prelude(&script).render("--size 640x360"))
     };
     assert_eq!(edge(-2.0, 4.0), 0);
-    // At f/4 the opening is 25 mm, and the picture 720 mm wide at the focus: a disc of 17 pixels at 8 m, 22 at 1 m.
+    // At f/4 the aperture is 25 mm, and the picture 720 mm wide at the focus: a disc of 17 pixels at 8 m, 22 at 1 m.
     for (z, aperture, disc) in [(-8.0, 4.0, 17), (-8.0, 8.0, 8), (-1.0, 4.0, 22)] {
         let width = edge(z, aperture);
         assert!(width.abs_diff(disc) <= 2 + disc / 5, "{width} pixels at {z} m and f/{aperture}");
@@ -247,40 +250,43 @@ fn depth_of_field_blurs_by_the_lens_and_spares_what_is_in_focus() {
 
 #[test]
 fn a_dissolve_mixes_two_pictures_over_what_lay_beneath() {
-    let project = staged(
+    let project = with_prelude(
         r##"layers.define("a") layers.define("b") camera.layers = 0
         card("#ff0000", -2, { layer = "a" }) card("#00ff00", -2, { layer = "b" })
         local view = director.view { camera = scene.camera { layers = { "a" } }, order = 1, clear = "depth" }
         view:dissolve(scene.camera { layers = { "b" } }, 2) director.cut(camera)"##,
     );
     let picture = project.render("--at 1");
-    close(at(&picture, 0.5, 0.5), [128, 128, 0], 2);
+    assert_close(at(&picture, 0.5, 0.5), [128, 128, 0], 2);
     assert_eq!(at(&picture, 0.1, 0.5), BLUE);
 }
 
 #[test]
 fn a_path_shows_as_a_red_line_that_surfaces_hide() {
     let path = r##"card("#00ff00", -2) scene.path { points = { { -9, 0, -4 }, { 9, 0, -4 } }, show = true }"##;
-    let picture = staged(path).render("");
+    let picture = with_prelude(path).render("");
     assert_eq!([at(&picture, 0.1, 0.5), at(&picture, 0.5, 0.5), at(&picture, 0.1, 0.6)], [RED, GREEN, BLUE]);
 }
 
 #[test]
 fn gizmos_and_the_gui_show_only_when_asked_for() {
-    let project = staged(
+    let project = with_prelude(
         r##"director.on("update", function() gizmo.line({ 0, -0.1, 5 }, { 0, -0.1, -50 }, "#00ff00") end)
         director.on("gui", function() ui.panel({ anchor = "top_right" }, function() ui.button("Go") end) end)"##,
     );
-    let spots = |options: &str| {
+    // The spots are on the line, above the horizon where the line must not reach, and on the panel.
+    let marked_spots = |options: &str| {
         let picture = project.render(&format!("--at 0.1 --size 641x360 {options}"));
         [at(&picture, 0.5, 0.4), at(&picture, 0.5, 0.6), at(&picture, 0.9, 0.9)].map(|color| color != BLUE)
     };
-    assert_eq!(["", "--gizmos", "--gui"].map(spots), [[false; 3], [true, false, false], [false, false, true]]);
+    assert_eq!(marked_spots(""), [false, false, false]);
+    assert_eq!(marked_spots("--gizmos"), [true, false, false]);
+    assert_eq!(marked_spots("--gui"), [false, false, true]);
 }
 
 #[test]
 fn a_long_subtitle_keeps_to_the_bottom_third_of_any_shape() {
-    let project = staged(r#"director.subtitle(("many words "):rep(14), 5)"#);
+    let project = with_prelude(r#"director.subtitle(("many words "):rep(14), 5)"#);
     for size in ["640x360", "360x640"] {
         let picture = project.render(&format!("--at 1 --size {size}"));
         let (width, height) = picture.dimensions();
@@ -290,9 +296,10 @@ fn a_long_subtitle_keeps_to_the_bottom_third_of_any_shape() {
     }
 }
 
-/// A glTF file with one mesh of four corners, 2 m across and 3 m down -Z, whose colours are red.
-fn gltf(primitive: serde_json::Value, material: serde_json::Value) -> Project {
-    let project = staged(
+/// A project that shows a glTF square, 2 m across and 3 m down -Z. `primitive` overrides fields of its primitive.
+/// Accessor 2 has red vertex colours.
+fn gltf_square(primitive: serde_json::Value, material: serde_json::Value) -> Project {
+    let project = with_prelude(
         r#"scene.model { file = "a.gltf" } scene.environment { ambient = 0 }
         scene.light { direction = { 0, 0, -1 } }"#,
     );
@@ -306,7 +313,8 @@ fn gltf(primitive: serde_json::Value, material: serde_json::Value) -> Project {
     let accessor =
         |at, kind| json!({ "bufferView": 0, "byteOffset": at, "componentType": 5126, "count": 4, "type": kind });
     let mut positions = accessor(0, "VEC3");
-    (positions["min"], positions["max"]) = (json!([-1, -1, -3]), json!([1, 1, -3]));
+    positions["min"] = json!([-1, -1, -3]);
+    positions["max"] = json!([1, 1, -3]);
     let mut whole = json!({ "mode": 5, "material": 0, "attributes": { "POSITION": 0, "TEXCOORD_0": 1 } });
     whole.as_object_mut().unwrap().extend(primitive.as_object().unwrap().clone());
     let file = json!({
@@ -336,19 +344,19 @@ fn each_part_of_a_material_shows() {
         (json!({ "pbrMetallicRoughness": black, "emissiveFactor": [1, 1, 0], "emissiveTexture": map }), [128, 238, 0]),
         (json!({ "pbrMetallicRoughness": matte, "normalTexture": map, "occlusionTexture": map }), [188; 3]),
     ] {
-        close(at(&gltf(json!({}), material).render(""), 0.5, 0.5), expected, 2);
+        assert_close(at(&gltf_square(json!({}), material).render(""), 0.5, 0.5), expected, 2);
     }
     // The normal map's green is up, so a sun from above meets it squarely.
-    let project = gltf(json!({}), json!({ "pbrMetallicRoughness": matte, "normalTexture": map }));
+    let project = gltf_square(json!({}), json!({ "pbrMetallicRoughness": matte, "normalTexture": map }));
     project.write("main.lua", project.read("main.lua").replace("{ 0, 0, -1 }", "{ 0, -0.866, -0.5 }"));
-    close(at(&project.render(""), 0.5, 0.5), WHITE, 2);
+    assert_close(at(&project.render(""), 0.5, 0.5), WHITE, 2);
 }
 
 #[test]
 fn points_and_lines_are_drawn_in_their_vertex_colours() {
     for (mode, pixels) in [(0, 4..40), (1, 90..120), (5, 2500..2900)] {
         let primitive = json!({ "mode": mode, "attributes": { "POSITION": 0, "COLOR_0": 2 } });
-        let picture = gltf(primitive, json!({})).render("--quality draft");
+        let picture = gltf_square(primitive, json!({})).render("--quality draft");
         let count = picture.pixels().filter(|pixel| pixel.0 == RED).count();
         assert!(pixels.contains(&count), "{count} pixels in mode {mode}");
     }

@@ -20,10 +20,11 @@ impl Project {
         self.ffmpeg(&format!("-f lavfi -i aevalsrc='{formula}':d={seconds}:s={rate} {name}"));
     }
 
-    /// Returns what it has written to its standard output.
-    fn ffmpeg(&self, words: &str) -> Vec<u8> {
+    /// Runs ffmpeg, and returns its standard output.
+    fn ffmpeg(&self, arguments: &str) -> Vec<u8> {
         let mut command = Command::new("ffmpeg");
-        let done = command.current_dir(self.path("")).args(["-nostdin", "-y"]).args(words.split(' ')).output().unwrap();
+        let done =
+            command.current_dir(self.path("")).args(["-nostdin", "-y"]).args(arguments.split(' ')).output().unwrap();
         assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
         done.stdout
     }
@@ -31,7 +32,8 @@ impl Project {
     /// A file's samples as ffmpeg reads them, in stereo.
     fn samples(&self, name: &str) -> Vec<[f32; 2]> {
         let bytes = self.ffmpeg(&format!("-i {name} -ar 48000 -ac 2 -f f32le -"));
-        bytes.as_chunks::<4>().0.iter().map(|it| f32::from_le_bytes(*it)).collect::<Vec<_>>().as_chunks().0.to_vec()
+        let float = |bytes: &[u8]| f32::from_le_bytes(bytes.try_into().unwrap());
+        bytes.chunks_exact(8).map(|sample| [float(&sample[..4]), float(&sample[4..])]).collect()
     }
 
     fn mix(&self, options: &str) -> Vec<[f32; 2]> {
@@ -40,10 +42,12 @@ impl Project {
     }
 }
 
+/// The numbers of the samples that are loud on the left.
 fn loud(samples: &[[f32; 2]]) -> Vec<usize> {
     (0..samples.len()).filter(|at| samples[*at][0].abs() > 0.2).collect()
 }
 
+/// The highest level on the left and on the right.
 fn peak(samples: &[[f32; 2]]) -> [f32; 2] {
     [0, 1].map(|side| samples.iter().map(|sample| sample[side].abs()).fold(0.0, f32::max))
 }
@@ -82,10 +86,10 @@ fn any_ranges_of_a_long_file_of_any_format_join_into_the_whole() {
         assert!(whole.len() == 9 * RATE && whole == joined, "{name}");
         // By 2 s it has faded in, and is on the left.
         let sweep = |at: usize| 4.321 + at as f64 / RATE as f64;
-        let is_true = |at: usize| {
+        let matches_sweep = |at: usize| {
             (f64::from(whole[at][0]) - (900.0 * sweep(at) * (1.0 + sweep(at) / 9.0)).sin() / 3.0).abs() < 0.05
         };
-        assert!((2 * RATE..3 * RATE).all(is_true), "{name}");
+        assert!((2 * RATE..3 * RATE).all(matches_sweep), "{name}");
         assert!(peak(&whole[RATE * 84 / 10..])[1] > 0.1 && peak(&whole[RATE * 861 / 100..]) == [0.0; 2], "{name}");
     }
 }
@@ -100,8 +104,8 @@ fn surround_is_mixed_down_and_a_cut_does_not_click() {
     assert!(mix[0] == [0.0; 2] && mix.windows(2).all(|pair| (pair[1][1] - pair[0][1]).abs() < 0.002));
 }
 
-/// Holds a file's length to these frames, and two turns of it as a loop to these samples.
-fn plays_as(project: &Project, name: &str, expected: &[[f32; 2]], within: f32) {
+/// Checks that a file has the expected length, and that looping it twice gives the expected samples twice.
+fn assert_plays_as(project: &Project, name: &str, expected: &[[f32; 2]], within: f32) {
     project.write("main.lua", format!("print(director.sound('{name}').duration * {RATE})"));
     let frames: f64 = project.printed(0.0)[0].parse().unwrap();
     assert_eq!(frames.round() as usize, expected.len(), "{name}");
@@ -130,18 +134,19 @@ fn every_format_has_the_samples_and_the_length_that_ffmpeg_gives() {
     ];
     let copied =
         ["-ss 1 -i a.flac -c copy end.flac", "-i a.flac -t 1 -c copy start.flac", "-ss 1 -i a.mp3 -c copy end.mp3"];
-    let commands = encoded.map(|words| format!("-i all.wav {words}")).into_iter().chain(copied.map(String::from));
-    for words in commands {
-        project.ffmpeg(&words);
-        let name = words.rsplit(' ').next().unwrap();
-        plays_as(&project, name, &project.samples(name), if name == "a.opus" { 0.02 } else { 1e-3 });
+    let commands =
+        encoded.map(|arguments| format!("-i all.wav {arguments}")).into_iter().chain(copied.map(String::from));
+    for arguments in commands {
+        project.ffmpeg(&arguments);
+        let name = arguments.rsplit(' ').next().unwrap();
+        assert_plays_as(&project, name, &project.samples(name), if name == "a.opus" { 0.02 } else { 1e-3 });
     }
     let whole = project.samples("all.wav");
-    plays_as(&project, "piped.wav", &whole, 1e-3);
+    assert_plays_as(&project, "piped.wav", &whole, 1e-3);
     // What follows an RF64's samples is no sound.
     let rf64 = std::fs::read(project.path("rf64.wav")).unwrap();
     project.write("noted.wav", [&rf64[..], b"iXML\x0c\0\0\0<BWFXML/>   "].concat());
-    plays_as(&project, "noted.wav", &whole, 1e-3);
+    assert_plays_as(&project, "noted.wav", &whole, 1e-3);
     // Nor are the tags at a file's end, here a picture in an APE tag and then an ID3v1.
     let mut picture = vec![0; 100_000];
     fastrand::Rng::with_seed(7).fill(&mut picture);
@@ -149,11 +154,11 @@ fn every_format_has_the_samples_and_the_length_that_ffmpeg_gives() {
     let tags = [&picture[..], b"APETAGEX", &footer, b"TAG", &[0; 125]].concat();
     for name in ["a.mp3", "a.flac"] {
         project.write("tagged", [std::fs::read(project.path(name)).unwrap(), tags.clone()].concat());
-        plays_as(&project, "tagged", &project.samples(name), 1e-3);
+        assert_plays_as(&project, "tagged", &project.samples(name), 1e-3);
     }
     // An older ffmpeg plays the padding at the end of an M4A.
     project.ffmpeg("-i all.wav a.m4a");
-    plays_as(&project, "a.m4a", &project.samples("a.m4a")[..whole.len()], 1e-3);
+    assert_plays_as(&project, "a.m4a", &project.samples("a.m4a")[..whole.len()], 1e-3);
 }
 
 #[test]
@@ -164,7 +169,7 @@ fn every_format_of_surround_is_mixed_down_from_its_true_channels() {
     for name in ["six.ogg", "six.opus", "six.flac", "six.aiff"] {
         project.synthesise(name, &tones.join("|"), 1.5, 48_000);
         project.ffmpeg(&format!("-i {name} -af {downmix} stereo.wav"));
-        plays_as(&project, name, &project.samples("stereo.wav"), 2e-3);
+        assert_plays_as(&project, name, &project.samples("stereo.wav"), 2e-3);
     }
     project.synthesise("six.m4a", &tones.join("|"), 1.0, 48_000);
     project.write("main.lua", "director.sound('six.m4a')");
@@ -202,11 +207,11 @@ fn a_loud_mix_keeps_its_shape_and_its_ranges_still_join() {
     project.synthesise("b.wav", "0.9*sin(2*PI*400*(t+1.002))", 0.5, 48_000);
     let whole = project.mix("");
     let tone = |at: usize| (std::f64::consts::TAU * 400.0 * at as f64 / RATE as f64).sin();
-    let has_height = |samples: std::ops::Range<usize>, height: f64| {
-        samples.into_iter().all(|at| (f64::from(whole[at][0]) - height * tone(at)).abs() < 1e-3)
+    let has_amplitude = |samples: std::ops::Range<usize>, amplitude: f64| {
+        samples.into_iter().all(|at| (f64::from(whole[at][0]) - amplitude * tone(at)).abs() < 1e-3)
     };
-    assert!(peak(&whole)[0] < 0.96 && has_height(RATE * 11 / 10..RATE * 14 / 10, 0.95));
-    assert!(has_height(0..RATE - 200, 0.9) && has_height(2 * RATE..3 * RATE, 0.9));
+    assert!(peak(&whole)[0] < 0.96 && has_amplitude(RATE * 11 / 10..RATE * 14 / 10, 0.95));
+    assert!(has_amplitude(0..RATE - 200, 0.9) && has_amplitude(2 * RATE..3 * RATE, 0.9));
     let ranges = ["--to 1", "--from 1 --to 1.25", "--from 1.25 --to 1.75", "--from 1.75"];
     assert!(ranges.map(|range| project.mix(range)).concat() == whole);
 }
@@ -254,7 +259,8 @@ fn saving_a_recording_retimes_the_scene() {
     project.synthesise("long.flac", "sin(900*t)", 2.0, 8000);
     project.write("voices/one.flac", std::fs::read(project.path("long.flac")).unwrap());
     let line = watch.until(|line| line["subtitle"] == "One.");
-    assert_eq!((&line["sounds"][0]["sound"], &line["sounds"][0]["from"]), (&json!("voices/one.flac"), &json!(1.5)));
+    assert_eq!(line["sounds"][0]["sound"], "voices/one.flac");
+    assert_eq!(line["sounds"][0]["from"], 1.5);
 }
 
 #[test]
@@ -265,7 +271,8 @@ fn a_game_is_told_of_sounds_and_lines_and_of_those_that_are_skipped() {
     );
     project.synthesise("a.wav", "0", 1.0, 8000);
     let lines = project.trace("--fps 4 --to 1");
-    let [sound, said] = [1, 2].map(|at| &lines[0]["events"][at]);
+    let sound = &lines[0]["events"][1];
+    let said = &lines[0]["events"][2];
     assert_eq!(json!([sound["sound"], sound["at"], sound["skipped"]]), json!(["a.wav", [1.0, 2.0, 3.0], false]));
     assert_eq!(
         json!([said["actor"], said["text"], said["seconds"], said["voice"]]),
