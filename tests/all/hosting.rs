@@ -27,7 +27,9 @@ fn step(director: &mut Director, dt: f64, events: &[Input]) -> Reply {
 
 /// A wall at z = 3, which faces the origin.
 fn wall(cast: &Cast) -> Option<Hit> {
-    let [start, end] = [cast.from, cast.to].map(|point| 3.0 - cast.radius - point[2]);
+    let gap_at = |point: [f64; 3]| 3.0 - cast.radius - point[2];
+    let start = gap_at(cast.from);
+    let end = gap_at(cast.to);
     let length = cast.from.iter().zip(cast.to).map(|(from, to)| (from - to).powi(2)).sum::<f64>().sqrt();
     (end < 0.0 && end < start)
         .then(|| Hit { distance: length * start.max(0.0) / (start - end), normal: [0.0, 0.0, -1.0] })
@@ -61,7 +63,8 @@ fn a_smooth_camera_asks_a_game_few_casts_and_ends_where_it_would_in_its_own_scen
     }
 }
 
-fn story(replies: &[Reply]) -> String {
+/// `<` and `>` stand for a sequence's start and end. A marker that was skipped is in brackets.
+fn event_names(replies: &[Reply]) -> String {
     let word = |event: &Event| match event {
         Event::Marker { name, skipped: true } => format!("({name})"),
         Event::Emit { name, .. } | Event::Marker { name, .. } => name.clone(),
@@ -110,7 +113,7 @@ fn events_of_an_empty_step_wait_and_a_hitch_counts_as_a_second() {
 }
 
 #[test]
-fn a_fault_stops_only_its_own_code_and_is_told_once() {
+fn a_fault_stops_only_its_own_code_and_is_reported_once() {
     for faulty in [
         "director.on('update', work)",
         "director.spawn(function() while true do work() wait() end end)",
@@ -122,8 +125,8 @@ fn a_fault_stops_only_its_own_code_and_is_told_once() {
                   if time.now > 0.504 then {fault} end camera.position = {{ time.now, 0, 0 }} end
                 {faulty} director.on('update', function() hero.position = {{ 0, time.now, 0 }} end)"
             ));
-            let told = director.step(Step { dt: 0.75, events: &[] }).error.unwrap().to_string();
-            assert!(told.starts_with("main.lua:3") && told.contains(cause), "{told}");
+            let error = director.step(Step { dt: 0.75, events: &[] }).error.unwrap().to_string();
+            assert!(error.starts_with("main.lua:3") && error.contains(cause), "{error}");
             let camera = step(&mut director, 0.25, &[]).main().unwrap().pose.position;
             assert_eq!((camera[0], director.node("hero").unwrap().position[1]), (0.5, 1.0));
         }
@@ -135,15 +138,15 @@ const INTRO: &str = "director.sequence('intro', function()
 
 #[test]
 fn a_skip_sends_all_events_and_a_stop_only_the_end() {
-    for (request, told) in [(Input::Skip, "< a (b) door done >"), (Input::Stop, "< a >")] {
+    for (request, expected) in [(Input::Skip, "< a (b) door done >"), (Input::Stop, "< a >")] {
         let mut director = hosted(INTRO);
         let replies = [Input::Play("intro", &Json::Null), request].map(|input| step(&mut director, 0.1, &[input]));
-        assert_eq!(story(&replies), told);
+        assert_eq!(event_names(&replies), expected);
     }
 }
 
 #[test]
-fn a_game_hears_of_each_event_once_however_a_save_retimes_it() {
+fn a_game_gets_each_event_once_however_a_save_retimes_it() {
     for (old, new) in [("wait(1)", "wait(2)"), ("wait(2)", "wait(0.1)"), ("wait(1)", "wait(0.2)")] {
         let project = Project::new(&format!("{HERO}{INTRO}"));
         let mut director = Director::load(project.path("main.lua"), Settings::default()).unwrap();
@@ -152,7 +155,7 @@ fn a_game_hears_of_each_event_once_however_a_save_retimes_it() {
         project.write("main.lua", project.read("main.lua").replace(old, new));
         director.reload().unwrap();
         replies.extend((0..4).map(|_| step(&mut director, 1.0, &[])));
-        assert_eq!(story(&replies), "< a b door done >", "with {new}");
+        assert_eq!(event_names(&replies), "< a b door done >", "with {new}");
     }
 }
 
@@ -172,7 +175,7 @@ fn a_stand_in_outlasts_a_save_and_its_camera_outlasts_it() {
 }
 
 #[test]
-fn a_playtest_repeats_at_the_desk_with_the_games_walls() {
+fn a_playtest_repeats_with_the_games_walls_and_no_game() {
     let project = Project::new(&format!(
         "{HERO}scene.camera {{ rig = {{ rigs.third_person {{ target = hero }} }} }}
         game.on('hit', function() director.impulse {{ strength = 0.1 }} game.emit('shaken', math.random(99)) end)"

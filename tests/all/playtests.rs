@@ -167,7 +167,7 @@ fn a_replay_reads_the_storage_that_the_game_began_with_and_writes_none() {
     project.write("lens.json", r#"{"fov": 20}"#);
     project.write("late.json", r#"{"more": 0}"#);
     let lenses: Vec<Json> =
-        project.trace(&format!("{REPLAY} --fps 4")).iter().map(|it| view(it)["fov"].clone()).collect();
+        project.trace(&format!("{REPLAY} --fps 4")).iter().map(|line| view(line)["fov"].clone()).collect();
     near(&json!(lenses), &[70.0, 70.0, 70.0, 65.0], 1e-9);
     assert_eq!(project.read("lens.json"), r#"{"fov": 20}"#);
 }

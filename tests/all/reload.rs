@@ -20,7 +20,8 @@ impl Session {
         let project = Project::new(&script.replace('$', part));
         let mut director = Director::load(project.path("main.lua"), Settings::default()).unwrap();
         director.advance(119.0 / 120.0).unwrap();
-        [true, false].into_iter().for_each(|down| director.send(Input::Key("g", down)).unwrap());
+        director.send(Input::Key("g", true)).unwrap();
+        director.send(Input::Key("g", false)).unwrap();
         director.advance(121.0 / 120.0).unwrap();
         Session { project, script, director }
     }

@@ -26,7 +26,7 @@ director.on('update', function(dt)
 end)
 ";
 
-fn line(random: &mut Rng) -> String {
+fn random_line(random: &mut Rng) -> String {
     let camera = random.u8(1..=4);
     let seconds = f64::from(random.u32(1..900)) / 1000.0;
     match random.u8(0..13) {
@@ -60,18 +60,18 @@ fn script(lines: &[String], from_start: bool) -> String {
 fn play(project: &Project, seed: u64, from_start: bool) -> (Director, Vec<String>) {
     let mut director = Director::load(project.path("main.lua"), Settings::default()).unwrap();
     let mut random = Rng::with_seed(seed);
-    let frames = (1..=100).map(|frame| {
+    let mut frames = Vec::new();
+    for frame in 1..=100 {
         director.send(Input::Mouse(random.f64() * 40.0 - 20.0, random.f64() * 10.0 - 5.0)).unwrap();
         director.send(Input::Key("w", random.u8(..4) == 0)).unwrap();
         director.send(Input::Key("g", frame == 10 && !from_start)).unwrap();
         director.advance(0.03).unwrap();
-        seen(&director)
-    });
-    let frames = frames.collect();
+        frames.push(describe_frame(&director));
+    }
     (director, frames)
 }
 
-fn seen(director: &Director) -> String {
+fn describe_frame(director: &Director) -> String {
     format!(
         "{:?}",
         (director.camera(), director.node("hero"), director.node("friend"), director.subtitle(), director.sequence())
@@ -83,23 +83,20 @@ fn seeking_and_saving_give_what_playing_gives() {
     for seed in 0..16 {
         let mut random = Rng::with_seed(seed);
         let from_start = seed % 2 == 0;
-        let mut lines: Vec<String> = (0..14).map(|_| line(&mut random)).collect();
+        let mut lines: Vec<String> = (0..14).map(|_| random_line(&mut random)).collect();
         let project = Project::new(&script(&lines, from_start));
         let (mut director, played) = play(&project, seed, from_start);
         for frame in [random.usize(10..100), random.usize(10..100), random.usize(1..100), 100] {
             director.seek(frame as f64 * 0.03).unwrap();
-            assert_eq!(seen(&director), played[frame - 1], "seed {seed}, sought to frame {frame}");
+            assert_eq!(describe_frame(&director), played[frame - 1], "seed {seed}, sought to frame {frame}");
         }
         for _ in 0..2 {
             let edited = random.usize(..8);
-            lines[edited] = line(&mut random);
+            lines[edited] = random_line(&mut random);
             project.write("main.lua", script(&lines, from_start));
             director.reload().unwrap();
-            assert_eq!(
-                seen(&director),
-                play(&project, seed, from_start).1[99],
-                "seed {seed}, with line {edited} edited"
-            );
+            let (_, played_cold) = play(&project, seed, from_start);
+            assert_eq!(describe_frame(&director), played_cold[99], "seed {seed}, with line {edited} edited");
         }
     }
 }
@@ -108,7 +105,7 @@ fn seeking_and_saving_give_what_playing_gives() {
 fn a_range_is_part_of_the_whole_byte_for_byte() {
     for (seed, fps) in [(20, "24"), (21, "30000/1001"), (22, "144")] {
         let mut random = Rng::with_seed(seed);
-        let lines: Vec<String> = (0..14).map(|_| line(&mut random)).collect();
+        let lines: Vec<String> = (0..14).map(|_| random_line(&mut random)).collect();
         let project = Project::with_input(&script(&lines, true), &press(0.4, "w", 1.0));
         let trace = |range: &str| project.succeeds(&format!("trace main.lua --node hero --fps {fps} {range}")).stdout;
         assert_eq!(trace("--to 1.3") + &trace("--from 1.3 --to 3"), trace("--to 3"));

@@ -51,7 +51,7 @@ fn a_file_that_was_missing_is_loaded_when_it_comes_even_in_a_new_folder() {
 }
 
 #[test]
-fn a_broken_save_is_told_of_and_the_last_good_version_plays_on() {
+fn a_broken_save_is_reported_and_the_last_good_version_plays_on() {
     let project = Project::new(&lens(10));
     let watch = project.watch("");
     watch.until(|_| true);

@@ -7,14 +7,15 @@ signal frame_done
 const Director = preload("res://addons/shotcaller/shotcaller.gd")
 
 ## How long a trial waits for something that must come. It is no measure of speed.
-const PATIENCE_MSEC: int = 30000
+const TIMEOUT_MSEC: int = 30000
 
 var game: Node3D
 var director: Director
 var hero: CharacterBody3D
 var camera: Camera3D
 var reply: Dictionary = {}
-var story: Array[String] = []
+## What the Shotcaller node has emitted, in order.
+var signals: Array[String] = []
 var faults: Array[String] = []
 var failures: int = 0
 
@@ -43,23 +44,23 @@ func begin(settings: Dictionary = {}) -> void:
 	hero = game.get_node("Hero")
 	camera = game.get_node("Camera")
 	reply = {}
-	story.clear()
+	signals.clear()
 	faults.clear()
 	# A busy machine must not make a reply late.
 	director.wait_seconds = 10.0
 	for property: String in settings:
 		director.set(property, settings[property])
 	director.stepped.connect(func(latest: Dictionary) -> void: reply = latest)
-	director.sequence_began.connect(func(named: String) -> void: story.append("begin " + named))
-	director.sequence_ended.connect(func(named: String) -> void: story.append("end " + named))
-	director.cut.connect(func(named: String) -> void: story.append("cut " + named))
-	director.marker_reached.connect(func(named: String, _skipped: bool) -> void: story.append("marker " + named))
-	director.emitted.connect(func(named: String, _value: Variant) -> void: story.append("emit " + named))
+	director.sequence_began.connect(func(named: String) -> void: signals.append("begin " + named))
+	director.sequence_ended.connect(func(named: String) -> void: signals.append("end " + named))
+	director.cut.connect(func(named: String) -> void: signals.append("cut " + named))
+	director.marker_reached.connect(func(named: String, _skipped: bool) -> void: signals.append("marker " + named))
+	director.emitted.connect(func(named: String, _value: Variant) -> void: signals.append("emit " + named))
 	director.failed.connect(func(source: String, message: String) -> void: faults.append(source + " " + message))
 	root.add_child(game)
 	await until("the first reply comes", func() -> bool: return not reply.is_empty())
 	await seconds(0.5)
-	story.clear()
+	signals.clear()
 
 
 ## Waits on the game's clock.
@@ -69,10 +70,10 @@ func seconds(length: float) -> void:
 
 
 func until(claim: String, holds: Callable) -> void:
-	var deadline: int = Time.get_ticks_msec() + PATIENCE_MSEC
+	var deadline: int = Time.get_ticks_msec() + TIMEOUT_MSEC
 	while not holds.call() and Time.get_ticks_msec() < deadline:
 		await frame_done
-	check(claim, holds.call(), [story, faults])
+	check(claim, holds.call(), [signals, faults])
 
 
 func check(claim: String, holds: bool, seen: Variant) -> void:

@@ -50,20 +50,22 @@ func _cutscene() -> bool:
 	await until("the door sounds", func() -> bool: return _sounding() == ["door.ogg"])
 	var rumble: Node3D = director.sounds.players.values()[0]
 	check("from where it is", rumble.position.is_equal_approx(Vector3(0, 1.8, -12)), rumble.position)
-	await until("the cutscene ends", func() -> bool: return "end gate" in story)
+	await until("the cutscene ends", func() -> bool: return "end gate" in signals)
 	var expected: Array[String] = ["begin gate", "cut wide", "cut face", "marker door", "emit open_door", "cut door"]
-	check("its signals come in order", story == expected + ["end gate"], story)
+	check("its signals come in order", signals == expected + ["end gate"], signals)
 	var door: Node3D = game.get_node("Door")
 	check("the door is open", door.position.y < -1.8, door.position)
 	check("play has the camera back", reply["views"][0]["camera"] == "play" and faults.is_empty(), [reply, faults])
 	for ending: Callable in [director.skip, director.stop]:
 		director.play("gate")
 		await seconds(0.5)
-		story.clear()
+		signals.clear()
 		ending.call()
 		await seconds(0.1)
-		var opened: bool = "emit open_door" in story
-		check("%s ends it" % ending.get_method(), "end gate" in story and opened == (ending == director.skip), story)
+		var opened: bool = "emit open_door" in signals
+		check(
+			"%s ends it" % ending.get_method(), "end gate" in signals and opened == (ending == director.skip), signals
+		)
 		check("and leaves no sound", _sounding().is_empty(), _sounding())
 	return true
 
@@ -110,7 +112,7 @@ func _restarts() -> bool:
 	var frame: int = Engine.get_process_frames()
 	await _restart("a hung process is started again", "-STOP")
 	check("the game went on meanwhile", Engine.get_process_frames() > frame + 20, Engine.get_process_frames() - frame)
-	check("the cutscene that was lost has ended", "end gate" in story and hero.is_physics_processing(), story)
+	check("the cutscene that was lost has ended", "end gate" in signals and hero.is_physics_processing(), signals)
 	return true
 
 
@@ -124,7 +126,7 @@ func _replay() -> bool:
 	_feed(InputEventMouseMotion.new(), {"screen_relative": Vector2(120, 0)})
 	await seconds(0.5)
 	director.play("gate")
-	await until("the recorded cutscene ends", func() -> bool: return "end gate" in story)
+	await until("the recorded cutscene ends", func() -> bool: return "end gate" in signals)
 	game.free()
 
 	var rate: int = roundi(reply["frame"] / reply["time"])

@@ -2,7 +2,9 @@ extends RefCounted
 ## Turns Godot's keys, mouse and gamepads into the protocol's events.
 
 const PLAYERS: int = 4
-## Letters, digits and these go by the character on a US keyboard.
+## How far a trigger must be pulled, from 0 to 1, to count as a pressed button.
+const TRIGGER_THRESHOLD: float = 0.5
+## Letters, digits and these keys are named by their characters on a US keyboard.
 const PUNCTUATION: String = "-=[]\\;',./`"
 const KEYS: Dictionary[Key, String] = {
 	KEY_SPACE: "space",
@@ -58,11 +60,13 @@ const TRIGGERS: Dictionary[JoyAxis, String] = {
 	JOY_AXIS_TRIGGER_RIGHT: "right_trigger",
 }
 
-var _queued: Array[Dictionary] = []
-## Each thing that is held, and how to ask whether it still is. A menu or a pause can swallow the event of a release.
+var _queued_events: Array[Dictionary] = []
+## Each key or button that is held, and how to ask whether it still is. A menu or a pause can swallow a release.
 var _held: Dictionary[Dictionary, Callable] = {}
+## The tilt that was last sent. A key is a stick's name and its device.
 var _sticks: Dictionary[Array, Vector2] = {}
 var _mouse: Vector2 = Vector2.ZERO
+## It is infinite if the pointer has not moved since the last step.
 var _pointer: Vector2 = Vector2.INF
 
 
@@ -76,55 +80,61 @@ static func key_name(code: Key) -> String:
 	return KEYS.get(code, "")
 
 
-func take(event: InputEvent, picture: Vector2) -> void:
+## [param picture] is the size of the viewport.
+func add_input(event: InputEvent, picture: Vector2) -> void:
 	if event is InputEventMouseMotion:
 		var motion: InputEventMouseMotion = event
 		_mouse += motion.screen_relative
 		_pointer = motion.position / picture
 	elif event is InputEventJoypadMotion:
-		var lever: InputEventJoypadMotion = event
-		if TRIGGERS.has(lever.axis) and _is_pulled(lever.device, lever.axis):
-			_press_pad(TRIGGERS[lever.axis], lever.device, _is_pulled.bind(lever.device, lever.axis))
+		var motion: InputEventJoypadMotion = event
+		if TRIGGERS.has(motion.axis) and _is_pulled(motion.device, motion.axis):
+			_press_pad(TRIGGERS[motion.axis], motion.device, _is_pulled.bind(motion.device, motion.axis))
 	elif event.is_pressed() and not event.is_echo():
-		_take_press(event)
+		_add_press(event)
 
 
-## What has happened since the last call. When it is not [param listening], all is let go.
-func events(listening: bool) -> Array[Dictionary]:
+## What has happened since the last call. Without [param listening], every control is released.
+func take_events(listening: bool) -> Array[Dictionary]:
 	for control: Dictionary in _held.keys():
 		if not listening or not _held[control].call():
 			_held.erase(control)
-			_queued.append(control.merged({"down": false}))
+			_queued_events.append(control.merged({"down": false}))
 	if _mouse != Vector2.ZERO:
-		_queued.append({"mouse": [_mouse.x, _mouse.y]})
+		_queued_events.append({"mouse": [_mouse.x, _mouse.y]})
 	if _pointer.is_finite():
-		_queued.append({"pointer": [_pointer.x, 1.0 - _pointer.y]})
+		_queued_events.append({"pointer": [_pointer.x, 1.0 - _pointer.y]})
 	for device: int in PLAYERS:
-		var zoom: float = Input.get_joy_axis(device, JOY_AXIS_TRIGGER_RIGHT)
-		zoom -= Input.get_joy_axis(device, JOY_AXIS_TRIGGER_LEFT)
-		_lean("move", device, _stick(device, JOY_AXIS_LEFT_X, JOY_AXIS_LEFT_Y) * float(listening))
-		_lean("look", device, _stick(device, JOY_AXIS_RIGHT_X, JOY_AXIS_RIGHT_Y) * float(listening))
-		_lean("zoom", device, Vector2(zoom, 0.0) * float(listening))
-	var result: Array[Dictionary] = _queued
-	_clear_motion()
+		_read_sticks(device, listening)
+	var result: Array[Dictionary] = _queued_events
+	_clear_pending()
 	return result
 
 
 ## For a new process, which must be told what is held and nothing of what it missed.
 func start_afresh() -> void:
-	_clear_motion()
+	_clear_pending()
 	_sticks.clear()
 	for control: Dictionary in _held:
-		_queued.append(control.merged({"down": true}))
+		_queued_events.append(control.merged({"down": true}))
 
 
-func _clear_motion() -> void:
-	_queued = []
+func _read_sticks(device: int, listening: bool) -> void:
+	var gain: float = 1.0 if listening else 0.0
+	var zoom_in: float = Input.get_joy_axis(device, JOY_AXIS_TRIGGER_RIGHT)
+	var zoom_out: float = Input.get_joy_axis(device, JOY_AXIS_TRIGGER_LEFT)
+	_set_tilt("move", device, _stick_tilt(device, JOY_AXIS_LEFT_X, JOY_AXIS_LEFT_Y) * gain)
+	_set_tilt("look", device, _stick_tilt(device, JOY_AXIS_RIGHT_X, JOY_AXIS_RIGHT_Y) * gain)
+	_set_tilt("zoom", device, Vector2(zoom_in - zoom_out, 0.0) * gain)
+
+
+func _clear_pending() -> void:
+	_queued_events = []
 	_mouse = Vector2.ZERO
 	_pointer = Vector2.INF
 
 
-func _take_press(event: InputEvent) -> void:
+func _add_press(event: InputEvent) -> void:
 	if event is InputEventKey:
 		var code: Key = (event as InputEventKey).physical_keycode
 		if not key_name(code).is_empty():
@@ -134,7 +144,7 @@ func _take_press(event: InputEvent) -> void:
 		if BUTTONS.has(click.button_index):
 			_press({"button": BUTTONS[click.button_index]}, Input.is_mouse_button_pressed.bind(click.button_index))
 		elif WHEEL.has(click.button_index):
-			_queued.append({"scroll": WHEEL[click.button_index] * (click.factor if click.factor > 0.0 else 1.0)})
+			_queued_events.append({"scroll": WHEEL[click.button_index] * (click.factor if click.factor > 0.0 else 1.0)})
 	elif event is InputEventJoypadButton:
 		var button: JoyButton = (event as InputEventJoypadButton).button_index
 		if PAD.has(button):
@@ -149,18 +159,18 @@ func _press_pad(button: String, device: int, is_held: Callable) -> void:
 func _press(control: Dictionary, is_held: Callable) -> void:
 	if not _held.has(control):
 		_held[control] = is_held
-		_queued.append(control.merged({"down": true}))
+		_queued_events.append(control.merged({"down": true}))
 
 
 func _is_pulled(device: int, trigger: JoyAxis) -> bool:
-	return Input.get_joy_axis(device, trigger) > 0.5
+	return Input.get_joy_axis(device, trigger) > TRIGGER_THRESHOLD
 
 
-func _stick(device: int, x: JoyAxis, y: JoyAxis) -> Vector2:
+func _stick_tilt(device: int, x: JoyAxis, y: JoyAxis) -> Vector2:
 	return Vector2(Input.get_joy_axis(device, x), -Input.get_joy_axis(device, y))
 
 
-func _lean(axis: String, device: int, value: Vector2) -> void:
+func _set_tilt(axis: String, device: int, value: Vector2) -> void:
 	if value != _sticks.get([axis, device], Vector2.ZERO):
 		_sticks[[axis, device]] = value
-		_queued.append({"axis": axis, "value": [value.x, value.y], "player": device + 1})
+		_queued_events.append({"axis": axis, "value": [value.x, value.y], "player": device + 1})

@@ -1,12 +1,15 @@
 extends RefCounted
-## A child process that trades lines of JSON. Nothing here blocks past the deadline that it is given.
+## A child process that reads and writes lines of JSON. Nothing here blocks past the deadline that it is given.
 
 ## Godot does not say how much of a failed write went through, and a write this small is all or nothing.
 const ATOMIC_BYTES: int = 512
 const READ_BYTES: int = 65536
 ## An answer usually comes sooner than a sleep would end, so the first part of a wait spins.
 const SPIN_USEC: int = 300
+const SLEEP_USEC: int = 20
+## How long a process gets to end by itself.
 const EXIT_MSEC: int = 200
+const NEWLINE: int = 10
 
 var pid: int = -1
 
@@ -24,13 +27,13 @@ func open(program: String, arguments: PackedStringArray) -> void:
 	_stderr = child.get("stderr")
 
 
-## Ends the process. It first gets a moment to see its input close, so that it can finish a recording.
-func close(patiently: bool) -> void:
+## Ends the process. With [param waits], it first gets a moment to see its input close and finish a recording.
+func close(waits: bool) -> void:
 	if pid < 0:
 		return
 	_print_stderr()
 	_stdio.close()
-	var deadline: int = Time.get_ticks_msec() + (EXIT_MSEC if patiently else 0)
+	var deadline: int = Time.get_ticks_msec() + (EXIT_MSEC if waits else 0)
 	while is_running() and Time.get_ticks_msec() < deadline:
 		OS.delay_msec(1)
 	if is_running():
@@ -58,7 +61,7 @@ func receive(deadline: int) -> Dictionary:
 		_write()
 		_unread.append_array(_stdio.get_buffer(READ_BYTES))
 		_print_stderr()
-		var end: int = _unread.find(10)
+		var end: int = _unread.find(NEWLINE)
 		if end >= 0:
 			var message: Variant = JSON.parse_string(_unread.slice(0, end).get_string_from_utf8())
 			_unread = _unread.slice(end + 1)
@@ -69,7 +72,7 @@ func receive(deadline: int) -> Dictionary:
 		if now - began > SPIN_USEC:
 			if not is_running():
 				break
-			OS.delay_usec(20)
+			OS.delay_usec(SLEEP_USEC)
 	return {}
 
 
@@ -84,7 +87,7 @@ func _write() -> void:
 ## The process would block if this pipe filled up.
 func _print_stderr() -> void:
 	_unprinted.append_array(_stderr.get_buffer(READ_BYTES))
-	var end: int = -1 if _unprinted.is_empty() else _unprinted.rfind(10)
+	var end: int = -1 if _unprinted.is_empty() else _unprinted.rfind(NEWLINE)
 	if end >= 0:
 		print(_unprinted.slice(0, end).get_string_from_utf8())
 		_unprinted = _unprinted.slice(end + 1)

@@ -1,5 +1,5 @@
 extends RefCounted
-## Trades steps for replies with `shotcaller serve`, and says when it is lost and when to start it again.
+## Sends steps to `shotcaller serve` and reads its replies. It notices when the process is lost, and times the restart.
 
 signal lost(reason: String)
 
@@ -7,10 +7,13 @@ const Pipe = preload("pipe.gd")
 
 ## How long a frame waits for a reply that was already late in an earlier frame.
 const LATE_WAIT_USEC: int = 2000
+## The delay before a restart doubles from the first of these to the last, while the process keeps failing.
 const FIRST_RETRY_MSEC: int = 250
 const LAST_RETRY_MSEC: int = 8000
 ## A process that lasted this long was healthy, so the back-off starts afresh after it.
 const HEALTHY_MSEC: int = 10000
+## The most that one frame adds to the process's silence, since the game itself may have been paused or at a breakpoint.
+const LONGEST_FRAME_SECONDS: float = 0.25
 
 var pipe: Pipe = Pipe.new()
 ## Whether a step has been sent and not yet answered.
@@ -27,7 +30,7 @@ func is_up() -> bool:
 	return pipe.pid >= 0
 
 
-func is_due() -> bool:
+func should_start() -> bool:
 	return not is_up() and Time.get_ticks_msec() >= _retry_at
 
 
@@ -35,7 +38,7 @@ func start(program: String, arguments: PackedStringArray) -> void:
 	_started_at = Time.get_ticks_msec()
 	pipe.open(program, arguments)
 	if not is_up():
-		_lose("could not be started")
+		_give_up("could not be started")
 
 
 func stop() -> void:
@@ -43,8 +46,8 @@ func stop() -> void:
 	busy = false
 
 
-## Sends a step and waits a while for its reply, which is empty if it is late. [method collect] then gets it.
-func ask(step: Dictionary, cast: Callable, wait_seconds: float) -> Dictionary:
+## Sends a step and waits a while for its reply, which is empty if it is late. [method late_reply] then gets it.
+func send_step(step: Dictionary, cast: Callable, wait_seconds: float) -> Dictionary:
 	busy = true
 	_silent_seconds = 0.0
 	_polled_at = Time.get_ticks_msec()
@@ -53,17 +56,17 @@ func ask(step: Dictionary, cast: Callable, wait_seconds: float) -> Dictionary:
 
 
 ## The reply to the step that is late, or an empty one. A process that stays silent for too long is ended.
-func collect(cast: Callable, hang_seconds: float) -> Dictionary:
-	# A breakpoint or a pause in the game is not the process's silence, so no one gap counts for much.
+func late_reply(cast: Callable, hang_seconds: float) -> Dictionary:
 	var now: int = Time.get_ticks_msec()
-	_silent_seconds += minf((now - _polled_at) / 1000.0, 0.25)
+	_silent_seconds += minf((now - _polled_at) / 1000.0, LONGEST_FRAME_SECONDS)
 	_polled_at = now
 	var reply: Dictionary = _receive(cast, LATE_WAIT_USEC)
 	if busy and _silent_seconds > hang_seconds:
-		_lose("gave no answer for %s s" % hang_seconds)
+		_give_up("gave no answer for %s s" % hang_seconds)
 	return reply
 
 
+## Answers casts until the reply comes, or the time is up.
 func _receive(cast: Callable, wait_usec: int) -> Dictionary:
 	var deadline: int = Time.get_ticks_usec() + wait_usec
 	var message: Dictionary = pipe.receive(deadline)
@@ -75,11 +78,11 @@ func _receive(cast: Callable, wait_usec: int) -> Dictionary:
 		busy = false
 		return message
 	if not pipe.is_running():
-		_lose("ended with status %d" % OS.get_process_exit_code(pipe.pid))
+		_give_up("ended with status %d" % OS.get_process_exit_code(pipe.pid))
 	return {}
 
 
-func _lose(reason: String) -> void:
+func _give_up(reason: String) -> void:
 	pipe.close(false)
 	busy = false
 	var now: int = Time.get_ticks_msec()

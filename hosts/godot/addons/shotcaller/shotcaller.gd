@@ -32,8 +32,9 @@ const Server = preload("server.gd")
 const Sounds = preload("sounds.gd")
 const Wire = preload("wire.gd")
 
-## A step comes after whatever else moves an actor.
+## The process priority. It is high, so that a step comes after whatever else moves an actor.
 const LAST: int = 1000000
+## How many faults are remembered, so that each is reported only once.
 const REMEMBERED_FAULTS: int = 256
 
 @export_file("*.lua") var lua_script: String = ""
@@ -72,11 +73,11 @@ var _puppets: Puppets = Puppets.new()
 var _casts: Casts = Casts.new()
 var _controls: Controls = Controls.new()
 var _threaded_physics: bool = ProjectSettings.get_setting("physics/3d/run_on_separate_thread")
-var _values: Dictionary[String, Variant] = {}
-var _queued: Array[Dictionary] = []
-var _reported: Dictionary[String, bool] = {}
+var _game_values: Dictionary[String, Variant] = {}
+var _queued_events: Array[Dictionary] = []
+var _reported_faults: Dictionary[String, bool] = {}
 var _unsent_seconds: float = 0.0
-var _size: Vector2i = Vector2i.ZERO
+var _sent_size: Vector2i = Vector2i.ZERO
 var _reloads: int = 0
 
 
@@ -91,7 +92,7 @@ func _init() -> void:
 
 func _exit_tree() -> void:
 	_server.stop()
-	_hand_back()
+	_end_effects()
 
 
 func _process(delta: float) -> void:
@@ -106,37 +107,37 @@ func _physics_process(delta: float) -> void:
 
 func _unhandled_input(event: InputEvent) -> void:
 	if pass_input:
-		_controls.take(event, get_viewport().get_visible_rect().size)
+		_controls.add_input(event, get_viewport().get_visible_rect().size)
 
 
 ## Sets a value for game.get. It outlasts a save and a restart.
 func set_value(key: String, value: Variant) -> void:
-	_values[key] = Wire.plain(value)
-	_queued.append({"game": key, "value": _values[key]})
+	_game_values[key] = Wire.plain(value)
+	_queued_events.append({"game": key, "value": _game_values[key]})
 
 
 ## Calls the script's game.on handlers.
 func send_event(event: String, value: Variant = null) -> void:
-	_queued.append({"event": event, "value": Wire.plain(value)})
+	_queued_events.append({"event": event, "value": Wire.plain(value)})
 
 
 func play(sequence: String, arguments: Dictionary = {}) -> void:
-	_queued.append({"play": sequence, "value": Wire.plain(arguments)})
+	_queued_events.append({"play": sequence, "value": Wire.plain(arguments)})
 
 
 func skip() -> void:
-	_queued.append({"skip": true})
+	_queued_events.append({"skip": true})
 
 
 func stop() -> void:
-	_queued.append({"stop": true})
+	_queued_events.append({"stop": true})
 
 
 ## Moves an actor at once, with no camera trailing after it.
 func teleport(actor: Node3D, to: Vector3) -> void:
 	actor.global_position = to
 	actor.reset_physics_interpolation()
-	_actors.mark_jump(actor)
+	_actors.mark_teleported(actor)
 
 
 ## The name that the script knows an actor by.
@@ -152,40 +153,42 @@ func process_id() -> int:
 ## A camera judders against whatever moves on another clock than its own.
 func _steps_with_physics() -> bool:
 	# Physics on its own thread allows casts only during its tick.
-	if _threaded_physics or clock != Clock.AUTOMATIC:
-		return _threaded_physics or clock == Clock.PHYSICS
+	if _threaded_physics:
+		return true
+	if clock != Clock.AUTOMATIC:
+		return clock == Clock.PHYSICS
 	if get_tree().physics_interpolation:
 		return false
 	return get_tree().get_nodes_in_group(actor_group).any(func(node: Node) -> bool: return node is PhysicsBody3D)
 
 
 func _step(delta: float) -> void:
-	if _server.is_due():
-		_start()
+	if _server.should_start():
+		_start_process()
 	_unsent_seconds += delta
 	if _server.busy:
-		_take(_server.collect(_cast, hang_seconds))
+		_apply_reply(_server.late_reply(_answer_cast, hang_seconds))
 	if not _server.is_up():
 		# Requests would be stale by the time that there is a process to take them.
-		_queued.clear()
+		_queued_events.clear()
 	elif not _server.busy:
-		var step: Dictionary = {"dt": _unsent_seconds, "events": _events()}
+		var step: Dictionary = {"dt": _unsent_seconds, "events": _take_events()}
 		_unsent_seconds = 0.0
-		_take(_server.ask(step, _cast, wait_seconds))
+		_apply_reply(_server.send_step(step, _answer_cast, wait_seconds))
 
 
-func _start() -> void:
-	_size = _picture_size()
+func _start_process() -> void:
+	_sent_size = _picture_size()
 	var arguments: PackedStringArray = ["serve", Files.on_disk(lua_script), "--host-casts"]
-	arguments.append("--size=%dx%d" % [_size.x, _size.y])
-	for puppet: Node3D in _live_puppets():
+	arguments.append("--size=%dx%d" % [_sent_size.x, _sent_size.y])
+	for puppet: Node3D in _valid_puppets():
 		arguments.append("--node=" + Actors.wanted_name(puppet))
 	if not record_to.is_empty():
 		arguments.append("--record-input=" + Files.on_disk(record_to))
 	if not OS.is_debug_build():
 		arguments.append("--no-reload")
-	for key: String in _values:
-		_queued.push_front({"game": key, "value": _values[key]})
+	for key: String in _game_values:
+		_queued_events.push_front({"game": key, "value": _game_values[key]})
 	_actors.forget()
 	_controls.start_afresh()
 	_unsent_seconds = 0.0
@@ -193,42 +196,36 @@ func _start() -> void:
 	_server.start(Files.program(program), arguments)
 
 
-func _events() -> Array[Dictionary]:
-	var lent: Array[Node3D] = []
+func _take_events() -> Array[Dictionary]:
+	var moved_by_script: Array[Node3D] = []
 	if not playing.is_empty():
-		lent = _live_puppets()
-	var events: Array[Dictionary] = _actors.events(get_tree().get_nodes_in_group(actor_group), lent)
-	if _size != _picture_size():
-		_size = _picture_size()
-		events.append({"size": [_size.x, _size.y]})
-	events.append_array(_controls.events(pass_input))
-	events.append_array(_queued)
-	_queued.clear()
+		moved_by_script = _valid_puppets()
+	var events: Array[Dictionary] = _actors.take_events(get_tree().get_nodes_in_group(actor_group), moved_by_script)
+	if _sent_size != _picture_size():
+		_sent_size = _picture_size()
+		events.append({"size": [_sent_size.x, _sent_size.y]})
+	events.append_array(_controls.take_events(pass_input))
+	events.append_array(_queued_events)
+	_queued_events.clear()
 	return events
 
 
-func _cast(cast: Dictionary) -> Variant:
-	var directed: Camera3D = _camera()
+func _answer_cast(cast: Dictionary) -> Variant:
+	var directed: Camera3D = _directed_camera()
 	var world: World3D = directed.get_world_3d() if directed else get_viewport().find_world_3d()
 	return _casts.answer(cast, world.direct_space_state, collision_mask, _actors.bodies(cast["ignore"]))
 
 
-func _take(reply: Dictionary) -> void:
+## An empty reply is one that has not come yet.
+func _apply_reply(reply: Dictionary) -> void:
 	if reply.is_empty():
 		return
 	if reply["reloads"] != _reloads:
 		_reloads = reply["reloads"]
-		_reported.clear()
-		# The save may have taken away a node that stood for an actor.
-		_actors.introduce_again()
-		sounds.forget_files()
+		_on_script_saved()
 	var was_playing: bool = not playing.is_empty()
 	playing = Wire.text(reply["sequence"])
-	var events: Array = reply["events"]
-	if was_playing or not playing.is_empty() or events.any(func(event: Dictionary) -> bool: return event.has("end")):
-		_puppets.move(_live_puppets(), reply.get("nodes", {}), not Engine.is_in_physics_frame())
-	if playing.is_empty():
-		_puppets.release()
+	_move_puppets(reply, was_playing)
 	if draw_overlays:
 		overlays.display(reply)
 	else:
@@ -237,22 +234,47 @@ func _take(reply: Dictionary) -> void:
 		sounds.follow(reply, Files.on_disk(lua_script).get_base_dir(), audio_bus)
 	else:
 		sounds.release_all()
-	var main: Dictionary = {}
-	for view: Dictionary in reply["views"]:
-		if view["name"] == "main" and view["camera"] != null:
-			main = view
-			_show(view)
+	var main_view: Dictionary = _main_view(reply)
+	if not main_view.is_empty():
+		_move_camera(main_view)
+
+	# Signals come last, so that their handlers see the frame as it will be drawn.
 	if reply["error"] != null:
 		_report(Wire.text(reply["error"]["source"]), reply["error"]["message"])
-	for event: Dictionary in events:
-		_announce(event)
-	if main.get("cut", false):
-		cut.emit(main["camera"])
+	for event: Dictionary in reply["events"]:
+		_emit_signal_for(event)
+	if main_view.get("cut", false):
+		cut.emit(main_view["camera"])
 	stepped.emit(reply)
 
 
-func _show(view: Dictionary) -> void:
-	var directed: Camera3D = _camera()
+func _on_script_saved() -> void:
+	_reported_faults.clear()
+	# The save may have taken away a node that stood for an actor.
+	_actors.respawn_all()
+	sounds.forget_files()
+
+
+func _move_puppets(reply: Dictionary, was_playing: bool) -> void:
+	# A sequence may begin and end within one step.
+	var events: Array = reply["events"]
+	var has_ended: bool = events.any(func(event: Dictionary) -> bool: return event.has("end"))
+	if was_playing or has_ended or not playing.is_empty():
+		_puppets.move(_valid_puppets(), reply.get("nodes", {}), not Engine.is_in_physics_frame())
+	if playing.is_empty():
+		_puppets.release()
+
+
+## It is empty if the main view is off, or has no camera.
+func _main_view(reply: Dictionary) -> Dictionary:
+	for view: Dictionary in reply["views"]:
+		if view["name"] == "main" and view["camera"] != null:
+			return view
+	return {}
+
+
+func _move_camera(view: Dictionary) -> void:
+	var directed: Camera3D = _directed_camera()
 	if directed:
 		# A pose that is made for this very frame must not be interpolated as well.
 		directed.physics_interpolation_mode = (
@@ -261,7 +283,7 @@ func _show(view: Dictionary) -> void:
 		Lens.apply(view, directed)
 
 
-func _announce(event: Dictionary) -> void:
+func _emit_signal_for(event: Dictionary) -> void:
 	if event.has("emit"):
 		emitted.emit(event["emit"], event.get("value"))
 	elif event.has("marker"):
@@ -274,25 +296,25 @@ func _announce(event: Dictionary) -> void:
 		sequence_ended.emit(event["end"])
 
 
-## A fault that comes in every step is told once, until the next save.
+## A fault that comes in every step is reported once, until the next save.
 func _report(source: String, message: String) -> void:
 	var line: String = message if source.is_empty() else "%s: %s" % [source, message]
-	if _reported.has(line):
+	if _reported_faults.has(line):
 		return
-	if _reported.size() >= REMEMBERED_FAULTS:
-		_reported.clear()
-	_reported[line] = true
+	if _reported_faults.size() >= REMEMBERED_FAULTS:
+		_reported_faults.clear()
+	_reported_faults[line] = true
 	push_error("shotcaller: " + line)
 	failed.emit(source, message)
 
 
 func _on_lost(reason: String) -> void:
 	_report("", "'%s' %s, and will be started again" % [Files.program(program), reason])
-	_hand_back()
+	_end_effects()
 
 
 ## The game must not be left behind a fade, or waiting for an end that will never come.
-func _hand_back() -> void:
+func _end_effects() -> void:
 	sounds.release_all()
 	overlays.hide()
 	_puppets.release()
@@ -302,16 +324,16 @@ func _hand_back() -> void:
 		sequence_ended.emit(sequence)
 
 
-func _camera() -> Camera3D:
+func _directed_camera() -> Camera3D:
 	return camera if is_instance_valid(camera) and camera.is_inside_tree() else get_viewport().get_camera_3d()
 
 
-func _live_puppets() -> Array[Node3D]:
-	var live: Array[Node3D] = []
+func _valid_puppets() -> Array[Node3D]:
+	var valid: Array[Node3D] = []
 	for index: int in puppets.size():
 		if is_instance_valid(puppets[index]) and puppets[index].is_inside_tree():
-			live.append(puppets[index])
-	return live
+			valid.append(puppets[index])
+	return valid
 
 
 func _picture_size() -> Vector2i:

@@ -6,24 +6,26 @@ signal failed(message: String)
 const Wire = preload("wire.gd")
 
 ## Seconds by which a player may be off the script's clock before it is put right.
-const DRIFT: float = 0.25
-## The least seconds over which a sound is let go, so that it does not click.
-const RELEASE: float = 0.05
+const LONGEST_DRIFT: float = 0.25
+## The least seconds over which a sound fades out when it stops, so that it does not click.
+const SHORTEST_FADE_OUT: float = 0.05
 ## Metres within which a placed sound is at its own level, as in a render.
-const NEAR: float = 4.0
+const FULL_VOLUME_METRES: float = 4.0
 
-## These go by the sound's id and file. A player is an AudioStreamPlayer or its 3D kin, which share no class.
+## A key is a sound's id, its file, and whether it has a position. A player is an AudioStreamPlayer or an
+## AudioStreamPlayer3D, which have no common class but Node.
 var players: Dictionary[Array, Node] = {}
 var _fade_outs: Dictionary[Array, float] = {}
+## A key is a file's path, and whether it loops. A file that cannot be played has null.
 var _streams: Dictionary[Array, AudioStream] = {}
 
 
-## [param folder] is the main script's.
+## Starts, updates and stops players to match a reply. [param folder] is the main script's.
 func follow(reply: Dictionary, folder: String, bus: StringName) -> void:
-	# One that is shorter than a step is only among the events.
+	# A sound that is shorter than a step is only among the events.
 	var sounds: Dictionary[Array, Dictionary] = {}
 	for sound: Dictionary in reply["events"] + reply["sounds"]:
-		if sound.has("sound") and (not sound.has("skipped") or not sound["skipped"]):
+		if sound.has("sound") and not sound.get("skipped", false):
 			sounds[[sound["id"], sound["sound"], sound["at"] != null]] = sound
 	for key: Array in players.keys():
 		if not sounds.has(key):
@@ -31,7 +33,7 @@ func follow(reply: Dictionary, folder: String, bus: StringName) -> void:
 	for key: Array in sounds:
 		var stream: AudioStream = _stream(folder.path_join(sounds[key]["sound"]), sounds[key]["loop"])
 		if stream:
-			_keep_up(key, sounds[key], stream, bus)
+			_update_player(key, sounds[key], stream, bus)
 
 
 func release_all() -> void:
@@ -44,10 +46,10 @@ func forget_files() -> void:
 	_streams.clear()
 
 
-func _keep_up(key: Array, sound: Dictionary, stream: AudioStream, bus: StringName) -> void:
+func _update_player(key: Array, sound: Dictionary, stream: AudioStream, bus: StringName) -> void:
 	var is_new: bool = not players.has(key)
 	if is_new:
-		players[key] = _player(sound["at"] != null)
+		players[key] = _new_player(sound["at"] != null)
 		players[key].set(&"stream", stream)
 		players[key].set(&"bus", bus)
 		add_child(players[key])
@@ -57,21 +59,21 @@ func _keep_up(key: Array, sound: Dictionary, stream: AudioStream, bus: StringNam
 	if player is Node3D:
 		(player as Node3D).position = Wire.vector(sound["at"])
 	var from: float = sound["from"]
-	var half: float = stream.get_length() / 2.0
+	var half_length: float = stream.get_length() / 2.0
 	if is_new:
-		# A sound is first heard of a little way in, and must not lose its start.
-		player.call(&"play", from if from > DRIFT / 2.0 else 0.0)
+		# A reply first lists a sound a little after its start, which must not be lost.
+		player.call(&"play", from if from > LONGEST_DRIFT / 2.0 else 0.0)
 	elif player.get(&"playing"):
-		var gap: float = player.call(&"get_playback_position") - from
-		if absf(wrapf(gap, -half, half) if sound["loop"] else gap) > DRIFT:
+		var drift: float = player.call(&"get_playback_position") - from
+		if absf(wrapf(drift, -half_length, half_length) if sound["loop"] else drift) > LONGEST_DRIFT:
 			player.call(&"play", from)
 
 
-func _player(is_placed: bool) -> Node:
+func _new_player(is_placed: bool) -> Node:
 	if not is_placed:
 		return AudioStreamPlayer.new()
 	var player: AudioStreamPlayer3D = AudioStreamPlayer3D.new()
-	player.unit_size = NEAR
+	player.unit_size = FULL_VOLUME_METRES
 	player.max_db = 0.0
 	player.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
 	return player
@@ -79,7 +81,7 @@ func _player(is_placed: bool) -> Node:
 
 func _release(key: Array) -> void:
 	var tween: Tween = players[key].create_tween()
-	tween.tween_property(players[key], ^"volume_linear", 0.0, maxf(_fade_outs[key], RELEASE))
+	tween.tween_property(players[key], ^"volume_linear", 0.0, maxf(_fade_outs[key], SHORTEST_FADE_OUT))
 	tween.tween_callback(players[key].queue_free)
 	players.erase(key)
 	_fade_outs.erase(key)

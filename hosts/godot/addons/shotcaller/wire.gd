@@ -11,9 +11,9 @@ static func vector(numbers: Array) -> Vector3:
 
 
 ## The pose of a view or a node in a reply.
-static func pose(of: Dictionary) -> Transform3D:
-	var turn: Array = of["rotation"]
-	return Transform3D(Basis(Quaternion(turn[0], turn[1], turn[2], turn[3]).normalized()), vector(of["position"]))
+static func pose(posed: Dictionary) -> Transform3D:
+	var xyzw: Array = posed["rotation"]
+	return Transform3D(Basis(Quaternion(xyzw[0], xyzw[1], xyzw[2], xyzw[3]).normalized()), vector(posed["position"]))
 
 
 ## A reply has null where there is no text.
