@@ -167,8 +167,9 @@ impl Director {
         let world = self.world();
         let node = world.scene.find(name)?;
         let frame = world.frame(self.stepper.time_before_tick());
-        let (place, rotation) = world.scene.placed_between(node, frame.share);
-        Some(Pose { position: place.translation.into(), rotation: rotation.into() })
+        let position = world.scene.place_between(node, frame.share).translation;
+        let rotation = world.scene.rotation_between(node, frame.share);
+        Some(Pose { position: position.into(), rotation: rotation.into() })
     }
 
     /// What the main view shows now.

@@ -24,7 +24,8 @@ func _following() -> bool:
 		check("the hero holds still on screen, with interpolation %s" % interpolated, pixels < 0.2, pixels)
 	await seconds(1.0)
 	var arm: Vector3 = camera.position - hero.position
-	check("the camera follows", hero.position.x > 2.0 and arm.distance_to(Vector3(0.8, 2.34, 4.4)) < 0.05, arm)
+	# The pivot is at 78% of the hero's 1.7 m, and the camera 4.5 m from it, 12 degrees up.
+	check("the camera follows", hero.position.x > 2.0 and arm.distance_to(Vector3(0.8, 2.26, 4.4)) < 0.05, arm)
 	director.teleport(hero, Vector3(0.0, 0.0, 1.0))
 	await frame_done
 	check("a teleport is not trailed", arm.distance_to(camera.position - hero.position) < 0.05, camera.position)

@@ -100,9 +100,11 @@ fn view_of(view: &FrameView, has_jumped: bool) -> View {
 }
 
 fn watched_node(frame: &Frame, name: &str) -> Option<WatchedNode> {
-    let (place, rotation) = frame.scene.placed_between(frame.scene.find(name)?, frame.share);
-    let screen = frame.main().map(|view| without_minus_zero(view.state.to_screen(place.translation)));
-    Some(WatchedNode { pose: pose_of(place.translation, rotation), screen })
+    let node = frame.scene.find(name)?;
+    let position = frame.scene.place_between(node, frame.share).translation;
+    let rotation = frame.scene.rotation_between(node, frame.share);
+    let screen = frame.main().map(|view| without_minus_zero(view.state.to_screen(position)));
+    Some(WatchedNode { pose: pose_of(position, rotation), screen })
 }
 
 fn overlays_of(frame: &Frame) -> Overlays {

@@ -14,7 +14,7 @@ use crate::engine::error::Result;
 pub struct Draft {
     temporary: NamedTempFile,
     destination: PathBuf,
-    /// Whether the destination is a [`Target::Stream`].
+    /// Whether the destination is a stream, such as standard output.
     is_for_stream: bool,
 }
 

@@ -18,6 +18,7 @@ pub use target::{Target, real_path};
 pub use written::{Checksum, Written};
 
 /// When a file was last written.
+#[deprecated(note = "RENAME modified_time")]
 pub fn modified(path: &Path) -> Option<std::time::SystemTime> {
     path.metadata().and_then(|metadata| metadata.modified()).ok()
 }

@@ -8,6 +8,7 @@ use crate::engine::error::Result;
 /// The most links that are followed in a row, as on Linux.
 const MOST_LINKS: usize = 40;
 
+#[deprecated(note = "RENAME OutputTarget")]
 pub enum Target {
     /// A file that is replaced, or made.
     File(PathBuf),

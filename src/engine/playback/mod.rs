@@ -192,6 +192,7 @@ impl Playback {
     }
 
     /// Advances to a moment, and returns how much earlier than the world's tick that is, for [`World::frame`].
+    #[deprecated(note = "RENAME advance_to_time")]
     pub fn reach(&mut self, time: Time) -> Result<Time, Fault> {
         let step = self.run.step_at(time);
         self.advance(step)?;

@@ -22,6 +22,7 @@ pub(super) struct Replay {
 
 /// How a save or a seek has ended.
 #[derive(Debug, Clone, PartialEq)]
+#[deprecated(note = "RENAME ReplayOutcome")]
 pub enum Outcome {
     Reloaded,
     /// The save has failed, and the last good version plays on.
@@ -112,6 +113,7 @@ impl Playback {
     }
 
     /// Works on a save or a seek. Returns None if there is none, or if the deadline passes before it is over.
+    #[deprecated(note = "RENAME work_on_replay")]
     pub fn work(&mut self, deadline: Option<Instant>) -> Option<Outcome> {
         let replay = self.replay.as_mut()?;
         let progress = match (&mut replay.run, &self.stuck) {

@@ -154,6 +154,7 @@ impl Run {
     }
 
     /// The error for a sequence that has been waited on for too long.
+    #[deprecated(note = "RENAME endless_sequence_fault")]
     pub fn endless(&self) -> Fault {
         self.runtime.endless()
     }

@@ -46,6 +46,7 @@ pub struct TimelineShot {
 }
 
 #[derive(Debug, Clone)]
+#[deprecated(note = "RENAME TimelineSubtitle")]
 pub struct Subtitle {
     pub span: Range<Time>,
     pub text: Text,
@@ -189,6 +190,7 @@ impl Subtitle {
 /// The key for a cut at a moment, given the [`Timeline::cues`].
 ///
 /// It counts from the last cue. But in the second half of a line, it counts back from that line's end.
+#[deprecated(note = "RENAME cut_key_at")]
 pub fn key_for(cues: &[(Time, CutKey)], time: Time) -> CutKey {
     let passed = cues.partition_point(|(cue_time, _)| *cue_time <= time);
     let Some((last_time, last_key)) = cues.get(passed.saturating_sub(1)) else { return CutKey::default() };

@@ -59,21 +59,28 @@ fn random_input(random: &mut Rng) -> Vec<Timed> {
 fn describe_step(playback: &Playback) -> Vec<String> {
     let world = playback.world();
     let mut lines = Vec::new();
-    for frame in [0.0, 0.003].map(|early| world.frame(Time::from_seconds(early))) {
-        let views = frame.views.iter().map(|view| (&view.name, &view.camera, &view.blend, &view.state, &view.dissolve));
-        lines.extend(views.map(|view| format!("{view:?}")));
+    for seconds_before_tick in [0.0, 0.003] {
+        let frame = world.frame(Time::from_seconds(seconds_before_tick));
+        for view in &frame.views {
+            lines.push(format!("{:?}", (&view.name, &view.camera, &view.blend, &view.state, &view.dissolve)));
+        }
         lines.push(format!("{:?}", (&frame.overlays, &frame.sequence, frame.widgets)));
         for name in script::WATCHED {
-            let place = world.scene.find(name).map(|id| world.scene.placed_between(id, frame.share));
-            lines.push(format!("{name}: {place:?}"));
+            let node = world.scene.find(name);
+            let matrix = node.map(|id| world.scene.place_between(id, frame.share));
+            let rotation = node.map(|id| world.scene.rotation_between(id, frame.share));
+            lines.push(format!("{name}: {:?}", (matrix, rotation)));
         }
     }
-    // An action's id may change in a save.
-    lines.extend(
-        world.soundings(Time::ZERO).map(|sound| format!("{:?}", (sound.file, sound.time, sound.gain, sound.at))),
-    );
-    let mouth = world.scene.find("hero").map(|hero| world.scene.morphs_named(hero, "mouth_open")).unwrap_or_default();
-    lines.extend(mouth.into_iter().map(|morph| world.scene.morph(morph).to_string()));
+    // A sound's id is left out, since an action's id may change in a save.
+    for sound in world.soundings(Time::ZERO) {
+        lines.push(format!("{:?}", (sound.file, sound.time, sound.gain, sound.at)));
+    }
+    if let Some(hero) = world.scene.find("hero") {
+        for morph in world.scene.find_morphs(hero, "mouth_open") {
+            lines.push(world.scene.morph_weight(morph).to_string());
+        }
+    }
     // Zero's sign is no part of a picture.
     lines.iter().map(|line| line.replace("-0.0,", "0.0,").replace("-0.0)", "0.0)")).collect()
 }

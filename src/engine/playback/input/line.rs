@@ -11,6 +11,7 @@ use crate::engine::value::{Text, Value};
 /// The version of the format that this release writes and reads.
 const FORMAT: i64 = 1;
 
+#[deprecated(note = "RENAME InputLine")]
 pub enum Line {
     Blank,
     Event(Timed),
@@ -20,6 +21,7 @@ pub enum Line {
 /// A line of a recording that is no event.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(untagged)]
+#[deprecated(note = "RENAME ContextLine")]
 pub enum Context {
     Header(Header),
     /// A storage file, as it was when the run began.
@@ -29,6 +31,7 @@ pub enum Context {
 
 /// How the run was begun. It is a recording's first line.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[deprecated(note = "RENAME RecordingHeader")]
 pub struct Header {
     format: i64,
     pub seed: i64,

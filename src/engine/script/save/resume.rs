@@ -56,7 +56,7 @@ impl Runtime {
             new.definitions.get(name).or(from_play).cloned()
         };
         let side = ScriptSide { labels: &labels, rerun: &rerun, held: &held, forgotten: &forgotten, define: &define };
-        let mut merge = Merge::new([&old.world, &new.world, &running_world], &side);
+        let mut merge = Merge::run(&old.world, &new.world, &running_world, &side);
         std::mem::swap(&mut *self.host.world_mut(), &mut merge.result);
 
         self.adopt_lua_state(snapshot, &|object| merge.object(object))?;
