@@ -66,7 +66,7 @@ impl Fbx {
     fn camera(&mut self, node: usize, properties: Properties) -> usize {
         let mut all =
             vec![("FilmWidth", "1.6"), ("FilmHeight", "0.9"), ("AspectWidth", "1600"), ("AspectHeight", "900")];
-        all.retain(|(name, _)| properties.iter().all(|it| it.0 != *name));
+        all.retain(|(name, _)| properties.iter().all(|(given, _)| given != name));
         self.attribute(node, "Camera", &[&all, properties].concat())
     }
 
@@ -93,14 +93,15 @@ impl Fbx {
     fn key(&mut self, owner: usize, property: &str, flags: u32, keys: &[(f64, f64)]) {
         let layer = self.layer.unwrap_or_else(|| self.take("take"));
         let part = format!("d|{}", if property.starts_with("Lcl") { "X" } else { property });
-        let group = self.add(["AnimationCurveNode", property, ""], &[(&part, &keys[0].1.to_string())], "");
+        let (_, first_value) = keys[0];
+        let group = self.add(["AnimationCurveNode", property, ""], &[(&part, &first_value.to_string())], "");
         let array = |name: &str, numbers: Vec<f64>| {
             let words: Vec<String> = numbers.iter().map(f64::to_string).collect();
             format!("{name}: *{} {{\na: {}\n}}\n", words.len(), words.join(","))
         };
         let body = [
-            array("KeyTime", keys.iter().map(|key| (key.0 * TICKS_A_SECOND).round()).collect()),
-            array("KeyValueFloat", keys.iter().map(|key| key.1).collect()),
+            array("KeyTime", keys.iter().map(|(seconds, _)| (seconds * TICKS_A_SECOND).round()).collect()),
+            array("KeyValueFloat", keys.iter().map(|(_, value)| *value).collect()),
             array("KeyAttrFlags", vec![flags.into()]),
             array("KeyAttrDataFloat", vec![0.0; 4]),
             array("KeyAttrRefCount", vec![keys.len() as f64]),
@@ -194,7 +195,9 @@ fn a_zoom_plays_in_every_aperture_mode() {
         let node = file.node("camera", ROOT, &[]);
         let height = angles[0].to_string();
         let mut properties = vec![("ApertureMode", mode), (property, "60")];
-        properties.extend((property == "FieldOfViewX").then_some(("FieldOfViewY", &*height)));
+        if property == "FieldOfViewX" {
+            properties.push(("FieldOfViewY", &height));
+        }
         let camera = file.camera(node, &properties);
         file.key(camera, property, STRAIGHT, &[(0.0, 60.0), (2.0, 20.0)]);
         near(&file.shows("camera.fov", &[1.0, 2.0]), &angles, 1e-3);
@@ -240,7 +243,8 @@ fn a_cameras_top_follows_its_up_target_its_up_vector_and_its_roll() {
         file.connect(mark, node, "LookAtProperty");
         (file, node, camera)
     };
-    near(&aimed(&[("UpVector", "-1,0,0")]).0.shows(UP, &[]), &[-1.0, 0.0, 0.0], 1e-6);
+    let (file, ..) = aimed(&[("UpVector", "-1,0,0")]);
+    near(&file.shows(UP, &[]), &[-1.0, 0.0, 0.0], 1e-6);
     let (mut file, node, _) = aimed(&[]);
     let top = file.node("top", ROOT, &[("Lcl Translation", "300,400,0")]);
     file.connect(top, node, "UpVectorProperty");

@@ -23,9 +23,9 @@ fn byte_order_marks_line_ends_and_spacing_change_nothing() {
     ];
     let results = habits.map(|habit| {
         let project = Project::new(&habit(READER));
-        [("a.chan", CHAN), ("input.jsonl", INPUT), ("a.obj", OBJ)]
-            .iter()
-            .for_each(|(name, text)| project.write(name, habit(text)));
+        project.write("a.chan", habit(CHAN));
+        project.write("input.jsonl", habit(INPUT));
+        project.write("a.obj", habit(OBJ));
         let done = project.succeeds("trace main.lua --at 0.02");
         done.stdout + &done.stderr
     });
@@ -33,6 +33,20 @@ fn byte_order_marks_line_ends_and_spacing_change_nothing() {
         results.iter().all(|result| *result == results[0] && result.contains("true\tvec3(2, 3, 0)")),
         "{results:#?}"
     );
+}
+
+#[test]
+fn a_script_and_its_models_may_be_utf16() {
+    let trace_with = |encode: fn(&str) -> Vec<u8>| {
+        let project = Project::new("");
+        project.write("main.lua", encode(READER));
+        project.write("a.chan", encode(CHAN));
+        project.write("a.obj", encode(OBJ));
+        let done = project.succeeds("trace main.lua --at 0.02");
+        done.stdout + &done.stderr
+    };
+    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(trace_with(utf16), trace_with(|text| text.into()));
 }
 
 #[test]
@@ -55,9 +69,9 @@ fn a_bad_line_is_named_with_its_cause() {
     ];
     for (name, bytes, words) in cases {
         let project = Project::new(READER);
-        [("a.chan", CHAN.as_bytes()), ("a.obj", OBJ.as_bytes()), (name, bytes)]
-            .iter()
-            .for_each(|(name, bytes)| project.write(name, bytes));
+        project.write("a.chan", CHAN);
+        project.write("a.obj", OBJ);
+        project.write(name, bytes);
         let said = project.fails("trace main.lua --at 0");
         assert!(said.contains(words), "{said}");
     }

@@ -5,18 +5,29 @@ use serde_json::{Value as Json, json};
 
 use crate::harness::{Project, near};
 
-/// The numbers that a script prints about `model`, by a time.
+/// Lua's `show(...)` prints each number, and the three parts of each vector.
+const SHOW: &str = "local function show(...) for _, it in ipairs { ... } do
+    if type(it) == 'number' then print(it) else print(it.x, it.y, it.z) end end end";
+
+/// The numbers that a script shows within so many seconds. The script has the first of the files as `model`.
 pub fn measured(files: &[(&str, &[u8])], script: &str, seconds: f64) -> Json {
-    let show = "local function show(...) for _, it in ipairs { ... } do
-        if type(it) == 'number' then print(it) else print(it.x, it.y, it.z) end end end";
-    let project = Project::new(&format!("{show}\nlocal model = scene.model {{ file = '{}' }}\n{script}", files[0].0));
-    files.iter().for_each(|(name, bytes)| project.write(name, bytes));
-    let lines = project.printed(seconds).into_iter().filter(|line| !line.starts_with("note:")).collect::<Vec<_>>();
-    json!(lines.iter().flat_map(|line| line.split('\t')).map(|word| word.parse::<f64>().unwrap()).collect::<Vec<_>>())
+    let (model_file, _) = files[0];
+    let project = Project::new(&format!("{SHOW}\nlocal model = scene.model {{ file = '{model_file}' }}\n{script}"));
+    for (name, bytes) in files {
+        project.write(name, bytes);
+    }
+    let mut numbers = Vec::new();
+    for line in project.printed(seconds) {
+        if !line.starts_with("note:") {
+            numbers.extend(line.split('\t').map(|word| word.parse::<f64>().unwrap()));
+        }
+    }
+    json!(numbers)
 }
 
 /// A glTF with one mesh for each box, which is given by two corners.
 fn boxes(nodes: Json, corners: &[[[f32; 3]; 2]]) -> Json {
+    // Bit 0 of each of these chooses the corner that x comes from, bit 1 that of y, and bit 2 that of z.
     const FACES: [usize; 36] =
         [0, 2, 1, 1, 2, 3, 4, 5, 6, 5, 7, 6, 0, 1, 4, 1, 5, 4, 2, 6, 3, 3, 6, 7, 0, 4, 2, 2, 4, 6, 1, 3, 5, 3, 7, 5];
     let numbers = corners.iter().flat_map(|ends| FACES.map(|at| [0, 1, 2].map(|axis| ends[at >> axis & 1][axis])));

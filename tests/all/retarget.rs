@@ -79,8 +79,8 @@ impl Build {
         bones
     }
 
-    /// Each bone's place in the model.
-    fn places(&self, is_crouched: bool) -> Vec<DAffine3> {
+    /// Each bone's transform in the model's space.
+    fn transforms(&self, is_crouched: bool) -> Vec<DAffine3> {
         let bones = self.bones();
         let turn = |at: usize| if is_crouched { bones[at].crouched } else { bones[at].bound };
         let mut positions = Vec::<DVec3>::new();
@@ -97,20 +97,20 @@ impl Build {
             let roll = DQuat::from_rotation_y(PI * f64::from(is_leg && self.has_rolled_legs));
             roll * DQuat::from_scaled_axis(DVec3::new(1.0, at as f64, 2.0) * f64::from(self.has_own_axes))
         };
-        let place = |at: usize| facing * DAffine3::from_rotation_translation(turn(at) * axes(at), positions[at]);
-        (0..bones.len()).map(place).collect()
+        let transform = |at: usize| facing * DAffine3::from_rotation_translation(turn(at) * axes(at), positions[at]);
+        (0..bones.len()).map(transform).collect()
     }
 
     /// A glTF of its bones, with a clip that holds the crouch.
     fn file(&self) -> String {
         let bones = self.bones();
-        let local = |places: &[DAffine3], at: usize| {
-            let above = bones[at].parent.map_or(DAffine3::IDENTITY, |parent| places[parent]);
-            let (_, rotation, position) = (above.inverse() * places[at]).to_scale_rotation_translation();
+        let local = |transforms: &[DAffine3], at: usize| {
+            let above = bones[at].parent.map_or(DAffine3::IDENTITY, |parent| transforms[parent]);
+            let (_, rotation, position) = (above.inverse() * transforms[at]).to_scale_rotation_translation();
             (position, rotation)
         };
-        let at_rest = self.places(self.rests_in_clip);
-        let in_clip = self.places(true);
+        let at_rest = self.transforms(self.rests_in_clip);
+        let in_clip = self.transforms(true);
         let mut file = json!({ "asset": { "version": "2.0" } });
         let times = add_floats(&mut file, "SCALAR", &[0.0, 1.0]);
         let mut nodes = Vec::new();
@@ -129,7 +129,10 @@ impl Build {
             }
         }
         if self.has_skin {
-            let binds = self.places(false).into_iter().flat_map(|place| DMat4::from(place.inverse()).to_cols_array());
+            let binds = self
+                .transforms(false)
+                .into_iter()
+                .flat_map(|transform| DMat4::from(transform.inverse()).to_cols_array());
             let binds = add_floats(&mut file, "MAT4", &binds.collect::<Vec<_>>());
             file["skins"] = json!([{ "joints": Vec::from_iter(0..bones.len()), "inverseBindMatrices": binds }]);
         }
@@ -139,20 +142,20 @@ impl Build {
     }
 }
 
-/// With the lender's clip, each of the body's joints must be where its own crouch has it, and a shin turned as there.
+/// With the source's clip, each of the body's joints must be where its own crouch has it, and a shin turned as there.
 #[track_caller]
-fn crouches(body: Build, lender: Build) {
+fn assert_crouches(body: Build, source: Build) {
     let bones = body.bones();
-    let places = body.places(true);
+    let transforms = body.transforms(true);
     let joints: String = bones.iter().map(|bone| format!("model:find('{}').world_position, ", bone.name)).collect();
     let script = format!(
         "model:play(1, {{ file = 'clip.gltf' }})
         director.spawn(function() wait(0.5) show({joints} model:find('shin_left').world_rotation * vec3(1, 0, 0)) end)"
     );
     let seen =
-        measured(&[("body.gltf", body.file().as_bytes()), ("clip.gltf", lender.file().as_bytes())], &script, 1.0);
-    let shin = places[bones.iter().position(|bone| bone.name == "shin_left").unwrap()];
-    let expected = places.iter().map(|place| place.translation).chain([shin.matrix3.x_axis]);
+        measured(&[("body.gltf", body.file().as_bytes()), ("clip.gltf", source.file().as_bytes())], &script, 1.0);
+    let shin = transforms[bones.iter().position(|bone| bone.name == "shin_left").unwrap()];
+    let expected = transforms.iter().map(|transform| transform.translation).chain([shin.matrix3.x_axis]);
     near(&seen, &expected.flat_map(|it| it.to_array()).collect::<Vec<_>>(), 1e-3);
 }
 
@@ -160,24 +163,24 @@ const CLIP_ALONE: Build = Build { has_skin: false, rests_in_clip: true, ..PLAIN 
 
 #[test]
 fn long_fingers_do_not_change_the_height_of_the_hips() {
-    for lender in [PLAIN, CLIP_ALONE] {
-        crouches(Build { finger: 0.4, ..PLAIN }, lender);
-        crouches(PLAIN, Build { finger: 0.4, ..lender });
+    for source in [PLAIN, CLIP_ALONE] {
+        assert_crouches(Build { finger: 0.4, ..PLAIN }, source);
+        assert_crouches(PLAIN, Build { finger: 0.4, ..source });
     }
 }
 
 #[test]
 fn feet_stay_on_the_ground_and_steps_fit_legs_of_any_length() {
-    for lender in [PLAIN, CLIP_ALONE, Build { rests_in_clip: true, ..PLAIN }] {
+    for source in [PLAIN, CLIP_ALONE, Build { rests_in_clip: true, ..PLAIN }] {
         for leg_bone in [0.15, 0.45, 1.5] {
-            crouches(Build { leg_bone, ..PLAIN }, lender);
+            assert_crouches(Build { leg_bone, ..PLAIN }, source);
         }
     }
 }
 
 #[test]
 fn each_figure_keeps_the_height_of_its_own_soles() {
-    crouches(Build { sole: 0.05, leg_bone: 0.4, droop: 45.0, ..PLAIN }, Build { sole: 0.01, ..PLAIN });
+    assert_crouches(Build { sole: 0.05, leg_bone: 0.4, droop: 45.0, ..PLAIN }, Build { sole: 0.01, ..PLAIN });
 }
 
 #[test]
@@ -190,13 +193,13 @@ fn the_two_may_differ_in_their_axes_their_facing_and_their_pose_at_rest() {
     ];
     for other in others {
         let other = Build { has_own_axes: true, leg_bone: 0.3, ..other };
-        crouches(PLAIN, other);
-        crouches(other, PLAIN);
+        assert_crouches(PLAIN, other);
+        assert_crouches(other, PLAIN);
     }
 }
 
 #[test]
 fn a_clip_alone_that_rests_in_its_first_frame_may_have_other_axes() {
-    crouches(PLAIN, Build { has_own_axes: true, leg_bone: 0.3, ..CLIP_ALONE });
-    crouches(Build { has_rolled_legs: true, leg_bone: 0.3, ..PLAIN }, CLIP_ALONE);
+    assert_crouches(PLAIN, Build { has_own_axes: true, leg_bone: 0.3, ..CLIP_ALONE });
+    assert_crouches(Build { has_rolled_legs: true, leg_bone: 0.3, ..PLAIN }, CLIP_ALONE);
 }

@@ -171,9 +171,9 @@ fn add_geometry(digest: &mut Digest, primitive: &Primitive) {
         digest.add_numbers(uvs.iter().flat_map(|uv| uv.as_dvec2().to_array()));
     }
     digest.add_numbers(primitive.colors.iter().flat_map(|color| color.as_dvec4().to_array()));
-    for (joints, weights) in primitive.influences.iter().flatten() {
-        digest.add(joints);
-        digest.add_numbers(weights.as_dvec4().to_array());
+    for influence in primitive.influences.iter().flatten() {
+        digest.add(influence.joints);
+        digest.add_numbers(influence.weights.as_dvec4().to_array());
     }
 }
 

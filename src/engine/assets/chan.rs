@@ -2,9 +2,17 @@
 
 use glam::{DQuat, DVec3, EulerRot};
 
+use super::text::{numbered_lines, parse_numbers};
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::math::{lerp, rotation, unwrap_angle};
 use crate::engine::value::{Range, choice};
+
+/// A step from one frame to the next is a cut if it is over `CUT_RATIO` times the larger step beside it, plus
+/// `CUT_MARGIN`. The margin is in the units of [`Chan::speeds`], and keeps a start from rest from counting.
+const CUT_RATIO: f64 = 4.0;
+const CUT_MARGIN: DVec3 = DVec3::new(0.25, 5.0, 2.0);
+/// Frames. A time that rounding has left this little short of a line counts as that line's.
+const FRAME_TOLERANCE: f64 = 1e-9;
 
 choice!(
     /// The fixed axes about which a .chan file's angles turn, first to last.
@@ -12,7 +20,7 @@ choice!(
 );
 
 impl RotationOrder {
-    /// From degrees about x, y and z.
+    /// The rotation for angles in degrees about x, y and z.
     pub fn rotation(self, angles: DVec3) -> DQuat {
         match self {
             RotationOrder::Zxy => rotation::from_euler(angles),
@@ -24,101 +32,147 @@ impl RotationOrder {
 
     /// Of all the angles that give this rotation, those closest to `near`.
     pub fn angles(self, turn: DQuat, near: DVec3) -> DVec3 {
-        let (first, middle_axis) = match self {
-            RotationOrder::Zxy => (rotation::to_euler(turn), 0),
+        let usual = match self {
+            RotationOrder::Zxy => rotation::to_euler(turn),
             RotationOrder::Xyz => {
                 let (z, y, x) = turn.to_euler(EulerRot::ZYX);
-                (DVec3::new(x, y, z).map(f64::to_degrees), 1)
+                DVec3::new(x, y, z).map(f64::to_degrees)
             }
         };
-        let mut second = first + 180.0;
-        second[middle_axis] = 180.0 - first[middle_axis];
-        let [first, second] =
-            [first, second].map(|angles| DVec3::from_array([0, 1, 2].map(|n| unwrap_angle(angles[n], near[n]))));
-        if first.distance(near) <= second.distance(near) + 1e-6 { first } else { second }
+        // Every rotation has a second set of angles, with the middle one mirrored and the others half a turn on.
+        let middle_axis = match self {
+            RotationOrder::Zxy => 0,
+            RotationOrder::Xyz => 1,
+        };
+        let mut flipped = usual + 180.0;
+        flipped[middle_axis] = 180.0 - usual[middle_axis];
+
+        let usual = unwrap_angles(usual, near);
+        let flipped = unwrap_angles(flipped, near);
+        // Rounding must not break a tie.
+        if usual.distance(near) <= flipped.distance(near) + 1e-6 { usual } else { flipped }
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct ChanFrame {
-    pub number: f64,
+fn unwrap_angles(angles: DVec3, near: DVec3) -> DVec3 {
+    DVec3::new(unwrap_angle(angles.x, near.x), unwrap_angle(angles.y, near.y), unwrap_angle(angles.z, near.z))
+}
+
+/// One line of the file.
+#[derive(Debug)]
+struct Key {
+    frame: f64,
+    position: DVec3,
+    angles: DVec3,
+    fov: Option<f64>,
+}
+
+impl Key {
+    fn parse(words: &[&str], previous: Option<&Key>) -> Result<Key> {
+        let numbers = parse_numbers(words)?;
+        let count = numbers.len();
+        ensure!(matches!(count, 7 | 8), "expected frame, tx, ty, tz, rx, ry, rz and perhaps fov, got {count} numbers");
+        let frame = numbers[0];
+        let fov = match numbers.get(7) {
+            Some(fov) => Some(Range::FOV.check(*fov).map_err(|error| error.within("fov"))?),
+            None => None,
+        };
+        if let Some(previous) = previous {
+            ensure!(frame > previous.frame, "frame {frame} comes after frame {}", previous.frame);
+            ensure!(fov.is_some() == previous.fov.is_some(), "some lines have a fov and some have none");
+        }
+        Ok(Key { frame, position: DVec3::from_slice(&numbers[1..]), angles: DVec3::from_slice(&numbers[4..]), fov })
+    }
+}
+
+/// The camera at one moment.
+pub struct ChanSample {
     pub position: DVec3,
-    pub angles: DVec3,
+    pub rotation: DQuat,
     pub fov: Option<f64>,
 }
 
-/// Never empty; frame numbers rise.
+/// A camera's move. Its times are in frames after the first line's.
 #[derive(Debug)]
-pub struct Chan(Vec<ChanFrame>);
+pub struct Chan {
+    /// Never empty. Their frames rise.
+    keys: Vec<Key>,
+}
 
 impl Chan {
     pub fn parse(name: &str, text: &str) -> Result<Chan> {
-        let mut frames: Vec<ChanFrame> = Vec::new();
-        for (line, words) in super::worded_lines(text) {
-            let frame = Self::frame(&words, frames.last()).map_err(|cause| Error::line(name, line, cause))?;
-            frames.push(frame);
+        let mut keys = Vec::new();
+        for (number, line) in numbered_lines(text) {
+            let words: Vec<&str> = line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
+            if !words.is_empty() {
+                keys.push(Key::parse(&words, keys.last()).map_err(|cause| Error::line(name, number, cause))?);
+            }
         }
-        if frames.is_empty() { Err(Error::file(name, "the file has no frames")) } else { Ok(Chan(frames)) }
-    }
-
-    fn frame(words: &[&str], last: Option<&ChanFrame>) -> Result<ChanFrame> {
-        let n = super::numbers(words)?;
-        ensure!(
-            matches!(n.len(), 7 | 8),
-            "expected frame, tx, ty, tz, rx, ry, rz and perhaps fov, got {} numbers",
-            n.len()
-        );
-        let fov = n.get(7).map(|fov| Range::FOV.check(*fov).map_err(|error| error.within("fov"))).transpose()?;
-        if let Some(last) = last {
-            ensure!(n[0] > last.number, "frame {} comes after frame {}", n[0], last.number);
-            ensure!(fov.is_some() == last.fov.is_some(), "some lines have a fov and some have none");
+        if keys.is_empty() {
+            return Err(Error::file(name, "the file has no frames"));
         }
-        Ok(ChanFrame { number: n[0], position: DVec3::from_slice(&n[1..]), angles: DVec3::from_slice(&n[4..]), fov })
+        Ok(Chan { keys })
     }
 
-    /// The last line at or before so many frames after the first line's.
-    fn index_at(&self, frames: f64) -> usize {
-        self.0.partition_point(|frame| frame.number <= self.0[0].number + frames + 1e-9).saturating_sub(1)
+    pub fn sample(&self, time: f64, order: RotationOrder) -> ChanSample {
+        let index = self.index_at(time);
+        let mut from = &self.keys[index];
+        let mut to = self.keys.get(index + 1).unwrap_or(from);
+        if self.cuts_after(index) {
+            // Up to a cut, the camera goes on as it was going. In a shot of one frame, it stands still.
+            to = from;
+            if index > 0 && !self.cuts_after(index - 1) {
+                from = &self.keys[index - 1];
+            }
+        }
+
+        let elapsed = self.keys[0].frame + time - from.frame;
+        let share = if to.frame > from.frame { (elapsed / (to.frame - from.frame)).max(0.0) } else { 0.0 };
+        ChanSample {
+            position: from.position.lerp(to.position, share),
+            rotation: rotation::slerp(order.rotation(from.angles), order.rotation(to.angles), share),
+            fov: from.fov.zip(to.fov).map(|(from, to)| Range::FOV.clamp(lerp(from, to, share))),
+        }
     }
 
-    /// How fast it moves, turns and zooms from a line to the next: in metres, degrees and degrees a frame.
-    fn pace(&self, index: usize) -> Option<DVec3> {
-        let a = self.0.get(index)?;
-        let b = self.0.get(index + 1)?;
-        // The order of the angles hardly matters to the size of a turn.
-        let turned = rotation::degrees_between(rotation::from_euler(a.angles), rotation::from_euler(b.angles));
-        let zoomed = a.fov.zip(b.fov).map_or(0.0, |(a, b)| (a - b).abs());
-        Some(DVec3::new(a.position.distance(b.position), turned, zoomed) / (b.number - a.number))
+    #[deprecated(note = "USE chan.sample(time, order), which has the fields position, rotation and fov")]
+    pub fn at(&self, time: f64, order: RotationOrder) -> (DVec3, DQuat, Option<f64>) {
+        let sample = self.sample(time, order);
+        (sample.position, sample.rotation, sample.fov)
     }
 
-    /// Whether a cut follows a line. The format cannot say so, but it shows as one frame's step that dwarfs those
-    /// on both sides of it.
-    fn cuts_after(&self, index: usize) -> bool {
-        const RATIO: f64 = 4.0;
-        const LEAST: DVec3 = DVec3::new(0.25, 5.0, 2.0);
-        let beside = [index.checked_sub(1), Some(index + 1)].into_iter().filter_map(|index| self.pace(index?));
-        self.pace(index).zip(beside.reduce(DVec3::max)).is_some_and(|(pace, beside)| {
-            self.0[index + 1].number - self.0[index].number <= 1.0 && pace.cmpgt(beside * RATIO + LEAST).any()
-        })
-    }
-
-    /// Whether there is a cut between two times, in frames after the first line's.
+    /// Whether there is a cut between two times.
+    #[deprecated(note = "RENAME cuts_between")]
     pub fn cuts(&self, from: f64, to: f64) -> bool {
         (self.index_at(from)..self.index_at(to)).any(|index| self.cuts_after(index))
     }
 
-    /// The position, rotation and fov at so many frames after the first line's.
-    pub fn at(&self, frames: f64, order: RotationOrder) -> (DVec3, DQuat, Option<f64>) {
-        let index = self.index_at(frames);
-        // Up to a cut, the camera goes on as it was going.
-        let (a, b) = match index.checked_sub(1).filter(|before| !self.cuts_after(*before)) {
-            before if self.cuts_after(index) => (&self.0[before.unwrap_or(index)], &self.0[index]),
-            _ => (&self.0[index], self.0.get(index + 1).unwrap_or(&self.0[index])),
-        };
-        let past = self.0[0].number + frames - a.number;
-        let u = if b.number > a.number { (past / (b.number - a.number)).max(0.0) } else { 0.0 };
-        let turn = rotation::slerp(order.rotation(a.angles), order.rotation(b.angles), u);
-        (a.position.lerp(b.position, u), turn, a.fov.zip(b.fov).map(|(a, b)| Range::FOV.clamp(lerp(a, b, u))))
+    /// The last key at or before a time.
+    fn index_at(&self, time: f64) -> usize {
+        let frame = self.keys[0].frame + time + FRAME_TOLERANCE;
+        self.keys.partition_point(|key| key.frame <= frame).saturating_sub(1)
+    }
+
+    /// How fast the camera moves, turns and zooms from a key to the next: in metres, degrees and degrees a frame.
+    fn speeds(&self, index: usize) -> Option<DVec3> {
+        let from = self.keys.get(index)?;
+        let to = self.keys.get(index + 1)?;
+        let moved = from.position.distance(to.position);
+        // The order of the angles hardly matters to the size of a turn.
+        let turned = rotation::degrees_between(rotation::from_euler(from.angles), rotation::from_euler(to.angles));
+        let zoomed = from.fov.zip(to.fov).map_or(0.0, |(from, to)| (from - to).abs());
+        Some(DVec3::new(moved, turned, zoomed) / (to.frame - from.frame))
+    }
+
+    /// Whether a cut follows a key. The format cannot say so, but a cut shows as one frame's step that is far larger
+    /// than those on both sides of it.
+    fn cuts_after(&self, index: usize) -> bool {
+        let Some(speeds) = self.speeds(index) else { return false };
+        let before = if index > 0 { self.speeds(index - 1) } else { None };
+        let after = self.speeds(index + 1);
+        let Some(beside) = before.into_iter().chain(after).reduce(DVec3::max) else { return false };
+        let is_one_frame = self.keys[index + 1].frame - self.keys[index].frame <= 1.0;
+        is_one_frame && speeds.cmpgt(beside * CUT_RATIO + CUT_MARGIN).any()
     }
 }
 

@@ -1,20 +1,18 @@
 //! The files that a script reads: where they are, whether they have changed, and what they decode to.
 
-mod anatomy;
-mod beside;
 mod chan;
-mod clip;
+mod decoders;
+mod embedded;
 #[cfg(feature = "decoders")]
 mod fbx;
 mod font;
 mod gltf;
 mod image;
-mod limbs;
 mod lines;
 mod model;
 mod obj;
+mod reference;
 mod retarget;
-mod skull;
 mod sound;
 mod source;
 mod text;
@@ -27,19 +25,16 @@ use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use crate::engine::error::{Error, Result, invalid};
+use crate::engine::error::{Error, Result};
 use crate::engine::work::WorkCounter;
-pub use anatomy::Role as ClipRole;
 pub use chan::{Chan, RotationOrder};
-pub use clip::{Channel, Clip, Interpolation, Track, Travel};
+pub use embedded::{Embedded, embedded_folder, embedded_text};
 pub use font::{Font, font_covers};
 pub use image::{Image, Pixels};
-pub use limbs::Posture;
 pub use lines::{EarlierId, SCRATCH_LIST, Scratch, default_id, stranded_voice};
-pub use model::{Alpha, Lamp, LightKind, Map, Material, Model, ModelNode, Morph, Primitive, Skin, Topology, Wrap};
+pub use model::*;
 pub use sound::{Reader, Sound};
-pub use source::{Embedded, Files, Folder, Memory, Stamp, embedded_folder, embedded_text};
-use text::parse_numbers as numbers;
+pub use source::{Files, Folder, Memory, Stamp};
 pub use text::{decode_file, decode_text, numbered_lines};
 
 /// A decoded file is shared for as long as it is unchanged, so it equals only itself.
@@ -57,6 +52,10 @@ equal_to_itself!(Chan, Font, Image, Model, Sound);
 
 /// A game may say any number of lines that have no voice. Past this many sound files, absent ones are not remembered.
 const REMEMBERED_SOUNDS: usize = 2000;
+/// The work that a run is charged for decoding a file again, beside one unit for each byte.
+const DECODING_WORK: usize = 5000;
+/// The most letters by which a file's name may differ from a missing one's, to be suggested in its place.
+const SUGGESTION_EDITS: usize = 2;
 
 /// The files of one version of a script. Clones share everything.
 ///
@@ -64,177 +63,163 @@ const REMEMBERED_SOUNDS: usize = 2000;
 /// runs the same code even while the file on disk is broken. So are sounds, which are slow to measure and small.
 #[derive(Clone)]
 pub struct Assets {
-    shelf: Rc<Shelf>,
+    files: Rc<dyn Files>,
+    cache: Rc<Cache>,
     work: WorkCounter,
 }
 
-/// A sound file as it was when it was opened, and its sound if that went well.
-type Heard = (Stamp, Option<Arc<Sound>>);
-
-struct Shelf {
-    files: Rc<dyn Files>,
-    /// Every file asked for, found or not, as it was at the time.
+#[derive(Default)]
+struct Cache {
+    /// Every file that has been asked for, found or not, as it was at the time.
     stamps: RefCell<BTreeMap<PathBuf, Stamp>>,
+    /// None for a file that is absent.
     texts: RefCell<HashMap<PathBuf, Option<Rc<str>>>>,
+    /// By the file, and the type that it was decoded to.
     decoded: RefCell<HashMap<(PathBuf, TypeId), Decoded>>,
-    sounds: RefCell<HashMap<PathBuf, Heard>>,
-    /// For each decoding under way, the files that it has read.
-    reading: RefCell<Vec<Vec<(PathBuf, Stamp)>>>,
-    lines: lines::Cache,
+    sounds: RefCell<HashMap<PathBuf, OpenedSound>>,
+    /// For each decoding under way, the files that it has read. Decodings nest, since a model decodes its images.
+    decodings: RefCell<Vec<Vec<Dependency>>>,
+    lines: lines::LineCache,
 }
 
 #[derive(Clone)]
 struct Decoded {
     asset: Weak<dyn Any>,
-    files: Vec<(PathBuf, Stamp)>,
+    dependencies: Vec<Dependency>,
 }
 
+/// A file that an asset was made from, as it was then.
+#[derive(Clone)]
+struct Dependency {
+    path: PathBuf,
+    stamp: Stamp,
+}
+
+#[derive(Clone)]
+struct OpenedSound {
+    stamp: Stamp,
+    /// None if there was no such file.
+    sound: Option<Arc<Sound>>,
+}
+
+// Versions of a script, and what has changed between them.
 impl Assets {
     pub fn new(files: Rc<dyn Files>) -> Assets {
-        let (stamps, texts, decoded, sounds, reading, lines) = Default::default();
-        let shelf = Rc::new(Shelf { files, stamps, texts, decoded, sounds, reading, lines });
-        Assets { shelf, work: WorkCounter::default() }
+        Assets { files, cache: Rc::default(), work: WorkCounter::default() }
     }
 
     /// The same files, for a run that is charged for decoding one of them again.
+    #[deprecated(note = "RENAME charged_to")]
     pub fn charging(&self, work: WorkCounter) -> Assets {
-        Assets { shelf: self.shelf.clone(), work }
+        Assets { files: self.files.clone(), cache: self.cache.clone(), work }
     }
 
-    /// The shelf for the next version: what is still in use and unchanged on disk is not read again.
+    /// The assets for the next version. What is still in use, and unchanged on disk, is not read again.
     pub fn refreshed(&self) -> Assets {
-        let next = Assets::new(self.shelf.files.clone());
-        let mut decoded = self.shelf.decoded.borrow().clone();
+        let next = Assets::new(self.files.clone());
+
+        let mut decoded = self.cache.decoded.borrow().clone();
         decoded.retain(|_, entry| {
-            entry.asset.strong_count() > 0
-                && entry.files.iter().all(|(path, stamp)| self.shelf.files.stamp(path) == *stamp)
+            let is_in_use = entry.asset.strong_count() > 0;
+            is_in_use && entry.dependencies.iter().all(|file| self.files.stamp(&file.path) == file.stamp)
         });
-        next.shelf.decoded.replace(decoded);
-        let mut sounds = self.shelf.sounds.borrow().clone();
-        sounds.retain(|path, (stamp, _)| self.shelf.files.stamp(path) == *stamp);
-        next.shelf.sounds.replace(sounds);
+        next.cache.decoded.replace(decoded);
+
+        let mut sounds = self.cache.sounds.borrow().clone();
+        sounds.retain(|path, opened| self.files.stamp(path) == opened.stamp);
+        next.cache.sounds.replace(sounds);
         next
     }
 
-    /// The shelf for a version that has the same texts as this one, but for one.
+    /// The assets for a version that has the same texts as this one, except that the file `name` holds `text`.
     pub fn with_text(&self, name: &str, text: &str) -> Assets {
         let next = self.refreshed();
-        next.shelf.texts.replace(self.shelf.texts.borrow().clone());
-        next.shelf.texts.borrow_mut().insert(self.shelf.files.resolve(name), Some(text.into()));
+        let mut texts = self.cache.texts.borrow().clone();
+        texts.insert(self.files.resolve(name), Some(text.into()));
+        next.cache.texts.replace(texts);
         next
     }
 
     pub fn files(&self) -> &Rc<dyn Files> {
-        &self.shelf.files
+        &self.files
     }
 
     /// Each file on the disk that has been asked for, as it was at the time.
     pub fn stamps(&self) -> BTreeMap<PathBuf, Stamp> {
-        self.shelf.files.folder().map(|_| self.shelf.stamps.borrow().clone()).unwrap_or_default()
+        let is_on_disk = self.files.folder().is_some();
+        if is_on_disk { self.cache.stamps.borrow().clone() } else { BTreeMap::new() }
     }
 
-    /// Takes the file as it now is for the one that was read, so that our own write causes no reload.
+    /// Takes the file as it is at present for the one that was read, so that our own write causes no reload.
+    #[deprecated(note = "RENAME accept_own_write")]
     pub fn accept(&self, name: &str) {
-        let path = self.shelf.files.resolve(name);
-        if let Some(stamp) = self.shelf.stamps.borrow_mut().get_mut(&path) {
-            *stamp = self.shelf.files.stamp(&path);
+        let path = self.files.resolve(name);
+        if let Some(stamp) = self.cache.stamps.borrow_mut().get_mut(&path) {
+            *stamp = self.files.stamp(&path);
         }
     }
 
-    fn note(&self, path: &Path, stamp: Stamp) {
-        self.shelf.stamps.borrow_mut().entry(path.to_owned()).or_insert(stamp);
-        for files in self.shelf.reading.borrow_mut().iter_mut() {
-            files.push((path.to_owned(), stamp));
+    /// Whether each file that an earlier version has read is still the same. `is_same_code` judges two Lua texts that
+    /// differ.
+    #[deprecated(note = "RENAME is_unchanged_since")]
+    pub fn matches(&self, earlier: &Assets, is_same_code: fn(&str, &str) -> bool) -> bool {
+        if Rc::ptr_eq(&self.cache, &earlier.cache) {
+            return true;
         }
-    }
-
-    fn bytes_if_present(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        self.bytes_at(name, &self.shelf.files.resolve(name))
-    }
-
-    fn bytes_at(&self, name: &str, path: &Path) -> Result<Option<Vec<u8>>> {
-        self.note(path, self.shelf.files.stamp(path));
-        self.shelf.files.read(path).map_err(|cause| Error::file(name, cause))
-    }
-
-    fn bytes(&self, name: &str) -> Result<Vec<u8>> {
-        self.bytes_if_present(name)?.ok_or_else(|| self.missing(name))
-    }
-
-    /// Says that a file is absent, and names a neighbour that differs only slightly.
-    pub fn missing(&self, name: &str) -> Error {
-        let path = self.shelf.files.resolve(name);
-        let wanted = path.file_name().unwrap_or_default().to_string_lossy();
-        let mut alike = self.shelf.files.neighbours(&path);
-        alike.retain(|name| strsim::damerau_levenshtein(&name.to_lowercase(), &wanted.to_lowercase()) <= 2);
-        alike.sort();
-        match Error::unknown("", &wanted, alike) {
-            Error::Unknown { nearest: Some(near), .. } => {
-                Error::file(name, format!("no such file; did you mean '{near}'?"))
-            }
-            _ => Error::file(name, "no such file"),
-        }
-    }
-
-    /// Whether each file that an earlier version has read is still the same. `alike` judges two Lua texts that differ.
-    pub fn matches(&self, earlier: &Assets, alike: fn(&str, &str) -> bool) -> bool {
-        let is_unchanged = |(path, stamp): (PathBuf, Stamp)| {
-            let Some(then) = earlier.shelf.texts.borrow().get(&path).cloned() else {
-                return self.shelf.files.stamp(&path) == stamp;
+        let stamps = earlier.cache.stamps.borrow().clone();
+        stamps.into_iter().all(|(path, stamp)| {
+            let Some(old_text) = earlier.cache.texts.borrow().get(&path).cloned() else {
+                return self.files.stamp(&path) == stamp;
             };
             let is_lua = path.extension().is_some_and(|extension| extension == "lua");
-            self.text_at("", path)
-                .is_ok_and(|now| now == then || now.zip(then).is_some_and(|(now, then)| is_lua && alike(&now, &then)))
-        };
-        Rc::ptr_eq(&self.shelf, &earlier.shelf) || earlier.shelf.stamps.borrow().clone().into_iter().all(is_unchanged)
+            match (self.text_at("", path), old_text) {
+                (Ok(Some(new)), Some(old)) => new == old || (is_lua && is_same_code(&new, &old)),
+                (Ok(None), None) => true,
+                _ => false,
+            }
+        })
     }
 
+    /// Records that this version depends on a file, and so does each asset that is being decoded.
+    fn add_dependency(&self, path: &Path, stamp: Stamp) {
+        self.cache.stamps.borrow_mut().entry(path.to_owned()).or_insert(stamp);
+        for dependencies in self.cache.decodings.borrow_mut().iter_mut() {
+            dependencies.push(Dependency { path: path.to_owned(), stamp });
+        }
+    }
+}
+
+// Reading. A `name` is as the script gives it, relative to the main script.
+impl Assets {
     pub fn text_if_present(&self, name: &str) -> Result<Option<Rc<str>>> {
-        self.text_at(name, self.shelf.files.resolve(name))
-    }
-
-    fn text_at(&self, name: &str, path: PathBuf) -> Result<Option<Rc<str>>> {
-        if let Some(text) = self.shelf.texts.borrow().get(&path) {
-            return Ok(text.clone());
-        }
-        let text = self.bytes_at(name, &path)?.map(|bytes| decode_file(name, &bytes).map(Rc::from)).transpose()?;
-        self.shelf.texts.borrow_mut().insert(path, text.clone());
-        Ok(text)
-    }
-
-    fn shared<T: Any>(&self, name: &str, decode: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<Rc<T>> {
-        let key = (self.shelf.files.resolve(name), TypeId::of::<T>());
-        let known = self.shelf.decoded.borrow().get(&key).cloned();
-        if let Some(Decoded { asset, files }) = known
-            && let Some(asset) = asset.upgrade().and_then(|asset| asset.downcast().ok())
-        {
-            files.iter().for_each(|(path, stamp)| self.note(path, *stamp));
-            return Ok(asset);
-        }
-        self.shelf.reading.borrow_mut().push(Vec::new());
-        // The first reading is free, since whether it happens depends on what an earlier version left behind.
-        let again = self.shelf.stamps.borrow().contains_key(&key.0);
-        let decoded = self
-            .bytes(name)
-            .inspect(|bytes| self.work.charge_budget(if again { 5000 + bytes.len() } else { 0 }))
-            .and_then(decode);
-        let files = self.shelf.reading.borrow_mut().pop().unwrap_or_default();
-        let asset = Rc::new(decoded?);
-        self.shelf.decoded.borrow_mut().insert(key, Decoded { asset: Rc::downgrade(&asset) as Weak<dyn Any>, files });
-        Ok(asset)
+        self.text_at(name, self.files.resolve(name))
     }
 
     pub fn model(&self, name: &str) -> Result<Rc<Model>> {
         let extension = Path::new(name).extension().unwrap_or_default().to_ascii_lowercase();
-        self.shared(name, |bytes| match extension.to_str() {
+        self.cached_or_decoded(name, |bytes| match extension.to_str() {
             Some("obj") => obj::read(self, name, &bytes),
             Some("gltf" | "glb" | "vrm") => gltf::read(self, name, &bytes),
             #[cfg(feature = "decoders")]
-            Some("fbx") => guarded(|| fbx::read(self, name, &bytes)).map_err(|cause| Error::file(name, cause)),
+            Some("fbx") => {
+                decoders::catch_panic(|| fbx::read(self, name, &bytes)).map_err(|cause| Error::file(name, cause))
+            }
             #[cfg(not(feature = "decoders"))]
-            Some("fbx") => Err(Error::file(name, left_out("FBX"))),
+            Some("fbx") => Err(Error::file(name, decoders::not_built("FBX"))),
             _ => Err(Error::file(name, "a model must be a .gltf, .glb, .fbx or .obj file")),
         })
+    }
+
+    pub fn image(&self, name: &str) -> Result<Rc<Image>> {
+        self.cached_or_decoded(name, |bytes| Image::decode(name, &bytes).map_err(|cause| Error::file(name, cause)))
+    }
+
+    pub fn chan(&self, name: &str) -> Result<Rc<Chan>> {
+        self.cached_or_decoded(name, |bytes| Chan::parse(name, &decode_file(name, &bytes)?))
+    }
+
+    pub fn font(&self, name: &str) -> Result<Rc<Font>> {
+        self.cached_or_decoded(name, |bytes| Font::new(bytes).map_err(|cause| Error::file(name, cause)))
     }
 
     pub fn sound(&self, name: &str) -> Result<Arc<Sound>> {
@@ -242,53 +227,98 @@ impl Assets {
     }
 
     pub fn sound_if_present(&self, name: &str) -> Result<Option<Arc<Sound>>> {
-        let path = self.shelf.files.resolve(name);
-        let known = self.shelf.sounds.borrow().get(&path).cloned();
-        if let Some((stamp, sound)) = known {
-            self.note(&path, stamp);
-            return Ok(sound);
+        let path = self.files.resolve(name);
+        let cached = self.cache.sounds.borrow().get(&path).cloned();
+        if let Some(opened) = cached {
+            self.add_dependency(&path, opened.stamp);
+            return Ok(opened.sound);
         }
-        let stamp = self.shelf.files.stamp(&path);
-        let stream = self.shelf.files.stream(&path).map_err(|cause| Error::file(name, cause));
-        if matches!(stream, Ok(None)) && self.shelf.sounds.borrow().len() >= REMEMBERED_SOUNDS {
-            // The file's coming will change its folder.
+
+        let stamp = self.files.stamp(&path);
+        let stream = self.files.stream(&path).map_err(|cause| Error::file(name, cause));
+        let is_absent = matches!(stream, Ok(None));
+        if is_absent && self.cache.sounds.borrow().len() >= REMEMBERED_SOUNDS {
+            // The folder is watched in the file's place. Making the file will change the folder.
             let folder = path.parent().unwrap_or(&path);
-            self.note(folder, self.shelf.files.stamp(folder));
+            self.add_dependency(folder, self.files.stamp(folder));
             return Ok(None);
         }
-        self.note(&path, stamp);
-        let sound = stream?.map(|stream| Sound::open(name, stream).map(Arc::new)).transpose()?;
-        self.shelf.sounds.borrow_mut().insert(path, (stamp, sound.clone()));
+
+        self.add_dependency(&path, stamp);
+        let sound = match stream? {
+            Some(stream) => Some(Arc::new(Sound::open(name, stream)?)),
+            None => None,
+        };
+        self.cache.sounds.borrow_mut().insert(path, OpenedSound { stamp, sound: sound.clone() });
         Ok(sound)
     }
 
-    pub fn image(&self, name: &str) -> Result<Rc<Image>> {
-        self.shared(name, |bytes| Image::decode(name, &bytes).map_err(|cause| Error::file(name, cause)))
+    /// The error for a file that is absent. It suggests a file in the same folder whose name differs only slightly.
+    #[deprecated(note = "RENAME missing_file_error")]
+    pub fn missing(&self, name: &str) -> Error {
+        let path = self.files.resolve(name);
+        let wanted = path.file_name().unwrap_or_default().to_string_lossy();
+        let mut similar = self.files.neighbours(&path);
+        similar.retain(|other| {
+            strsim::damerau_levenshtein(&other.to_lowercase(), &wanted.to_lowercase()) <= SUGGESTION_EDITS
+        });
+        similar.sort();
+        match Error::unknown("", &wanted, similar) {
+            Error::Unknown { nearest: Some(nearest), .. } => {
+                Error::file(name, format!("no such file; did you mean '{nearest}'?"))
+            }
+            _ => Error::file(name, "no such file"),
+        }
     }
 
-    pub fn chan(&self, name: &str) -> Result<Rc<Chan>> {
-        self.shared(name, |bytes| Chan::parse(name, &decode_file(name, &bytes)?))
+    fn bytes(&self, name: &str) -> Result<Vec<u8>> {
+        self.bytes_at(name, &self.files.resolve(name))?.ok_or_else(|| self.missing(name))
     }
 
-    pub fn font(&self, name: &str) -> Result<Rc<Font>> {
-        self.shared(name, |bytes| Font::new(bytes).map_err(|cause| Error::file(name, cause)))
+    fn bytes_at(&self, name: &str, path: &Path) -> Result<Option<Vec<u8>>> {
+        self.add_dependency(path, self.files.stamp(path));
+        self.files.read(path).map_err(|cause| Error::file(name, cause))
     }
-}
 
-/// Runs a decoder that is not ours, so that a damaged file cannot bring the program down.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(invalid!("the file is damaged")))
-}
+    fn text_at(&self, name: &str, path: PathBuf) -> Result<Option<Rc<str>>> {
+        if let Some(text) = self.cache.texts.borrow().get(&path) {
+            return Ok(text.clone());
+        }
+        let text = match self.bytes_at(name, &path)? {
+            Some(bytes) => Some(Rc::from(decode_file(name, &bytes)?)),
+            None => None,
+        };
+        self.cache.texts.borrow_mut().insert(path, text.clone());
+        Ok(text)
+    }
 
-#[cfg(not(feature = "decoders"))]
-fn left_out(format: &str) -> Error {
-    invalid!("this build cannot read {format}, since it lacks the `decoders` feature")
-}
+    /// The file's asset if something still holds it, or else what `decode` makes of its bytes.
+    fn cached_or_decoded<T: Any>(&self, name: &str, decode: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<Rc<T>> {
+        let path = self.files.resolve(name);
+        let was_read_before = self.cache.stamps.borrow().contains_key(&path);
+        let key = (path, TypeId::of::<T>());
+        let cached = self.cache.decoded.borrow().get(&key).cloned();
+        if let Some(cached) = cached
+            && let Some(asset) = cached.asset.upgrade()
+            && let Ok(asset) = asset.downcast()
+        {
+            for file in &cached.dependencies {
+                self.add_dependency(&file.path, file.stamp);
+            }
+            return Ok(asset);
+        }
 
-/// Each line's number and its words, for the lines that have any before a `#`.
-fn worded_lines(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
-    numbered_lines(text)
-        .map(|(number, line)| (number, line.split_whitespace().take_while(|word| !word.starts_with('#')).collect()))
-        .filter(|(_, words): &(usize, Vec<&str>)| !words.is_empty())
+        self.cache.decodings.borrow_mut().push(Vec::new());
+        let decoded = self.bytes(name).and_then(|bytes| {
+            // The first reading is free, since whether it happens depends on what an earlier version left behind.
+            self.work.charge_budget(if was_read_before { DECODING_WORK + bytes.len() } else { 0 });
+            decode(bytes)
+        });
+        let dependencies = self.cache.decodings.borrow_mut().pop().unwrap_or_default();
+
+        let asset = Rc::new(decoded?);
+        let entry = Decoded { asset: Rc::downgrade(&asset) as Weak<dyn Any>, dependencies };
+        self.cache.decoded.borrow_mut().insert(key, entry);
+        Ok(asset)
+    }
 }

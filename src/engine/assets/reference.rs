@@ -1,4 +1,4 @@
-//! The files that a model refers to, such as its buffers, materials and images.
+//! Resolves the names of the files that a model refers to, such as its buffers, materials and images.
 
 use std::path::Path;
 
@@ -8,10 +8,16 @@ use crate::engine::error::{Result, ensure, shorten};
 ///
 /// Windows logs in to a share as soon as a path on it is looked at, so this goes by the text alone. It does so on every
 /// system, so that a model loads alike on all of them.
-pub fn beside(from: &str, reference: &str) -> Result<String> {
+pub fn resolve_reference(from: &str, reference: &str) -> Result<String> {
     let path = reference.replace('\\', "/");
     // `\\host`, `\\?\` and `\\.\` all begin with two slashes. `\??\UNC\host` is the kernel's own spelling.
     let is_remote = path.contains("://") || path.starts_with("//") || path.starts_with("/??/");
     ensure!(!is_remote, "it refers to '{}', and nothing is fetched from a network", shorten(reference));
-    Ok(Path::new(from).with_file_name("").join(path).to_string_lossy().into_owned())
+    let folder = Path::new(from).with_file_name("");
+    Ok(folder.join(path).to_string_lossy().into_owned())
+}
+
+/// The last part of a path that has either kind of slash.
+pub fn file_name_of(reference: &str) -> &str {
+    reference.rsplit(['/', '\\']).next().unwrap_or_default()
 }

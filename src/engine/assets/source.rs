@@ -1,4 +1,4 @@
-//! The port that files are read through, and what fills it: a folder, the binary's own files, or a game's.
+//! Where a run's files come from: the `Files` trait, a folder on the disk, and files that a game holds in memory.
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
@@ -6,36 +6,17 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use include_dir::{Dir, include_dir};
-
 use crate::engine::limits;
 
-static EMBEDDED: [(&str, Dir); 5] = [
-    ("scripts", include_dir!("$CARGO_MANIFEST_DIR/scripts")),
-    ("assets/models", include_dir!("$CARGO_MANIFEST_DIR/assets/models")),
-    ("assets/paths", include_dir!("$CARGO_MANIFEST_DIR/assets/paths")),
-    ("assets/sky", include_dir!("$CARGO_MANIFEST_DIR/assets/sky")),
-    ("assets/sounds", include_dir!("$CARGO_MANIFEST_DIR/assets/sounds")),
-];
+/// The most names that are listed from one folder on the disk.
+const MOST_NEIGHBOURS: usize = 10_000;
 
-fn embedded(path: &Path) -> Option<&'static [u8]> {
-    EMBEDDED.iter().find_map(|(folder, dir)| Some(dir.get_file(path.strip_prefix(folder).ok()?)?.contents()))
-}
-
-/// A text from the binary, by its path in the source tree.
-pub fn embedded_text(path: &str) -> Option<&'static str> {
-    str::from_utf8(embedded(Path::new(path))?).ok()
-}
-
-/// The names and texts of the files in a folder under scripts/.
-pub fn embedded_folder(folder: &str) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
-    let files = EMBEDDED[0].1.get_dir(folder).into_iter().flat_map(Dir::files);
-    files.filter_map(|file| file.path().file_name()?.to_str().zip(file.contents_utf8()))
-}
-
-/// Enough about a file to tell that it has changed, or nothing if it is absent.
+/// Enough about a file to tell that it has changed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Stamp(Option<Version>);
+pub struct Stamp {
+    /// None if the file is absent.
+    version: Option<Version>,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 struct Version {
@@ -47,17 +28,18 @@ struct Version {
 
 impl Stamp {
     pub fn of(path: &Path) -> Stamp {
-        let Ok(about) = path.metadata() else { return Stamp(None) };
+        let Ok(metadata) = path.metadata() else { return Stamp { version: None } };
         #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(&about);
+        let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
         #[cfg(not(unix))]
         let inode = 0;
-        Stamp(Some(Version { modified: about.modified().ok(), length: about.len(), inode }))
+        Stamp { version: Some(Version { modified: metadata.modified().ok(), length: metadata.len(), inode }) }
     }
 
-    /// Whether the file is absent or empty, as it is in the middle of some editors' saves.
+    /// A file is so in the middle of some editors' saves.
+    #[deprecated(note = "RENAME is_absent_or_empty")]
     pub fn is_hollow(&self) -> bool {
-        self.0.is_none_or(|version| version.length == 0)
+        self.version.is_none_or(|version| version.length == 0)
     }
 }
 
@@ -76,24 +58,62 @@ pub trait Files {
     /// The file's bytes, or None if there is no such file.
     fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>>;
 
-    /// The same, for a file that may be too long to read whole.
+    /// As `read`, for a file that may be too long to read whole.
     fn stream(&self, path: &Path) -> io::Result<Option<Stream>> {
         Ok(self.read(path)?.map(|bytes| Stream::Bytes(bytes.into())))
     }
 
-    /// Files that never change need not say.
+    /// The file's present version. The default suits files that never change.
     fn stamp(&self, _: &Path) -> Stamp {
         Stamp::default()
     }
 
-    /// The names beside a path, for suggesting one when it is misspelt.
+    /// The names of the files and folders that are in the same folder as a path, which itself need not exist.
     fn neighbours(&self, _: &Path) -> Vec<String> {
         Vec::new()
     }
 
-    /// The folder on the disk, if that is where they are.
+    /// The main script's folder, if the files are on the disk.
     fn folder(&self) -> Option<&Path> {
         None
+    }
+}
+
+/// A folder on the disk.
+pub struct Folder(pub PathBuf);
+
+impl Files for Folder {
+    fn resolve(&self, name: &str) -> PathBuf {
+        let Folder(folder) = self;
+        folder.join(name).components().collect()
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+        let Some(length) = length_of(path)? else { return Ok(None) };
+        if length > limits::FILE_BYTES {
+            return Err(io::Error::other(format!("the file is over the limit of {} MiB", limits::FILE_BYTES >> 20)));
+        }
+        std::fs::read(path).map(Some)
+    }
+
+    fn stream(&self, path: &Path) -> io::Result<Option<Stream>> {
+        let exists = length_of(path)?.is_some();
+        Ok(exists.then(|| Stream::Disk(path.to_owned())))
+    }
+
+    fn stamp(&self, path: &Path) -> Stamp {
+        Stamp::of(path)
+    }
+
+    fn neighbours(&self, path: &Path) -> Vec<String> {
+        let Some(Ok(entries)) = path.parent().map(Path::read_dir) else { return Vec::new() };
+        let readable = entries.flatten().take(MOST_NEIGHBOURS);
+        readable.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
+    }
+
+    fn folder(&self) -> Option<&Path> {
+        let Folder(folder) = self;
+        Some(folder)
     }
 }
 
@@ -103,56 +123,8 @@ fn length_of(path: &Path) -> io::Result<Option<u64>> {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         Err(error) => Err(error),
         // A pipe or a device might never end.
-        Ok(about) if !about.is_file() => Err(io::Error::other("this is not a plain file")),
-        Ok(about) => Ok(Some(about.len())),
-    }
-}
-
-/// A folder on the disk.
-pub struct Folder(pub PathBuf);
-
-impl Files for Folder {
-    fn resolve(&self, name: &str) -> PathBuf {
-        self.0.join(name).components().collect()
-    }
-
-    fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
-        match length_of(path)? {
-            Some(length) if length > limits::FILE_BYTES => {
-                Err(io::Error::other(format!("the file is over the limit of {} MiB", limits::FILE_BYTES >> 20)))
-            }
-            length => length.map(|_| std::fs::read(path)).transpose(),
-        }
-    }
-
-    fn stream(&self, path: &Path) -> io::Result<Option<Stream>> {
-        Ok(length_of(path)?.map(|_| Stream::Disk(path.to_owned())))
-    }
-
-    fn stamp(&self, path: &Path) -> Stamp {
-        Stamp::of(path)
-    }
-
-    fn neighbours(&self, path: &Path) -> Vec<String> {
-        let entries = path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-        entries.take(10_000).map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
-    }
-
-    fn folder(&self) -> Option<&Path> {
-        Some(&self.0)
-    }
-}
-
-/// A folder of the source tree, such as `scripts/examples`, as the binary holds it.
-pub struct Embedded(pub &'static str);
-
-impl Files for Embedded {
-    fn resolve(&self, name: &str) -> PathBuf {
-        without_dots(&Path::new(self.0).join(name))
-    }
-
-    fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
-        Ok(embedded(path).map(<[u8]>::to_vec))
+        Ok(metadata) if !metadata.is_file() => Err(io::Error::other("this is not a plain file")),
+        Ok(metadata) => Ok(Some(metadata.len())),
     }
 }
 
@@ -165,11 +137,12 @@ pub struct Memory {
 
 impl Memory {
     pub fn new<N: AsRef<str>, B: Into<Vec<u8>>>(folder: &str, files: impl IntoIterator<Item = (N, B)>) -> Memory {
-        let path = |name: N| without_dots(Path::new(&name.as_ref().replace('\\', "/")));
-        Memory {
-            folder: folder.into(),
-            files: files.into_iter().map(|(name, bytes)| (path(name), bytes.into())).collect(),
+        let mut memory = Memory { folder: folder.into(), files: BTreeMap::new() };
+        for (name, bytes) in files {
+            let name = name.as_ref().replace('\\', "/");
+            memory.files.insert(without_dots(Path::new(&name)), bytes.into());
         }
+        memory
     }
 }
 
@@ -184,18 +157,25 @@ impl Files for Memory {
 
     fn neighbours(&self, path: &Path) -> Vec<String> {
         let folder = path.parent().unwrap_or(Path::new(""));
-        let below = self.files.keys().filter_map(|other| other.strip_prefix(folder).ok()?.iter().next());
-        let mut names: Vec<String> = below.map(|name| name.to_string_lossy().into_owned()).collect();
+        let paths_within = self.files.keys().filter_map(|other| other.strip_prefix(folder).ok());
+        let first_parts = paths_within.filter_map(|within| within.iter().next());
+        let mut names: Vec<String> = first_parts.map(|name| name.to_string_lossy().into_owned()).collect();
         names.dedup();
         names
     }
 }
 
 /// The same path with no `.` or `..` in it, for files among which there are no links.
-fn without_dots(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |path, part| match part {
-        Component::CurDir => path,
-        Component::ParentDir => path.parent().unwrap_or(&path).to_owned(),
-        _ => path.join(part),
-    })
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                result.pop();
+            }
+            _ => result.push(part),
+        }
+    }
+    result
 }

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
+use glam::DVec3;
 
-use crate::engine::error::{Error, Result, invalid, shorten};
+use crate::engine::error::{Error, Result, ensure, invalid, shorten};
 use crate::engine::lexer::Lines;
 use crate::engine::value::finite;
 
@@ -51,6 +52,12 @@ fn not_text(name: &str, valid: &str) -> Error {
 /// Each line with its number, whether lines end in LF, CRLF or CR.
 pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}
+
+/// The first three words, as finite numbers.
+pub(super) fn parse_vector(words: &[&str]) -> Result<DVec3> {
+    ensure!(words.len() >= 3, "expected three numbers, got {}", words.len());
+    Ok(DVec3::new(parse_number(words[0])?, parse_number(words[1])?, parse_number(words[2])?))
 }
 
 /// The words as finite numbers.

@@ -1,97 +1,106 @@
-//! The images of an OBJ or an FBX. These name files as they lay on the artist's disk, so a missing one is only a note.
+//! Finds and loads the images of an OBJ or an FBX. Those formats name files as they lay on the artist's disk, so a
+//! missing image is only a note.
 
 use std::path::Path;
 use std::rc::Rc;
 
-use super::beside::beside;
+use super::image::check_model_pixels;
+use super::reference::{file_name_of, resolve_reference};
 use super::{Alpha, Assets, Image, Map, Material};
-use crate::engine::error::{Error, Result, ensure};
-use crate::engine::limits;
+use crate::engine::error::{Error, Result};
 
+/// The images of one model.
 pub struct Textures<'a> {
     pub assets: &'a Assets,
+    /// For the model's user.
     pub notes: Vec<String>,
-    /// Those that have been counted against the limit.
-    held: Vec<Rc<Image>>,
+    /// The images that have been counted against the model's limit of pixels.
+    counted: Vec<Rc<Image>>,
 }
 
 impl<'a> Textures<'a> {
     pub fn new(assets: &'a Assets) -> Textures<'a> {
-        Textures { assets, notes: Vec::new(), held: Vec::new() }
+        Textures { assets, notes: Vec::new(), counted: Vec::new() }
     }
 
-    pub fn note(&mut self, note: String) {
+    pub fn add_note(&mut self, note: String) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
         }
     }
 
-    /// The name of the file that `from` calls `reference`: where it says, or else beside it, in any letter case.
+    /// The name of the file that the file `from` calls `reference`. It is looked for where the reference says, then
+    /// beside `from`, and then in `textures/`, in any letter case.
     pub fn locate(&self, from: &str, reference: &str) -> Result<Option<String>> {
-        let bare = reference.rsplit(['/', '\\']).next().unwrap_or_default();
-        let places = [beside(from, reference)?, beside(from, bare)?, beside(from, &format!("textures/{bare}"))?];
+        let file_name = file_name_of(reference);
+        let candidates = [
+            resolve_reference(from, reference)?,
+            resolve_reference(from, file_name)?,
+            resolve_reference(from, &format!("textures/{file_name}"))?,
+        ];
         let files = self.assets.files();
-        let found = places.into_iter().find_map(|name| {
-            let path = files.resolve(&name);
-            // So that its coming is a save.
-            self.assets.note(&path, files.stamp(&path));
-            if files.stream(&path).is_ok_and(|found| found.is_some()) {
-                return Some(name);
+        for candidate in candidates {
+            let path = files.resolve(&candidate);
+            // If the file appears later, the script is reloaded.
+            self.assets.add_dependency(&path, files.stamp(&path));
+            if let Ok(Some(_)) = files.stream(&path) {
+                return Ok(Some(candidate));
             }
-            let alike = files
-                .neighbours(&path)
-                .into_iter()
-                .filter(|other| other.to_lowercase() == bare.to_lowercase())
-                .min()?;
-            Some(Path::new(&name).with_file_name(alike).to_string_lossy().into_owned())
-        });
-        Ok(found)
+            let neighbours = files.neighbours(&path).into_iter();
+            if let Some(other_case) = neighbours.filter(|name| name.to_lowercase() == file_name.to_lowercase()).min() {
+                return Ok(Some(Path::new(&candidate).with_file_name(other_case).to_string_lossy().into_owned()));
+            }
+        }
+        Ok(None)
     }
 
+    /// None, with a note, if the image is missing or cannot be decoded.
     pub fn load(&mut self, from: &str, reference: &str) -> Result<Option<Rc<Image>>> {
         let Some(name) = self.locate(from, reference)? else {
-            self.note(format!("its texture '{reference}' is missing"));
+            self.add_note(format!("its texture '{reference}' is missing"));
             return Ok(None);
         };
-        let image = self.assets.image(&name);
-        self.take(image)
+        let decoded = self.assets.image(&name);
+        self.add_decoded(decoded)
     }
 
-    /// An image that cannot be decoded is left out too, unless it is over a limit.
-    pub fn take(&mut self, image: Result<Rc<Image>>) -> Result<Option<Rc<Image>>> {
-        match image {
+    /// Turns an error of decoding into a note, unless the image is over a limit.
+    pub fn add_decoded(&mut self, decoded: Result<Rc<Image>>) -> Result<Option<Rc<Image>>> {
+        match decoded {
+            Ok(image) => {
+                self.count_pixels(&image)?;
+                Ok(Some(image))
+            }
             Err(Error::File { file, cause, .. }) if !cause.contains("over the limit") => {
-                self.note(format!("its texture '{file}' is left out: {cause}"));
+                self.add_note(format!("its texture '{file}' is left out: {cause}"));
                 Ok(None)
             }
-            image => self.count(image?).map(Some),
+            Err(error) => Err(error),
         }
     }
 
-    fn count(&mut self, image: Rc<Image>) -> Result<Rc<Image>> {
-        if !self.held.iter().any(|known| Rc::ptr_eq(known, &image)) {
-            self.held.push(image.clone());
+    fn count_pixels(&mut self, image: &Rc<Image>) -> Result<()> {
+        if !self.counted.iter().any(|counted| Rc::ptr_eq(counted, image)) {
+            self.counted.push(image.clone());
         }
-        let pixels: u64 = self.held.iter().map(|image| u64::from(image.width) * u64::from(image.height)).sum();
-        ensure!(
-            pixels <= limits::MODEL_PIXELS,
-            "the model's images are over the limit of {} pixels",
-            limits::MODEL_PIXELS
-        );
-        Ok(image)
+        check_model_pixels(self.counted.iter().map(|image| image.pixel_count()).sum())
     }
 
-    /// Gives a material a map of opacity, which has no place of its own and so goes into the map of colours.
-    pub fn mask(&mut self, material: &mut Material, mask: Map) -> Result<()> {
-        let colors = material.maps[0].take();
-        let image = match colors.as_ref().map(|map| &map.image) {
-            Some(image) if Rc::ptr_eq(image, &mask.image) => image.clone(),
-            image => self.count(Rc::new(mask.image.masking(image.map(|it| &**it))))?,
+    /// A material has no slot for a map of opacity, so this merges one into its map of colours.
+    pub fn apply_opacity_map(&mut self, material: &mut Material, opacity: Map) -> Result<()> {
+        let color_map = material.maps[Material::COLOR_MAP].take();
+        let image = match color_map.as_ref().map(|map| &map.image) {
+            Some(colors) if Rc::ptr_eq(colors, &opacity.image) => colors.clone(),
+            colors => {
+                let merged = Rc::new(Image::with_opacity(colors.map(Rc::as_ref), &opacity.image));
+                self.count_pixels(&merged)?;
+                merged
+            }
         };
         if image.has_alpha && material.alpha == Alpha::Opaque {
             material.alpha = if image.is_cut_out() { Alpha::Mask(0.5) } else { Alpha::Blend };
         }
-        material.maps[0] = Some(Map { image, ..colors.unwrap_or(mask) });
+        material.maps[Material::COLOR_MAP] = Some(Map { image, ..color_map.unwrap_or(opacity) });
         Ok(())
     }
 }

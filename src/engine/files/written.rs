@@ -22,6 +22,13 @@ pub struct Checksum {
     crc32: u32,
 }
 
+/// The list of scratch voices holds checksums in this form.
+impl std::fmt::Display for Checksum {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}-{:08x}", self.bytes, self.crc32)
+    }
+}
+
 impl Checksum {
     pub fn of(bytes: &[u8]) -> Checksum {
         Checksum { bytes: bytes.len() as u64, crc32: crc32fast::hash(bytes) }

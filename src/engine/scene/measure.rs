@@ -133,8 +133,8 @@ impl Measure<'_> {
         let node = &self.scene[id];
         let mut bounds = match (&node.body, &node.part) {
             (Body::Model(model), _) => {
-                let boxes = model.asset.rest_boxes().iter().filter(|(index, _)| counts(model.parts[*index]));
-                boxes.map(|(_, bounds)| *bounds).fold(Bounds::EMPTY, Bounds::union)
+                let boxes = model.asset.mesh_bounds().iter().filter(|mesh| counts(model.parts[mesh.node]));
+                boxes.map(|mesh| mesh.bounds).fold(Bounds::EMPTY, Bounds::union)
             }
             _ if !node.has_surface() || !counts(id) => Bounds::EMPTY,
             (Body::Shape(shape), _) => shape.bounds(),

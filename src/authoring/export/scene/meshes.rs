@@ -14,7 +14,7 @@ use serde_json::{Value as Json, json};
 use super::materials::Materials;
 use super::unique::Unique;
 use crate::authoring::export::document::{Document, Mesh};
-use crate::engine::assets::{Material, Primitive, Topology};
+use crate::engine::assets::{Influence, Material, Primitive, Topology};
 use crate::engine::error::Result;
 use crate::engine::scene::{Node, Part, Picture, Shape, ShapeKind};
 
@@ -163,8 +163,8 @@ fn add_surface_attributes(document: &mut Document, primitive: &Primitive) -> Att
 fn add_skin_attributes(document: &mut Document, primitive: &Primitive, attributes: &mut Attributes) {
     let mut totals = vec![0.0; primitive.positions.len()];
     for set in &primitive.influences {
-        for (total, (_, weights)) in totals.iter_mut().zip(set) {
-            *total += weights.element_sum();
+        for (total, influence) in totals.iter_mut().zip(set) {
+            *total += influence.weights.element_sum();
         }
     }
     for (number, set) in (0..).zip(&primitive.influences) {
@@ -172,7 +172,7 @@ fn add_skin_attributes(document: &mut Document, primitive: &Primitive, attribute
         let fallback = if number == 0 { Vec4::X } else { Vec4::ZERO };
         let mut joint_bytes = Vec::new();
         let mut normalised = Vec::new();
-        for ((joints, weights), total) in set.iter().zip(&totals) {
+        for (Influence { joints, weights }, total) in set.iter().zip(&totals) {
             for (joint, weight) in joints.iter().zip(weights.to_array()) {
                 joint_bytes.extend(if weight > 0.0 { joint.to_le_bytes() } else { [0; 2] });
             }

@@ -125,9 +125,9 @@ impl<'a> SceneWriter<'a> {
 
         let mut joints = Vec::new();
         let mut inverse_binds = Vec::new();
-        for (part_index, inverse_bind) in &part.asset.skins[part.source().skin?].joints {
-            joints.push(*self.indices.get(&part_ids[*part_index])?);
-            inverse_binds.push(DMat4::from(*inverse_bind).as_mat4().to_cols_array());
+        for joint in &part.asset.skins[part.source().skin?].joints {
+            joints.push(*self.indices.get(&part_ids[joint.node])?);
+            inverse_binds.push(DMat4::from(joint.inverse_bind).as_mat4().to_cols_array());
         }
         let skin = Skin {
             name: Some(model.name().to_string()),

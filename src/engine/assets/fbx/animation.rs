@@ -1,20 +1,22 @@
-//! FBX takes, baked to straight lines between keys, since their curves turn through Euler angles and pivots.
+//! Reads FBX takes as clips.
 
 use super::aim::Aim;
-use super::curves::{channel, curve, key_times, number_at};
+use super::curves::{ChannelBuilder, key_times, number_at, property_curve};
 use super::lens::Camera;
-use super::{allocator, explain, mesh, quat, unplayed, vector, visibility};
+use super::load::bake_take;
+use super::values::{file_nodes, quaternion, vector};
+use super::{mesh, unplayed, visibility};
 use crate::engine::assets::{Channel, Clip, Interpolation, ModelNode, Track};
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
 
-/// The most straight lines for a curve between two keys. ufbx's own 32 would show in a camera's slow move.
-const LINES_BETWEEN_KEYS: usize = 1024;
+/// In all of a file's clips. It is as many as a glTF may hold.
+const MOST_NUMBERS: usize = 12 * limits::VERTICES;
 
 #[derive(Default)]
 pub struct Takes {
     pub clips: Vec<Clip>,
-    /// The keyed properties that no clip plays.
+    /// The names of the keyed properties that no clip plays.
     pub unplayed: Vec<String>,
 }
 
@@ -22,50 +24,42 @@ pub struct Takes {
 pub fn read_all(scene: &ufbx::Scene, nodes: &[ModelNode], aims: &[Aim]) -> Result<Takes> {
     let mut takes = Takes::default();
     let mut numbers = 0;
-    for take in scene.anim_stacks.iter() {
-        let options = ufbx::BakeOpts {
-            temp_allocator: allocator(),
-            result_allocator: allocator(),
-            trim_start_time: true,
-            max_keyframe_segments: LINES_BETWEEN_KEYS,
-            ..Default::default()
-        };
-        let baked = ufbx::bake_anim(scene, &take.anim, options).map_err(explain)?;
-        let channels = channels(scene, &baked, nodes, aims).map_err(|error| error.within(&*take.element.name))?;
+    for take in &scene.anim_stacks {
+        let name = &*take.element.name;
+        let baked = bake_take(scene, take)?;
+        let channels = read_channels(scene, &baked, nodes, aims).map_err(|error| error.within(name))?;
         numbers += channels.iter().map(|channel| channel.values.len()).sum::<usize>();
-        ensure!(numbers <= 12 * limits::VERTICES, "its takes are over the limit of {} numbers", 12 * limits::VERTICES);
-        takes.clips.extend((!channels.is_empty()).then(|| Clip::new((*take.element.name).into(), channels)));
+        ensure!(numbers <= MOST_NUMBERS, "its takes are over the limit of {MOST_NUMBERS} numbers");
+        if !channels.is_empty() {
+            takes.clips.push(Clip::new(name.into(), channels));
+        }
         takes.unplayed.extend(unplayed::keyed_properties(scene, &baked));
     }
     Ok(takes)
 }
 
-fn channels(scene: &ufbx::Scene, take: &ufbx::BakedAnim, nodes: &[ModelNode], aims: &[Aim]) -> Result<Vec<Channel>> {
+fn read_channels(
+    scene: &ufbx::Scene,
+    take: &ufbx::BakedAnim,
+    nodes: &[ModelNode],
+    aims: &[Aim],
+) -> Result<Vec<Channel>> {
     let mut channels = Vec::new();
-    for keys in take.nodes.iter() {
-        let Some(node) = (keys.typed_id as usize).checked_sub(1) else { continue };
-        for (track, keys) in [(Track::Position, &keys.translation_keys), (Track::Scale, &keys.scale_keys)] {
-            let keys = keys.iter().map(|key| (key.time, vector(key.value).map(|it| it.to_array())));
-            channels.push(channel(node, track, keys)?);
-        }
-        let rotations = keys.rotation_keys.iter().map(|key| (key.time, Ok(quat(key.value).to_array())));
-        channels.push(channel(node, Track::Rotation, rotations)?);
+    for baked in &take.nodes {
+        // The first is ufbx's own root.
+        let Some(node) = (baked.typed_id as usize).checked_sub(1) else { continue };
+        channels.push(vector_channel(node, Track::Position, &baked.translation_keys)?);
+        channels.push(vector_channel(node, Track::Scale, &baked.scale_keys)?);
+        channels.push(rotation_channel(node, &baked.rotation_keys)?);
     }
-    for (node, given) in scene.nodes.iter().skip(1).enumerate() {
-        if let Some(camera) = Camera::of(scene, given) {
+    for (node, source) in file_nodes(scene).enumerate() {
+        if let Some(camera) = Camera::of(scene, source) {
             channels.extend(camera.channels(take, node)?);
         }
-        channels.extend(visibility::own_channel(take, given, node)?);
-        let mut percents = Vec::new();
-        if let Some(mesh) = &given.mesh {
-            for morph in mesh::channels(mesh) {
-                // In older files, a morph's keys are on its mesh.
-                let on_mesh = curve(take, &mesh.element, mesh::morph_name(morph))?;
-                percents.push(curve(take, &morph.element, "DeformPercent")?.or(on_mesh));
-            }
+        channels.extend(visibility::own_channel(take, source, node)?);
+        if let Some(mesh) = &source.mesh {
+            channels.push(weights_channel(take, mesh, node, &nodes[node].weights)?);
         }
-        percents.truncate(nodes[node].weights.len());
-        channels.push(all_weights(node, &percents, &nodes[node].weights)?);
     }
     channels.retain(|channel| !channel.times.is_empty());
     for aim in aims {
@@ -74,15 +68,42 @@ fn channels(scene: &ufbx::Scene, take: &ufbx::BakedAnim, nodes: &[ModelNode], ai
     Ok(channels)
 }
 
-/// The file has a curve for each morph that is keyed, and a channel of ours holds all of a mesh's morphs.
-fn all_weights(node: usize, percents: &[Option<Channel>], at_rest: &[f64]) -> Result<Channel> {
-    let times = key_times(percents.iter().flatten());
-    let width = percents.len();
+fn vector_channel(node: usize, track: Track, keys: &[ufbx::BakedVec3]) -> Result<Channel> {
+    let mut channel = ChannelBuilder::new(node, track);
+    for key in keys {
+        channel.add_key(key.time, vector(key.value)?.to_array())?;
+    }
+    channel.finish()
+}
+
+fn rotation_channel(node: usize, keys: &[ufbx::BakedQuat]) -> Result<Channel> {
+    let mut channel = ChannelBuilder::new(node, Track::Rotation);
+    for key in keys {
+        channel.add_key(key.time, quaternion(key.value).to_array())?;
+    }
+    channel.finish()
+}
+
+/// The file has a curve, in percent, for each morph that is keyed. A channel of ours holds all of a mesh's morphs.
+fn weights_channel(take: &ufbx::BakedAnim, mesh: &ufbx::Mesh, node: usize, rest_weights: &[f64]) -> Result<Channel> {
+    let mut curves = Vec::new();
+    for morph in mesh::morphs(mesh) {
+        // In older files, a morph's keys are on its mesh.
+        let on_mesh = property_curve(take, &mesh.element, mesh::morph_name(morph))?;
+        let on_morph = property_curve(take, &morph.element, "DeformPercent")?;
+        curves.push(on_morph.or(on_mesh));
+    }
+    // A mesh with no positions was not read, and so has no weights.
+    curves.truncate(rest_weights.len());
+
+    let times = key_times(curves.iter().flatten());
+    let width = curves.len();
     ensure!(times.len() * width <= limits::VERTICES, "its morphs are over the limit of {} keys", limits::VERTICES);
     let mut values = Vec::new();
     for time in &times {
-        for (keys, at_rest) in percents.iter().zip(at_rest) {
-            values.push(keys.as_ref().map_or(*at_rest, |keys| number_at(keys, *time) / 100.0) as f32);
+        for (curve, rest_weight) in curves.iter().zip(rest_weights) {
+            let weight = curve.as_ref().map_or(*rest_weight, |curve| number_at(curve, *time) / 100.0);
+            values.push(weight as f32);
         }
     }
     let times = times.into_iter().map(|time| time as f32).collect();

@@ -5,20 +5,22 @@ use gltf::json::accessor::ComponentType;
 use meshoptimizer_rs::{Workspace, codec};
 use serde_json::Value as Json;
 
-use super::data::Layout;
-use crate::engine::assets::guarded;
+use super::elements::{Elements, Layout};
+use crate::engine::assets::decoders::catch_panic;
 use crate::engine::error::{Result, invalid};
 
-/// `count` elements of `stride` bytes.
-pub fn meshopt(about: &Json, count: usize, stride: usize, bytes: &[u8]) -> Result<Vec<u8>> {
-    let space = &mut Workspace::new(Default::default());
-    let unpacked = match about["mode"].as_str() {
-        Some("ATTRIBUTES") => codec::decode_vertex_buffer(count, stride, bytes, space),
-        Some("TRIANGLES") => codec::decode_index_buffer(count, stride, bytes, space),
-        Some("INDICES") => codec::decode_index_sequence(count, stride, bytes, space),
+/// Far more than all the attributes of a real vertex take.
+const MOST_BYTES_PER_POINT: u64 = 1024;
+
+/// Decodes `count` elements of `stride` bytes, in the way that a view's `extension` says.
+pub fn decode_meshopt(extension: &Json, count: usize, stride: usize, bytes: &[u8]) -> Result<Vec<u8>> {
+    let decode = match extension["mode"].as_str() {
+        Some("ATTRIBUTES") => codec::decode_vertex_buffer,
+        Some("TRIANGLES") => codec::decode_index_buffer,
+        Some("INDICES") => codec::decode_index_sequence,
         _ => return Err(invalid!("it has an unknown meshopt mode")),
     };
-    let filter = match about["filter"].as_str() {
+    let filter = match extension["filter"].as_str() {
         None | Some("NONE") => |_: &mut [u8], _, _, _: &mut Workspace| Ok(()),
         Some("OCTAHEDRAL") => codec::decode_filter_oct,
         Some("QUATERNION") => codec::decode_filter_quat,
@@ -26,30 +28,42 @@ pub fn meshopt(about: &Json, count: usize, stride: usize, bytes: &[u8]) -> Resul
         Some("COLOR") => codec::decode_filter_color,
         _ => return Err(invalid!("it has an unknown meshopt filter")),
     };
-    let filtered = unpacked.and_then(|mut data| filter(&mut data, count, stride, space).map(|()| data));
-    filtered.map_err(|cause| invalid!("its meshopt data is damaged ({cause})"))
+    let damaged = |cause| invalid!("its meshopt data is damaged ({cause})");
+    let mut workspace = Workspace::new(Default::default());
+    let mut data = decode(count, stride, bytes, &mut workspace).map_err(damaged)?;
+    filter(&mut data, count, stride, &mut workspace).map_err(damaged)?;
+    Ok(data)
 }
 
-pub struct Draco(Mesh);
+/// A decoded Draco primitive. Draco calls a vertex a point.
+pub struct Draco {
+    mesh: Mesh,
+}
 
 impl Draco {
-    pub fn decode(bytes: &[u8], points: u64, faces: u64) -> Result<Draco> {
-        let limits =
-            DecodeLimits::default().with_max_points(points).with_max_faces(faces).with_max_decoded_bytes(1024 * points);
-        guarded(|| {
+    pub fn decode(bytes: &[u8], most_points: u64, most_faces: u64) -> Result<Draco> {
+        let limits = DecodeLimits::default()
+            .with_max_points(most_points)
+            .with_max_faces(most_faces)
+            .with_max_decoded_bytes(MOST_BYTES_PER_POINT * most_points);
+        catch_panic(|| {
+            let mut buffer = DecoderBuffer::new(bytes).with_limits(limits);
             let mut mesh = Mesh::new();
-            let decoded = MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh);
-            decoded.map(|()| Draco(mesh)).map_err(|cause| invalid!("its Draco data is damaged ({cause})"))
+            MeshDecoder::new()
+                .decode(&mut buffer, &mut mesh)
+                .map_err(|cause| invalid!("its Draco data is damaged ({cause})"))?;
+            Ok(Draco { mesh })
         })
     }
 
-    pub fn indices(&self) -> Vec<f64> {
-        self.0.faces().iter().flatten().map(|point| f64::from(point.0)).collect()
+    /// Three for each triangle.
+    pub fn indices(&self) -> Vec<u32> {
+        self.mesh.faces().iter().flatten().map(|PointIndex(point)| *point).collect()
     }
 
-    /// An attribute's numbers for each point, and how many that is. Whole numbers may be `normalized` to 0..1 or -1..1.
-    pub fn attribute(&self, id: u64, normalized: bool) -> Option<(Vec<f64>, usize)> {
-        let attribute = self.0.attribute_by_unique_id(id.try_into().ok()?)?;
+    /// An attribute's element for each point. None if it is absent, damaged, or of a type that glTF lacks.
+    pub fn attribute(&self, id: u64, normalized: bool) -> Option<Elements> {
+        let attribute = self.mesh.attribute_by_unique_id(id.try_into().ok()?)?;
         let component = match attribute.data_type() {
             DataType::Int8 => ComponentType::I8,
             DataType::Uint8 => ComponentType::U8,
@@ -60,14 +74,16 @@ impl Draco {
             _ => return None,
         };
         let layout = Layout { component, width: attribute.num_components().into(), normalized };
-        let mut element = vec![0; component.size() * layout.width];
+        let mut element = vec![0; layout.element_bytes()];
         let mut numbers = Vec::new();
-        for point in 0..self.0.num_points() as u32 {
-            let at =
-                (attribute.mapped_index(PointIndex(point)).0 as usize).checked_mul(attribute.byte_stride() as usize)?;
-            attribute.buffer().try_read(at, &mut element).then_some(())?;
-            numbers.extend(element.chunks_exact(component.size()).map(|bytes| layout.number(bytes)));
+        for point in 0..self.mesh.num_points() as u32 {
+            let index = attribute.mapped_index(PointIndex(point)).0 as usize;
+            let offset = index.checked_mul(attribute.byte_stride() as usize)?;
+            if !attribute.buffer().try_read(offset, &mut element) {
+                return None;
+            }
+            numbers.extend(layout.decode(&element));
         }
-        Some((numbers, layout.width))
+        Some(Elements { numbers, width: layout.width })
     }
 }

@@ -1,10 +1,16 @@
-//! What becomes of each extension that a file uses, and the JSON that the gltf crate's types would not take.
+//! Which of a glTF's extensions are supported, and what a VRM avatar and Blender's exporter say of their files.
+
+use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
+use super::lookup::items;
 use crate::engine::error::{Result, ensure};
 
-/// Those that are read, and those that hold nothing that could show.
+/// Blender's exporter multiplies its watts by this, from its version 3.4 on. Most other tools write watts.
+const BLENDER_LUX_PER_WATT: f64 = 683.0;
+
+/// The extensions that are read, and those that hold nothing that could show.
 const KNOWN: [&str; 21] = [
     "EXT_mesh_gpu_instancing",
     "EXT_mesh_manifold",
@@ -29,58 +35,44 @@ const KNOWN: [&str; 21] = [
     "VRMC_vrm",
 ];
 
-pub fn items(list: &Json) -> impl Iterator<Item = &Json> {
-    list.as_array().into_iter().flatten()
-}
-
-pub fn items_mut<'a>(json: &'a mut Json, list: &str) -> impl Iterator<Item = &'a mut Json> + use<'a> {
-    json.get_mut(list).and_then(Json::as_array_mut).into_iter().flatten()
-}
-
-/// Refuses a file that requires what might change its geometry. Returns a note on all else that is not as it was made.
+/// Refuses a file that requires an unknown extension which might change its geometry. Returns a note on the other
+/// unknown ones, if there are any.
 pub fn check(json: &Json) -> Result<Option<String>> {
-    let unknown = |list: &str| items(&json[list]).filter_map(Json::as_str).filter(|name| !KNOWN.contains(name));
-    let is_shading = |name: &&str| ["_materials_", "_texture_", "_lights_"].iter().any(|kind| name.contains(kind));
-    for required in unknown("extensionsRequired") {
-        ensure!(is_shading(&required), "it requires the extension {required}; export it without that");
+    let unknown_in = |list: &str| items(&json[list]).filter_map(Json::as_str).filter(|name| !KNOWN.contains(name));
+    for required in unknown_in("extensionsRequired") {
+        ensure!(is_only_shading(required), "it requires the extension {required}; export it without that");
     }
-    let used: std::collections::BTreeSet<&str> =
-        unknown("extensionsUsed").chain(unknown("extensionsRequired")).collect();
-    let (shading, others): (Vec<&str>, Vec<&str>) = used.into_iter().partition(is_shading);
-    let parts =
-        [(shading, "is drawn only approximately"), (others, "is left out")].into_iter().filter(|it| !it.0.is_empty());
-    let parts: Vec<String> = parts.map(|(names, fate)| format!("what it has of {} {fate}", names.join(", "))).collect();
-    Ok((!parts.is_empty()).then(|| parts.join("; ")))
+
+    let unknown: BTreeSet<&str> = unknown_in("extensionsUsed").chain(unknown_in("extensionsRequired")).collect();
+    let (shading, others): (Vec<&str>, Vec<&str>) = unknown.into_iter().partition(|name| is_only_shading(name));
+    let mut clauses = Vec::new();
+    if !shading.is_empty() {
+        clauses.push(format!("what it has of {} is drawn only approximately", shading.join(", ")));
+    }
+    if !others.is_empty() {
+        clauses.push(format!("what it has of {} is left out", others.join(", ")));
+    }
+    Ok(if clauses.is_empty() { None } else { Some(clauses.join("; ")) })
 }
 
-/// Takes out nulls and `extras`, which may be anything, and writes a whole number such as `6.0` as `6`.
-pub fn tidy(json: &mut Json) {
-    match json {
-        Json::Object(fields) => {
-            fields.retain(|name, value| name != "extras" && !value.is_null());
-            fields.values_mut().for_each(tidy);
-        }
-        Json::Array(items) => items.iter_mut().for_each(tidy),
-        Json::Number(number) => {
-            if let Some(whole) =
-                number.as_f64().filter(|it| number.is_f64() && it.fract() == 0.0 && (0.0..1e15).contains(it))
-            {
-                *json = (whole as u64).into();
-            }
-        }
-        _ => {}
-    }
+fn is_only_shading(extension: &str) -> bool {
+    ["_materials_", "_texture_", "_lights_"].iter().any(|kind| extension.contains(kind))
 }
 
-/// The index of the node that a VRM avatar, of either version, says is its head.
+/// The file's index of the node that a VRM avatar says is its head.
 pub fn declared_head(json: &Json) -> Option<usize> {
-    let listed = items(&json["extensions"]["VRM"]["humanoid"]["humanBones"]).find(|bone| bone["bone"] == "head");
-    Some(listed.unwrap_or(&json["extensions"]["VRMC_vrm"]["humanoid"]["humanBones"]["head"])["node"].as_u64()? as usize)
+    let extensions = &json["extensions"];
+    let in_version_0 = items(&extensions["VRM"]["humanoid"]["humanBones"]).find(|bone| bone["bone"] == "head");
+    let in_version_1 = &extensions["VRMC_vrm"]["humanoid"]["humanBones"]["head"];
+    let node = in_version_0.unwrap_or(in_version_1)["node"].as_u64()?;
+    Some(node as usize)
 }
 
-/// Blender's exporter writes 683 lux to the watt from its version 3.4 on. Most other tools write watts.
+/// What the file's lights must be multiplied by, if not 1.
 pub fn light_scale(json: &Json) -> Option<f64> {
     let version = json["asset"]["generator"].as_str()?.strip_prefix("Khronos glTF Blender I/O v")?;
-    let mut numbers = version.split('.').map(|number| number.parse::<u32>().ok());
-    ((numbers.next()??, numbers.next()??) >= (3, 4)).then_some(1.0 / 683.0)
+    let mut parts = version.split('.');
+    let major: u32 = parts.next()?.parse().ok()?;
+    let minor: u32 = parts.next()?.parse().ok()?;
+    ((major, minor) >= (3, 4)).then_some(1.0 / BLENDER_LUX_PER_WATT)
 }

@@ -1,184 +1,226 @@
-//! A glTF file's bytes: buffers, views and accessors.
+//! An open glTF file: its JSON, and its bytes by buffer, by view and by accessor.
 
 use std::cell::Cell;
 use std::collections::HashMap;
 
 use base64::Engine;
-use gltf::json::accessor::ComponentType;
-use gltf::json::{self, Index};
+use gltf::json::accessor::sparse::Sparse;
+use gltf::json::buffer::View;
+use gltf::json::{Accessor, Index, Root};
 use serde_json::Value as Json;
 
-use super::{get, packed, valid};
+use super::compressed::decode_meshopt;
+use super::elements::{Elements, Layout};
+use super::lookup::{get, items, valid};
 use crate::engine::assets::Assets;
-use crate::engine::assets::beside::beside;
-use crate::engine::error::{Error, Result, ensure, invalid};
+use crate::engine::assets::reference::resolve_reference;
+use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::limits;
+
+/// The numbers that may be read from any file, however small.
+const FREE_NUMBERS: u64 = 16 << 20;
+/// The further numbers that may be read for each byte of its buffers. Draco packs a number into a few bits.
+const NUMBERS_PER_BYTE: u64 = 16;
+const NUMBERS_PER_DRACO_BYTE: u64 = 256;
+/// The most that those may come to: a dozen numbers for each vertex that a model may have.
+const MOST_NUMBERS: u64 = 12 * limits::VERTICES as u64;
 
 pub struct File<'a> {
     pub assets: &'a Assets,
-    pub name: &'a str,
-    pub root: &'a json::Root,
-    /// The same, with its extensions and with its numbers in full.
+    name: &'a str,
+    pub root: &'a Root,
+    /// The same as `root`, but with all its extensions, and with its numbers in double precision.
     pub json: &'a Json,
     buffers: Vec<Vec<u8>>,
-    /// The views that were compressed, by their indices.
-    unpacked: HashMap<usize, Vec<u8>>,
-    /// Numbers that may still be read. A small file can name one large accessor any number of times.
-    allowance: Cell<u64>,
+    /// The bytes of the views that meshopt had compressed, by the views' indices.
+    decompressed_views: HashMap<usize, Vec<u8>>,
+    /// In both of those.
+    bytes_held: u64,
+    /// How many more numbers may be read. A small file can name one large accessor any number of times.
+    numbers_left: Cell<u64>,
 }
 
-pub enum Uri {
+/// What a URI leads to.
+pub enum Resource {
     Bytes(Vec<u8>),
+    /// A name for [`Assets`].
     File(String),
 }
 
 /// What a buffer or a view says of meshopt, under either of the extension's names.
-fn meshopt(holder: &Json) -> &Json {
+fn meshopt_extension(holder: &Json) -> &Json {
     let extensions = &holder["extensions"];
     extensions.get("EXT_meshopt_compression").unwrap_or(&extensions["KHR_meshopt_compression"])
 }
 
 impl<'a> File<'a> {
+    /// `binary` is a GLB's binary chunk.
     pub fn open(
         assets: &'a Assets,
         name: &'a str,
-        (root, json): (&'a json::Root, &'a Json),
-        mut binary: Option<Vec<u8>>,
+        root: &'a Root,
+        json: &'a Json,
+        binary: Option<Vec<u8>>,
     ) -> Result<Self> {
-        let (buffers, unpacked, allowance) = Default::default();
-        let mut file = File { assets, name, root, json, buffers, unpacked, allowance };
-        let mut held = 0u64;
-        let mut hold = |bytes: u64| {
-            held = held.saturating_add(bytes);
-            ensure!(held <= limits::FILE_BYTES, "its buffers are over the limit of {} MiB", limits::FILE_BYTES >> 20);
-            Ok::<_, Error>(())
+        let mut file = File {
+            assets,
+            name,
+            root,
+            json,
+            buffers: Vec::new(),
+            decompressed_views: HashMap::new(),
+            bytes_held: 0,
+            numbers_left: Cell::new(0),
         };
-        for (index, buffer) in root.buffers.iter().enumerate() {
-            // Such a buffer is for readers that cannot unpack, and need not exist.
-            if meshopt(&json["buffers"][index])["fallback"] == true || (buffer.uri.is_none() && index > 0) {
-                file.buffers.push(Vec::new());
-                continue;
-            }
-            let bytes = match buffer.uri.as_deref().map(|uri| file.uri(uri)).transpose()? {
-                Some(Uri::Bytes(bytes)) => bytes,
-                Some(Uri::File(name)) => assets.bytes(&name)?,
-                None => binary.take().ok_or_else(|| invalid!("buffer {index} has no data"))?,
-            };
-            ensure!(bytes.len() as u64 >= buffer.byte_length.0, "buffer {index} is cut short");
-            hold(bytes.len() as u64)?;
-            file.buffers.push(bytes);
-        }
-        for (index, about) in (0..root.buffer_views.len()).map(|index| (index, meshopt(&json["bufferViews"][index]))) {
-            if about.is_object() {
-                let [buffer, offset, length, count, stride] =
-                    ["buffer", "byteOffset", "byteLength", "count", "byteStride"]
-                        .map(|it| about[it].as_u64().unwrap_or(0));
-                hold(count.saturating_mul(stride))?;
-                let bytes = get(&file.buffers, buffer as usize, "buffer")?.get(offset as usize..);
-                let bytes = bytes.and_then(|rest| rest.get(..length as usize)).unwrap_or_default();
-                let bytes = packed::meshopt(about, count as usize, stride as usize, bytes);
-                file.unpacked.insert(index, bytes.map_err(|error| error.within(format_args!("buffer view {index}")))?);
-            }
-        }
-        // Draco packs a number into a few bits.
-        let is_draco = super::items(&json["extensionsUsed"]).any(|name| name == "KHR_draco_mesh_compression");
-        file.allowance.set((16 << 20) + (held * if is_draco { 256 } else { 16 }).min(12 * limits::VERTICES as u64));
+        file.load_buffers(binary)?;
+        file.decompress_views()?;
+
+        let uses_draco = items(&json["extensionsUsed"]).any(|name| name == "KHR_draco_mesh_compression");
+        let per_byte = if uses_draco { NUMBERS_PER_DRACO_BYTE } else { NUMBERS_PER_BYTE };
+        file.numbers_left.set(FREE_NUMBERS + (file.bytes_held * per_byte).min(MOST_NUMBERS));
         Ok(file)
     }
 
-    /// Counts numbers against what the file may hold.
-    pub fn spend(&self, numbers: u64) -> Result<()> {
-        let left = self.allowance.get().checked_sub(numbers);
-        left.map(|left| self.allowance.set(left)).ok_or_else(|| invalid!("it claims far more data than the file holds"))
-    }
-
-    pub fn uri(&self, uri: &str) -> Result<Uri> {
-        if let Some(data) = uri.strip_prefix("data:") {
-            let (_, text) = data.split_once(";base64,").ok_or_else(|| invalid!("a data URI is not base64"))?;
-            let decoded = base64::engine::general_purpose::STANDARD_NO_PAD.decode(text.trim_end_matches('='));
-            return decoded.map(Uri::Bytes).map_err(|error| invalid!("a data URI is damaged: {error}"));
+    fn load_buffers(&mut self, mut binary: Option<Vec<u8>>) -> Result<()> {
+        for (index, buffer) in self.root.buffers.iter().enumerate() {
+            // A fallback is for readers that cannot decompress, and need not exist.
+            let is_marked = meshopt_extension(&self.json["buffers"][index])["fallback"] == true;
+            let is_fallback = is_marked || (buffer.uri.is_none() && index > 0);
+            if is_fallback {
+                self.buffers.push(Vec::new());
+                continue;
+            }
+            let bytes = match &buffer.uri {
+                Some(uri) => match self.resolve_uri(uri)? {
+                    Resource::Bytes(bytes) => bytes,
+                    Resource::File(name) => self.assets.bytes(&name)?,
+                },
+                None => binary.take().ok_or_else(|| invalid!("buffer {index} has no data"))?,
+            };
+            ensure!(bytes.len() as u64 >= buffer.byte_length.0, "buffer {index} is cut short");
+            self.count_bytes(bytes.len() as u64)?;
+            self.buffers.push(bytes);
         }
-        beside(self.name, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy()).map(Uri::File)
+        Ok(())
     }
 
-    pub fn view(&self, index: Index<json::buffer::View>) -> Result<&[u8]> {
-        if let Some(bytes) = self.unpacked.get(&index.value()) {
+    fn decompress_views(&mut self) -> Result<()> {
+        for index in 0..self.root.buffer_views.len() {
+            let extension = meshopt_extension(&self.json["bufferViews"][index]);
+            if !extension.is_object() {
+                continue;
+            }
+            let field = |name: &str| extension[name].as_u64().unwrap_or(0);
+            let count = field("count");
+            let stride = field("byteStride");
+            self.count_bytes(count.saturating_mul(stride))?;
+
+            let buffer = get(&self.buffers, field("buffer") as usize, "buffer")?;
+            let compressed = part_of(buffer, field("byteOffset"), field("byteLength")).unwrap_or_default();
+            let bytes = decode_meshopt(extension, count as usize, stride as usize, compressed)
+                .map_err(|error| error.within(format_args!("buffer view {index}")))?;
+            self.decompressed_views.insert(index, bytes);
+        }
+        Ok(())
+    }
+
+    fn count_bytes(&mut self, bytes: u64) -> Result<()> {
+        self.bytes_held = self.bytes_held.saturating_add(bytes);
+        ensure!(
+            self.bytes_held <= limits::FILE_BYTES,
+            "its buffers are over the limit of {} MiB",
+            limits::FILE_BYTES >> 20
+        );
+        Ok(())
+    }
+
+    /// Counts numbers that are about to be read against what a file of this size can hold.
+    pub fn count_numbers(&self, numbers: u64) -> Result<()> {
+        let left = self.numbers_left.get();
+        ensure!(numbers <= left, "it claims far more data than the file holds");
+        self.numbers_left.set(left - numbers);
+        Ok(())
+    }
+
+    pub fn resolve_uri(&self, uri: &str) -> Result<Resource> {
+        let Some(data) = uri.strip_prefix("data:") else {
+            let reference = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+            return resolve_reference(self.name, &reference).map(Resource::File);
+        };
+        let (_, text) = data.split_once(";base64,").ok_or_else(|| invalid!("a data URI is not base64"))?;
+        let decoded = base64::engine::general_purpose::STANDARD_NO_PAD.decode(text.trim_end_matches('='));
+        decoded.map(Resource::Bytes).map_err(|error| invalid!("a data URI is damaged: {error}"))
+    }
+
+    pub fn view_bytes(&self, index: Index<View>) -> Result<&[u8]> {
+        if let Some(bytes) = self.decompressed_views.get(&index.value()) {
             return Ok(bytes);
         }
         let view = get(&self.root.buffer_views, index.value(), "buffer view")?;
         let buffer = get(&self.buffers, view.buffer.value(), "buffer")?;
-        let start = view.byte_offset.map_or(0, |offset| offset.0) as usize;
-        let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize));
-        bytes.ok_or_else(|| invalid!("buffer view {index} runs past its buffer's end"))
+        let offset = view.byte_offset.map_or(0, |offset| offset.0);
+        part_of(buffer, offset, view.byte_length.0)
+            .ok_or_else(|| invalid!("buffer view {index} runs past its buffer's end"))
     }
 
-    /// An accessor's numbers, and how many make one element.
-    pub fn numbers(&self, index: Index<json::Accessor>) -> Result<(Vec<f64>, usize)> {
+    pub fn elements(&self, index: Index<Accessor>) -> Result<Elements> {
         let accessor = get(&self.root.accessors, index.value(), "accessor")?;
-        self.read(accessor).map_err(|error| error.within(format_args!("accessor {index}")))
+        self.read_accessor(accessor).map_err(|error| error.within(format_args!("accessor {index}")))
     }
 
-    pub fn floats<const N: usize>(&self, index: Index<json::Accessor>) -> Result<Vec<[f32; N]>> {
-        let (numbers, width) = self.numbers(index)?;
-        ensure!(width == N, "accessor {index} has {width} numbers an element where {N} are needed");
-        Ok(numbers.as_chunks::<N>().0.iter().map(|element| element.map(|number| number as f32)).collect())
+    /// The elements of an accessor, which must have `N` numbers each.
+    pub fn floats<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f32; N]>> {
+        let elements = self.elements(index)?;
+        Ok(elements.as_arrays::<N>(index)?.iter().map(|element| element.map(|number| number as f32)).collect())
     }
 
-    fn read(&self, accessor: &json::Accessor) -> Result<(Vec<f64>, usize)> {
+    fn read_accessor(&self, accessor: &Accessor) -> Result<Elements> {
         let component = valid(&accessor.component_type, "component type")?.0;
         let width = valid(&accessor.type_, "element type")?.multiplicity();
         let layout = Layout { component, width, normalized: accessor.normalized };
-        self.spend(accessor.count.0.saturating_mul(width as u64))?;
+        self.count_numbers(accessor.count.0.saturating_mul(width as u64))?;
+
         let count = accessor.count.0 as usize;
+        let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
         let mut numbers = match accessor.buffer_view {
-            Some(view) => self.elements(view, accessor.byte_offset.map_or(0, |offset| offset.0), count, layout)?,
+            Some(view) => self.read_view(view, offset, count, layout)?,
             None => vec![0.0; count * width],
         };
         if let Some(sparse) = &accessor.sparse {
             ensure!(sparse.count.0 <= accessor.count.0, "it has more sparse elements than elements");
-            let count = sparse.count.0 as usize;
-            let component = valid(&sparse.indices.component_type, "index type")?.0;
-            let plain = Layout { component, width: 1, normalized: false };
-            let places = self.elements(sparse.indices.buffer_view, sparse.indices.byte_offset.0, count, plain)?;
-            let values = self.elements(sparse.values.buffer_view, sparse.values.byte_offset.0, count, layout)?;
-            for (place, value) in places.iter().zip(values.chunks_exact(width)) {
-                let element = numbers.chunks_exact_mut(width).nth(*place as usize);
-                element.ok_or_else(|| invalid!("sparse index {place} is out of range"))?.copy_from_slice(value);
-            }
+            self.apply_sparse(sparse, layout, &mut numbers)?;
         }
-        ensure!(numbers.iter().all(|number| number.abs() <= limits::MAGNITUDE), "it holds NaN or a vast number");
-        Ok((numbers, width))
+        let elements = Elements { numbers, width };
+        ensure!(elements.are_usable(), "it holds NaN or a vast number");
+        Ok(elements)
     }
 
-    fn elements(&self, view: Index<json::buffer::View>, offset: u64, count: usize, layout: Layout) -> Result<Vec<f64>> {
-        let bytes = self.view(view)?.get(offset as usize..).unwrap_or_default();
-        let size = layout.component.size();
-        let length = size * layout.width;
-        let stride = self.root.buffer_views[view.value()].byte_stride.map_or(length, |stride| stride.0.max(length));
-        let needed = count.checked_sub(1).map_or(0, |gaps| gaps.saturating_mul(stride).saturating_add(length));
+    /// Overwrites the elements that a sparse accessor lists.
+    fn apply_sparse(&self, sparse: &Sparse, layout: Layout, numbers: &mut [f64]) -> Result<()> {
+        let count = sparse.count.0 as usize;
+        let index_type = valid(&sparse.indices.component_type, "index type")?.0;
+        let index_layout = Layout { component: index_type, width: 1, normalized: false };
+        let indices = self.read_view(sparse.indices.buffer_view, sparse.indices.byte_offset.0, count, index_layout)?;
+        let values = self.read_view(sparse.values.buffer_view, sparse.values.byte_offset.0, count, layout)?;
+        for (index, value) in indices.iter().zip(values.chunks_exact(layout.width)) {
+            let element = numbers.chunks_exact_mut(layout.width).nth(*index as usize);
+            element.ok_or_else(|| invalid!("sparse index {index} is out of range"))?.copy_from_slice(value);
+        }
+        Ok(())
+    }
+
+    /// The numbers of `count` elements, from `offset` bytes into a view.
+    fn read_view(&self, view: Index<View>, offset: u64, count: usize, layout: Layout) -> Result<Vec<f64>> {
+        let bytes = self.view_bytes(view)?.get(offset as usize..).unwrap_or_default();
+        let element_bytes = layout.element_bytes();
+        let stated_stride = self.root.buffer_views[view.value()].byte_stride.map_or(0, |stride| stride.0);
+        let stride = stated_stride.max(element_bytes);
+        let needed = if count == 0 { 0 } else { (count - 1).saturating_mul(stride).saturating_add(element_bytes) };
         ensure!(needed <= bytes.len(), "it runs past the end of buffer view {view}");
-        let components = bytes.chunks(stride).take(count).flat_map(|element| element[..length].chunks_exact(size));
-        Ok(components.map(|component| layout.number(component)).collect())
+        Ok(bytes.chunks(stride).take(count).flat_map(|element| layout.decode(&element[..element_bytes])).collect())
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Layout {
-    pub component: ComponentType,
-    pub width: usize,
-    pub normalized: bool,
-}
-
-impl Layout {
-    pub fn number(self, b: &[u8]) -> f64 {
-        let (number, largest) = match self.component {
-            ComponentType::I8 => (f64::from(b[0] as i8), 127.0),
-            ComponentType::U8 => (f64::from(b[0]), 255.0),
-            ComponentType::I16 => (f64::from(i16::from_le_bytes([b[0], b[1]])), 32767.0),
-            ComponentType::U16 => (f64::from(u16::from_le_bytes([b[0], b[1]])), 65535.0),
-            ComponentType::U32 => return f64::from(u32::from_le_bytes([b[0], b[1], b[2], b[3]])),
-            ComponentType::F32 => return f64::from(f32::from_le_bytes([b[0], b[1], b[2], b[3]])),
-        };
-        if self.normalized { (number / largest).max(-1.0) } else { number }
-    }
+fn part_of(buffer: &[u8], offset: u64, length: u64) -> Option<&[u8]> {
+    buffer.get(offset as usize..)?.get(..length as usize)
 }

@@ -1,196 +1,262 @@
-//! glTF meshes, with strips, fans and loops spelled out as plain lists.
+//! Reads glTF meshes. A primitive keeps only the vertices that it uses, and its strips, fans and loops become lists.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use glam::{Vec2, Vec3, Vec4};
-use gltf::json::mesh::{Mode, Semantic};
+use glam::{Vec3, Vec4};
+use gltf::json::mesh::{Mode, Primitive as FilePrimitive, Semantic};
 use gltf::json::validation::Checked;
-use gltf::json::{self, Index};
+use gltf::json::{Accessor, Index, Root};
 use serde_json::Value as Json;
 
-use super::material::{self, Read};
-use super::packed::Draco;
-use super::{File, get, valid};
-use crate::engine::assets::{Material, Morph, Primitive, Topology};
+use super::compressed::Draco;
+use super::elements::Elements;
+use super::file::File;
+use super::lookup::{get, items, to_index, valid};
+use super::material::{self, FileMaterial};
+use crate::engine::assets::{Influence, Morph, Primitive, Topology};
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::limits;
 
-type Accessor = Index<json::Accessor>;
-/// An accessor's numbers, and how many make one element.
-type Numbers = Rc<(Vec<f64>, usize)>;
+/// The most sets of four joints that are read for a vertex.
+const MOST_JOINT_SETS: u32 = 4;
+/// A Draco encoder may split or merge a few vertices, so it may make more points and faces than the file claims. The
+/// decoder is allowed twice the points, one and a half times the faces, and this many more of each.
+const DRACO_SPARE: u64 = 64;
+/// A closed surface has about two triangles for each vertex.
+const INDICES_PER_VERTEX: u64 = 6;
 
-fn attribute(primitive: &json::mesh::Primitive, semantic: Semantic) -> Option<Accessor> {
+fn attribute(primitive: &FilePrimitive, semantic: Semantic) -> Option<Index<Accessor>> {
     primitive.attributes.get(&Checked::Valid(semantic)).copied()
 }
 
-/// How many vertices and how many indices a primitive claims.
-fn claims(root: &json::Root, primitive: &json::mesh::Primitive) -> [Option<u64>; 2] {
-    [attribute(primitive, Semantic::Positions), primitive.indices]
-        .map(|it| Some(root.accessors.get(it?.value())?.count.0))
+fn claimed_count(root: &Root, accessor: Option<Index<Accessor>>) -> Option<u64> {
+    Some(root.accessors.get(accessor?.value())?.count.0)
 }
 
-/// Refuses a model with too many vertices by the counts that it claims, before any is read.
-///
-/// `shown` is each mesh that a node shows, with its number of copies. One that none shows counts once, since it is read.
-pub fn check_vertices(root: &json::Root, shown: impl Iterator<Item = (usize, u64)>) -> Result<()> {
-    let mut uses = vec![0u64; root.meshes.len()];
-    shown.for_each(|(mesh, copies)| {
-        uses.get_mut(mesh).into_iter().for_each(|count| *count = count.saturating_add(copies))
-    });
-    let mut total = 0u64;
-    for (mesh, uses) in root.meshes.iter().zip(uses) {
-        for count in mesh.primitives.iter().filter_map(|primitive| claims(root, primitive).into_iter().flatten().min())
-        {
-            total = total.saturating_add(count.saturating_mul(uses.max(1)));
-        }
-    }
-    ensure!(total <= limits::VERTICES as u64, "over the limit of {} vertices", limits::VERTICES);
-    Ok(())
+/// The most vertices that a primitive can use, by the counts that it claims.
+pub fn claimed_size(root: &Root, primitive: &FilePrimitive) -> u64 {
+    let vertices = claimed_count(root, attribute(primitive, Semantic::Positions));
+    let indices = claimed_count(root, primitive.indices);
+    vertices.into_iter().chain(indices).min().unwrap_or(0)
 }
 
+/// The primitives of each of the file's meshes.
 pub fn read_all(file: &File) -> Result<Vec<Rc<[Rc<Primitive>]>>> {
-    // The format's own default is a rough metal.
-    let plain = Rc::new(Material { metallic: 1.0, ..Material::default() });
-    let mut reader =
-        Reader { file, materials: material::read_all(file)?, plain, read: HashMap::new(), used: Vec::new(), count: 0 };
-    let each = file.root.meshes.iter().enumerate().map(|(index, mesh)| {
-        let given = mesh.primitives.iter().zip(super::items(&file.json["meshes"][index]["primitives"]));
-        let primitives = given.filter_map(|(given, json)| reader.primitive(given, json).transpose());
-        primitives.collect::<Result<_>>().map_err(|error| error.within(format_args!("mesh {index}")))
-    });
-    each.collect()
+    let mut reader = MeshReader {
+        file,
+        materials: material::read_all(file)?,
+        fallback_material: FileMaterial::fallback(),
+        recent: HashMap::new(),
+    };
+    let mut meshes = Vec::new();
+    for index in 0..file.root.meshes.len() {
+        meshes.push(reader.read_mesh(index).map_err(|error| error.within(format_args!("mesh {index}")))?);
+    }
+    Ok(meshes)
 }
 
-struct Reader<'a> {
+struct MeshReader<'a> {
     file: &'a File<'a>,
-    materials: Vec<Read>,
-    plain: Rc<Material>,
-    /// The accessors that have been read for the last primitive, since the next often shares its vertices.
-    read: HashMap<usize, Numbers>,
-    /// Which of those vertices the present primitive uses, in order, and how many there are in all.
-    used: Vec<u32>,
-    count: usize,
+    materials: Vec<FileMaterial>,
+    fallback_material: FileMaterial,
+    /// The accessors that were read for the last primitive, by their indices. The next often shares its vertices.
+    recent: HashMap<usize, Rc<Elements>>,
 }
 
-impl Reader<'_> {
-    /// None for a primitive with nothing to draw.
-    fn primitive(&mut self, given: &json::mesh::Primitive, json: &Json) -> Result<Option<Rc<Primitive>>> {
-        let Some(positions) = attribute(given, Semantic::Positions) else { return Ok(None) };
-        if !self.read.contains_key(&positions.value()) {
-            self.read.clear();
-        }
-        let listed = match (&json["extensions"]["KHR_draco_mesh_compression"], given.indices) {
-            (about @ Json::Object(_), _) => Some(self.unpack(given, json, about)?),
-            (_, indices) => indices.map(|it| self.file.numbers(it).map(|(numbers, _)| numbers)).transpose()?,
-        };
-        let (numbers, width) = &*self.numbers(positions)?;
-        self.count = numbers.len() / (*width).max(1);
-        let listed: Vec<u32> =
-            listed.map_or_else(|| (0..self.count as u32).collect(), |it| it.into_iter().map(|it| it as u32).collect());
-        ensure!(
-            listed.iter().all(|index| (*index as usize) < self.count),
-            "an index points past its {} vertices",
-            self.count
-        );
-        self.used.clone_from(&listed);
-        self.used.sort_unstable();
-        self.used.dedup();
-        let is_whole = self.used.len() == self.count;
-        let place = |index: u32| if is_whole { index } else { self.used.partition_point(|it| *it < index) as u32 };
-        let (topology, indices) =
-            spell_out(valid(&given.mode, "primitive mode")?, listed.into_iter().map(place).collect());
+/// Which of its accessors' vertices a primitive uses.
+struct UsedVertices {
+    /// In rising order.
+    indices: Vec<u32>,
+    /// How many the accessors have.
+    total: usize,
+}
 
-        let colors = attribute(given, Semantic::Colors(0));
-        let colors = match self.vertices::<3, Vec3>(colors) {
-            Ok(colors) => colors.into_iter().map(|rgb| rgb.extend(1.0)).collect(),
-            Err(_) => self.vertices::<4, Vec4>(colors)?,
-        };
-        let mut influences = Vec::new();
-        for sets in (0..4)
-            .map_while(|set| attribute(given, Semantic::Joints(set)).zip(attribute(given, Semantic::Weights(set))))
-        {
-            let joints = self.vertices::<4, [f32; 4]>(Some(sets.0))?;
-            let weights = self.vertices::<4, Vec4>(Some(sets.1))?;
-            influences.push(joints.into_iter().map(|four| four.map(|joint| joint as u16)).zip(weights).collect());
+impl UsedVertices {
+    fn new(indices: &[u32], total: usize) -> Result<UsedVertices> {
+        ensure!(indices.iter().all(|index| (*index as usize) < total), "an index points past its {total} vertices");
+        let mut indices = indices.to_vec();
+        indices.sort_unstable();
+        indices.dedup();
+        Ok(UsedVertices { indices, total })
+    }
+
+    /// A vertex's index among those that are used.
+    fn renumber(&self, index: u32) -> u32 {
+        let uses_all = self.indices.len() == self.total;
+        if uses_all { index } else { self.indices.partition_point(|used| *used < index) as u32 }
+    }
+}
+
+impl MeshReader<'_> {
+    fn read_mesh(&mut self, index: usize) -> Result<Rc<[Rc<Primitive>]>> {
+        let sources = &self.file.root.meshes[index].primitives;
+        let mut primitives = Vec::new();
+        for (source, json) in sources.iter().zip(items(&self.file.json["meshes"][index]["primitives"])) {
+            if let Some(primitive) = self.read_primitive(source, json)? {
+                primitives.push(Rc::new(primitive));
+            }
         }
+        Ok(primitives.into())
+    }
+
+    /// None for a primitive with nothing to draw.
+    fn read_primitive(&mut self, source: &FilePrimitive, json: &Json) -> Result<Option<Primitive>> {
+        let Some(positions) = attribute(source, Semantic::Positions) else { return Ok(None) };
+        if !self.recent.contains_key(&positions.value()) {
+            self.recent.clear();
+        }
+        let listed = self.read_indices(source, json)?;
+        let total = self.elements(positions)?.count();
+        let listed = listed.unwrap_or_else(|| (0..total as u32).collect());
+        let used = UsedVertices::new(&listed, total)?;
+        let mode = valid(&source.mode, "primitive mode")?;
+        let indices = as_list(mode, listed.into_iter().map(|index| used.renumber(index)).collect());
+
+        let colors = self.read_colors(source, &used)?;
+        let influences = self.read_influences(source, &used)?;
         let mut morphs = Vec::new();
-        for morph in given.targets.iter().flatten() {
-            morphs.push(Morph { positions: self.vertices(morph.positions)?, normals: self.vertices(morph.normals)? });
+        for target in source.targets.iter().flatten() {
+            let positions = self.read_attribute(target.positions, &used)?;
+            let normals = self.read_attribute(target.normals, &used)?;
+            morphs.push(Morph { positions, normals });
         }
-        let material = given.material.map(|index| get(&self.materials, index.value(), "material")).transpose()?;
-        let (material, second_set) =
-            material.map_or((self.plain.clone(), 1), |it| (it.material.clone(), it.second_set));
-        let [first, second] =
-            [0, second_set].map(|set| self.vertices::<2, Vec2>(attribute(given, Semantic::TexCoords(set))));
+        let FileMaterial { material, second_uv_set } = match source.material {
+            Some(index) => get(&self.materials, index.value(), "material")?.clone(),
+            None => self.fallback_material.clone(),
+        };
+        let first_uvs = self.read_attribute(attribute(source, Semantic::TexCoords(0)), &used);
+        let second_uvs = self.read_attribute(attribute(source, Semantic::TexCoords(second_uv_set)), &used);
         let primitive = Primitive {
-            topology,
+            topology: topology_of(mode),
             indices,
-            positions: self.vertices(Some(positions))?,
-            normals: self.vertices(attribute(given, Semantic::Normals))?,
-            uvs: [first?, second?],
+            positions: self.read_attribute(Some(positions), &used)?,
+            normals: self.read_attribute(attribute(source, Semantic::Normals), &used)?,
+            uvs: [first_uvs?, second_uvs?],
             colors,
             influences,
             morphs,
             material,
             ..Primitive::default()
         };
-        Ok((!primitive.indices.is_empty()).then(|| Rc::new(primitive)))
+        Ok(if primitive.indices.is_empty() { None } else { Some(primitive) })
     }
 
-    /// Takes a Draco primitive's attributes as read, and returns its indices.
-    fn unpack(&mut self, given: &json::mesh::Primitive, json: &Json, about: &Json) -> Result<Vec<f64>> {
-        // An encoder may split or merge a few vertices, so a claim is not exact.
-        let [points, indices] = claims(self.file.root, given);
-        let points = points.unwrap_or(0).min(limits::VERTICES as u64);
-        let indices = indices.unwrap_or(6 * points);
-        self.file.spend(indices)?;
-        let view = about["bufferView"].as_u64().and_then(|view| u32::try_from(view).ok()).unwrap_or(u32::MAX);
-        let draco = Draco::decode(self.file.view(Index::new(view))?, 2 * points + 64, indices / 2 + 64)?;
-        for (name, id) in about["attributes"].as_object().into_iter().flatten() {
-            let Some(index) = json["attributes"][name].as_u64().map(|index| index as usize) else { continue };
-            let normalized = get(&self.file.root.accessors, index, "accessor")?.normalized;
-            let numbers = id.as_u64().and_then(|id| draco.attribute(id, normalized));
-            let numbers = numbers.filter(|(numbers, _)| numbers.iter().all(|number| number.abs() <= limits::MAGNITUDE));
-            self.read.insert(index, Rc::new(numbers.ok_or_else(|| invalid!("its Draco data has no usable {name}"))?));
+    /// None for a primitive that uses its vertices in order.
+    fn read_indices(&mut self, source: &FilePrimitive, json: &Json) -> Result<Option<Vec<u32>>> {
+        let draco_extension = &json["extensions"]["KHR_draco_mesh_compression"];
+        if draco_extension.is_object() {
+            return self.decode_draco(source, json, draco_extension).map(Some);
+        }
+        let Some(accessor) = source.indices else { return Ok(None) };
+        Ok(Some(self.file.elements(accessor)?.numbers.into_iter().map(|index| index as u32).collect()))
+    }
+
+    /// Returns a Draco primitive's indices. Its attributes go into `recent`, as if their accessors had been read.
+    fn decode_draco(&mut self, source: &FilePrimitive, json: &Json, extension: &Json) -> Result<Vec<u32>> {
+        let root = self.file.root;
+        let claimed_points = claimed_count(root, attribute(source, Semantic::Positions)).unwrap_or(0);
+        let points = claimed_points.min(limits::VERTICES as u64);
+        let indices = claimed_count(root, source.indices).unwrap_or(INDICES_PER_VERTEX * points);
+        self.file.count_numbers(indices)?;
+
+        let bytes = self.file.view_bytes(to_index(extension["bufferView"].as_u64().unwrap_or(u64::MAX)))?;
+        let draco = Draco::decode(bytes, 2 * points + DRACO_SPARE, indices / 2 + DRACO_SPARE)?;
+        for (name, id) in extension["attributes"].as_object().into_iter().flatten() {
+            let Some(accessor) = json["attributes"][name].as_u64() else { continue };
+            let normalized = get(&root.accessors, accessor as usize, "accessor")?.normalized;
+            let elements = id.as_u64().and_then(|id| draco.attribute(id, normalized)).filter(Elements::are_usable);
+            let elements = elements.ok_or_else(|| invalid!("its Draco data has no usable {name}"))?;
+            self.recent.insert(accessor as usize, Rc::new(elements));
         }
         Ok(draco.indices())
     }
 
-    fn numbers(&mut self, accessor: Accessor) -> Result<Numbers> {
-        let known = self.read.get(&accessor.value()).cloned();
-        let numbers = known.map_or_else(|| self.file.numbers(accessor).map(Rc::new), Ok)?;
-        self.read.insert(accessor.value(), numbers.clone());
-        Ok(numbers)
+    /// A file's colours may have alpha or not.
+    fn read_colors(&mut self, source: &FilePrimitive, used: &UsedVertices) -> Result<Vec<Vec4>> {
+        let accessor = attribute(source, Semantic::Colors(0));
+        match self.read_attribute::<3, Vec3>(accessor, used) {
+            Ok(colors) => Ok(colors.into_iter().map(|rgb| rgb.extend(1.0)).collect()),
+            Err(_) => self.read_attribute::<4, Vec4>(accessor, used),
+        }
     }
 
-    /// An attribute of each vertex that is used.
-    fn vertices<const N: usize, T: From<[f32; N]>>(&mut self, accessor: Option<Accessor>) -> Result<Vec<T>> {
+    fn read_influences(&mut self, source: &FilePrimitive, used: &UsedVertices) -> Result<Vec<Vec<Influence>>> {
+        let mut sets = Vec::new();
+        for set in 0..MOST_JOINT_SETS {
+            let Some(joints) = attribute(source, Semantic::Joints(set)) else { break };
+            let Some(weights) = attribute(source, Semantic::Weights(set)) else { break };
+            let joints = self.read_attribute::<4, Vec4>(Some(joints), used)?;
+            let weights = self.read_attribute::<4, Vec4>(Some(weights), used)?;
+            let influences = joints
+                .into_iter()
+                .zip(weights)
+                .map(|(joints, weights)| Influence { joints: joints.to_array().map(|joint| joint as u16), weights });
+            sets.push(influences.collect());
+        }
+        Ok(sets)
+    }
+
+    /// An accessor's element for each vertex that is used. Empty if there is no accessor.
+    fn read_attribute<const N: usize, T: From<[f32; N]>>(
+        &mut self,
+        accessor: Option<Index<Accessor>>,
+        used: &UsedVertices,
+    ) -> Result<Vec<T>> {
         let Some(accessor) = accessor else { return Ok(Vec::new()) };
-        let is_shared = self.read.contains_key(&accessor.value());
-        let (numbers, width) = &*self.numbers(accessor)?;
-        ensure!(*width == N, "accessor {accessor} has {width} numbers an element where {N} are needed");
-        let elements = numbers.as_chunks::<N>().0;
-        let count = self.count;
-        ensure!(elements.len() == count, "accessor {accessor} has {} elements for {count} vertices", elements.len());
-        self.file.spend(if is_shared { (N * self.used.len()) as u64 } else { 0 })?;
-        Ok(self.used.iter().map(|at| T::from(elements[*at as usize].map(|number| number as f32))).collect())
+        let was_read_before = self.recent.contains_key(&accessor.value());
+        let elements = self.elements(accessor)?;
+        let elements = elements.as_arrays::<N>(accessor)?;
+        let total = used.total;
+        ensure!(elements.len() == total, "accessor {accessor} has {} elements for {total} vertices", elements.len());
+        // A first reading has counted its numbers itself.
+        if was_read_before {
+            self.file.count_numbers((N * used.indices.len()) as u64)?;
+        }
+        Ok(used.indices.iter().map(|index| T::from(elements[*index as usize].map(|number| number as f32))).collect())
+    }
+
+    fn elements(&mut self, accessor: Index<Accessor>) -> Result<Rc<Elements>> {
+        if let Some(elements) = self.recent.get(&accessor.value()) {
+            return Ok(elements.clone());
+        }
+        let elements = Rc::new(self.file.elements(accessor)?);
+        self.recent.insert(accessor.value(), elements.clone());
+        Ok(elements)
     }
 }
 
-fn spell_out(mode: Mode, mut listed: Vec<u32>) -> (Topology, Vec<u32>) {
+fn topology_of(mode: Mode) -> Topology {
     match mode {
-        Mode::Points => (Topology::Points, listed),
-        Mode::Lines => (Topology::Lines, listed.as_chunks::<2>().0.concat()),
+        Mode::Points => Topology::Points,
+        Mode::Lines | Mode::LineStrip | Mode::LineLoop => Topology::Lines,
+        Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan => Topology::Triangles,
+    }
+}
+
+/// The indices as a plain list, with one for each point, two for each line or three for each triangle.
+fn as_list(mode: Mode, mut indices: Vec<u32>) -> Vec<u32> {
+    match mode {
+        Mode::Points => indices,
+        Mode::Lines => indices.chunks_exact(2).flatten().copied().collect(),
         Mode::LineStrip | Mode::LineLoop => {
-            listed.extend(listed.first().copied().filter(|_| mode == Mode::LineLoop));
-            (Topology::Lines, listed.windows(2).flatten().copied().collect())
+            if mode == Mode::LineLoop && !indices.is_empty() {
+                indices.push(indices[0]);
+            }
+            indices.windows(2).flatten().copied().collect()
         }
-        Mode::Triangles => (Topology::Triangles, listed.as_chunks::<3>().0.concat()),
+        Mode::Triangles => {
+            indices.truncate(indices.len() / 3 * 3);
+            indices
+        }
         Mode::TriangleStrip => {
-            let each = listed.windows(3).enumerate();
-            (Topology::Triangles, each.flat_map(|(n, w)| [w[0], w[1 + n % 2], w[2 - n % 2]]).collect())
+            let mut list = Vec::new();
+            for (number, &[a, b, c]) in indices.array_windows().enumerate() {
+                // Every second triangle of a strip winds the other way.
+                list.extend(if number % 2 == 0 { [a, b, c] } else { [a, c, b] });
+            }
+            list
         }
-        Mode::TriangleFan => (Topology::Triangles, listed.windows(3).flat_map(|w| [w[1], w[2], listed[0]]).collect()),
+        Mode::TriangleFan => indices.array_windows().flat_map(|&[_, b, c]| [b, c, indices[0]]).collect(),
     }
 }

@@ -4,55 +4,79 @@
 
 use crate::engine::math::hash_of;
 
-/// The most words of the name, and of the text, that an id has; and the most letters of each word.
-pub const WORDS: usize = 3;
-const WORD_LETTERS: usize = 12;
+/// The most words of the name, and of the text, that an id has.
+pub const MOST_WORDS: usize = 3;
+const MOST_WORD_LETTERS: usize = 12;
+/// In hexadecimal.
 const HASH_DIGITS: usize = 6;
 
 pub fn default_id(speaker: &str, text: &str) -> String {
-    format!("{}{}{:0HASH_DIGITS$x}", first_words(speaker), first_words(text), hash(speaker, text))
+    format!("{}{}{}", first_words(speaker), first_words(text), hash_digits(speaker, text))
 }
 
+/// It has 24 bits.
 pub fn hash(speaker: &str, text: &str) -> u32 {
     hash_of(&[speaker, text].join("\n")) >> 8
 }
 
-/// A text's words as an id spells them.
+fn hash_digits(speaker: &str, text: &str) -> String {
+    format!("{:0HASH_DIGITS$x}", hash(speaker, text))
+}
+
+/// A text's words as an id spells them: in lower case, of ASCII letters and digits alone, and cut short.
 pub fn words(text: &str) -> Vec<String> {
     let plain = text.replace(['\'', '’'], "").to_ascii_lowercase();
     let words = plain.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(|word| format!("{word:.WORD_LETTERS$}")).collect()
+    words.map(|word| format!("{word:.MOST_WORD_LETTERS$}")).collect()
 }
 
-/// Each is followed by a hyphen.
+/// The part of an id that a name or a text gives. Each word is followed by a hyphen.
 pub fn first_words(text: &str) -> String {
-    words(text).iter().take(WORDS).flat_map(|word| [word, "-"]).collect()
+    words(text).iter().take(MOST_WORDS).flat_map(|word| [word, "-"]).collect()
 }
 
-/// The name under which `text` has this id, if it is spelt in one of the usual ways. `text_words` are its first words.
+/// The speaker's name under which `text` has this id. `text_words` are the text's [`first_words`].
+///
+/// An id does not keep a name's spelling, so the usual ones are tried: `old tom`, `old_tom`, `Old Tom` and `Old_Tom`.
 pub fn speaker_of(id: &str, text: &str, text_words: &str) -> Option<String> {
-    let name_words = id.get(..id.len().checked_sub(HASH_DIGITS)?)?.strip_suffix(text_words)?.strip_suffix('-')?;
-    let capitalised = |word: &str| word.get(..1).map_or(String::new(), |first| first.to_uppercase() + &word[1..]);
-    let with_capitals = name_words.split('-').map(capitalised).collect::<Vec<_>>().join("-");
-    let mut names =
-        [name_words, &with_capitals].into_iter().flat_map(|name| [" ", "_"].map(|gap| name.replace('-', gap)));
-    names.find(|name| id.ends_with(&format!("{:0HASH_DIGITS$x}", hash(name, text))))
+    let without_hash = id.get(..id.len().checked_sub(HASH_DIGITS)?)?;
+    let lower_case = without_hash.strip_suffix(text_words)?.strip_suffix('-')?;
+    let with_capitals = lower_case.split('-').map(capitalised).collect::<Vec<_>>().join("-");
+    for hyphenated in [lower_case, &with_capitals] {
+        for separator in [" ", "_"] {
+            let name = hyphenated.replace('-', separator);
+            if id.ends_with(&hash_digits(&name, text)) {
+                return Some(name);
+            }
+        }
+    }
+    None
 }
 
-/// What a default id tells of its line.
-pub struct Parts<'a> {
+fn capitalised(word: &str) -> String {
+    match word.split_at_checked(1) {
+        Some((first, rest)) => first.to_uppercase() + rest,
+        None => String::new(),
+    }
+}
+
+/// A default id, and what it tells of its line.
+pub struct ParsedId<'a> {
     pub id: &'a str,
     /// The text's first words.
     pub words: Vec<&'a str>,
     pub hash: u32,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> ParsedId<'a> {
     /// None unless it has the form of a default id that begins with `speaker_words`.
-    pub fn of(id: &'a str, speaker_words: &str) -> Option<Parts<'a>> {
+    pub fn parse(id: &'a str, speaker_words: &str) -> Option<ParsedId<'a>> {
         let mut words: Vec<&str> = id.strip_prefix(speaker_words)?.split('-').collect();
-        let digits = words.pop().filter(|digits| digits.len() == HASH_DIGITS && words.len() <= WORDS)?;
-        Some(Parts { id, words, hash: u32::from_str_radix(digits, 16).ok()? })
+        let digits = words.pop()?;
+        if digits.len() != HASH_DIGITS || words.len() > MOST_WORDS {
+            return None;
+        }
+        Some(ParsedId { id, words, hash: u32::from_str_radix(digits, 16).ok()? })
     }
 }
 

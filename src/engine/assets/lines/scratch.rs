@@ -1,13 +1,18 @@
-//! The list of the scratch voices that have been spoken, by which they are told from recordings.
+//! The list of scratch voices, which are spoken by a synthesiser until there is a recording. It tells the two apart.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::engine::assets::Assets;
+use crate::engine::files::Checksum;
 
 /// It has a line of JSON for each voice, and is only ever added to.
 pub const SCRATCH_LIST: &str = "voices/scratch.jsonl";
 
+/// An entry of the list.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[deprecated(note = "RENAME ScratchVoice")]
 pub struct Scratch {
     /// As the script names it.
     pub file: String,
@@ -15,34 +20,45 @@ pub struct Scratch {
     pub text: String,
     /// The espeak-ng voice, if the user chose one.
     pub voice: Option<String>,
+    /// The file's [`Checksum`] when it was written, as text.
     pub checksum: String,
 }
 
 impl Scratch {
+    #[deprecated(note = "USE crate::engine::files::Checksum::of(bytes).to_string()")]
     pub fn checksum_of(bytes: &[u8]) -> String {
-        format!("{}-{:08x}", bytes.len(), crc32fast::hash(bytes))
+        Checksum::of(bytes).to_string()
     }
 }
 
 impl Assets {
     /// The list's entries for a file, oldest first.
     pub fn scratch_entries(&self, file: &str) -> &[Scratch] {
-        let by_file = self.shelf.lines.scratch.get_or_init(|| {
-            let mut by_file = std::collections::BTreeMap::<String, Vec<Scratch>>::new();
-            // A voice whose entry is damaged counts as a recording, which is the safe mistake.
-            let list = self.text_if_present(SCRATCH_LIST).ok().flatten().unwrap_or_default();
-            for entry in list.lines().filter_map(|line| serde_json::from_str::<Scratch>(line).ok()) {
-                by_file.entry(entry.file.clone()).or_default().push(entry);
-            }
-            by_file
-        });
+        let by_file = self.cache.lines.scratch_entries.get_or_init(|| self.read_scratch_list());
         by_file.get(file).map_or(&[], Vec::as_slice)
     }
 
-    /// What a file says, if it is a scratch voice that nothing has been saved over. It reads the file to find out.
+    /// A file's entry, if it is a scratch voice that nothing has been saved over. It reads the file to find out.
+    #[deprecated(note = "RENAME scratch_voice")]
     pub fn scratch(&self, file: &str) -> Option<&Scratch> {
-        let entries = Some(self.scratch_entries(file)).filter(|entries| !entries.is_empty())?;
-        let checksum = Scratch::checksum_of(&self.files().read(&self.files().resolve(file)).ok()??);
+        let entries = self.scratch_entries(file);
+        if entries.is_empty() {
+            return None;
+        }
+        let bytes = self.files.read(&self.files.resolve(file)).ok()??;
+        let checksum = Checksum::of(&bytes).to_string();
         entries.iter().rfind(|entry| entry.checksum == checksum)
+    }
+
+    /// A voice whose entry is damaged counts as a recording, which is the safe mistake.
+    fn read_scratch_list(&self) -> BTreeMap<String, Vec<Scratch>> {
+        let list = self.text_if_present(SCRATCH_LIST).ok().flatten().unwrap_or_default();
+        let mut by_file = BTreeMap::<String, Vec<Scratch>>::new();
+        for line in list.lines() {
+            if let Ok(entry) = serde_json::from_str::<Scratch>(line) {
+                by_file.entry(entry.file.clone()).or_default().push(entry);
+            }
+        }
+        by_file
     }
 }

@@ -1,101 +1,146 @@
-//! Where a model's head is, apart from whatever it wears on it.
+//! Finds the box round a model's skull, apart from its hat, hair and horns.
 
 use std::collections::HashMap;
 
 use glam::DVec3;
 
-use super::anatomy::words;
-use super::{Model, Primitive};
+use super::Model;
+use super::names::{has_any, words};
+use super::primitive::Primitive;
 use crate::engine::math::Bounds;
 
+const HEAD_WORDS: [&str; 2] = ["head", "face"];
 /// Words in the names of meshes that are no part of a skull, even where the head's bone moves them.
-const WORN: [&str; 10] = ["hat", "cap", "crown", "hair", "beard", "horn", "horns", "glasses", "antenna", "ears"];
-/// The most that a skull is taller than it is wide. Any more is a hat that is all of a piece with it.
+const WORN_WORDS: [&str; 10] = ["hat", "cap", "crown", "hair", "beard", "horn", "horns", "glasses", "antenna", "ears"];
+/// A skull starts less than this share of its own height above the head's joint. A hat starts well above that.
+const MOST_ABOVE_JOINT: f64 = 0.25;
+/// A chin is at most this far under the joint, as a share of the skull's height above it. A long neck or a beard may go
+/// much further down.
+const MOST_UNDER_JOINT: f64 = 0.3;
+/// The greatest ratio of a skull's height to its width. Any more is a hat that is all of a piece with it.
 const TALLEST: f64 = 1.5;
+/// A vertex belongs to the head if this much of its weight is on the head's joints.
+const LEAST_HEAD_WEIGHT: f32 = 0.5;
 
 impl Model {
     /// The box round the skull, in the model's space and at rest. `up` is the model's own.
     pub fn skull(&self, up: DVec3) -> Option<Bounds> {
-        *self.anatomy().skull[usize::from(up == DVec3::Z)].get_or_init(|| {
-            let head = self.anatomy().head?;
-            let places = &self.anatomy().places;
-            let joint = places[head].translation.dot(up);
-            // A skull is the largest piece that reaches down to its joint. A hat starts well above that.
-            let is_seated =
-                |piece: &Bounds| piece.min.dot(up) < joint + 0.25 * piece.size().dot(up) && piece.max.dot(up) > joint;
-            let pieces = self.head_pieces(head).into_iter().filter(is_seated);
-            let piece = pieces.max_by(|a, b| a.size().element_product().total_cmp(&b.size().element_product()))?;
-            // A long neck or a beard may go far down, but a chin lies only a little under the joint.
-            let top = piece.max.dot(up);
-            let across = piece.size().reject_from_normalized(up);
-            let low = piece.min.dot(up).max(joint - 0.3 * (top - joint));
-            let top = top.min(low + TALLEST * (across.element_sum() / 2.0));
-            let level = |corner: DVec3, height: f64| corner.reject_from_normalized(up) + up * height;
-            (top > low).then(|| Bounds::around([level(piece.min, low), level(piece.max, top)]))
-        })
+        self.anatomy().skull.get_or_measure(up, || self.find_skull(up))
+    }
+
+    /// The skull is the largest piece of the head that reaches down to its joint.
+    fn find_skull(&self, up: DVec3) -> Option<Bounds> {
+        let head = self.anatomy().head?;
+        let joint_height = self.anatomy().places[head].translation.dot(up);
+        let reaches_joint = |piece: &Bounds| {
+            piece.min.dot(up) < joint_height + MOST_ABOVE_JOINT * piece.size().dot(up)
+                && piece.max.dot(up) > joint_height
+        };
+        let volume = |piece: &Bounds| piece.size().element_product();
+        let pieces = self.head_pieces(head).into_iter().filter(reaches_joint);
+        let piece = pieces.max_by(|a, b| volume(a).total_cmp(&volume(b)))?;
+
+        let piece_top = piece.max.dot(up);
+        let bottom = piece.min.dot(up).max(joint_height - MOST_UNDER_JOINT * (piece_top - joint_height));
+        let mean_width = piece.size().reject_from_normalized(up).element_sum() / 2.0;
+        let top = piece_top.min(bottom + TALLEST * mean_width);
+        let at_height = |corner: DVec3, height: f64| corner.reject_from_normalized(up) + up * height;
+        (top > bottom).then(|| Bounds::around([at_height(piece.min, bottom), at_height(piece.max, top)]))
     }
 
     /// The box round each connected piece of the surface that the head moves.
     fn head_pieces(&self, head: usize) -> Vec<Bounds> {
-        let places = &self.anatomy().places;
+        let transforms = &self.anatomy().places;
+        let moves_with_head = |node: usize| self.lineage(node).any(|above| above == head);
         let mut pieces = Pieces::default();
-        let is_on_head = |at: usize| std::iter::successors(Some(at), |at| self.nodes[*at].parent).any(|at| at == head);
         for (index, node) in self.nodes.iter().enumerate() {
             let words = words(&node.name);
-            let joints = self.joint_matrices(node, |joint| places[joint]);
-            let has = |known: &[&str]| words.iter().any(|word| known.contains(&&**word));
-            let is_rigid_head = index == head || (has(&["head", "face"]) && is_on_head(index));
-            if (joints.is_empty() && !is_rigid_head) || (has(&WORN) && !has(&["head", "face"])) {
+            let is_named_head = has_any(&words, &HEAD_WORDS);
+            let is_worn = has_any(&words, &WORN_WORDS) && !is_named_head;
+            let is_skinned = !self.joints_of(node).is_empty();
+            let is_rigid_head = index == head || (is_named_head && moves_with_head(index));
+            if is_worn || !(is_skinned || is_rigid_head) {
                 continue;
             }
-            let skin = node.skin.iter().flat_map(|skin| &self.skins[*skin].joints);
-            let moved: Vec<bool> = skin.map(|(joint, _)| is_on_head(*joint)).collect();
+
+            let joints = self.joint_matrices(node, |joint| transforms[joint]);
+            let is_head_joint: Vec<bool> =
+                self.joints_of(node).iter().map(|joint| moves_with_head(joint.node)).collect();
             for primitive in node.mesh.iter() {
-                let points: Vec<DVec3> =
-                    primitive.posed(&places[index], &joints, &node.weights).map(|it| it.0).collect();
-                let belongs = |vertex: &u32| joints.is_empty() || share(primitive, *vertex as usize, &moved) >= 0.5;
-                for corners in primitive.triangles().iter().filter(|corners| corners.iter().all(belongs)) {
-                    pieces.join(corners.map(|corner| points[corner as usize]));
+                let vertices = primitive.posed_vertices(&transforms[index], &joints, &node.weights);
+                let positions: Vec<DVec3> = vertices.map(|vertex| vertex.position).collect();
+                let is_of_head =
+                    |vertex: &u32| !is_skinned || head_weight(primitive, *vertex, &is_head_joint) >= LEAST_HEAD_WEIGHT;
+                for corners in primitive.triangles() {
+                    if corners.iter().all(is_of_head) {
+                        pieces.add_triangle(corners.map(|corner| positions[corner as usize]));
+                    }
                 }
             }
         }
-        pieces.all.into_iter().enumerate().filter(|(at, (root, _))| at == root).map(|(_, (_, bounds))| bounds).collect()
+        pieces.bounds()
     }
 }
 
-/// How much of a vertex's weight is on the joints that are `moved`.
-fn share(primitive: &Primitive, vertex: usize, moved: &[bool]) -> f32 {
-    let weights = primitive.influences.iter().flat_map(|set| set[vertex].0.into_iter().zip(set[vertex].1.to_array()));
-    weights.filter(|(joint, _)| moved.get(usize::from(*joint)) == Some(&true)).map(|(_, weight)| weight).sum()
+/// How much of a vertex's weight is on the head's joints.
+fn head_weight(primitive: &Primitive, vertex: u32, is_head_joint: &[bool]) -> f32 {
+    let mut total = 0.0;
+    for (joint, weight) in primitive.joint_weights(vertex as usize) {
+        if is_head_joint.get(usize::from(joint)) == Some(&true) {
+            total += weight;
+        }
+    }
+    total
 }
 
-/// Disjoint sets of points. Exporters split vertices at every seam, so those in one place count as one.
+/// The connected pieces of a surface, as a union-find of its points. Exporters split vertices at every seam, so those in
+/// one place count as one point.
 #[derive(Default)]
 struct Pieces {
-    known: HashMap<[u32; 3], usize>,
-    /// For each point: one that is nearer its set's root, and for a root, the box round the set.
-    all: Vec<(usize, Bounds)>,
+    /// The index of each point, by the bits of its position.
+    indices: HashMap<[u32; 3], usize>,
+    points: Vec<Point>,
+}
+
+struct Point {
+    /// A point that is nearer to the root of its piece. A root is its own parent.
+    parent: usize,
+    /// For a root, the box round its piece.
+    bounds: Bounds,
 }
 
 impl Pieces {
-    fn root(&mut self, point: DVec3) -> usize {
-        let next = self.all.len();
-        let mut at = *self.known.entry(point.as_vec3().to_array().map(f32::to_bits)).or_insert(next);
-        if at == next {
-            self.all.push((next, Bounds::around([point])));
-        }
-        while self.all[at].0 != at {
-            self.all[at].0 = self.all[self.all[at].0].0;
-            at = self.all[at].0;
-        }
-        at
+    fn add_triangle(&mut self, corners: [DVec3; 3]) {
+        self.join(corners[0], corners[1]);
+        self.join(corners[0], corners[2]);
     }
 
-    fn join(&mut self, [first, others @ ..]: [DVec3; 3]) {
-        for other in others {
-            let root = self.root(first);
-            let other = self.root(other);
-            (self.all[other].0, self.all[root].1) = (root, self.all[root].1.union(self.all[other].1));
+    fn join(&mut self, a: DVec3, b: DVec3) {
+        let root = self.root(a);
+        let other = self.root(b);
+        self.points[root].bounds = self.points[root].bounds.union(self.points[other].bounds);
+        self.points[other].parent = root;
+    }
+
+    /// The root of the piece that has this position. A new position becomes a piece of its own.
+    fn root(&mut self, position: DVec3) -> usize {
+        let new_index = self.points.len();
+        let bits = position.as_vec3().to_array().map(f32::to_bits);
+        let mut index = *self.indices.entry(bits).or_insert(new_index);
+        if index == new_index {
+            self.points.push(Point { parent: new_index, bounds: Bounds::around([position]) });
         }
+        while self.points[index].parent != index {
+            // Each point on the way skips its parent, which shortens the next search.
+            let grandparent = self.points[self.points[index].parent].parent;
+            self.points[index].parent = grandparent;
+            index = grandparent;
+        }
+        index
+    }
+
+    fn bounds(&self) -> Vec<Bounds> {
+        let roots = self.points.iter().enumerate().filter(|(index, point)| point.parent == *index);
+        roots.map(|(_, root)| root.bounds).collect()
     }
 }

@@ -1,143 +1,251 @@
-//! A search tree over a mesh that bends, which need not be posed to be searched.
+//! A tree of bounding spheres over a skinned or morphed mesh, which need not be posed to be searched.
 //!
-//! A posed vertex is a weighted mean of where its joints would each put it. So the triangles in a ball at rest stay
-//! within the ball round that one's copies under their joints, and a search poses only what it comes near.
+//! A posed vertex is a weighted mean of where its joints would each put it. So the triangles in a sphere at rest stay
+//! within a sphere round that one's copies under their joints, and a search poses only what it comes near.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
-use super::Primitive;
 use crate::engine::math::Bounds;
 
-/// The most triangles in a ball that is not divided.
-const LEAF: usize = 4;
-/// Stands for the node's own place, among a ball's joints.
-const UNBOUND: u32 = u32::MAX;
+/// The most triangles in a branch that is not divided.
+const LEAF_TRIANGLES: usize = 4;
+/// Among a branch's joints, this stands for the mesh's own node, which moves the vertices that have no joint.
+const NO_JOINT: u32 = u32::MAX;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Sphere {
+    pub centre: DVec3,
+    pub radius: f64,
+}
+
+impl Sphere {
+    /// A sphere that holds both, though not the smallest.
+    fn enclosing(self, other: Sphere) -> Sphere {
+        Sphere {
+            centre: (self.centre + other.centre) / 2.0,
+            radius: self.radius.max(other.radius) + self.centre.distance(other.centre) / 2.0,
+        }
+    }
+}
+
+/// Where a mesh's joints are, and its node.
+#[deprecated(note = "RENAME MeshPose")]
+pub struct Posture {
+    pub joints: Vec<DAffine3>,
+    pub place: DAffine3,
+    /// For each joint and then for the node, no less than the most that it lengthens anything by.
+    scales: Vec<f64>,
+}
+
+impl Posture {
+    pub fn new(joints: Vec<DAffine3>, place: DAffine3) -> Posture {
+        let scales = joints.iter().chain([&place]).map(greatest_scale).collect();
+        Posture { joints, place, scales }
+    }
+}
+
+/// An upper bound on the factor by which a transform M lengthens a vector. The square of that factor is the largest
+/// eigenvalue of MᵀM, which is at most the largest sum of a row's absolute values.
+fn greatest_scale(transform: &DAffine3) -> f64 {
+    let row_sums = (transform.matrix3.transpose() * transform.matrix3).abs() * DVec3::ONE;
+    row_sums.max_element().sqrt()
+}
+
+/// A mesh as it lies for a search.
+pub struct PosedMesh<'a> {
+    pub pose: &'a Posture,
+    /// The farthest that its morphs move a vertex.
+    pub morph_displacement: f64,
+    /// What [`SphereTree::root_spheres`] gives for those two.
+    pub root_spheres: &'a [Sphere],
+}
 
 #[derive(Debug, Default)]
-pub struct Limbs {
-    balls: Vec<Ball>,
-    /// One ball for the triangles that each joint has the most say in.
+pub struct SphereTree {
+    branches: Vec<Branch>,
+    /// One branch for each joint, with the triangles on which that joint has the greatest weight.
     roots: Vec<usize>,
+    /// The branches' ranges point into these two lists.
     joints: Vec<u32>,
     triangles: Vec<[u32; 3]>,
 }
 
 #[derive(Debug)]
-struct Ball {
-    centre: DVec3,
-    radius: f64,
+struct Branch {
+    /// Round its triangles at rest.
+    sphere: Sphere,
+    /// The joints that move any of its vertices.
     joints: Range<usize>,
     triangles: Range<usize>,
-    halves: Option<[usize; 2]>,
+    /// None for a leaf.
+    children: Option<[usize; 2]>,
 }
 
-/// Where a mesh's joints are, and its node.
-pub struct Posture {
-    pub joints: Vec<DAffine3>,
-    pub place: DAffine3,
-    /// For each joint and then the node, no less than the most that it lengthens anything by.
-    stretches: Vec<f64>,
+/// A branch that a search has yet to look into.
+struct Candidate {
+    branch: usize,
+    /// How far along its way the search enters the branch's sphere.
+    distance: f64,
 }
 
-impl Posture {
-    pub fn new(joints: Vec<DAffine3>, place: DAffine3) -> Posture {
-        let stretch = |by: &DAffine3| ((by.matrix3.transpose() * by.matrix3).abs() * DVec3::ONE).max_element().sqrt();
-        Posture { stretches: joints.iter().chain([&place]).map(stretch).collect(), joints, place }
+impl SphereTree {
+    /// `joints_of` gives each joint that moves a vertex, with its weight.
+    pub(super) fn new<J: Iterator<Item = (u16, f32)>>(
+        triangles: &[[u32; 3]],
+        positions: &[Vec3],
+        joints_of: impl Fn(u32) -> J,
+    ) -> SphereTree {
+        let mut by_joint = BTreeMap::<Option<u16>, Vec<[u32; 3]>>::new();
+        for corners in triangles {
+            let weights = corners.iter().flat_map(|vertex| joints_of(*vertex));
+            let strongest = weights.max_by(|(_, a), (_, b)| a.total_cmp(b)).map(|(joint, _)| joint);
+            by_joint.entry(strongest).or_default().push(*corners);
+        }
+        let mut tree = SphereTree::default();
+        for triangles in by_joint.values_mut() {
+            let root = tree.add_branch(triangles, positions, &joints_of);
+            tree.roots.push(root);
+        }
+        tree
     }
-}
 
-impl Limbs {
-    pub(super) fn of(mesh: &Primitive) -> Limbs {
-        let strongest = |corners: &[u32; 3]| {
-            corners.iter().flat_map(|it| mesh.pulls(*it as usize)).max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0)
-        };
-        let mut groups = BTreeMap::<_, Vec<[u32; 3]>>::new();
-        mesh.triangles().iter().for_each(|corners| groups.entry(strongest(corners)).or_default().push(*corners));
-        let mut limbs = Limbs::default();
-        limbs.roots = groups.values_mut().map(|triangles| limbs.add(mesh, triangles)).collect();
-        limbs
-    }
-
-    fn add(&mut self, mesh: &Primitive, triangles: &mut [[u32; 3]]) -> usize {
-        let at = |vertex: &u32| mesh.positions[*vertex as usize].as_dvec3();
-        let bounds = Bounds::around(triangles.as_flattened().iter().map(at));
-        let centre = bounds.centre();
-        let first = self.triangles.len();
-        let radius =
-            triangles.as_flattened().iter().map(|it| at(it).distance_squared(centre)).fold(0.0, f64::max).sqrt();
-        let halves = (triangles.len() > LEAF).then(|| {
-            let middle = |corners: &[u32; 3]| corners.iter().map(at).sum::<DVec3>();
-            let axis = Bounds::around(triangles.iter().map(middle)).size().max_position();
-            let half = triangles.len() / 2;
-            triangles.sort_by(|a, b| middle(a)[axis].total_cmp(&middle(b)[axis]));
-            <[_; 2]>::from(triangles.split_at_mut(half)).map(|half| self.add(mesh, half))
-        });
-        let mut joints: Vec<u32> = match halves {
-            Some(halves) => {
-                halves.iter().flat_map(|it| &self.joints[self.balls[*it].joints.clone()]).copied().collect()
+    /// Adds a branch for some triangles, after the branches below it. Returns its index.
+    fn add_branch<J: Iterator<Item = (u16, f32)>>(
+        &mut self,
+        triangles: &mut [[u32; 3]],
+        positions: &[Vec3],
+        joints_of: &impl Fn(u32) -> J,
+    ) -> usize {
+        let sphere = sphere_round(triangles, positions);
+        let first_triangle = self.triangles.len();
+        let mut joints = Vec::new();
+        let mut children = None;
+        if triangles.len() > LEAF_TRIANGLES {
+            sort_along_longest_axis(triangles, positions);
+            let (lower, upper) = triangles.split_at_mut(triangles.len() / 2);
+            let halves = [self.add_branch(lower, positions, joints_of), self.add_branch(upper, positions, joints_of)];
+            for half in halves {
+                joints.extend_from_slice(&self.joints[self.branches[half].joints.clone()]);
             }
-            None => {
-                self.triangles.extend_from_slice(triangles);
-                let of = |vertex: &u32| {
-                    let pulls = || mesh.pulls(*vertex as usize).map(|(joint, _)| joint as u32);
-                    pulls().chain(pulls().next().is_none().then_some(UNBOUND)).collect::<Vec<_>>()
-                };
-                triangles.as_flattened().iter().flat_map(of).collect()
+            children = Some(halves);
+        } else {
+            self.triangles.extend_from_slice(triangles);
+            for vertex in triangles.as_flattened() {
+                joints.extend(joints_of(*vertex).map(|(joint, _)| u32::from(joint)));
+                if joints_of(*vertex).next().is_none() {
+                    joints.push(NO_JOINT);
+                }
             }
-        };
+        }
         joints.sort();
         joints.dedup();
-        let range = self.joints.len()..self.joints.len() + joints.len();
+
+        let first_joint = self.joints.len();
         self.joints.extend(joints);
-        self.balls.push(Ball { centre, radius, joints: range, triangles: first..self.triangles.len(), halves });
-        self.balls.len() - 1
-    }
-
-    /// The centre and the radius of a ball's triangles as posed, if morphs move no vertex by more than `slack`.
-    fn posed(&self, ball: usize, posture: &Posture, slack: f64) -> (DVec3, f64) {
-        let ball = &self.balls[ball];
-        let copies = self.joints[ball.joints.clone()].iter().map(|joint| {
-            let joint = (*joint as usize).min(posture.joints.len());
-            let centre = posture.joints.get(joint).unwrap_or(&posture.place).transform_point3(ball.centre);
-            (centre, (ball.radius + slack) * posture.stretches[joint])
+        self.branches.push(Branch {
+            sphere,
+            joints: first_joint..self.joints.len(),
+            triangles: first_triangle..self.triangles.len(),
+            children,
         });
-        let both =
-            |(a, own): (DVec3, f64), (b, other): (DVec3, f64)| ((a + b) / 2.0, own.max(other) + a.distance(b) / 2.0);
-        copies.reduce(both).unwrap_or_default()
+        self.branches.len() - 1
     }
 
-    /// Balls that between them hold the whole mesh.
-    pub fn outline(&self, posture: &Posture, slack: f64) -> Vec<(DVec3, f64)> {
-        self.roots.iter().map(|root| self.posed(*root, posture, slack)).collect()
+    /// A sphere round a branch's triangles as they are posed.
+    fn posed_sphere(&self, branch: usize, pose: &Posture, morph_displacement: f64) -> Sphere {
+        let branch = &self.branches[branch];
+        let copies = self.joints[branch.joints.clone()].iter().map(|joint| {
+            // A joint that the skin lacks is taken for the node, whose scale comes after the joints'.
+            let joint = (*joint as usize).min(pose.joints.len());
+            let transform = pose.joints.get(joint).unwrap_or(&pose.place);
+            Sphere {
+                centre: transform.transform_point3(branch.sphere.centre),
+                radius: (branch.sphere.radius + morph_displacement) * pose.scales[joint],
+            }
+        });
+        copies.reduce(Sphere::enclosing).unwrap_or_default()
     }
 
-    /// Visits the triangles that a search may meet, the nearer ones first.
-    ///
-    /// `entry` says how far along its way the search meets a ball. `visit` says how far it still has to look.
+    /// Spheres that between them hold the whole mesh.
+    pub fn root_spheres(&self, pose: &Posture, morph_displacement: f64) -> Vec<Sphere> {
+        self.roots.iter().map(|root| self.posed_sphere(*root, pose, morph_displacement)).collect()
+    }
+
+    #[deprecated(note = "USE root_spheres, which gives Vec<Sphere> with the fields centre and radius")]
+    pub fn outline(&self, pose: &Posture, morph_displacement: f64) -> Vec<(DVec3, f64)> {
+        self.root_spheres(pose, morph_displacement).iter().map(|sphere| (sphere.centre, sphere.radius)).collect()
+    }
+
+    #[deprecated(
+        note = "USE visit_triangles(&PosedMesh { pose, morph_displacement, root_spheres }, limit, entry, visit)"
+    )]
     pub fn search(
         &self,
-        (posture, slack, outline): (&Posture, f64, &[(DVec3, f64)]),
+        (pose, morph_displacement, spheres): (&Posture, f64, &[(DVec3, f64)]),
         entry: impl Fn(DVec3, f64) -> Option<f64>,
-        (mut limit, mut visit): (f64, impl FnMut([u32; 3]) -> f64),
+        (limit, visit): (f64, impl FnMut([u32; 3]) -> f64),
     ) {
-        let met = self.roots.iter().zip(outline).filter_map(|(root, ball)| Some((entry(ball.0, ball.1)?, *root)));
-        let mut waiting: Vec<(f64, usize)> = met.collect();
-        waiting.sort_by(|a, b| b.0.total_cmp(&a.0));
-        while let Some((distance, ball)) = waiting.pop() {
-            match &self.balls[ball] {
-                _ if distance >= limit => {}
-                Ball { halves: Some(halves), .. } => {
-                    let [a, b] = halves.map(|half| {
-                        let (centre, radius) = self.posed(half, posture, slack);
-                        (entry(centre, radius).unwrap_or(f64::INFINITY), half)
-                    });
-                    waiting.extend(if a.0 < b.0 { [b, a] } else { [a, b] });
+        let root_spheres: Vec<Sphere> = spheres.iter().map(|&(centre, radius)| Sphere { centre, radius }).collect();
+        let mesh = PosedMesh { pose, morph_displacement, root_spheres: &root_spheres };
+        self.visit_triangles(&mesh, limit, |sphere| entry(sphere.centre, sphere.radius), visit);
+    }
+
+    /// Visits the triangles that a cast may meet within the distance `limit`, the nearer ones first.
+    ///
+    /// `entry` says how far along its way the cast enters a sphere, if it does. `visit` returns the new limit.
+    pub fn visit_triangles(
+        &self,
+        mesh: &PosedMesh,
+        mut limit: f64,
+        entry: impl Fn(Sphere) -> Option<f64>,
+        mut visit: impl FnMut([u32; 3]) -> f64,
+    ) {
+        // The nearest is on top.
+        let mut stack = Vec::new();
+        for (root, sphere) in self.roots.iter().zip(mesh.root_spheres) {
+            if let Some(distance) = entry(*sphere) {
+                stack.push(Candidate { branch: *root, distance });
+            }
+        }
+        stack.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+
+        let candidate_for = |branch: usize| {
+            let sphere = self.posed_sphere(branch, mesh.pose, mesh.morph_displacement);
+            Candidate { branch, distance: entry(sphere).unwrap_or(f64::INFINITY) }
+        };
+        while let Some(candidate) = stack.pop() {
+            if candidate.distance >= limit {
+                continue;
+            }
+            let branch = &self.branches[candidate.branch];
+            if let Some([first, second]) = branch.children {
+                let first = candidate_for(first);
+                let second = candidate_for(second);
+                stack.extend(if first.distance < second.distance { [second, first] } else { [first, second] });
+            } else {
+                for corners in &self.triangles[branch.triangles.clone()] {
+                    limit = visit(*corners);
                 }
-                Ball { triangles, .. } => self.triangles[triangles.clone()].iter().for_each(|it| limit = visit(*it)),
             }
         }
     }
+}
+
+fn sphere_round(triangles: &[[u32; 3]], positions: &[Vec3]) -> Sphere {
+    let corners = || triangles.as_flattened().iter().map(|vertex| positions[*vertex as usize].as_dvec3());
+    let centre = Bounds::around(corners()).centre();
+    let radius = corners().map(|corner| corner.distance_squared(centre)).fold(0.0, f64::max).sqrt();
+    Sphere { centre, radius }
+}
+
+/// Sorts triangles along the axis on which their middles are most spread out.
+fn sort_along_longest_axis(triangles: &mut [[u32; 3]], positions: &[Vec3]) {
+    // Three times the middle, which sorts the same.
+    let middle =
+        |corners: &[u32; 3]| corners.iter().map(|vertex| positions[*vertex as usize].as_dvec3()).sum::<DVec3>();
+    let axis = Bounds::around(triangles.iter().map(middle)).size().max_position();
+    triangles.sort_by(|a, b| middle(a)[axis].total_cmp(&middle(b)[axis]));
 }

@@ -1,117 +1,183 @@
-//! MTL files.
+//! Reads the MTL files that hold an OBJ's materials.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use glam::{Affine2, Vec2, Vec3};
 
-use super::text::{Statement, statements};
-use super::triple;
-use crate::engine::assets::text::transcode_to_utf8;
+use super::statement::{Statement, statements};
+use crate::engine::assets::text::{parse_number, parse_vector, transcode_to_utf8};
 use crate::engine::assets::textures::Textures;
-use crate::engine::assets::{Map, Material, Wrap, numbers};
+use crate::engine::assets::{Map, Material, Wrap};
 use crate::engine::error::{Error, Result};
 
-/// By each name as it is written whole, and without what may be a comment.
-pub type Materials = HashMap<Vec<u8>, Rc<Material>>;
+/// The options that may come before a map's file. Only `-s`, `-o` and `-clamp` have any effect here.
+const MAP_OPTIONS: [&str; 13] =
+    ["-s", "-o", "-t", "-mm", "-bm", "-boost", "-texres", "-clamp", "-blendu", "-blendv", "-cc", "-imfchan", "-type"];
 
-pub fn plain() -> Material {
-    Material { double_sided: true, ..Material::default() }
+/// A material's name. A `#` in it may start a comment or not, so it is tried both ways.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MaterialName {
+    with_comment: Rc<[u8]>,
+    without_comment: Rc<[u8]>,
 }
 
-/// Reads the files that an `mtllib` names. OBJ files often travel without them, so a missing one is only a note.
-pub fn read(textures: &mut Textures, from: &str, named: &str, materials: &mut Materials) -> Result<()> {
-    // One on a network is never looked for.
-    let locate = |name: &str| textures.locate(from, name).ok().flatten();
-    let files: Vec<String> =
-        locate(named).map_or_else(|| named.split(' ').filter_map(locate).collect(), |one| vec![one]);
-    if files.is_empty() {
-        textures.note(format!("its materials, '{named}', are missing"));
+impl MaterialName {
+    /// From a `newmtl` or a `usemtl`.
+    pub fn of(statement: &Statement) -> MaterialName {
+        MaterialName { with_comment: statement.name_with_comment().into(), without_comment: statement.name().into() }
     }
-    for file in files {
-        let mut drafts: Vec<Draft> = Vec::new();
-        for statement in statements(&transcode_to_utf8(&file, &textures.assets.bytes(&file)?)?) {
+}
+
+#[derive(Default)]
+pub struct Materials {
+    /// Each is here under both forms of its name.
+    by_name: HashMap<Rc<[u8]>, Rc<Material>>,
+}
+
+impl Materials {
+    pub fn get(&self, name: &MaterialName) -> Option<&Rc<Material>> {
+        self.by_name.get(&name.with_comment).or_else(|| self.by_name.get(&name.without_comment))
+    }
+
+    /// Reads what an `mtllib` in the file `from` names: one file, whose name may have spaces, or else several.
+    ///
+    /// OBJ files often travel without them, so a missing one is only a note.
+    pub fn read_libraries(&mut self, textures: &mut Textures, from: &str, names: &str) -> Result<()> {
+        // A file on a network is never looked for, and counts as missing.
+        let locate = |name: &str| textures.locate(from, name).ok().flatten();
+        let files: Vec<String> = match locate(names) {
+            Some(file) => vec![file],
+            None => names.split(' ').filter_map(locate).collect(),
+        };
+        if files.is_empty() {
+            textures.add_note(format!("its materials, '{names}', are missing"));
+        }
+        for file in files {
+            self.read_library(textures, &file)?;
+        }
+        Ok(())
+    }
+
+    fn read_library(&mut self, textures: &mut Textures, file: &str) -> Result<()> {
+        let bytes = textures.assets.bytes(file)?;
+        let mut builders: Vec<MaterialBuilder> = Vec::new();
+        for statement in statements(&transcode_to_utf8(file, &bytes)?) {
             if statement.keyword() == b"newmtl" {
-                let names = [statement.whole_name(), statement.name()];
-                drafts.push(Draft { names, material: plain(), has_opacity: false, mask: None });
-            } else if let Some(draft) = drafts.last_mut() {
-                draft.take(textures, &file, &statement).map_err(|cause| Error::line(&file, statement.line, cause))?;
+                builders.push(MaterialBuilder::new(MaterialName::of(&statement)));
+            } else if let Some(builder) = builders.last_mut() {
+                builder.apply(textures, file, &statement).map_err(|cause| Error::line(file, statement.line, cause))?;
             }
         }
-        for Draft { names: [whole, short], mut material, mask, .. } in drafts {
-            mask.map(|mask| textures.mask(&mut material, mask)).transpose()?;
+        for MaterialBuilder { name, mut material, opacity_map, .. } in builders {
+            if let Some(opacity_map) = opacity_map {
+                textures.apply_opacity_map(&mut material, opacity_map)?;
+            }
             let material = Rc::new(material);
-            materials.entry(short).or_insert(material.clone());
-            materials.insert(whole, material);
+            self.by_name.entry(name.without_comment).or_insert(material.clone());
+            self.by_name.insert(name.with_comment, material);
         }
+        Ok(())
     }
-    Ok(())
 }
 
-struct Draft {
-    names: [Vec<u8>; 2],
+struct MaterialBuilder {
+    name: MaterialName,
     material: Material,
     /// Whether it has a `d`. Exporters disagree on which way `Tr` goes, so that counts only without one.
     has_opacity: bool,
-    mask: Option<Map>,
+    opacity_map: Option<Map>,
 }
 
-impl Draft {
-    fn take(&mut self, textures: &mut Textures, file: &str, statement: &Statement) -> Result<()> {
+impl MaterialBuilder {
+    fn new(name: MaterialName) -> MaterialBuilder {
+        MaterialBuilder { name, material: Material::two_sided(), has_opacity: false, opacity_map: None }
+    }
+
+    /// A map takes the place of its colour, whichever of the two comes first.
+    fn apply(&mut self, textures: &mut Textures, file: &str, statement: &Statement) -> Result<()> {
         let values = statement.values();
-        let material = &mut self.material;
         let words: Vec<&str> = values.split_whitespace().collect();
-        let color = || if let [grey] = words[..] { triple(&[grey; 3]) } else { triple(&words) }.map(|it| it.as_vec3());
-        let number = |word: &str| numbers(&[word]).map(|it| it[0] as f32);
-        let mut map = || self::map(textures, file, &String::from_utf8_lossy(&statement.name()));
-        match (&statement.keyword()[..], &words[..]) {
+        let material = &mut self.material;
+        match (statement.keyword().as_slice(), words.as_slice()) {
             (b"kd" | b"ke", ["spectral" | "xyz", ..]) => {}
-            (b"kd", _) if material.maps[0].is_none() => material.color = color()?.extend(material.color.w),
-            (b"ke", _) if material.maps[1].is_none() => material.emissive = color()?,
+            (b"kd", _) if material.maps[Material::COLOR_MAP].is_none() => {
+                material.color = parse_color(&words)?.extend(material.color.w);
+            }
+            (b"ke", _) if material.maps[Material::EMISSION_MAP].is_none() => material.emissive = parse_color(&words)?,
             (b"d", [.., opacity]) => {
-                self.has_opacity = number(opacity).map(|it| material.set_opacity(it)).map(|()| true)?
+                material.set_opacity(parse_number(opacity)? as f32);
+                self.has_opacity = true;
             }
-            (b"tr", [clearness, ..]) if !self.has_opacity => material.set_opacity(1.0 - number(clearness)?),
+            (b"tr", [transparency, ..]) if !self.has_opacity => {
+                material.set_opacity(1.0 - parse_number(transparency)? as f32);
+            }
             (b"map_kd", _) => {
-                material.maps[0] = map()?.inspect(|_| material.color = Vec3::ONE.extend(material.color.w));
+                let map = read_map(textures, file, statement)?;
+                if map.is_some() {
+                    material.color = Vec3::ONE.extend(material.color.w);
+                }
+                material.maps[Material::COLOR_MAP] = map;
             }
-            (b"map_ke", _) => material.maps[1] = map()?.inspect(|_| material.emissive = Vec3::ONE),
-            (b"norm", _) => material.maps[3] = map()?,
-            (b"map_d", _) => self.mask = map()?,
+            (b"map_ke", _) => {
+                let map = read_map(textures, file, statement)?;
+                if map.is_some() {
+                    material.emissive = Vec3::ONE;
+                }
+                material.maps[Material::EMISSION_MAP] = map;
+            }
+            (b"norm", _) => material.maps[Material::NORMAL_MAP] = read_map(textures, file, statement)?,
+            (b"map_d", _) => self.opacity_map = read_map(textures, file, statement)?,
             _ => {}
         }
         Ok(())
     }
 }
 
-/// A map's options, and then its file's name.
-fn map(textures: &mut Textures, from: &str, text: &str) -> Result<Option<Map>> {
+/// Three numbers, or one for a grey.
+fn parse_color(words: &[&str]) -> Result<Vec3> {
+    let color = match words {
+        [grey] => parse_vector(&[*grey; 3])?,
+        _ => parse_vector(words)?,
+    };
+    Ok(color.as_vec3())
+}
+
+/// A map's statement has its options, and then its file's name.
+fn read_map(textures: &mut Textures, from: &str, statement: &Statement) -> Result<Option<Map>> {
+    let text = String::from_utf8_lossy(&statement.name()).into_owned();
     let mut words = text.split(' ').peekable();
     let mut scale = Vec2::ONE;
     let mut offset = Vec2::ZERO;
     let mut wrap = Wrap::Repeat;
-    const OPTIONS: [&str; 13] = [
-        "-s", "-o", "-t", "-mm", "-bm", "-boost", "-texres", "-clamp", "-blendu", "-blendv", "-cc", "-imfchan", "-type",
-    ];
-    while let Some(option) = words.next_if(|word| OPTIONS.contains(word)) {
-        let first = words.next().unwrap_or_default();
-        let more = std::iter::from_fn(|| words.next_if(|word| word.parse::<f32>().is_ok()));
-        let values: Vec<f32> = [first]
-            .into_iter()
-            .chain(more)
-            .filter_map(|it| it.parse().ok().filter(|it: &f32| it.is_finite()))
-            .collect();
-        let pair = |usual: f32| Vec2::from([0, 1].map(|at| values.get(at).copied().unwrap_or(usual)));
+    while let Some(option) = words.next_if(|word| MAP_OPTIONS.contains(word)) {
+        // An option takes one word, and any numbers that follow that.
+        let mut arguments = vec![words.next().unwrap_or_default()];
+        while let Some(number) = words.next_if(|word| word.parse::<f32>().is_ok()) {
+            arguments.push(number);
+        }
         match option {
-            "-s" => scale = pair(1.0),
-            "-o" => offset = pair(0.0),
-            "-clamp" if first == "on" => wrap = Wrap::Clamp,
+            "-s" => scale = first_two_numbers(&arguments, 1.0),
+            "-o" => offset = first_two_numbers(&arguments, 0.0),
+            "-clamp" if arguments[0] == "on" => wrap = Wrap::Clamp,
             _ => {}
         }
     }
+
     let name = words.collect::<Vec<_>>().join(" ");
-    let image = if name.is_empty() { None } else { textures.load(from, name.trim_matches('"'))? };
-    // The file's texture points count from the bottom, and ours from the top.
-    let transform = Affine2::from_scale_angle_translation(scale, 0.0, Vec2::new(offset.x, 1.0 - scale.y - offset.y));
-    Ok(image.map(|image| Map { wrap: [wrap; 2], transform, ..Map::plain(image) }))
+    if name.is_empty() {
+        return Ok(None);
+    }
+    let Some(image) = textures.load(from, name.trim_matches('"'))? else { return Ok(None) };
+    // The file's texture coordinates count from the bottom, and ours from the top.
+    let offset_from_top = Vec2::new(offset.x, 1.0 - scale.y - offset.y);
+    let transform = Affine2::from_scale_angle_translation(scale, 0.0, offset_from_top);
+    Ok(Some(Map { wrap: [wrap; 2], transform, ..Map::plain(image) }))
+}
+
+fn first_two_numbers(words: &[&str], default: f32) -> Vec2 {
+    let mut numbers = words.iter().filter_map(|word| word.parse::<f32>().ok()).filter(|number| number.is_finite());
+    let x = numbers.next().unwrap_or(default);
+    let y = numbers.next().unwrap_or(default);
+    Vec2::new(x, y)
 }

@@ -1,29 +1,32 @@
-//! Turns a channel of the lender's into one of the model's.
+//! Converts the source's channels into channels of the target.
 
 use glam::{DQuat, DVec3};
 
-use super::figure::Figure;
+use super::bone_map::{Bone, BoneMap, parent_rotation, parent_scale, parent_transform, rest_offset};
+use super::figure::FigureMatch;
 use super::leg::Leg;
-use super::pair::{Pair, above, rest_offset, unit_of};
-use crate::engine::assets::{Channel, Interpolation, Model, Track};
+use crate::engine::assets::{Channel, Clip, Interpolation, Model, Track};
 
-/// Two files rest in one pose if no bone points more than this many degrees apart.
-const SAME_POSE: f64 = 1.0;
+/// Two models rest in one pose if no bone points more than this many degrees apart.
+const SAME_POSE_DEGREES: f64 = 1.0;
 /// Two rigs have the same axes if their bones lie fewer than this many degrees apart along them, on average.
-const SAME_AXES: f64 = 25.0;
+const SAME_AXES_DEGREES: f64 = 25.0;
+/// Two models whose sizes differ by no more than this share are of one size.
+const SAME_SIZE: f64 = 1e-3;
 
-pub struct Fit<'a> {
-    pair: Pair<'a>,
-    /// The model's size over the lender's. For a figure, that is by its legs.
-    ratio: f64,
-    /// Whether rotations are taken as they stand. Otherwise each is taken as a turn from the lender's pose at rest.
-    is_literal: bool,
-    /// Our hips, if the two rest differently. They then go where theirs go, and not merely as far.
+pub struct Converter<'a> {
+    map: BoneMap<'a>,
+    /// The target's size over the source's. For figures, that is by their legs.
+    size_ratio: f64,
+    /// Whether bones' rotations are copied as they stand. Otherwise each is taken as a turn from the source's pose at rest.
+    copies_rotations: bool,
+    /// The target's hips, if the two models rest differently. They then go where the source's go, and not merely as far.
     hips: Option<usize>,
-    figure: Option<Figure>,
+    /// Present if both stand on legs, and their rigs differ.
+    figures: Option<FigureMatch>,
 }
 
-/// A rotation of theirs becomes `before * rotation * after`, and a position `before * position * scale + origin`.
+/// For one bone. A rotation becomes `before * rotation * after`, and a position `before * position * scale + origin`.
 struct Conversion {
     before: DQuat,
     after: DQuat,
@@ -31,96 +34,130 @@ struct Conversion {
     origin: DVec3,
 }
 
-impl<'a> Fit<'a> {
-    pub fn new(from: &'a Model, to: &'a Model) -> Fit<'a> {
-        let pair = Pair::new(from, to);
-        let bones: Vec<(usize, usize)> = pair.inner_bones().collect();
-        let offsets = || bones.iter().map(|(theirs, ours)| [rest_offset(from, *theirs), rest_offset(to, *ours)]);
-        let rests_alike = offsets().all(|[theirs, ours]| theirs.angle_between(ours).to_degrees() <= SAME_POSE);
-        let twist = |(theirs, ours): &(usize, usize)| {
-            from.nodes[*theirs].pose.position.angle_between(to.nodes[*ours].pose.position).to_degrees()
-        };
-        let has_same_axes = bones.iter().map(twist).sum::<f64>() < SAME_AXES * bones.len() as f64;
-        // A file of a clip alone often rests in its first frame. If its bones have the model's axes, that does not matter.
-        let is_literal = !rests_alike && has_same_axes;
+impl<'a> Converter<'a> {
+    pub fn new(source: &'a Model, target: &'a Model) -> Converter<'a> {
+        let map = BoneMap::new(source, target);
+        let bones: Vec<Bone> = map.comparable_bones().collect();
+        let source_offset = |bone: &Bone| rest_offset(source, bone.source);
+        let target_offset = |bone: &Bone| rest_offset(target, bone.target);
 
-        let leg = Leg::find(&pair);
-        let is_same_leg = leg.as_ref().is_some_and(|leg| leg.is_same_in_both(&pair));
-        let is_same_rig = is_same_leg && has_same_axes;
-        let figure = leg.as_ref().filter(|_| !is_same_rig).and_then(|leg| Figure::new(&pair, leg, has_same_axes));
-        let length = |side: usize| offsets().map(|both| both[side].length()).sum::<f64>();
-        let ratio = match &figure {
-            Some(figure) => figure.ratio,
-            None if is_same_leg => 1.0,
-            None => length(1) / length(0),
+        let degrees_at_rest = |bone: &Bone| source_offset(bone).angle_between(target_offset(bone)).to_degrees();
+        let rest_alike = bones.iter().all(|bone| degrees_at_rest(bone) <= SAME_POSE_DEGREES);
+        let degrees_in_parent = |bone: &Bone| {
+            source.nodes[bone.source].pose.position.angle_between(target.nodes[bone.target].pose.position).to_degrees()
         };
-        Fit {
-            ratio: Some(ratio).filter(|ratio| ratio.is_finite() && (ratio - 1.0).abs() > 1e-3).unwrap_or(1.0),
-            is_literal: is_literal && figure.is_none(),
-            hips: leg.map(|leg| leg.hips).filter(|_| !rests_alike),
-            figure,
-            pair,
+        let have_same_axes = bones.iter().map(degrees_in_parent).sum::<f64>() < SAME_AXES_DEGREES * bones.len() as f64;
+
+        let leg = Leg::find(&map);
+        let have_same_leg = leg.as_ref().is_some_and(|leg| leg.is_same_in_both(&map));
+        let figures = match &leg {
+            Some(leg) if !(have_same_leg && have_same_axes) => FigureMatch::new(&map, leg, have_same_axes),
+            _ => None,
+        };
+
+        let size_ratio = match &figures {
+            Some(figures) => figures.leg_ratio,
+            None if have_same_leg => 1.0,
+            None => {
+                let source_length: f64 = bones.iter().map(|bone| source_offset(bone).length()).sum();
+                let target_length: f64 = bones.iter().map(|bone| target_offset(bone).length()).sum();
+                target_length / source_length
+            }
+        };
+        let differ_in_size = size_ratio.is_finite() && (size_ratio - 1.0).abs() > SAME_SIZE;
+        Converter {
+            map,
+            size_ratio: if differ_in_size { size_ratio } else { 1.0 },
+            // A file of a clip alone often rests in its first frame. With the same axes, that pose can be ignored.
+            copies_rotations: !rest_alike && have_same_axes && figures.is_none(),
+            hips: if rest_alike { None } else { leg.map(|leg| leg.hips) },
+            figures,
         }
     }
 
-    fn conversion(&self, theirs: usize, ours: usize) -> Conversion {
-        let Pair { from, to, .. } = self.pair;
-        let (their_place, their_turn) = above(from, theirs);
-        let (our_place, our_turn) = above(to, ours);
-        let facing = self.figure.as_ref().map_or(DQuat::IDENTITY, |figure| figure.facing);
-        let is_literal = self.is_literal && self.pair.is_bone(ours);
-        let is_inner = self.pair.is_inner(theirs, ours);
-
-        let mut before = our_turn.inverse() * facing * their_turn;
-        let mut after = (facing * from.anatomy().rest[theirs]).inverse() * to.anatomy().rest[ours];
-        if is_literal {
-            before = if is_inner { DQuat::IDENTITY } else { before };
-            after = DQuat::IDENTITY;
+    /// Channels that the target cannot play are left out.
+    pub fn convert_clip(&self, clip: &Clip) -> Clip {
+        Clip {
+            name: clip.name.clone(),
+            duration: clip.duration,
+            is_alternative: clip.is_alternative,
+            channels: clip.channels.iter().filter_map(|channel| self.convert_channel(channel)).collect(),
         }
-        if let Some(figure) = &self.figure
-            && let Some(our_pose) = figure.our_pose.get(&ours)
+    }
+
+    fn convert_channel(&self, channel: &Channel) -> Option<Channel> {
+        let bone = self.map.by_source(channel.node)?;
+        let source_node = &self.map.source.nodes[bone.source];
+        let target_node = &self.map.target.nodes[bone.target];
+        let Conversion { before, after, scale, origin } = self.conversion(bone);
+
+        let mut result = Channel { node: bone.target, ..channel.clone() };
+        for (index, entry) in result.values.chunks_exact_mut(channel.width.max(1)).enumerate() {
+            let mut value: Vec<f64> = entry.iter().copied().map(f64::from).collect();
+            match channel.track {
+                Track::Rotation => (before * DQuat::from_slice(&value) * after).write_to_slice(&mut value),
+                Track::Position => {
+                    let is_slope = channel.interpolation == Interpolation::Cubic && index % 3 != 1;
+                    let origin = if is_slope { DVec3::ZERO } else { origin };
+                    (before * DVec3::from_slice(&value) * scale + origin).write_to_slice(&mut value);
+                }
+                Track::Scale => {
+                    let factor = DVec3::from_slice(&value) / source_node.pose.scale;
+                    (factor * target_node.pose.scale).write_to_slice(&mut value);
+                }
+                Track::Weights if source_node.morphs != target_node.morphs => return None,
+                _ => {}
+            }
+            for (number, converted) in entry.iter_mut().zip(value) {
+                *number = converted as f32;
+            }
+        }
+        result.values.iter().all(|number| number.is_finite()).then_some(result)
+    }
+
+    fn conversion(&self, bone: Bone) -> Conversion {
+        let BoneMap { source, target, .. } = self.map;
+        let facing = self.figures.as_ref().map_or(DQuat::IDENTITY, |figures| figures.facing);
+        let is_copied = self.copies_rotations && self.map.is_target_bone(bone.target);
+        let has_same_parent = self.map.has_same_parent(bone);
+
+        // The usual case: the bone turns from its pose at rest as its counterpart does, in the model's space.
+        let mut before = parent_rotation(target, bone.target).inverse() * facing * parent_rotation(source, bone.source);
+        let mut after = (facing * source.anatomy().rest[bone.source]).inverse() * target.anatomy().rest[bone.target];
+        if is_copied {
+            after = DQuat::IDENTITY;
+            if has_same_parent {
+                before = DQuat::IDENTITY;
+            }
+        }
+        // The bones of figures turn from the pose that the two have in common.
+        if let Some(figures) = &self.figures
+            && let Some(target_rotation) = figures.target_pose.get(&bone.target)
         {
-            after = figure.their_pose[theirs].inverse() * *our_pose;
-            let our_parent = to.nodes[ours].parent.and_then(|parent| figure.our_pose.get(&parent));
-            if let Some((our_parent, their_parent)) = our_parent.zip(from.nodes[theirs].parent) {
-                before = our_parent.inverse() * figure.their_pose[their_parent];
+            after = figures.source_pose[bone.source].inverse() * *target_rotation;
+            if let Some(source_parent) = source.nodes[bone.source].parent
+                && let Some(target_parent) = target.nodes[bone.target].parent
+                && let Some(target_parent_rotation) = figures.target_pose.get(&target_parent)
+            {
+                before = target_parent_rotation.inverse() * figures.source_pose[source_parent];
             }
         }
 
-        let scale = self.ratio * unit_of(from, theirs) / unit_of(to, ours);
-        let is_hips = self.hips == Some(ours);
-        let origin = if is_literal && is_inner && is_hips {
+        let scale = self.size_ratio * parent_scale(source, bone.source) / parent_scale(target, bone.target);
+        let is_hips = self.hips == Some(bone.target);
+        let origin = if is_copied && has_same_parent && is_hips {
             DVec3::ZERO
-        } else if is_hips || (is_literal && !is_inner) {
-            let lift = DVec3::Y * self.figure.as_ref().map_or(0.0, |figure| figure.lift);
-            our_place.inverse().transform_point3(facing * their_place.translation * self.ratio + lift)
+        } else if is_hips || (is_copied && !has_same_parent) {
+            // The bone goes where its counterpart goes in the model's space.
+            let source_origin = parent_transform(source, bone.source).translation;
+            let lift = DVec3::Y * self.figures.as_ref().map_or(0.0, |figures| figures.lift);
+            parent_transform(target, bone.target)
+                .inverse()
+                .transform_point3(facing * source_origin * self.size_ratio + lift)
         } else {
-            to.nodes[ours].pose.position - before * from.nodes[theirs].pose.position * scale
+            // The bone moves from its own position at rest.
+            target.nodes[bone.target].pose.position - before * source.nodes[bone.source].pose.position * scale
         };
         Conversion { before, after, scale, origin }
-    }
-
-    pub fn channel(&self, channel: &Channel) -> Option<Channel> {
-        let node = *self.pair.ours.get(&channel.node)?;
-        let theirs = &self.pair.from.nodes[channel.node];
-        let ours = &self.pair.to.nodes[node];
-        let Conversion { before, after, scale, origin } = self.conversion(channel.node, node);
-        let mut result = Channel { node, ..channel.clone() };
-        for (entry, value) in result.values.chunks_exact_mut(channel.width.max(1)).enumerate() {
-            let is_slope = channel.interpolation == Interpolation::Cubic && entry % 3 != 1;
-            let given: Vec<f64> = value.iter().copied().map(f64::from).collect();
-            let fitted: Vec<f64> = match channel.track {
-                Track::Rotation => (before * DQuat::from_slice(&given) * after).to_array().into(),
-                Track::Position => (before * DVec3::from_slice(&given) * scale
-                    + if is_slope { DVec3::ZERO } else { origin })
-                .to_array()
-                .into(),
-                Track::Scale => (DVec3::from_slice(&given) / theirs.pose.scale * ours.pose.scale).to_array().into(),
-                Track::Weights if theirs.morphs != ours.morphs => return None,
-                _ => given,
-            };
-            value.iter_mut().zip(fitted).for_each(|(value, fitted)| *value = fitted as f32);
-        }
-        result.values.iter().all(|value| value.is_finite()).then_some(result)
     }
 }

@@ -1,74 +1,252 @@
-//! A clip of one figure on a figure of another build: other proportions, bone axes, pose at rest or facing.
+//! Matches two standing figures that differ in their proportions, bone axes, pose at rest or facing.
 //!
-//! Our skeleton is first posed like theirs. A bone then turns from that pose as its twin turns from theirs.
+//! The target is first posed like the source. Each of its bones then turns from that pose as its counterpart turns from
+//! the source's. A pose here is the rotation of each node in the model's space.
 
 use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::leg::{Leg, height_of};
-use super::pair::{Pair, local_offset, rest_offset};
+use super::bone_map::{Bone, BoneMap, local_offset, rest_height, rest_offset};
+use super::leg::Leg;
 use crate::engine::assets::Model;
-use crate::engine::math::rotation;
+use crate::engine::math::rotation::degrees_between;
 
 /// Limbs that point more than this many degrees apart are posed differently, as arms in a T and in an A are.
-/// Less than that is a difference of build, which stays. Backs, necks and heads differ more in their build.
-const OTHER_LIMB_POSE: f64 = 20.0;
-const OTHER_SPINE_POSE: f64 = 45.0;
-/// A bone that seems twisted by more degrees than this has other axes than its twin.
-const MOST_TWIST: f64 = 120.0;
-/// Steps toward the turn that fits several bones at once.
-const FITTING_STEPS: usize = 200;
+/// Less than that is a difference of build, which stays.
+const LIMB_BUILD_DEGREES: f64 = 20.0;
+/// The same for backs, necks and heads, which differ more in their build.
+const SPINE_BUILD_DEGREES: f64 = 45.0;
+/// A bone that seems twisted by more degrees than this has other axes than its counterpart.
+const MOST_TWIST_DEGREES: f64 = 120.0;
 /// A skin was bound in the pose at rest if no bone differs by more than this many degrees.
-const SAME_POSE: f64 = 1.0;
+const SAME_POSE_DEGREES: f64 = 1.0;
+/// Steps toward the rotation that fits several bones at once.
+const FITTING_STEPS: usize = 200;
+/// One rotation fits better than another only by more than this, so that rounding breaks no tie.
+const FIT_TOLERANCE: f64 = 1e-9;
 /// Shares of a leg's length. A figure stands if its foot is less than the first above the ground, and its hips more
 /// than the second above its foot.
-const GROUNDED: f64 = 0.1;
-const UPRIGHT: f64 = 0.75;
-/// A half turn about Y.
-const ABOUT_FACE: DQuat = DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+const HIGHEST_STANDING_FOOT: f64 = 0.1;
+const LOWEST_STANDING_HIPS: f64 = 0.75;
+const HALF_TURN_ABOUT_Y: DQuat = DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0);
 
-pub struct Figure {
-    /// The rotation of each of their nodes in the pose that turns are measured from.
-    pub their_pose: Vec<DQuat>,
-    /// The rotation in that same pose of our hips, and of each node below them.
-    pub our_pose: BTreeMap<usize, DQuat>,
-    /// From the way that they face to the way that we do.
+pub struct FigureMatch {
+    /// The pose of the source that turns are measured from.
+    pub source_pose: Vec<DQuat>,
+    /// The target in that same pose: its hips, and each node below them in the tree.
+    pub target_pose: BTreeMap<usize, DQuat>,
+    /// From the way that the source faces to the way that the target does.
     pub facing: DQuat,
-    /// The height of our hips above our foot, over theirs.
-    pub ratio: f64,
-    /// How much higher our hips must be for our soles to be where theirs are.
+    /// The height of the target's hips above its foot, over that of the source's.
+    pub leg_ratio: f64,
+    /// How much higher the target's hips must be, for its soles to be where the source's are.
     pub lift: f64,
 }
 
-/// Each node's rotation when the skin was bound. A file often rests in a clip's first frame, but is bound standing.
+impl FigureMatch {
+    /// `have_same_axes` says that a bone's rotation means about the same in both.
+    pub fn new(map: &BoneMap, leg: &Leg, have_same_axes: bool) -> Option<FigureMatch> {
+        let skeletons = Skeletons::new(map, leg)?;
+        let target_pose = skeletons.target_posed_like_source(have_same_axes);
+        let heights = skeletons.leg_heights(&target_pose)?;
+        let leg_ratio = heights.target / heights.source;
+        if !leg_ratio.is_finite() || leg_ratio <= 0.0 {
+            return None;
+        }
+        let lift = skeletons.lift(&heights, leg_ratio).unwrap_or(0.0);
+        Some(FigureMatch {
+            facing: skeletons.facing(),
+            source_pose: skeletons.source_pose,
+            target_pose,
+            leg_ratio,
+            lift,
+        })
+    }
+}
+
+/// What the two figures share, from the hips on.
+struct Skeletons<'a> {
+    map: &'a BoneMap<'a>,
+    leg: &'a Leg,
+    hips: Bone,
+    /// Those below the hips in the tree.
+    bones: Vec<Bone>,
+    /// The same bones, by their parents in the target.
+    children: BTreeMap<usize, Vec<Bone>>,
+    /// As [`bind_pose`] gives them.
+    source_pose: Vec<DQuat>,
+    target_bind_pose: Vec<DQuat>,
+}
+
+/// From the hips down to the foot.
+struct LegHeights {
+    source: f64,
+    target: f64,
+}
+
+impl<'a> Skeletons<'a> {
+    fn new(map: &'a BoneMap<'a>, leg: &'a Leg) -> Option<Skeletons<'a>> {
+        let hips = map.by_target(leg.hips)?;
+        let is_below_hips = |bone: &Bone| map.target.lineage(bone.target).skip(1).any(|node| node == hips.target);
+        let bones: Vec<Bone> = map.comparable_bones().filter(is_below_hips).collect();
+        let mut children = BTreeMap::<usize, Vec<Bone>>::new();
+        for bone in &bones {
+            children.entry(map.target.nodes[bone.target].parent?).or_default().push(*bone);
+        }
+        let source_pose = bind_pose(map.source, hips.source);
+        let target_bind_pose = bind_pose(map.target, hips.target);
+        Some(Skeletons { map, leg, hips, bones, children, source_pose, target_bind_pose })
+    }
+
+    /// From a bone's parent to the bone, in the source's pose.
+    fn source_offset(&self, bone: &Bone) -> DVec3 {
+        posed_offset(self.map.source, &self.source_pose, bone.source)
+    }
+
+    /// From a bone's parent to the bone, as the target was bound.
+    fn target_offset(&self, bone: &Bone) -> DVec3 {
+        posed_offset(self.map.target, &self.target_bind_pose, bone.target)
+    }
+
+    /// No turn or a half turn. It goes by the sides that the thighs are on, which no pose of the limbs changes.
+    fn facing(&self) -> DQuat {
+        let mut alignments = Vec::new();
+        for bone in self.children.get(&self.hips.target).into_iter().flatten() {
+            let from = rest_offset(self.map.source, bone.source).with_y(0.0);
+            let to = rest_offset(self.map.target, bone.target).with_y(0.0);
+            alignments.push(Alignment { from, to });
+        }
+        best_rotation([HALF_TURN_ABOUT_Y], &alignments)
+    }
+
+    fn target_posed_like_source(&self, have_same_axes: bool) -> BTreeMap<usize, DQuat> {
+        // The two may have been bound in spaces that are some quarter turns apart.
+        let as_bound = |bone: &Bone| Alignment { from: self.target_offset(bone), to: self.source_offset(bone) };
+        let into_source_space = best_rotation(quarter_turns(), &self.bones.iter().map(as_bound).collect::<Vec<_>>());
+
+        // With no skin, the source may have no pose but its clip's first frame, so every difference is one of pose.
+        let source_has_skin = !self.map.source.skins.is_empty();
+        let limb_degrees = if source_has_skin { LIMB_BUILD_DEGREES } else { 0.0 };
+
+        let mut pose = BTreeMap::<usize, DQuat>::new();
+        for (index, node) in self.map.target.nodes.iter().enumerate().skip(self.hips.target) {
+            // How far the node's parent has been turned from its bind pose.
+            let inherited_turn = match node.parent {
+                Some(parent) if pose.contains_key(&parent) => pose[&parent] * self.target_bind_pose[parent].inverse(),
+                _ if index == self.hips.target => into_source_space,
+                _ => continue,
+            };
+            let mut rotation = self.aligned(index, inherited_turn * self.target_bind_pose[index], limb_degrees);
+
+            // The shape of a first frame does not tell how a limb is twisted, but axes that are the same do.
+            if !source_has_skin
+                && have_same_axes
+                && let Some(bone) = self.map.by_target(index)
+            {
+                let by_axes = self.aligned(index, self.source_pose[bone.source], LIMB_BUILD_DEGREES);
+                if degrees_between(by_axes, rotation) < MOST_TWIST_DEGREES {
+                    rotation = by_axes;
+                }
+            }
+            pose.insert(index, rotation.normalize());
+        }
+        pose
+    }
+
+    /// A rotation of one of the target's nodes, corrected so that its children lie as they do in the source. A
+    /// correction of no more than `limb_degrees` is a difference of build, and is not made.
+    fn aligned(&self, node: usize, rotation: DQuat, limb_degrees: f64) -> DQuat {
+        let Some(children) = self.children.get(&node) else { return rotation };
+        let alignment_of = |child: &Bone| Alignment {
+            from: (rotation * local_offset(self.map.target, child.target)).normalize_or_zero(),
+            to: self.source_offset(child).normalize_or_zero(),
+        };
+        let correction = fitted_rotation(&children.iter().map(alignment_of).collect::<Vec<_>>());
+        let is_spine = children.len() == 1 && self.leg.spine.contains(&node);
+        let build_degrees = if is_spine { SPINE_BUILD_DEGREES } else { limb_degrees };
+        if degrees_between(correction, DQuat::IDENTITY) > build_degrees { correction * rotation } else { rotation }
+    }
+
+    /// Measured with both figures standing as the target was bound.
+    fn leg_heights(&self, target_pose: &BTreeMap<usize, DQuat>) -> Option<LegHeights> {
+        let mut source_leg = DVec3::ZERO;
+        let mut target_leg = DVec3::ZERO;
+        for bone in &self.leg.bones {
+            let parent = self.map.target.nodes[bone.target].parent?;
+            let into_bind_pose = self.target_bind_pose[parent] * target_pose[&parent].inverse();
+            source_leg += into_bind_pose * self.source_offset(bone);
+            target_leg += self.target_offset(bone);
+        }
+        let down = DVec3::AXES[target_leg.abs().max_position()] * target_leg.signum();
+        Some(LegHeights { source: source_leg.dot(down), target: target_leg.dot(down) })
+    }
+
+    /// How much higher the target's foot joints are above the ground than the source's, once that is scaled to the
+    /// target's size. None unless both rest standing.
+    fn lift(&self, legs: &LegHeights, leg_ratio: f64) -> Option<f64> {
+        let depth_in_tree = |bone: &Bone| self.map.target.lineage(bone.target).count();
+        let foot_depth = depth_in_tree(&self.leg.bones[0]);
+        let feet = self.bones.iter().filter(|bone| depth_in_tree(bone) == foot_depth);
+        let source_feet = feet.clone().map(|foot| foot.source);
+        let target_feet = feet.map(|foot| foot.target);
+        let source_foot = standing_foot_height(self.map.source, self.hips.source, source_feet, legs.source)?;
+        let target_foot = standing_foot_height(self.map.target, self.hips.target, target_feet, legs.target)?;
+        Some(target_foot - leg_ratio * source_foot)
+    }
+}
+
+/// The height of the lowest foot at rest. None if the figure is in the air, or lies down.
+fn standing_foot_height(model: &Model, hips: usize, feet: impl Iterator<Item = usize>, leg_height: f64) -> Option<f64> {
+    let foot = feet.map(|foot| rest_height(model, foot)).min_by(f64::total_cmp)?;
+    let is_on_ground = foot < HIGHEST_STANDING_FOOT * leg_height;
+    let is_upright = rest_height(model, hips) - foot > LOWEST_STANDING_HIPS * leg_height;
+    (is_on_ground && is_upright).then_some(foot)
+}
+
+/// The pose in which the skin was bound. A file often rests in a clip's first frame, but is bound standing.
 ///
 /// Only the hips and what is below them count. Their space may be the mesh's, a quarter turn from the model's.
-fn bound_pose(model: &Model, hips: usize) -> Vec<DQuat> {
-    let turn_of =
-        |place: DAffine3| Some(place.to_scale_rotation_translation().1.normalize()).filter(|it| it.is_finite());
-    let mut locals = BTreeMap::new();
-    let mut bound_hips = None;
+fn bind_pose(model: &Model, hips: usize) -> Vec<DQuat> {
+    // Each joint's rotation in its parent's space.
+    let mut local_rotations = BTreeMap::new();
+    let mut hips_rotation = None;
     for skin in &model.skins {
-        let binds: BTreeMap<usize, DAffine3> = skin.joints.iter().copied().collect();
-        for (joint, bind) in &binds {
-            let parent = model.nodes[*joint].parent.and_then(|parent| binds.get(&parent));
-            locals.extend(parent.and_then(|parent| turn_of(*parent * bind.inverse())).map(|turn| (*joint, turn)));
+        let inverse_binds: BTreeMap<usize, DAffine3> =
+            skin.joints.iter().map(|joint| (joint.node, joint.inverse_bind)).collect();
+        for (node, inverse_bind) in &inverse_binds {
+            if let Some(parent) = model.nodes[*node].parent
+                && let Some(parent_inverse_bind) = inverse_binds.get(&parent)
+                && let Some(rotation) = rotation_of(*parent_inverse_bind * inverse_bind.inverse())
+            {
+                local_rotations.insert(*node, rotation);
+            }
         }
-        bound_hips = bound_hips.or(binds.get(&hips).and_then(|bind| turn_of(bind.inverse())));
+        if hips_rotation.is_none() {
+            hips_rotation = inverse_binds.get(&hips).and_then(|inverse_bind| rotation_of(inverse_bind.inverse()));
+        }
     }
-    let differs =
-        |(at, turn): (&usize, &DQuat)| rotation::degrees_between(*turn, model.nodes[*at].pose.rotation) > SAME_POSE;
+
     let mut pose = model.anatomy().rest.clone();
-    if locals.iter().any(differs) {
-        pose[hips] = bound_hips.unwrap_or(pose[hips]);
-        for (at, node) in model.nodes.iter().enumerate().skip(hips + 1) {
-            let local = locals.get(&at).copied().unwrap_or(node.pose.rotation);
-            pose[at] = node.parent.map_or(local, |parent| pose[parent] * local);
+    let differs_from_rest = local_rotations
+        .iter()
+        .any(|(node, rotation)| degrees_between(*rotation, model.nodes[*node].pose.rotation) > SAME_POSE_DEGREES);
+    if differs_from_rest {
+        pose[hips] = hips_rotation.unwrap_or(pose[hips]);
+        for (index, node) in model.nodes.iter().enumerate().skip(hips + 1) {
+            let local = local_rotations.get(&index).copied().unwrap_or(node.pose.rotation);
+            pose[index] = node.parent.map_or(local, |parent| pose[parent] * local);
         }
     }
     pose
+}
+
+/// None for a flattened transform.
+fn rotation_of(transform: DAffine3) -> Option<DQuat> {
+    let (_, rotation, _) = transform.to_scale_rotation_translation();
+    let rotation = rotation.normalize();
+    rotation.is_finite().then_some(rotation)
 }
 
 /// From a node's parent to the node, in a pose.
@@ -76,140 +254,54 @@ fn posed_offset(model: &Model, pose: &[DQuat], node: usize) -> DVec3 {
     model.nodes[node].parent.map_or(DQuat::IDENTITY, |parent| pose[parent]) * local_offset(model, node)
 }
 
-/// The one of `turns` that best lays each first vector along its second. Of equals, the earliest.
-fn best_turn(turns: impl IntoIterator<Item = DQuat>, vectors: &[[DVec3; 2]]) -> DQuat {
-    let agreement = |turn: DQuat| vectors.iter().map(|[from, to]| (turn * *from).dot(*to)).sum::<f64>();
-    let better = |best: DQuat, next: DQuat| if agreement(next) > agreement(best) + 1e-9 { next } else { best };
-    turns.into_iter().fold(DQuat::IDENTITY, better)
+/// A vector that a rotation should lay along another.
+struct Alignment {
+    from: DVec3,
+    to: DVec3,
 }
 
-/// The turn that lays each first unit vector along its second, as nearly as can be.
-fn fitting_turn(vectors: &[[DVec3; 2]]) -> DQuat {
-    if let [[from, to]] = vectors {
-        return DQuat::from_rotation_arc(*from, *to);
+/// Of no rotation and the candidates, the one that best meets the alignments. Of equals, the earliest.
+fn best_rotation(candidates: impl IntoIterator<Item = DQuat>, alignments: &[Alignment]) -> DQuat {
+    let fit =
+        |rotation: DQuat| alignments.iter().map(|Alignment { from, to }| (rotation * *from).dot(*to)).sum::<f64>();
+    let mut best = DQuat::IDENTITY;
+    for candidate in candidates {
+        if fit(candidate) > fit(best) + FIT_TOLERANCE {
+            best = candidate;
+        }
     }
-    (0..FITTING_STEPS).fold(DQuat::IDENTITY, |turn, _| {
-        let pull: DVec3 = vectors.iter().map(|[from, to]| (turn * *from).cross(*to)).sum();
-        (DQuat::from_scaled_axis(pull / vectors.len() as f64) * turn).normalize()
-    })
+    best
 }
 
-/// The 24 rotations that take axes onto axes.
-fn quarter_turns() -> impl Iterator<Item = DQuat> {
+/// The rotation that meets some alignments of unit vectors as nearly as any can.
+fn fitted_rotation(alignments: &[Alignment]) -> DQuat {
+    if let [only] = alignments {
+        return DQuat::from_rotation_arc(only.from, only.to);
+    }
+    let mut rotation = DQuat::IDENTITY;
+    for _ in 0..FITTING_STEPS {
+        let torque: DVec3 = alignments.iter().map(|Alignment { from, to }| (rotation * *from).cross(*to)).sum();
+        rotation = (DQuat::from_scaled_axis(torque / alignments.len() as f64) * rotation).normalize();
+    }
+    rotation
+}
+
+/// The 24 rotations that take axes onto axes: six ways to point Y, and four turns about it.
+fn quarter_turns() -> Vec<DQuat> {
     let about = |axis: DVec3, quarters: i32| DQuat::from_axis_angle(axis, f64::from(quarters) * FRAC_PI_2);
-    let tilts = (0..4).map(move |it| about(DVec3::X, it)).chain([1, 3].map(|it| about(DVec3::Z, it)));
-    tilts.flat_map(move |tilt| (0..4).map(move |it| tilt * about(DVec3::Y, it)))
-}
-
-/// The bones below the hips that two figures share.
-struct Bodies<'a> {
-    pair: &'a Pair<'a>,
-    leg: &'a Leg,
-    /// Theirs and ours.
-    bones: Vec<(usize, usize)>,
-    /// The same, by our parent of each.
-    children: BTreeMap<usize, Vec<(usize, usize)>>,
-    their_hips: usize,
-    /// As [`bound_pose`] gives them.
-    their_pose: Vec<DQuat>,
-    own_pose: Vec<DQuat>,
-}
-
-impl Figure {
-    /// `has_same_axes` says that a bone's rotation means about the same in both.
-    pub fn new(pair: &Pair, leg: &Leg, has_same_axes: bool) -> Option<Figure> {
-        let bodies = Bodies::new(pair, leg)?;
-        let our_pose = bodies.posed_like_theirs(has_same_axes);
-        let [their_leg, our_leg] = bodies.leg_heights(&our_pose)?;
-        let ratio = Some(our_leg / their_leg).filter(|ratio| ratio.is_finite() && *ratio > 0.0)?;
-
-        let depth = pair.lineage(leg.bones[0].1).count();
-        let feet = || bodies.bones.iter().filter(|(_, ours)| pair.lineage(*ours).count() == depth);
-        let our_foot = standing_height(pair.to, leg.hips, feet().map(|it| it.1), our_leg);
-        let their_foot = standing_height(pair.from, bodies.their_hips, feet().map(|it| it.0), their_leg);
-        let lift = our_foot.zip(their_foot).map_or(0.0, |(ours, theirs)| ours - ratio * theirs);
-        Some(Figure { facing: bodies.facing(), their_pose: bodies.their_pose, our_pose, ratio, lift })
-    }
-}
-
-impl<'a> Bodies<'a> {
-    fn new(pair: &'a Pair<'a>, leg: &'a Leg) -> Option<Bodies<'a>> {
-        let their_hips = *pair.theirs.get(&leg.hips)?;
-        let is_below_hips = |ours: usize| pair.lineage(ours).skip(1).any(|at| at == leg.hips);
-        let bones: Vec<(usize, usize)> = pair.inner_bones().filter(|(_, ours)| is_below_hips(*ours)).collect();
-        let mut children = BTreeMap::<usize, Vec<(usize, usize)>>::new();
-        for bone in &bones {
-            children.entry(pair.to.nodes[bone.1].parent?).or_default().push(*bone);
+    let tilts = [
+        about(DVec3::X, 0),
+        about(DVec3::X, 1),
+        about(DVec3::X, 2),
+        about(DVec3::X, 3),
+        about(DVec3::Z, 1),
+        about(DVec3::Z, 3),
+    ];
+    let mut rotations = Vec::new();
+    for tilt in tilts {
+        for quarters in 0..4 {
+            rotations.push(tilt * about(DVec3::Y, quarters));
         }
-        let their_pose = bound_pose(pair.from, their_hips);
-        Some(Bodies { pair, leg, bones, children, their_hips, their_pose, own_pose: bound_pose(pair.to, leg.hips) })
     }
-
-    /// No turn or a half turn. It goes by the sides that the thighs are on, which no pose of the limbs changes.
-    fn facing(&self) -> DQuat {
-        let on_hips = self.children.get(&self.leg.hips).into_iter().flatten();
-        let offsets =
-            on_hips.map(|(theirs, ours)| [rest_offset(self.pair.from, *theirs), rest_offset(self.pair.to, *ours)]);
-        best_turn([ABOUT_FACE], &offsets.map(|both| both.map(|it| it.with_y(0.0))).collect::<Vec<_>>())
-    }
-
-    fn posed_like_theirs(&self, has_same_axes: bool) -> BTreeMap<usize, DQuat> {
-        let Pair { from, to, .. } = self.pair;
-        let their_offset = |theirs: usize| posed_offset(from, &self.their_pose, theirs);
-        let as_bound = self.bones.iter().map(|it| [posed_offset(to, &self.own_pose, it.1), their_offset(it.0)]);
-        let into_their_space = best_turn(quarter_turns(), &as_bound.collect::<Vec<_>>());
-
-        // With no skin, the lender may have no pose but its clip's first frame, so every difference is one of pose.
-        let limb_limit = if from.skins.is_empty() { 0.0 } else { OTHER_LIMB_POSE };
-
-        let mut pose = BTreeMap::<usize, DQuat>::new();
-        for (ours, node) in to.nodes.iter().enumerate().skip(self.leg.hips) {
-            let carried = match node.parent.filter(|parent| pose.contains_key(parent)) {
-                Some(parent) => pose[&parent] * self.own_pose[parent].inverse(),
-                None if ours == self.leg.hips => into_their_space,
-                None => continue,
-            };
-            let by_shape = self.aligned(ours, carried * self.own_pose[ours], limb_limit);
-            // The shape of such a pose does not tell how a limb is twisted, but axes that are the same do.
-            let twin = self.pair.theirs.get(&ours).filter(|_| from.skins.is_empty() && has_same_axes);
-            let by_axes = twin.map(|theirs| self.aligned(ours, self.their_pose[*theirs], OTHER_LIMB_POSE));
-            let is_possible = |turn: &DQuat| rotation::degrees_between(*turn, by_shape) < MOST_TWIST;
-            pose.insert(ours, by_axes.filter(is_possible).unwrap_or(by_shape).normalize());
-        }
-        pose
-    }
-
-    /// A rotation of our bone, turned so that its children lie as theirs do, if they are further out than the limit.
-    fn aligned(&self, ours: usize, turn: DQuat, limb_limit: f64) -> DQuat {
-        let Some(children) = self.children.get(&ours) else { return turn };
-        let ways = children.iter().map(|(theirs, ours)| {
-            let their_offset = posed_offset(self.pair.from, &self.their_pose, *theirs);
-            [turn * local_offset(self.pair.to, *ours), their_offset].map(DVec3::normalize_or_zero)
-        });
-        let correction = fitting_turn(&ways.collect::<Vec<_>>());
-        let is_spine = children.len() == 1 && self.leg.spine.contains(&ours);
-        let limit = if is_spine { OTHER_SPINE_POSE } else { limb_limit };
-        if rotation::degrees_between(correction, DQuat::IDENTITY) > limit { correction * turn } else { turn }
-    }
-
-    /// From the hips down to the foot, theirs and ours, when both stand as ours was bound.
-    fn leg_heights(&self, our_pose: &BTreeMap<usize, DQuat>) -> Option<[f64; 2]> {
-        let Pair { from, to, .. } = self.pair;
-        let mut their_leg = DVec3::ZERO;
-        let mut our_leg = DVec3::ZERO;
-        for (theirs, ours) in &self.leg.bones {
-            let parent = to.nodes[*ours].parent?;
-            let into_our_pose = self.own_pose[parent] * our_pose[&parent].inverse();
-            their_leg += into_our_pose * posed_offset(from, &self.their_pose, *theirs);
-            our_leg += posed_offset(to, &self.own_pose, *ours);
-        }
-        let down = DVec3::AXES[our_leg.abs().max_position()] * our_leg.signum();
-        Some([their_leg.dot(down), our_leg.dot(down)])
-    }
-}
-
-/// The height of the lowest of some joints at rest, unless the figure is in the air or lies down.
-fn standing_height(model: &Model, hips: usize, feet: impl Iterator<Item = usize>, leg_length: f64) -> Option<f64> {
-    let foot = feet.map(|foot| height_of(model, foot)).min_by(f64::total_cmp)?;
-    (foot < GROUNDED * leg_length && height_of(model, hips) - foot > UPRIGHT * leg_length).then_some(foot)
+    rotations
 }

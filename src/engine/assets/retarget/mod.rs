@@ -1,69 +1,62 @@
-//! One file's clips on another file's bones. The two may differ in their axes, units, build and names' prefixes.
+//! Plays one file's clips on another file's bones. The two may differ in their axes, units, build and names' prefixes.
+//!
+//! The source is the model that the clips come from, and the target is the one that is to play them.
 
+mod bone_map;
+mod convert;
 mod figure;
-mod fit;
 mod leg;
-mod pair;
 
 use std::rc::Rc;
 
+use super::model::Retargeted;
 use super::{Assets, Clip, Model};
 use crate::engine::error::{Error, Result};
 use crate::engine::value::Text;
-use fit::Fit;
-
-/// A model with another file's clips in place of its own, and that file's model.
-#[derive(Debug)]
-pub struct Lent {
-    lender: Rc<Model>,
-    result: Rc<Model>,
-}
+use convert::Converter;
 
 impl Assets {
     /// The model with the clips of `file` in place of its own.
-    pub fn lend(&self, model: &Model, file: &str) -> Result<Rc<Model>> {
-        let lender = self.model(file)?;
-        if let Some(lent) = model.lent.borrow().get(file).filter(|lent| Rc::ptr_eq(&lent.lender, &lender)) {
-            return Ok(lent.result.clone());
+    #[deprecated(note = "RENAME retarget")]
+    pub fn lend(&self, target: &Model, file: &str) -> Result<Rc<Model>> {
+        let source = self.model(file)?;
+        if let Some(cached) = target.retargeted.borrow().get(file)
+            && Rc::ptr_eq(&cached.source, &source)
+        {
+            return Ok(cached.result.clone());
         }
-        let fit = Fit::new(&lender, model);
-        let clip = |clip: &Clip| Clip {
-            name: clip.name.clone(),
-            duration: clip.duration,
-            is_alternative: clip.is_alternative,
-            channels: clip.channels.iter().filter_map(|it| fit.channel(it)).collect(),
-        };
-        let clips: Vec<Clip> = lender.clips.iter().map(clip).collect();
+
+        let converter = Converter::new(&source, target);
+        let clips: Vec<Clip> = source.clips.iter().map(|clip| converter.convert_clip(clip)).collect();
+        if clips.is_empty() {
+            return Err(Error::file(file, "it has no clips"));
+        }
         if clips.iter().all(|clip| clip.channels.is_empty()) {
-            let cause = if clips.is_empty() {
-                "it has no clips"
-            } else {
-                "none of the bones that it moves has the name of one of the model's"
-            };
-            return Err(Error::file(file, cause));
+            return Err(Error::file(file, "none of the bones that it moves has the name of one of the model's"));
         }
-        let result = Rc::new(model.with_clips(clips));
-        model.lent.borrow_mut().insert(file.into(), Lent { lender, result: result.clone() });
+        let result = Rc::new(target.with_clips(clips));
+        target.retargeted.borrow_mut().insert(file.into(), Retargeted { source, result: result.clone() });
         Ok(result)
     }
 
-    /// A model that has a further clip from each of some files, under the name given with the file.
+    /// The model `name` with further clips. `clip_files` has a name for each of them, and the file that it comes from.
+    #[deprecated(note = "RENAME model_with_clip_files")]
     pub fn model_with(&self, name: &str, clip_files: &[(Text, Text)]) -> Result<Rc<Model>> {
         let model = self.model(name)?;
         if clip_files.is_empty() {
             return Ok(model);
         }
         let mut clips = model.clips.clone();
-        for (name, file) in clip_files {
-            let lent = self.lend(&model, file)?;
-            let clip = lent.clips.iter().find(|clip| clip.name == *name).unwrap_or(&lent.clips[0]);
-            clips.retain(|own| own.name != *name);
-            clips.push(Clip { name: name.clone(), ..clip.clone() });
+        for (clip_name, file) in clip_files {
+            let retargeted = self.lend(&model, file)?;
+            let clip = retargeted.clips.iter().find(|clip| clip.name == *clip_name).unwrap_or(&retargeted.clips[0]);
+            clips.retain(|own| own.name != *clip_name);
+            clips.push(Clip { name: clip_name.clone(), ..clip.clone() });
         }
         let mut result = model.with_clips(clips);
         result.notes.clone_from(&model.notes);
-        // It holds the plain model, and so the lenders, which are then not read again at the next save.
-        result.lent.get_mut().insert(name.into(), Lent { lender: model.clone(), result: model });
+        // This keeps the plain model alive, and through it the clips' files, so that a save does not read them again.
+        result.retargeted.get_mut().insert(name.into(), Retargeted { source: model.clone(), result: model });
         Ok(Rc::new(result))
     }
 }

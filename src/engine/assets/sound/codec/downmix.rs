@@ -6,7 +6,8 @@ const HALF_POWER: f32 = std::f32::consts::FRAC_1_SQRT_2;
 /// A file of floats can hold anything. A sample beyond this is taken as silence.
 const LARGEST_SAMPLE: f32 = 1e6;
 
-const SURROUND: [Position; 8] = [
+/// The channels of 7.1 in a WAV. 5.1 has the first six.
+const WAV_ORDER: [Position; 8] = [
     Position::FRONT_LEFT,
     Position::FRONT_RIGHT,
     Position::FRONT_CENTER,
@@ -17,19 +18,24 @@ const SURROUND: [Position; 8] = [
     Position::SIDE_RIGHT,
 ];
 
-/// For each channel, how much of it goes to the left and to the right.
-pub struct Downmix(Vec<[f32; 2]>);
+pub struct Downmix {
+    /// For each channel, how much of it goes to the left and to the right.
+    gains: Vec<[f32; 2]>,
+}
 
 impl Downmix {
     /// For symphonia's decoders.
     pub fn of(channels: &Channels) -> Downmix {
-        match (channels, channels.count()) {
-            (_, 0 | 1) => Downmix(vec![[1.0; 2]]),
-            (Channels::Positioned(positions), 3..) => Downmix(positions.iter().map(shares).collect()),
+        let count = channels.count();
+        let gains = match channels {
+            _ if count <= 1 => vec![[1.0; 2]],
+            Channels::Positioned(positions) if count > 2 => positions.iter().map(gains_at).collect(),
             // An AIFF does not say what its channels are. Programs write 5.1 and 7.1 in WAV's order.
-            (_, count @ (6 | 8)) => Downmix(SURROUND.into_iter().take(count).map(shares).collect()),
-            (_, count) => Downmix([[1.0, 0.0], [0.0, 1.0]].into_iter().cycle().take(count).collect()),
-        }
+            _ if count == 6 || count == 8 => WAV_ORDER.into_iter().take(count).map(gains_at).collect(),
+            // Any others go left and right by turns.
+            _ => [[1.0, 0.0], [0.0, 1.0]].into_iter().cycle().take(count).collect(),
+        };
+        Downmix { gains }
     }
 
     /// For channels in the order that Vorbis and Opus give them (Vorbis I, section 4.3.9).
@@ -50,19 +56,20 @@ impl Downmix {
             8 => &[left, centre, right, side_left, side_right, rear_left, rear_right, Position::LFE1],
             _ => return Downmix::of(&Channels::Discrete(count as u16)),
         };
-        Downmix(order.iter().copied().map(shares).collect())
+        Downmix { gains: order.iter().copied().map(gains_at).collect() }
     }
 
     pub fn stereo(&self, interleaved: &[f32]) -> Vec<[f32; 2]> {
         let side_of = |frame: &[f32], side: usize| {
-            let sum: f32 = frame.iter().zip(&self.0).map(|(sample, shares)| sample * shares[side]).sum();
+            let sum: f32 = frame.iter().zip(&self.gains).map(|(sample, gains)| sample * gains[side]).sum();
             if sum.abs() < LARGEST_SAMPLE { sum } else { 0.0 }
         };
-        interleaved.chunks_exact(self.0.len()).map(|frame| [side_of(frame, 0), side_of(frame, 1)]).collect()
+        interleaved.chunks_exact(self.gains.len()).map(|frame| [side_of(frame, 0), side_of(frame, 1)]).collect()
     }
 }
 
-fn shares(position: Position) -> [f32; 2] {
+/// How much of a speaker goes to the left and to the right.
+fn gains_at(position: Position) -> [f32; 2] {
     match position {
         Position::FRONT_LEFT => [1.0, 0.0],
         Position::FRONT_RIGHT => [0.0, 1.0],

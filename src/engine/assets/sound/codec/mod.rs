@@ -10,7 +10,7 @@ use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDe
 use symphonia::core::errors::Error as Cause;
 use symphonia::core::packet::Packet;
 
-use super::container::explain;
+use super::errors::explain;
 use crate::engine::error::{Result, ensure, invalid};
 use downmix::Downmix;
 use surround_vorbis::SurroundVorbis;
@@ -30,18 +30,9 @@ pub fn decoder(codec: &AudioCodecParameters) -> Result<Box<dyn Decoder>> {
         #[cfg(feature = "decoders")]
         CODEC_ID_OPUS => Ok(Box::new(opus::Opus::new(headers)?)),
         #[cfg(not(feature = "decoders"))]
-        CODEC_ID_OPUS => Err(crate::engine::assets::left_out("Opus")),
+        CODEC_ID_OPUS => Err(crate::engine::assets::decoders::not_built("Opus")),
         CODEC_ID_VORBIS if channels > 2 => Ok(Box::new(SurroundVorbis::new(headers)?)),
-        _ => match symphonia::default::get_codecs()
-            .make_audio_decoder(codec, &AudioDecoderOptions::default().gapless(false))
-        {
-            Ok(decoder) => Ok(Box::new(Symphonia { decoder, interleaved: Vec::new() })),
-            Err(Cause::Unsupported(_)) if codec.codec == CODEC_ID_AAC => {
-                Err(invalid!("of AAC, only mono and stereo AAC-LC can be played; save it as FLAC or Opus"))
-            }
-            Err(Cause::Unsupported(_)) => Err(invalid!("its codec cannot be played; save it as FLAC or Opus")),
-            Err(cause) => Err(explain(cause)),
-        },
+        _ => Ok(Box::new(Symphonia::new(codec)?)),
     }
 }
 
@@ -49,7 +40,7 @@ pub fn decoder(codec: &AudioCodecParameters) -> Result<Box<dyn Decoder>> {
 /// A frame is then the same wherever reading began.
 pub fn restart_spacing(codec: &AudioCodecParameters) -> Option<u64> {
     match codec.codec {
-        // Its filters' memory fades within the run-up, but not to the last bit.
+        // Its filters' memory fades within the pre-roll, but not to the last bit.
         CODEC_ID_OPUS => Some(1 << 18),
         // It fills some bands from a generator of noise, which gives ffmpeg's very noise up to the first restart.
         CODEC_ID_AAC => Some(1 << 21),
@@ -57,9 +48,26 @@ pub fn restart_spacing(codec: &AudioCodecParameters) -> Option<u64> {
     }
 }
 
+/// Any codec that symphonia decodes.
 struct Symphonia {
     decoder: Box<dyn AudioDecoder>,
+    /// Room for a packet's samples.
     interleaved: Vec<f32>,
+}
+
+impl Symphonia {
+    fn new(codec: &AudioCodecParameters) -> Result<Symphonia> {
+        // The index says what to trim, so the decoder must trim nothing.
+        let options = AudioDecoderOptions::default().gapless(false);
+        match symphonia::default::get_codecs().make_audio_decoder(codec, &options) {
+            Ok(decoder) => Ok(Symphonia { decoder, interleaved: Vec::new() }),
+            Err(Cause::Unsupported(_)) if codec.codec == CODEC_ID_AAC => {
+                Err(invalid!("of AAC, only mono and stereo AAC-LC can be played; save it as FLAC or Opus"))
+            }
+            Err(Cause::Unsupported(_)) => Err(invalid!("its codec cannot be played; save it as FLAC or Opus")),
+            Err(cause) => Err(explain(cause)),
+        }
+    }
 }
 
 impl Decoder for Symphonia {

@@ -10,7 +10,7 @@ use unsafe_libopus::{
 
 use super::Decoder;
 use super::downmix::Downmix;
-use crate::engine::assets::sound::container::damaged;
+use crate::engine::assets::sound::errors::damaged;
 use crate::engine::error::Result;
 
 const RATE: u32 = 48_000;
@@ -20,6 +20,7 @@ const MOST_PACKET_FRAMES: usize = 5760;
 pub struct Opus {
     decoder: NonNull<OpusMSDecoder>,
     downmix: Downmix,
+    /// What the header says that each sample is multiplied by.
     gain: f32,
     channels: usize,
     /// Room for the longest packet.
@@ -29,20 +30,45 @@ pub struct Opus {
 // SAFETY: the decoder is one allocation that only this value points to, and it uses nothing of its thread's.
 unsafe impl Send for Opus {}
 
-impl Opus {
-    /// `head` is the identification header of RFC 7845, section 5.1.
-    pub fn new(head: &[u8]) -> Result<Opus> {
-        let Some(&[version, channels, _, _, _, _, _, _, gain_0, gain_1, family, ref table @ ..]) = head.get(8..) else {
+/// The identification header of RFC 7845, section 5.1.
+struct Header<'a> {
+    channels: u8,
+    streams: u8,
+    stereo_streams: u8,
+    /// Which decoded channel goes to each of the output's. It has at least `channels` bytes.
+    mapping: &'a [u8],
+    /// In 256ths of a decibel.
+    gain: i16,
+}
+
+impl Header<'_> {
+    fn parse(bytes: &[u8]) -> Result<Header<'_>> {
+        // After the signature, the bytes that are skipped are the encoder's delay and the rate of its input.
+        let Some(&[version, channels, _, _, _, _, _, _, gain_0, gain_1, family, ref table @ ..]) = bytes.get(8..)
+        else {
             return Err(damaged("its header is too short"));
         };
-        let (streams, stereo_streams, mapping) = match (family, table) {
-            (0, _) => (1, channels.saturating_sub(1), &[0, 1][..]),
-            (_, [streams, stereo_streams, mapping @ ..]) => (*streams, *stereo_streams, mapping),
-            _ => (0, 0, table),
+        // An MP4's header has version 0 and is big-endian.
+        let gain =
+            if version == 0 { i16::from_be_bytes([gain_0, gain_1]) } else { i16::from_le_bytes([gain_0, gain_1]) };
+        let header = match *table {
+            // Mono and stereo have one stream, and no table.
+            _ if family == 0 => {
+                Header { channels, streams: 1, stereo_streams: channels.saturating_sub(1), mapping: &[0, 1], gain }
+            }
+            [streams, stereo_streams, ref mapping @ ..] => Header { channels, streams, stereo_streams, mapping, gain },
+            _ => Header { channels, streams: 0, stereo_streams: 0, mapping: table, gain },
         };
-        if mapping.len() < channels.into() {
+        if header.mapping.len() < channels.into() {
             return Err(damaged("its header lacks channels"));
         }
+        Ok(header)
+    }
+}
+
+impl Opus {
+    pub fn new(header: &[u8]) -> Result<Opus> {
+        let Header { channels, streams, stereo_streams, mapping, gain } = Header::parse(header)?;
         // SAFETY: it reads one byte of `mapping` for each channel, and checks the numbers. It takes null for `error`.
         let decoder = unsafe {
             opus_multistream_decoder_create(
@@ -56,9 +82,8 @@ impl Opus {
         };
         let decoder = NonNull::new(decoder).ok_or_else(|| damaged("its channels make no sense"))?;
 
-        // An MP4's header has version 0 and is big-endian. The gain is in 256ths of a decibel.
-        let gain = if version == 0 { i16::from_be_bytes } else { i16::from_le_bytes }([gain_0, gain_1]);
-        let gain = libm::exp10f(f32::from(gain) / 256.0 / 20.0);
+        let decibels = f32::from(gain) / 256.0;
+        let gain = libm::exp10f(decibels / 20.0);
         let channels = usize::from(channels);
         let interleaved = vec![0.0; MOST_PACKET_FRAMES * channels];
         Ok(Opus { decoder, downmix: Downmix::in_vorbis_order(channels), gain, channels, interleaved })

@@ -10,7 +10,7 @@ use symphonia::core::packet::Packet;
 
 use super::Decoder;
 use super::downmix::Downmix;
-use crate::engine::assets::sound::container::damaged;
+use crate::engine::assets::sound::errors::damaged;
 use crate::engine::error::Result;
 
 const IDENTIFICATION_BYTES: usize = 30;

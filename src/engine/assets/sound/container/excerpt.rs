@@ -13,25 +13,29 @@ const APE_FOOTER_BYTES: u64 = 32;
 /// frame before one.
 pub fn without_end_tags(mut file: Box<dyn MediaSource>) -> io::Result<Excerpt> {
     let mut end = file.byte_len().unwrap_or(0);
-    let mut bytes_before = |end: u64, count: u64| -> io::Result<Vec<u8>> {
-        let Some(start) = end.checked_sub(count) else { return Ok(Vec::new()) };
-        let mut bytes = vec![0; count as usize];
-        file.seek(SeekFrom::Start(start))?;
-        file.read_exact(&mut bytes)?;
-        Ok(bytes)
-    };
-    if bytes_before(end, ID3V1_BYTES)?.starts_with(b"TAG") {
+    if bytes_before(&mut *file, end, ID3V1_BYTES)?.starts_with(b"TAG") {
         end -= ID3V1_BYTES;
     }
-    if let Some(footer) = bytes_before(end, APE_FOOTER_BYTES)?.strip_prefix(b"APETAGEX") {
-        // It has a version, the length without the header, a count of items, and flags whose top bit is for a header.
-        let words = footer.as_chunks().0;
-        let header = if u32::from_le_bytes(words[3]) >> 31 == 1 { APE_FOOTER_BYTES } else { 0 };
-        end = end.saturating_sub(u64::from(u32::from_le_bytes(words[1])) + header);
+    if let Some(footer) = bytes_before(&mut *file, end, APE_FOOTER_BYTES)?.strip_prefix(b"APETAGEX")
+        && let ([_version, length_without_header, _item_count, flags, ..], _) = footer.as_chunks()
+    {
+        let has_header = u32::from_le_bytes(*flags) >> 31 == 1;
+        let header_bytes = if has_header { APE_FOOTER_BYTES } else { 0 };
+        end = end.saturating_sub(u64::from(u32::from_le_bytes(*length_without_header)) + header_bytes);
     }
     Ok(Excerpt::new(Vec::new(), file, 0..end))
 }
 
+/// The `count` bytes before `end`, or none if there are not so many.
+fn bytes_before(file: &mut dyn MediaSource, end: u64, count: u64) -> io::Result<Vec<u8>> {
+    let Some(start) = end.checked_sub(count) else { return Ok(Vec::new()) };
+    let mut bytes = vec![0; count as usize];
+    file.seek(SeekFrom::Start(start))?;
+    file.read_exact(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// It reads as `header`, followed by the bytes of `file` that are in `range`.
 pub struct Excerpt {
     header: Vec<u8>,
     file: Box<dyn MediaSource>,
@@ -51,13 +55,14 @@ impl Excerpt {
 
 impl Read for Excerpt {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = match self.position.checked_sub(self.header.len() as u64) {
-            None => (&self.header[self.position as usize..]).read(buffer)?,
-            Some(offset) => {
-                let left = self.length().saturating_sub(self.position);
-                self.file.seek(SeekFrom::Start(self.range.start + offset))?;
-                self.file.by_ref().take(left).read(buffer)?
-            }
+        let header_length = self.header.len() as u64;
+        let count = if self.position < header_length {
+            let mut rest_of_header = &self.header[self.position as usize..];
+            rest_of_header.read(buffer)?
+        } else {
+            let bytes_left = self.length().saturating_sub(self.position);
+            self.file.seek(SeekFrom::Start(self.range.start + (self.position - header_length)))?;
+            self.file.by_ref().take(bytes_left).read(buffer)?
         };
         self.position += count as u64;
         Ok(count)

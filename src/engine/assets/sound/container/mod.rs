@@ -1,14 +1,13 @@
-//! A sound file as a row of packets, each with its place among the frames that a decoder makes of them.
+//! A sound file as a sequence of packets, each with its place among the frames that a decoder makes of them.
 //!
 //! Places are counted from the first packet. A file's own timestamps only serve to find a packet again, since they may
 //! have gaps, start anywhere, or be rounded.
 
 mod excerpt;
-pub mod index;
-mod mp4;
+pub mod mp4;
 mod wav;
 
-use std::io::{Cursor, ErrorKind};
+use std::io::Cursor;
 
 use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3};
@@ -18,31 +17,14 @@ use symphonia::core::io::{MediaSource, MediaSourceStream};
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
+use super::errors::{explain, is_end_of_file};
 use crate::engine::assets::source::Stream;
-use crate::engine::error::{Error, Result, ensure, invalid};
+use crate::engine::error::{Result, ensure, invalid};
+pub use excerpt::without_end_tags;
 
 const AAC_PACKET_FRAMES: u64 = 1024;
 
-pub fn explain(cause: impl Into<Cause>) -> Error {
-    let formats = if cfg!(feature = "decoders") {
-        "WAV, AIFF, FLAC, MP3, Ogg, Opus or M4A"
-    } else {
-        "WAV, AIFF, FLAC, MP3 or Ogg Vorbis"
-    };
-    match cause.into() {
-        Cause::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => invalid!("the file is cut short"),
-        Cause::IoError(error) => invalid!("{error}"),
-        Cause::Unsupported(_) => invalid!("this is not a {formats} sound, or it is damaged"),
-        Cause::ResetRequired => invalid!("it holds several sounds in a chain; save it as one"),
-        other => damaged(other),
-    }
-}
-
-pub fn damaged(cause: impl std::fmt::Display) -> Error {
-    invalid!("the sound is damaged ({cause})")
-}
-
-fn open_file(stream: &Stream) -> Result<Box<dyn MediaSource>> {
+pub fn open_file(stream: &Stream) -> Result<Box<dyn MediaSource>> {
     Ok(match stream {
         Stream::Disk(path) => Box::new(std::fs::File::open(path).map_err(explain)?),
         Stream::Bytes(bytes) => Box::new(Cursor::new(bytes.clone())),
@@ -51,16 +33,17 @@ fn open_file(stream: &Stream) -> Result<Box<dyn MediaSource>> {
 
 /// A packet that can be found again.
 #[derive(Clone, Copy)]
-struct Mark {
-    timestamp: Timestamp,
-    /// Its first frame.
-    start: u64,
+pub struct SeekPoint {
+    pub timestamp: Timestamp,
+    pub first_frame: u64,
 }
 
+/// Reads the packets of a file's default sound track.
 pub struct Packets {
-    format: Box<dyn FormatReader>,
-    track: Track,
-    wav: Option<wav::Layout>,
+    pub format: Box<dyn FormatReader>,
+    pub track: Track,
+    /// None for any other format.
+    pub wav: Option<wav::Layout>,
     pub codec: AudioCodecParameters,
     /// The frame that follows the last packet given.
     pub position: u64,
@@ -73,21 +56,22 @@ impl Packets {
         let wav = wav::Layout::read(&mut *file).map_err(explain)?;
         let file = match &wav {
             Some(wav) => wav.plain_wav(file),
-            None => excerpt::without_end_tags(file).map_err(explain)?,
+            None => without_end_tags(file).map_err(explain)?,
         };
         let file = MediaSourceStream::new(Box::new(file), Default::default());
         let probe = symphonia::default::get_probe();
         let format = match probe.probe(&Default::default(), file, Default::default(), Default::default()) {
-            // It looks through a file of another format for something that it knows, and may come to the end.
-            Err(Cause::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => Err(Cause::Unsupported("")),
-            found => found,
+            Ok(format) => format,
+            // The probe looks through a file of another format for something that it knows, and may come to the end.
+            Err(cause) if is_end_of_file(&cause) => return Err(explain(Cause::Unsupported(""))),
+            Err(cause) => return Err(explain(cause)),
         };
-        let format = format.map_err(explain)?;
         let track = format.default_track(TrackType::Audio).ok_or_else(|| invalid!("there is no sound in it"))?.clone();
         let codec = track.codec_params.as_ref().and_then(|codec| codec.audio()).cloned().unwrap_or_default();
         Ok(Packets { format, track, wav, codec, position: 0 })
     }
 
+    /// None at the end of the file, even if that comes in the middle of a packet.
     pub fn next(&mut self) -> Result<Option<Packet>> {
         loop {
             match self.format.next_packet() {
@@ -97,7 +81,7 @@ impl Packets {
                     return Ok(Some(packet));
                 }
                 Ok(None) => return Ok(None),
-                Err(Cause::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => return Ok(None),
+                Err(cause) if is_end_of_file(&cause) => return Ok(None),
                 Err(cause) => return Err(explain(cause)),
             }
         }
@@ -114,16 +98,16 @@ impl Packets {
         }
     }
 
-    /// Asks the container to go to `earlier`, and reads on to just after `mark`. Returns whether it came to that packet.
-    fn seek_past(&mut self, earlier: Mark, mark: Mark) -> bool {
+    /// Asks the container to go to `earlier`, and reads on to just after `wanted`. Returns whether it came to that packet.
+    pub fn seek_past(&mut self, earlier: SeekPoint, wanted: SeekPoint) -> bool {
         let to = SeekTo::Timestamp { ts: earlier.timestamp, track_id: self.track.id };
         if self.format.seek(SeekMode::Accurate, to).is_err() {
             return false;
         }
         while let Ok(Some(packet)) = self.next() {
-            if packet.pts >= mark.timestamp {
-                self.position = mark.start + self.frames_in(&packet);
-                return packet.pts == mark.timestamp;
+            if packet.pts >= wanted.timestamp {
+                self.position = wanted.first_frame + self.frames_in(&packet);
+                return packet.pts == wanted.timestamp;
             }
         }
         false

@@ -30,33 +30,40 @@ impl Layout {
     pub fn read(file: &mut dyn MediaSource) -> io::Result<Option<Layout>> {
         let file_length = file.byte_len().unwrap_or(0);
         let start = read_up_to(file, 12)?;
-        if !matches!(start.get(..4), Some(b"RIFF" | b"RF64" | b"BW64")) || start.get(8..) != Some(b"WAVE") {
+        let is_wav = matches!(start.get(..4), Some(b"RIFF" | b"RF64" | b"BW64")) && start.get(8..) == Some(b"WAVE");
+        if !is_wav {
             return Ok(None);
         }
         let riff_end = 8 + little_endian(&start[4..8]);
         let mut format_chunk = Vec::new();
+        // An RF64 or a BW64 has its length of samples in a chunk of its own, in 64 bits.
         let mut long_length = None;
         loop {
             let mut header = [0; 8];
             file.read_exact(&mut header)?;
-            let body = file.stream_position()?;
-            let length = little_endian(&header[4..]);
-            match &header[..4] {
+            let (name, length) = header.split_at(4);
+            let length = little_endian(length);
+            let contents_start = file.stream_position()?;
+            match name {
                 b"fmt " => format_chunk = read_up_to(file, length.min(MOST_CHUNK_BYTES))?,
                 b"ds64" => long_length = read_up_to(file, length.min(MOST_CHUNK_BYTES))?.get(8..16).map(little_endian),
                 b"data" => {
                     let stated = long_length.unwrap_or(length);
-                    let present = file_length.saturating_sub(body);
+                    let present = file_length.saturating_sub(contents_start);
+                    // A recorder that crashed never went back to fill in the lengths.
+                    let is_unfinished = stated == 0 && (riff_end <= contents_start || long_length.is_some());
+                    let sample_bytes = if is_unfinished { present } else { stated.min(present) };
                     let was_piped = long_length.is_none() && length >= PIPED_LENGTH;
-                    let is_unfinished = stated == 0 && (riff_end <= body || long_length.is_some());
-                    let samples = body..body + if is_unfinished { present } else { stated.min(present) };
-                    let missing_bytes = if was_piped { 0 } else { stated.saturating_sub(present) };
-                    return Ok(Some(Layout { format_chunk, samples, missing_bytes }));
+                    return Ok(Some(Layout {
+                        format_chunk,
+                        samples: contents_start..contents_start + sample_bytes,
+                        missing_bytes: if was_piped { 0 } else { stated.saturating_sub(present) },
+                    }));
                 }
                 _ => {}
             }
             // A chunk of odd length is followed by one byte of padding.
-            file.seek(SeekFrom::Start(body + length + length % 2))?;
+            file.seek(SeekFrom::Start(contents_start + length + length % 2))?;
         }
     }
 
@@ -75,19 +82,18 @@ impl Layout {
 
     /// The file's format and samples alone, under a header that states no length.
     pub fn plain_wav(&self, file: Box<dyn MediaSource>) -> Excerpt {
-        let format_length = (self.format_chunk.len() as u32).to_le_bytes();
-        let padding = &[0][..self.format_chunk.len() % 2];
-        let parts: [&[u8]; 8] = [
-            b"RIFF",
-            &UNKNOWN_LENGTH,
-            b"WAVEfmt ",
-            &format_length,
-            &self.format_chunk,
-            padding,
-            b"data",
-            &UNKNOWN_LENGTH,
-        ];
-        Excerpt::new(parts.concat(), file, self.samples.clone())
+        let mut header = Vec::new();
+        header.extend(b"RIFF");
+        header.extend(UNKNOWN_LENGTH);
+        header.extend(b"WAVEfmt ");
+        header.extend((self.format_chunk.len() as u32).to_le_bytes());
+        header.extend(&self.format_chunk);
+        if self.format_chunk.len() % 2 == 1 {
+            header.push(0);
+        }
+        header.extend(b"data");
+        header.extend(UNKNOWN_LENGTH);
+        Excerpt::new(header, file, self.samples.clone())
     }
 }
 
