@@ -340,6 +340,7 @@ fn choices_and_options_are_as_declared() {
 /// A guess is nearly always answered with a key of one letter, so the test above would not notice a new key.
 #[test]
 fn every_key_is_declared() {
-    let (_, rest) = include_str!("../../input/mod.rs").split_once("const KEYS").unwrap();
-    assert_same("Key", &Comparison::new("").alias("Key").unwrap(), &quoted(rest.split_once("];").unwrap().0));
+    let (_, from_list) = include_str!("../../input/keys.rs").split_once("const KEY_NAMES").unwrap();
+    let (list, _) = from_list.split_once("];").unwrap();
+    assert_same("Key", &Comparison::new("").alias("Key").unwrap(), &quoted(list));
 }
