@@ -4,6 +4,16 @@ use glam::{DQuat, DVec3};
 
 use crate::harness::{Project, near, repository, rotation, view};
 
+/// The main view's rotation in each tick.
+fn rotations(project: &Project, seconds: f64) -> Vec<DQuat> {
+    project.trace(&format!("--to {seconds} --fps 120")).iter().map(view).map(rotation).collect()
+}
+
+/// The most degrees from one rotation to the next.
+fn largest_turn(rotations: &[DQuat]) -> f64 {
+    rotations.windows(2).map(|pair| pair[0].angle_between(pair[1]).to_degrees()).fold(0.0, f64::max)
+}
+
 #[test]
 fn a_tween_to_a_target_behind_is_a_level_pan() {
     let scripts = [
@@ -17,11 +27,10 @@ fn a_tween_to_a_target_behind_is_a_level_pan() {
          director.tween(scene.camera {}, { aim = post }, 2)",
     ];
     for script in scripts {
-        let turns: Vec<DQuat> =
-            Project::new(script).trace("--to 2.1 --fps 120").iter().map(view).map(rotation).collect();
-        assert!(turns.windows(2).all(|pair| pair[0].angle_between(pair[1]).to_degrees() < 2.0), "{script}");
+        let turns = rotations(&Project::new(script), 2.1);
+        assert!(largest_turn(&turns) < 2.0, "{script}");
         assert!(turns.iter().all(|turn| (*turn * DVec3::X).y.abs() < 1e-9), "{script}");
-        assert!((turns[251] * DVec3::NEG_Z).z > 0.97, "{script}");
+        assert!((turns[turns.len() - 1] * DVec3::NEG_Z).z > 0.97, "{script}");
     }
 }
 
@@ -32,7 +41,8 @@ fn a_node_faces_the_way_that_it_is_told_to_under_a_mirrored_or_stretched_parent(
         "gun:look_at { 6, 3, -6 }",
         "gun:follow(scene.path { points = { gun.world_position, { 6, 3, -6 } } })",
     ];
-    for (scale, way) in ["{ -1, 1, 1 }", "{ 3, 1, 1 }", "-2"].into_iter().flat_map(|it| ways.map(|way| (it, way))) {
+    let scales = ["{ -1, 1, 1 }", "{ 3, 1, 1 }", "-2"];
+    for (scale, way) in scales.into_iter().flat_map(|scale| ways.map(|way| (scale, way))) {
         let project = Project::new(&format!(
             "local gun = scene.box {{ parent = scene.empty {{ scale = {scale}, rotation = {{ 5, 20, 0 }} }}, position = {{ 1, 1, 2 }} }}
             local muzzle, sight = scene.empty {{ parent = gun, position = {{ 0, 0, -1 }} }}, scene.camera {{ parent = gun }} {way}
@@ -50,18 +60,18 @@ fn a_node_faces_the_way_that_it_is_told_to_under_a_mirrored_or_stretched_parent(
 
 #[test]
 fn a_camera_straight_above_a_moving_target_does_not_spin() {
-    for turner in [
+    for options in [
         "aim = hero, rig = { above }",
         "aim = hero, aim_damping = 0.2, rig = { above }",
         "rig = { above, rigs.compose { target = hero } }",
     ] {
         let project = Project::new(&format!(
             "local rigs, hero = require('rigs'), scene.empty {{ name = 'hero' }}
-            local above = rigs.follow {{ target = hero, offset = {{ 0, 20, 0 }}, damping = 0.5 }} scene.camera {{ {turner} }}
+            local above = rigs.follow {{ target = hero, offset = {{ 0, 20, 0 }}, damping = 0.5 }} scene.camera {{ {options} }}
             director.on('update', function() hero.position = {{ math.sin(2 * time.now), 0, 1 - math.cos(2 * time.now) }} end)"
         ));
         for line in project.trace("--to 6 --fps 30 --node hero") {
-            assert!((rotation(view(&line)) * DVec3::Y).z < -0.99, "{turner} at {}", line["time"]);
+            assert!((rotation(view(&line)) * DVec3::Y).z < -0.99, "{options} at {}", line["time"]);
             near(&line["nodes"]["hero"]["screen"], &[0.5, 0.5, 20.0], 0.02);
         }
     }
@@ -73,13 +83,15 @@ fn a_camera_turns_level_again_smoothly_once_its_target_has_passed_beneath_it() {
         "local hero = scene.empty {} scene.camera { aim = hero, position = { 0, 5, 0 } }
         director.on('update', function() hero.position = { 4 * time.now - 8, 0, 0.01 } end)",
     );
-    let turns: Vec<DQuat> = project.trace("--to 4 --fps 120").iter().map(view).map(rotation).collect();
-    assert!(turns.windows(2).all(|pair| pair[0].angle_between(pair[1]).to_degrees() < 15.0));
-    assert!((turns[479] * DVec3::X).y.abs() < 1e-9 && (turns[479] * DVec3::Y).y > 0.8);
+    let turns = rotations(&project, 4.0);
+    assert!(largest_turn(&turns) < 15.0);
+    let last = turns[turns.len() - 1];
+    assert!((last * DVec3::X).y.abs() < 1e-9 && (last * DVec3::Y).y > 0.8);
 }
 
 #[test]
 fn a_later_tween_replaces_one_of_the_same_value_under_another_name() {
+    // What is made, the two tweens, what is then read, and its value.
     let cases = [
         ("scene.camera {}", "focal_length = 100", "fov = 90", "it.fov", "90.0"),
         ("scene.box {}", "world_position = { 9, 0, 0 }", "position = { 0, 5, 0 }", "it.position", "vec3(0, 5, 0)"),

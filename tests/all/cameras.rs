@@ -1,18 +1,21 @@
 //! Lenses, a view's choice, blends, native rig stages, shots and casts.
 
+use glam::DVec3;
 use serde_json::json;
 
 use crate::harness::{Project, near, numbers, press, repository, view};
 
-const HERO: &str = "local rigs, shots, hero = require('rigs'), require('shots'), scene.empty { name = 'hero' }
+/// Comes before each script: an empty `hero`, and `at(t, act)`, which runs a function at a time.
+const PRELUDE: &str = "local rigs, shots, hero = require('rigs'), require('shots'), scene.empty { name = 'hero' }
     local function at(t, act) director.spawn(function() wait(t) act() end) end\n";
 
 fn project(script: &str) -> Project {
-    Project::new(&format!("{HERO}{script}"))
+    Project::new(&format!("{PRELUDE}{script}"))
 }
 
-fn track(project: &Project, options: &str) -> Vec<Vec<f64>> {
-    project.trace(options).iter().map(|line| numbers(&view(line)["position"])).collect()
+/// The main view's position in each frame.
+fn track(project: &Project, options: &str) -> Vec<DVec3> {
+    project.trace(options).iter().map(|line| DVec3::from_slice(&numbers(&view(line)["position"]))).collect()
 }
 
 #[test]
@@ -64,14 +67,14 @@ fn damping_lags_by_speed_times_damping_over_ln_100_in_native_and_lua_stages() {
 }
 
 #[test]
-fn a_rig_that_wakes_is_not_trailing() {
+fn a_rig_that_starts_late_does_not_trail() {
     let script = "scene.camera {} local late = scene.camera { enabled = false, rig = { rigs.follow { target = hero, damping = 5 } } }
         at(0.5, function() hero.position = { 50, 0, 0 } end) at(1, function() director.cut(late) end)";
     near(&view(&project(script).at("1"))["position"], &[50.0, 0.0, 0.0], 0.0);
 }
 
 #[test]
-fn a_rig_hears_input_only_while_its_camera_is_live() {
+fn a_rig_gets_input_only_while_its_camera_is_live() {
     let script = "local function counter(name) return function() if input.pressed('a') then print(name) end end end
         scene.camera { rig = { counter('live') } } scene.camera { rig = { counter('waiting') } }";
     assert_eq!(Project::with_input(script, &press(0.1, "a", 0.1)).printed(1.0), ["live"]);
@@ -82,12 +85,10 @@ fn any_number_of_interruptions_leaves_a_smooth_track() {
     let script = "local cameras = {} for i = 1, 5 do cameras[i] = scene.camera { position = { 10 * math.sin(i), i, 10 * math.cos(i) } } end
         director.spawn(function() for i = 1, 200 do wait(0.05) director.blend(cameras[i % 5 + 1], 3) end end)";
     let track = track(&project(script), "--fps 120 --to 14");
-    let jerk = track
-        .windows(3)
-        .flat_map(|w| (0..3).map(|axis| (w[0][axis] - 2.0 * w[1][axis] + w[2][axis]).abs()))
-        .fold(0.0, f64::max);
-    assert!(jerk < 0.005, "{jerk}");
-    assert_eq!(track[track.len() - 1][1], 1.0);
+    let acceleration = |three: &[DVec3]| (three[0] - 2.0 * three[1] + three[2]).abs().max_element();
+    let largest = track.windows(3).map(acceleration).fold(0.0, f64::max);
+    assert!(largest < 0.005, "{largest}");
+    assert_eq!(track[track.len() - 1].y, 1.0);
 }
 
 #[test]
@@ -118,53 +119,59 @@ fn avoid_keeps_the_target_in_sight_in_every_tick() {
         local orbit = rigs.orbit { target = hero, distance = 7 } scene.camera { rig = { orbit, rigs.avoid {} } }
         director.on('update', function()
           assert(time.now == 0 or not scene.spherecast(hero, director.main.position, 0.19)) orbit.azimuth = 100 * time.now end)";
-    let distances: Vec<f64> = track(&project(script), "--to 4").iter().map(|at| at[0].hypot(at[2])).collect();
-    assert!(distances.iter().any(|it| *it < 3.0) && distances.iter().any(|it| *it > 5.0));
+    let distances: Vec<f64> =
+        track(&project(script), "--to 4").iter().map(|position| position.with_y(0.0).length()).collect();
+    assert!(distances.iter().any(|distance| *distance < 3.0), "it never moves in");
+    assert!(distances.iter().any(|distance| *distance > 5.0), "it never moves out");
 }
 
 #[test]
 fn track_confine_and_mix_place_the_camera() {
-    let position = |stages: &str| {
-        view(
-            &project(&format!("hero.position = {{ 3, 0, 9 }} scene.camera {{ priority = 1, rig = {{ {stages} }} }}"))
-                .at("0"),
-        )["position"]
-            .clone()
+    let position_with = |stages: &str| {
+        let script = format!("hero.position = {{ 3, 0, 9 }} scene.camera {{ priority = 1, rig = {{ {stages} }} }}");
+        view(&project(&script).at("0"))["position"].clone()
     };
-    near(
-        &position(
-            "rigs.track { target = hero, lead = 2, path = scene.path { points = { { 0, 1, 0 }, { 10, 1, 0 } } } }",
-        ),
-        &[5.0, 1.0, 0.0],
-        1e-6,
-    );
-    near(
-        &position("rigs.follow { target = hero }, rigs.confine { min = { -1, 2, -1 }, max = { 1, 3, 20 } }"),
-        &[1.0, 2.0, 9.0],
-        0.0,
-    );
-    near(
-        &position(
-            "rigs.mix { cameras = { scene.camera {}, scene.camera { position = { 8, 0, 0 } } }, weights = { 3, 1 } }",
-        ),
-        &[2.0, 0.0, 0.0],
-        1e-12,
-    );
+    let track = "rigs.track { target = hero, lead = 2, path = scene.path { points = { { 0, 1, 0 }, { 10, 1, 0 } } } }";
+    near(&position_with(track), &[5.0, 1.0, 0.0], 1e-6);
+    let confine = "rigs.follow { target = hero }, rigs.confine { min = { -1, 2, -1 }, max = { 1, 3, 20 } }";
+    near(&position_with(confine), &[1.0, 2.0, 9.0], 0.0);
+    let mix = "rigs.mix { cameras = { scene.camera {}, scene.camera { position = { 8, 0, 0 } } }, weights = { 3, 1 } }";
+    near(&position_with(mix), &[2.0, 0.0, 0.0], 1e-12);
+}
+
+#[test]
+fn a_camera_that_avoid_pulled_in_stays_in_when_its_target_is_destroyed_until_it_is_reset() {
+    let rigs = [
+        "rigs.follow { target = hero, offset = { 0, 0, 6 } }, rigs.avoid {}",
+        // The stage that moved the camera last is the one that counts.
+        "rigs.follow { target = hero, offset = { 0, 0, 6 } }, rigs.avoid { ignore = { wall } }, rigs.avoid {}",
+        // Here a Lua stage runs a helper that avoids.
+        "rigs.third_person { target = hero, distance = 6 }",
+    ];
+    for rig in rigs {
+        let script = format!(
+            "local wall = scene.box {{ position = {{ 0, 0, 3 }}, size = {{ 9, 9, 1 }} }}
+            local camera = scene.camera {{ position = {{ 0, 0, 6 }}, rig = {{ {rig} }} }}
+            at(0.5, function() hero:destroy() end) at(1.5, function() camera:reset() end)"
+        );
+        let track = track(&project(&script), "--fps 1 --to 3");
+        assert!(track[0].z < 2.5 && track[1].abs_diff_eq(track[0], 1e-3), "{rig}: {track:?}");
+        assert_eq!(track[2], DVec3::Z * 6.0, "{rig}");
+    }
 }
 
 #[test]
 fn an_impulse_fades_with_distance_and_leaves_nothing_behind() {
-    let sway = |distance: u32| {
-        let track = track(
-            &project(&format!(
-                "scene.camera {{}} director.impulse {{ position = {{ {distance}, 0, 0 }}, duration = 1 }}"
-            )),
-            "--to 1.1",
-        );
-        assert_eq!(track[track.len() - 1], [0.0; 3]);
-        track.iter().map(|at| at[1].abs()).fold(0.0, f64::max)
+    let sway_at = |distance: u32| {
+        let script =
+            format!("scene.camera {{}} director.impulse {{ position = {{ {distance}, 0, 0 }}, duration = 1 }}");
+        let track = track(&project(&script), "--to 1.1");
+        assert_eq!(track[track.len() - 1], DVec3::ZERO);
+        track.iter().map(|position| position.y.abs()).fold(0.0, f64::max)
     };
-    assert!(sway(1) > 10.0 * sway(50) && sway(50) > 0.0);
+    let close = sway_at(1);
+    let far = sway_at(50);
+    assert!(close > 10.0 * far && far > 0.0, "{close} and {far}");
 }
 
 #[test]
@@ -174,7 +181,8 @@ fn a_shot_frames_inside_the_letterbox_and_ignores_a_bobbing_head() {
         scene.empty {{ name = 'mark', position = actor.eyes.world_position }} director.letterbox(2, 0) shots.single {{ on = actor, size = 'close_up' }}");
     let lines = project(&script).trace("--to 2 --size 1000x1000 --node mark --node eyes");
     let heights = |node: &str| lines.iter().map(|line| numbers(&line["nodes"][node]["screen"])[1]).collect::<Vec<_>>();
-    let spread = |heights: Vec<f64>| heights.iter().fold(0.0, |most: f64, it| most.max((it - heights[0]).abs()));
+    let spread =
+        |heights: Vec<f64>| heights.iter().fold(0.0, |most: f64, height| most.max((height - heights[0]).abs()));
     near(&json!(heights("mark")[0]), &[0.5 + 0.5 / 6.0], 0.01);
     assert!(spread(heights("mark")) < 0.1 * spread(heights("eyes")));
 }
@@ -259,10 +267,8 @@ fn screen_points_hold_under_a_roll_and_an_orthographic_lens() {
 fn a_cancelled_blend_stays_where_it_is_until_the_next() {
     let script = "scene.camera {} local far = scene.camera { position = { 12, 0, 0 } } local blend = director.blend(far, 2, { ease = 'linear' })
         at(1.001, function() blend:cancel() end) at(3, function() director.blend(far, 1) end)";
-    assert_eq!(
-        track(&project(script), "--fps 1 --to 5").iter().map(|at| at[0]).collect::<Vec<_>>(),
-        [0.0, 6.0, 6.0, 6.0, 12.0]
-    );
+    let xs: Vec<f64> = track(&project(script), "--fps 1 --to 5").iter().map(|position| position.x).collect();
+    assert_eq!(xs, [0.0, 6.0, 6.0, 6.0, 12.0]);
 }
 
 #[test]
@@ -276,16 +282,22 @@ fn a_camera_that_reads_later_cameras_is_not_a_tick_behind() {
 
 #[test]
 fn shots_suit_actors_of_any_size() {
-    let shot = |size: f64, kind: &str| {
+    struct Shot {
+        far: f64,
+        distance: f64,
+    }
+    let shot_of_box = |size: f64, kind: &str| {
         let script = format!(
             "local a = scene.box {{ size = {size} }} local c = shots.{kind} print(c.far) print(c.world_position:length())"
         );
-        project(&script).printed(0.0).iter().map(|line| line.parse().unwrap()).collect::<Vec<f64>>()
+        let printed = project(&script).printed(0.0);
+        Shot { far: printed[0].parse().unwrap(), distance: printed[1].parse().unwrap() }
     };
-    let giant = shot(300.0, "single { on = a, size = 'extreme_wide' }");
-    assert!(giant[0] > giant[1] + 300.0, "{giant:?}");
-    assert_eq!(shot(300.0, "single { on = a, size = 'extreme_wide', far = 50 }")[0], 50.0);
-    let [small, large] = [0.01, 1.0].map(|size| shot(size, "group { on = { a } }")[1] / size);
+    let giant = shot_of_box(300.0, "single { on = a, size = 'extreme_wide' }");
+    assert!(giant.far > giant.distance + 300.0, "{} and {}", giant.far, giant.distance);
+    assert_eq!(shot_of_box(300.0, "single { on = a, size = 'extreme_wide', far = 50 }").far, 50.0);
+    let small = shot_of_box(0.01, "group { on = { a } }").distance / 0.01;
+    let large = shot_of_box(1.0, "group { on = { a } }").distance;
     assert!((small - large).abs() < 1e-6, "{small} and {large}");
 }
 

@@ -4,13 +4,16 @@ use serde_json::{Value as Json, json};
 
 use crate::harness::{Project, near, numbers, view};
 
-fn xs(lines: &[Json], of: impl Fn(&Json) -> &Json) -> Vec<f64> {
-    lines.iter().map(|line| numbers(&of(line)["position"])[0]).collect()
+/// The x of one pose in each line of a trace.
+fn xs(lines: &[Json], pose_in: impl Fn(&Json) -> &Json) -> Vec<f64> {
+    lines.iter().map(|line| numbers(&pose_in(line)["position"])[0]).collect()
 }
 
-/// A camera under a node whose translation has these two keys along X.
-fn keyed(interpolation: &str, last: f32) -> String {
-    let data: Vec<u8> = [0.0, last, 0.0, 0.0, 0.0, 10.0, 0.0, 0.0f32].iter().flat_map(|it| it.to_le_bytes()).collect();
+/// A glTF file with a camera under a node `arm`, whose clip takes it from x = 0 to 10 in `seconds`.
+fn keyed(interpolation: &str, seconds: f32) -> String {
+    let times = [0.0, seconds];
+    let translations = [0.0, 0.0, 0.0, 10.0, 0.0, 0.0];
+    let data: Vec<u8> = times.into_iter().chain(translations).flat_map(f32::to_le_bytes).collect();
     let uri: String = base64::Engine::encode(&base64::engine::general_purpose::STANDARD, data);
     let gltf = json!({
         "asset": { "version": "2.0" },
@@ -21,7 +24,7 @@ fn keyed(interpolation: &str, last: f32) -> String {
             "channels": [{ "sampler": 0, "target": { "node": 0, "path": "translation" } }],
         }],
         "accessors": [
-            { "bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR", "min": [0], "max": [last] },
+            { "bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR", "min": [0], "max": [seconds] },
             { "bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3" },
         ],
         "bufferViews": [{ "buffer": 0, "byteLength": 32 }],
@@ -85,22 +88,22 @@ fn no_frame_lies_on_the_way_back_from_the_end_of_a_looping_clip() {
     project.write("a.gltf", keyed("LINEAR", 1.003));
     let lines = project.trace("--to 2.5 --fps 500 --node arm");
     for (frame, x) in (0..).zip(xs(&lines, |line| &line["nodes"]["arm"])) {
-        let off = (x - f64::from(frame) / 50.15 + 5.0).rem_euclid(10.0) - 5.0;
-        assert!(off.abs() < 0.1, "frame {frame} is at {x}");
+        // The arm goes 1 m in 50.15 frames, and starts again after 10 m.
+        let error = (x - f64::from(frame) / 50.15 + 5.0).rem_euclid(10.0) - 5.0;
+        assert!(error.abs() < 0.1, "frame {frame} is at {x}");
     }
 }
 
 #[test]
 fn a_cut_in_a_chan_file_is_sharp_at_any_rate_and_a_fast_move_is_no_cut() {
     for (fps, speed) in [(24, 0.02), (25, 0.02), (50, 0.02), (25, 3.0)] {
+        // The slow moves have a cut of 30 m at frame 13.
         let x = |frame: u32| f64::from(frame) * speed + if frame < 13 || speed > 1.0 { 0.0 } else { 30.0 };
         let project = Project::new(&format!("scene.camera {{ file = 'a.chan', rotation_order = 'zxy', fps = {fps} }}"));
         project.write("a.chan", (0..60).map(|frame| format!("{frame} {} 1 5 0 0 0\n", x(frame))).collect::<String>());
         for (frame, found) in (0..).zip(xs(&project.trace(&format!("--to 1 --fps {fps}")), view)) {
-            assert!(
-                (found - x(frame)).abs() < if frame == 13 { 0.01 } else { 1e-6 },
-                "frame {frame} at {fps}: {found}"
-            );
+            let tolerance = if frame == 13 { 0.01 } else { 1e-6 };
+            assert!((found - x(frame)).abs() < tolerance, "frame {frame} at {fps}: {found}");
         }
         project.succeeds("check main.lua --to 1");
     }
@@ -127,8 +130,8 @@ fn a_cut_between_two_ticks_shows_each_actor_and_the_new_camera_at_the_frames_own
              end) director.play('s')"
         ));
         let lines = project.trace("--fps 25 --to 0.2 --node cart --node put --node starts --node stops");
-        let firsts = ["cart", "put", "starts", "stops"].map(|name| xs(&lines, |line| &line["nodes"][name])[3]);
-        near(&json!(firsts), &[1.2, 0.3, 5.0, 1.2], 1e-6);
+        let at_the_cut = ["cart", "put", "starts", "stops"].map(|name| xs(&lines, |line| &line["nodes"][name])[3]);
+        near(&json!(at_the_cut), &[1.2, 0.3, 5.0, 1.2], 1e-6);
         near(&json!(xs(&lines, view)), &[0.0, 0.0, 0.0, 1.2, 1.6], 1e-6);
     }
 }

@@ -1,12 +1,15 @@
 //! Paths and followers.
 
+use glam::DVec3;
 use serde_json::json;
 
 use crate::harness::{Project, near, numbers, view};
 
+/// 12 m along -Z, with unevenly spaced points.
 const LINE: &str =
     "scene.path { points = { { 0, 0, 0 }, { 0, 0, -1 }, { 0, 0, -4 }, { 0, 0, -12 } }, curve = 'linear' }";
 
+/// A camera that follows a path.
 fn follow(path: &str, options: &str) -> Project {
     Project::new(&format!("local move = scene.camera {{}}:follow({path}, {{ {options} }})"))
 }
@@ -47,13 +50,9 @@ fn every_curve_is_travelled_at_an_even_speed() {
         let path = format!(
             "scene.path {{ curve = '{curve}', points = {{ {{ 0, 0, 0 }}, {{ 1, 0, 1 }}, {{ 4, 1, 2 }}, {{ 15, 3, -4 }} }} }}"
         );
-        let track: Vec<_> = follow(&path, "speed = 1.2")
-            .trace("--fps 120 --to 10")
-            .iter()
-            .map(|line| numbers(&view(line)["position"]))
-            .collect();
-        let step = |pair: &[Vec<f64>]| (0..3).map(|axis| (pair[0][axis] - pair[1][axis]).powi(2)).sum::<f64>().sqrt();
-        assert!(track.windows(2).all(|pair| (step(pair) - 0.01).abs() < 2e-5), "{curve}");
+        let lines = follow(&path, "speed = 1.2").trace("--fps 120 --to 10");
+        let track: Vec<DVec3> = lines.iter().map(|line| DVec3::from_slice(&numbers(&view(line)["position"]))).collect();
+        assert!(track.windows(2).all(|pair| (pair[0].distance(pair[1]) - 0.01).abs() < 2e-5), "{curve}");
     }
 }
 

@@ -5,7 +5,8 @@ use serde_json::Value as Json;
 
 use crate::harness::{Project, near, numbers, repository, view};
 
-const TOOLS: &str = "local rigs, shots = require('rigs'), require('shots')
+/// Comes before each script. `block` makes a box from two corners, and `person` a capsule that stands at an x and a z.
+const PRELUDE: &str = "local rigs, shots = require('rigs'), require('shots')
 local function block(low, high)
   local from, to = vec3(table.unpack(low)), vec3(table.unpack(high))
   return scene.box { position = (from + to) / 2, size = to - from }
@@ -22,24 +23,26 @@ block({ 3, 0, -2 }, { 3.2, 2.6, 0.5 }) block({ 3, 0, 1.5 }, { 3.2, 2.6, 2 }) blo
 block({ -0.5, 0, -0.4 }, { 0.7, 0.75, 0.4 }) block({ 5.8, 0, 0.1 }, { 6.2, 2.6, 0.5 })
 ";
 
+/// Two characters who face each other across the table.
 const CAST: &str = "local ann = scene.model { name = 'ann', file = 'explorer.glb', position = { -1.2, 0, 0 }, rotation = { 0, 90, 0 } }
 local bo = scene.model { name = 'bo', file = 'keeper.glb', position = { 1.4, 0, 0 }, rotation = { 0, -90, 0 } }
 ";
 
 fn project(script: &str) -> Project {
-    let project = Project::new(&format!("{TOOLS}{script}"));
+    let project = Project::new(&format!("{PRELUDE}{script}"));
     for name in ["explorer.glb", "keeper.glb"] {
         project.write(name, std::fs::read(repository().join("assets/models").join(name)).unwrap());
     }
     project
 }
 
-fn place(pose: &Json) -> DVec3 {
+fn position_of(pose: &Json) -> DVec3 {
     DVec3::from_slice(&numbers(&pose["position"]))
 }
 
-fn eyes(project: &Project) -> Vec<DVec3> {
-    project.trace("--fps 120").iter().map(|line| place(view(line))).collect()
+/// The main view's position in each tick.
+fn camera_track(project: &Project) -> Vec<DVec3> {
+    project.trace("--fps 120").iter().map(|line| position_of(view(line))).collect()
 }
 
 fn is_indoors(eye: &DVec3) -> bool {
@@ -50,13 +53,13 @@ fn largest_step(track: &[DVec3]) -> f64 {
     track.windows(2).map(|pair| pair[0].distance(pair[1])).fold(0.0, f64::max)
 }
 
-/// Where the capsule `hero` is, 30 times a second, on a walk from x and z with these arguments.
+/// Where a capsule is, 30 times a second, as it walks. `from` is its x and z, and `arguments` go to `walk_to`.
 fn walk(set: &str, from: &str, arguments: &str) -> Vec<DVec3> {
     let script = format!(
         "{set} scene.camera {{}} local hero = person('hero', {from})
         play(function() wait(hero:walk_to({arguments})) wait(0.1) end)"
     );
-    project(&script).trace("--node hero --fps 30").iter().map(|line| place(&line["nodes"]["hero"])).collect()
+    project(&script).trace("--node hero --fps 30").iter().map(|line| position_of(&line["nodes"]["hero"])).collect()
 }
 
 #[test]
@@ -71,8 +74,8 @@ fn every_plain_shot_finds_a_clear_place_in_a_small_room() {
     ];
     for shot in shots {
         let project = project(&format!("{ROOMS}{CAST} play(function() director.cut(shots.{shot}) wait(1.5) end)"));
-        let eyes = eyes(&project);
-        assert!(eyes.iter().all(is_indoors) && largest_step(&eyes) < 1e-3, "{shot}: {}", eyes[0]);
+        let track = camera_track(&project);
+        assert!(track.iter().all(is_indoors) && largest_step(&track) < 1e-3, "{shot}: {}", track[0]);
         project.succeeds("check main.lua");
     }
 }
@@ -81,8 +84,8 @@ fn every_plain_shot_finds_a_clear_place_in_a_small_room() {
 fn a_shot_stays_indoors_when_its_actor_sets_out_later() {
     let body = "director.cut(shots.single { on = ann }) wait(1) wait(ann:walk_to({ 8, 0, 0 }, { face = { 9, 0, 0 } })) wait(2)";
     let project = project(&format!("{ROOMS}{CAST} play(function() {body} end)"));
-    let eyes = eyes(&project);
-    assert!(eyes.iter().all(is_indoors) && largest_step(&eyes) < 0.1, "{}", largest_step(&eyes));
+    let track = camera_track(&project);
+    assert!(track.iter().all(is_indoors) && largest_step(&track) < 0.1, "{}", largest_step(&track));
     project.succeeds("check main.lua");
 }
 
@@ -92,8 +95,8 @@ fn a_shot_stays_indoors_when_code_moves_its_actor() {
         "{ROOMS} local hero = person('hero', 7, 1.5) director.cut(shots.single {{ on = hero }})
         play(function() while time.now < 3 do hero.position = {{ 7, 0.9, 1.5 - 0.8 * time.now }} wait() end end)"
     );
-    let eyes = eyes(&project(&script));
-    assert!(eyes.iter().all(is_indoors) && largest_step(&eyes) < 0.05, "{}", largest_step(&eyes));
+    let track = camera_track(&project(&script));
+    assert!(track.iter().all(is_indoors) && largest_step(&track) < 0.05, "{}", largest_step(&track));
 }
 
 #[test]
@@ -101,12 +104,12 @@ fn in_the_open_a_shot_is_as_it_is_with_no_avoiding() {
     for shot in
         ["single { on = ann, size = 'full',", "two { left = ann, right = bo,", "over_shoulder { on = bo, from = ann,"]
     {
-        let [default, plain] = ["", "avoid = false"].map(|option| {
+        let track_with = |option: &str| {
             let body = format!("director.cut(shots.{shot} {option} }}) wait(0.5) wait(ann:walk_to {{ -3, 0, 3 }})");
             let cast = CAST.replace("1.4, 0, 0", "1.4, 0, -9");
-            eyes(&project(&format!("scene.plane {{ size = 90 }} {cast} play(function() {body} end)")))
-        });
-        assert_eq!(default, plain, "{shot}");
+            camera_track(&project(&format!("scene.plane {{ size = 90 }} {cast} play(function() {body} end)")))
+        };
+        assert_eq!(track_with(""), track_with("avoid = false"), "{shot}");
     }
 }
 
@@ -124,11 +127,11 @@ fn a_blend_winds_through_three_doors() {
 
 #[test]
 fn a_walk_goes_round_a_table_and_through_a_door() {
-    let places = walk(ROOMS, "-2, 0", "{ 8, 0, -0.5 }");
-    assert!(places.iter().all(|at| (at.x - 0.1).abs() > 0.8 || at.z.abs() > 0.55), "it brushes the table");
-    assert!(places.iter().all(|at| (at.x - 3.1).abs() > 0.2 || (at.z - 1.0).abs() < 0.3), "it misses the door");
-    assert!(places.iter().all(|at| (at.y - 0.9).abs() < 1e-6) && largest_step(&places) < 1.41 / 30.0);
-    assert_eq!(places.last(), Some(&DVec3::new(8.0, 0.9, -0.5)));
+    let track = walk(ROOMS, "-2, 0", "{ 8, 0, -0.5 }");
+    assert!(track.iter().all(|at| (at.x - 0.1).abs() > 0.8 || at.z.abs() > 0.55), "it brushes the table");
+    assert!(track.iter().all(|at| (at.x - 3.1).abs() > 0.2 || (at.z - 1.0).abs() < 0.3), "it misses the door");
+    assert!(track.iter().all(|at| (at.y - 0.9).abs() < 1e-6) && largest_step(&track) < 1.41 / 30.0);
+    assert_eq!(track.last(), Some(&DVec3::new(8.0, 0.9, -0.5)));
     let straight = walk(ROOMS, "-2, 0", "{ 8, 0, 0 }, { avoid = false }");
     assert!(straight.iter().all(|at| at.z == 0.0 && (at.y - 0.9).abs() < 1e-6));
 }
@@ -138,8 +141,9 @@ fn a_walker_faces_the_way_that_it_goes() {
     let script = format!("{ROOMS}{CAST} scene.camera {{}} play(function() wait(ann:walk_to {{ 8, 0, -1 }}) end)");
     let lines = project(&script).trace("--node ann --fps 10 --from 1");
     for pair in lines.windows(2) {
-        let [before, after] = [0, 1].map(|index| &pair[index]["nodes"]["ann"]);
-        let way = (place(after) - place(before)).normalize();
+        let before = &pair[0]["nodes"]["ann"];
+        let after = &pair[1]["nodes"]["ann"];
+        let way = (position_of(after) - position_of(before)).normalize();
         assert!(way.dot(crate::harness::rotation(before) * DVec3::Z) > 0.9, "{before}");
     }
 }
@@ -147,25 +151,25 @@ fn a_walker_faces_the_way_that_it_goes() {
 #[test]
 fn a_walk_finds_the_foot_of_the_stairs_and_climbs_them() {
     let stairs = "scene.plane { size = 60 } for i = 0, 5 do block({ 0.3 * i, 0, -1 }, { 6, 0.18 * (i + 1), 1 }) end";
-    let places = walk(stairs, "4, 4", "{ 4, 0, 0 }");
-    assert!(places.iter().any(|at| at.x < 0.5) && largest_step(&places) < 0.1);
-    assert!(places.last().unwrap().abs_diff_eq(DVec3::new(4.0, 1.98, 0.0), 1e-6));
+    let track = walk(stairs, "4, 4", "{ 4, 0, 0 }");
+    assert!(track.iter().any(|at| at.x < 0.5) && largest_step(&track) < 0.1);
+    assert!(track.last().unwrap().abs_diff_eq(DVec3::new(4.0, 1.98, 0.0), 1e-6));
 }
 
 #[test]
 fn a_walk_takes_the_bridge_over_a_pit() {
     let banks =
         "block({ -5, -1, -5 }, { -1, 0, 5 }) block({ 1, -1, -5 }, { 5, 0, 5 }) block({ -1, -0.2, 2 }, { 1, 0, 3.5 })";
-    let places = walk(banks, "-3, 0", "{ 3, 0, 0 }");
-    assert!(places.iter().all(|at| (at.x.abs() > 0.7 || at.z > 1.9) && (at.y - 0.9).abs() < 1e-6));
+    let track = walk(banks, "-3, 0", "{ 3, 0, 0 }");
+    assert!(track.iter().all(|at| (at.x.abs() > 0.7 || at.z > 1.9) && (at.y - 0.9).abs() < 1e-6));
 }
 
 #[test]
 fn a_walk_ends_at_its_mark_even_with_no_way_there_or_no_ground() {
     for (set, from, mark) in [(ROOMS, "0, 6", [2.0, -1.0]), (ROOMS, "2, 1.3", [0.0, 0.0]), ("", "0, 0", [3.0, 1.0])] {
-        let places = walk(set, from, &format!("{{ {}, 0, {} }}", mark[0], mark[1]));
-        assert_eq!(places.last(), Some(&DVec3::new(mark[0], 0.9, mark[1])));
-        assert!(places.len() < 7 * 30, "it goes a long way round for nothing");
+        let track = walk(set, from, &format!("{{ {}, 0, {} }}", mark[0], mark[1]));
+        assert_eq!(track.last(), Some(&DVec3::new(mark[0], 0.9, mark[1])));
+        assert!(track.len() < 7 * 30, "it goes a long way round for nothing");
     }
 }
 
@@ -199,8 +203,8 @@ fn only_what_a_camera_draws_counts_in_an_actors_size() {
 fn a_live_shot_eases_to_an_actor_whose_part_is_shown() {
     let script = "local hero = person('hero', 0, 0) local hat = scene.box { parent = hero, position = { 0, 1.4, 0 }, visible = false }
         play(function() director.cut(shots.single { on = hero, size = 'full' }) wait(1) hat.visible = true wait(3) end)";
-    let eyes = eyes(&project(script));
-    assert!(eyes[0].distance(eyes[eyes.len() - 1]) > 2.0 && largest_step(&eyes) < 0.1);
+    let track = camera_track(&project(script));
+    assert!(track[0].distance(track[track.len() - 1]) > 2.0 && largest_step(&track) < 0.1);
 }
 
 #[test]
@@ -210,7 +214,7 @@ fn third_person_pivots_at_78_percent_of_its_target_until_it_is_given_an_offset()
         play(function() wait(1) behind.target = giant wait(1) behind.offset = { 0, 1, 0 } behind.target = hero wait(1) end)";
     for (option, heights) in [("", [1.404, 7.8, 1.9]), ("offset = { 0, 1.4, 0 }", [2.3, 6.4, 1.9])] {
         let project = project(&script.replace("OPTION", option));
-        near(&Json::from(["0.5", "1.5", "2.5"].map(|time| place(view(&project.at(time))).y)), &heights, 1e-6);
+        near(&Json::from(["0.5", "1.5", "2.5"].map(|time| position_of(view(&project.at(time))).y)), &heights, 1e-6);
     }
 }
 
@@ -218,8 +222,8 @@ fn third_person_pivots_at_78_percent_of_its_target_until_it_is_given_an_offset()
 fn a_wide_shot_does_not_look_in_over_the_wall_of_a_room_with_no_roof() {
     let set = ROOMS.replace("block({ -3, 2.6, -2 }, { 9, 2.8, 2 })", "");
     let body = "director.cut(shots.single { on = ann, size = 'wide' }) wait(1)";
-    let eyes = eyes(&project(&format!("{set}{CAST} play(function() {body} end)")));
-    assert!(eyes.iter().all(|eye| is_indoors(&eye.with_y(1.0))), "{}", eyes[0]);
+    let track = camera_track(&project(&format!("{set}{CAST} play(function() {body} end)")));
+    assert!(track.iter().all(|eye| is_indoors(&eye.with_y(1.0))), "{}", track[0]);
 }
 
 #[test]
