@@ -37,10 +37,6 @@ pub struct Camera {
     pub last_rig_run: Option<LastRigRun>,
     #[deprecated(note = "USE camera.last_rig_run.is_some_and(|run| run.epoch == epoch)")]
     pub rigged: Option<(u64, u32)>,
-    #[deprecated(note = "USE world.cameras.avoid_log.has_jumped(camera_id, epoch)")]
-    pub dodged: u64,
-    #[deprecated(note = "USE world.cameras.avoid_log.is_waiting(camera_id, epoch)")]
-    pub waited: u64,
     /// The last epoch in which it stood still because one of its stages has failed.
     #[deprecated(note = "RENAME frozen_epoch")]
     pub held: u64,
@@ -85,8 +81,6 @@ impl Default for Camera {
             correction: TickCorrection { epoch: 0, total: Correction::NONE },
             last_rig_run: None,
             rigged: None,
-            dodged: 0,
-            waited: 0,
             held: 0,
             player: None,
             fps: 24.0,

@@ -217,16 +217,6 @@ impl Measure<'_> {
         self.body_proportions(id)
     }
 
-    #[deprecated(note = "USE proportions_for_shots, which gives Proportions { skull, body }")]
-    pub fn proportions(self, id: NodeId) -> Option<(f64, f64)> {
-        self.proportions_for_shots(id).map(|it| (it.skull, it.body))
-    }
-
-    #[deprecated(note = "USE body_proportions, which gives Proportions { skull, body }")]
-    pub fn build(self, id: NodeId) -> Option<(f64, f64)> {
-        self.body_proportions(id).map(|it| (it.skull, it.body))
-    }
-
     #[deprecated(note = "USE head_top, which gives HeadTop { position, stature }")]
     pub fn crown(self, id: NodeId) -> (DVec3, f64) {
         let top = self.head_top(id);

@@ -40,7 +40,7 @@ pub use camera::{Camera, ChanPlayer, Focus, LastRigRun, Reframing, TickCorrectio
 pub use cast::{Casts, Filter, Hit, OwnScene};
 pub use environment::{Ambient, Environment, Sky, ToneMap};
 pub use layers::Layers;
-pub use measure::{Measure, Proportions};
+pub use measure::{HeadTop, Measure, Proportions};
 pub use model::{Front, ModelBody, Part, Recipe};
 pub use node::{AimTrail, Body, Node};
 pub use path::PathBody;

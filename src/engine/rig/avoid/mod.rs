@@ -138,11 +138,9 @@ impl Avoid {
         let epoch = context.scene.epoch();
         if outcome.has_jumped {
             context.avoid_log.note_jump(context.camera, epoch);
-            context.camera_body_mut().dodged = epoch;
         }
         if memory.smooth.is_waiting(self.min_time) {
             context.avoid_log.note_wait(context.camera, epoch);
-            context.camera_body_mut().waited = epoch;
         }
     }
 }

@@ -56,11 +56,6 @@ impl ShotSize {
         }
     }
 
-    #[deprecated(note = "USE suited_to(Proportions)")]
-    pub fn suited(self, (skull, body): (f64, f64)) -> ShotSize {
-        self.suited_to(Proportions { skull, body })
-    }
-
     /// 1 for a size that centres the body, and 0 for one that puts the eyes on the upper third. Between the two it
     /// changes smoothly, for a tween of the size.
     pub(super) fn centring(self) -> f64 {
