@@ -295,7 +295,7 @@ impl Follower {
 
         let Ends { from, to } = self.ends(curve);
         let is_nearer_end = (0.5..1.5).contains(&self.phase);
-        let pass = Pass::over(curve, (from, to), self.wrap == Wrap::Loop, is_nearer_end);
+        let pass = Pass::new(curve, from, to, self.wrap == Wrap::Loop, is_nearer_end);
         if let (Some(fov), Some(camera)) = (self.take.fov_at(point, &pass), scene.camera_mut(self.node)) {
             camera.lens.zoom = Zoom::Fov(fov);
         }

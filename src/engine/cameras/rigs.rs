@@ -63,7 +63,6 @@ impl Cameras {
         for stage in self.stages_of(camera) {
             teleports = teleports.wrapping_add(stage.teleports(scene));
         }
-        scene.camera_mut(id)?.rigged = Some((epoch, teleports));
         let last_run = scene.camera_mut(id)?.last_rig_run.replace(LastRigRun { epoch, teleports });
         let ran_last_tick = last_run.is_some_and(|run| run.epoch + 1 == epoch);
         // The count also changes with a new target that was teleported long ago.

@@ -12,7 +12,8 @@ mod standard {
 
     use crate::engine::math::portable;
 
-    /// Defines a curve's in, out and in-out forms. `$start` is its in form, and `$half` the first half of its in-out form.
+    /// Defines a curve's in, out and in-out forms. `$start` is its in form, and `$half` the first half of its in-out
+    /// form.
     macro_rules! three_forms {
         ($into:ident, $out:ident, $both:ident, $start:expr, $half:expr) => {
             pub fn $into(u: f32) -> f32 {

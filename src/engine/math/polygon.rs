@@ -223,7 +223,8 @@ pub fn place_shaken(corners: &[DVec2], steady: Rectangle, shaken: Rectangle) -> 
 
 /// The point that a rectangle should make for, on its way between two places within the polygon.
 ///
-/// That is `to` if the straight way is open, or else a place beside a corner that is nearer to it. None if there is none.
+/// That is `to` if the straight way is open, or else a place beside a corner that is nearer to it. None if there is
+/// none.
 pub fn next_waypoint(corners: &[DVec2], half: DVec2, from: DVec2, to: DVec2) -> Option<DVec2> {
     let is_way_open = |goal: &DVec2| {
         let tests = (from.distance(*goal) * TESTS_PER_METRE).ceil().min(MAX_TESTS);

@@ -186,13 +186,14 @@ pub fn yaw_between(from: DVec3, to: DVec3) -> f64 {
 
 /// A point on the way from `a` to `b`, for a camera at the origin that keeps looking at it.
 ///
-/// The way is straight, unless it would pass so near the camera that the camera had to flip round. Then it arcs about Y.
-/// `first_turn` is the degrees from `a` to `b` when the move began, and keeps the arc on one side.
+/// The way is straight, unless it would pass so near the camera that the camera had to flip round. Then it arcs about
+/// Y. `first_turn` is the degrees from `a` to `b` when the move began, and keeps the arc on one side.
 pub fn pan(a: DVec3, b: DVec3, first_turn: f64, u: f64) -> DVec3 {
     /// The way begins to arc at a turn of this many degrees, and is a full arc at this many more.
     const ARC_START: f64 = 120.0;
     const ARC_FADE: f64 = 30.0;
-    /// An end that is nearly straight up or down has no side to arc from. The arc fades out below this cosine of its pitch.
+    /// An end that is nearly straight up or down has no side to arc from. The arc fades out below this cosine of its
+    /// pitch.
     const MIN_LEVEL_SHARE: f64 = 0.1;
 
     let straight = a.lerp(b, u);

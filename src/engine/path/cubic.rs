@@ -8,7 +8,13 @@ use crate::engine::value::choice;
 
 choice!(
     /// The first three are Catmull-Rom splines. A quadratic curve passes near its inner knots, and not through them.
-    CurveKind { Centripetal = "centripetal", Chordal = "chordal", Uniform = "uniform", Linear = "linear", Quadratic = "quadratic" }
+    CurveKind {
+        Centripetal = "centripetal",
+        Chordal = "chordal",
+        Uniform = "uniform",
+        Linear = "linear",
+        Quadratic = "quadratic",
+    }
 );
 
 /// a + bt + ct² + dt³ for t in 0..1.

@@ -1,7 +1,7 @@
 //! A curve through knots, measured so that it can be travelled at an even speed.
 //!
-//! A *point* here is a fractional knot number, from 0 to [`Curve::segments`]. The *segment* from one knot to the next is
-//! one or two cubic *pieces*, and each piece is measured in [`INTERVALS`] equal *intervals* of its parameter t.
+//! A *point* here is a fractional knot number, from 0 to [`Curve::segments`]. The *segment* from one knot to the next
+//! is one or two cubic *pieces*, and each piece is measured in [`INTERVALS`] equal *intervals* of its parameter t.
 
 use glam::{DQuat, DVec3, DVec4};
 

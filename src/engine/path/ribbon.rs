@@ -158,7 +158,8 @@ impl Ribbon<'_> {
         }
         let count = rim.len();
         let mut orders = Vec::new();
-        // An end rung has a corner that only one triangle touches. The rung is the rim's edge after it, or the one before.
+        // An end rung has a corner that only one triangle touches. The rung is the rim's edge after it, or the one
+        // before.
         for corner in (0..count).filter(|at| faces_at[&rim[*at]] == 1).take(2) {
             for end_rung in [corner + count, corner + count - 1] {
                 let rung =

@@ -13,7 +13,8 @@ const MAX_TRIES: usize = 3000;
 const COARSE_FACTOR: f64 = 4.0;
 /// The most cells that lie between the two ends.
 const MAX_CELLS_APART: f64 = 100.0;
-/// The weight of the distance that is left. Over 1, the search tries far fewer moves, for a route that may be a little longer.
+/// The weight of the distance that is left. Over 1, the search tries far fewer moves, for a route that may be a little
+/// longer.
 const HEURISTIC_WEIGHT: f64 = 1.4;
 /// Within this many cells of the goal, each place is tested for a straight way there.
 const FINISH_RANGE_CELLS: f64 = 4.0;
@@ -37,7 +38,8 @@ pub trait Mover {
 pub struct Found {
     /// The start and each turn. The goal is not among them.
     pub points: Vec<DVec3>,
-    /// Whether the goal can be reached from the last point. If not, that point is the nearest to the goal that was found.
+    /// Whether the goal can be reached from the last point. If not, that point is the nearest to the goal that was
+    /// found.
     #[deprecated(note = "RENAME reaches_goal")]
     pub is_whole: bool,
 }

@@ -10,7 +10,8 @@ use crate::engine::math::damping::Spring;
 use crate::engine::math::polygon::{self, PUSH_PER_GROWTH, Placement, Rectangle};
 use crate::engine::value::{Kind, Range, Value, choice};
 
-/// Metres a second at which the camera gains on the nearest allowed place, when that jumps to another side of the outline.
+/// Metres a second at which the camera gains on the nearest allowed place, when that jumps to another side of the
+/// outline.
 const CATCH_UP_SPEED: f64 = 10.0;
 /// The damping with which a whole view glides over to a part of the outline that it cannot reach along an edge.
 const GLIDE_DAMPING: f64 = 1.5;
@@ -111,7 +112,8 @@ impl Plane {
 }
 
 impl Confine {
-    /// The rectangle round what a camera at `height` over the plane shows of it, with its centre counted from the camera.
+    /// The rectangle round what a camera at `height` over the plane shows of it, with its centre counted from the
+    /// camera.
     ///
     /// None if a corner of the picture misses the plane.
     fn footprint(&self, context: &StageContext, height: f64, correction: Correction) -> Option<Rectangle> {
@@ -157,7 +159,8 @@ impl Confine {
         position.max(self.min.unwrap_or(DVec3::MIN)).min(self.max.unwrap_or(DVec3::MAX))
     }
 
-    /// Holds in what shake and avoidance have added. It adds a further correction, so they never feed back into the pose.
+    /// Holds in what shake and avoidance have added. It adds a further correction, so they never feed back into the
+    /// pose.
     fn confine_correction(&self, context: &mut StageContext, position: DVec3, state: Option<&OutlineState>) {
         let correction = context.correction();
         if correction == Correction::NONE {

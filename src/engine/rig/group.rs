@@ -76,7 +76,8 @@ impl Native for Group {
         let position = context.position();
         let centre = memory.centre.follow(middle, DQuat::IDENTITY, self.damping, context.damped_dt());
 
-        // Unless an earlier stage or the script has moved the camera, it keeps its side rather than being dragged round.
+        // Unless an earlier stage or the script has moved the camera, it keeps its side rather than being dragged
+        // round.
         let keeps_side = !context.snap && self.adjust == Adjust::Dolly && position.abs_diff_eq(memory.position, 1e-9);
         let facing = if keeps_side {
             context.rotation()

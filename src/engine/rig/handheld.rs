@@ -104,7 +104,8 @@ impl Native for Handheld {
         let mut shift = drift * DRIFT_METRES_PER_DEGREE * gait.sway_degrees;
 
         if gait.steps_per_second > 0.0 {
-            // The phase goes round once for each two steps: the camera dips with every step, and leans to each side in turn.
+            // The phase goes round once for each two steps: the camera dips with every step, and leans to each side in
+            // turn.
             let phase = std::f64::consts::PI * (seconds * gait.steps_per_second + sample(STEP_TIMING, 0));
             let lean = portable::sin(phase);
             let bounce = DVec3::new(STEP_SIDEWAYS * lean, portable::cos(2.0 * phase), 0.0);

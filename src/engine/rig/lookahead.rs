@@ -8,7 +8,8 @@ use crate::engine::value::Target;
 
 /// The damping of the velocity. A raw velocity would throw the picture at every change of pace.
 const VELOCITY_DAMPING: f64 = 1.0;
-/// A point that changes after standing still for this many seconds is a new target. One that changes sooner is travelling.
+/// A point that changes after standing still for this many seconds is a new target. One that changes sooner is
+/// travelling.
 const MAX_PAUSE: f64 = 0.11;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

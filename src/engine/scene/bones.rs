@@ -29,7 +29,8 @@ impl Scene {
         self.part(model, index)
     }
 
-    /// The rotation that turns -Z onto the direction, in a part's own space, that points forward when its model is at rest.
+    /// The rotation that turns -Z onto the direction, in a part's own space, that points forward when its model is at
+    /// rest.
     pub(super) fn front_of_part(&self, node: &Node) -> Option<DQuat> {
         let part = node.part.as_ref()?;
         let rest_rotation = part.asset.anatomy().rest[part.index];
@@ -100,14 +101,9 @@ impl Scene {
         }
     }
 
-    #[deprecated(note = "USE find_morphs, which gives Vec<scene::MorphSlot>")]
+    #[deprecated(note = "USE find_morphs, which gives Vec<MorphSlot>")]
     pub fn morphs_named(&self, model: NodeId, name: &str) -> Vec<(NodeId, usize)> {
         self.find_morphs(model, name).into_iter().map(|it| (it.mesh, it.index)).collect()
-    }
-
-    #[deprecated(note = "USE set_morph_weight(MorphSlot, weight)")]
-    pub fn set_morph(&mut self, (mesh, index): (NodeId, usize), weight: f64) {
-        self.set_morph_weight(MorphSlot { mesh, index }, weight);
     }
 
     #[deprecated(note = "USE morph_weight(MorphSlot)")]

@@ -35,8 +35,6 @@ pub struct Camera {
     pub correction: TickCorrection,
     /// None if its rig must start afresh, with no damping.
     pub last_rig_run: Option<LastRigRun>,
-    #[deprecated(note = "USE camera.last_rig_run.is_some_and(|run| run.epoch == epoch)")]
-    pub rigged: Option<(u64, u32)>,
     /// The last epoch in which it stood still because one of its stages has failed.
     #[deprecated(note = "RENAME frozen_epoch")]
     pub held: u64,
@@ -80,7 +78,6 @@ impl Default for Camera {
             subject: None,
             correction: TickCorrection { epoch: 0, total: Correction::NONE },
             last_rig_run: None,
-            rigged: None,
             held: 0,
             player: None,
             fps: 24.0,

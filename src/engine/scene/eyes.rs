@@ -67,7 +67,8 @@ impl Scene {
         in_head.is_finite().then_some(EyesInSkull { head, in_model, in_head })
     }
 
-    /// The actor's descendant named `eyes`. A real one comes before a stand-in, and another node's stand-in never counts.
+    /// The actor's descendant named `eyes`. A real one comes before a stand-in, and another node's stand-in never
+    /// counts.
     pub(super) fn find_eyes(&self, id: NodeId) -> Option<NodeId> {
         let named = self.descendants_named_eyes(id);
         if let Some(real) = named.iter().find(|eyes| !self[**eyes].stands_for_eyes) {
@@ -94,7 +95,8 @@ impl Scene {
         self.subtree(id).skip(1).filter(|descendant| self[*descendant].is_named_eyes()).collect()
     }
 
-    /// For the head of a model whose eyes are estimated from its skull, that model. For any other node, the node itself.
+    /// For the head of a model whose eyes are estimated from its skull, that model. For any other node, the node
+    /// itself.
     pub(super) fn owner_of_eyes(&self, id: NodeId) -> NodeId {
         match &self[id].part {
             Some(part) if self.head(part.model) == Some(id) && self.skull(part.model).is_some() => part.model,

@@ -57,7 +57,8 @@ impl Scene {
 
     /// A box that surely holds the node's surface, `share` of the way from the last tick to this one.
     ///
-    /// A skinned mesh is not posed for this. Its whole box is moved by each joint in turn, and the result holds them all.
+    /// A skinned mesh is not posed for this. Its whole box is moved by each joint in turn, and the result holds them
+    /// all.
     pub fn swept_bounds(&self, id: NodeId, share: f64) -> Bounds {
         let Some(node) = self.get(id).filter(|node| node.has_surface()) else { return Bounds::EMPTY };
         let matrix = self.place_between(id, share);

@@ -217,12 +217,6 @@ impl Measure<'_> {
         self.body_proportions(id)
     }
 
-    #[deprecated(note = "USE head_top, which gives HeadTop { position, stature }")]
-    pub fn crown(self, id: NodeId) -> (DVec3, f64) {
-        let top = self.head_top(id);
-        (top.position, top.stature)
-    }
-
     pub fn head_top(self, id: NodeId) -> HeadTop {
         let eyes = self.eye_positions(id);
         let bounds = self.rest_bounds(id);

@@ -106,13 +106,11 @@ impl Camera {
             correction,
             reframing,
             last_rig_run,
-            rigged,
             held: frozen_epoch,
         } = running;
         self.correction = *correction;
         self.reframing = *reframing;
         self.last_rig_run = *last_rig_run;
-        self.rigged = *rigged;
         self.held = *frozen_epoch;
         // A clip plane that is left to the shot is no property's value, and stays as the shot last chose it.
         if self.picks_near && running.picks_near {

@@ -34,7 +34,6 @@ use crate::engine::source_line::MovedLines;
 use crate::engine::value::{NodeId, Target, Text};
 use crate::engine::work::WorkCounter;
 pub use arena::Arena;
-pub use bones::MorphSlot;
 use cache::Cache;
 pub use camera::{Camera, ChanPlayer, Focus, LastRigRun, Reframing, TickCorrection};
 pub use cast::{Casts, Filter, Hit, OwnScene};

@@ -9,7 +9,8 @@ use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::path::{Curve, CurveKind, Knot};
 use crate::engine::value::{NodeId, Target};
 
-/// What reading one waypoint's node, and building the curve for one knot, cost the script's budget, in Lua instructions.
+/// What reading one waypoint's node, and building the curve for one knot, cost the script's budget, in Lua
+/// instructions.
 const WAYPOINT_COST: usize = 10;
 const KNOT_COST: usize = 300;
 

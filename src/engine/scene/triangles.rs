@@ -145,7 +145,8 @@ impl MeshBuilder {
     }
 }
 
-/// The direction from the axis to one of the sides, starting from -Z. The last is exactly the first, so the seam is shut.
+/// The direction from the axis to one of the sides, starting from -Z. The last is exactly the first, so the seam is
+/// shut.
 fn outward(side: u32) -> Vec3 {
     let (sin, cos) = portable::sin_cos((side % SIDES) as f32 / SIDES as f32 * TAU);
     vec3(-sin, 0.0, -cos)

@@ -80,7 +80,6 @@ impl World {
         if let Some(camera) = self.scene.camera_mut(id).filter(|camera| camera.reframing != reframing) {
             camera.reframing = reframing;
             // Its rig starts afresh, with no damping.
-            camera.rigged = None;
             camera.last_rig_run = None;
         }
     }

@@ -9,7 +9,8 @@ use glam::DVec3;
 use crate::engine::math::{smoothstep, through, wrap_angle};
 use crate::engine::path::Curve;
 
-/// A lap that must go on is eased back to the view that it began with, over its last quarter but no more points than this.
+/// A lap that must go on is eased back to the view that it began with, over its last quarter but no more points than
+/// this.
 const MAX_CLOSING_POINTS: usize = 8;
 /// A step between two entries is a leap if it is over this many times the next step, plus these degrees.
 const LEAP_RATIO: f64 = 2.0;
@@ -44,11 +45,6 @@ impl Pass {
             looping,
             is_near_high: is_near_end != reverse,
         }
-    }
-
-    #[deprecated(note = "USE Pass::new(curve, from, to, looping, is_near_end)")]
-    pub fn over(curve: &Curve, (from, to): (f64, f64), looping: bool, late: bool) -> Pass {
-        Pass::new(curve, from, to, looping, late)
     }
 
     fn is_whole_lap(&self) -> bool {
@@ -91,7 +87,8 @@ impl Entry for DVec3 {
     }
 }
 
-/// A smooth curve through `count` entries, at a fractional index. Each entry is reached the short way from the one before.
+/// A smooth curve through `count` entries, at a fractional index. Each entry is reached the short way from the one
+/// before.
 pub fn interpolate<T: Entry>(count: usize, at: f64, closed: bool, entry: impl Fn(usize) -> T) -> T {
     let index = at as usize % count;
     let base = entry(index);

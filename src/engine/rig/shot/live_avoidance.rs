@@ -1,5 +1,5 @@
-//! Keeps a live shot in the room when its actors lead it into the set. The camera moves in toward an actor, and shortens
-//! its lens to keep the size.
+//! Keeps a live shot in the room when its actors lead it into the set. The camera moves in toward an actor, and
+//! shortens its lens to keep the size.
 
 use glam::{DVec2, DVec3};
 

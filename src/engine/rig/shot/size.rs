@@ -17,7 +17,8 @@ const NAMED_SIZES: [(&str, f64); 6] = [
     ("extreme_close_up", 0.12),
 ];
 
-/// A shot of this size or less gets the portrait lens by default, and any other gets the normal one. Both are millimetres.
+/// A shot of this size or less gets the portrait lens by default, and any other gets the normal one. Both are
+/// millimetres.
 const MAX_PORTRAIT_SIZE: f64 = 0.3;
 const PORTRAIT_LENS: f64 = 85.0;
 const NORMAL_LENS: f64 = 50.0;

@@ -219,7 +219,9 @@ mod tests {
                 let joints = scene.joints(part, |joint| scene.place(joint));
                 for mesh in part.source().mesh.iter() {
                     let posed: Vec<_> = mesh.posed(&place, &joints, &part.weights).collect();
-                    let faces = mesh.triangles().iter().map(|it| Triangle::from(it.map(|it| posed[it as usize].0)));
+                    let positions: Vec<DVec3> = posed.iter().map(|(position, _)| *position).collect();
+                    let face_of = |corners: &[u32; 3]| Triangle::from(corners.map(|corner| positions[corner as usize]));
+                    let faces = mesh.triangles().iter().map(face_of);
                     nearest = faces
                         .filter_map(|face| probe.against_triangle(&face, f64::INFINITY))
                         .fold(nearest, |nearest, contact| nearest.min(contact.distance));
