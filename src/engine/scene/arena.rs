@@ -154,8 +154,7 @@ impl<T: Clone> Arena<T> {
     }
 
     pub fn initial_mut(&mut self, key: Key) -> Option<&mut T> {
-        let slot = self.slots.get_mut(key.slot()).filter(|slot| slot.key == key)?;
-        slot.initial.as_mut().map(Rc::make_mut)
+        self.slot_mut(key)?.initial.as_mut().map(Rc::make_mut)
     }
 
     /// The item's recorded initial state.

@@ -100,14 +100,4 @@ impl Scene {
             part.weights[morph.index] = weight;
         }
     }
-
-    #[deprecated(note = "USE find_morphs, which gives Vec<MorphSlot>")]
-    pub fn morphs_named(&self, model: NodeId, name: &str) -> Vec<(NodeId, usize)> {
-        self.find_morphs(model, name).into_iter().map(|it| (it.mesh, it.index)).collect()
-    }
-
-    #[deprecated(note = "USE morph_weight(MorphSlot)")]
-    pub fn morph(&self, (mesh, index): (NodeId, usize)) -> f64 {
-        self.morph_weight(MorphSlot { mesh, index })
-    }
 }

@@ -39,7 +39,7 @@ pub use camera::{Camera, ChanPlayer, Focus, LastRigRun, Reframing, TickCorrectio
 pub use cast::{Casts, Filter, Hit, OwnScene};
 pub use environment::{Ambient, Environment, Sky, ToneMap};
 pub use layers::Layers;
-pub use measure::{HeadTop, Measure, Proportions};
+pub use measure::{Measure, Proportions};
 pub use model::{Front, ModelBody, Part, Recipe};
 pub use node::{AimTrail, Body, Node};
 pub use path::PathBody;
@@ -105,7 +105,6 @@ impl Scene {
         node
     }
 
-    /// All nodes, in order of creation.
     /// Moves the source line of each camera, and of the state that it is reset to.
     pub fn move_lines(&mut self, moved: &MovedLines) {
         for id in &self.cameras {
@@ -118,6 +117,7 @@ impl Scene {
         }
     }
 
+    /// All nodes, in order of creation.
     pub fn iter(&self) -> impl Iterator<Item = (NodeId, &Node)> {
         self.nodes.iter().map(|(key, node)| (NodeId(key), node))
     }

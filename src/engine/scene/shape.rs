@@ -122,7 +122,7 @@ impl Shape {
         let mut material =
             Material { alpha, unlit: self.unlit, double_sided: self.kind.is_flat(), ..Material::default() };
         if let Some(Picture::File(_, image)) = &self.texture {
-            material.maps[0] = Some(Map { wrap: [Wrap::Clamp; 2], ..Map::plain(image.clone()) });
+            material.maps[Material::COLOR_MAP] = Some(Map { wrap: [Wrap::Clamp; 2], ..Map::plain(image.clone()) });
         }
         material
     }

@@ -14,11 +14,6 @@ use crate::engine::value::{NodeId, Target};
 const UNIFORM_SCALE_RATIO: f64 = 0.9999;
 
 impl Scene {
-    #[deprecated(note = "USE place_between(id, share) and rotation_between(id, share)")]
-    pub fn placed_between(&self, id: NodeId, share: f64) -> (DAffine3, DQuat) {
-        (self.place_between(id, share), self.rotation_between(id, share))
-    }
-
     /// The node's world matrix, `share` of the way from the last tick to this one.
     #[deprecated(note = "RENAME world_matrix_between")]
     pub fn place_between(&self, id: NodeId, share: f64) -> DAffine3 {

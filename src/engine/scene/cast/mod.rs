@@ -11,6 +11,7 @@ use parry3d_f64::shape::Triangle;
 
 use super::convex::{Contact, Convex};
 use super::{Node, Scene};
+use crate::engine::assets::{PosedMesh, Sphere};
 use crate::engine::value::NodeId;
 pub(super) use index::CastIndex;
 use probe::Probe;
@@ -92,12 +93,12 @@ impl Scene {
     /// Visits the triangles of a model's part that the probe may meet within `limit` metres, as posed in the world.
     ///
     /// `visit` returns the limit from then on, and 0 ends the search. A deformed mesh is searched through its bounding
-    /// spheres, and those whose centre and radius `is_sphere_wanted` refuses are skipped.
+    /// spheres, and those that `is_sphere_wanted` refuses are skipped.
     fn visit_triangles(
         &self,
         id: NodeId,
         probe: &Probe,
-        is_sphere_wanted: impl Fn(DVec3, f64) -> bool,
+        is_sphere_wanted: impl Fn(Sphere) -> bool,
         mut limit: f64,
         mut visit: impl FnMut(Triangle) -> f64,
     ) {
@@ -116,9 +117,9 @@ impl Scene {
         let local_sweep = posed.to_local.map(|to_local| probe.sweep().transformed(&to_local));
         for (mesh, spheres) in part.source().mesh.iter().zip(&posed.bounding_spheres) {
             if let Some(spheres) = spheres {
-                let distance_to = |centre: DVec3, radius: f64| {
-                    let distance = probe.distance_to_sphere(centre, radius)?;
-                    is_sphere_wanted(centre, radius).then_some(distance)
+                let distance_to = |sphere: Sphere| {
+                    let distance = probe.distance_to_sphere(sphere)?;
+                    is_sphere_wanted(sphere).then_some(distance)
                 };
                 let first_limit = limit;
                 let pose_and_visit = |corners: [u32; 3]| {
@@ -128,8 +129,9 @@ impl Scene {
                     );
                     limit
                 };
-                let morph_reach = mesh.reach(&part.weights);
-                mesh.limbs().search((posture, morph_reach, &spheres[..]), distance_to, (first_limit, pose_and_visit));
+                let posed_mesh =
+                    PosedMesh { pose: posture, morph_displacement: mesh.reach(&part.weights), root_spheres: spheres };
+                mesh.limbs().visit_triangles(&posed_mesh, first_limit, distance_to, pose_and_visit);
             } else if let Some(local_sweep) = local_sweep {
                 let in_world = |corner: u32| posture.place.transform_point3(mesh.positions[corner as usize].into());
                 for triangle in mesh.tree().leaves(|node| local_sweep.meets(node.mins(), node.maxs())) {
@@ -166,7 +168,7 @@ impl Scene {
 }
 
 /// For a [`Scene::visit_triangles`] that skips nothing.
-fn any_sphere(_centre: DVec3, _radius: f64) -> bool {
+fn any_sphere(_: Sphere) -> bool {
     true
 }
 
@@ -218,8 +220,8 @@ mod tests {
                 let place = scene.place(id);
                 let joints = scene.joints(part, |joint| scene.place(joint));
                 for mesh in part.source().mesh.iter() {
-                    let posed: Vec<_> = mesh.posed(&place, &joints, &part.weights).collect();
-                    let positions: Vec<DVec3> = posed.iter().map(|(position, _)| *position).collect();
+                    let positions: Vec<DVec3> =
+                        mesh.posed_vertices(&place, &joints, &part.weights).map(|vertex| vertex.position).collect();
                     let face_of = |corners: &[u32; 3]| Triangle::from(corners.map(|corner| positions[corner as usize]));
                     let faces = mesh.triangles().iter().map(face_of);
                     nearest = faces

@@ -9,6 +9,7 @@ use parry3d_f64::shape::{SupportMap, Triangle};
 use super::probe::{Probe, SPHERE_MARGIN};
 use super::sweep::Sweep;
 use super::{Filter, any_sphere};
+use crate::engine::assets::Sphere;
 use crate::engine::math::Bounds;
 use crate::engine::scene::Scene;
 use crate::engine::scene::convex::{Convex, six_directions};
@@ -32,7 +33,7 @@ impl Scene {
         let halves = [Triangle::new(a, b, c), Triangle::new(a, c, d)];
         let normal = halves[0].scaled_normal().normalize_or_zero();
         let height_over_plane = |point: DVec3| (point - a).dot(normal);
-        let touches_plane = |centre: DVec3, radius: f64| height_over_plane(centre).abs() <= radius + SPHERE_MARGIN;
+        let touches_plane = |sphere: Sphere| height_over_plane(sphere.centre).abs() <= sphere.radius + SPHERE_MARGIN;
         let cuts = |solid: &dyn SupportMap| {
             halves.iter().any(|half| intersection_test_support_map_support_map(&Pose::IDENTITY, solid, half))
         };

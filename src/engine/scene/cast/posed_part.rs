@@ -1,8 +1,8 @@
 //! What a cast needs to know of how a model's part is posed. It is worked out once, and serves until the part moves.
 
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 
-use crate::engine::assets::Posture;
+use crate::engine::assets::{Posture, Sphere};
 use crate::engine::math::Bounds;
 use crate::engine::scene::{Part, Scene};
 use crate::engine::value::NodeId;
@@ -13,8 +13,8 @@ pub struct PosedPart {
     pub posture: Posture,
     /// From the world to the part's own space. None if no mesh is rigid, or if the part is scaled flat.
     pub to_local: Option<DAffine3>,
-    /// For each mesh, the centres and radii of its outermost spheres. None for a mesh that is searched in local space.
-    pub bounding_spheres: Vec<Option<Vec<(DVec3, f64)>>>,
+    /// For each mesh, its outermost spheres. None for a mesh that is searched in local space.
+    pub bounding_spheres: Vec<Option<Vec<Sphere>>>,
     /// The box round all the meshes, in the world.
     pub bounds: Bounds,
 }
@@ -34,8 +34,8 @@ impl PosedPart {
                 bounding_spheres.push(None);
                 continue;
             }
-            let spheres = mesh.limbs().outline(&posture, mesh.reach(&part.weights));
-            for (centre, radius) in &spheres {
+            let spheres = mesh.limbs().root_spheres(&posture, mesh.reach(&part.weights));
+            for &Sphere { centre, radius } in &spheres {
                 bounds = bounds.union(Bounds { min: centre - radius, max: centre + radius });
             }
             bounding_spheres.push(Some(spheres));

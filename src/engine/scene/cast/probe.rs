@@ -7,6 +7,7 @@ use parry3d_f64::query::{PointQuery, Ray, RayCast, ShapeCastOptions, ShapeCastSt
 use parry3d_f64::shape::{Ball, SupportMap, Triangle};
 
 use super::sweep::Sweep;
+use crate::engine::assets::Sphere;
 use crate::engine::scene::convex::{Contact, Convex};
 
 /// Metres added to a bounding sphere's radius, so that rounding never loses a triangle on its surface.
@@ -45,9 +46,9 @@ impl Probe {
 
     /// The distance at which it first touches a bounding sphere, or a little less.
     #[inline]
-    pub fn distance_to_sphere(&self, centre: DVec3, radius: f64) -> Option<f64> {
-        let to_centre = centre - self.from;
-        let both_radii = radius + self.radius + SPHERE_MARGIN;
+    pub fn distance_to_sphere(&self, sphere: Sphere) -> Option<f64> {
+        let to_centre = sphere.centre - self.from;
+        let both_radii = sphere.radius + self.radius + SPHERE_MARGIN;
         let closest_at = to_centre.dot(self.direction);
         let half_chord_squared = both_radii * both_radii - (to_centre - self.direction * closest_at).length_squared();
         if half_chord_squared >= 0.0 {
