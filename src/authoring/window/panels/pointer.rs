@@ -1,6 +1,6 @@
 //! Turns egui's raw events into presses, drags and releases, in their order.
 //!
-//! egui's own responses have one pointer position for each frame. With a slow renderer, one frame can hold a whole drag.
+//! egui's own responses have one pointer position for each frame, but one slow frame can hold a whole drag.
 
 use egui::{Event, Order, PointerButton, Pos2, Rect, Ui};
 

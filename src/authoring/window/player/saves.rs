@@ -101,7 +101,7 @@ impl Player {
         has_new_outline
     }
 
-    /// Notes where a paused playhead is in its shot. The bookmark of an earlier save stays, if the clock is still there.
+    /// Notes where a paused playhead is in its shot. An earlier save's bookmark stays if the clock has not moved.
     fn set_bookmark(&mut self) {
         let has_bookmark = self.bookmark.as_ref().is_some_and(|bookmark| bookmark.was_set_at(self.time));
         if self.is_paused

@@ -96,8 +96,8 @@ fn slid_screen_points(camera: &PilotedCamera, slide: DVec2) -> Option<PropertyVa
     let slid = |point: DVec2| (point + slide / safe_area).clamp(DVec2::ZERO, DVec2::ONE);
     let on_screen = |position: DVec3| (camera.state.to_screen(position).truncate() - 0.5) / safe_area + 0.5;
     let eyes_on_screen = |actor_option: &str| {
-        let (eyes, ..) = camera.world.scene.eye_points(camera.get(actor_option).to().ok()?);
-        Some(on_screen(eyes))
+        let actor = camera.get(actor_option).to().ok()?;
+        Some(on_screen(camera.world.scene.eye_point(actor)))
     };
 
     let given = camera.get("screen");

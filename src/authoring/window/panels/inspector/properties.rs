@@ -45,9 +45,11 @@ impl Property {
 pub fn of(world: &World, object: Object) -> Vec<Property> {
     let mut seen = BTreeSet::new();
     let mut properties = Vec::new();
-    for (name, kind, role) in world.listing(object) {
-        if role != Role::Hidden && &*name != "rig" && seen.insert(name.clone()) {
-            properties.push(Property { name, kind, is_settable: matches!(role, Role::Stored | Role::Derived) });
+    for listed in world.properties(object) {
+        let name = Text::from(listed.name);
+        if listed.role != Role::Hidden && &*name != "rig" && seen.insert(name.clone()) {
+            let is_settable = matches!(listed.role, Role::Stored | Role::Derived);
+            properties.push(Property { name, kind: listed.kind, is_settable });
         }
     }
     properties

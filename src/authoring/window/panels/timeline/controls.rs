@@ -1,6 +1,7 @@
 //! The timeline's row of controls: the transport buttons, the time code, the sequence's state, the speed and the loop.
 
-use egui::{Align, Align2, Color32, ComboBox, FontId, Label, Layout, Painter, Pos2, RichText, Ui, vec2};
+use egui::text::{LayoutJob, TextFormat};
+use egui::{Align, Color32, ComboBox, FontId, Label, Layout, Painter, Pos2, RichText, Ui, vec2};
 
 use super::geometry::latest_time;
 use super::icons::{Icon, icon_button};
@@ -36,7 +37,10 @@ impl TimeCode {
 
     pub fn paint(&self, player: &Player, outline: &Outline) {
         let text = time_code(time_in_sequence(player, outline), player.rate);
-        self.painter.text(self.top_left, Align2::LEFT_TOP, text, TIME_CODE_FONT, theme::ACCENT);
+        // The letters are centred in their row, as a label's are.
+        let format = TextFormat { valign: Align::Center, ..TextFormat::simple(TIME_CODE_FONT, theme::ACCENT) };
+        let text = self.painter.layout_job(LayoutJob::single_section(text, format));
+        self.painter.galley(self.top_left, text, theme::ACCENT);
     }
 }
 
