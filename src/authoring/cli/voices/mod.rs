@@ -90,10 +90,10 @@ fn stranded_recording(id: &str, line: &ScriptLine, assets: &Assets) -> Result<Op
         return Ok(None);
     }
     for earlier_id in earlier_ids {
-        if let Some((file, _)) = assets.voice(earlier_id)?
-            && assets.scratch(&file).is_none()
+        if let Some(voice) = assets.voice_file(earlier_id)?
+            && assets.scratch(&voice.file).is_none()
         {
-            return Ok(Some(stranded_voice(id, &line.texts[0], earlier_id, &file)));
+            return Ok(Some(stranded_voice(id, &line.texts[0], earlier_id, &voice.file)));
         }
     }
     Ok(None)
