@@ -152,7 +152,7 @@ impl Document {
         self.add_accessor(view, shape, ComponentType::F32, values.len())
     }
 
-    /// Like [`Document::add_floats`], with the least and the greatest values, which glTF requires of times and positions.
+    /// Like [`Document::add_floats`], with the minimum and maximum that glTF requires of times and positions.
     pub fn add_bounded_floats<const N: usize>(
         &mut self,
         values: &[[f32; N]],

@@ -42,7 +42,8 @@ impl Numbering {
 }
 
 impl Stills {
-    /// In the file's name, `%d` or `%04d` stands for the frame's number, and `%%` for `%`. Folders are taken as written.
+    /// In the file's name, `%d` or `%04d` stands for the frame's number, and `%%` for `%`. A folder's name is taken
+    /// as written.
     pub fn new(path: &Path) -> Result<Stills> {
         let Some(mut rest) = path.file_name().and_then(|name| name.to_str()) else {
             return Ok(Stills { path: path.to_owned(), numbering: None });

@@ -188,7 +188,7 @@ impl Builder<'_> {
             let (mesh, transform, is_mirrored) = if primitive.deforms(&joints, &part.weights) {
                 let matrices = joints.iter().chain([&from_anchor]).flat_map(DAffine3::to_cols_array);
                 let key = hash_with_numbers(rest_mesh.serial, matrices.chain(part.weights.iter().copied()));
-                let pose = || rest_mesh.posed(gl, primitive.posed(&from_anchor, &joints, &part.weights));
+                let pose = || rest_mesh.posed(gl, primitive, &from_anchor, &joints, &part.weights);
                 (
                     self.uploads.posed_mesh(key, pose),
                     DAffine3::from_translation(anchor.translation),

@@ -1,6 +1,6 @@
 //! Lights placed in the world, and the choice of those that one view is drawn with.
 //!
-//! A view has one *key sun*, which gets the best shadows. The shaders call every other light a *lamp*, a second sun too.
+//! A view has one *key sun*, which gets the best shadows. Every other light is a *lamp*, even a second sun.
 
 use glam::DVec3;
 

@@ -1,4 +1,4 @@
-//! Gives the surface shader one view's lighting: the lights, their shadows, the ambient light, the fog and the exposure.
+//! Gives the surface shader one view's lighting: its lights, shadows, ambient light, fog and exposure.
 
 use glam::{DVec3, DVec4};
 

@@ -28,9 +28,6 @@ const SLOTS: [MapSlot; MAP_COUNT] = [
     MapSlot { option: "OCCLUSION_MAP", sampler: "occlusion_map", transform: "occlusion_uv" },
 ];
 pub const MAP_COUNT: usize = 5;
-const COLOR: usize = 0;
-const EMISSION: usize = 1;
-const METAL: usize = 2;
 
 /// The values of a map's shader option.
 enum MapKind {
@@ -59,7 +56,7 @@ impl GpuMaterial {
         for (slot, map) in source.maps.iter().enumerate() {
             let Some(map) = map else { continue };
             let texture = match slot {
-                COLOR | EMISSION => uploads.srgb_texture(gl, &map.image)?,
+                Material::COLOR_MAP | Material::EMISSION_MAP => uploads.srgb_texture(gl, &map.image)?,
                 _ => uploads.texture(gl, &map.image)?,
             };
             textures[slot] = Some(texture);
@@ -72,23 +69,25 @@ impl GpuMaterial {
     }
 
     pub fn is_glossy(&self) -> bool {
-        self.source.metallic > 0.0 || self.source.roughness < MATTE_ROUGHNESS || self.textures[METAL].is_some()
+        self.source.metallic > 0.0
+            || self.source.roughness < MATTE_ROUGHNESS
+            || self.textures[Material::METALLIC_ROUGHNESS_MAP].is_some()
     }
 
     pub fn color_texture(&self) -> Option<&Texture> {
-        self.textures[COLOR].as_deref()
+        self.textures[Material::COLOR_MAP].as_deref()
     }
 
     /// The shader's option for each map. An unlit surface uses only its colour map, and a draft adds only emission.
     pub fn map_options(&self, is_lit: bool, is_final: bool) -> [ShaderOption; MAP_COUNT] {
         std::array::from_fn(|slot| {
             let is_used = match slot {
-                COLOR => true,
-                EMISSION => is_lit,
+                Material::COLOR_MAP => true,
+                Material::EMISSION_MAP => is_lit,
                 _ => is_lit && is_final,
             };
             let kind = match &self.textures[slot] {
-                _ if slot == COLOR && self.render_texture.is_some() => MapKind::Bytes,
+                _ if slot == Material::COLOR_MAP && self.render_texture.is_some() => MapKind::Bytes,
                 Some(texture) if is_used && texture.is_linear => MapKind::Linear,
                 Some(_) if is_used => MapKind::Bytes,
                 _ => MapKind::Absent,
@@ -112,8 +111,8 @@ impl GpuMaterial {
 
 /// Binds a texture that a view has drawn as the colour map.
 pub fn bind_render_texture(shader: &Shader, texture: &Texture) {
-    let names = &SLOTS[COLOR];
-    shader.bind_texture(names.sampler, COLOR as u32, texture);
+    let names = &SLOTS[Material::COLOR_MAP];
+    shader.bind_texture(names.sampler, Material::COLOR_MAP as u32, texture);
     texture.set_sampling([Wrap::Clamp; 2], false);
     // Such a texture starts with its bottom row, so it is flipped.
     shader.set(names.transform, DMat3::from_cols(DVec3::X, DVec3::NEG_Y, DVec3::Y));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::{DAffine3, DVec3, Vec3, Vec4};
+use glam::{DAffine3, Vec3, Vec4};
 use three_d::core::{BufferDataType, Context, ElementBuffer, InstanceBuffer, Program, RenderStates, VertexBuffer};
 
 use super::gl::{HasContext, PixelRect, Shader, next_serial, raw};
@@ -55,10 +55,19 @@ impl GpuMesh {
         }
     }
 
-    /// The same mesh, with another position and normal for each vertex.
-    pub fn posed(&self, gl: &Context, vertices: impl Iterator<Item = (DVec3, DVec3)>) -> GpuMesh {
+    /// This mesh, morphed by `weights` and then moved: by its joints if it has any, or else by `transform`.
+    /// `source` is the primitive that it was made from.
+    pub fn posed(
+        &self,
+        gl: &Context,
+        source: &Primitive,
+        transform: &DAffine3,
+        joints: &[DAffine3],
+        weights: &[f64],
+    ) -> GpuMesh {
+        let vertices = source.posed_vertices(transform, joints, weights);
         let (positions, normals): (Vec<Vec3>, Vec<Vec3>) =
-            vertices.map(|(position, normal)| (position.as_vec3(), normal.as_vec3())).unzip();
+            vertices.map(|vertex| (vertex.position.as_vec3(), vertex.normal.as_vec3())).unzip();
         GpuMesh {
             serial: next_serial(),
             bounds: Bounds::around(positions.iter().map(|position| position.as_dvec3())),

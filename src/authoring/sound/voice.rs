@@ -7,7 +7,7 @@ use std::path::Path;
 use super::espeak::{self, Voice};
 use crate::engine::assets::{Assets, SCRATCH_LIST, Scratch};
 use crate::engine::error::Result;
-use crate::engine::files::{Draft, cannot_write};
+use crate::engine::files::{Checksum, Draft, cannot_write};
 
 /// A line of dialogue for espeak-ng to speak.
 pub struct Speech<'a> {
@@ -74,7 +74,7 @@ impl Speech<'_> {
             actor: self.actor.into(),
             text: self.text.into(),
             voice: self.voice.map(Into::into),
-            checksum: Scratch::checksum_of(bytes),
+            checksum: Checksum::of(bytes).to_string(),
         };
         let path = assets.files().resolve(SCRATCH_LIST);
         let line = serde_json::to_string(&entry).map_err(|cause| cannot_write(&path, cause))?;

@@ -9,7 +9,7 @@ pub struct Exposure {
     /// Seconds.
     pub shutter: f64,
     pub iso: f64,
-    /// Whether the three settings leave the brightness alone, so that the aperture can be used for depth of field alone.
+    /// Whether brightness ignores the three settings, so that the aperture can be used just for depth of field.
     pub locked: bool,
 }
 

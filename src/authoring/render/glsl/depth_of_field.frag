@@ -46,7 +46,7 @@ vec4 halved_at(vec2 pixels) {
 }
 
 #if PASS == 0
-// The nearest of the four pixels decides the blur, so that no colour of a sharp edge is taken for background and smeared.
+// The nearest of the four pixels decides the blur, so that a sharp edge is not taken for background and smeared.
 void main() {
     vec2 diagonal = 0.25 * vec2(dFdx(uv.x), dFdy(uv.y));
     vec2 other_diagonal = vec2(diagonal.x, -diagonal.y);

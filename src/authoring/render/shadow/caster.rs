@@ -27,7 +27,8 @@ pub struct Caster<'a> {
 }
 
 impl<'a> Caster<'a> {
-    /// Glass casts no shadow. Nor does what is unlit, such as a bulb round its lamp, or what shows only through a stencil.
+    /// Glass casts no shadow. Nor does an unlit surface, such as a bulb round its lamp, or one that shows only
+    /// through a stencil.
     fn of(instance: &'a Instance, material: &'a GpuMaterial) -> Option<Caster<'a>> {
         let cutoff = match material.source.alpha {
             Alpha::Opaque => None,
@@ -57,7 +58,7 @@ pub fn collect(list: &DrawList, layers: u32) -> Vec<Caster<'_>> {
     instances.filter_map(|instance| Caster::of(instance, list.material_of(instance))).collect()
 }
 
-/// Leaves out level ground with nothing under it. It would shade nothing, and stretch the sun's maps over all its width.
+/// Leaves out level ground with nothing under it. It would shade nothing, and stretch the sun's maps over its width.
 pub fn without_ground<'a>(
     casters: &[Caster<'a>],
     list: &DrawList,

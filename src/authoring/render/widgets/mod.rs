@@ -76,7 +76,7 @@ fn update_scroll(ui: &Ui, top: &TopLevel) -> f32 {
     })
 }
 
-/// Paints a panel's background, title and scrollbar. Returns the painter for its controls, which clips them to its body.
+/// Paints a panel's background, title and scrollbar. Returns a painter that clips its controls to its body.
 /// For a widget in no panel there is nothing to paint or to clip.
 fn paint_panel(painter: &Painter, top: &TopLevel, scroll: f32) -> Painter {
     if !top.is_panel() {
