@@ -105,7 +105,8 @@ impl<'a> MaterialReader<'a> {
         let name: &str =
             if texture.relative_filename.is_empty() { &texture.filename } else { &texture.relative_filename };
         if texture.content.is_empty() {
-            // An artist's path may well be on their studio's share, which is refused. Its last part is then tried alone.
+            // An artist's path may well be on their studio's share, which is refused. Its last part is then tried
+            // alone.
             return self.textures.load(self.file, name).or_else(|_| self.textures.load(self.file, file_name_of(name)));
         }
         let embedded = Image::decode(name, &texture.content).map(Rc::new).map_err(|cause| Error::file(name, cause));

@@ -1,7 +1,7 @@
 //! Tells an object's own Blender action from the other actions that Blender exports for it.
 //!
-//! By default Blender writes a take named `OBJECT|ACTION` for every action that each animated object could play. The file
-//! does not say which of them the object has in the scene.
+//! By default Blender writes a take named `OBJECT|ACTION` for every action that each animated object could play. The
+//! file does not say which of them the object has in the scene.
 
 use std::collections::BTreeMap;
 

@@ -11,7 +11,8 @@ use super::values::{file_nodes, model_index, number_property};
 use crate::engine::assets::{Channel, Clip, Interpolation, ModelNode, Track};
 use crate::engine::error::Result;
 
-/// A change of visibility that takes more seconds than this is a fade, which shows throughout. A shorter one is a switch.
+/// A change of visibility that takes more seconds than this is a fade, which shows throughout. A shorter one is a
+/// switch.
 const FADE_SECONDS: f32 = 0.1;
 
 /// The channels from [`own_channel`] in one clip, by their nodes.

@@ -1,4 +1,5 @@
-//! The elements of a glTF accessor, such as positions or key times: how they are stored, and how they are held once read.
+//! The elements of a glTF accessor, such as positions or key times: how they are stored, and how they are held once
+//! read.
 
 use gltf::json::accessor::ComponentType;
 use gltf::json::{Accessor, Index};

@@ -19,7 +19,8 @@ const MOST_CACHED: usize = 1000;
 #[derive(Debug, PartialEq)]
 pub enum EarlierId {
     None,
-    /// It had this id and this text, before a typo was fixed. If that was in the speaker's name, the text begins with it.
+    /// It had this id and this text, before a typo was fixed. If that was in the speaker's name, the text begins with
+    /// it.
     Mended {
         id: String,
         text: String,

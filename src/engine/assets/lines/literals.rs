@@ -1,7 +1,8 @@
 //! The strings that are written out in the Lua and JSON files of a script's folder.
 //!
 //! They tell which lines a project has without playing it, so branches that are not taken count, and so do other
-//! scripts that share its voices. A backup of the script is set apart, since it still has each typo that has been fixed.
+//! scripts that share its voices. A backup of the script is set apart, since it still has each typo that has been
+//! fixed.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};

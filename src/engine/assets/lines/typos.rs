@@ -44,7 +44,8 @@ fn is_spelt_alike(first_words: &[String], earlier: &ParsedId) -> bool {
     })
 }
 
-/// Whether the change leaves the line saying the same, as far as its spelling can tell. A change of a number never does.
+/// Whether the change leaves the line saying the same, as far as its spelling can tell. A change of a number never
+/// does.
 pub fn is_typo(old: &str, new: &str) -> bool {
     let letters = |text: &str| text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
     let digits = |text: &str| text.replace(|letter: char| !letter.is_numeric(), "");

@@ -63,8 +63,8 @@ impl Travel {
 }
 
 impl Model {
-    /// The speed that a clip walks at, in the model's units a second: that of its root motion, or else that at which its
-    /// planted foot slides. `up` is the model's own.
+    /// The speed that a clip walks at, in the model's units a second: that of its root motion, or else that at which
+    /// its planted foot slides. `up` is the model's own.
     #[deprecated(note = "RENAME walk_speed")]
     pub fn stride(&self, clip: usize, up: DVec3) -> Option<f64> {
         self.anatomy().walk_speeds[clip].get_or_measure(up, || {

@@ -93,8 +93,8 @@ fn head_weight(primitive: &Primitive, vertex: u32, is_head_joint: &[bool]) -> f3
     total
 }
 
-/// The connected pieces of a surface, as a union-find of its points. Exporters split vertices at every seam, so those in
-/// one place count as one point.
+/// The connected pieces of a surface, as a union-find of its points. Exporters split vertices at every seam, so those
+/// in one place count as one point.
 #[derive(Default)]
 struct Pieces {
     /// The index of each point, by the bits of its position.

@@ -18,9 +18,11 @@ pub struct Converter<'a> {
     map: BoneMap<'a>,
     /// The target's size over the source's. For figures, that is by their legs.
     size_ratio: f64,
-    /// Whether bones' rotations are copied as they stand. Otherwise each is taken as a turn from the source's pose at rest.
+    /// Whether bones' rotations are copied as they stand. Otherwise each is taken as a turn from the source's pose at
+    /// rest.
     copies_rotations: bool,
-    /// The target's hips, if the two models rest differently. They then go where the source's go, and not merely as far.
+    /// The target's hips, if the two models rest differently. They then go where the source's go, and not merely as
+    /// far.
     hips: Option<usize>,
     /// Present if both stand on legs, and their rigs differ.
     figures: Option<FigureMatch>,

@@ -9,8 +9,8 @@ const ID3V1_BYTES: u64 = 128;
 /// The bytes of an APE tag's footer, and of its header if it has one.
 const APE_FOOTER_BYTES: u64 = 32;
 
-/// A file less any APE and ID3v1 tags at its end. symphonia 0.6 takes a picture in one for MP3 frames, and drops the FLAC
-/// frame before one.
+/// A file less any APE and ID3v1 tags at its end. symphonia 0.6 takes a picture in one for MP3 frames, and drops the
+/// FLAC frame before one.
 pub fn without_end_tags(mut file: Box<dyn MediaSource>) -> io::Result<Excerpt> {
     let mut end = file.byte_len().unwrap_or(0);
     if bytes_before(&mut *file, end, ID3V1_BYTES)?.starts_with(b"TAG") {

@@ -98,7 +98,8 @@ impl Packets {
         }
     }
 
-    /// Asks the container to go to `earlier`, and reads on to just after `wanted`. Returns whether it came to that packet.
+    /// Asks the container to go to `earlier`, and reads on to just after `wanted`. Returns whether it came to that
+    /// packet.
     pub fn seek_past(&mut self, earlier: SeekPoint, wanted: SeekPoint) -> bool {
         let to = SeekTo::Timestamp { ts: earlier.timestamp, track_id: self.track.id };
         if self.format.seek(SeekMode::Accurate, to).is_err() {

@@ -54,7 +54,8 @@ fn track_frames(track: &Track, rate: u32) -> Option<u64> {
     (frames > 0).then_some(frames)
 }
 
-/// Apple's encoders write a tag in place of an edit list: a zero, the delay, the padding and the length, in hexadecimal.
+/// Apple's encoders write a tag in place of an edit list: a zero, the delay, the padding and the length, in
+/// hexadecimal.
 fn part_in_itunes_tag(format: &mut dyn FormatReader) -> Option<Part> {
     let metadata = format.metadata();
     let tag = metadata.current()?.media.tags.iter().find(|tag| tag.raw.key.ends_with("iTunSMPB"))?;
@@ -139,7 +140,8 @@ fn open_versioned(file: &mut dyn MediaSource, contents: &Range<u64>) -> io::Resu
     Ok(if version == 1 { 8 } else { 4 })
 }
 
-/// The number that follows a header's two dates: the track's id in `tkhd`, and the ticks in a second in `mvhd` and `mdhd`.
+/// The number that follows a header's two dates: the track's id in `tkhd`, and the ticks in a second in `mvhd` and
+/// `mdhd`.
 fn number_after_dates(file: &mut dyn MediaSource, within: Range<u64>, path: &[&[u8; 4]]) -> io::Result<u64> {
     let header = find_box(file, within, path)?.ok_or_else(|| io::Error::other("a header of the MP4 is missing"))?;
     let time_bytes = open_versioned(file, &header)?;
