@@ -4,7 +4,7 @@
 //! had under its earlier id, and the user is told.
 
 use crate::engine::actions::{Line, SoundPlay};
-use crate::engine::assets::{Assets, EarlierId, stranded_voice};
+use crate::engine::assets::{Assets, EarlierId, VoiceFile, stranded_voice};
 use crate::engine::error::Result;
 use crate::engine::mail::Mail;
 use crate::engine::scene::Scene;
@@ -32,7 +32,7 @@ impl<'a> LineLookup<'a> {
     }
 
     fn voice_with_id(&self, id: &str) -> Result<Option<SoundPlay>> {
-        let Some((file, sound)) = self.assets.voice(id)? else { return Ok(None) };
+        let Some(VoiceFile { file, sound }) = self.assets.voice_file(id)? else { return Ok(None) };
         Ok(Some(SoundPlay::new(file.into(), sound)))
     }
 

@@ -135,12 +135,6 @@ impl Chan {
         }
     }
 
-    #[deprecated(note = "USE chan.sample(time, order), which has the fields position, rotation and fov")]
-    pub fn at(&self, time: f64, order: RotationOrder) -> (DVec3, DQuat, Option<f64>) {
-        let sample = self.sample(time, order);
-        (sample.position, sample.rotation, sample.fov)
-    }
-
     /// Whether there is a cut between two times.
     #[deprecated(note = "RENAME cuts_between")]
     pub fn cuts(&self, from: f64, to: f64) -> bool {

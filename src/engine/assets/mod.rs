@@ -27,11 +27,11 @@ use std::sync::Arc;
 
 use crate::engine::error::{Error, Result};
 use crate::engine::work::WorkCounter;
-pub use chan::{Chan, RotationOrder};
+pub use chan::{Chan, ChanSample, RotationOrder};
 pub use embedded::{Embedded, embedded_folder, embedded_text};
 pub use font::{Font, font_covers};
 pub use image::{Image, Pixels};
-pub use lines::{EarlierId, SCRATCH_LIST, Scratch, default_id, stranded_voice};
+pub use lines::{EarlierId, SCRATCH_LIST, Scratch, VoiceFile, default_id, stranded_voice};
 pub use model::*;
 pub use sound::{Reader, Sound};
 pub use source::{Files, Folder, Memory, Stamp};

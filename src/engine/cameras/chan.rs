@@ -1,5 +1,6 @@
 //! Moves a camera as its .chan file says.
 
+use crate::engine::assets::ChanSample;
 use crate::engine::clock::Clock;
 use crate::engine::lens::{FovAxis, Zoom};
 use crate::engine::math::portable;
@@ -11,7 +12,7 @@ pub fn play_chan(scene: &mut Scene, clock: &Clock, id: NodeId, aspect: impl FnOn
     let Some(Camera { player: Some(player), fps, .. }) = scene.camera(id) else { return };
     let last_frame = clock.before().seconds() * fps;
     let frame = clock.now().seconds() * fps;
-    let (position, rotation, fov) = player.chan.at(frame, player.order);
+    let ChanSample { position, rotation, fov } = player.chan.sample(frame, player.order);
     let has_cut = player.chan.cuts(last_frame, frame);
     let aspect = aspect(scene);
 

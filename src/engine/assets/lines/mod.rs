@@ -60,11 +60,6 @@ impl Assets {
         Ok(found)
     }
 
-    #[deprecated(note = "USE voice_file(id), whose result has the fields file and sound")]
-    pub fn voice(&self, id: &str) -> Result<Option<(String, Arc<Sound>)>> {
-        Ok(self.voice_file(id)?.map(|voice| (voice.file, voice.sound)))
-    }
-
     /// The ids that `voices/` has a file for.
     pub fn voice_ids(&self) -> &BTreeSet<String> {
         self.cache.lines.voice_ids.get_or_init(|| {

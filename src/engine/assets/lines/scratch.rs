@@ -24,13 +24,6 @@ pub struct Scratch {
     pub checksum: String,
 }
 
-impl Scratch {
-    #[deprecated(note = "USE crate::engine::files::Checksum::of(bytes).to_string()")]
-    pub fn checksum_of(bytes: &[u8]) -> String {
-        Checksum::of(bytes).to_string()
-    }
-}
-
 impl Assets {
     /// The list's entries for a file, oldest first.
     pub fn scratch_entries(&self, file: &str) -> &[Scratch] {

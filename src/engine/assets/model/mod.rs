@@ -27,7 +27,7 @@ pub use locomotion::Travel;
 pub use material::{Alpha, Map, Material, Wrap};
 pub use names::ClipRole;
 pub(super) use names::without_namespace;
-pub use primitive::{Influence, Morph, PosedVertex, Primitive, Topology};
+pub use primitive::{Influence, Morph, Primitive, Topology};
 pub use sphere_tree::{PosedMesh, Posture, Sphere};
 
 #[derive(Debug, Default)]

@@ -152,16 +152,6 @@ impl Primitive {
             .map(move |vertex| self.posed_vertex(vertex, transform, &normal_matrix, joints, weights))
     }
 
-    #[deprecated(note = "USE posed_vertices, whose items have the fields position and normal")]
-    pub fn posed<'a>(
-        &'a self,
-        transform: &'a DAffine3,
-        joints: &'a [DAffine3],
-        weights: &'a [f64],
-    ) -> impl Iterator<Item = (DVec3, DVec3)> + 'a {
-        self.posed_vertices(transform, joints, weights).map(|vertex| (vertex.position, vertex.normal))
-    }
-
     /// The position of one of [`Primitive::posed_vertices`].
     pub fn posed_position(&self, vertex: u32, pose: &Posture, weights: &[f64]) -> DVec3 {
         self.posed_vertex(vertex as usize, &pose.place, &DMat3::ZERO, &pose.joints, weights).position

@@ -174,25 +174,6 @@ impl SphereTree {
         self.roots.iter().map(|root| self.posed_sphere(*root, pose, morph_displacement)).collect()
     }
 
-    #[deprecated(note = "USE root_spheres, which gives Vec<Sphere> with the fields centre and radius")]
-    pub fn outline(&self, pose: &Posture, morph_displacement: f64) -> Vec<(DVec3, f64)> {
-        self.root_spheres(pose, morph_displacement).iter().map(|sphere| (sphere.centre, sphere.radius)).collect()
-    }
-
-    #[deprecated(
-        note = "USE visit_triangles(&PosedMesh { pose, morph_displacement, root_spheres }, limit, entry, visit)"
-    )]
-    pub fn search(
-        &self,
-        (pose, morph_displacement, spheres): (&Posture, f64, &[(DVec3, f64)]),
-        entry: impl Fn(DVec3, f64) -> Option<f64>,
-        (limit, visit): (f64, impl FnMut([u32; 3]) -> f64),
-    ) {
-        let root_spheres: Vec<Sphere> = spheres.iter().map(|&(centre, radius)| Sphere { centre, radius }).collect();
-        let mesh = PosedMesh { pose, morph_displacement, root_spheres: &root_spheres };
-        self.visit_triangles(&mesh, limit, |sphere| entry(sphere.centre, sphere.radius), visit);
-    }
-
     /// Visits the triangles that a cast may meet within the distance `limit`, the nearer ones first.
     ///
     /// `entry` says how far along its way the cast enters a sphere, if it does. `visit` returns the new limit.
