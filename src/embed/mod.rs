@@ -196,7 +196,7 @@ impl Director {
 
     /// The subtitle that is showing.
     pub fn subtitle(&self) -> Option<String> {
-        self.world().frame(self.stepper.time_before_tick()).overlays.subtitle.map(|(text, _)| text.to_string())
+        self.world().frame(self.stepper.time_before_tick()).overlays.subtitle.map(|caption| caption.text.to_string())
     }
 
     /// Loads the files as they now are, keeping the clock and all that was not edited. On an error nothing changes.

@@ -16,7 +16,7 @@ use crate::engine::assets::{Image, LightKind, Map, Material, Pixels, Primitive};
 use crate::engine::lens::CameraState;
 use crate::engine::math::{Bounds, Frustum};
 use crate::engine::scene::{Environment, Picture, Scene, Shape, Sky};
-use crate::engine::screen::{Canvas, Frame, FrameView};
+use crate::engine::screen::{Canvas, Dissolve, Frame, FrameView};
 use crate::engine::value::NodeId;
 
 /// Points that are hashed on each segment of a path.
@@ -89,7 +89,7 @@ impl Fingerprints {
 
         digest.add_camera(state);
         cameras.push(Visibility::of(state));
-        if let Some((outgoing, weight)) = dissolve {
+        if let Some(Dissolve { outgoing, weight }) = dissolve {
             digest.add_debug(weight);
             digest.add_camera(outgoing);
             cameras.push(Visibility::of(outgoing));

@@ -20,7 +20,7 @@ use super::tone_mapping::ToneMapping;
 use super::uploads::Uploads;
 use crate::engine::error::Result;
 use crate::engine::scene::{Picture, Scene};
-use crate::engine::screen::{Canvas, Clear, FrameView};
+use crate::engine::screen::{Canvas, Clear, Dissolve, FrameView};
 
 const DISSOLVE_SHADER: ShaderSource =
     ShaderSource { name: "dissolve", vertex: FULLSCREEN_VERTEX, fragment: &[include_str!("glsl/dissolve.frag")] };
@@ -80,7 +80,7 @@ impl ViewPass<'_> {
         let canvas = &view.canvas;
         let Some(viewport) = Viewport::new(canvas.rect, target.size()) else { return Ok(()) };
         let camera = ViewCamera::new(&view.state, viewport);
-        let Some((outgoing_state, weight)) = &view.dissolve else {
+        let Some(Dissolve { outgoing: outgoing_state, weight }) = &view.dissolve else {
             return self.draw_camera(canvas, &camera, target);
         };
 

@@ -104,8 +104,8 @@ impl FrameLog {
         if frame.overlays.fade.0.w > 0.0 {
             self.add_effect(number, "Fade".into());
         }
-        if let Some((text, _)) = &frame.overlays.title {
-            self.add_effect(number, format!("Title: {text}"));
+        if let Some(title) = &frame.overlays.title {
+            self.add_effect(number, format!("Title: {}", title.text));
         }
     }
 

@@ -57,7 +57,7 @@ impl Reply {
             time: info.seconds,
             reloads: info.reloads,
             sequence: to_string(&frame.sequence),
-            subtitle: frame.overlays.subtitle.as_ref().map(|(text, _)| text.to_string()),
+            subtitle: frame.overlays.subtitle.as_ref().map(|caption| caption.text.to_string()),
             views: frame.views.iter().map(|view| view_of(view, since.has_jumped(view.id))).collect(),
             nodes: nodes.iter().map(|name| (name.clone(), watched_node(&frame, name))).collect(),
             overlays: overlays_of(&frame),
@@ -86,7 +86,7 @@ fn view_of(view: &FrameView, has_jumped: bool) -> View {
     View {
         name: view.name.to_string(),
         camera: to_string(&view.camera),
-        blend: view.blend.as_ref().map(|(from, weight)| Blend { from: to_string(from), weight: *weight }),
+        blend: view.blend.as_ref().map(|blend| Blend { from: to_string(&blend.from), weight: blend.weight }),
         pose: pose_of(view.state.position, view.state.rotation),
         fov: optics.fov(),
         projection: optics.matrix().to_cols_array_2d().map(without_minus_zero),
@@ -115,7 +115,7 @@ fn overlays_of(frame: &Frame) -> Overlays {
     Overlays {
         fade: without_minus_zero(overlays.fade.0),
         letterbox: has_bars.then(|| (ratio * LETTERBOX_ROUNDING).round() / LETTERBOX_ROUNDING),
-        title: overlays.title.as_ref().map(|(text, _)| text.to_string()),
+        title: overlays.title.as_ref().map(|caption| caption.text.to_string()),
     }
 }
 

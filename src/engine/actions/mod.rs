@@ -187,6 +187,7 @@ impl Actions {
     }
 
     /// Makes the present actions the ones that a node's `reset` goes back to.
+    #[deprecated(note = "RENAME record_initial")]
     pub fn settle(&mut self) {
         self.initial = Rc::new(self.all.clone());
     }

@@ -17,8 +17,8 @@ pub struct Sequence {
     /// What has been asked for. It is done when sequences next run.
     pub request: Option<Request>,
     pub wants_skip: bool,
-    /// The last sequence to end, and the exact moment.
-    pub ended: Option<(Text, Time)>,
+    /// The last sequence to end.
+    ended: Option<Ended>,
     /// The markers passed in this tick.
     pub markers: Vec<Text>,
     /// The lines of dialogue begun in this tick.
@@ -44,6 +44,19 @@ pub struct Playing {
     fade: Color,
     bars: Bars,
     time_scale: f64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Ended {
+    pub name: Text,
+    pub moment: Time,
+}
+
+impl Sequence {
+    /// The sequence that has ended in the present tick, if any.
+    pub fn just_ended(&self, clock: &Clock) -> Option<&Ended> {
+        self.ended.as_ref().filter(|ended| clock.has_just_passed(ended.moment))
+    }
 }
 
 impl Playing {
@@ -117,7 +130,7 @@ impl Actions {
         for action in self.all.values_mut() {
             action.in_sequence = false;
         }
-        self.sequence.ended = Some((name.clone(), moment));
+        self.sequence.ended = Some(Ended { name: name.clone(), moment });
         Some(name)
     }
 }

@@ -32,8 +32,8 @@ pub struct Input {
     pub pointer: DVec2,
     /// Notches that the wheel has turned in this tick.
     pub scroll: f64,
-    /// What the user has done to widgets in this tick: each one's key, with nil for a click or else its new value.
-    pub widgets: Vec<(Text, Value)>,
+    /// What the user has done to widgets in this tick.
+    pub widgets: Vec<WidgetEvent>,
     pub pads: [Gamepad; PLAYERS],
     /// What `game.get` reads. It is shared, since each checkpoint copies it.
     pub game: Rc<BTreeMap<Text, Value>>,
@@ -41,6 +41,14 @@ pub struct Input {
     pub grab: bool,
     /// Set while the rig of a camera that is not live runs. That rig sees every control at rest.
     pub muted: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct WidgetEvent {
+    /// The widget's key, or its label.
+    pub key: Text,
+    /// Nil for a click, or else the widget's new value.
+    pub value: Value,
 }
 
 impl Default for Input {

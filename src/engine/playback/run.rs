@@ -139,8 +139,8 @@ impl Run {
     /// If a sequence ended in the present step, the moment of that, counted as [`Run::time`] is.
     pub fn sequence_end(&self) -> Option<Time> {
         let world = self.world();
-        let (_, end) = world.actions.sequence.ended.as_ref()?;
-        world.clock.has_just_passed(*end).then(|| self.time() - (world.clock.now() - *end))
+        let ended = world.actions.sequence.just_ended(&world.clock)?;
+        Some(self.time() - (world.clock.now() - ended.moment))
     }
 
     /// Whether the playing sequence waits on a function, with no input still to come.

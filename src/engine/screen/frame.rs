@@ -14,7 +14,7 @@ use crate::engine::value::{Color, Text, TextureId, ViewId, choice};
 #[derive(Debug, Clone)]
 pub struct Frame<'a> {
     pub scene: &'a Scene,
-    /// Where the picture lies between the last tick (0) and the present one (1), for [`Scene::placed_between`].
+    /// Where the picture lies between the last tick (0) and the present one (1), for [`Scene::place_between`].
     pub share: f64,
     /// In pixels.
     pub size: UVec2,
@@ -42,17 +42,33 @@ pub struct FrameView {
     pub name: Text,
     /// The name of the live camera.
     pub camera: Option<Text>,
-    /// The camera that a blend or a dissolve is leaving, and how far it has come.
-    pub blend: Option<(Option<Text>, f64)>,
+    /// Set during a blend or a dissolve.
+    pub blend: Option<BlendProgress>,
     /// A view with no camera has a default one that sees no layer.
     pub state: CameraState,
-    /// In a dissolve, the outgoing picture, and the share of the result that `state` gives.
-    pub dissolve: Option<(CameraState, f64)>,
+    pub dissolve: Option<Dissolve>,
     /// In a sequence, the shot's id.
     pub shot: Option<Text>,
     /// The millimetres of the live camera's sensor that the picture's height covers.
     pub sensor_height: f64,
     pub canvas: Canvas,
+}
+
+/// How far a view has come from one camera to the live one.
+#[derive(Debug, Clone, PartialEq)]
+pub struct BlendProgress {
+    /// The name of the camera that the view is leaving.
+    pub from: Option<Text>,
+    /// The live camera's weight.
+    pub weight: f64,
+}
+
+/// The second picture of a view that is in a dissolve.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Dissolve {
+    pub outgoing: CameraState,
+    /// The share of the result that the incoming picture gives.
+    pub weight: f64,
 }
 
 impl FrameView {
@@ -118,9 +134,15 @@ pub struct FrameOverlays {
     pub fade: Color,
     /// The share of the picture's width and height that the letterbox leaves.
     pub safe: DVec2,
-    /// Each with its opacity.
-    pub subtitle: Option<(Text, f64)>,
-    pub title: Option<(Text, f64)>,
+    pub subtitle: Option<OverlayText>,
+    pub title: Option<OverlayText>,
+}
+
+/// A subtitle or a title.
+#[derive(Debug, Clone, PartialEq)]
+pub struct OverlayText {
+    pub text: Text,
+    pub opacity: f64,
 }
 
 /// A mark drawn over the main view. Its points are in the world, but for those of a guide.

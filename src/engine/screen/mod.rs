@@ -13,7 +13,7 @@ use crate::engine::assets::Font;
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
 use crate::engine::value::{Kind, Range, Text, TextureId, Value};
-pub use frame::{Canvas, Clear, Frame, FrameOverlays, FrameView, Gizmo, Texture};
+pub use frame::{BlendProgress, Canvas, Clear, Dissolve, Frame, FrameOverlays, FrameView, Gizmo, OverlayText, Texture};
 pub use gui::{Anchor, Control, Widget};
 pub use overlays::{Bars, CaptionKind, Overlay, Overlays};
 pub use subtitles::Subtitle;

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec4};
 
-use super::frame::FrameOverlays;
+use super::frame::{FrameOverlays, OverlayText};
 use super::subtitles::{Dialogue, Subtitle};
 use crate::engine::math::{Time, smoothstep};
 use crate::engine::value::{Color, Text};
@@ -17,8 +17,8 @@ pub struct Overlays {
     /// Its alpha is the fade's opacity.
     pub fade: Color,
     pub bars: Bars,
-    /// Indexed by [`CaptionKind`]. Each has its opacity.
-    captions: [Option<(Text, f64)>; 2],
+    /// Indexed by [`CaptionKind`].
+    captions: [Option<OverlayText>; 2],
     /// While it has lines, they show in place of the plain subtitle.
     pub dialogue: Dialogue,
     /// The overlays as the last tick left them.
@@ -75,14 +75,14 @@ impl Default for Overlays {
 }
 
 impl Overlays {
-    pub(super) fn caption(&self, kind: CaptionKind) -> Option<&(Text, f64)> {
+    pub(super) fn caption(&self, kind: CaptionKind) -> Option<&OverlayText> {
         self.captions[kind as usize].as_ref()
     }
 
     /// The text at the bottom of the picture.
-    pub(super) fn shown_subtitle(&self) -> Option<(Text, f64)> {
+    pub(super) fn shown_subtitle(&self) -> Option<OverlayText> {
         match self.dialogue.text() {
-            Some(text) => Some((text, 1.0)),
+            Some(text) => Some(OverlayText { text, opacity: 1.0 }),
             None => self.caption(CaptionKind::Subtitle).cloned(),
         }
     }
@@ -91,7 +91,7 @@ impl Overlays {
     pub fn subtitles(&self) -> impl Iterator<Item = Subtitle> {
         let lines = self.dialogue.lines();
         let plain = match self.caption(CaptionKind::Subtitle) {
-            Some((text, _)) if lines.is_empty() => Some(Subtitle { text: text.clone(), speaker: None }),
+            Some(OverlayText { text, .. }) if lines.is_empty() => Some(Subtitle { text: text.clone(), speaker: None }),
             _ => None,
         };
         lines.iter().cloned().chain(plain)
@@ -167,7 +167,8 @@ impl Overlay {
             Overlay::Fade { from, to } => overlays.fade = Color(from.0.lerp(to.0, weight)),
             Overlay::Letterbox(bars) => overlays.bars = Bars { weight, ..*bars },
             Overlay::Caption(kind, text) if elapsed < length => {
-                overlays.captions[*kind as usize] = Some((text.clone(), kind.opacity(elapsed, length)));
+                let caption = OverlayText { text: text.clone(), opacity: kind.opacity(elapsed, length) };
+                overlays.captions[*kind as usize] = Some(caption);
             }
             Overlay::Caption(kind, _) => overlays.captions[*kind as usize] = None,
         }

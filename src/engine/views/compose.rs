@@ -8,6 +8,7 @@ use crate::engine::lens::{self, CameraState, Lens};
 use crate::engine::mail::Announcement;
 use crate::engine::math::{Bounds, damping, portable, rotation};
 use crate::engine::scene::Filter;
+use crate::engine::screen::{BlendProgress, Dissolve};
 use crate::engine::value::{NodeId, ViewId};
 
 /// The `near` of a blend while it passes close by a solid, in metres.
@@ -121,12 +122,12 @@ impl Views {
                 let share = layer.stalled_at.or(action.map(|action| action.share())).unwrap_or(1.0);
                 let weight = layer.transition.ease.at(share);
                 if layer.transition.dissolve {
-                    picture.dissolve = Some((below.state, weight.clamp(0.0, 1.0)));
+                    picture.dissolve = Some(Dissolve { outgoing: below.state, weight: weight.clamp(0.0, 1.0) });
                 } else {
                     picture.state = blend(inputs, &below.state, &picture.state, weight, layer, &cameras);
                     picture.dissolve = below.dissolve;
                 }
-                picture.blend = Some((below.camera, weight));
+                picture.blend = Some(BlendProgress { from: below.camera, weight });
             }
             if is_blending && !layer.is_coasting {
                 remember_motion(layer, &picture.state);

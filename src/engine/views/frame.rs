@@ -23,8 +23,8 @@ impl Views {
         let ViewInputs { scene, clock, actions, screen, .. } = inputs;
         let moment = clock.now() - early;
         // What comes after a sequence never shows in the sequence's own last frame.
-        let ending_sequence = match &actions.sequence.ended {
-            Some((name, end)) if moment < *end && clock.has_just_passed(*end) && clock.tick > 0 => Some(name),
+        let ending_sequence = match actions.sequence.just_ended(clock) {
+            Some(ended) if moment < ended.moment && clock.tick > 0 => Some(&ended.name),
             _ => None,
         };
         let share = if ending_sequence.is_some() { 0.0 } else { 1.0 - early.share_of(clock.now() - clock.before()) };

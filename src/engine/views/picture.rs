@@ -2,6 +2,7 @@
 
 use crate::engine::lens::CameraState;
 use crate::engine::math::lerp;
+use crate::engine::screen::{BlendProgress, Dissolve};
 use crate::engine::value::Text;
 
 /// The most that a camera in ordinary motion changes in a tick: its position as a share of its subject's distance, its
@@ -16,11 +17,9 @@ const ASSUMED_DEPTH: f64 = 5.0;
 pub struct ViewPicture {
     /// The live camera's name.
     pub camera: Option<Text>,
-    /// The name of the camera that it is blending from, and the live one's weight.
-    pub blend: Option<(Option<Text>, f64)>,
+    pub blend: Option<BlendProgress>,
     pub state: CameraState,
-    /// The picture that it is dissolving from, and the live one's weight.
-    pub dissolve: Option<(CameraState, f64)>,
+    pub dissolve: Option<Dissolve>,
     /// The shot's id, in a sequence.
     pub shot: Option<Text>,
     pub sensor_height: f64,
@@ -49,14 +48,14 @@ impl ViewPicture {
     /// The picture that lies a `share` of the way to the next tick's.
     pub(super) fn between(&self, next: &ViewPicture, share: f64) -> ViewPicture {
         let mut picture = ViewPicture { state: self.state.lerp(&next.state, share), ..next.clone() };
-        if let (Some((last_state, last_weight)), Some((state, weight))) = (&self.dissolve, &mut picture.dissolve) {
-            *state = last_state.lerp(state, share);
-            *weight = lerp(*last_weight, *weight, share);
+        if let (Some(last), Some(dissolve)) = (&self.dissolve, &mut picture.dissolve) {
+            dissolve.outgoing = last.outgoing.lerp(&dissolve.outgoing, share);
+            dissolve.weight = lerp(last.weight, dissolve.weight, share);
         }
         if self.camera == next.camera
-            && let (Some((_, last_weight)), Some((_, weight))) = (&self.blend, &mut picture.blend)
+            && let (Some(last), Some(blend)) = (&self.blend, &mut picture.blend)
         {
-            *weight = lerp(*last_weight, *weight, share);
+            blend.weight = lerp(last.weight, blend.weight, share);
         }
         picture
     }

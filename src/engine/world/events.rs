@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::World;
 use crate::engine::actions::Request;
 use crate::engine::error::{Error, Result, ensure, invalid};
-use crate::engine::input::{Event, Owner, StandIn, Tick};
+use crate::engine::input::{Event, Owner, StandIn, Tick, WidgetEvent};
 use crate::engine::math::rotation;
 use crate::engine::value::{NodeId, Object, Plain, Text, Value};
 
@@ -23,7 +23,7 @@ impl World {
             Event::Scroll(notches) => self.input.scroll += notches,
             Event::Axis(axis, tilt, player) => self.input.pads[player.index()].tilt(*axis, *tilt),
             Event::Pad(button, down, player) => self.input.pads[player.index()].set(*button, *down),
-            Event::Ui(key, value) => self.input.widgets.push((key.clone(), value.clone())),
+            Event::Ui(key, value) => self.input.widgets.push(WidgetEvent { key: key.clone(), value: value.clone() }),
             Event::Game(name, value) => self.input.set_game_value(name, value)?,
             Event::Size(size) => self.screen.size = *size,
             Event::Set { owner, property, value } => self.assign(self.owner(owner)?, property, value)?,
@@ -80,7 +80,7 @@ impl World {
     /// Tells the user of the GUI events that no widget has taken in this tick.
     #[deprecated(note = "RENAME report_unused_widget_events")]
     pub fn note_unheard_widgets(&mut self) {
-        for (key, _) in self.input.widgets.drain(..) {
+        for WidgetEvent { key, .. } in self.input.widgets.drain(..) {
             let error = Error::unknown("widget", &key, self.screen.gui.keys());
             self.mail.note(format!("an event in the input was passed over: {error}"));
         }

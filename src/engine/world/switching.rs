@@ -115,8 +115,8 @@ impl World {
         let wanted = self.wanted_camera(id);
         // One sequence that leads into another never hands the view back between them.
         let sequence = &self.actions.sequence;
-        let is_between_sequences = matches!(sequence.request, Some(Request::Play(_)))
-            && sequence.ended.as_ref().is_some_and(|(_, end)| self.clock.has_just_passed(*end));
+        let is_between_sequences =
+            matches!(sequence.request, Some(Request::Play(_))) && sequence.just_ended(&self.clock).is_some();
         if view.layers.last().is_some_and(|top| is_between_sequences || (top.camera == wanted && !top.is_coasting)) {
             return Ok(());
         }

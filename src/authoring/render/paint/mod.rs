@@ -18,7 +18,7 @@ use super::options::Extras;
 use super::{theme, widgets};
 use crate::engine::assets::Font;
 use crate::engine::error::Result;
-use crate::engine::screen::{Frame, Gizmo, Widget};
+use crate::engine::screen::{Frame, Gizmo, OverlayText, Widget};
 use crate::engine::value::Color;
 pub use fonts::Fonts;
 use text::Typesetter;
@@ -93,10 +93,10 @@ impl OverlayPainter {
 /// Every text that will be painted, so that fonts can be found for its characters.
 fn all_texts<'a>(frame: &'a Frame, widgets: &'a [Widget], optional: &'a Extras) -> Vec<&'a str> {
     let mut texts = widgets::texts(widgets);
-    if let Some((text, _)) = &frame.overlays.subtitle {
+    if let Some(OverlayText { text, .. }) = &frame.overlays.subtitle {
         texts.push(text);
     }
-    if let Some((text, _)) = &frame.overlays.title {
+    if let Some(OverlayText { text, .. }) = &frame.overlays.title {
         texts.push(text);
     }
     for gizmo in optional.gizmos {

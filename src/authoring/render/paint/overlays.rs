@@ -6,7 +6,7 @@ use egui::{Color32, Mesh, Painter, Pos2, Rect, Shadow, Vec2, pos2, vec2};
 
 use super::text::{TextImage, TextLayout, Typesetter};
 use super::to_color32;
-use crate::engine::screen::FrameOverlays;
+use crate::engine::screen::{FrameOverlays, OverlayText};
 
 /// Font sizes, as shares of the picture's height. A narrow picture counts as only [`MAX_HEIGHT_PER_WIDTH`] high.
 const SUBTITLE_FONT_SIZE: f32 = 0.044;
@@ -48,13 +48,13 @@ pub fn paint(painter: &Painter, typesetter: &mut Typesetter, picture: Rect, over
     painter.add(mesh);
 
     let height = picture.height().min(picture.width() * MAX_HEIGHT_PER_WIDTH);
-    if let Some((text, opacity)) = &overlays.title
+    if let Some(OverlayText { text, opacity }) = &overlays.title
         && !text.trim().is_empty()
     {
         let title = fit_text(typesetter, text, picture.size() * TITLE_ROOM, height * TITLE_FONT_SIZE);
         paint_title(&with_opacity(painter, *opacity), typesetter, title, picture);
     }
-    if let Some((text, opacity)) = &overlays.subtitle
+    if let Some(OverlayText { text, opacity }) = &overlays.subtitle
         && !text.trim().is_empty()
     {
         let subtitle = fit_text(typesetter, text, picture.size() * SUBTITLE_ROOM, height * SUBTITLE_FONT_SIZE);

@@ -142,8 +142,8 @@ impl Interactive {
         let mut widget = new_widget(call, label, &read_options(call, options_index, &[])?)?;
         let mut world = call.world();
         widget.key = world.screen.gui.key(widget.key.clone());
-        let events = world.input.widgets.extract_if(.., |(name, _)| *name == widget.key || *name == widget.label);
-        let event = events.last().map(|(_, value)| value);
+        let events = world.input.widgets.extract_if(.., |event| event.key == widget.key || event.key == widget.label);
+        let event = events.last().map(|event| event.value);
         Ok(Interactive { widget, event })
     }
 

@@ -52,11 +52,6 @@ pub struct ScriptSide<'a> {
 }
 
 impl<'a> Merge<'a> {
-    #[deprecated(note = "USE Merge::run(old, new, running, side)")]
-    pub fn new([old, new, running]: [&'a World; 3], side: &ScriptSide) -> Merge<'a> {
-        Merge::run(old, new, running, side)
-    }
-
     /// Merges the three worlds. What it returns has the result, and can translate the script's values to it.
     pub fn run(old: &'a World, new: &'a World, running: &'a World, side: &ScriptSide) -> Merge<'a> {
         let World {

@@ -139,11 +139,6 @@ impl World {
         self.each_property(object).map(owned).collect()
     }
 
-    #[deprecated(note = "USE properties(object), whose items have .name, .kind and .role")]
-    pub fn listing(&self, object: Object) -> Vec<(Text, Kind, Role)> {
-        self.properties(object).into_iter().map(|info| (info.name, info.kind, info.role)).collect()
-    }
-
     /// The name of the stored value that a property writes.
     pub fn stored_name(&self, object: Object, name: &Text) -> Text {
         match self.find_property(object, name) {
