@@ -1,4 +1,8 @@
-//! The sound device. Only this file names miniaudio, which loads the system's own library as it runs.
+//! Plays the mix on the sound device.
+
+#[cfg_attr(any(windows, target_os = "macos"), path = "cpal.rs")]
+#[cfg_attr(not(any(windows, target_os = "macos")), path = "miniaudio.rs")]
+mod device;
 
 use std::any::Any;
 use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
@@ -26,7 +30,8 @@ impl Speaker {
         // The device must never wait, so a block that is late is played as silence.
         let blocks = std::iter::repeat_with(move || block_receiver.try_recv().unwrap_or([[0.0; 2]; BLOCK]));
         let mut samples = blocks.flatten().flatten();
-        let device = start(move |buffer| buffer.fill_with(|| samples.next().unwrap_or_default()))?;
+        let fill = move |buffer: &mut [f32]| buffer.fill_with(|| samples.next().unwrap_or_default());
+        let device = device::start(BLOCK as u32, fill).ok_or_else(|| invalid!("there is no sound device"))?;
 
         std::thread::Builder::new()
             .name("mixer".into())
@@ -49,28 +54,4 @@ fn mix_until_closed(requests: &Receiver<Order>, blocks: &SyncSender<Block>) {
 /// The last of the requests that are waiting. It is a jump if any of them was.
 fn latest_request(requests: &Receiver<Order>) -> Option<Order> {
     requests.try_iter().reduce(|earlier, later| Order { is_jump: earlier.is_jump || later.is_jump, ..later })
-}
-
-#[cfg(not(all(windows, target_env = "gnu")))]
-fn start(mut play: impl FnMut(&mut [f32]) + Send + 'static) -> Result<Box<dyn Any>> {
-    use maudio::audio::sample_rate::SampleRate;
-    use maudio::backend::Backend;
-    use maudio::context::ContextBuilder;
-    use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
-
-    // miniaudio's own list ends in a device that plays nothing. ALSA prints pages of complaints if there is no card.
-    let alsa = std::path::Path::new("/dev/snd").exists().then_some(Backend::Alsa);
-    let backends = [Backend::Wasapi, Backend::CoreAudio, Backend::PulseAudio, Backend::Sndio].into_iter().chain(alsa);
-    let device = ContextBuilder::new().preferred_backends(backends).build().and_then(|context| {
-        let mut builder = DeviceBuilder::playback().f32();
-        builder.context(&context).playback_channels(2).sample_rate(SampleRate::Sr48000);
-        let mut device = builder.period_size_frames(BLOCK as u32).with_callback(move |_, out| play(out))?;
-        device.device_start().map(|()| device)
-    });
-    Ok(Box::new(device.map_err(|_| invalid!("there is no sound device"))?))
-}
-
-#[cfg(all(windows, target_env = "gnu"))]
-fn start(_: impl FnMut(&mut [f32])) -> Result<Box<dyn Any>> {
-    Err(invalid!("this was built with MinGW, and only a build with MSVC can play sound"))
 }
