@@ -9,9 +9,9 @@ use gltf::json::buffer::View;
 use gltf::json::{Accessor, Index, Root};
 use serde_json::Value as Json;
 
-use super::compressed::decode_meshopt;
 use super::elements::{Elements, Layout};
 use super::lookup::{get, items, valid};
+use super::meshopt::decode_meshopt;
 use crate::engine::assets::Assets;
 use crate::engine::assets::reference::resolve_reference;
 use crate::engine::error::{Result, ensure, invalid};

@@ -9,7 +9,7 @@ use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index, Root};
 use serde_json::Value as Json;
 
-use super::compressed::Draco;
+use super::draco::Draco;
 use super::elements::Elements;
 use super::file::File;
 use super::lookup::{get, items, to_index, valid};

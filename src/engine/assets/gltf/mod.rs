@@ -3,8 +3,8 @@
 //! Only the gltf crate's JSON types are used. Its higher layer panics on damaged files, so every index is checked here.
 
 mod animation;
-#[cfg_attr(not(feature = "decoders"), path = "no_decoders.rs")]
-mod compressed;
+#[cfg(feature = "decoders")]
+mod draco;
 mod elements;
 mod extensions;
 mod file;
@@ -13,6 +13,12 @@ mod instancing;
 mod lookup;
 mod material;
 mod mesh;
+#[cfg(feature = "decoders")]
+mod meshopt;
+#[cfg(feature = "decoders")]
+mod meshopt_filters;
+#[cfg(not(feature = "decoders"))]
+mod no_decoders;
 mod node;
 
 use gltf::json::Root;
@@ -25,6 +31,8 @@ use crate::engine::limits;
 use file::File;
 use hierarchy::Hierarchy;
 use lookup::{items, items_mut};
+#[cfg(not(feature = "decoders"))]
+use no_decoders::{self as draco, self as meshopt};
 
 /// A GLB's own header, and that of its first chunk.
 const GLB_HEADER_BYTES: usize = 20;

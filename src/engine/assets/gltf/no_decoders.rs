@@ -1,4 +1,5 @@
-//! Stands in for `compressed.rs` in a build without the `decoders` feature, and refuses compressed geometry.
+//! Stands in for `draco.rs` and `meshopt.rs` in a build without the `decoders` feature, and refuses compressed
+//! geometry.
 
 use serde_json::Value as Json;
 

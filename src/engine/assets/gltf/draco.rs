@@ -1,9 +1,7 @@
-//! Compressed geometry: meshopt's buffer views and Draco's primitives. Neither may unpack to more than the file claims.
+//! Decodes a primitive that Draco has compressed. It may not unpack to much more than the file claims.
 
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointIndex};
 use gltf::json::accessor::ComponentType;
-use meshoptimizer_rs::{Workspace, codec};
-use serde_json::Value as Json;
 
 use super::elements::{Elements, Layout};
 use crate::engine::assets::decoders::catch_panic;
@@ -11,29 +9,6 @@ use crate::engine::error::{Result, invalid};
 
 /// Far more than all the attributes of a real vertex take.
 const MOST_BYTES_PER_POINT: u64 = 1024;
-
-/// Decodes `count` elements of `stride` bytes, in the way that a view's `extension` says.
-pub fn decode_meshopt(extension: &Json, count: usize, stride: usize, bytes: &[u8]) -> Result<Vec<u8>> {
-    let decode = match extension["mode"].as_str() {
-        Some("ATTRIBUTES") => codec::decode_vertex_buffer,
-        Some("TRIANGLES") => codec::decode_index_buffer,
-        Some("INDICES") => codec::decode_index_sequence,
-        _ => return Err(invalid!("it has an unknown meshopt mode")),
-    };
-    let filter = match extension["filter"].as_str() {
-        None | Some("NONE") => |_: &mut [u8], _, _, _: &mut Workspace| Ok(()),
-        Some("OCTAHEDRAL") => codec::decode_filter_oct,
-        Some("QUATERNION") => codec::decode_filter_quat,
-        Some("EXPONENTIAL") => codec::decode_filter_exp,
-        Some("COLOR") => codec::decode_filter_color,
-        _ => return Err(invalid!("it has an unknown meshopt filter")),
-    };
-    let damaged = |cause| invalid!("its meshopt data is damaged ({cause})");
-    let mut workspace = Workspace::new(Default::default());
-    let mut data = decode(count, stride, bytes, &mut workspace).map_err(damaged)?;
-    filter(&mut data, count, stride, &mut workspace).map_err(damaged)?;
-    Ok(data)
-}
 
 /// A decoded Draco primitive. Draco calls a vertex a point.
 pub struct Draco {
