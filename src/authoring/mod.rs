@@ -10,5 +10,6 @@ pub mod preview;
 pub mod render;
 pub mod shot_list;
 pub mod sound;
+pub mod timeline;
 pub mod window;
 pub mod writeback;

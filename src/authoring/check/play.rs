@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 
 use super::checker::Checker;
 use super::finding::Finding;
+use crate::authoring::timeline::TimelineShot;
 use crate::engine::actions::Request;
 use crate::engine::limits;
-use crate::engine::mail::Message;
 use crate::engine::math::Time;
-use crate::engine::playback::{InputFile, Playback, Run, RunAhead, TimelineShot};
+use crate::engine::messages::Message;
+use crate::engine::playback::{InputFile, Playback, Run, RunAhead};
 use crate::engine::script::{Fault, Launch};
 use crate::engine::value::Text;
 

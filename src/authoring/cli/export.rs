@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::console::{print_note, progress_bar};
+use super::delivery::Delivery;
 use super::frames::Frames;
 use super::guard;
 use super::options::{CameraOption, PlayOptions, parse_handles};
@@ -14,7 +15,7 @@ use crate::authoring::export::{Bake, Format, Stage, is_script};
 use crate::authoring::shot_list::ShotList;
 use crate::embed::reply::Since;
 use crate::engine::assets::RotationOrder;
-use crate::engine::files::{Delivery, Draft, Written, folder_of, modified};
+use crate::engine::files::{Draft, Written, folder_of, modified};
 use crate::engine::playback::Playback;
 use crate::engine::script::Launch;
 use crate::engine::value::ViewId;

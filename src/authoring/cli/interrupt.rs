@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::delivery::Delivery;
 use super::stop::INTERRUPTED_STATUS;
 use crate::authoring::film::Film;
 use crate::engine::error::{Result, invalid};
-use crate::engine::files::Delivery;
 
 /// After a signal, the longest wait for a picture or an encoder that has stalled.
 const STALL_LIMIT: Duration = Duration::from_secs(10);

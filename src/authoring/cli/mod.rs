@@ -3,6 +3,7 @@
 mod check;
 mod console;
 mod cover;
+mod delivery;
 mod export;
 mod frames;
 mod guard;

@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::candidates::Candidates;
 use super::cut_points::{CutPoint, EARLY_CUT_SECONDS, cut_points};
 use super::performance::Performance;
+use crate::authoring::timeline::key_for;
 use crate::engine::coverage::{ShotNeeds, Talk};
 use crate::engine::edit::CutKey;
 use crate::engine::math::{Random, Time};
-use crate::engine::playback::key_for;
 
 /// The next line is an answer if another actor begins it within this long.
 const ANSWER_SECONDS: f64 = 1.0;

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::cast;
 use super::recorder::{LockedCut, Recording};
+use crate::authoring::timeline::Subtitle;
 use crate::engine::actions::Said;
 use crate::engine::coverage::Talk;
 use crate::engine::edit::CutKey;
 use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::limits;
 use crate::engine::math::Time;
-use crate::engine::playback::Subtitle;
 use crate::engine::scene::Scene;
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Text};

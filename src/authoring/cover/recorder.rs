@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 
 use glam::{DAffine3, DVec2};
 
+use crate::authoring::timeline::Timeline;
 use crate::engine::edit::MissedCue;
 use crate::engine::limits;
 use crate::engine::math::Time;
-use crate::engine::playback::{Playback, Run, RunAhead, Timeline};
+use crate::engine::playback::{Playback, Run, RunAhead};
 use crate::engine::scene::Scene;
 use crate::engine::script::{Fault, Launch};
 use crate::engine::value::{NodeId, Target, ViewId};

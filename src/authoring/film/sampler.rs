@@ -7,10 +7,11 @@ use std::collections::VecDeque;
 use glam::DVec4;
 use image::RgbImage;
 
+use crate::authoring::timeline::Soundtrack;
 use crate::engine::error::Result;
 use crate::engine::lens::CameraState;
 use crate::engine::math::{Time, linear_from_srgb, srgb_from_linear};
-use crate::engine::playback::{Playback, RunAhead, Soundtrack};
+use crate::engine::playback::{Playback, RunAhead};
 use crate::engine::screen::Frame;
 use crate::engine::script::Fault;
 use crate::engine::value::{Color, NodeId, Text, ViewId};

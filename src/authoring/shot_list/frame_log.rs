@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::{EdgeFrame, Effect};
+use crate::authoring::timeline::Timeline;
 use crate::engine::math::{Rate, Time};
-use crate::engine::playback::{Run, RunAhead, Timeline};
+use crate::engine::playback::{Run, RunAhead};
 use crate::engine::screen::Frame;
 use crate::engine::script::Fault;
 use crate::engine::value::{Text, ViewId};

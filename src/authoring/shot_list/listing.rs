@@ -6,8 +6,9 @@ use std::ops::Range;
 use super::frame_log::{FrameLog, ShotFrames, ShownShot};
 use super::reels::{self, MOST_HANDLES};
 use super::{ListedShot, ShotList};
+use crate::authoring::timeline::{Subtitle, Timeline};
 use crate::engine::math::{Rate, Time};
-use crate::engine::playback::{Run, RunAhead, Subtitle, Timeline};
+use crate::engine::playback::{Run, RunAhead};
 use crate::engine::script::Fault;
 use crate::engine::value::{Text, numbered};
 

@@ -6,9 +6,9 @@ pub mod reels;
 
 use std::ops::Range;
 
+use crate::authoring::timeline::{Soundtrack, Subtitle};
 use crate::engine::lens::CameraState;
 use crate::engine::math::{Rate, Time};
-use crate::engine::playback::{Soundtrack, Subtitle};
 use crate::engine::scene::Reframing;
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Text};

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::limiter::Limiter;
 use super::mixer::{Mixer, SegmentKey};
 use super::{RATE, SILENCE, Sample, lerp_samples};
+use crate::authoring::timeline::SoundSegment;
 use crate::engine::math::Time;
-use crate::engine::playback::SoundSegment;
 
 /// Samples that are made at a time, and that a crossfade lasts: 10 ms.
 pub const BLOCK: usize = 480;

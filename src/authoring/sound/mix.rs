@@ -11,11 +11,11 @@ use hound::{SampleFormat, WavSpec, WavWriter};
 use super::limiter::{self, Limiter};
 use super::mixer::Mixer;
 use super::{RATE, SILENCE, Sample};
+use crate::authoring::timeline::{SoundSegment, Soundtrack};
 use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::files::{Draft, cannot_write};
 use crate::engine::limits;
 use crate::engine::math::Time;
-use crate::engine::playback::{SoundSegment, Soundtrack};
 
 /// Samples that are mixed at a time: a quarter of a second.
 const BLOCK: i64 = 12_000;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::resample::Resampler;
 use super::{RATE, SILENCE, Sample, lerp_samples};
+use crate::authoring::timeline::SoundSegment;
 use crate::engine::assets::{Reader, Sound};
 use crate::engine::error::Result;
 use crate::engine::math::Time;
-use crate::engine::playback::SoundSegment;
 
 /// The length of the ramp that prevents a click, in samples: 5 ms. A sound has one where it begins in the middle of
 /// its file, and where it is cut off.

@@ -2,8 +2,8 @@
 
 use super::{Blend, Event, Overlays, Pose, Reply, Sound, View, WatchedNode};
 use crate::engine::actions::Sounding;
-use crate::engine::mail::{Message, Sent};
 use crate::engine::math::Time;
+use crate::engine::messages::{Message, Sent};
 use crate::engine::playback::Run;
 use crate::engine::screen::{Frame, FrameView};
 use crate::engine::value::{Text, ViewId};

@@ -6,7 +6,7 @@
 use crate::engine::actions::{Line, SoundPlay};
 use crate::engine::assets::{Assets, EarlierId, VoiceFile, stranded_voice};
 use crate::engine::error::Result;
-use crate::engine::mail::Mail;
+use crate::engine::messages::Mail;
 use crate::engine::scene::Scene;
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::Text;

@@ -1,6 +1,5 @@
 //! Writes files so that each is either whole and new, or as it was, and no one's work is lost.
 
-mod delivery;
 mod draft;
 mod lock;
 mod numbered;
@@ -10,7 +9,6 @@ mod written;
 use std::path::Path;
 
 use crate::engine::error::Error;
-pub use delivery::Delivery;
 pub use draft::{ClosedDraft, Draft};
 pub use lock::FolderLock;
 pub use numbered::{backups_of, move_to_backup, write_backup, write_numbered};

@@ -17,10 +17,8 @@ mod run;
 mod run_ahead;
 mod sent;
 mod shortcuts;
-mod soundtrack;
 #[cfg(test)]
 mod test_script;
-mod timeline;
 
 use std::cell::{Ref, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -44,8 +42,6 @@ use resume::Purpose;
 pub use run::Run;
 pub use run_ahead::RunAhead;
 pub use sent::DeliveredMessages;
-pub use soundtrack::{SoundSegment, Soundtrack};
-pub use timeline::{Subtitle, Timeline, TimelineShot, key_for};
 
 /// The length of a script that fails reaches this far past the failure, so that whatever plays it comes to the fault.
 const SECONDS_PAST_FAILURE: f64 = 1000.0;

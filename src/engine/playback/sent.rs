@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::mail::{Message, Sent};
+use crate::engine::messages::{Message, Sent};
 use crate::engine::value::Text;
 
 /// The messages of the last sequence.

@@ -73,12 +73,6 @@ impl Scene {
         self.measure().eye_point(id)
     }
 
-    #[deprecated(note = "USE scene.eye_point(id) for .0, and scene.measure().eye_positions(id).steady for .1")]
-    pub fn eye_points(&self, id: NodeId) -> (DVec3, DVec3) {
-        let eyes = self.measure().eye_positions(id);
-        (eyes.posed, eyes.steady)
-    }
-
     /// The box round the node and all below it, on every layer.
     pub fn bounds(&self, id: NodeId) -> Bounds {
         self.measure_for(u32::MAX).bounds(id)

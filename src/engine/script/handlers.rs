@@ -9,7 +9,7 @@ use super::host::Host;
 use super::idle::Outcome;
 use crate::engine::actions::Work;
 use crate::engine::error::Result;
-use crate::engine::mail::Announcement;
+use crate::engine::messages::Announcement;
 use crate::engine::value::{ActionId, Object, Text, choice};
 
 choice!(Topic { Update = "update", Gui = "gui", Cut = "cut", Marker = "marker", Line = "line", End = "end" });

@@ -18,7 +18,7 @@ use super::stages::Stages;
 use super::tasks::Tasks;
 use super::{Fault, Launch, Mode};
 use crate::engine::error::Result;
-use crate::engine::mail::News;
+use crate::engine::messages::News;
 use crate::engine::value::{ActionId, Value};
 use crate::engine::world::World;
 

@@ -39,7 +39,7 @@ use std::cell::{Ref, RefMut};
 use std::rc::Rc;
 
 use crate::engine::error::Error;
-use crate::engine::mail::Sent;
+use crate::engine::messages::Sent;
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Text};
 use crate::engine::world::World;

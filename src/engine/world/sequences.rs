@@ -3,8 +3,8 @@
 use super::World;
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits::DRAWN_PER_TICK;
-use crate::engine::mail::{Announcement, Message};
 use crate::engine::math::Time;
+use crate::engine::messages::{Announcement, Message};
 use crate::engine::value::Text;
 
 impl World {

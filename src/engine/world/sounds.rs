@@ -5,8 +5,8 @@ use crate::engine::acting::{self, LineLookup};
 use crate::engine::actions::{Heard, Line, Said, SoundPlay, Sounding, Work};
 use crate::engine::assets::{EarlierId, default_id};
 use crate::engine::error::Result;
-use crate::engine::mail::{Announcement, Message};
 use crate::engine::math::Time;
+use crate::engine::messages::{Announcement, Message};
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, NodeId, Object, Text, Value, ViewId, checked_id};
 

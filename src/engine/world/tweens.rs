@@ -7,8 +7,8 @@ use glam::DVec3;
 use super::World;
 use crate::engine::actions::{TableField, Tween, TweenChannel, Work};
 use crate::engine::error::{Result, ensure};
-use crate::engine::mail::News;
 use crate::engine::math::{Ease, Time};
+use crate::engine::messages::News;
 use crate::engine::rig::Framed;
 use crate::engine::value::{ActionId, Kind, Object, Plain, Text, Value};
 

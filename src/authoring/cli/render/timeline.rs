@@ -15,8 +15,9 @@ use crate::authoring::export::editorial;
 use crate::authoring::export::editorial::otio::{self, Medium, Stem};
 use crate::authoring::shot_list::ShotList;
 use crate::authoring::sound::mix::Mix;
+use crate::authoring::timeline::{SoundSegment, Soundtrack};
 use crate::engine::files::{Draft, Target, Written, modified};
-use crate::engine::playback::{Playback, SoundSegment, Soundtrack};
+use crate::engine::playback::Playback;
 
 const SUBTITLES_FILE: &str = "lines.srt";
 /// A stem's file takes up to this many characters from its sound's name.

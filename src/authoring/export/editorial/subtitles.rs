@@ -2,8 +2,8 @@
 
 use super::one_line;
 use crate::authoring::shot_list::ShotList;
+use crate::authoring::timeline::Subtitle;
 use crate::engine::math::Time;
-use crate::engine::playback::Subtitle;
 
 pub fn srt(list: &ShotList) -> String {
     let mut file = String::new();

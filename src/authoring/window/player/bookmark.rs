@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::outline::{Ending, Outline};
+use crate::authoring::timeline::TimelineShot;
 use crate::engine::math::Time;
-use crate::engine::playback::TimelineShot;
 use crate::engine::value::Text;
 
 /// How long the old picture stays while the shot is looked for in the new version.

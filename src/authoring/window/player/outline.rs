@@ -1,8 +1,8 @@
 //! What the timeline shows: all that a sequence or a playtest holds, as far as running ahead has found it.
 
 use crate::authoring::check::Finding;
+use crate::authoring::timeline::Timeline;
 use crate::engine::math::{Rate, Time};
-use crate::engine::playback::Timeline;
 use crate::engine::script::{Fault, Timing};
 use crate::engine::value::Text;
 

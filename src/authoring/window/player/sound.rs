@@ -2,9 +2,10 @@
 
 use super::outline::Outline;
 use crate::authoring::sound::{Order, Speaker};
+use crate::authoring::timeline::{SoundSegment, Soundtrack};
 use crate::authoring::window::notices::Notices;
 use crate::engine::math::Time;
-use crate::engine::playback::{Playback, SoundSegment, Soundtrack};
+use crate::engine::playback::Playback;
 
 /// Seconds for which the sound goes on by itself between two pictures.
 const BUFFER_SECONDS: f64 = 0.35;

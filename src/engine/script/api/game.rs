@@ -3,7 +3,7 @@
 use super::Api;
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits::SENT_PER_STEP;
-use crate::engine::mail::Message;
+use crate::engine::messages::Message;
 use crate::engine::script::budget::SEARCH_COST;
 use crate::engine::script::handlers::Cause;
 use crate::engine::value::Text;

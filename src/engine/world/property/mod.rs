@@ -15,7 +15,7 @@ mod view;
 
 use super::World;
 use crate::engine::error::{Result, ensure, invalid};
-use crate::engine::mail::News;
+use crate::engine::messages::News;
 use crate::engine::value::{Kind, NodeId, Object, Plain, Value};
 pub use camera::SHOT_POSE;
 use lookup::Declaration;

@@ -4,11 +4,11 @@ use egui::{Align2, Color32, CursorIcon, FontId, Rect, RichText, ScrollArea, Sens
 use egui::{Vec2, vec2};
 
 use crate::authoring::render::theme;
+use crate::authoring::timeline::TimelineShot;
 use crate::authoring::window::model::{Command, TimelineChange};
 use crate::authoring::window::panels::style::{WHOLE_TEXTURE, floating_area, floating_frame};
 use crate::authoring::window::player::Player;
 use crate::engine::edit::FiredCut;
-use crate::engine::playback::TimelineShot;
 use crate::engine::value::Text;
 
 const MAX_CAMERAS: usize = 48;

@@ -6,12 +6,12 @@ use std::ops::Range;
 use egui::{Pos2, Rangef};
 
 use super::geometry::{Geometry, SHOT_TRACK, SUBTITLE_TRACK};
+use crate::authoring::timeline::{TimelineShot, key_for};
 use crate::authoring::window::model::TimelineChange;
 use crate::authoring::window::player::Outline;
 use crate::engine::edit::{CutKey, FiredCut};
 use crate::engine::error::{Result, invalid};
 use crate::engine::math::Time;
-use crate::engine::playback::{TimelineShot, key_for};
 use crate::engine::script::Timing;
 use crate::engine::source_line::SourceLine;
 

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use egui::{Rangef, Rect};
 
+use crate::authoring::timeline::TimelineShot;
 use crate::authoring::window::player::{Outline, Player};
 use crate::engine::math::Time;
-use crate::engine::playback::TimelineShot;
 
 pub const RULER_HEIGHT: f32 = 20.0;
 /// Each track's top and bottom, counted down from the ruler.

@@ -3,9 +3,9 @@
 use egui::{Color32, Painter, Rect, Stroke};
 
 use super::geometry::Geometry;
+use crate::authoring::timeline::SoundSegment;
 use crate::authoring::window::player::Outline;
 use crate::engine::math::Time;
-use crate::engine::playback::SoundSegment;
 
 /// Any further sounds at the same time share the last lane.
 const MAX_LANES: usize = 3;

@@ -7,12 +7,12 @@ use super::chooser::CameraChooser;
 use super::ends::{End, GRIP_RADIUS, end_at};
 use super::geometry::{Geometry, SUBTITLE_TRACK};
 use crate::authoring::render::theme;
+use crate::authoring::timeline::TimelineShot;
 use crate::authoring::window::model::{Command, Model};
 use crate::authoring::window::panels::pointer::{PointerEvent, PointerTracker, is_ctrl_held};
 use crate::authoring::window::player::Outline;
 use crate::engine::error::Error;
 use crate::engine::math::Time;
-use crate::engine::playback::TimelineShot;
 use crate::engine::source_line::SourceLine;
 
 /// A dragged length changes in these steps. Ctrl gives the coarse one.

@@ -6,11 +6,11 @@ use egui::{pos2, vec2};
 use super::geometry::{FINDING_TRACK, Geometry, SHOT_TRACK, SOUND_LANE_HEIGHT, SOUNDS_TOP, SUBTITLE_TRACK};
 use super::sounds::{self, LanedSound};
 use crate::authoring::render::theme;
+use crate::authoring::timeline::{Subtitle, TimelineShot};
 use crate::authoring::window::panels::style::{self, fill_polygon, truncated_line};
 use crate::authoring::window::player::{Ending, Outline};
 use crate::engine::edit::FiredCut;
 use crate::engine::math::Time;
-use crate::engine::playback::{Subtitle, TimelineShot};
 
 pub const FINDING_COLOR: Color32 = Color32::from_rgb(255, 138, 92);
 const MARKER_COLOR: Color32 = Color32::from_rgb(127, 212, 255);

@@ -1,9 +1,10 @@
 //! What happens when in a run: its shots, lines, subtitles, markers and sounds, gathered step by step.
 
+mod soundtrack;
+
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::soundtrack::Soundtrack;
 use crate::engine::actions::Said;
 use crate::engine::edit::{CutKey, FiredCut};
 use crate::engine::math::Time;
@@ -11,6 +12,7 @@ use crate::engine::source_line::SourceLine;
 use crate::engine::value::{Text, ViewId};
 use crate::engine::views::Entrance;
 use crate::engine::world::World;
+pub use soundtrack::{SoundSegment, Soundtrack};
 
 /// Only this many of the latest lines are checked for having been cut short, so that a step's cost stays flat.
 const LINES_THAT_MAY_OVERLAP: usize = 8;
