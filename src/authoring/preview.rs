@@ -35,7 +35,7 @@ pub fn preview(world: &World, writes: &[(Object, Text, Value)], camera: Option<N
         run_again(&mut world, id, &stages);
     }
     for id in world.scene.aiming().to_vec() {
-        world.scene.edit(id).aim.trail = None;
+        world.scene.node_mut(id).aim.trail = None;
     }
     world.run_aims();
 

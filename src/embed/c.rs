@@ -157,7 +157,7 @@ impl HandleState {
         // The director is put back only if nothing panics.
         let mut director = self.director.take().ok_or("this director has failed, and must be closed")?;
         if self.reloads_on_save {
-            director.take_save();
+            director.reload_or_report();
         }
         let reply = director.step_line(step.as_bytes(), physics);
         self.director = Some(director);

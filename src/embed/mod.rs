@@ -140,7 +140,7 @@ impl Director {
         let time: Time = seconds.value().to()?;
         let playback = &mut self.stepper.playback;
         playback.begin_seek(playback.run().step_at(time))?;
-        playback.work(None);
+        playback.work_on_replay(None);
         self.advance_to(time)
     }
 
@@ -167,7 +167,7 @@ impl Director {
         let world = self.world();
         let node = world.scene.find(name)?;
         let frame = world.frame(self.stepper.time_before_tick());
-        let position = world.scene.place_between(node, frame.share).translation;
+        let position = world.scene.world_matrix_between(node, frame.share).translation;
         let rotation = world.scene.rotation_between(node, frame.share);
         Some(Pose { position: position.into(), rotation: rotation.into() })
     }

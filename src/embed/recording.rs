@@ -9,11 +9,11 @@ use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::engine::assets::decode_text;
+use crate::engine::assets::decode_utf8;
 use crate::engine::error::{Result, ensure};
 use crate::engine::files::{FolderLock, cannot_write, folder_of, move_to_backup, real_path, refuse_to_replace};
 use crate::engine::limits;
-use crate::engine::playback::{Context, GameError, Header, Line, Playback};
+use crate::engine::playback::{ContextLine, GameError, InputLine, Playback, RecordingHeader};
 use crate::engine::script::Fault;
 
 /// How often [`Recording::write_if_due`] writes.
@@ -57,17 +57,21 @@ impl LineWriter<'_> {
         writeln!(self.out, "{line}").map_err(|cause| cannot_write(self.path, cause))
     }
 
-    fn write_context(&mut self, context: Context) -> Result<()> {
+    fn write_context(&mut self, context: ContextLine) -> Result<()> {
         self.write(&context.line()?)
     }
 
     /// Writes the header, and all that the run's own input file has.
     fn write_beginning(&mut self, playback: &Playback) -> Result<()> {
         let launch = playback.launch();
-        self.write_context(Context::Header(Header::new(launch.seed, launch.sequence.clone(), launch.size)))?;
+        self.write_context(ContextLine::Header(RecordingHeader::new(
+            launch.seed,
+            launch.sequence.clone(),
+            launch.size,
+        )))?;
         let input_file = &playback.inputs().file;
         for error in input_file.errors() {
-            self.write_context(Context::Error(error.clone()))?;
+            self.write_context(ContextLine::Error(error.clone()))?;
         }
         input_file.visit_all(|timed| self.write(&timed.line()?))
     }
@@ -119,8 +123,7 @@ impl Recording {
     }
 
     /// Writes, if the last write was long enough ago. Of several failures in a row, it returns only the first.
-    #[deprecated(note = "RENAME write_if_due")]
-    pub fn keep_up(&mut self, playback: &Playback) -> Result<()> {
+    pub fn write_if_due(&mut self, playback: &Playback) -> Result<()> {
         if Instant::now() < self.next_write {
             return Ok(());
         }
@@ -171,11 +174,11 @@ impl Recording {
         // Storage and errors go before the step that they belong to, so that a file which is cut short has them too.
         let mut stored_files = held.stored_files;
         for stored in playback.launch().loads.began_with(held.stored_files) {
-            writer.write_context(Context::Stored(stored))?;
+            writer.write_context(ContextLine::Stored(stored))?;
             stored_files += 1;
         }
         for error in &self.unwritten_errors {
-            writer.write_context(Context::Error(error.clone()))?;
+            writer.write_context(ContextLine::Error(error.clone()))?;
         }
         let inputs = playback.inputs();
         inputs.visit_live_from(held.live_events, |timed| writer.write(&timed.line()?))?;
@@ -189,8 +192,8 @@ fn is_input_file(path: &Path) -> bool {
     let Ok(file) = File::open(path) else { return false };
     for bytes in BufReader::new(file.take(limits::FILE_BYTES)).split(b'\n') {
         let Ok(bytes) = bytes else { return false };
-        match decode_text("", &bytes).and_then(|text| Line::parse("", 1, text)) {
-            Ok(Line::Blank) => {}
+        match decode_utf8("", &bytes).and_then(|text| InputLine::parse("", 1, text)) {
+            Ok(InputLine::Blank) => {}
             Ok(_) => return true,
             Err(_) => return false,
         }
@@ -199,7 +202,6 @@ fn is_input_file(path: &Path) -> bool {
 }
 
 /// What the user is told of an earlier recording that has been renamed.
-#[deprecated(note = "RENAME earlier_recording_note")]
-pub fn kept_as(earlier: &Path) -> String {
+pub fn earlier_recording_note(earlier: &Path) -> String {
     format!("the earlier recording is kept as {}", earlier.file_name().unwrap_or_default().display())
 }

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
-use super::recording::kept_as;
-use super::reply::{FrameInfo, Reply, Since};
+use super::recording::earlier_recording_note;
+use super::reply::{FrameInfo, Reply, SinceLastFrame};
 use super::stepper::Stride;
 use super::{Director, Input};
 use crate::engine::error::{Error, invalid};
@@ -28,7 +28,7 @@ pub struct Step<'a> {
 #[derive(Default)]
 pub(super) struct ReplyState {
     steps_taken: u64,
-    since_last_reply: Since,
+    since_last_reply: SinceLastFrame,
     delivered: DeliveredMessages,
     /// Each reply takes one.
     waiting_faults: VecDeque<Fault>,
@@ -74,7 +74,7 @@ impl Director {
     /// and so on. Any other file of that name is an error.
     pub fn record(&mut self, file: impl AsRef<Path>) -> Result<(), Fault> {
         if let Some(earlier) = self.stepper.record(file.as_ref())? {
-            self.print_note(&kept_as(&earlier));
+            self.print_note(&earlier_recording_note(&earlier));
         }
         Ok(())
     }
@@ -161,10 +161,10 @@ impl Director {
 
     /// The reply to a request that is no step, which changes nothing.
     pub(super) fn refuse(&self, error: Error) -> Reply {
-        self.reply(Since::default(), Some(error.into()))
+        self.reply(SinceLastFrame::default(), Some(error.into()))
     }
 
-    fn reply(&self, since: Since, error: Option<Fault>) -> Reply {
+    fn reply(&self, since: SinceLastFrame, error: Option<Fault>) -> Reply {
         let playback = &self.stepper.playback;
         let info = FrameInfo {
             number: self.replies.steps_taken,

@@ -73,7 +73,7 @@ impl Stepper {
         let result = match stride {
             Stride::To(time) => {
                 goal = Some(time);
-                self.playback.reach(time).map(drop)
+                self.playback.advance_to_time(time).map(drop)
             }
             Stride::GameStep { length, events, physics, observer } => {
                 self.playback.run_game_step(length, events, physics, observer)

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Director;
 use super::reply::Reply;
-use crate::engine::assets::decode_text;
+use crate::engine::assets::decode_utf8;
 use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::input::Event;
 use crate::engine::limits::REQUEST_BYTES;
@@ -36,14 +36,14 @@ impl JsonFault<'_> {
 /// Reads one line from a game, as an object that has no fields but these.
 fn parse_object(line: &[u8], fields: &[&str]) -> Result<Value> {
     ensure!(line.len() <= REQUEST_BYTES, "the line is over the limit of {} MiB", REQUEST_BYTES >> 20);
-    let text = decode_text("", line).map_err(|_| invalid!("the line is not UTF-8"))?;
+    let text = decode_utf8("", line).map_err(|_| invalid!("the line is not UTF-8"))?;
     // The line is in no file, so an error names none.
     let object = Value::parse_json("", 1, text).map_err(|error| match error {
         Error::File { cause, .. } => Error::Invalid(cause),
         other => other,
     })?;
     ensure!(matches!(object, Value::Record(_)), "expected a JSON object with \"{}\"", fields[0]);
-    object.only(fields)?;
+    object.check_option_names(fields)?;
     Ok(object)
 }
 
@@ -81,8 +81,7 @@ impl Director {
     }
 
     /// Reloads if a file has been saved. If that fails, a later reply has the fault.
-    #[deprecated(note = "RENAME reload_or_report")]
-    pub(crate) fn take_save(&mut self) {
+    pub(crate) fn reload_or_report(&mut self) {
         let fault = self.reload_if_saved().err();
         self.report(fault);
     }

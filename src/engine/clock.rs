@@ -25,8 +25,7 @@ pub struct Clock {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Caller {
     /// The present tick's time, or the exact moment at which a task's wait ended.
-    #[deprecated(note = "RENAME moment")]
-    pub clock: Time,
+    pub moment: Time,
     /// Whether the code is part of the playing sequence.
     pub in_sequence: bool,
     /// Where the code is, for the calls that begin a shot.
@@ -96,7 +95,7 @@ impl Clock {
 
     /// From here on the caller is a handler or a stage, which runs at the tick's time and outside any sequence.
     pub fn leave_task(&mut self) {
-        self.caller.clock = self.now;
+        self.caller.moment = self.now;
         self.caller.in_sequence = false;
     }
 

@@ -2,31 +2,26 @@
 //!
 //! No Lua runs while the world is borrowed, so the world cannot call the script itself.
 
-use crate::engine::actions::Sounding;
+use crate::engine::actions::SoundState;
 use crate::engine::counterparts::Counterparts;
 use crate::engine::error::Error;
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::value::{ActionId, NodeId, StageId, Text, Value, ViewId};
 
-#[deprecated(note = "RENAME Messages")]
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Mail {
+pub struct Messages {
     /// The script's host takes these as soon as the world is no longer borrowed.
-    #[deprecated(note = "RENAME for_host")]
-    pub news: Vec<News>,
+    pub for_host: Vec<HostMessage>,
     /// The script's handlers are called with these, at two points in each tick.
-    #[deprecated(note = "RENAME for_handlers")]
-    pub announcements: Vec<Announcement>,
+    pub for_handlers: Vec<HandlerEvent>,
     /// These are taken after each step, for a game and for trace lines.
-    #[deprecated(note = "RENAME for_game")]
-    pub outbox: Vec<Sent>,
+    pub for_game: Vec<GameMessage>,
 }
 
 /// Something that the script's host must do, because the world cannot.
-#[deprecated(note = "RENAME HostMessage")]
 #[derive(Debug, Clone, PartialEq)]
-pub enum News {
+pub enum HostMessage {
     /// Write a tween's plain table: the tween, the key and the new value.
     Write(ActionId, Value, Value),
     /// Copy a Lua stage's options into Lua, as they have changed.
@@ -40,9 +35,8 @@ pub enum News {
 }
 
 /// An event that a script can handle with `director.on`.
-#[deprecated(note = "RENAME HandlerEvent")]
 #[derive(Debug, Clone, PartialEq)]
-pub enum Announcement {
+pub enum HandlerEvent {
     /// A view has gone to a camera.
     Cut(NodeId, ViewId),
     Marker(Text),
@@ -52,9 +46,8 @@ pub enum Announcement {
     End(Text),
 }
 
-#[deprecated(note = "RENAME GameMessage")]
 #[derive(Debug, Clone, PartialEq)]
-pub struct Sent {
+pub struct GameMessage {
     /// The name of the event, the marker or the sequence; the sound's file; or the line's id.
     pub name: Text,
     pub message: Message,
@@ -71,7 +64,7 @@ pub enum Message {
         skipped: bool,
     },
     Sound {
-        sounding: Sounding,
+        sounding: SoundState,
         skipped: bool,
     },
     Say {
@@ -86,40 +79,40 @@ pub enum Message {
     End,
 }
 
-impl Mail {
+impl Messages {
     /// Queues a message for the game. Returns whether there was room for it.
     pub fn send(&mut self, name: Text, message: Message, in_sequence: bool) -> bool {
-        let has_room = self.outbox.len() < limits::SENT_PER_STEP || matches!(message, Message::Begin | Message::End);
+        let has_room = self.for_game.len() < limits::SENT_PER_STEP || matches!(message, Message::Begin | Message::End);
         if has_room {
-            self.outbox.push(Sent { name, message, in_sequence });
+            self.for_game.push(GameMessage { name, message, in_sequence });
         }
         has_room
     }
 
     pub fn note(&mut self, note: String) {
-        self.news.push(News::Note(note));
+        self.for_host.push(HostMessage::Note(note));
     }
 
     pub fn report_missing_file(&mut self, error: Error) {
-        self.news.push(News::MissingFile(error));
+        self.for_host.push(HostMessage::MissingFile(error));
     }
 
     /// The new script's handlers get the events that the old one's had yet to get.
-    pub fn merge(&mut self, running: &Mail, counterparts: &Counterparts) {
+    pub fn merge(&mut self, running: &Messages, counterparts: &Counterparts) {
         // The host's messages are about the old Lua state, and so are dropped.
-        let Mail { news: _, announcements: events, outbox: messages } = running;
-        self.announcements = events.iter().filter_map(|event| event.carried(counterparts)).collect();
-        self.outbox = messages.clone();
+        let Messages { for_host: _, for_handlers: events, for_game: messages } = running;
+        self.for_handlers = events.iter().filter_map(|event| event.carried(counterparts)).collect();
+        self.for_game = messages.clone();
     }
 }
 
-impl Announcement {
+impl HandlerEvent {
     /// The same event after a save. None if what it is about is gone.
-    fn carried(&self, counterparts: &Counterparts) -> Option<Announcement> {
+    fn carried(&self, counterparts: &Counterparts) -> Option<HandlerEvent> {
         Some(match self {
-            Announcement::Cut(camera, view) => Announcement::Cut(counterparts.id(*camera)?, counterparts.id(*view)?),
-            Announcement::Line(line) => Announcement::Line(counterparts.id(*line)?),
-            Announcement::Marker(_) | Announcement::End(_) => self.clone(),
+            HandlerEvent::Cut(camera, view) => HandlerEvent::Cut(counterparts.id(*camera)?, counterparts.id(*view)?),
+            HandlerEvent::Line(line) => HandlerEvent::Line(counterparts.id(*line)?),
+            HandlerEvent::Marker(_) | HandlerEvent::End(_) => self.clone(),
         })
     }
 }

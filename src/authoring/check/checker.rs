@@ -55,7 +55,7 @@ impl Checker {
         let world = &*run.world();
         let time = run.time();
         // A missed cue belongs to the shot that has just ended, so this comes before the timeline moves on.
-        self.miss(&world.edits.missed);
+        self.report_missed_cues(&world.edits.missed);
         let begins_shot = self.timeline.observe(world, run.span());
         self.observe_sequence(world, time);
         if world.screen.frame_overlays().fade.0.w > FULL_FADE {
@@ -108,8 +108,7 @@ impl Checker {
     }
 
     /// Reports the cues that a sequence has just ended without, on the last tick of its last shot.
-    #[deprecated(note = "RENAME report_missed_cues")]
-    pub fn miss(&mut self, missed: &[MissedCue]) {
+    pub fn report_missed_cues(&mut self, missed: &[MissedCue]) {
         let Some(shot) = self.timeline.shots.len().checked_sub(1) else { return };
         let end = self.timeline.shots[shot].to;
         for cue in missed {

@@ -13,5 +13,5 @@ mod rules;
 pub use checker::Checker;
 pub use finding::Finding;
 pub use mend::Mender;
-pub use play::{Ending, Extent, PATIENCE, Play, Watched};
-pub use review::{CheckedPlay, Review};
+pub use play::{Extent, INPUT_WAIT_SECONDS, PlayEnding, PlayPlan, PlayReport};
+pub use review::{CheckedPlay, ScriptReview};

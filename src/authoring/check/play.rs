@@ -14,13 +14,11 @@ use crate::engine::script::{Fault, Launch};
 use crate::engine::value::Text;
 
 /// A sequence that has waited on a function for this many seconds is taken to be waiting for the user.
-#[deprecated(note = "RENAME INPUT_WAIT_SECONDS")]
-pub const PATIENCE: f64 = 60.0;
+pub const INPUT_WAIT_SECONDS: f64 = 60.0;
 
 /// What to run, and how much of it to check.
 #[derive(Clone)]
-#[deprecated(note = "RENAME PlayPlan")]
-pub struct Play {
+pub struct PlayPlan {
     pub launch: Launch,
     pub input: InputFile,
     /// Findings that are over by this time are left out. The rules still run from 0, since a cut is judged by the shot
@@ -45,8 +43,7 @@ pub enum Extent {
 
 /// What a play has shown. Its times count from the run's start.
 #[derive(Default)]
-#[deprecated(note = "RENAME PlayReport")]
-pub struct Watched {
+pub struct PlayReport {
     pub shots: Vec<TimelineShot>,
     pub findings: Vec<Finding>,
     /// The sequences that began, in order.
@@ -54,7 +51,7 @@ pub struct Watched {
     /// The sequences that the script had defined by the end.
     pub defined: Vec<Text>,
     pub notes: Vec<String>,
-    pub ending: Ending,
+    pub ending: PlayEnding,
 }
 
 pub struct SequenceStart {
@@ -63,8 +60,7 @@ pub struct SequenceStart {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-#[deprecated(note = "RENAME PlayEnding")]
-pub enum Ending {
+pub enum PlayEnding {
     #[default]
     Complete,
     /// The last sequence has waited on a function since this time.
@@ -75,24 +71,23 @@ pub enum Ending {
     Fails(Fault, u64),
 }
 
-impl Play {
+impl PlayPlan {
     /// A play with no input, which goes on until the sequences end or wait for some.
-    pub fn without_input(launch: Launch) -> Play {
-        Play { launch, input: InputFile::default(), from: Time::ZERO, extent: Extent::ChainUpToInput }
+    pub fn without_input(launch: Launch) -> PlayPlan {
+        PlayPlan { launch, input: InputFile::default(), from: Time::ZERO, extent: Extent::ChainUpToInput }
     }
 
     pub fn start(&self) -> Result<Playback, Fault> {
         Playback::start(self.launch.clone(), self.input.clone())
     }
 
-    #[deprecated(note = "RENAME check")]
-    pub fn watch(&self) -> Result<Watched, Fault> {
+    pub fn check(&self) -> Result<PlayReport, Fault> {
         Ok(self.check_started(&mut self.start()?))
     }
 
     /// The playback must come from [`Self::start`], and must not have advanced.
-    pub fn check_started(&self, playback: &mut Playback) -> Watched {
-        let mut report = Watched::default();
+    pub fn check_started(&self, playback: &mut Playback) -> PlayReport {
+        let mut report = PlayReport::default();
         let ending = match self.extent {
             Extent::Until(end) | Extent::Playtest(end) => self.check_range(end, playback, &mut report),
             Extent::Sequence | Extent::Chain | Extent::ChainUpToInput => {
@@ -103,14 +98,14 @@ impl Play {
         report.ending = ending.unwrap_or_else(|fault| {
             // The step that failed may have begun a sequence, or left notes.
             report.add_step(playback);
-            Ending::Fails(fault, playback.run().present())
+            PlayEnding::Fails(fault, playback.run().present())
         });
         report.defined = playback.run().sequences();
         report.findings.retain(|finding| finding.to > self.from || finding.from >= self.from);
         report
     }
 
-    fn check_range(&self, end: Time, playback: &mut Playback, report: &mut Watched) -> Result<Ending, Fault> {
+    fn check_range(&self, end: Time, playback: &mut Playback, report: &mut PlayReport) -> Result<PlayEnding, Fault> {
         let mut checker = Checker::default();
         playback.observe_before(playback.run().step_at(end), |playback| {
             report.add_step(playback);
@@ -123,14 +118,14 @@ impl Play {
             report.add_step(playback);
         }
         report.add_results(checker, is_playtest);
-        Ok(Ending::Complete)
+        Ok(PlayEnding::Complete)
     }
 }
 
 /// Checks sequences that follow one another, until the extent is reached.
 struct ChainChecker<'a> {
     extent: Extent,
-    report: &'a mut Watched,
+    report: &'a mut PlayReport,
     /// Each sequence gets a new one, so that its findings do not depend on what led to it.
     checker: Checker,
     /// Since when the sequence may have been waiting for input.
@@ -138,25 +133,25 @@ struct ChainChecker<'a> {
 }
 
 impl<'a> ChainChecker<'a> {
-    fn new(extent: Extent, report: &'a mut Watched) -> ChainChecker<'a> {
+    fn new(extent: Extent, report: &'a mut PlayReport) -> ChainChecker<'a> {
         ChainChecker { extent, report, checker: Checker::default(), waiting_since: None }
     }
 
-    fn observe(&mut self, playback: &mut Playback) -> ControlFlow<Ending> {
+    fn observe(&mut self, playback: &mut Playback) -> ControlFlow<PlayEnding> {
         let begun_before = self.report.begun.len();
         self.report.add_step(playback);
         let run = playback.run();
         let is_playing = run.world().actions.playing().is_some();
         let has_begun_another = self.report.begun.len() > begun_before;
         if has_begun_another || !is_playing {
-            self.checker.miss(&run.world().edits.missed);
+            self.checker.report_missed_cues(&run.world().edits.missed);
             self.finish_sequence(true);
             if !self.should_go_on(run) {
                 if is_playing {
                     // This one has only just begun, and will not be checked.
                     self.report.begun.pop();
                 }
-                return ControlFlow::Break(Ending::Complete);
+                return ControlFlow::Break(PlayEnding::Complete);
             }
         }
         if is_playing && let Some(start) = self.report.begun.last().map(|start| start.time) {
@@ -187,22 +182,22 @@ impl<'a> ChainChecker<'a> {
     }
 
     /// Why the playing sequence, which began at `start`, cannot be followed to its end.
-    fn reason_to_give_up(&mut self, run: &Run, start: Time) -> Option<Ending> {
+    fn reason_to_give_up(&mut self, run: &Run, start: Time) -> Option<PlayEnding> {
         let stops_for_input = self.extent == Extent::ChainUpToInput || self.report.begun.len() > 1;
         if stops_for_input && run.may_await_input() {
             let since = *self.waiting_since.get_or_insert(run.time());
-            if (run.time() - since).seconds() > PATIENCE {
-                return Some(Ending::AwaitsInput(since));
+            if (run.time() - since).seconds() > INPUT_WAIT_SECONDS {
+                return Some(PlayEnding::AwaitsInput(since));
             }
         } else {
             self.waiting_since = None;
         }
         let is_endless = (run.time() - start).seconds() > limits::SEARCH_SECONDS as f64;
-        is_endless.then(|| Ending::Endless(run.endless()))
+        is_endless.then(|| PlayEnding::Endless(run.endless_sequence_fault()))
     }
 }
 
-impl Watched {
+impl PlayReport {
     /// Adds the notes of the present step, and any sequence that it has begun.
     fn add_step(&mut self, playback: &mut Playback) {
         for note in playback.take_notes() {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::play::{Ending, Play, Watched};
-use crate::engine::input::{Event, Timed};
+use super::play::{PlayEnding, PlayPlan, PlayReport};
+use crate::engine::input::{Event, TimedEvent};
 use crate::engine::lexer::is_in_name;
 use crate::engine::math::Time;
 use crate::engine::playback::Playback;
@@ -11,13 +11,12 @@ use crate::engine::script::{Fault, Launch};
 use crate::engine::value::{Text, Value};
 
 pub struct CheckedPlay {
-    pub plan: Play,
-    pub report: Watched,
+    pub plan: PlayPlan,
+    pub report: PlayReport,
 }
 
 #[derive(Default)]
-#[deprecated(note = "RENAME ScriptReview")]
-pub struct Review {
+pub struct ScriptReview {
     /// The plays whose findings count. The one that was asked for is first.
     pub checked: Vec<CheckedPlay>,
     /// The plays of sequences that have failed because they had no arguments.
@@ -34,18 +33,18 @@ struct SequencePlay<'a> {
     play: CheckedPlay,
 }
 
-impl Review {
+impl ScriptReview {
     /// With `checks_others`, every sequence that `first` does not play is played too, from time 0 and with no input.
     ///
     /// `playback` is the start of `first`. It lives to the end, so that the other plays share its models.
-    pub fn of(first: Play, mut playback: Playback, checks_others: bool) -> Result<Review, Fault> {
+    pub fn of(first: PlayPlan, mut playback: Playback, checks_others: bool) -> Result<ScriptReview, Fault> {
         let top_level_sequences = playback.run().sequences();
         let report = first.check_started(&mut playback);
-        let mut review = Review::default();
+        let mut review = ScriptReview::default();
         match &report.ending {
-            Ending::Fails(fault, _) => review.faults.push(fault.clone()),
+            PlayEnding::Fails(fault, _) => review.faults.push(fault.clone()),
             // The sequence that was asked for must end. Others may be loops.
-            Ending::Endless(fault) if report.begun.len() == 1 => review.faults.push(fault.clone()),
+            PlayEnding::Endless(fault) if report.begun.len() == 1 => review.faults.push(fault.clone()),
             _ => review.gaps.extend(reason_for_stopping_early(&report)),
         }
         let launch = first.launch.silent();
@@ -63,8 +62,8 @@ impl Review {
             if begun.contains(name) {
                 continue;
             }
-            let plan = Play::without_input(launch.playing_alone(name));
-            let report = plan.watch()?;
+            let plan = PlayPlan::without_input(launch.playing_alone(name));
+            let report = plan.check()?;
             // A sequence is better judged after the one that leads to it, which may give it arguments or build its set.
             others.retain(|earlier| !report.has_begun(earlier.name));
             begun.extend(names_begun(&report));
@@ -87,7 +86,7 @@ impl Review {
     }
 
     fn add_other(&mut self, SequencePlay { name, play }: SequencePlay) -> Result<(), Fault> {
-        if let Ending::Fails(fault, step) = &play.report.ending {
+        if let PlayEnding::Fails(fault, step) = &play.report.ending {
             if needs_arguments(&play.plan, name, fault, *step)? {
                 self.gaps.push(format!("sequence '{name}' is passed over, since it needs arguments: {fault}"));
                 self.passed_over.push(play);
@@ -105,21 +104,21 @@ impl Review {
     }
 }
 
-fn names_begun(report: &Watched) -> impl Iterator<Item = Text> {
+fn names_begun(report: &PlayReport) -> impl Iterator<Item = Text> {
     report.begun.iter().map(|start| start.name.clone())
 }
 
 /// Why a play's last sequence has not been checked to its end. None if it has been, or if it has failed.
-fn reason_for_stopping_early(report: &Watched) -> Option<String> {
+fn reason_for_stopping_early(report: &PlayReport) -> Option<String> {
     let last = report.begun.last()?;
     match &report.ending {
-        Ending::AwaitsInput(since) => Some(format!(
+        PlayEnding::AwaitsInput(since) => Some(format!(
             "sequence '{}' waits on a function from {:.2} s; to check the rest, give --sequence and --input",
             last.name,
             (*since - last.time).seconds()
         )),
-        Ending::Endless(fault) => Some(fault.to_string()),
-        Ending::Complete | Ending::Fails(..) => None,
+        PlayEnding::Endless(fault) => Some(fault.to_string()),
+        PlayEnding::Complete | PlayEnding::Fails(..) => None,
     }
 }
 
@@ -127,9 +126,9 @@ fn reason_for_stopping_early(report: &Watched) -> Option<String> {
 ///
 /// The sequence is played again with placeholder arguments. If the same error comes, it has another cause. If another
 /// error comes sooner, the placeholders are at fault, and the sequence had got past that point with no arguments.
-fn needs_arguments(plan: &Play, name: &Text, fault: &Fault, step: u64) -> Result<bool, Fault> {
+fn needs_arguments(plan: &PlayPlan, name: &Text, fault: &Fault, step: u64) -> Result<bool, Fault> {
     let event = Event::Play(name.clone(), placeholder_arguments(&plan.launch, fault));
-    let mut playback = Playback::start(plan.launch.clone(), vec![Timed { time: Time::ZERO, event }])?;
+    let mut playback = Playback::start(plan.launch.clone(), vec![TimedEvent { time: Time::ZERO, event }])?;
     let Err(new_fault) = playback.advance(step) else { return Ok(true) };
     let is_sooner = (playback.run().present(), outermost_line(&new_fault)) < (step, outermost_line(fault));
     Ok(new_fault.to_string() != fault.to_string() && !is_sooner)

@@ -10,7 +10,7 @@ use super::console::{print_message, print_note};
 use super::options::PlayOptions;
 use super::playing::check_not_stuck;
 use super::stop::Stop;
-use crate::authoring::check::{CheckedPlay, Extent, Finding, Mender, Play, Review};
+use crate::authoring::check::{CheckedPlay, Extent, Finding, Mender, PlayPlan, ScriptReview};
 use crate::engine::math::Time;
 use crate::engine::playback::Playback;
 use crate::engine::script::Launch;
@@ -68,13 +68,13 @@ impl CheckCommand {
     }
 
     /// Reads the script afresh, and checks it.
-    fn review(&self) -> Result<Review, Stop> {
+    fn review(&self) -> Result<ScriptReview, Stop> {
         let launch = self.options.apply(Launch::of(&self.script)?)?;
         let input = self.options.input()?;
         let playback = Playback::start(launch.clone(), input.clone())?;
         check_not_stuck(&playback)?;
-        let first = Play { launch, input, from: self.options.start_time(), extent: self.extent(&playback)? };
-        Ok(Review::of(first, playback, !self.is_one_sequence())?)
+        let first = PlayPlan { launch, input, from: self.options.start_time(), extent: self.extent(&playback)? };
+        Ok(ScriptReview::of(first, playback, !self.is_one_sequence())?)
     }
 
     /// Whether `--sequence` was given. A recording that names its sequence does not count.
@@ -97,7 +97,7 @@ impl CheckCommand {
 }
 
 /// Prints each distinct note. Returns whether there were any.
-fn print_notes_once(review: &Review) -> bool {
+fn print_notes_once(review: &ScriptReview) -> bool {
     let mut printed = BTreeSet::new();
     for note in review.checked.iter().flat_map(|play| &play.report.notes) {
         if printed.insert(note) {
@@ -108,7 +108,7 @@ fn print_notes_once(review: &Review) -> bool {
 }
 
 /// The findings of all the plays. Unless a play is of a range, their times count from their sequence's start.
-fn findings_to_report(review: &Review) -> Vec<Finding> {
+fn findings_to_report(review: &ScriptReview) -> Vec<Finding> {
     let mut findings = Vec::<Finding>::new();
     for CheckedPlay { plan, report } in &review.checked {
         let is_range = matches!(plan.extent, Extent::Until(_) | Extent::Playtest(_));
@@ -130,7 +130,7 @@ fn is_same_rule_in_same_shot(a: &Finding, b: &Finding) -> bool {
 }
 
 /// Such as `1 finding in 12 shots of 2 sequences`.
-fn summary(review: &Review, finding_count: usize) -> String {
+fn summary(review: &ScriptReview, finding_count: usize) -> String {
     let mut shot_count = 0;
     let mut sequences = BTreeSet::new();
     for CheckedPlay { plan, report } in &review.checked {

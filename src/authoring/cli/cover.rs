@@ -9,7 +9,7 @@ use super::options::parse_size;
 use super::stop::Stop;
 use crate::authoring::cover::{CoverOptions, CoverResult, cover};
 use crate::authoring::writeback::changed_since_read;
-use crate::engine::assets::decode_text;
+use crate::engine::assets::decode_utf8;
 use crate::engine::error::Error;
 use crate::engine::files::{Draft, FolderLock, folder_of, real_path, write_backup};
 use crate::engine::playback::Playback;
@@ -51,7 +51,7 @@ impl CoverCommand {
         let file = self.module_file(&launch)?;
         let path = real_path(&self.output);
         let old = self.read(&path)?;
-        let old_text = decode_text(&self.output.to_string_lossy(), old.as_deref().unwrap_or_default())?.to_owned();
+        let old_text = decode_utf8(&self.output.to_string_lossy(), old.as_deref().unwrap_or_default())?.to_owned();
         let options = CoverOptions { file, old_text, pace: self.pace, seed: self.seed as u64 };
         let result = cover(&launch, &options)?;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tempfile::TempPath;
 
 use crate::engine::error::Result;
-use crate::engine::files::{Checksum, ClosedDraft, Draft, FolderLock, Written, cannot_write};
+use crate::engine::files::{Checksum, ClosedDraft, Draft, FolderLock, WrittenFiles, cannot_write};
 
 /// The files that come with an output, though no command line named them. Dropping it changes no file.
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl Delivery {
     }
 
     /// Puts them all in place, with `output` last. `written` is the record of the unnamed files' folder.
-    pub fn commit(self, output: Draft, mut written: Written) -> Result<()> {
+    pub fn commit(self, output: Draft, mut written: WrittenFiles) -> Result<()> {
         let _lock = FolderLock::take(written.folder())?;
         written.refresh();
         let mut changes = Vec::new();

@@ -11,11 +11,11 @@ use super::options::{CameraOption, PlayOptions, parse_handles};
 use super::playing::{reach_collecting, shot_list};
 use super::stop::Stop;
 use crate::authoring::export::editorial::{self, edl};
-use crate::authoring::export::{Bake, Format, Stage, is_script};
+use crate::authoring::export::{CameraBake, Format, SceneBake, is_blender_script};
 use crate::authoring::shot_list::ShotList;
-use crate::embed::reply::Since;
+use crate::embed::reply::SinceLastFrame;
 use crate::engine::assets::RotationOrder;
-use crate::engine::files::{Draft, Written, folder_of, modified};
+use crate::engine::files::{Draft, WrittenFiles, folder_of, modified_time};
 use crate::engine::playback::Playback;
 use crate::engine::script::Launch;
 use crate::engine::value::ViewId;
@@ -82,7 +82,7 @@ impl ExportCommand {
         let mut playback = self.options.start(Launch::of(&self.script)?, self.sole.camera.as_deref())?;
         let frames = self.options.frames(&playback)?;
         let blender_path = self.output.with_extension("py");
-        let mut written = Written::of(folder_of(&self.output));
+        let mut written = WrittenFiles::of(folder_of(&self.output));
         let mut outputs = vec![self.output.clone()];
         if self.scene {
             if self.is_untouched_blender_script(&blender_path) {
@@ -143,18 +143,18 @@ impl ExportCommand {
     /// Whether a file is a Blender script that was exported with the scene which is there, and has not changed since.
     /// This recognises one that is missing from the record of shotcaller's own files.
     fn is_untouched_blender_script(&self, path: &Path) -> bool {
-        let latest = modified(&self.output).map(|time| time + SAME_EXPORT);
-        modified(path) <= latest && std::fs::read_to_string(path).is_ok_and(|text| is_script(&text))
+        let latest = modified_time(&self.output).map(|time| time + SAME_EXPORT);
+        modified_time(path) <= latest && std::fs::read_to_string(path).is_ok_and(|text| is_blender_script(&text))
     }
 
     fn export_scene(&self, playback: &mut Playback, frames: &Frames) -> Result<Exported, Stop> {
         let list = shot_list(playback, frames)?;
-        let mut scene = Stage::default();
+        let mut scene = SceneBake::default();
         let camera = bake(playback, frames, Format::Scene, Some(&mut scene))?;
         let name = self.output.file_name().unwrap_or_default().to_string_lossy();
         let files = scene.files(&camera, &list, playback.launch().size, &name)?;
         let mut notes: Vec<String> = camera.notes().collect();
-        if !list.score.cues.is_empty() {
+        if !list.soundtrack.segments.is_empty() {
             notes.push("the scene cannot hold sound; render a .wav".into());
         }
         Ok(Exported { bytes: files.glb, blender_script: Some(files.blender_script), notes })
@@ -167,11 +167,16 @@ fn export_camera(playback: &mut Playback, frames: &Frames, format: Format) -> Re
 }
 
 /// Plays the frames, and samples the main view in each. With a `scene`, it samples every node into that too.
-fn bake(playback: &mut Playback, frames: &Frames, format: Format, mut scene: Option<&mut Stage>) -> Result<Bake, Stop> {
-    let mut camera = Bake::new(format, frames.rate, frames.numbers.start);
+fn bake(
+    playback: &mut Playback,
+    frames: &Frames,
+    format: Format,
+    mut scene: Option<&mut SceneBake>,
+) -> Result<CameraBake, Stop> {
+    let mut camera = CameraBake::new(format, frames.rate, frames.numbers.start);
     let progress = progress_bar(frames.count());
     for when in frames.iter() {
-        let mut events = Since::default();
+        let mut events = SinceLastFrame::default();
         let early = reach_collecting(playback, when.time, &mut events)?;
         let world = playback.world();
         let frame = world.frame(early);
@@ -187,7 +192,7 @@ fn bake(playback: &mut Playback, frames: &Frames, format: Format, mut scene: Opt
 
 fn export_edl(list: &ShotList) -> Result<Exported, Stop> {
     let mut exported = Exported::of(edl::write(list)?);
-    if !list.score.cues.is_empty() || !list.effects.is_empty() {
+    if !list.soundtrack.segments.is_empty() || !list.effects.is_empty() {
         exported.notes.push("the EDL holds no sound, fades or titles; an .otio does".into());
     }
     Ok(exported)
@@ -195,7 +200,7 @@ fn export_edl(list: &ShotList) -> Result<Exported, Stop> {
 
 fn export_subtitles(list: &ShotList) -> Exported {
     let mut exported = Exported::of(editorial::srt(list));
-    if list.words.is_empty() {
+    if list.subtitles.is_empty() {
         exported.notes.push("there are no subtitles or lines".into());
     }
     exported

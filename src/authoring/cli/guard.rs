@@ -31,7 +31,7 @@ pub fn check_outputs(playback: &Playback, end: Time, input: Option<&Path>, outpu
         return Ok(());
     }
 
-    let Ok(mut run) = playback.rehearsal() else { return Ok(()) };
+    let Ok(mut run) = playback.silent_run() else { return Ok(()) };
     let has_reached_end = play_range(&mut run, end)?;
     if has_reached_end {
         // The rest of the sequence may load one of the outputs, or may end without a cue of its edit.

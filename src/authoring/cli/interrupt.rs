@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::delivery::Delivery;
 use super::stop::INTERRUPTED_STATUS;
-use crate::authoring::film::Film;
+use crate::authoring::film::FilmWriter;
 use crate::engine::error::{Result, invalid};
 
 /// After a signal, the longest wait for a picture or an encoder that has stalled.
@@ -15,7 +15,7 @@ const STALL_LIMIT: Duration = Duration::from_secs(10);
 /// What a render is writing. It is kept here so that a signal can drop it, which removes its unfinished files.
 #[derive(Default)]
 pub struct Unfinished {
-    pub film: Option<Film>,
+    pub film: Option<FilmWriter>,
     pub delivery: Delivery,
 }
 

@@ -17,7 +17,7 @@ use crate::authoring::shot_list::reels::MOST_HANDLES;
 use crate::engine::error::Error;
 use crate::engine::limits;
 use crate::engine::math::{Rate, Time};
-use crate::engine::playback::{Header, InputFile, Playback, Run, RunAhead};
+use crate::engine::playback::{InputFile, Playback, RecordingHeader, Run, RunAhead};
 use crate::engine::script::{Fault, Launch};
 use crate::engine::watch::Watcher;
 
@@ -98,7 +98,7 @@ fn parse_seconds(text: &str) -> Result<Time, &'static str> {
 /// can mend such a fault, but not a wrong name.
 pub fn check_script_exists(launch: &Launch) -> Result<(), Error> {
     match launch.assets.text_if_present(&launch.main) {
-        Ok(None) => Err(launch.assets.missing(&launch.main)),
+        Ok(None) => Err(launch.assets.missing_file_error(&launch.main)),
         _ => Ok(()),
     }
 }
@@ -150,7 +150,7 @@ impl PlayOptions {
 
     /// The launch with these options set. If `--input` is a recording, what they leave open is as that began.
     pub fn apply(&self, mut launch: Launch) -> Result<Launch, Error> {
-        if let Some(Header { size, seed, sequence, .. }) = self.input()?.header() {
+        if let Some(RecordingHeader { size, seed, sequence, .. }) = self.input()?.header() {
             launch.size = *size;
             launch.seed = *seed as u64;
             launch.sequence = sequence.clone();
@@ -174,7 +174,7 @@ impl PlayOptions {
     /// The script may make the camera at any time, so this runs ahead until it does, or until the frames end.
     fn check_camera_exists(&self, playback: &Playback, name: &str) -> Result<(), Stop> {
         let has_camera = |run: &Run| run.world().sole_camera().is_some();
-        let mut run = playback.rehearsal()?;
+        let mut run = playback.silent_run()?;
         if has_camera(&run) {
             return Ok(());
         }

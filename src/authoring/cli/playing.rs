@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::console::{print_fault, print_note};
 use super::frames::Frames;
 use crate::authoring::shot_list::ShotList;
-use crate::embed::reply::Since;
+use crate::embed::reply::SinceLastFrame;
 use crate::engine::math::Time;
 use crate::engine::playback::{Playback, RunAhead};
 use crate::engine::script::Fault;
@@ -31,13 +31,13 @@ pub fn print_notes(playback: &mut Playback) {
 /// Advances to a moment, and prints the notes on the way. Returns how much earlier than the world's tick that moment
 /// is, which is what `World::frame` takes.
 pub fn reach(playback: &mut Playback, time: Time) -> Result<Time, Fault> {
-    let early = playback.reach(time);
+    let early = playback.advance_to_time(time);
     print_notes(playback);
     early
 }
 
 /// Like [`reach`], and adds all that happens on the way to `events`.
-pub fn reach_collecting(playback: &mut Playback, time: Time, events: &mut Since) -> Result<Time, Fault> {
+pub fn reach_collecting(playback: &mut Playback, time: Time, events: &mut SinceLastFrame) -> Result<Time, Fault> {
     let end = playback.run().step_at(time) + 1;
     // The playback keeps any fault, and `reach` returns it after the notes.
     playback.observe_before(end, |playback| events.add(playback.run(), |_| true)).ok();
@@ -47,7 +47,7 @@ pub fn reach_collecting(playback: &mut Playback, time: Time, events: &mut Since)
 /// The shots in some frames, from a silent run. The playback must not have advanced.
 pub fn shot_list(playback: &Playback, frames: &Frames) -> Result<ShotList, Fault> {
     check_not_stuck(playback)?;
-    ShotList::of(playback.rehearsal()?, &playback.launch().main, frames.rate, frames.numbers.clone())
+    ShotList::of(playback.silent_run()?, &playback.launch().main, frames.rate, frames.numbers.clone())
 }
 
 /// Whether one of the script's files has been saved. It tells the user if the system refuses to watch them.

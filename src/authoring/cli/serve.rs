@@ -46,7 +46,7 @@ impl ServeCommand {
         let mut line = Vec::new();
         while game.read_line(&mut line)? {
             if !self.no_reload {
-                director.take_save();
+                director.reload_or_report();
             }
             let physics: Option<&mut dyn Physics> = if self.host_casts { Some(&mut game) } else { None };
             let mut reply = director.step_line(&line, physics);

@@ -8,7 +8,7 @@ use super::stop::Stop;
 use crate::authoring::writeback::{Change, Literal, PatchCheck, Writer};
 use crate::engine::error::{Error, invalid};
 use crate::engine::input::Owner;
-use crate::engine::script::{Launch, Made, SourceMap};
+use crate::engine::script::{ConstructorCall, Launch, SourceMap};
 
 /// If another program changes the script meanwhile, the patch is made afresh, up to this many times.
 const MAX_ATTEMPTS: usize = 100;
@@ -35,7 +35,7 @@ pub struct SetCommand {
 /// The option that the arguments name.
 struct FoundOption<'a> {
     source_map: &'a SourceMap,
-    made: &'a Made,
+    made: &'a ConstructorCall,
     /// Within the options of `made`.
     path: &'a str,
 }
@@ -77,12 +77,12 @@ impl SetCommand {
             Some((stage, path)) => (vec![Owner::Stage(name(), stage)], path),
             None => (vec![Owner::Node(name()), Owner::View(name())], &*self.property),
         };
-        for source_map in check.ledgers() {
+        for source_map in check.source_maps() {
             if let Some(made) = owners.iter().find_map(|owner| source_map.find(owner)) {
                 return Ok(FoundOption { source_map, made, path });
             }
         }
-        let all_made = || check.ledgers().flat_map(|source_map| &source_map.made);
+        let all_made = || check.source_maps().flat_map(|source_map| &source_map.constructor_calls);
         Err(match all_made().find(|made| *made.name == self.name) {
             Some(made) => invalid!("{}: '{}' is made with no {}", made.place, self.name, self.property),
             None => Error::unknown("node", &self.name, all_made().map(|made| &made.name)),
@@ -98,5 +98,5 @@ fn split_stage_path(property: &str) -> Option<(u8, &str)> {
 
 /// Whether any file that a launch has read is different now, if only in a comment.
 fn has_changed_on_disk(launch: &Launch) -> bool {
-    !launch.assets.refreshed().matches(&launch.assets, |_, _| false)
+    !launch.assets.refreshed().is_unchanged_since(&launch.assets, |_, _| false)
 }

@@ -10,10 +10,10 @@ use super::frames::{FrameTime, Frames};
 use super::options::{CameraOption, PlayOptions};
 use super::playing::{POLL_INTERVAL, poll_for_save, reach, reach_collecting};
 use super::stop::Stop;
-use crate::embed::reply::{FrameInfo, Reply, Since};
+use crate::embed::reply::{FrameInfo, Reply, SinceLastFrame};
 use crate::engine::limits;
 use crate::engine::math::Time;
-use crate::engine::playback::{Outcome, Playback};
+use crate::engine::playback::{Playback, ReplayOutcome};
 use crate::engine::script::Launch;
 use crate::engine::watch::Watcher;
 
@@ -86,7 +86,7 @@ impl TraceCommand {
         if let Some(previous) = rate.frame_from(frame.time).checked_sub(1) {
             reach(playback, rate.time_at(previous))?;
         }
-        let mut events = Since::default();
+        let mut events = SinceLastFrame::default();
         let early = reach_collecting(playback, frame.time, &mut events)?;
         let world = playback.world();
         let info = FrameInfo {
@@ -116,8 +116,8 @@ impl TraceCommand {
             {
                 print_fault(&fault);
             }
-            match playback.work(Some(Instant::now() + RELOAD_SLICE)) {
-                Some(Outcome::Refused(fault)) => print_fault(&fault),
+            match playback.work_on_replay(Some(Instant::now() + RELOAD_SLICE)) {
+                Some(ReplayOutcome::Refused(fault)) => print_fault(&fault),
                 Some(_) => is_paused = false,
                 // The reload has more to do.
                 None if playback.goal().is_some() => continue,

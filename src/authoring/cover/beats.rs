@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::candidates::Candidates;
 use super::cut_points::{CutPoint, EARLY_CUT_SECONDS, cut_points};
 use super::performance::Performance;
-use crate::authoring::timeline::key_for;
+use crate::authoring::timeline::cut_key_at;
 use crate::engine::coverage::{ShotNeeds, Talk};
 use crate::engine::edit::CutKey;
 use crate::engine::math::{Random, Time};
@@ -132,7 +132,7 @@ impl Dialogue<'_> {
         let talk = Talk { speaker, listener };
         Beat {
             span: start.time..end,
-            key: key_for(&self.performance.cues, start.time),
+            key: cut_key_at(&self.performance.cues, start.time),
             cut_cost: start.cost(),
             locked_cut: start.locked_cut,
             needs: ShotNeeds { talk, company: staging.company.clone(), speech, reaction, establishing, closeness },

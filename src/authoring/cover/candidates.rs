@@ -94,7 +94,7 @@ impl Candidates {
     }
 
     fn state(&self, staging: usize, camera: usize) -> Option<&CameraState> {
-        Some(&self.measure(staging, camera)?.look.viewpoint.state)
+        Some(&self.measure(staging, camera)?.shot.viewpoint.state)
     }
 }
 

@@ -7,12 +7,12 @@ use super::candidates::Candidates;
 use super::performance::Performance;
 use super::solver::PlannedShot;
 use crate::authoring::writeback::KeptCode;
-use crate::engine::actions::Said;
+use crate::engine::actions::BegunLine;
 use crate::engine::coverage::SetUp;
 use crate::engine::error::{Result, ensure};
 use crate::engine::lexer::KEYWORDS;
 use crate::engine::math::Time;
-use crate::engine::value::{NodeId, Object, Value, numbered};
+use crate::engine::value::{NodeId, Object, Value, first_free_name};
 
 const LINE_WIDTH: usize = 120;
 /// Lua allows a function 200 locals.
@@ -104,7 +104,7 @@ impl ModuleWriter<'_> {
         let mut node_names = BTreeSet::new();
         for &camera in cameras {
             let set_up = &self.candidates.set_ups[camera];
-            let name = numbered(&set_up.name, " ", |name| {
+            let name = first_free_name(&set_up.name, " ", |name| {
                 self.performance.top_level.find(name).is_none() && node_names.insert(name.to_owned())
             });
             let local = locals.take_name_like(&name);
@@ -142,7 +142,7 @@ impl ModuleWriter<'_> {
     }
 
     /// A spoken line as a comment of one line, whatever characters it has.
-    fn comment(&self, line: &Said) -> String {
+    fn comment(&self, line: &BegunLine) -> String {
         let words: Vec<&str> = line.text.split_whitespace().collect();
         let comment = format!("  -- {}: {}", self.performance.name_of(line.actor), words.join(" "));
         let comment = comment.replace(char::is_control, " ");
@@ -163,7 +163,7 @@ impl Locals {
         if !name.starts_with(char::is_alphabetic) {
             name.insert_str(0, "actor");
         }
-        numbered(&name, "_", |name| {
+        first_free_name(&name, "_", |name| {
             !KEYWORDS.contains(&name) && !RESERVED_NAMES.contains(&name) && self.taken.insert(name.into())
         })
     }

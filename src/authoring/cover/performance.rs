@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::cast;
 use super::recorder::{LockedCut, Recording};
-use crate::authoring::timeline::Subtitle;
-use crate::engine::actions::Said;
+use crate::authoring::timeline::TimelineSubtitle;
+use crate::engine::actions::BegunLine;
 use crate::engine::coverage::Talk;
 use crate::engine::edit::CutKey;
 use crate::engine::error::{Error, Result, ensure, invalid};
@@ -23,14 +23,14 @@ pub struct Performance {
     /// The speakers, and then those who only listen.
     pub cast: Vec<NodeId>,
     /// The cast's lines, in order. There is at least one.
-    pub lines: Vec<Said>,
+    pub lines: Vec<BegunLine>,
     /// All that a cut can be keyed to, in order of time.
     pub cues: Vec<(Time, CutKey)>,
     pub locked_cuts: Vec<LockedCut>,
     /// The scene as the top level leaves it.
     pub top_level: Scene,
     pub notes: Vec<String>,
-    subtitles: Vec<Subtitle>,
+    subtitles: Vec<TimelineSubtitle>,
 }
 
 impl Performance {
@@ -94,13 +94,13 @@ impl Performance {
     }
 
     /// Where in the script a line is said.
-    pub fn source_of(&self, line: &Said) -> SourceLine {
+    pub fn source_of(&self, line: &BegunLine) -> SourceLine {
         source_of(line, &self.subtitles)
     }
 }
 
 /// A line does not know its place in the source, but its subtitle does.
-fn source_of(line: &Said, subtitles: &[Subtitle]) -> SourceLine {
+fn source_of(line: &BegunLine, subtitles: &[TimelineSubtitle]) -> SourceLine {
     let showing = subtitles.iter().find(|subtitle| subtitle.span.end > line.span.start + Time::TICK);
     showing.or(subtitles.last()).map(|subtitle| subtitle.source.clone()).unwrap_or_default()
 }

@@ -58,7 +58,7 @@ pub fn record(launch: Launch, file: &str) -> Result<Recording, Fault> {
             return ControlFlow::Break(Ok(run.sequence_end().unwrap_or(run.time())));
         }
         if run.time().seconds() > limits::SEARCH_SECONDS as f64 {
-            return ControlFlow::Break(Err(run.endless()));
+            return ControlFlow::Break(Err(run.endless_sequence_fault()));
         }
         recorder.observe(run, file);
         ControlFlow::Continue(())
@@ -108,7 +108,7 @@ impl Recorder {
 
     /// The start of the latest line, in the one step in which the heads have finished turning for it.
     fn settled_line(&mut self, world: &World, time: Time) -> Option<Time> {
-        if let Some(line) = world.actions.sequence.said.last() {
+        if let Some(line) = world.actions.sequence.begun_lines.last() {
             let half_line = (line.span.end - line.span.start).scaled(0.5);
             let settled = time + Time::from_seconds(HEAD_TURN_SECONDS).min(half_line);
             self.new_line = Some(NewLine { start: time, settled });
@@ -144,7 +144,7 @@ impl Arrangement {
         for (id, node) in scene.iter() {
             let is_thing = node.part.is_none() && (node.has_surface() || node.model().is_some());
             if is_thing && scene.is_visible(id) {
-                things.push((id, scene.body_place(id)));
+                things.push((id, scene.body_matrix(id)));
             }
         }
         Arrangement { things, line_of_action: world.cameras.line, safe_area: world.screen.safe() }

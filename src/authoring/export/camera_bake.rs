@@ -48,8 +48,7 @@ impl Format {
     }
 }
 
-#[deprecated(note = "RENAME CameraBake")]
-pub struct Bake {
+pub struct CameraBake {
     format: Format,
     pub(super) rate: Rate,
     first_frame: u64,
@@ -63,9 +62,9 @@ pub struct Bake {
     has_perspective: bool,
 }
 
-impl Bake {
-    pub fn new(format: Format, rate: Rate, first_frame: u64) -> Bake {
-        Bake {
+impl CameraBake {
+    pub fn new(format: Format, rate: Rate, first_frame: u64) -> CameraBake {
+        CameraBake {
             format,
             rate,
             first_frame,
@@ -102,7 +101,7 @@ impl Bake {
         if state.optics.shift != DVec2::ZERO && !self.format.holds_physical_lens() {
             lose("a lens shift");
         }
-        if state.opening > 0.0 && !self.format.holds_physical_lens() {
+        if state.aperture_diameter > 0.0 && !self.format.holds_physical_lens() {
             lose("depth of field");
         }
         if state.stops != 0.0 && frame.scene.environment.hdr {

@@ -47,10 +47,10 @@ impl CameraKey {
 
     /// The depth that is sharp. With no depth of field it is the subject's, in case an artist turns that on later.
     pub fn focus_distance(&self) -> f64 {
-        if self.state.opening == 0.0
+        if self.state.aperture_diameter == 0.0
             && let Some(subject) = self.state.subject
         {
-            let depth = -self.state.see(subject).z;
+            let depth = -self.state.to_camera_space(subject).z;
             if depth > 0.0 {
                 return depth;
             }
@@ -61,6 +61,7 @@ impl CameraKey {
     /// None without depth of field.
     pub fn f_stop(&self) -> Option<f64> {
         let focal_length_in_metres = self.focal_length() / 1000.0;
-        (self.state.opening > 0.0).then(|| (focal_length_in_metres / self.state.opening).min(MAX_F_STOP))
+        (self.state.aperture_diameter > 0.0)
+            .then(|| (focal_length_in_metres / self.state.aperture_diameter).min(MAX_F_STOP))
     }
 }

@@ -12,5 +12,5 @@ mod losses;
 mod scene;
 mod usd;
 
-pub use camera_bake::{Bake, Format};
-pub use scene::{Stage, is_script};
+pub use camera_bake::{CameraBake, Format};
+pub use scene::{SceneBake, is_blender_script};

@@ -36,8 +36,7 @@ pub fn check_name(path: &Path) -> Result<()> {
 }
 
 /// Whether the name is that of one PNG, with no place for a frame's number.
-#[deprecated(note = "RENAME is_single_png")]
-pub fn is_single(path: &Path) -> bool {
+pub fn is_single_png(path: &Path) -> bool {
     matches!(Format::of(path), Ok(Format::Stills(stills)) if !stills.is_numbered())
 }
 
@@ -47,8 +46,7 @@ pub fn is_video(path: &Path) -> bool {
 }
 
 /// The files that writing these frames would replace, and perhaps some that do not exist.
-#[deprecated(note = "RENAME replaced_files")]
-pub fn replaced(path: &Path, frames: Range<u64>) -> Vec<PathBuf> {
+pub fn replaced_files(path: &Path, frames: Range<u64>) -> Vec<PathBuf> {
     match Format::of(path) {
         Ok(Format::Stills(stills)) => stills.replaced_files(frames),
         _ => vec![path.to_owned()],

@@ -14,9 +14,9 @@ mod storyboard;
 mod video;
 mod writer;
 
-pub use format::{check_name, is_single, is_video, replaced};
-pub use sampler::Reel;
-pub use shot_sampler::Rushes;
+pub use format::{check_name, is_single_png, is_video, replaced_files};
+pub use sampler::FrameSampler;
+pub use shot_sampler::ShotSampler;
 pub use storyboard::{StoryboardPanel, draw_storyboard, panel_size};
 pub use video::relabelled;
-pub use writer::Film;
+pub use writer::FilmWriter;

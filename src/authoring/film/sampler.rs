@@ -26,13 +26,11 @@ const MAX_SUB_FRAMES: f64 = 32.0;
 
 /// Keeps copies of the world at the steps round the present frame, because a shutter opens before its frame's time
 /// and closes after it, and a run only goes forward.
-#[deprecated(note = "RENAME FrameSampler")]
 #[derive(Default)]
-pub struct Reel {
+pub struct FrameSampler {
     /// In order of time.
     steps: VecDeque<KeptStep>,
-    #[deprecated(note = "RENAME soundtrack")]
-    pub score: Soundtrack,
+    pub soundtrack: Soundtrack,
     /// None for the finished film.
     pub(super) isolated: Option<IsolatedShot>,
 }
@@ -57,19 +55,18 @@ pub struct HandleCamera {
     pub fallback: CameraState,
 }
 
-impl Reel {
+impl FrameSampler {
     /// Plays on to the frame at `time`, and past it for as long as its shutter is open.
     ///
     /// Nothing else may have advanced the playback, and `time` must not go back.
-    #[deprecated(note = "RENAME advance_to")]
-    pub fn wind(&mut self, playback: &mut Playback, time: Time) -> Result<(), Fault> {
+    pub fn advance_to(&mut self, playback: &mut Playback, time: Time) -> Result<(), Fault> {
         let frame_step = playback.run().step_at(time);
         let earliest_opening = time - Time::from_seconds(LONGEST_SHUTTER / 2.0) - Time::TICK;
         self.steps.retain(|step| step.time >= earliest_opening);
 
         playback.observe_before(frame_step + 1, |playback| {
             let now = playback.run().time();
-            self.score.observe(&playback.world(), now);
+            self.soundtrack.observe(&playback.world(), now);
             if now >= time || (now >= earliest_opening && self.shutter(&playback.world()).is_some()) {
                 self.keep_present_step(playback);
             }
@@ -79,7 +76,7 @@ impl Reel {
         let closing_step = playback.run().step_at(time + shutter.scaled(0.5));
         // A fault after the frame's own time only cuts its blur short. A later frame will report it.
         let _ = playback.observe_before(closing_step + 1, |playback| {
-            self.score.observe(&playback.world(), playback.run().time());
+            self.soundtrack.observe(&playback.world(), playback.run().time());
             self.keep_present_step(playback);
         });
         Ok(())
@@ -131,8 +128,7 @@ impl Reel {
     }
 
     /// The sub-frames whose mean is the frame at `time`. Overlays and widgets are the same in all, so they stay sharp.
-    #[deprecated(note = "RENAME sub_frames")]
-    pub fn frames(&self, time: Time, motion_blur: bool) -> Vec<Frame<'_>> {
+    pub fn sub_frames(&self, time: Time, motion_blur: bool) -> Vec<Frame<'_>> {
         let sharp = self.frame(time);
         let times = if motion_blur { self.sub_frame_times(time) } else { vec![time] };
         let sub_frame = |time| Frame { overlays: sharp.overlays.clone(), widgets: sharp.widgets, ..self.frame(time) };
@@ -190,14 +186,13 @@ impl Reel {
     }
 
     /// Has `draw` draw each sub-frame of the frame at `time`, and averages the pictures in linear light.
-    #[deprecated(note = "RENAME picture")]
-    pub fn expose(
+    pub fn picture(
         &self,
         time: Time,
         motion_blur: bool,
         mut draw: impl FnMut(&Frame) -> Result<RgbImage>,
     ) -> Result<RgbImage> {
-        let sub_frames = self.frames(time, motion_blur);
+        let sub_frames = self.sub_frames(time, motion_blur);
         if let [only] = &sub_frames[..] {
             return draw(only);
         }

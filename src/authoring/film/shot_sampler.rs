@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::sampler::{HandleCamera, IsolatedShot, Reel};
+use super::sampler::{FrameSampler, HandleCamera, IsolatedShot};
 use crate::authoring::shot_list::{EdgeFrame, ShotList};
 use crate::engine::math::Time;
 use crate::engine::playback::{InputFile, Playback};
@@ -15,8 +15,7 @@ use crate::engine::views::OffAirSpan;
 /// Seconds for which a camera runs before a handle and after it, for its damping and its shutter.
 const MARGIN_SECONDS: f64 = 0.5;
 
-#[deprecated(note = "RENAME ShotSampler")]
-pub struct Rushes<'a> {
+pub struct ShotSampler<'a> {
     list: &'a ShotList,
     input: InputFile,
     head_handles: LazyRun,
@@ -24,9 +23,9 @@ pub struct Rushes<'a> {
     tail_handles: LazyRun,
 }
 
-impl<'a> Rushes<'a> {
+impl<'a> ShotSampler<'a> {
     /// `handles` is the count of frames in each handle.
-    pub fn new(launch: Launch, input: InputFile, list: &'a ShotList, handles: u64) -> Rushes<'a> {
+    pub fn new(launch: Launch, input: InputFile, list: &'a ShotList, handles: u64) -> ShotSampler<'a> {
         let margin = Time::from_seconds(MARGIN_SECONDS);
         let mut before_shots = Vec::new();
         let mut after_shots = Vec::new();
@@ -38,12 +37,12 @@ impl<'a> Rushes<'a> {
             }
             if let Some(camera) = shot.last.camera {
                 // A dissolve into the next shot can make this longer than `handles`.
-                let frames_after = list.media(index, handles).end - shot.frames.end;
+                let frames_after = list.video_frames(index, handles).end - shot.frames.end;
                 let span = shot.last.time..shot.last.time + list.rate.time_at(frames_after + 1) + margin;
                 after_shots.push(OffAirSpan { camera, span, reframing: None });
             }
         }
-        Rushes {
+        ShotSampler {
             list,
             input,
             head_handles: LazyRun::new(&launch, before_shots.into()),
@@ -53,7 +52,7 @@ impl<'a> Rushes<'a> {
     }
 
     /// A sampler that has advanced to one frame of a shot's video. `shot` is the shot's place in the list.
-    pub fn sampler_at(&mut self, shot: usize, frame: u64) -> Result<&Reel, Fault> {
+    pub fn sampler_at(&mut self, shot: usize, frame: u64) -> Result<&FrameSampler, Fault> {
         let shot = &self.list.shots[shot];
         let (run, handle) = if frame < shot.frames.start {
             (&mut self.head_handles, Some(handle_camera(&shot.first)))
@@ -66,7 +65,7 @@ impl<'a> Rushes<'a> {
         let started = run.not_past(time, &self.input)?;
         started.time = time;
         started.sampler.isolated = Some(IsolatedShot { id: shot.id.as_str().into(), handle });
-        started.sampler.wind(&mut started.playback, time)?;
+        started.sampler.advance_to(&mut started.playback, time)?;
         Ok(&started.sampler)
     }
 }
@@ -83,7 +82,7 @@ struct LazyRun {
 
 struct StartedRun {
     playback: Playback,
-    sampler: Reel,
+    sampler: FrameSampler,
     /// The time of the last frame that was asked for.
     time: Time,
 }
@@ -102,7 +101,7 @@ impl LazyRun {
             Some(started) => started,
             None => {
                 let playback = Playback::start(self.launch.clone(), input.clone())?;
-                StartedRun { playback, sampler: Reel::default(), time }
+                StartedRun { playback, sampler: FrameSampler::default(), time }
             }
         };
         Ok(self.started.insert(started))

@@ -203,7 +203,7 @@ fn file_url(path: &Path) -> OsString {
 /// The options that give a video its timecode and its reel. ffmpeg takes a timecode with colons alone as non-drop.
 fn label_options(label: Option<&Label>, rate: Rate) -> Vec<String> {
     let Some(label) = label else { return Vec::new() };
-    let mut options = vec!["-timecode".into(), rate.timecode(label.timecode % rate.day())];
+    let mut options = vec!["-timecode".into(), rate.timecode(label.timecode % rate.frames_per_day())];
     if let Some(reel) = &label.reel {
         options.push("-metadata:s:v:0".into());
         options.push(format!("reel_name={reel}"));

@@ -23,8 +23,7 @@ use crate::engine::math::Rate;
 const QUEUE_LENGTH: usize = 2;
 
 /// Writes pictures as PNGs, a GIF or a video, as the output's name says.
-#[deprecated(note = "RENAME FilmWriter")]
-pub struct Film {
+pub struct FilmWriter {
     size: UVec2,
     /// None once the thread has ended.
     worker: Option<Worker>,
@@ -40,9 +39,9 @@ enum Job {
     Finish(Option<Mix>),
 }
 
-impl Film {
+impl FilmWriter {
     /// Only a .mov takes the label.
-    pub fn create(path: &Path, size: UVec2, rate: Rate, label: Option<&Label>) -> Result<Film> {
+    pub fn create(path: &Path, size: UVec2, rate: Rate, label: Option<&Label>) -> Result<FilmWriter> {
         let encoder: Box<dyn Encoder> = match Format::of(path)? {
             Format::Stills(stills) => Box::new(stills),
             Format::Gif => Box::new(Gif::create(path, size, rate)?),
@@ -53,7 +52,7 @@ impl Film {
             .name("film".into())
             .spawn(move || run_jobs(encoder, queue))
             .map_err(|cause| invalid!("cannot start a thread: {cause}"))?;
-        Ok(Film { size, worker: Some(Worker { jobs, thread }) })
+        Ok(FilmWriter { size, worker: Some(Worker { jobs, thread }) })
     }
 
     /// An error may be that of an earlier frame, which was being written meanwhile.
@@ -94,7 +93,7 @@ impl Film {
     }
 }
 
-impl Drop for Film {
+impl Drop for FilmWriter {
     /// Waits until the encoder has cleaned up. Its error is dropped, since the caller has a better one to report.
     fn drop(&mut self) {
         let _ = self.join();
@@ -115,8 +114,8 @@ fn run_jobs(mut encoder: Box<dyn Encoder>, queue: Receiver<Job>) -> Result<Optio
 mod tests {
     use super::*;
 
-    fn film(path: &Path, frames: u64) -> Film {
-        let mut film = Film::create(path, UVec2::new(5, 3), "24".parse().unwrap(), None).unwrap();
+    fn film(path: &Path, frames: u64) -> FilmWriter {
+        let mut film = FilmWriter::create(path, UVec2::new(5, 3), "24".parse().unwrap(), None).unwrap();
         for frame in 0..frames {
             film.push(frame, RgbImage::from_pixel(5, 3, [frame as u8, 9, 9].into())).unwrap();
         }

@@ -64,10 +64,11 @@ impl DepthOfField {
         let viewport = camera.viewport;
         let target_size = target.size().as_dvec2();
         // Radii are in pixels. Rays from infinitely far cross the plane of focus in a disc as wide as the aperture.
-        let radius_at_infinity = state.opening / 2.0 / camera.height_at(state.focus) * viewport.view_size.y;
+        let radius_at_infinity = state.aperture_diameter / 2.0 / camera.height_at(state.focus) * viewport.view_size.y;
         let max_radius = MAX_RADIUS * viewport.view_size.min(target_size).min_element();
-        let can_blur =
-            state.opening > 0.0 && radius_at_infinity.is_finite() && camera.projection.determinant().is_normal();
+        let can_blur = state.aperture_diameter > 0.0
+            && radius_at_infinity.is_finite()
+            && camera.projection.determinant().is_normal();
         if !can_blur {
             return Ok(());
         }

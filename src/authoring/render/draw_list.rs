@@ -114,7 +114,7 @@ impl Builder<'_> {
     fn add_node(&mut self, id: NodeId) -> Result<()> {
         let scene = self.frame.scene;
         let node = &scene[id];
-        let transform = scene.place_between(id, self.frame.share);
+        let transform = scene.world_matrix_between(id, self.frame.share);
         let layer_mask = 1 << scene.layer(id);
         if let Some(lamp) = node.light() {
             self.list.lights.push(Light::of_node(scene, id, lamp, self.frame.share));
@@ -174,7 +174,7 @@ impl Builder<'_> {
     fn add_part(&mut self, part: &Part, transform: DAffine3, layer_mask: u32) -> Result<()> {
         let gl = self.gl;
         let scene = self.frame.scene;
-        let mut joints = scene.joints(part, |joint| scene.place_between(joint, self.frame.share));
+        let mut joints = scene.joints(part, |joint| scene.world_matrix_between(joint, self.frame.share));
         // Posed vertices are relative to this point nearby, so that they keep their precision far from the origin.
         let anchor = joints.first().copied().unwrap_or(transform);
         for joint in &mut joints {

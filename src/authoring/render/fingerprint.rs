@@ -11,7 +11,7 @@ use std::rc::Rc;
 use glam::{DAffine3, DMat4, Vec3};
 
 use super::light::Light;
-use super::options::Extras;
+use super::options::OptionalOverlays;
 use crate::engine::assets::{Image, LightKind, Map, Material, Pixels, Primitive};
 use crate::engine::lens::CameraState;
 use crate::engine::math::{Bounds, Frustum};
@@ -40,7 +40,7 @@ struct Hashed<A> {
 }
 
 impl Fingerprints {
-    pub fn of(&mut self, frame: &Frame, optional: &Extras) -> u64 {
+    pub fn of(&mut self, frame: &Frame, optional: &OptionalOverlays) -> u64 {
         let Frame { scene, share, size, views, textures, overlays, widgets, fonts, sequence: _ } = frame;
         let mut digest = Digest::default();
         digest.add_debug((size, textures, overlays, optional));
@@ -97,7 +97,7 @@ impl Fingerprints {
     }
 
     fn add_surface(&mut self, digest: &mut Digest, scene: &Scene, id: NodeId, share: f64) {
-        digest.add_numbers(scene.place_between(id, share).to_cols_array());
+        digest.add_numbers(scene.world_matrix_between(id, share).to_cols_array());
         digest.add(scene.layer(id));
         if let Some(Shape { kind, size, color, opacity, texture, unlit, stencil, solid: _ }) = scene[id].shape() {
             digest.add((kind, unlit, stencil, self.picture_hash(texture)));
@@ -107,7 +107,7 @@ impl Fingerprints {
             for primitive in part.source().mesh.iter() {
                 digest.add(self.mesh_hash(primitive));
             }
-            let joints = scene.joints(part, |joint| scene.place_between(joint, share));
+            let joints = scene.joints(part, |joint| scene.world_matrix_between(joint, share));
             digest.add_numbers(joints.iter().flat_map(DAffine3::to_cols_array));
             digest.add_numbers(part.weights.iter().copied());
         }

@@ -16,7 +16,7 @@ use winit::event_loop::EventLoop;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::Window;
 
-use super::options::{Extras, Quality};
+use super::options::{OptionalOverlays, Quality};
 use super::paint::Caption;
 use super::renderer::Renderer;
 use crate::engine::error::{Result, invalid};
@@ -75,7 +75,7 @@ impl Headless {
         self.size = size;
     }
 
-    pub fn picture(&mut self, frame: &Frame, optional: &Extras) -> Result<RgbImage> {
+    pub fn picture(&mut self, frame: &Frame, optional: &OptionalOverlays) -> Result<RgbImage> {
         self.renderer.draw(frame, self.size, optional)?;
         Ok(self.renderer.read())
     }

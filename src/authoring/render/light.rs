@@ -27,7 +27,7 @@ impl Light {
 
     /// A node's lamp, `share` of the way from the last tick to this one.
     pub fn of_node(scene: &Scene, id: NodeId, lamp: &Lamp, share: f64) -> Light {
-        let position = scene.place_between(id, share).translation;
+        let position = scene.world_matrix_between(id, share).translation;
         Light::new(lamp, position, scene.rotation_between(id, share) * DVec3::NEG_Z)
     }
 

@@ -62,7 +62,7 @@ impl Lighting<'_> {
         }
 
         let ambient = &self.environment.ambient;
-        let [below, above] = ambient.halves();
+        let [below, above] = ambient.below_and_above();
         shader.set("ambient_above", above);
         shader.set("ambient_below", below);
         shader.set("ambient_axis", if matches!(ambient, Ambient::Strength(_)) { AMBIENT_AXIS } else { DVec3::ZERO });
@@ -92,7 +92,7 @@ fn color_uniform(light: &Light) -> DVec4 {
         return light.color().extend(0.0);
     }
     let inverse_square_range = light.lamp.range.map_or(0.0, |range| range.max(1e-4).powi(-2));
-    (light.color() * Lamp::REACH).extend(inverse_square_range)
+    (light.color() * Lamp::FALLOFF_SCALE).extend(inverse_square_range)
 }
 
 /// A vector whose dot product with `(direction, 1)` is 0 at the edge of a spot's cone, and 1 where its fade begins.

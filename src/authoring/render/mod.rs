@@ -37,6 +37,6 @@ pub mod widgets;
 
 pub use fingerprint::Fingerprints;
 pub use headless::{Headless, core_context};
-pub use options::{BurnIn, Extras, Quality};
+pub use options::{BurnIn, OptionalOverlays, Quality};
 pub use paint::{Caption, Fonts};
 pub use renderer::Renderer;

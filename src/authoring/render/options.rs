@@ -9,9 +9,8 @@ choice!(
 );
 
 /// The overlays that are drawn only when they are asked for.
-#[deprecated(note = "RENAME OptionalOverlays")]
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Extras<'a> {
+pub struct OptionalOverlays<'a> {
     pub gizmos: &'a [Gizmo],
     /// Whether the script's widgets are part of the picture. A window shows them itself, so that they can be used.
     pub gui: bool,

@@ -28,7 +28,7 @@ pub fn draw(gpu: &Gpu, camera: &ViewCamera, curve: &Curve) -> Result<()> {
         let to_viewer = if viewer.w > 0.0 { viewer.truncate() - point } else { viewer.truncate() * point.length() };
         camera.view_projection * (point + to_viewer * DEPTH_BIAS).extend(1.0)
     };
-    let points: Vec<DVec4> = curve.outline().map(to_clip_space).collect();
+    let points: Vec<DVec4> = curve.polyline().map(to_clip_space).collect();
 
     let viewport = camera.viewport;
     let width = (viewport.view_size.y / WIDTHS_PER_HEIGHT).clamp(MIN_WIDTH, MAX_WIDTH);

@@ -13,7 +13,7 @@ use super::cache::FrameCache;
 use super::camera::Viewport;
 use super::draw_list::DrawList;
 use super::gl::{Gpu, HasContext, PixelRect, RenderTarget, gl_error, raw};
-use super::options::{Extras, Quality};
+use super::options::{OptionalOverlays, Quality};
 use super::paint::{Caption, OverlayPainter};
 use super::render_textures::RenderTextures;
 use super::view::{ViewPass, ViewResources, hides_earlier_views};
@@ -96,7 +96,7 @@ impl Renderer {
     }
 
     /// Draws the frame off screen, `size` pixels large, for [`Renderer::present`] or [`Renderer::read`].
-    pub fn draw(&mut self, frame: &Frame, size: UVec2, optional: &Extras) -> Result<()> {
+    pub fn draw(&mut self, frame: &Frame, size: UVec2, optional: &OptionalOverlays) -> Result<()> {
         let gpu = &self.gpu;
         let gl = &gpu.context;
         let size = size.max(UVec2::ONE);
@@ -147,7 +147,7 @@ impl Renderer {
     /// Draws and returns a separate picture, and leaves the main one as it is.
     pub fn thumbnail(&mut self, frame: &Frame, size: UVec2) -> Result<RgbImage> {
         std::mem::swap(&mut self.screen, &mut self.thumbnail);
-        let picture = self.draw(frame, size, &Extras::default()).map(|()| self.read());
+        let picture = self.draw(frame, size, &OptionalOverlays::default()).map(|()| self.read());
         std::mem::swap(&mut self.screen, &mut self.thumbnail);
         picture
     }

@@ -8,14 +8,12 @@ pub const PANEL: Color32 = Color32::from_rgba_premultiplied(20, 22, 28, 238);
 /// The outline of a panel, and the lines within it.
 pub const EDGE: Color32 = Color32::from_rgb(58, 63, 76);
 /// The background of a text field, a list or a track of the timeline.
-#[deprecated(note = "RENAME FIELD_BACKGROUND")]
-pub const WELL: Color32 = Color32::from_rgb(13, 14, 18);
+pub const FIELD_BACKGROUND: Color32 = Color32::from_rgb(13, 14, 18);
 pub const CONTROL: Color32 = Color32::from_rgb(49, 54, 67);
 pub const HOVERED: Color32 = Color32::from_rgb(68, 75, 92);
 pub const ACCENT: Color32 = Color32::from_rgb(245, 176, 65);
 /// The colour of text and marks that are drawn over the accent colour.
-#[deprecated(note = "RENAME ON_ACCENT")]
-pub const INK: Color32 = Color32::from_rgb(24, 18, 8);
+pub const ON_ACCENT: Color32 = Color32::from_rgb(24, 18, 8);
 pub const TEXT: Color32 = Color32::from_rgb(236, 238, 243);
 pub const DIM_TEXT: Color32 = Color32::from_rgb(165, 172, 186);
 pub const SHADOW: Shadow = Shadow { offset: [0, 3], blur: 12, spread: 0, color: Color32::from_black_alpha(70) };
@@ -35,7 +33,7 @@ pub fn apply(egui: &egui::Context) {
 fn set_visuals(visuals: &mut Visuals) {
     visuals.window_fill = PANEL;
     visuals.panel_fill = PANEL;
-    visuals.extreme_bg_color = WELL;
+    visuals.extreme_bg_color = FIELD_BACKGROUND;
     visuals.window_stroke = Stroke::new(1.0, EDGE);
     visuals.window_shadow = SHADOW;
     visuals.popup_shadow = SHADOW;

@@ -70,7 +70,7 @@ impl FrameLog {
             // last shot, so only the sound of that step counts.
             let is_before_end = run.sequence_end().is_some_and(|end| time < end);
             if is_last_frame && is_before_end && run.present() > 0 {
-                self.timeline.score.observe(&run.world(), run.time());
+                self.timeline.soundtrack.observe(&run.world(), run.time());
             } else {
                 self.timeline.observe(&run.world(), run.span());
             }

@@ -6,11 +6,11 @@ use std::ops::Range;
 use super::frame_log::{FrameLog, ShotFrames, ShownShot};
 use super::reels::{self, MOST_HANDLES};
 use super::{ListedShot, ShotList};
-use crate::authoring::timeline::{Subtitle, Timeline};
+use crate::authoring::timeline::{Timeline, TimelineSubtitle};
 use crate::engine::math::{Rate, Time};
 use crate::engine::playback::{Run, RunAhead};
 use crate::engine::script::Fault;
-use crate::engine::value::{Text, numbered};
+use crate::engine::value::{Text, first_free_name};
 
 /// A line belongs to each shot that it overlaps for longer than this, or for over half of the shorter of the two.
 const DIALOGUE_OVERLAP_SECONDS: f64 = 0.6;
@@ -21,7 +21,7 @@ impl ShotList {
         let log = FrameLog::of(&mut run, rate, &frames)?;
         let sole_camera = run.world().views.off_air.sole_name.clone();
         let span = span_of(rate, &frames);
-        let Timeline { subtitles, mut markers, score, .. } = play_out(run, log.timeline.clone(), span.end);
+        let Timeline { subtitles, mut markers, soundtrack, .. } = play_out(run, log.timeline.clone(), span.end);
         markers.retain(|(time, _)| span.contains(time));
         let subtitles = clip_subtitles(subtitles, &span);
 
@@ -35,7 +35,8 @@ impl ShotList {
         }
 
         let title = log.sequence.unwrap_or(main.into());
-        let mut list = ShotList { title, rate, frames, shots, words: subtitles, markers, effects: log.effects, score };
+        let mut list =
+            ShotList { title, rate, frames, shots, subtitles: subtitles, markers, effects: log.effects, soundtrack };
         list.assign_timecodes(&log.shown);
         Ok(list)
     }
@@ -46,7 +47,7 @@ impl ShotList {
         // From each shot's first frame to the end of its longest handle.
         let lengths = (0..shown.len()).map(|index| {
             let end = match index.checked_sub(earlier_count) {
-                Some(listed) => self.media(listed, MOST_HANDLES).end,
+                Some(listed) => self.video_frames(listed, MOST_HANDLES).end,
                 None => shown[index + 1].first_frame + MOST_HANDLES,
             };
             end - shown[index].first_frame
@@ -74,7 +75,7 @@ fn play_out(mut run: Run, mut timeline: Timeline, end: Time) -> Timeline {
 }
 
 /// The part of each subtitle that lies within a span. Blank ones are left out.
-fn clip_subtitles(mut subtitles: Vec<Subtitle>, span: &Range<Time>) -> Vec<Subtitle> {
+fn clip_subtitles(mut subtitles: Vec<TimelineSubtitle>, span: &Range<Time>) -> Vec<TimelineSubtitle> {
     for subtitle in &mut subtitles {
         subtitle.span = overlap(&subtitle.span, span);
     }
@@ -101,7 +102,7 @@ fn unique_ids(log: &FrameLog) -> Vec<String> {
             Some(id) => id.to_string(),
             None => format!("{:02}0", shown.shot + 1),
         };
-        ids.push(numbered(&id, "_", |id| taken.insert(id.to_lowercase())));
+        ids.push(first_free_name(&id, "_", |id| taken.insert(id.to_lowercase())));
     }
     ids
 }
@@ -109,7 +110,7 @@ fn unique_ids(log: &FrameLog) -> Vec<String> {
 struct ShotLister<'a> {
     rate: Rate,
     timeline: &'a Timeline,
-    subtitles: &'a [Subtitle],
+    subtitles: &'a [TimelineSubtitle],
     /// The camera that `--camera` shows throughout.
     sole_camera: Option<Text>,
 }
@@ -144,7 +145,7 @@ impl ShotLister<'_> {
 
     fn dialogue(&self, shot: &Range<Time>) -> String {
         let mut rows = Vec::new();
-        for Subtitle { span, text, speaker, .. } in self.subtitles {
+        for TimelineSubtitle { span, text, speaker, .. } in self.subtitles {
             let half_of_shorter = seconds(span).min(seconds(shot)) / 2.0;
             if seconds(&overlap(span, shot)) > half_of_shorter.min(DIALOGUE_OVERLAP_SECONDS) {
                 rows.push(match speaker {

@@ -6,7 +6,7 @@ pub mod reels;
 
 use std::ops::Range;
 
-use crate::authoring::timeline::{Soundtrack, Subtitle};
+use crate::authoring::timeline::{Soundtrack, TimelineSubtitle};
 use crate::engine::lens::CameraState;
 use crate::engine::math::{Rate, Time};
 use crate::engine::scene::Reframing;
@@ -22,12 +22,10 @@ pub struct ShotList {
     pub frames: Range<u64>,
     pub shots: Vec<ListedShot>,
     /// In order of their starts. Those of spoken lines may overlap.
-    #[deprecated(note = "RENAME subtitles")]
-    pub words: Vec<Subtitle>,
+    pub subtitles: Vec<TimelineSubtitle>,
     pub markers: Vec<(Time, Text)>,
     pub effects: Vec<Effect>,
-    #[deprecated(note = "RENAME soundtrack")]
-    pub score: Soundtrack,
+    pub soundtrack: Soundtrack,
 }
 
 /// A fade or a title. A shot's own video leaves these out.
@@ -72,8 +70,7 @@ pub struct EdgeFrame {
 
 impl ShotList {
     /// The frames of a shot's video: its own, its handles, and those for the dissolve that leaves it.
-    #[deprecated(note = "RENAME video_frames")]
-    pub fn media(&self, shot: usize, handles: u64) -> Range<u64> {
+    pub fn video_frames(&self, shot: usize, handles: u64) -> Range<u64> {
         let own = &self.shots[shot].frames;
         let dissolve_out = self.shots.get(shot + 1).map_or(0, |next| next.dissolve);
         own.start.saturating_sub(handles)..own.end + handles.max(dissolve_out)
@@ -85,7 +82,7 @@ impl ShotList {
             return None;
         }
         let shot = &self.shots[index];
-        let timecode = shot.timecode_of(self.media(index, handles).start);
+        let timecode = shot.timecode_of(self.video_frames(index, handles).start);
         Some(Label { reel: Some(shot.reel.clone()), timecode })
     }
 

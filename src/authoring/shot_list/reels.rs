@@ -54,16 +54,16 @@ fn generate_name(id: &str, taken: &mut BTreeSet<String>) -> String {
 ///
 /// Each is the first whole minute that leaves room for the handles, so retiming a shot seldom changes another's.
 pub fn timecodes(rate: Rate, lengths: impl Iterator<Item = u64>) -> Vec<u64> {
-    let first_minute_after = |frame: u64| (frame + MOST_HANDLES).next_multiple_of(rate.minute());
+    let first_minute_after = |frame: u64| (frame + MOST_HANDLES).next_multiple_of(rate.frames_per_minute());
     let mut timecodes = Vec::new();
     let mut previous_end = 0;
     let mut is_shifted = false;
     for length in lengths {
         let mut start = first_minute_after(previous_end);
         // Timecode ends at 24 hours. The next day is a minute off, so that short shots lie between the earlier ones.
-        if previous_end > 0 && start + length > rate.day() {
+        if previous_end > 0 && start + length > rate.frames_per_day() {
             is_shifted = !is_shifted;
-            start = first_minute_after(0) + if is_shifted { rate.minute() } else { 0 };
+            start = first_minute_after(0) + if is_shifted { rate.frames_per_minute() } else { 0 };
         }
         timecodes.push(start);
         previous_end = start + length;

@@ -16,11 +16,9 @@ const MAX_DRIFT: f64 = 0.09 * RATE as f64;
 const MAX_DELAY: f64 = 0.3 * RATE as f64;
 
 /// What to play until the next request. The default is silence.
-#[deprecated(note = "RENAME PlayRequest")]
 #[derive(Debug, Clone, Default)]
-pub struct Order {
-    #[deprecated(note = "RENAME segments")]
-    pub cues: Vec<SoundSegment>,
+pub struct PlayRequest {
+    pub segments: Vec<SoundSegment>,
     /// The stream plays from here, or simply goes on if it is near here.
     pub time: Time,
     /// The stream stops here, unless another request comes first.
@@ -31,7 +29,7 @@ pub struct Order {
 }
 
 struct Playing {
-    request: Order,
+    request: PlayRequest,
     /// The next sample of the soundtrack.
     position: f64,
 }
@@ -48,7 +46,7 @@ pub struct Stream {
 
 impl Stream {
     /// The next block of samples. With a request, the block is a crossfade to what that asks for.
-    pub fn block(&mut self, request: Option<Order>) -> [Sample; BLOCK] {
+    pub fn block(&mut self, request: Option<PlayRequest>) -> [Sample; BLOCK] {
         let before = self.mix_block();
         let mut has_changed = false;
         if let Some(request) = request {
@@ -69,14 +67,14 @@ impl Stream {
         })
     }
 
-    fn accept(&mut self, mut request: Order) {
+    fn accept(&mut self, mut request: PlayRequest) {
         let wanted = request.time.sample() as f64;
         let is_near = |position: &f64| (position - wanted).abs() < MAX_DRIFT * request.speed.max(1.0);
         let current = self.playing.as_ref().map(|playing| playing.position);
         let continues_from = if request.is_jump { None } else { current.filter(is_near) };
 
         let earlier_delays = std::mem::take(&mut self.delays);
-        for segment in &mut request.cues {
+        for segment in &mut request.segments {
             let key = SegmentKey::of(segment);
             let delay = match continues_from {
                 Some(position) => earlier_delays.get(&key).copied().unwrap_or_else(|| delay_for(segment, position)),
@@ -92,7 +90,7 @@ impl Stream {
         let mut block = [SILENCE; BLOCK];
         if let Some(Playing { request, position }) = &self.playing {
             // The error is ignored: a file that is being overwritten is silent until the script reloads.
-            self.mixer.mix(&request.cues, *position, request.speed, &mut block).ok();
+            self.mixer.mix(&request.segments, *position, request.speed, &mut block).ok();
         }
         block
     }
@@ -156,10 +154,10 @@ mod tests {
         }
     }
 
-    fn request(segments: &[SoundSegment], time: f64) -> Order {
+    fn request(segments: &[SoundSegment], time: f64) -> PlayRequest {
         let until = Time::from_seconds(time + 0.25);
         let time = Time::from_seconds(time);
-        Order { cues: segments.to_vec(), time, until, speed: 1.0, is_jump: false }
+        PlayRequest { segments: segments.to_vec(), time, until, speed: 1.0, is_jump: false }
     }
 
     /// Whether one of the hum's waves begins with a block, once the limiter's delay is allowed for.
@@ -177,7 +175,7 @@ mod tests {
         for _ in 0..600 {
             time = if random.u8(..20) == 0 { random.f64() * 9.0 } else { time + 0.01 };
             let request = match random.u8(..30) {
-                0 => Some(Order::default()),
+                0 => Some(PlayRequest::default()),
                 1..9 => Some(request(&segments, time)),
                 _ => None,
             };

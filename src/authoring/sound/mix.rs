@@ -50,7 +50,7 @@ impl Mix {
 
         let mut mixer = Mixer::default();
         let mut limiter = Limiter::default();
-        let mut upcoming = soundtrack.cues.iter().peekable();
+        let mut upcoming = soundtrack.segments.iter().peekable();
         let mut playing = Vec::<SoundSegment>::new();
         let mut block = Vec::new();
         for block_start in (start..end).step_by(BLOCK as usize) {

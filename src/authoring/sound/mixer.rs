@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::resample::Resampler;
 use super::{RATE, SILENCE, Sample, lerp_samples};
 use crate::authoring::timeline::SoundSegment;
-use crate::engine::assets::{Reader, Sound};
+use crate::engine::assets::{Sound, SoundReader};
 use crate::engine::error::Result;
 use crate::engine::math::Time;
 
@@ -32,7 +32,7 @@ impl SegmentKey {
 }
 
 struct OpenSound {
-    reader: Reader,
+    reader: SoundReader,
     /// Holding the sound keeps the address in its key from being given to another.
     sound: Arc<Sound>,
     last_block: u64,
@@ -107,7 +107,7 @@ impl Mixer {
     /// Reads a range of a segment's file into `self.frames`. Frames before the file are silent. So are those after it,
     /// unless the segment loops.
     fn read_frames(&mut self, segment: &SoundSegment, range: Range<i64>) -> Result<()> {
-        let open_sound = || OpenSound { reader: Reader::default(), sound: segment.sound.clone(), last_block: 0 };
+        let open_sound = || OpenSound { reader: SoundReader::default(), sound: segment.sound.clone(), last_block: 0 };
         let open = self.open.entry(SegmentKey::of(segment)).or_insert_with(open_sound);
         open.last_block = self.blocks;
 

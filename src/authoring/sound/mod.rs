@@ -15,7 +15,7 @@ mod resample;
 mod speaker;
 pub mod voice;
 
-pub use live::Order;
+pub use live::PlayRequest;
 pub use speaker::Speaker;
 
 /// Samples a second.

@@ -5,7 +5,7 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::espeak::{self, Voice};
-use crate::engine::assets::{Assets, SCRATCH_LIST, Scratch};
+use crate::engine::assets::{Assets, SCRATCH_LIST, ScratchVoice};
 use crate::engine::error::Result;
 use crate::engine::files::{Checksum, Draft, cannot_write};
 
@@ -31,7 +31,7 @@ impl Speech<'_> {
         let spoken = self.speak(assets, &self.voice().resolved()?)?;
         // The entry comes first, so that an interrupted command leaves no scratch voice that passes for a recording.
         self.add_to_list(assets, &spoken.bytes)?;
-        let replaces_scratch_voice = assets.scratch(self.file).is_some();
+        let replaces_scratch_voice = assets.scratch_voice(self.file).is_some();
         if replaces_scratch_voice {
             spoken.draft.commit()?;
             Ok(true)
@@ -69,7 +69,7 @@ impl Speech<'_> {
     }
 
     fn add_to_list(&self, assets: &Assets, bytes: &[u8]) -> Result<()> {
-        let entry = Scratch {
+        let entry = ScratchVoice {
             file: self.file.into(),
             actor: self.actor.into(),
             text: self.text.into(),

@@ -5,7 +5,7 @@ mod soundtrack;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::engine::actions::Said;
+use crate::engine::actions::BegunLine;
 use crate::engine::edit::{CutKey, FiredCut};
 use crate::engine::math::Time;
 use crate::engine::source_line::SourceLine;
@@ -21,13 +21,12 @@ const LINES_THAT_MAY_OVERLAP: usize = 8;
 pub struct Timeline {
     pub shots: Vec<TimelineShot>,
     /// The lines of dialogue.
-    pub lines: Vec<Said>,
+    pub lines: Vec<BegunLine>,
     /// In order of their starts. The subtitles of lines may overlap.
-    pub subtitles: Vec<Subtitle>,
+    pub subtitles: Vec<TimelineSubtitle>,
     /// The time and the name of each marker.
     pub markers: Vec<(Time, Text)>,
-    #[deprecated(note = "RENAME soundtrack")]
-    pub score: Soundtrack,
+    pub soundtrack: Soundtrack,
     /// The indices in `subtitles` of those that the last step showed.
     showing: Vec<usize>,
 }
@@ -48,8 +47,7 @@ pub struct TimelineShot {
 }
 
 #[derive(Debug, Clone)]
-#[deprecated(note = "RENAME TimelineSubtitle")]
-pub struct Subtitle {
+pub struct TimelineSubtitle {
     pub span: Range<Time>,
     pub text: Text,
     /// Who says it, if it is a line of dialogue.
@@ -76,7 +74,7 @@ impl Timeline {
         for name in &world.actions.sequence.markers {
             self.markers.push((time, name.clone()));
         }
-        self.score.observe(world, time);
+        self.soundtrack.observe(world, time);
         begins_shot
     }
 
@@ -117,7 +115,12 @@ impl Timeline {
             } else {
                 let source = world.source_of_subtitle(&shown);
                 self.showing.push(self.subtitles.len());
-                self.subtitles.push(Subtitle { span: span.clone(), text: shown.text, speaker: shown.speaker, source });
+                self.subtitles.push(TimelineSubtitle {
+                    span: span.clone(),
+                    text: shown.text,
+                    speaker: shown.speaker,
+                    source,
+                });
             }
         }
     }
@@ -130,8 +133,8 @@ impl Timeline {
         }
         // After a skip, the world's clock is ahead of the steps' times.
         let shift = time - world.clock.now();
-        for line in &world.actions.sequence.said {
-            self.lines.push(Said { span: line.span.start + shift..line.span.end + shift, ..line.clone() });
+        for line in &world.actions.sequence.begun_lines {
+            self.lines.push(BegunLine { span: line.span.start + shift..line.span.end + shift, ..line.clone() });
         }
     }
 
@@ -165,11 +168,11 @@ impl Timeline {
     }
 }
 
-impl Subtitle {
+impl TimelineSubtitle {
     /// Subtitles as the picture has them: each span in which the same ones show, with their texts on separate rows.
     ///
     /// They must be in order of their starts.
-    pub fn stacked(subtitles: &[Subtitle]) -> Vec<(Range<Time>, String)> {
+    pub fn stacked(subtitles: &[TimelineSubtitle]) -> Vec<(Range<Time>, String)> {
         let changes: BTreeSet<Time> =
             subtitles.iter().flat_map(|subtitle| [subtitle.span.start, subtitle.span.end]).collect();
         let mut coming = subtitles.iter().peekable();
@@ -192,8 +195,7 @@ impl Subtitle {
 /// The key for a cut at a moment, given the [`Timeline::cues`].
 ///
 /// It counts from the last cue. But in the second half of a line, it counts back from that line's end.
-#[deprecated(note = "RENAME cut_key_at")]
-pub fn key_for(cues: &[(Time, CutKey)], time: Time) -> CutKey {
+pub fn cut_key_at(cues: &[(Time, CutKey)], time: Time) -> CutKey {
     let passed = cues.partition_point(|(cue_time, _)| *cue_time <= time);
     let Some((last_time, last_key)) = cues.get(passed.saturating_sub(1)) else { return CutKey::default() };
     if let Some((end, end_key)) = cues.get(passed)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::engine::actions::Heard;
+use crate::engine::actions::AudibleSpan;
 use crate::engine::assets::Sound;
 use crate::engine::math::Time;
 use crate::engine::value::ActionId;
@@ -52,26 +52,25 @@ impl SoundSegment {
 #[derive(Debug, Clone, Default)]
 pub struct Soundtrack {
     /// In order of their starts.
-    #[deprecated(note = "RENAME segments")]
-    pub cues: Vec<SoundSegment>,
+    pub segments: Vec<SoundSegment>,
     /// For each sound that is still playing, the index of its segment.
     playing: BTreeMap<ActionId, usize>,
 }
 
 impl Soundtrack {
     pub fn of(segment: SoundSegment) -> Soundtrack {
-        Soundtrack { cues: vec![segment], playing: BTreeMap::new() }
+        Soundtrack { segments: vec![segment], playing: BTreeMap::new() }
     }
 
     /// Adds the step at `time`, which has the sound that leads up to that time.
     pub fn observe(&mut self, world: &World, time: Time) {
         // After a skip, the world's clock is ahead of the steps' times.
         let shift = time - world.clock.now();
-        for heard in world.heard() {
+        for heard in world.audible_spans() {
             self.add(heard, shift);
         }
         self.playing.retain(|_, index| {
-            let segment = &mut self.cues[*index];
+            let segment = &mut self.segments[*index];
             // A sound that did not play up to this step has stopped short.
             if segment.release.is_none() && segment.to < time {
                 segment.release = Some(Time::ZERO);
@@ -81,25 +80,25 @@ impl Soundtrack {
     }
 
     /// Extends a sound's segment by one step, or begins another segment if the sound has jumped.
-    fn add(&mut self, heard: Heard, shift: Time) {
-        let Heard { id, sound, span, origin, looped, is_voice, gains: [start_gains, end_gains], release } = heard;
+    fn add(&mut self, heard: AudibleSpan, shift: Time) {
+        let AudibleSpan { id, sound, span, origin, looped, is_voice, gains: [start_gains, end_gains], release } = heard;
         let from = span.start + shift;
         let to = span.end + shift;
         let origin = origin + shift;
         let index = match self.playing.get(&id).copied() {
-            Some(index) if self.cues[index].to == from && self.cues[index].origin == origin => index,
+            Some(index) if self.segments[index].to == from && self.segments[index].origin == origin => index,
             broken_off => {
                 if let Some(index) = broken_off {
-                    self.cues[index].release.get_or_insert_default();
+                    self.segments[index].release.get_or_insert_default();
                 }
-                let index = self.cues.len();
+                let index = self.segments.len();
                 let gains = vec![(from, start_gains)];
-                self.cues.push(SoundSegment { sound, from, to, origin, looped, is_voice, gains, release });
+                self.segments.push(SoundSegment { sound, from, to, origin, looped, is_voice, gains, release });
                 self.playing.insert(id, index);
                 index
             }
         };
-        let segment = &mut self.cues[index];
+        let segment = &mut self.segments[index];
         // A keyframe that an earlier step has set must stay, or a range would sound different from the whole.
         if to > from {
             segment.add_keyframe(to, end_gains);
@@ -112,10 +111,10 @@ impl Soundtrack {
     pub fn forget(&mut self, time: Time) {
         let stays = |segment: &SoundSegment| segment.release.is_none() || segment.end() >= time;
         for index in self.playing.values_mut() {
-            *index = self.cues[..*index].iter().filter(|segment| stays(segment)).count();
+            *index = self.segments[..*index].iter().filter(|segment| stays(segment)).count();
         }
-        self.cues.retain(stays);
-        for segment in &mut self.cues {
+        self.segments.retain(stays);
+        for segment in &mut self.segments {
             segment.forget_keyframes_before(time);
         }
     }

@@ -15,7 +15,7 @@ use super::panels::overlays::{INSET_SCALE, INSET_TEXTURE};
 use super::player::Player;
 use crate::authoring::guides::guides;
 use crate::authoring::preview::preview;
-use crate::authoring::render::{Extras, Renderer};
+use crate::authoring::render::{OptionalOverlays, Renderer};
 use crate::engine::error::{Error, Result, invalid};
 use crate::engine::files::write_numbered;
 use crate::engine::limits;
@@ -141,7 +141,7 @@ fn render(renderer: &mut Renderer, model: &Model, size: UVec2) -> Result<()> {
     if let Some(outside) = &model.outside {
         frame = outside.view_of(&frame, f64::from(size.x) / f64::from(size.y));
     }
-    renderer.draw(&frame, size, &Extras { gizmos: &gizmos, ..Extras::default() })
+    renderer.draw(&frame, size, &OptionalOverlays { gizmos: &gizmos, ..OptionalOverlays::default() })
 }
 
 /// The frame of the draft's preview, or else of the live world at the clock's time.

@@ -13,16 +13,14 @@ use crate::engine::source_line::SourceLine;
 
 impl Writer {
     /// The line of the entry itself. `fired.source` is that of the whole `director.edit`.
-    #[deprecated(note = "RENAME line_of_entry")]
-    pub fn place_of(&mut self, fired: &FiredCut) -> Result<SourceLine> {
+    pub fn line_of_entry(&mut self, fired: &FiredCut) -> Result<SourceLine> {
         let source = self.source_of(&fired.source)?;
         let entry = find_entry(&source, fired)?;
         Ok(SourceLine::new(&*source.file, source.line_of(entry.span.start)))
     }
 
     /// Moves an entry's cut to another key.
-    #[deprecated(note = "RENAME move_cut")]
-    pub fn recut(&mut self, fired: &FiredCut, key: &CutKey) -> Result<Patch> {
+    pub fn move_cut(&mut self, fired: &FiredCut, key: &CutKey) -> Result<Patch> {
         let source = self.source_of(&fired.source)?;
         let entry = find_entry(&source, fired)?;
         let old_offset = entry.field("offset");
@@ -58,8 +56,7 @@ impl Writer {
     }
 
     /// Gives an entry's blend, or its dissolve, another length.
-    #[deprecated(note = "RENAME set_blend_length")]
-    pub fn reblend(&mut self, fired: &FiredCut, seconds: &str) -> Result<Patch> {
+    pub fn set_blend_length(&mut self, fired: &FiredCut, seconds: &str) -> Result<Patch> {
         let source = self.source_of(&fired.source)?;
         let entry = find_entry(&source, fired)?;
         match entry.value_of("blend").or(entry.value_of("dissolve")) {
@@ -71,8 +68,7 @@ impl Writer {
     /// Gives an entry the camera of this name, which was made on the line `made_at`.
     ///
     /// It writes the camera's local variable if one is in scope, and otherwise a call of `scene.find`.
-    #[deprecated(note = "RENAME set_camera")]
-    pub fn recast(&mut self, fired: &FiredCut, camera: &str, made_at: &SourceLine) -> Result<Patch> {
+    pub fn set_camera(&mut self, fired: &FiredCut, camera: &str, made_at: &SourceLine) -> Result<Patch> {
         let source = self.source_of(&fired.source)?;
         let entry = find_entry(&source, fired)?;
         let old = entry.value_of("camera").ok_or_else(|| source.error_at(entry, "this entry's camera is computed"))?;

@@ -21,8 +21,7 @@ enum Length<'a> {
 
 impl Writer {
     /// Gives one wait or action another length. `all` are the timings of its whole sequence.
-    #[deprecated(note = "RENAME set_length")]
-    pub fn retime(&mut self, all: &[Timing], timing: &Timing, seconds: &str) -> Result<Patch> {
+    pub fn set_length(&mut self, all: &[Timing], timing: &Timing, seconds: &str) -> Result<Patch> {
         let source = self.source_of(&timing.place)?;
         let splices = match find_length(&source, all, timing)? {
             Length::Number(number) => vec![Splice::replace(number.span.clone(), seconds)],

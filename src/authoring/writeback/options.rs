@@ -10,7 +10,7 @@ use super::syntax::{Expr, Field};
 use super::writer::Writer;
 use crate::engine::error::{Error, Result};
 use crate::engine::lexer::tokens;
-use crate::engine::script::{Made, SourceMap};
+use crate::engine::script::{ConstructorCall, SourceMap};
 use crate::engine::world::SHOT_POSE;
 
 const LENS_OPTIONS: &[&str] = &["fov", "focal_length"];
@@ -27,22 +27,25 @@ pub enum Change {
     /// Like `Set`, but in a list of numbers it replaces only those that differ, and so keeps the layout.
     Adjust(Literal),
     /// Puts an item into a list, after the one at the path.
-    #[deprecated(note = "RENAME InsertAfter")]
-    Follow(Literal),
+    InsertAfter(Literal),
     Remove,
 }
 
 impl Writer {
     /// Fails with the reason if the option at `path` cannot be written.
-    #[deprecated(note = "RENAME check_writable")]
-    pub fn check(&mut self, source_map: &SourceMap, made: &Made, path: &str) -> Result<()> {
+    pub fn check_writable(&mut self, source_map: &SourceMap, made: &ConstructorCall, path: &str) -> Result<()> {
         let source = self.source_of(&made.place)?;
         Constructor::find(&source, source_map, made)?.writable(path)?;
         Ok(())
     }
 
     /// Plans one patch that makes all the changes. Each comes with the dotted path of its option.
-    pub fn plan(&mut self, source_map: &SourceMap, made: &Made, changes: &[(String, Change)]) -> Result<Patch> {
+    pub fn plan(
+        &mut self,
+        source_map: &SourceMap,
+        made: &ConstructorCall,
+        changes: &[(String, Change)],
+    ) -> Result<Patch> {
         let source = self.source_of(&made.place)?;
         let constructor = Constructor::find(&source, source_map, made)?;
         let mut patch = self.patch(&source, constructor.splices(changes)?);
@@ -55,7 +58,7 @@ impl Writer {
 /// The call in the source that made something.
 struct Constructor<'a> {
     source: &'a Source,
-    made: &'a Made,
+    made: &'a ConstructorCall,
     /// The table that it was given.
     options: &'a Expr,
     /// Whether its line has more matching tables than the run has used, so that this may be the wrong one.
@@ -70,15 +73,16 @@ struct Additions<'a> {
 
 impl<'a> Constructor<'a> {
     /// If several tables on the line match, the first thing that was made has the first table, and so on.
-    fn find(source: &'a Source, source_map: &SourceMap, made: &'a Made) -> Result<Constructor<'a>> {
+    fn find(source: &'a Source, source_map: &SourceMap, made: &'a ConstructorCall) -> Result<Constructor<'a>> {
         let line = line_number(&made.place)?;
         let first_arguments = source.calls_on(line).filter_map(|call| source.resolve(call.arguments.first()?, "").ok());
         let tables: Vec<&Expr> = first_arguments.filter(|table| could_have_made(table, made)).collect();
         if tables.is_empty() {
             return Err(Error::line(&source.file, line, "its options are computed or passed in"));
         }
-        let is_alike = |other: &&Made| other.place == made.place && tables.iter().any(|it| could_have_made(it, other));
-        let alike: Vec<&Made> = source_map.made.iter().filter(is_alike).collect();
+        let is_alike =
+            |other: &&ConstructorCall| other.place == made.place && tables.iter().any(|it| could_have_made(it, other));
+        let alike: Vec<&ConstructorCall> = source_map.constructor_calls.iter().filter(is_alike).collect();
         match alike.iter().position(|other| other.object == made.object) {
             Some(index) if alike.len() <= tables.len() => {
                 Ok(Constructor { source, made, options: tables[index], is_guess: alike.len() < tables.len() })
@@ -128,7 +132,7 @@ impl<'a> Constructor<'a> {
         let mut additions = BTreeMap::<usize, Additions>::new();
         for (path, change) in changes {
             match change {
-                Change::Follow(new) => {
+                Change::InsertAfter(new) => {
                     let (list, item) = self.list_item(path)?;
                     splices.extend(splice::insert(text, list, Some(item), &[new.text().into()]));
                 }
@@ -188,7 +192,7 @@ fn split_last_key(path: &str) -> (&str, &str) {
 }
 
 /// Whether an expression is a table that could have given the options that something was made with.
-fn could_have_made(table: &Expr, made: &Made) -> bool {
+fn could_have_made(table: &Expr, made: &ConstructorCall) -> bool {
     // An empty table of options looks like an empty list, which `may_give` would match with any table.
     let has_no_options = made.options.fields().is_ok_and(|fields| fields.is_empty());
     table.is_table() && table.may_give(&made.options) && (!has_no_options || table.fields().is_empty())

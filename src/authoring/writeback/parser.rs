@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::syntax::{Call, Expr, Field, FieldKey, Form, Local, Syntax, VariableUse};
-use crate::engine::lexer::{Kind, SyntaxError, Token, tokens};
+use crate::engine::lexer::{SyntaxError, Token, TokenKind, tokens};
 
 /// How deep blocks and expressions may lie within each other. Lua's own limit is the same.
 const MAX_DEPTH: usize = 200;
@@ -37,7 +37,7 @@ struct Suffixed {
 
 pub fn parse(text: &str) -> Parsed<Syntax> {
     let mut tokens = tokens(text).collect::<Parsed<Vec<_>>>()?;
-    tokens.push(Token { kind: Kind::Symbol, text: END_OF_SOURCE, start: text.len() });
+    tokens.push(Token { kind: TokenKind::Symbol, text: END_OF_SOURCE, start: text.len() });
     let mut parser = Parser { tokens, next: 0, depth: 0, syntax: Syntax::default(), in_scope: Vec::new() };
     parser.syntax.statements = parser.statements()?;
     if parser.peek().text != END_OF_SOURCE {
@@ -80,7 +80,7 @@ impl<'a> Parser<'a> {
 
     fn name(&mut self) -> Parsed<Token<'a>> {
         let token = self.peek();
-        if token.kind != Kind::Name {
+        if token.kind != TokenKind::Name {
             return Err(self.unexpected("a name"));
         }
         self.next += 1;
@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
 
     fn statement(&mut self) -> Parsed {
         let first = self.peek();
-        if first.kind == Kind::Name || first.text == "(" {
+        if first.kind == TokenKind::Name || first.text == "(" {
             return self.call_or_assignment();
         }
         self.next += 1;
@@ -318,12 +318,12 @@ impl Parser<'_> {
             return Ok(Form::Computed);
         }
         let form = match (first.kind, first.text) {
-            (Kind::Number, text) => Form::Number(text.parse().ok()),
-            (Kind::String, _) => Form::Text(first.string()),
+            (TokenKind::Number, text) => Form::Number(text.parse().ok()),
+            (TokenKind::String, _) => Form::Text(first.string()),
             (_, "true" | "false" | "nil") => Form::Keyword,
             (_, "...") => Form::Computed,
             (_, "{") => return self.table(),
-            (Kind::Name, _) | (_, "(") => return Ok(self.suffixed()?.form),
+            (TokenKind::Name, _) | (_, "(") => return Ok(self.suffixed()?.form),
             _ => return Err(self.unexpected("a value")),
         };
         self.next += 1;
@@ -357,7 +357,7 @@ impl Parser<'_> {
                 Form::Text(Some(text)) if !text.is_empty() => FieldKey::Named(text),
                 _ => FieldKey::Computed,
             }
-        } else if self.peek().kind == Kind::Name && self.tokens[self.next + 1].text == "=" {
+        } else if self.peek().kind == TokenKind::Name && self.tokens[self.next + 1].text == "=" {
             FieldKey::Named(self.name()?.text.into())
         } else {
             return Ok(FieldKey::Positional);
@@ -413,7 +413,7 @@ impl Parser<'_> {
     }
 
     fn is_at_arguments(&self) -> bool {
-        self.peek().kind == Kind::String || matches!(self.peek().text, "(" | "{")
+        self.peek().kind == TokenKind::String || matches!(self.peek().text, "(" | "{")
     }
 
     fn arguments(&mut self) -> Parsed<Vec<Expr>> {

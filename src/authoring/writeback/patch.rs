@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::source::Source;
 use super::splice::{self, Splice};
-use crate::engine::assets::decode_text;
+use crate::engine::assets::decode_utf8;
 use crate::engine::error::{Error, Result};
 use crate::engine::files::{Draft, FolderLock, cannot_write, folder_of, real_path};
 
@@ -87,7 +87,7 @@ impl Patch {
     /// Checks that the file still has the text `before`, in UTF-8. Returns its byte order mark, which may be empty.
     fn check_file(&self) -> Result<String> {
         let bytes = std::fs::read(&self.path).map_err(|cause| Error::file(&self.file, cause))?;
-        let text = decode_text(&self.file, &bytes)?;
+        let text = decode_utf8(&self.file, &bytes)?;
         if text != self.before {
             return Err(changed_since_read(&self.file));
         }

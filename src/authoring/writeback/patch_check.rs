@@ -8,7 +8,7 @@ use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::playback::{Playback, RunAhead};
-use crate::engine::script::{Fault, Launch, Made, SourceMap};
+use crate::engine::script::{ConstructorCall, Fault, Launch, SourceMap};
 
 /// A run ends after this many seconds in which no sequence plays, or in which the sequence may be waiting for the user.
 const IDLE_SECONDS: f64 = 5.0;
@@ -31,7 +31,7 @@ struct RunSummary {
 impl PatchCheck {
     /// With a `time_limit`, it plays only as much as fits in that much real time.
     pub fn of(launch: &Launch, time_limit: Option<Duration>) -> Result<PatchCheck, Fault> {
-        let launch = Launch { keeps_ledger: true, ..launch.silent() };
+        let launch = Launch { keeps_source_map: true, ..launch.silent() };
         let deadline = time_limit.map(|limit| Instant::now() + limit);
         // This lives to the end, so that the other runs share its models.
         let mut playback = Playback::start(launch.clone(), Vec::new())?;
@@ -55,17 +55,17 @@ impl PatchCheck {
     }
 
     /// What each run without the patch has made.
-    #[deprecated(note = "RENAME source_maps")]
-    pub fn ledgers(&self) -> impl Iterator<Item = &SourceMap> {
+    pub fn source_maps(&self) -> impl Iterator<Item = &SourceMap> {
         self.baselines.iter().map(|baseline| &baseline.source_map)
     }
 
     /// Refuses what `check_text` refuses, and also a patch that has no effect on `changed`. Such a patch has hit
     /// another constructor on the same line, which looks alike but has not run.
-    pub fn confirm(&self, patch: &Patch, changed: &Made) -> Result<()> {
-        let has_effect = self.judge(&patch.file, &patch.after, Some(changed))?;
+    pub fn confirm(&self, patch: &Patch, changed: &ConstructorCall) -> Result<()> {
+        let has_effect = self.check_text(&patch.file, &patch.after, Some(changed))?;
         // These runs have no input, so they lack anything that only the user's input makes.
-        let was_made = self.ledgers().flat_map(|map| &map.made).any(|made| is_same_thing(made, changed));
+        let was_made =
+            self.source_maps().flat_map(|map| &map.constructor_calls).any(|made| is_same_thing(made, changed));
         let is_right_constructor = if was_made { has_effect || patch.is_respelling } else { !patch.is_guess };
         ensure!(
             is_right_constructor,
@@ -79,8 +79,7 @@ impl PatchCheck {
     /// options to anything but `changed`. Returns whether `changed` has other options.
     ///
     /// With no `changed`, only errors count. That is for a new length of time, which rightly shifts all that follows.
-    #[deprecated(note = "RENAME check_text")]
-    pub fn judge(&self, file: &str, text: &str, changed: Option<&Made>) -> Result<bool> {
+    pub fn check_text(&self, file: &str, text: &str, changed: Option<&ConstructorCall>) -> Result<bool> {
         let assets = self.launch.assets.with_text(file, text);
         let mut has_effect = false;
         for before in &self.baselines {
@@ -119,15 +118,15 @@ fn play(playback: &mut Playback, last_step: Option<u64>, deadline: Option<Instan
     RunSummary {
         sequence: playback.launch().sequence.clone(),
         stopped_at: is_late.then(|| run.present()),
-        source_map: run.ledger().as_deref().cloned().unwrap_or_default(),
+        source_map: run.source_map().as_deref().cloned().unwrap_or_default(),
         fault: played.err(),
     }
 }
 
 /// Refuses any difference in options but one, which must be that of `changed`. Returns whether there is that one.
-fn check_only_change(before: &SourceMap, after: &SourceMap, changed: &Made) -> Result<bool> {
+fn check_only_change(before: &SourceMap, after: &SourceMap, changed: &ConstructorCall) -> Result<bool> {
     let mut has_effect = false;
-    for (old, new) in before.made.iter().zip(&after.made) {
+    for (old, new) in before.constructor_calls.iter().zip(&after.constructor_calls) {
         if old.options == new.options {
             continue;
         }
@@ -141,6 +140,6 @@ fn check_only_change(before: &SourceMap, after: &SourceMap, changed: &Made) -> R
 }
 
 /// Ids may differ between runs, so a thing is known by its name and its line.
-fn is_same_thing(a: &Made, b: &Made) -> bool {
+fn is_same_thing(a: &ConstructorCall, b: &ConstructorCall) -> bool {
     a.name == b.name && a.place == b.place
 }

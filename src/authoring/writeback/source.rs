@@ -34,7 +34,7 @@ impl Source {
         if assets.files().folder().is_none() {
             return Err(Error::file(file, "this is built in, and never written; `shotcaller new` starts a project"));
         }
-        let text = assets.text_if_present(file)?.ok_or_else(|| assets.missing(file))?;
+        let text = assets.text_if_present(file)?.ok_or_else(|| assets.missing_file_error(file))?;
         let syntax = parse(&text).map_err(|error| error.in_file(file, &text))?;
         let lines = Lines::of(&text);
         Ok(Source { file: file.to_owned(), text, syntax, lines })

@@ -19,7 +19,7 @@ fn patched(script: &str, plan: impl FnOnce(&mut Writer, &SourceMap) -> Result<Pa
     std::fs::write(folder.path().join("main.lua"), script).unwrap();
     let launch = Launch::of(folder.path()).unwrap();
     let check = PatchCheck::of(&launch, None).unwrap();
-    plan(&mut Writer::new(&launch.assets), check.ledgers().last().unwrap()).map(|patch| patch.after)
+    plan(&mut Writer::new(&launch.assets), check.source_maps().last().unwrap()).map(|patch| patch.after)
 }
 
 fn changed(script: &str, changes: &[(&str, Change)]) -> String {
@@ -42,7 +42,7 @@ fn a_gesture_changes_only_the_numbers_that_differ_and_adds_fields_as_their_neigh
 
 #[test]
 fn a_point_is_added_and_removed_on_one_line_or_on_its_own() {
-    let add = [("points.1", Change::Follow(literal("{ 5, 5, 5 }")))];
+    let add = [("points.1", Change::InsertAfter(literal("{ 5, 5, 5 }")))];
     let remove = [("points.2", Change::Remove)];
     for gap in [" ", "\n  "] {
         let path = |middle: &str| {
@@ -59,8 +59,9 @@ fn a_point_is_added_and_removed_on_one_line_or_on_its_own() {
 fn a_length_of_time_is_found_in_a_wait_in_a_call_or_nowhere() {
     let retimed = |body: &str, index: usize| {
         let wrap = |body: &str| format!("local a = scene.box {{}} director.sequence('s', function() {body} end)");
-        let after =
-            patched(&wrap(body), |writer, source_map| writer.retime(&source_map.timed, &source_map.timed[index], "7"));
+        let after = patched(&wrap(body), |writer, source_map| {
+            writer.set_length(&source_map.timings, &source_map.timings[index], "7")
+        });
         after.map(|after| after[wrap("").len() - 5..after.len() - 5].to_owned()).map_err(|error| error.to_string())
     };
     assert_eq!(retimed("wait(1) wait(1)", 1).unwrap(), "wait(1) wait(7)");
@@ -80,9 +81,9 @@ fn a_patch_and_its_undoing_leave_someone_elses_text_alone() {
     std::fs::hard_link(&path, &link).unwrap();
     let launch = Launch::of(folder.path()).unwrap();
     let check = PatchCheck::of(&launch, None).unwrap();
-    let source_map = check.ledgers().next().unwrap();
+    let source_map = check.source_maps().next().unwrap();
     let patch = Writer::new(&launch.assets)
-        .plan(source_map, &source_map.made[0], &[("fov".into(), Change::Set(literal("9")))])
+        .plan(source_map, &source_map.constructor_calls[0], &[("fov".into(), Change::Set(literal("9")))])
         .unwrap();
     patch.write().unwrap();
     assert_eq!(std::fs::read_to_string(link).unwrap(), "\u{feff}scene.camera { fov = 9 }");
@@ -99,9 +100,9 @@ fn a_script_in_utf16_is_not_rewritten() {
     std::fs::write(&path, &bytes).unwrap();
     let launch = Launch::of(folder.path()).unwrap();
     let check = PatchCheck::of(&launch, None).unwrap();
-    let source_map = check.ledgers().next().unwrap();
+    let source_map = check.source_maps().next().unwrap();
     let changes = [("fov".into(), Change::Set(literal("9")))];
-    let patch = Writer::new(&launch.assets).plan(source_map, &source_map.made[0], &changes).unwrap();
+    let patch = Writer::new(&launch.assets).plan(source_map, &source_map.constructor_calls[0], &changes).unwrap();
     assert!(patch.write().unwrap_err().to_string().contains("save the file as UTF-8"));
     assert_eq!(std::fs::read(path).unwrap(), bytes);
 }
@@ -136,8 +137,9 @@ fn in_any_example_a_written_number_arrives_and_no_other_byte_changes() {
     scripts.sort();
     let mut random = fastrand::Rng::with_seed(1);
     let mut written = 0;
-    let top_level =
-        |launch: &Launch| PatchCheck::of(launch, Some(Duration::ZERO)).map(|it| it.ledgers().next().unwrap().clone());
+    let top_level = |launch: &Launch| {
+        PatchCheck::of(launch, Some(Duration::ZERO)).map(|it| it.source_maps().next().unwrap().clone())
+    };
     for script in scripts {
         let launch = Launch::of(&script).unwrap();
         // It holds the models, so that they are read once.
@@ -145,16 +147,16 @@ fn in_any_example_a_written_number_arrives_and_no_other_byte_changes() {
         let source_map = top_level(&launch).unwrap();
         let mut writer = Writer::new(&launch.assets);
         let mut choices = Vec::new();
-        for (index, made) in source_map.made.iter().enumerate() {
+        for (index, made) in source_map.constructor_calls.iter().enumerate() {
             let mut found = Vec::new();
             numbers_in(&made.options, String::new(), &mut found);
-            found.retain(|(path, _)| writer.check(&source_map, made, path).is_ok());
+            found.retain(|(path, _)| writer.check_writable(&source_map, made, path).is_ok());
             choices.extend(found.into_iter().map(|(path, number)| (index, path, number)));
         }
         for (index, path, number) in random.choose_multiple(choices, 6) {
             let new = format!("{:.4}", number * 0.9871 + 0.0013);
             let patch = writer
-                .plan(&source_map, &source_map.made[index], &[(path.clone(), Change::Set(literal(&new)))])
+                .plan(&source_map, &source_map.constructor_calls[index], &[(path.clone(), Change::Set(literal(&new)))])
                 .unwrap();
             let before = launch.assets.text_if_present(&patch.file).unwrap().unwrap();
             let (head, tail) = patch.after.split_once(&new).unwrap();
@@ -167,7 +169,7 @@ fn in_any_example_a_written_number_arrives_and_no_other_byte_changes() {
                 continue;
             };
             let mut found = Vec::new();
-            numbers_in(&after.made[index].options, String::new(), &mut found);
+            numbers_in(&after.constructor_calls[index].options, String::new(), &mut found);
             assert!(found.contains(&(path, new.parse().unwrap())), "{new} in {}", script.display());
             written += 1;
         }

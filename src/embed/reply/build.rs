@@ -1,9 +1,9 @@
 //! Makes a reply from the world, and from what has happened since the last one.
 
 use super::{Blend, Event, Overlays, Pose, Reply, Sound, View, WatchedNode};
-use crate::engine::actions::Sounding;
+use crate::engine::actions::SoundState;
 use crate::engine::math::Time;
-use crate::engine::messages::{Message, Sent};
+use crate::engine::messages::{GameMessage, Message};
 use crate::engine::playback::Run;
 use crate::engine::screen::{Frame, FrameView};
 use crate::engine::value::{Text, ViewId};
@@ -24,16 +24,15 @@ pub struct FrameInfo {
 
 /// What has happened since the last reply.
 #[derive(Debug, Default)]
-#[deprecated(note = "RENAME SinceLastFrame")]
-pub struct Since {
-    pub sent: Vec<Sent>,
+pub struct SinceLastFrame {
+    pub sent: Vec<GameMessage>,
     /// A bit for each view whose picture has jumped.
     jumped_views: u64,
 }
 
-impl Since {
+impl SinceLastFrame {
     /// Adds the run's present step, with those of its messages that `is_wanted` picks.
-    pub fn add(&mut self, run: &Run, mut is_wanted: impl FnMut(&Sent) -> bool) {
+    pub fn add(&mut self, run: &Run, mut is_wanted: impl FnMut(&GameMessage) -> bool) {
         self.sent.extend(run.sent.iter().filter(|sent| is_wanted(sent)).cloned());
         let world = run.world();
         for view in world.views.ids() {
@@ -50,7 +49,7 @@ impl Since {
 
 impl Reply {
     /// `nodes` are the names of the nodes whose poses its JSON shows.
-    pub(crate) fn of(world: &World, info: FrameInfo, nodes: &[String], since: Since) -> Reply {
+    pub(crate) fn of(world: &World, info: FrameInfo, nodes: &[String], since: SinceLastFrame) -> Reply {
         let frame = world.frame(info.time_before_tick);
         Reply {
             frame: info.number,
@@ -61,7 +60,7 @@ impl Reply {
             views: frame.views.iter().map(|view| view_of(view, since.has_jumped(view.id))).collect(),
             nodes: nodes.iter().map(|name| (name.clone(), watched_node(&frame, name))).collect(),
             overlays: overlays_of(&frame),
-            sounds: world.soundings(info.time_before_tick).map(Sound::from).collect(),
+            sounds: world.sound_states(info.time_before_tick).map(Sound::from).collect(),
             events: since.sent.into_iter().map(Event::from).collect(),
             error: None,
         }
@@ -101,7 +100,7 @@ fn view_of(view: &FrameView, has_jumped: bool) -> View {
 
 fn watched_node(frame: &Frame, name: &str) -> Option<WatchedNode> {
     let node = frame.scene.find(name)?;
-    let position = frame.scene.place_between(node, frame.share).translation;
+    let position = frame.scene.world_matrix_between(node, frame.share).translation;
     let rotation = frame.scene.rotation_between(node, frame.share);
     let screen = frame.main().map(|view| without_minus_zero(view.state.to_screen(position)));
     Some(WatchedNode { pose: pose_of(position, rotation), screen })
@@ -119,8 +118,8 @@ fn overlays_of(frame: &Frame) -> Overlays {
     }
 }
 
-impl From<Sounding> for Sound {
-    fn from(sounding: Sounding) -> Sound {
+impl From<SoundState> for Sound {
+    fn from(sounding: SoundState) -> Sound {
         Sound {
             file: sounding.file.to_string(),
             id: sounding.id.0,
@@ -135,8 +134,8 @@ impl From<Sounding> for Sound {
     }
 }
 
-impl From<Sent> for Event {
-    fn from(sent: Sent) -> Event {
+impl From<GameMessage> for Event {
+    fn from(sent: GameMessage) -> Event {
         let name = sent.name.to_string();
         match sent.message {
             Message::Emit(value) => Event::Emit { name, value },

@@ -5,7 +5,7 @@ mod build;
 use serde::{Serialize, Serializer};
 
 use crate::engine::script::Fault;
-pub use build::{FrameInfo, Since};
+pub use build::{FrameInfo, SinceLastFrame};
 
 /// All that a game needs in order to draw the end of a step, and what happened during it.
 #[derive(Debug, Clone, PartialEq, Serialize)]

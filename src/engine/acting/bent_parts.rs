@@ -60,7 +60,7 @@ impl BentParts {
             undo(&mut pose.position, before.pose.position, after.pose.position);
             undo(&mut pose.rotation, before.pose.rotation, after.pose.rotation);
             undo(&mut pose.scale, before.pose.scale, after.pose.scale);
-            let node = scene.edit(id);
+            let node = scene.node_mut(id);
             undo(&mut node.visible, before.visible, after.visible);
             let Some(part) = &mut node.part else { continue };
             let changes = before.morph_weights.into_iter().zip(after.morph_weights);

@@ -1,6 +1,6 @@
 //! The clips that an actor chooses for itself: one while it walks, one while it talks, and then its idle clip again.
 
-use crate::engine::actions::{Actions, ChosenClip, ClipPlay, Slot, Work, clip_named};
+use crate::engine::actions::{ActionKind, Actions, ChosenClip, ClipPlay, Slot, clip_named};
 use crate::engine::assets::{ClipRole, Model};
 use crate::engine::clock::{Caller, Clock};
 use crate::engine::error::Result;
@@ -56,7 +56,7 @@ fn is_free_to_choose(actions: &Actions, model: NodeId) -> bool {
 fn walking_speed(actions: &Actions, node: NodeId) -> Option<f64> {
     let id = actions.holder_of(&Slot::Follow(node)).filter(|id| actions.is_running(*id))?;
     let action = actions.action(id)?;
-    let Work::Walk(walk) = &action.work else { return None };
+    let ActionKind::Walk(walk) = &action.kind else { return None };
     let stepping = walk.stepping();
     // The next clip is half faded in when the feet stop.
     let is_stepping = !stepping.is_empty() && action.elapsed.seconds() < stepping.end - FADE_SECONDS / 2.0;
@@ -69,7 +69,7 @@ fn wanted_clip(scene: &Scene, actions: &Actions, model: NodeId, asset: &Model) -
         && let Some(clip) = asset.clip_for(ClipRole::Walk)
     {
         // The clip keeps pace with the ground, so that the feet do not slide.
-        let speed = asset.stride(clip, scene[model].up()).map_or(1.0, |units_per_second| {
+        let speed = asset.walk_speed(clip, scene[model].up()).map_or(1.0, |units_per_second| {
             let metres_per_second = units_per_second * scene.unit_height(model).max(1e-9);
             (ground_speed / metres_per_second).clamp(SLOWEST_CLIP_SPEED, FASTEST_CLIP_SPEED)
         });

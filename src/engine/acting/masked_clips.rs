@@ -1,7 +1,7 @@
 //! Plays clips on only some of a model's bones, over its main clip.
 
 use super::bent_parts::{BentParts, PartState};
-use crate::engine::actions::{Actions, ClipPlay, Work, mix_track, write_track};
+use crate::engine::actions::{ActionKind, Actions, ClipPlay, mix_track, write_track};
 use crate::engine::assets::Track;
 use crate::engine::clock::Clock;
 use crate::engine::math::{Time, smoothstep};
@@ -13,8 +13,8 @@ const SHORTEST_FADE_OUT_SECONDS: f64 = 0.25;
 
 /// Lays each masked clip over its model, oldest first, and removes those that have faded out.
 pub(super) fn apply_all(scene: &mut Scene, actions: &mut Actions, clock: &Clock, bent: &mut BentParts) {
-    let is_masked = |kind: &Work| matches!(kind, Work::Clip(play) if play.mask.is_some());
-    let ids: Vec<ActionId> = actions.active().filter(|(_, action)| is_masked(&action.work)).map(|(id, _)| id).collect();
+    let is_masked = |kind: &ActionKind| matches!(kind, ActionKind::Clip(play) if play.mask.is_some());
+    let ids: Vec<ActionId> = actions.active().filter(|(_, action)| is_masked(&action.kind)).map(|(id, _)| id).collect();
     let now = clock.world();
     for id in ids {
         let is_replaced = actions.clip(id).is_some_and(|play| actions.holder_of(&play.slot()) != Some(id));

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use crate::engine::actions::{Actions, Work};
+use crate::engine::actions::{ActionKind, Actions};
 use crate::engine::clock::Clock;
 use crate::engine::counterparts::Counterparts;
 use crate::engine::error::Result;
@@ -151,7 +151,7 @@ fn apply_reaches(scene: &mut Scene, actions: &mut Actions, bent: &mut BentParts,
     for &id in &ids {
         let Some(action) = actions.action_mut(id) else { continue };
         let share = action.share();
-        let Work::Reach(reach) = &mut action.work else { continue };
+        let ActionKind::Reach(reach) = &mut action.kind else { continue };
         let has_let_go = reach.target.is_none() && share >= 1.0;
         match reach.limb(scene) {
             Ok(limb) if !has_let_go => {

@@ -71,7 +71,8 @@ impl Mouth {
     fn open_jaw(&self, scene: &mut Scene, bent: &mut BentParts, model: NodeId, asset: &Model, index: usize) {
         let Some(jaw) = scene.part(model, index) else { return };
         // The jaw turns about the model's own right, in the axes of the bone.
-        let hinge = asset.anatomy().rest[index].inverse() * scene[model].facing().unwrap_or_default() * DVec3::X;
+        let hinge =
+            asset.anatomy().rest_rotations[index].inverse() * scene[model].facing().unwrap_or_default() * DVec3::X;
         let drop = DQuat::from_axis_angle(hinge, -(WIDEST_JAW_DEGREES * self.opening).to_radians());
         let open = asset.nodes[index].pose.rotation * drop;
         bent.note(scene, jaw);

@@ -4,9 +4,9 @@
 //! had under its earlier id, and the user is told.
 
 use crate::engine::actions::{Line, SoundPlay};
-use crate::engine::assets::{Assets, EarlierId, VoiceFile, stranded_voice};
+use crate::engine::assets::{Assets, EarlierId, VoiceFile, orphaned_voice_error};
 use crate::engine::error::Result;
-use crate::engine::messages::Mail;
+use crate::engine::messages::Messages;
 use crate::engine::scene::Scene;
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::Text;
@@ -16,7 +16,7 @@ pub struct LineLookup<'a> {
     pub assets: &'a Assets,
     pub scene: &'a Scene,
     /// Where the notes for the user go.
-    pub messages: &'a mut Mail,
+    pub messages: &'a mut Messages,
     /// Where the script says the line.
     pub source: &'a SourceLine,
 }
@@ -46,7 +46,7 @@ impl<'a> LineLookup<'a> {
         if let Some(other) = self.assets.other_text_with_id(id, text) {
             self.messages.note(format!("{source}: {text:?} has the id '{id}', and so shares a voice with {other:?}"));
         } else if is_listed_with_other_words
-            && let Some(scratch) = self.assets.scratch(file)
+            && let Some(scratch) = self.assets.scratch_voice(file)
             && scratch.text != **text
         {
             let words = &scratch.text;
@@ -71,7 +71,7 @@ impl<'a> LineLookup<'a> {
             EarlierId::Uncertain(ids) => {
                 for id in ids {
                     if let Some(voice) = self.voice_with_id(&id)? {
-                        let error = stranded_voice(&line.id, &line.text, &id, &voice.file);
+                        let error = orphaned_voice_error(&line.id, &line.text, &id, &voice.file);
                         self.messages.report_missing_file(error.within(source));
                     }
                 }

@@ -22,8 +22,7 @@ const SNAP_SECONDS: f64 = 1e-7;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Action {
-    #[deprecated(note = "RENAME kind")]
-    pub work: Work,
+    pub kind: ActionKind,
     /// None for an action with no end, and for a follower or a clip, whose options decide it.
     pub length: Option<Time>,
     /// How much of its own time has passed.
@@ -44,9 +43,8 @@ pub struct Action {
 }
 
 /// What an action does.
-#[deprecated(note = "RENAME ActionKind")]
 #[derive(Debug, Clone, PartialEq)]
-pub enum Work {
+pub enum ActionKind {
     Tween(Tween),
     Follow(Box<Follower>),
     Clip(ClipPlay),
@@ -63,12 +61,12 @@ pub enum Work {
 }
 
 impl Action {
-    pub(super) fn new(caller: &Caller, kind: Work, length: Option<Time>) -> Action {
+    pub(super) fn new(caller: &Caller, kind: ActionKind, length: Option<Time>) -> Action {
         Action {
-            work: kind,
+            kind: kind,
             length,
             elapsed: Time::ZERO,
-            counted_to: caller.clock,
+            counted_to: caller.moment,
             paused: false,
             ended: None,
             cancelled: false,
@@ -80,7 +78,7 @@ impl Action {
 
     /// Whether it is a task or a handler.
     pub fn is_script(&self) -> bool {
-        matches!(self.work, Work::Script)
+        matches!(self.kind, ActionKind::Script)
     }
 
     /// The share of its length that has passed, or 0 if it has no length.
@@ -90,9 +88,9 @@ impl Action {
 
     /// Whether it has a last state that `finish` can take it to.
     pub fn has_end(&self) -> bool {
-        match &self.work {
-            Work::Follow(follower) => follower.has_end(),
-            Work::Clip(play) => !play.looped,
+        match &self.kind {
+            ActionKind::Follow(follower) => follower.has_end(),
+            ActionKind::Clip(play) => !play.looped,
             _ => self.length.is_some(),
         }
     }
@@ -110,15 +108,15 @@ impl Action {
         if remaining == Time::ZERO {
             return Some(self.counted_to);
         }
-        let pace = self.work.pace(scene, clock);
+        let pace = self.kind.pace(scene, clock);
         if pace > 0.0 { Some(self.counted_to + remaining.scaled(1.0 / pace)) } else { None }
     }
 
     /// How much of its own time is left, or None if it would never end.
     fn remaining(&self, scene: &Scene) -> Option<Time> {
-        let seconds = match &self.work {
-            Work::Follow(follower) => follower.remaining_seconds(scene)?,
-            Work::Clip(play) => play.remaining_seconds()?,
+        let seconds = match &self.kind {
+            ActionKind::Follow(follower) => follower.remaining_seconds(scene)?,
+            ActionKind::Clip(play) => play.remaining_seconds()?,
             _ => return Some(self.length? - self.elapsed),
         };
         let mut end = self.counted_to + Time::from_seconds(seconds);
@@ -130,7 +128,7 @@ impl Action {
     }
 }
 
-impl Work {
+impl ActionKind {
     /// The action's own seconds for each of the screen's, in the present tick.
     pub(super) fn pace(&self, scene: &Scene, clock: &Clock) -> f64 {
         if clock.pace() != 1.0 && self.keeps_world_time(scene) { clock.pace() } else { 1.0 }
@@ -140,11 +138,11 @@ impl Work {
     fn keeps_world_time(&self, scene: &Scene) -> bool {
         let is_no_camera = |node: NodeId| scene.camera(node).is_none();
         match self {
-            Work::Clip(_) | Work::Reach(_) => true,
-            Work::Tween(Tween { object: Some(Object::Morphs(_)), .. }) => true,
-            Work::Tween(Tween { object: Some(Object::Node(node)), .. }) => is_no_camera(*node),
-            Work::Follow(follower) => is_no_camera(follower.node),
-            Work::Walk(walk) => is_no_camera(walk.node),
+            ActionKind::Clip(_) | ActionKind::Reach(_) => true,
+            ActionKind::Tween(Tween { object: Some(Object::Morphs(_)), .. }) => true,
+            ActionKind::Tween(Tween { object: Some(Object::Node(node)), .. }) => is_no_camera(*node),
+            ActionKind::Follow(follower) => is_no_camera(follower.node),
+            ActionKind::Walk(walk) => is_no_camera(walk.node),
             _ => false,
         }
     }
@@ -152,9 +150,9 @@ impl Work {
     /// Whether the scene may come to look different because of it. A clip that loops on the spot does not count.
     pub(super) fn moves_a_node(&self) -> bool {
         match self {
-            Work::Tween(tween) => matches!(tween.object, Some(Object::Node(_))),
-            Work::Clip(play) => play.root_motion || !play.looped,
-            Work::Follow(_) | Work::Walk(_) | Work::Reach(_) => true,
+            ActionKind::Tween(tween) => matches!(tween.object, Some(Object::Node(_))),
+            ActionKind::Clip(play) => play.root_motion || !play.looped,
+            ActionKind::Follow(_) | ActionKind::Walk(_) | ActionKind::Reach(_) => true,
             _ => false,
         }
     }
@@ -162,9 +160,9 @@ impl Work {
     /// The node whose pose it writes as soon as it is moved on.
     pub(super) fn posed_node(&self) -> Option<NodeId> {
         match self {
-            Work::Follow(follower) => Some(follower.node),
-            Work::Walk(walk) => Some(walk.node),
-            Work::Tween(tween) => tween.posed_node(),
+            ActionKind::Follow(follower) => Some(follower.node),
+            ActionKind::Walk(walk) => Some(walk.node),
+            ActionKind::Tween(tween) => tween.posed_node(),
             _ => None,
         }
     }
@@ -172,8 +170,8 @@ impl Work {
     /// A sound, or a line's voice.
     pub(super) fn sound(&self) -> Option<&SoundPlay> {
         match self {
-            Work::Sound(play) => Some(play),
-            Work::Line(line) => line.voice.as_ref(),
+            ActionKind::Sound(play) => Some(play),
+            ActionKind::Line(line) => line.voice.as_ref(),
             _ => None,
         }
     }
@@ -181,13 +179,17 @@ impl Work {
     /// The slots that it takes when it begins.
     pub fn slots(&self) -> Vec<Slot> {
         match self {
-            Work::Tween(tween) => tween.slots(),
-            Work::Follow(follower) => vec![Slot::Follow(follower.node)],
-            Work::Clip(play) => vec![play.slot()],
-            Work::Walk(walk) => Slot::pose_of(walk.node).into(),
-            Work::Reach(reach) => vec![Slot::Reach(reach.model, reach.bone.clone())],
-            Work::Overlay(overlay) => vec![Slot::Overlay(overlay.name())],
-            Work::Sound(_) | Work::Line(_) | Work::Impulse(_) | Work::Transition(_) | Work::Script => Vec::new(),
+            ActionKind::Tween(tween) => tween.slots(),
+            ActionKind::Follow(follower) => vec![Slot::Follow(follower.node)],
+            ActionKind::Clip(play) => vec![play.slot()],
+            ActionKind::Walk(walk) => Slot::pose_of(walk.node).into(),
+            ActionKind::Reach(reach) => vec![Slot::Reach(reach.model, reach.bone.clone())],
+            ActionKind::Overlay(overlay) => vec![Slot::Overlay(overlay.name())],
+            ActionKind::Sound(_)
+            | ActionKind::Line(_)
+            | ActionKind::Impulse(_)
+            | ActionKind::Transition(_)
+            | ActionKind::Script => Vec::new(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Moves the actions' time on, and tidies up after each tick.
 
 use super::Actions;
-use super::action::Work;
+use super::action::ActionKind;
 use super::sound_output::PlayedSpan;
 use crate::engine::clock::Clock;
 use crate::engine::limits;
@@ -25,7 +25,7 @@ impl Actions {
         let passed = match (end, action.length) {
             // The last piece is all that is left, whatever rounding a slowed world has brought.
             (Some(_), Some(length)) => (length - action.elapsed).max(Time::ZERO),
-            _ => (span.end - span.start).scaled(action.work.pace(scene, clock)),
+            _ => (span.end - span.start).scaled(action.kind.pace(scene, clock)),
         };
         action.elapsed = action.elapsed + passed;
         if let Some(played) = PlayedSpan::of(id, action, span) {
@@ -46,9 +46,9 @@ impl Actions {
     /// After a property of a follower or a clip is written, it goes on from wherever it now is, even if it had arrived.
     pub fn resume_after_change(&mut self, scene: &mut Scene, id: ActionId, moment: Time) {
         let Some(action) = self.action_mut(id) else { return };
-        let has_way_to_go = match &action.work {
-            Work::Follow(follower) => follower.phase < 1.0 || !follower.has_end(),
-            Work::Clip(play) => play.looped || play.remaining_seconds().is_some_and(|seconds| seconds > 0.0),
+        let has_way_to_go = match &action.kind {
+            ActionKind::Follow(follower) => follower.phase < 1.0 || !follower.has_end(),
+            ActionKind::Clip(play) => play.looped || play.remaining_seconds().is_some_and(|seconds| seconds > 0.0),
             _ => return,
         };
         if !action.cancelled {
@@ -64,7 +64,7 @@ impl Actions {
     /// Puts a follower's node where its options now say.
     pub fn place_follower(&mut self, scene: &mut Scene, id: ActionId) {
         if let Some(action) = self.action_mut(id)
-            && let Work::Follow(follower) = &mut action.work
+            && let ActionKind::Follow(follower) = &mut action.kind
             && let Some(curve) = scene.curve(follower.path)
         {
             follower.place(scene, &curve);
@@ -80,7 +80,7 @@ impl Actions {
         for (_, action) in self.active() {
             if before < action.counted_to
                 && action.counted_to < now
-                && let Some(node) = action.work.posed_node()
+                && let Some(node) = action.kind.posed_node()
             {
                 scene.note_pose(node, (action.counted_to - before).share_of(now - before));
             }
@@ -92,9 +92,9 @@ impl Actions {
         let mut models = Vec::new();
         let mut followers = Vec::new();
         for (id, action) in self.active() {
-            match &action.work {
-                Work::Follow(_) if !action.paused && !action.cancelled => followers.push(id),
-                Work::Clip(play) if play.mask.is_none() && (!action.paused || play.is_fading(clock.world())) => {
+            match &action.kind {
+                ActionKind::Follow(_) if !action.paused && !action.cancelled => followers.push(id),
+                ActionKind::Clip(play) if play.mask.is_none() && (!action.paused || play.is_fading(clock.world())) => {
                     models.push(play.model);
                 }
                 _ => {}
@@ -116,11 +116,11 @@ impl Actions {
             if action.ended.is_none() {
                 return true;
             }
-            match &action.work {
+            match &action.kind {
                 // `acting/` removes a masked clip, once it has faded out.
-                Work::Clip(play) => play.mask.is_some() || play.is_fading(clock.world()),
+                ActionKind::Clip(play) => play.mask.is_some() || play.is_fading(clock.world()),
                 // These are kept for as long as they have their slots.
-                Work::Follow(_) | Work::Reach(_) => false,
+                ActionKind::Follow(_) | ActionKind::Reach(_) => false,
                 _ => {
                     self.remove(id);
                     false
@@ -136,7 +136,7 @@ impl Actions {
             let mut has_any_moved = false;
             for id in ids {
                 if let Some(action) = self.action_mut(*id)
-                    && let Work::Follow(follower) = &mut action.work
+                    && let ActionKind::Follow(follower) = &mut action.kind
                 {
                     has_any_moved |= follower.place_if_path_moved(scene);
                 }
@@ -154,7 +154,7 @@ mod tests {
     use crate::engine::screen::{CaptionKind, Overlay};
 
     fn add_subtitle(actions: &mut Actions, clock: &Clock, seconds: f64) -> ActionId {
-        let subtitle = Work::Overlay(Overlay::Caption(CaptionKind::Subtitle, "Hello.".into()));
+        let subtitle = ActionKind::Overlay(Overlay::Caption(CaptionKind::Subtitle, "Hello.".into()));
         actions.add(&clock.caller, subtitle, Some(Time::from_seconds(seconds))).unwrap()
     }
 

@@ -1,7 +1,7 @@
 //! A model's main clips form a stack: each new one fades in over those before it, which are then removed.
 
 use super::Actions;
-use super::action::Work;
+use super::action::ActionKind;
 use super::clips::ClipPlay;
 use super::pose;
 use super::slot::Slot;
@@ -15,15 +15,15 @@ const DEEPEST_STACK: usize = 6;
 
 impl Actions {
     pub fn clip(&self, id: ActionId) -> Option<&ClipPlay> {
-        match &self.action(id)?.work {
-            Work::Clip(play) => Some(play),
+        match &self.action(id)?.kind {
+            ActionKind::Clip(play) => Some(play),
             _ => None,
         }
     }
 
     pub fn clip_mut(&mut self, id: ActionId) -> Option<&mut ClipPlay> {
-        match &mut self.action_mut(id)?.work {
-            Work::Clip(play) => Some(play),
+        match &mut self.action_mut(id)?.kind {
+            ActionKind::Clip(play) => Some(play),
             _ => None,
         }
     }
@@ -40,7 +40,7 @@ impl Actions {
             play.below = self.holder_of(&Slot::Clip(play.model));
         }
         play.find_travel(scene[play.model].up());
-        self.add(caller, Work::Clip(play), None)
+        self.add(caller, ActionKind::Clip(play), None)
     }
 
     /// Removes the oldest clips of a stack that has grown too deep.

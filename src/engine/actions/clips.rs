@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use super::slot::Slot;
-use crate::engine::assets::{Assets, Channel, Clip, ClipRole, Model, Travel};
+use crate::engine::assets::{Assets, Channel, Clip, ClipRole, Model, RootMotion};
 use crate::engine::clock::Clock;
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::math::{Time, smoothstep};
@@ -26,7 +26,7 @@ pub struct ClipPlay {
     /// Whether the clip's travel over the ground moves the model.
     pub root_motion: bool,
     /// The travel that is taken off the root bone: for root motion, and so that a chosen clip plays on the spot.
-    pub travel: Option<Travel>,
+    pub travel: Option<RootMotion>,
     /// Set for a clip that the model chose for itself, as it walks or talks.
     pub chosen: Option<ChosenClip>,
     pub looped: bool,
@@ -78,7 +78,7 @@ impl ClipPlay {
             weight: 1.0,
             fade: Time::ZERO,
             below: None,
-            began: clock.world_at(clock.caller.clock),
+            began: clock.world_at(clock.caller.moment),
             released: None,
             time: 0.0,
             posed_time: 0.0,
@@ -97,7 +97,7 @@ impl ClipPlay {
         let own_asset = &scene.require_model(model, "clips")?.asset;
         let file: Option<Text> = options.option("file")?;
         let asset = match &file {
-            Some(file) => assets.lend(own_asset, file)?,
+            Some(file) => assets.retarget(own_asset, file)?,
             None => own_asset.clone(),
         };
         let clips = find_clips(&asset, file.as_ref().unwrap_or(scene[model].name()), clip)?;
@@ -180,7 +180,7 @@ impl ClipPlay {
     pub(super) fn find_travel(&mut self, up: DVec3) {
         let is_taken_off = self.mask.is_none() && (self.root_motion || self.chosen.is_some());
         self.travel = match self.only_clip() {
-            Some(clip) if is_taken_off => Travel::of(&self.asset, clip, up),
+            Some(clip) if is_taken_off => RootMotion::of(&self.asset, clip, up),
             _ => None,
         };
     }
@@ -193,9 +193,9 @@ impl ClipPlay {
         let (Some(travel), Some(clip)) = (self.travel, self.only_clip()) else { return DVec3::ZERO };
         let distance_at = |time: f64| {
             let loops = if self.looped { time.div_euclid(clip.duration) } else { 0.0 };
-            loops * travel.at(clip, clip.duration) + travel.at(clip, time - loops * clip.duration)
+            loops * travel.distance_at(clip, clip.duration) + travel.distance_at(clip, time - loops * clip.duration)
         };
-        travel.way * (distance_at(self.time) - distance_at(self.posed_time))
+        travel.direction * (distance_at(self.time) - distance_at(self.posed_time))
     }
 
     pub fn channels(&self) -> impl Iterator<Item = ChannelAt<'_>> {

@@ -1,7 +1,7 @@
 //! Who is speaking, and which of the lines are subtitled.
 
 use super::Actions;
-use super::action::{Action, Work};
+use super::action::{Action, ActionKind};
 use super::line::Line;
 use super::slot::Slot;
 use crate::engine::screen::{CaptionKind, Subtitle};
@@ -18,8 +18,8 @@ pub struct LineUnderWay<'a> {
 impl Actions {
     /// Newest first.
     fn lines_under_way(&self) -> impl Iterator<Item = LineUnderWay<'_>> {
-        self.active().rev().filter_map(|(id, action)| match &action.work {
-            Work::Line(line) if action.ended.is_none() => Some(LineUnderWay { id, action, line }),
+        self.active().rev().filter_map(|(id, action)| match &action.kind {
+            ActionKind::Line(line) if action.ended.is_none() => Some(LineUnderWay { id, action, line }),
             _ => None,
         })
     }
@@ -49,8 +49,8 @@ impl Actions {
     pub fn source_of_subtitle(&self, subtitle: &Subtitle) -> SourceLine {
         let id = match &subtitle.speaker {
             None => self.caption_action(CaptionKind::Subtitle),
-            Some(speaker) => self.active().rev().find_map(|(id, action)| match &action.work {
-                Work::Line(line) if line.text == subtitle.text && line.speaker == *speaker => Some(id),
+            Some(speaker) => self.active().rev().find_map(|(id, action)| match &action.kind {
+                ActionKind::Line(line) if line.text == subtitle.text && line.speaker == *speaker => Some(id),
                 _ => None,
             }),
         };

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use glam::{DQuat, DVec3};
 
 use crate::engine::lens::Zoom;
-use crate::engine::math::{lerp, portable, ramped, rotation};
+use crate::engine::math::{lerp, portable, ramped_distance, rotation};
 use crate::engine::path::{Curve, Pass, Take};
 use crate::engine::scene::Scene;
 use crate::engine::value::{NodeId, choice};
@@ -176,9 +176,9 @@ impl Follower {
         // Each ramp covers half the ground that full speed would.
         let whole_way = 1.0 - (ramp_up + ramp_down) / 2.0;
         if time <= 1.0 - ramp_down {
-            ramped(time, ramp_up) / whole_way
+            ramped_distance(time, ramp_up) / whole_way
         } else {
-            1.0 - ramped(1.0 - time, ramp_down) / whole_way
+            1.0 - ramped_distance(1.0 - time, ramp_down) / whole_way
         }
     }
 
@@ -250,8 +250,11 @@ impl Follower {
             return;
         }
         let ramp = if self.wrap == Wrap::Loop { self.ease_in } else { 0.0 };
-        let at_full_speed =
-            if self.age < ramp { ramped(self.age + seconds, ramp) - ramped(self.age, ramp) } else { seconds };
+        let at_full_speed = if self.age < ramp {
+            ramped_distance(self.age + seconds, ramp) - ramped_distance(self.age, ramp)
+        } else {
+            seconds
+        };
         self.age += seconds;
         let mut phase = self.phase + at_full_speed * self.rate / self.duration(&curve);
         if (phase - phase.round()).abs() < PHASE_SNAP {

@@ -24,9 +24,8 @@ pub struct Line {
 }
 
 /// The beginning of a line, as a timeline needs it.
-#[deprecated(note = "RENAME BegunLine")]
 #[derive(Debug, Clone, PartialEq)]
-pub struct Said {
+pub struct BegunLine {
     pub action: ActionId,
     pub actor: NodeId,
     pub speaker: Text,

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::action::{Action, Work};
+use super::action::{Action, ActionKind};
 use super::clips::{ClipPlay, clip_named};
 use super::follower::Follower;
 use super::reach::Reach;
@@ -67,7 +67,7 @@ impl Actions {
     /// A tween or a masked clip must not take back a slot that it had lost to a later one in the running world.
     pub fn keep_slots_lost(&mut self, running: &Actions, ids: Pair<ActionId>, counterparts: &Counterparts) {
         let Some(action) = running.action(ids.running) else { return };
-        for slot in action.work.slots() {
+        for slot in action.kind.slots() {
             if running.holder_of(&slot) == Some(ids.running) {
                 continue;
             }
@@ -87,7 +87,7 @@ impl Action {
     /// Takes the progress of its running counterpart. Its properties, and whether it is paused, are merged apart.
     pub fn take_progress(&mut self, running: &Action) {
         let Action {
-            work: kind,
+            kind: kind,
             elapsed,
             counted_to,
             ended,
@@ -104,11 +104,11 @@ impl Action {
         self.counted_to = *counted_to;
         self.ended = *ended;
         self.cancelled = *cancelled;
-        match (&mut self.work, kind) {
-            (Work::Follow(own), Work::Follow(running)) => take_follower_progress(own, running),
-            (Work::Clip(own), Work::Clip(running)) => take_clip_progress(own, running),
-            (Work::Walk(own), Work::Walk(running)) => own.last_turn = running.last_turn,
-            (Work::Reach(own), Work::Reach(running)) => {
+        match (&mut self.kind, kind) {
+            (ActionKind::Follow(own), ActionKind::Follow(running)) => take_follower_progress(own, running),
+            (ActionKind::Clip(own), ActionKind::Clip(running)) => take_clip_progress(own, running),
+            (ActionKind::Walk(own), ActionKind::Walk(running)) => own.last_turn = running.last_turn,
+            (ActionKind::Reach(own), ActionKind::Reach(running)) => {
                 let Reach { model: _, bone: _, target: _, is_leg: _, from, last } = running;
                 own.from = *from;
                 own.last = *last;
@@ -148,57 +148,66 @@ fn take_clip_progress(own: &mut ClipPlay, running: &ClipPlay) {
     own.posed_time = *posed_time;
 }
 
-impl Work {
+impl ActionKind {
     /// Whether two actions are the same but for what their properties say.
-    pub fn is_same_action(&self, other: &Work) -> bool {
+    pub fn is_same_action(&self, other: &ActionKind) -> bool {
         match (self, other) {
-            (Work::Follow(a), Work::Follow(b)) => a.node == b.node && a.path == b.path,
-            (Work::Clip(a), Work::Clip(b)) => {
+            (ActionKind::Follow(a), ActionKind::Follow(b)) => a.node == b.node && a.path == b.path,
+            (ActionKind::Clip(a), ActionKind::Clip(b)) => {
                 a.model == b.model
                     && a.clips == b.clips
                     && a.mask == b.mask
                     && a.file == b.file
                     && a.root_motion == b.root_motion
             }
-            (Work::Reach(a), Work::Reach(b)) => a.model == b.model && a.bone == b.bone && a.target == b.target,
-            (Work::Sound(a), Work::Sound(b)) => a.file == b.file && a.looped == b.looped && a.from == b.from,
-            (Work::Line(a), Work::Line(b)) => a.actor == b.actor && a.id == b.id && a.text == b.text,
-            (Work::Walk(_) | Work::Tween(_) | Work::Overlay(_) | Work::Impulse(_) | Work::Transition(_), _) => {
-                self == other
+            (ActionKind::Reach(a), ActionKind::Reach(b)) => {
+                a.model == b.model && a.bone == b.bone && a.target == b.target
             }
+            (ActionKind::Sound(a), ActionKind::Sound(b)) => {
+                a.file == b.file && a.looped == b.looped && a.from == b.from
+            }
+            (ActionKind::Line(a), ActionKind::Line(b)) => a.actor == b.actor && a.id == b.id && a.text == b.text,
+            (
+                ActionKind::Walk(_)
+                | ActionKind::Tween(_)
+                | ActionKind::Overlay(_)
+                | ActionKind::Impulse(_)
+                | ActionKind::Transition(_),
+                _,
+            ) => self == other,
             _ => false,
         }
     }
 
     /// A copy that has the destination's ids and files. None for a task or a handler, or if something it needs is gone.
-    pub fn carried(&self, destination: Destination) -> Option<Work> {
+    pub fn carried(&self, destination: Destination) -> Option<ActionKind> {
         let counterparts = destination.counterparts;
         let mut carried = self.clone();
         match &mut carried {
-            Work::Script => return None,
-            Work::Follow(follower) => {
+            ActionKind::Script => return None,
+            ActionKind::Follow(follower) => {
                 // If the path is gone, the node stands in for it. An edited follower is still known by its slot.
                 follower.path = counterparts.id(follower.path).unwrap_or(follower.node);
                 follower.node = counterparts.id(follower.node)?;
             }
-            Work::Clip(play) => carry_clip(play, destination)?,
-            Work::Tween(tween) => carry_tween(tween, counterparts)?,
-            Work::Walk(walk) => {
+            ActionKind::Clip(play) => carry_clip(play, destination)?,
+            ActionKind::Tween(tween) => carry_tween(tween, counterparts)?,
+            ActionKind::Walk(walk) => {
                 walk.node = counterparts.id(walk.node)?;
                 walk.face = counterparts.id(walk.face).flatten();
             }
-            Work::Reach(reach) => {
+            ActionKind::Reach(reach) => {
                 reach.model = counterparts.id(reach.model)?;
                 reach.target = counterparts.id(reach.target)?;
             }
-            Work::Sound(play) => *play = carried_sound(play, destination)?,
-            Work::Line(line) => {
+            ActionKind::Sound(play) => *play = carried_sound(play, destination)?,
+            ActionKind::Line(line) => {
                 // A line whose actor or voice has gone is still said.
                 line.actor = line.actor.and_then(|actor| counterparts.id(actor));
                 line.voice = line.voice.as_ref().and_then(|voice| carried_sound(voice, destination));
             }
-            Work::Transition(view) => *view = counterparts.id(*view)?,
-            Work::Overlay(_) | Work::Impulse(_) => {}
+            ActionKind::Transition(view) => *view = counterparts.id(*view)?,
+            ActionKind::Overlay(_) | ActionKind::Impulse(_) => {}
         }
         Some(carried)
     }
@@ -209,7 +218,7 @@ fn carry_clip(play: &mut ClipPlay, Destination { counterparts, scene, assets }: 
     play.model = counterparts.id(play.model)?;
     let body = scene.get(play.model)?.model()?;
     let asset = match &play.file {
-        Some(file) => assets.lend(&body.asset, file).ok()?,
+        Some(file) => assets.retarget(&body.asset, file).ok()?,
         None => body.asset.clone(),
     };
     play.clips = match &play.asset.clips[play.clips.clone()] {

@@ -32,11 +32,11 @@ use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::source_line::{MovedLines, SourceLine};
 use crate::engine::value::{ActionId, NodeId, Object, Value};
-pub use action::{Action, Work};
+pub use action::{Action, ActionKind};
 pub use clips::{ChosenClip, ClipPlay, clip_named};
 pub use follower::{Follower, Orient, Pace, Timing, Wrap};
 pub use impulse::{Impulse, RunningImpulse};
-pub use line::{Line, Said};
+pub use line::{BegunLine, Line};
 pub use merge::Destination;
 pub use pose::{mix_track, write_track};
 pub use reach::Reach;
@@ -44,10 +44,10 @@ pub use sequence::Request;
 pub use slot::Slot;
 pub use sound::SoundPlay;
 use sound_output::PlayedSpan;
-pub use sound_output::{Heard, Sounding};
+pub use sound_output::{AudibleSpan, SoundState};
 pub use tween::{TableField, Tween, TweenChannel};
 pub use walk::{Walk, turn_toward, turning_seconds};
-pub use way_search::Surroundings;
+pub use way_search::Terrain;
 
 /// How many removed actions can still be read.
 const MOST_RETIRED: usize = 256;
@@ -82,8 +82,7 @@ impl Actions {
     }
 
     /// Also finds an action that has been removed of late.
-    #[deprecated(note = "RENAME action_or_retired")]
-    pub fn recall(&self, id: ActionId) -> Option<&Action> {
+    pub fn action_or_retired(&self, id: ActionId) -> Option<&Action> {
         self.action(id).or_else(|| Some(&*self.retired.iter().find(|retired| retired.id == id)?.action))
     }
 
@@ -119,7 +118,7 @@ impl Actions {
 
     /// Whether any action is on its way to moving something.
     pub fn is_moving(&self) -> bool {
-        self.active().any(|(_, action)| action.ended.is_none() && !action.paused && action.work.moves_a_node())
+        self.active().any(|(_, action)| action.ended.is_none() && !action.paused && action.kind.moves_a_node())
     }
 
     /// Whether a walk, a follower or a tween is changing a node's own pose.
@@ -153,7 +152,7 @@ impl Actions {
     pub fn impulses(&self) -> Vec<RunningImpulse> {
         let mut running = Vec::new();
         for (_, action) in self.active() {
-            if let Work::Impulse(impulse) = &action.work {
+            if let ActionKind::Impulse(impulse) = &action.kind {
                 let seconds = action.elapsed.seconds();
                 running.push(RunningImpulse { impulse: impulse.clone(), seconds, share: action.share() });
             }
@@ -163,8 +162,8 @@ impl Actions {
 
     /// The keys that a tween of a table writes.
     pub fn tweened_keys(&self, id: ActionId) -> Vec<Value> {
-        match self.action(id).map(|action| &action.work) {
-            Some(Work::Tween(tween)) => tween.channels.iter().map(|channel| channel.key.clone()).collect(),
+        match self.action(id).map(|action| &action.kind) {
+            Some(ActionKind::Tween(tween)) => tween.channels.iter().map(|channel| channel.key.clone()).collect(),
             _ => Vec::new(),
         }
     }
@@ -181,14 +180,13 @@ impl Actions {
     pub fn begin_tick(&mut self, is_first: bool) {
         if !is_first {
             self.sequence.markers.clear();
-            self.sequence.said.clear();
+            self.sequence.begun_lines.clear();
             self.played.clear();
         }
     }
 
     /// Makes the present actions the ones that a node's `reset` goes back to.
-    #[deprecated(note = "RENAME record_initial")]
-    pub fn settle(&mut self) {
+    pub fn record_initial(&mut self) {
         self.initial = Rc::new(self.all.clone());
     }
 
@@ -199,7 +197,7 @@ impl Actions {
     }
 
     /// Adds an action that begins at the caller's moment. Nothing of it is carried out yet.
-    pub fn add(&mut self, caller: &Caller, kind: Work, length: Option<Time>) -> Result<ActionId> {
+    pub fn add(&mut self, caller: &Caller, kind: ActionKind, length: Option<Time>) -> Result<ActionId> {
         ensure!(self.all.len() < limits::ACTIONS, "over the limit of {} actions at once", limits::ACTIONS);
         let id = self.fresh_id();
         self.insert(id, Action::new(caller, kind, length));
@@ -208,7 +206,7 @@ impl Actions {
 
     /// Puts an action under an id, and gives it its slots.
     pub fn insert(&mut self, id: ActionId, action: Action) {
-        for slot in action.work.slots() {
+        for slot in action.kind.slots() {
             let removes_loser = slot.removes_loser();
             if let Some(loser) = self.slots.insert(slot, id)
                 && removes_loser
@@ -295,10 +293,13 @@ impl Actions {
     /// Removes an action. One that has properties can still be read for a while.
     pub fn remove(&mut self, id: ActionId) {
         let Some(action) = self.all.remove(&id) else { return };
-        for slot in action.work.slots() {
+        for slot in action.kind.slots() {
             self.free_slot(&slot, id);
         }
-        if matches!(action.work, Work::Follow(_) | Work::Clip(_) | Work::Sound(_) | Work::Line(_)) {
+        if matches!(
+            action.kind,
+            ActionKind::Follow(_) | ActionKind::Clip(_) | ActionKind::Sound(_) | ActionKind::Line(_)
+        ) {
             self.retired.truncate(MOST_RETIRED - 1);
             self.retired.push_front(Retired { id, action: Rc::new(action) });
         }
@@ -333,7 +334,7 @@ impl Actions {
         self.discard_actions_of(node);
         let initial = self.initial.clone();
         for (id, action) in initial.iter() {
-            if action.work.slots().iter().any(|slot| slot.node() == Some(node)) {
+            if action.kind.slots().iter().any(|slot| slot.node() == Some(node)) {
                 self.insert(*id, Action { counted_to: moment, ..action.clone() });
             }
         }

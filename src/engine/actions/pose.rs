@@ -78,8 +78,8 @@ fn tracks_to_mix(stack: &[&ClipPlay]) -> Vec<PartTrack> {
 fn sample_on_the_spot(play: &ClipPlay, index: usize, at: &ChannelAt, sample: &mut Vec<f64>) -> bool {
     at.channel.sample(at.time, sample);
     let Some(travel) = play.travel.filter(|travel| travel.channel == index) else { return false };
-    let distance = travel.at(&play.asset.clips[play.clips.start], at.time);
-    (DVec3::from_slice(sample) - travel.local_way * distance).write_to_slice(sample);
+    let distance = travel.distance_at(&play.asset.clips[play.clips.start], at.time);
+    (DVec3::from_slice(sample) - travel.local_direction * distance).write_to_slice(sample);
     true
 }
 
@@ -87,7 +87,11 @@ fn sample_on_the_spot(play: &ClipPlay, index: usize, at: &ChannelAt, sample: &mu
 fn has_jumped(play: &ClipPlay, at: &ChannelAt, has_travel: bool) -> bool {
     // The channel's time wraps round and the clip's does not, so they move by different amounts at a loop's end.
     let has_looped = (at.time - at.posed_time - (play.time - play.posed_time)).abs() > 1e-9;
-    if has_looped { !has_travel && at.channel.leaps_at_seam() } else { at.channel.leaps(at.posed_time, at.time) }
+    if has_looped {
+        !has_travel && at.channel.jumps_when_looped()
+    } else {
+        at.channel.jumps_between(at.posed_time, at.time)
+    }
 }
 
 /// A camera in a file holds its cuts as keys, so it teleports. Whatever trails any other part goes on trailing it.
@@ -137,13 +141,13 @@ pub fn write_track(scene: &mut Scene, part: NodeId, track: Track, value: &[f64])
         (Track::Rotation, _) => scene.pose_mut(part).rotation = DQuat::from_slice(value),
         (Track::Scale, _) => scene.pose_mut(part).scale = DVec3::from_slice(value),
         (Track::Weights, _) => {
-            let Some(mesh) = &mut scene.edit(part).part else { return };
+            let Some(mesh) = &mut scene.node_mut(part).part else { return };
             for (weight, new) in mesh.weights.iter_mut().zip(value) {
                 *weight = *new;
             }
         }
         // In a fade from one clip to another, visibility switches half-way.
-        (Track::Visible, _) => scene.edit(part).visible = value[0] >= 0.5,
+        (Track::Visible, _) => scene.node_mut(part).visible = value[0] >= 0.5,
         (Track::Fov, Some(lens)) => lens.zoom = Zoom::Fov(Range::FOV.clamp(value[0].to_degrees())),
         (Track::OrthoSize, Some(lens)) => lens.ortho_size = positive(),
         (Track::Near, Some(lens)) => lens.near = positive(),

@@ -81,7 +81,7 @@ impl Reach {
             None => in_clip,
         };
         let from = self.from.map_or(in_clip, |from| heading * from);
-        let wanted = rotation::swing(from, goal.clamp_length_max(length), smoothstep(share));
+        let wanted = rotation::slerp_vector(from, goal.clamp_length_max(length), smoothstep(share));
         self.last = Some(heading.inverse() * wanted);
         let (Some(axis), Some(axis_in_clip)) = (wanted.try_normalize(), in_clip.try_normalize()) else { return };
 
@@ -107,7 +107,7 @@ fn is_foot(scene: &Scene, model: NodeId, bone: NodeId) -> bool {
     let Some(part) = &scene[bone].part else { return false };
     let bounds = part.asset.rest_bounds();
     let up = scene[model].up();
-    let height = (part.asset.anatomy().places[part.index].translation - bounds.min).dot(up);
+    let height = (part.asset.anatomy().rest_transforms[part.index].translation - bounds.min).dot(up);
     height < HIGHEST_FOOT * bounds.size().dot(up)
 }
 

@@ -3,8 +3,8 @@
 //! Its function is a task, which `script/` runs.
 
 use super::Actions;
-use super::action::{Action, Work};
-use super::line::Said;
+use super::action::{Action, ActionKind};
+use super::line::BegunLine;
 use crate::engine::clock::Clock;
 use crate::engine::math::Time;
 use crate::engine::scene::Scene;
@@ -22,8 +22,7 @@ pub struct Sequence {
     /// The markers passed in this tick.
     pub markers: Vec<Text>,
     /// The lines of dialogue begun in this tick.
-    #[deprecated(note = "RENAME begun_lines")]
-    pub said: Vec<Said>,
+    pub begun_lines: Vec<BegunLine>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -79,8 +78,7 @@ impl Actions {
     }
 
     /// Begins to skip the playing sequence, if that has been asked for.
-    #[deprecated(note = "RENAME begin_wanted_skip")]
-    pub fn take_skip(&mut self) {
+    pub fn begin_wanted_skip(&mut self) {
         if std::mem::take(&mut self.sequence.wants_skip)
             && let Some(playing) = &mut self.sequence.playing
         {
@@ -116,7 +114,7 @@ impl Actions {
 
     /// Those of them that a stop cancels. A blend goes on, so that the view can blend back from it.
     pub fn ids_cancelled_by_stop(&self) -> Vec<ActionId> {
-        let is_blend = |action: &Action| matches!(action.work, Work::Transition(_));
+        let is_blend = |action: &Action| matches!(action.kind, ActionKind::Transition(_));
         self.in_sequence().filter(|(_, action)| !is_blend(action)).map(|(id, _)| id).collect()
     }
 

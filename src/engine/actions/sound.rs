@@ -37,7 +37,7 @@ impl SoundPlay {
 
     /// For a script's playing of a file. It reads only the options that cannot be changed later.
     pub fn parse(assets: &Assets, file: &Text, options: &Value) -> Result<SoundPlay> {
-        options.only(&["volume", "loop", "from", "fade_in", "fade_out", "at"])?;
+        options.check_option_names(&["volume", "loop", "from", "fade_in", "fade_out", "at"])?;
         let sound = assets.sound(file)?;
         let looped = options.option("loop")?.unwrap_or(false);
         let from = options.option("from")?.unwrap_or(Time::ZERO);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::Actions;
-use super::action::{Action, Work};
+use super::action::{Action, ActionKind};
 use super::sound::SoundPlay;
 use crate::engine::assets::Sound;
 use crate::engine::math::{Time, portable};
@@ -37,9 +37,8 @@ pub(super) struct PlayedSpan {
 }
 
 /// Such a span as it reaches the listener.
-#[deprecated(note = "RENAME AudibleSpan")]
 #[derive(Debug, Clone)]
-pub struct Heard {
+pub struct AudibleSpan {
     pub id: ActionId,
     pub sound: Arc<Sound>,
     pub span: Range<Time>,
@@ -54,9 +53,8 @@ pub struct Heard {
 }
 
 /// A sound that is playing, as a game is told of it.
-#[deprecated(note = "RENAME SoundState")]
 #[derive(Debug, Clone, PartialEq)]
-pub struct Sounding {
+pub struct SoundState {
     pub id: ActionId,
     pub file: Text,
     /// How far into the file it is.
@@ -75,11 +73,11 @@ impl PlayedSpan {
     pub(super) fn of(id: ActionId, action: &Action, span: Range<Time>) -> Option<PlayedSpan> {
         Some(PlayedSpan {
             id,
-            play: action.work.sound()?.clone(),
+            play: action.kind.sound()?.clone(),
             began: span.end - action.elapsed,
             span,
             length: action.length,
-            is_voice: matches!(action.work, Work::Line(_)),
+            is_voice: matches!(action.kind, ActionKind::Line(_)),
             release: if action.ended.is_some() { Some(Time::ZERO) } else { None },
         })
     }
@@ -88,7 +86,7 @@ impl PlayedSpan {
 impl Actions {
     /// The sound or the voice of an action that is running.
     pub fn running_sound(&self, id: ActionId) -> Option<&SoundPlay> {
-        if self.is_running(id) { self.action(id)?.work.sound() } else { None }
+        if self.is_running(id) { self.action(id)?.kind.sound() } else { None }
     }
 
     /// Makes the span that an action has just played its last. The sound then dies away over `release`.
@@ -101,10 +99,14 @@ impl Actions {
     }
 
     /// All that has sounded in this tick. `to_listener` takes a point of the world into the listener's axes.
-    pub fn audible_spans(&self, scene: &Scene, to_listener: impl Fn(DVec3) -> DVec3) -> impl Iterator<Item = Heard> {
+    pub fn audible_spans(
+        &self,
+        scene: &Scene,
+        to_listener: impl Fn(DVec3) -> DVec3,
+    ) -> impl Iterator<Item = AudibleSpan> {
         self.played.iter().map(move |played| {
             // A tween of the volume may have run after the sound in this tick, so the action's own options come first.
-            let play = self.recall(played.id).and_then(|action| action.work.sound()).unwrap_or(&played.play);
+            let play = self.action_or_retired(played.id).and_then(|action| action.kind.sound()).unwrap_or(&played.play);
             let stereo = match scene.living(play.at) {
                 Some(at) => stereo_gains(to_listener(scene.locate(at))),
                 None => [1.0, 1.0],
@@ -113,7 +115,7 @@ impl Actions {
                 let gain = play.gain(moment - played.began, played.length);
                 stereo.map(|side| (side * gain) as f32)
             };
-            Heard {
+            AudibleSpan {
                 id: played.id,
                 sound: play.sound.clone(),
                 span: played.span.clone(),
@@ -127,7 +129,7 @@ impl Actions {
     }
 
     /// The state of an action's sound, at a moment `early` before the present tick. None if it is not playing.
-    pub fn sound_state(&self, scene: &Scene, id: ActionId, early: Time) -> Option<Sounding> {
+    pub fn sound_state(&self, scene: &Scene, id: ActionId, early: Time) -> Option<SoundState> {
         let action = self.action(id)?;
         let play = self.running_sound(id)?;
         let elapsed = (action.elapsed - early).max(Time::ZERO);
@@ -136,7 +138,7 @@ impl Actions {
         if !play.looped && time >= play.sound.length() {
             return None;
         }
-        Some(Sounding {
+        Some(SoundState {
             id,
             file: play.file.clone(),
             time: time % play.sound.length(),

@@ -116,7 +116,7 @@ impl TweenChannel {
             // A node that had no aim starts from the way that it faces.
             (None, Object::Node(node)) => {
                 let position = scene.position(node);
-                position + scene.face(node) * DVec3::NEG_Z * position.distance(to)
+                position + scene.aim_rotation(node) * DVec3::NEG_Z * position.distance(to)
             }
             (None, _) => to,
         };
@@ -130,7 +130,7 @@ impl TweenChannel {
                 return Some(distance);
             }
             let point = locate(scene, focus).or(camera.subject)?;
-            Some(-camera.see(point).z)
+            Some(-camera.to_camera_space(point).z)
         };
         let from = distance_of(&self.from).unwrap_or(DEFAULT_FOCUS_DISTANCE);
         from.value().mix(&distance_of(&self.to)?.value(), weight)
@@ -142,7 +142,7 @@ impl TweenChannel {
     }
 
     pub fn direction_at(&self, weight: f64) -> Option<DVec3> {
-        Some(rotation::swing(self.from.to().ok()?, self.to.to().ok()?, weight))
+        Some(rotation::slerp_vector(self.from.to().ok()?, self.to.to().ok()?, weight))
     }
 }
 

@@ -5,10 +5,10 @@ use std::ops::Range;
 use glam::{DQuat, DVec3};
 
 use super::way::Way;
-use super::way_search::{Surroundings, plan_way};
+use super::way_search::{Terrain, plan_way};
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
-use crate::engine::math::{Time, ramped, rotation, smoothstep, unwrap_angle};
+use crate::engine::math::{Time, ramped_distance, rotation, smoothstep, unwrap_angle};
 use crate::engine::scene::Scene;
 use crate::engine::value::{Kind, NodeId, Target, Value};
 
@@ -43,9 +43,9 @@ pub struct Walk {
 
 impl Walk {
     /// For `node:walk_to(target, options)`.
-    pub fn plan(surroundings: Surroundings, node: NodeId, target: Target, options: &Value) -> Result<Walk> {
+    pub fn plan(surroundings: Terrain, node: NodeId, target: Target, options: &Value) -> Result<Walk> {
         let scene = surroundings.scene;
-        options.only(&["speed", "face", "avoid"])?;
+        options.check_option_names(&["speed", "face", "avoid"])?;
         let speed = options.option_of("speed", Kind::POSITIVE)?.unwrap_or(DEFAULT_SPEED);
         let face = options.option("face")?;
         let avoids = options.option("avoid")?.unwrap_or(true);
@@ -94,9 +94,9 @@ impl Walk {
         if walked >= whole - 1e-8 {
             1.0
         } else if walked <= at_full_speed {
-            ramped(walked, RAMP_SECONDS) / at_full_speed
+            ramped_distance(walked, RAMP_SECONDS) / at_full_speed
         } else {
-            1.0 - ramped(whole - walked, RAMP_SECONDS) / at_full_speed
+            1.0 - ramped_distance(whole - walked, RAMP_SECONDS) / at_full_speed
         }
     }
 

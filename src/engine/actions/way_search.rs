@@ -48,7 +48,7 @@ const ARRIVAL: f64 = 1.5;
 
 /// What the search needs to know of the world.
 #[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
+pub struct Terrain<'a> {
     pub scene: &'a Scene,
     pub casts: &'a dyn Casts,
     /// Whether an action is moving a node. Such a node is not in the way.
@@ -59,7 +59,7 @@ pub struct Surroundings<'a> {
 ///
 /// `passable` is a node at the mark, which is not in the way.
 pub(super) fn plan_way(
-    surroundings: Surroundings,
+    surroundings: Terrain,
     node: NodeId,
     mark: DVec3,
     passable: Option<NodeId>,
@@ -129,7 +129,7 @@ impl BodySize {
         if stature < 1e-6 {
             return BodySize { stature: USUAL_STATURE, radius: PERSON_RADIUS * USUAL_STATURE };
         }
-        let place = scene.place(node);
+        let place = scene.world_matrix(node);
         let size = measure.rest_bounds(node).size();
         let level_axes = (0..3).filter(|axis| scene[node].up()[*axis] == 0.0);
         let narrowest = level_axes.map(|axis| size[axis] * place.matrix3.col(axis).length()).fold(f64::MAX, f64::min);
@@ -142,7 +142,7 @@ impl BodySize {
 /// A body on its way to a mark. Its methods take and give the positions of its feet.
 #[derive(Clone, Copy)]
 struct Walker<'a> {
-    surroundings: Surroundings<'a>,
+    surroundings: Terrain<'a>,
     node: NodeId,
     mark: DVec3,
     stature: f64,
@@ -172,12 +172,13 @@ impl Walker<'_> {
         }
         let cell = self.radius.max(SMALLEST_CELL * self.stature);
         let roomy = route::search(feet, self.mark, cell, &Walker { radius: ROOMY * self.radius, ..self });
-        if roomy.is_whole {
+        if roomy.reaches_goal {
             return Some(roomy.points);
         }
         let squeezing = Walker { radius: TIGHT * self.radius, avoids_drops: false, ..self };
         let tight = route::search(feet, self.mark, cell, &squeezing);
-        let arrives = tight.is_whole || tight.points.last().is_some_and(|last| squeezing.is_beside_solid_mark(*last));
+        let arrives =
+            tight.reaches_goal || tight.points.last().is_some_and(|last| squeezing.is_beside_solid_mark(*last));
         if arrives { Some(tight.points) } else { None }
     }
 
@@ -186,7 +187,7 @@ impl Walker<'_> {
         let low = self.mark.with_y(feet.y + HIGHEST_STEP * self.stature + self.radius);
         let high = self.mark.with_y(feet.y + self.stature);
         let touches_solid = self.is_stopped(high, low, self.radius) || self.is_stopped(low, high, self.radius);
-        let around = self.surroundings.scene.holding(low, Filter { layers: u32::MAX, ignore: &[self.node] });
+        let around = self.surroundings.scene.solid_containing(low, Filter { layers: u32::MAX, ignore: &[self.node] });
         (touches_solid || around.is_some()) && (feet - self.mark).with_y(0.0).length() < self.stature
     }
 
@@ -208,7 +209,7 @@ impl Walker<'_> {
 
     /// The y of the ground below a point.
     fn ground_below(&self, point: DVec3) -> Option<f64> {
-        let Surroundings { scene, casts, .. } = self.surroundings;
+        let Terrain { scene, casts, .. } = self.surroundings;
         let filter = Filter { layers: u32::MAX, ignore: &[self.node] };
         let hit = casts.cast(scene, point, point - DVec3::Y * DEEPEST_GROUND, 0.0, filter)?;
         // A hit at no distance means that the point is inside something.
@@ -239,7 +240,7 @@ impl Walker<'_> {
 
     /// Whether a sphere is stopped by something that is going to stay where it is.
     fn is_stopped(&self, from: DVec3, to: DVec3, radius: f64) -> bool {
-        let Surroundings { scene, casts, is_moving } = self.surroundings;
+        let Terrain { scene, casts, is_moving } = self.surroundings;
         loop {
             let hit = casts.cast(scene, from, to, radius, Filter { layers: u32::MAX, ignore: &self.ignored.borrow() });
             let Some(hit) = hit else { return false };

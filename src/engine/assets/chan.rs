@@ -136,8 +136,7 @@ impl Chan {
     }
 
     /// Whether there is a cut between two times.
-    #[deprecated(note = "RENAME cuts_between")]
-    pub fn cuts(&self, from: f64, to: f64) -> bool {
+    pub fn cuts_between(&self, from: f64, to: f64) -> bool {
         (self.index_at(from)..self.index_at(to)).any(|index| self.cuts_after(index))
     }
 

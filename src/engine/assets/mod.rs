@@ -31,11 +31,11 @@ pub use chan::{Chan, ChanSample, RotationOrder};
 pub use embedded::{Embedded, embedded_folder, embedded_text};
 pub use font::{Font, font_covers};
 pub use image::{Image, Pixels};
-pub use lines::{EarlierId, SCRATCH_LIST, Scratch, VoiceFile, default_id, stranded_voice};
+pub use lines::{EarlierId, SCRATCH_LIST, ScratchVoice, VoiceFile, default_id, orphaned_voice_error};
 pub use model::*;
-pub use sound::{Reader, Sound};
+pub use sound::{Sound, SoundReader};
 pub use source::{Files, Folder, Memory, Stamp};
-pub use text::{decode_file, decode_text, numbered_lines};
+pub use text::{decode_file, decode_utf8, numbered_lines};
 
 /// A decoded file is shared for as long as it is unchanged, so it equals only itself.
 macro_rules! equal_to_itself {
@@ -109,8 +109,7 @@ impl Assets {
     }
 
     /// The same files, for a run that is charged for decoding one of them again.
-    #[deprecated(note = "RENAME charged_to")]
-    pub fn charging(&self, work: WorkCounter) -> Assets {
+    pub fn charged_to(&self, work: WorkCounter) -> Assets {
         Assets { files: self.files.clone(), cache: self.cache.clone(), work }
     }
 
@@ -151,8 +150,7 @@ impl Assets {
     }
 
     /// Takes the file as it is at present for the one that was read, so that our own write causes no reload.
-    #[deprecated(note = "RENAME accept_own_write")]
-    pub fn accept(&self, name: &str) {
+    pub fn accept_own_write(&self, name: &str) {
         let path = self.files.resolve(name);
         if let Some(stamp) = self.cache.stamps.borrow_mut().get_mut(&path) {
             *stamp = self.files.stamp(&path);
@@ -161,8 +159,7 @@ impl Assets {
 
     /// Whether each file that an earlier version has read is still the same. `is_same_code` judges two Lua texts that
     /// differ.
-    #[deprecated(note = "RENAME is_unchanged_since")]
-    pub fn matches(&self, earlier: &Assets, is_same_code: fn(&str, &str) -> bool) -> bool {
+    pub fn is_unchanged_since(&self, earlier: &Assets, is_same_code: fn(&str, &str) -> bool) -> bool {
         if Rc::ptr_eq(&self.cache, &earlier.cache) {
             return true;
         }
@@ -223,7 +220,7 @@ impl Assets {
     }
 
     pub fn sound(&self, name: &str) -> Result<Arc<Sound>> {
-        self.sound_if_present(name)?.ok_or_else(|| self.missing(name))
+        self.sound_if_present(name)?.ok_or_else(|| self.missing_file_error(name))
     }
 
     pub fn sound_if_present(&self, name: &str) -> Result<Option<Arc<Sound>>> {
@@ -254,8 +251,7 @@ impl Assets {
     }
 
     /// The error for a file that is absent. It suggests a file in the same folder whose name differs only slightly.
-    #[deprecated(note = "RENAME missing_file_error")]
-    pub fn missing(&self, name: &str) -> Error {
+    pub fn missing_file_error(&self, name: &str) -> Error {
         let path = self.files.resolve(name);
         let wanted = path.file_name().unwrap_or_default().to_string_lossy();
         let mut similar = self.files.neighbours(&path);
@@ -272,7 +268,7 @@ impl Assets {
     }
 
     fn bytes(&self, name: &str) -> Result<Vec<u8>> {
-        self.bytes_at(name, &self.files.resolve(name))?.ok_or_else(|| self.missing(name))
+        self.bytes_at(name, &self.files.resolve(name))?.ok_or_else(|| self.missing_file_error(name))
     }
 
     fn bytes_at(&self, name: &str, path: &Path) -> Result<Option<Vec<u8>>> {

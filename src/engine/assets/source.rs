@@ -37,8 +37,7 @@ impl Stamp {
     }
 
     /// A file is so in the middle of some editors' saves.
-    #[deprecated(note = "RENAME is_absent_or_empty")]
-    pub fn is_hollow(&self) -> bool {
+    pub fn is_absent_or_empty(&self) -> bool {
         self.version.is_none_or(|version| version.length == 0)
     }
 }

@@ -12,15 +12,14 @@ use crate::engine::value::finite;
 /// A whole file's text, less any byte order mark. The file is UTF-8, unless its mark says that it is UTF-16.
 pub fn decode_file<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     match transcode_to_utf8(name, bytes)? {
-        Cow::Borrowed(utf8) => decode_text(name, utf8).map(Cow::Borrowed),
-        Cow::Owned(utf8) => decode_text(name, &utf8).map(|text| Cow::Owned(text.to_owned())),
+        Cow::Borrowed(utf8) => decode_utf8(name, utf8).map(Cow::Borrowed),
+        Cow::Owned(utf8) => decode_utf8(name, &utf8).map(|text| Cow::Owned(text.to_owned())),
     }
 }
 
 /// As `decode_file`, but UTF-16 is refused. This is for a piece of a file, which has no mark to go by, and for a file
 /// that will be written back, which must keep its encoding. The text is the end of `bytes`; the rest is the mark.
-#[deprecated(note = "RENAME decode_utf8")]
-pub fn decode_text<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
+pub fn decode_utf8<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
     match str::from_utf8(bytes) {
         Ok(text) => Ok(text.trim_start_matches('\u{feff}')),
         Err(error) => Err(not_text(name, &String::from_utf8_lossy(&bytes[..error.valid_up_to()]))),
@@ -105,6 +104,6 @@ mod tests {
 
     #[test]
     fn text_that_will_be_written_back_must_be_utf8() {
-        assert!(decode_text("a", &utf16("x", u16::to_le_bytes)).is_err());
+        assert!(decode_utf8("a", &utf16("x", u16::to_le_bytes)).is_err());
     }
 }

@@ -19,7 +19,7 @@ pub fn aim_node(scene: &mut Scene, id: NodeId, dt: f64) {
     let Some(node) = scene.get(id) else { return };
     let epoch = scene.epoch();
     let has_turned = node.aim.trail.is_some_and(|trail| trail.epoch == epoch);
-    let is_frozen = node.camera().is_some_and(|camera| camera.held == epoch);
+    let is_frozen = node.camera().is_some_and(|camera| camera.frozen_epoch == epoch);
     if has_turned || is_frozen {
         return;
     }
@@ -34,7 +34,7 @@ pub fn aim_node(scene: &mut Scene, id: NodeId, dt: f64) {
     if aim.level {
         direction.y = 0.0;
     }
-    let facing = scene.face(id);
+    let facing = scene.aim_rotation(id);
     let mut heading = rotation::look(direction, DVec3::Y, facing);
 
     let teleports = count_teleports(scene, id, Some(target));
@@ -51,11 +51,11 @@ pub fn aim_node(scene: &mut Scene, id: NodeId, dt: f64) {
         }
     }
     if last_tick.is_some() {
-        heading = rotation::steadied(heading, heading * DVec3::NEG_Z, facing, dt);
+        heading = rotation::without_spin(heading, heading * DVec3::NEG_Z, facing, dt);
     }
 
-    scene.set_face(id, heading);
-    scene.edit(id).aim.trail = Some(trail);
+    scene.set_aim_rotation(id, heading);
+    scene.node_mut(id).aim.trail = Some(trail);
     if has_teleported && scene.has_any_jumped() {
         scene.mark_jump(id);
     }
@@ -68,9 +68,14 @@ pub fn set_aim(scene: &mut Scene, clock: &Clock, id: NodeId, target: Option<Targ
     let trail = match scene[id].aim.trail {
         Some(recent) if recent.epoch + 1 >= scene.epoch() => AimTrail { teleports, ..recent },
         // The epoch runs one ahead of the tick, so this trail passes for the last tick's.
-        _ => AimTrail { epoch: clock.tick, teleports, goal: rotation::to_euler(scene.face(id)), lag: DVec3::ZERO },
+        _ => AimTrail {
+            epoch: clock.tick,
+            teleports,
+            goal: rotation::to_euler(scene.aim_rotation(id)),
+            lag: DVec3::ZERO,
+        },
     };
-    scene.edit(id).aim.trail = (clock.tick > 0).then_some(trail);
+    scene.node_mut(id).aim.trail = (clock.tick > 0).then_some(trail);
 }
 
 /// A number that changes whenever the node or its target is teleported.

@@ -13,7 +13,7 @@ pub fn play_chan(scene: &mut Scene, clock: &Clock, id: NodeId, aspect: impl FnOn
     let last_frame = clock.before().seconds() * fps;
     let frame = clock.now().seconds() * fps;
     let ChanSample { position, rotation, fov } = player.chan.sample(frame, player.order);
-    let has_cut = player.chan.cuts(last_frame, frame);
+    let has_cut = player.chan.cuts_between(last_frame, frame);
     let aspect = aspect(scene);
 
     let pose = scene.pose_mut(id);

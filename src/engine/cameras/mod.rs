@@ -32,8 +32,8 @@ pub struct Cameras {
 
 impl Cameras {
     /// Makes the present state of every stage the one that it is reset to.
-    pub fn settle(&mut self) {
-        self.stages.settle(Key::default());
+    pub fn record_initial(&mut self) {
+        self.stages.record_initial(Key::default());
     }
 
     /// The line of action, unless one of its ends has been destroyed.
@@ -69,7 +69,7 @@ impl Cameras {
 
     /// The actors that a camera's stages name.
     pub fn actors_of(&self, camera: &Camera) -> Vec<NodeId> {
-        self.stages_of(camera).flat_map(|stage| stage.about().actors).copied().collect()
+        self.stages_of(camera).flat_map(|stage| stage.info().actors).copied().collect()
     }
 
     pub fn push_stage(&mut self, stage: Stage) -> Result<StageId> {
@@ -82,8 +82,8 @@ impl Cameras {
     }
 
     /// Makes the present state of this stage, and of all newer ones, the one that they are reset to.
-    pub fn settle_stage(&mut self, id: StageId) {
-        self.stages.settle(id.0);
+    pub fn record_initial_stage(&mut self, id: StageId) {
+        self.stages.record_initial(id.0);
     }
 
     pub fn reset_stage(&mut self, id: StageId, camera: NodeId) {
@@ -96,7 +96,7 @@ impl Cameras {
 
     /// The first option that a stage's constructor must be given, and was not.
     pub fn missing_option(&self, id: StageId, options: &Value) -> Option<&'static str> {
-        self.stage(id)?.needs().find(|name| options.field(name).is_nil())
+        self.stage(id)?.required_options().find(|name| options.field(name).is_nil())
     }
 
     /// About how many bytes it takes beyond what it shares with an earlier copy.

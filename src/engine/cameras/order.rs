@@ -27,7 +27,7 @@ impl Cameras {
         while let Some(reader) = running.get(next).copied() {
             next += 1;
             let Some(camera) = scene.camera(reader) else { continue };
-            for about in self.stages_of(camera).map(Stage::about) {
+            for about in self.stages_of(camera).map(Stage::info) {
                 let target = about.target.and_then(Target::node);
                 let target_and_parents = std::iter::successors(target, |node| scene.get(*node)?.parent());
                 for leader in target_and_parents.filter(|node| scene.camera(*node).is_some()) {

@@ -88,7 +88,7 @@ impl Cameras {
     pub fn keep_pull(&mut self, scene: &mut Scene, id: NodeId) {
         let Some(camera) = scene.camera(id) else { return };
         let epoch = scene.epoch();
-        let has_lost_target = |stage: &Stage| stage.about().target.is_some_and(|it| scene.living(Some(it)).is_none());
+        let has_lost_target = |stage: &Stage| stage.info().target.is_some_and(|it| scene.living(Some(it)).is_none());
         if let Some(pull) = self.avoid_log.lapsed_pull(id, epoch)
             && self.stages_of(camera).any(has_lost_target)
         {
@@ -118,6 +118,6 @@ fn freeze(scene: &mut Scene, id: NodeId, correction: Correction) {
     let epoch = scene.epoch();
     if let Some(camera) = scene.camera_mut(id) {
         camera.correction = TickCorrection { epoch, total: correction };
-        camera.held = epoch;
+        camera.frozen_epoch = epoch;
     }
 }

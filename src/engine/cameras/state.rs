@@ -25,7 +25,7 @@ impl Cameras {
             return Some((aim, node.aim.offset));
         }
         // The stage that turns a camera comes after the one that places it, and knows the subject best.
-        let stages = self.stages_of(camera).map(|stage| stage.about()).filter(|about| !about.guards);
+        let stages = self.stages_of(camera).map(|stage| stage.info()).filter(|about| !about.follows_subject);
         stages.filter_map(|about| Some((scene.living(about.target)?, about.offset))).last()
     }
 
@@ -46,7 +46,7 @@ impl Cameras {
             rotation: scene.rotation(id),
             optics: camera.lens.optics(aspect),
             stops: camera.exposure.stops(),
-            opening: 0.0,
+            aperture_diameter: 0.0,
             focus: DEFAULT_FOCUS,
             layers: camera.layers,
             subject: self.subject_point(scene, id, camera),
@@ -60,14 +60,15 @@ impl Cameras {
             state.optics = correction.zoomed(state.optics);
         }
         if camera.depth_of_field {
-            let depth_of = |point: DVec3| -state.see(point).z;
+            let depth_of = |point: DVec3| -state.to_camera_space(point).z;
             let focus = match camera.focus {
                 Some(Focus::Distance(distance)) => Some(distance),
                 Some(Focus::On(target)) => scene.living(Some(target)).map(|target| depth_of(scene.locate(target))),
                 None => state.subject.map(depth_of),
             };
             state.focus = focus.unwrap_or(DEFAULT_FOCUS).max(state.optics.near);
-            state.opening = camera.lens.focal_length(aspect) / MILLIMETRES_PER_METRE / camera.exposure.aperture;
+            state.aperture_diameter =
+                camera.lens.focal_length(aspect) / MILLIMETRES_PER_METRE / camera.exposure.aperture;
         }
         Some(state)
     }

@@ -29,20 +29,17 @@ pub struct Face {
     /// If its eyes can be seen, the degrees from its front to the camera.
     pub turned: Option<f64>,
     /// Whether the shot is of it.
-    #[deprecated(note = "RENAME is_subject")]
-    pub is_meant: bool,
+    pub is_subject: bool,
 }
 
 #[derive(Debug, Clone)]
 pub struct CastMeasure {
-    #[deprecated(note = "RENAME shot")]
-    pub look: ShotMeasure,
+    pub shot: ShotMeasure,
     pub clutter: f64,
     /// For each of the cast.
     pub faces: Vec<Face>,
     /// The actor whom the shot is of, unless it is of several.
-    #[deprecated(note = "RENAME single_on")]
-    pub main: Option<usize>,
+    pub single_on: Option<usize>,
     pub is_over_shoulder: bool,
     /// From 0 for a wide shot to 1 for a close-up.
     pub closeness: f64,
@@ -67,10 +64,10 @@ impl CastMeasure {
         CastMeasure {
             clutter: 0.0,
             faces: cast.iter().map(|actor| measure_face(world, &shot, *actor)).collect(),
-            main: cast.iter().position(|actor| actors[..] == [*actor]),
+            single_on: cast.iter().position(|actor| actors[..] == [*actor]),
             is_over_shoulder: stage.is_some_and(|stage| stage.kind() == Framing::OverShoulder.name()),
             closeness: closeness.filter(|closeness| closeness.is_finite()).reduce(f64::min).unwrap_or_default(),
-            look: shot,
+            shot: shot,
         }
     }
 }
@@ -78,7 +75,7 @@ impl CastMeasure {
 fn measure_face(world: &World, shot: &ShotMeasure, actor: NodeId) -> Face {
     let scene = &world.scene;
     if scene.get(actor).is_none() {
-        return Face { eyes: DVec3::ZERO, front: DVec3::NEG_Z, turned: None, is_meant: false };
+        return Face { eyes: DVec3::ZERO, front: DVec3::NEG_Z, turned: None, is_subject: false };
     }
     let eyes = scene.eye_point(actor);
     let front = face_direction(scene, actor);
@@ -88,7 +85,7 @@ fn measure_face(world: &World, shot: &ShotMeasure, actor: NodeId) -> Face {
         && (is_subject || shot.blockers_round_face(world.surroundings(), actor, NOTICED_PATCH).next().is_none());
     let toward_camera = (shot.viewpoint.state.position - eyes).with_y(0.0);
     let turned = is_seen.then(|| front.angle_between(toward_camera).to_degrees());
-    Face { eyes, front, turned: turned.filter(|degrees| degrees.is_finite()), is_meant: is_subject }
+    Face { eyes, front, turned: turned.filter(|degrees| degrees.is_finite()), is_subject: is_subject }
 }
 
 /// This goes by the head, so that a large head counts as close from further off.

@@ -75,7 +75,7 @@ pub struct ShotNeeds {
 impl ShotNeeds {
     /// What each second of a shot costs, at a moment with these needs.
     pub fn cost(&self, shot: &CastMeasure) -> f64 {
-        let is_outsider = |who: usize| shot.faces[who].is_meant && !self.company.contains(&who);
+        let is_outsider = |who: usize| shot.faces[who].is_subject && !self.company.contains(&who);
         shot.flaws()
             + self.eyeline_cost(shot)
             + UNSEEN_SPEAKER_COST * self.speech * self.face_cost(shot)
@@ -87,7 +87,7 @@ impl ShotNeeds {
     /// How poorly the shot shows the speaker, or the listener if it is a reaction shot and that costs less.
     fn face_cost(&self, shot: &CastMeasure) -> f64 {
         let as_reaction = match self.talk.listener {
-            Some(listener) if shot.main == Some(listener) => self.reaction + shot.face_hidden(listener),
+            Some(listener) if shot.single_on == Some(listener) => self.reaction + shot.face_hidden(listener),
             _ => 1.0,
         };
         shot.face_hidden(self.talk.speaker).min(as_reaction)
@@ -95,7 +95,7 @@ impl ShotNeeds {
 
     fn eyeline_cost(&self, shot: &CastMeasure) -> f64 {
         let Talk { speaker, listener } = self.talk;
-        let Some(shown) = shot.main else { return 0.0 };
+        let Some(shown) = shot.single_on else { return 0.0 };
         if shown == speaker {
             listener.map_or(0.0, |listener| shot.eyeline_faults(speaker, listener))
         } else {
@@ -108,7 +108,7 @@ impl ShotNeeds {
         if left_out > 0.0 {
             return ANYONE_LEFT_OUT_COST + SHARE_LEFT_OUT_COST * left_out;
         }
-        BY_CHANCE_COST * f64::from(self.company.iter().any(|who| !shot.faces[*who].is_meant))
+        BY_CHANCE_COST * f64::from(self.company.iter().any(|who| !shot.faces[*who].is_subject))
     }
 }
 
@@ -127,15 +127,15 @@ impl CastMeasure {
 
     /// The share of a company whose place in the scene is not shown.
     pub fn left_out(&self, company: &[usize]) -> f64 {
-        let shows_places = self.main.is_none() || self.closeness < PLACING_CLOSENESS;
+        let shows_places = self.single_on.is_none() || self.closeness < PLACING_CLOSENESS;
         let placed = company.iter().filter(|who| shows_places && self.faces[**who].turned.is_some()).count();
         1.0 - placed as f64 / company.len().max(1) as f64
     }
 
     /// The faults of the picture itself, whatever the moment calls for.
     pub fn flaws(&self) -> f64 {
-        let is_on_wrong_side = self.look.line.is_some_and(|line| self.look.side(line) < 0.0);
-        let optics = &self.look.viewpoint.state.optics;
+        let is_on_wrong_side = self.shot.line.is_some_and(|line| self.shot.side(line) < 0.0);
+        let optics = &self.shot.viewpoint.state.optics;
         let excess_width = (optics.slope * optics.aspect.max(1.0) - UNDISTORTED_SLOPE).max(0.0);
         let distortion = excess_width * (LEAST_DISTORTION + self.closeness);
         CLUTTER_COST * self.clutter + DISTORTION_COST * distortion + WRONG_SIDE_COST * f64::from(is_on_wrong_side)
@@ -143,7 +143,7 @@ impl CastMeasure {
 
     /// For a shot of one actor, the faults in how it looks at another.
     fn eyeline_faults(&self, who: usize, other: usize) -> f64 {
-        let state = &self.look.viewpoint.state;
+        let state = &self.shot.viewpoint.state;
         let face = self.faces[who];
         let screen_right = state.rotation * DVec3::X;
         let toward_other = (self.faces[other].eyes - face.eyes).with_y(0.0);
@@ -160,12 +160,12 @@ impl CastMeasure {
 
     /// The cost of a cut to the next shot. `talks` are the one or two that the cut lies in, the weightier first.
     pub fn cut_cost(&self, next: &CastMeasure, talks: &[Talk]) -> f64 {
-        if self.look.jump_cut_to(&next.look).is_some() || self.look.crosses_line_to(&next.look) {
+        if self.shot.jump_cut_to(&next.shot).is_some() || self.shot.crosses_line_to(&next.shot) {
             return UNUSABLE;
         }
         let crosses_between = |a: usize, b: usize| {
             let line = [next.faces[a].eyes, next.faces[b].eyes];
-            self.look.side(line) * next.look.side(line) < 0.0
+            self.shot.side(line) * next.shot.side(line) < 0.0
         };
         let mut cost = 0.0;
         let pairs = talks.iter().filter_map(|talk| Some((talk.speaker, talk.listener?)));
@@ -174,11 +174,11 @@ impl CastMeasure {
                 cost += crossing_cost;
             }
         }
-        match (self.main, next.main) {
+        match (self.single_on, next.single_on) {
             // A shot and its reverse.
             (Some(first), Some(second)) if first != second => {
                 let size_change = (self.closeness - next.closeness).abs();
-                let lens_ratio = self.look.viewpoint.state.optics.slope / next.look.viewpoint.state.optics.slope;
+                let lens_ratio = self.shot.viewpoint.state.optics.slope / next.shot.viewpoint.state.optics.slope;
                 let lens_change = portable::ln(lens_ratio).abs().min(1.0);
                 let shoulder_change = f64::from(self.is_over_shoulder != next.is_over_shoulder);
                 cost += CROSSED_REVERSE_COST * f64::from(crosses_between(first, second))
@@ -187,10 +187,10 @@ impl CastMeasure {
             }
             // Two shots that have an actor in common must differ well, and not only by the letter of the rule.
             (first, second) => {
-                let first_subject = self.look.subjects.first().map(|subject| subject.point);
+                let first_subject = self.shot.subjects.first().map(|subject| subject.point);
                 let in_common = first.or(second).map(|who| next.faces[who].eyes).or(first_subject);
                 let is_near_jump_cut = in_common
-                    .is_some_and(|point| self.look.jump_cut_round(point, &next.look, point, NEAR_JUMP_CUT).is_some());
+                    .is_some_and(|point| self.shot.jump_cut_round(point, &next.shot, point, NEAR_JUMP_CUT).is_some());
                 cost += if is_near_jump_cut { NEAR_JUMP_CUT_COST } else { OTHER_CUT_COST };
             }
         }

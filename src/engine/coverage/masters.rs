@@ -47,7 +47,7 @@ impl Proposer<'_> {
     /// Of those on offer that are of just this group, and show all of it.
     fn flaws_of_best_master(&self, group: &[usize]) -> Option<f64> {
         let masters = self.offers.iter().filter(|offer| offer.set_up.framing == Framing::Group);
-        let shows_all = |it: &&CastMeasure| it.left_out(group) == 0.0 && it.look.subjects.len() == group.len();
+        let shows_all = |it: &&CastMeasure| it.left_out(group) == 0.0 && it.shot.subjects.len() == group.len();
         masters.filter_map(|offer| offer.measure.as_ref()).filter(shows_all).map(CastMeasure::flaws).reduce(f64::min)
     }
 

@@ -28,7 +28,7 @@ pub fn next_set_up(world: &World, cast: &[NodeId], needs: &ShotNeeds) -> Option<
     let mut offers = Vec::new();
     propose(&mut world.clone(), cast, needs, &mut offers);
     let live = CastMeasure::of(world, world.measure_main_view(), cast);
-    let live = live.filter(|live| live.look.viewpoint.camera.is_some());
+    let live = live.filter(|live| live.shot.viewpoint.camera.is_some());
     let cost_of_staying = live.as_ref().map_or(UNUSABLE, |live| needs.cost(live));
     let costs = offers.into_iter().filter_map(|offer| {
         let measure = offer.measure?;

@@ -50,7 +50,7 @@ impl Proposer<'_> {
         search(variants, f64::INFINITY, |set_up, flaws_to_beat| {
             let Some(measure) = try_out(self.world, &set_up, self.cast) else { return Verdict::Rejected };
             let flaws = measure.flaws();
-            if self.is_across_line(measure.look.viewpoint.state.position) {
+            if self.is_across_line(measure.shot.viewpoint.state.position) {
                 Verdict::Rejected
             } else if measure.clutter <= NO_CLUTTER {
                 Verdict::GoodEnough((set_up, measure))
@@ -77,15 +77,15 @@ impl Proposer<'_> {
 
 /// The degrees between the directions of two cameras.
 pub fn degrees_between(a: &CastMeasure, b: &CastMeasure) -> f64 {
-    rotation::degrees_between(a.look.viewpoint.state.rotation, b.look.viewpoint.state.rotation)
+    rotation::degrees_between(a.shot.viewpoint.state.rotation, b.shot.viewpoint.state.rotation)
 }
 
 fn will_do_for(old: &CastMeasure, new: &CastMeasure) -> bool {
     let is_actor_on_left = |measure: &CastMeasure| {
-        measure.main.map(|who| measure.look.viewpoint.state.to_screen(measure.faces[who].eyes).x < 0.5)
+        measure.single_on.map(|who| measure.shot.viewpoint.state.to_screen(measure.faces[who].eyes).x < 0.5)
     };
     degrees_between(old, new) < SAME_ANGLE
         && is_actor_on_left(old) == is_actor_on_left(new)
-        && old.look.subjects.len() == new.look.subjects.len()
+        && old.shot.subjects.len() == new.shot.subjects.len()
         && old.flaws() <= new.flaws().max(BEARABLE_FLAWS) + SAME_FLAWS
 }

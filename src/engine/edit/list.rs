@@ -91,7 +91,7 @@ impl CutKey {
 
 impl Entry {
     fn parse(scene: &Scene, given: &Value) -> Result<Entry> {
-        given.only(&["at", "at_end", "offset", "camera", "id", "blend", "dissolve", "locked"])?;
+        given.check_option_names(&["at", "at_end", "offset", "camera", "id", "blend", "dissolve", "locked"])?;
         let camera: NodeId = given.option("camera")?.ok_or_else(|| invalid!("it needs a `camera`"))?;
         ensure!(scene.get(camera).is_some(), "camera: it has been destroyed");
         let transition = match (given.option("blend")?, given.option("dissolve")?) {

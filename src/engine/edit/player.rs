@@ -111,7 +111,7 @@ impl EditPlayer {
     /// Moves the cuts that wait for the end of a line which has been paused, or cut short.
     pub fn follow_lines(&mut self, actions: &Actions, scene: &Scene, clock: &Clock) {
         self.lines.retain(|id, cue| {
-            let Some(line) = actions.recall(*id) else { return false };
+            let Some(line) = actions.action_or_retired(*id) else { return false };
             let never = cue.span.start + Time::from_seconds(limits::SECONDS);
             let old_span = cue.span.clone();
             cue.span.end = line.end(scene, clock).unwrap_or(never);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
-use super::target::Target;
+use super::target::OutputTarget;
 use super::{cannot_write, folder_of};
 use crate::engine::error::Result;
 
@@ -38,9 +38,9 @@ impl Draft {
 
     /// A draft for a name that the user gave. If that is a link, the link stays, and the draft is for its target.
     pub fn for_output(name: &Path) -> Result<Draft> {
-        match Target::of(name)? {
-            Target::File(path) => Draft::create(&path),
-            Target::Stream => {
+        match OutputTarget::of(name)? {
+            OutputTarget::File(path) => Draft::create(&path),
+            OutputTarget::Stream => {
                 let temporary = NamedTempFile::new().map_err(|cause| cannot_write(name, cause))?;
                 Ok(Draft { temporary, destination: name.to_owned(), is_for_stream: true })
             }

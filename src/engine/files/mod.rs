@@ -12,12 +12,11 @@ use crate::engine::error::Error;
 pub use draft::{ClosedDraft, Draft};
 pub use lock::FolderLock;
 pub use numbered::{backups_of, move_to_backup, write_backup, write_numbered};
-pub use target::{Target, real_path};
-pub use written::{Checksum, Written};
+pub use target::{OutputTarget, real_path};
+pub use written::{Checksum, WrittenFiles};
 
 /// When a file was last written.
-#[deprecated(note = "RENAME modified_time")]
-pub fn modified(path: &Path) -> Option<std::time::SystemTime> {
+pub fn modified_time(path: &Path) -> Option<std::time::SystemTime> {
     path.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 

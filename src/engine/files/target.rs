@@ -8,29 +8,28 @@ use crate::engine::error::Result;
 /// The most links that are followed in a row, as on Linux.
 const MOST_LINKS: usize = 40;
 
-#[deprecated(note = "RENAME OutputTarget")]
-pub enum Target {
+pub enum OutputTarget {
     /// A file that is replaced, or made.
     File(PathBuf),
     /// A device or a pipe, such as standard output. It is written to, and never replaced.
     Stream,
 }
 
-impl Target {
+impl OutputTarget {
     /// Refuses a name that cannot be written.
-    pub fn of(name: &Path) -> Result<Target> {
+    pub fn of(name: &Path) -> Result<OutputTarget> {
         let is_link = name.is_symlink();
         let path = if is_link { real_path(name) } else { name.to_owned() };
         match name.metadata() {
             Ok(metadata) if metadata.is_dir() => Err(cannot_write(name, "it is a folder")),
             // Standard output may be a file that has been deleted, and so has no path.
-            Ok(metadata) if !metadata.is_file() || !path.is_file() => Ok(Target::Stream),
+            Ok(metadata) if !metadata.is_file() || !path.is_file() => Ok(OutputTarget::Stream),
             Ok(metadata) if metadata.permissions().readonly() => Err(cannot_write(name, "it is read-only")),
             // The links go round in a circle, or lead to a folder that is not there, such as an unplugged drive.
             Err(cause) if is_link && (path.is_symlink() || !folder_of(&path).is_dir()) => {
                 Err(cannot_write(name, format_args!("it is a link to {}: {cause}", path.display())))
             }
-            _ => Ok(Target::File(path)),
+            _ => Ok(OutputTarget::File(path)),
         }
     }
 }

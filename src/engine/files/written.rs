@@ -52,18 +52,17 @@ impl Checksum {
 }
 
 /// The record of the files that shotcaller wrote, in a folder and below it.
-#[deprecated(note = "RENAME WrittenFiles")]
-pub struct Written {
+pub struct WrittenFiles {
     folder: PathBuf,
     /// By path within the folder.
     checksums: BTreeMap<String, Checksum>,
 }
 
-impl Written {
+impl WrittenFiles {
     /// A record that is absent or damaged is empty, so that every file counts as the user's.
-    pub fn of(folder: &Path) -> Written {
+    pub fn of(folder: &Path) -> WrittenFiles {
         let text = std::fs::read(folder.join(RECORD_FILE)).unwrap_or_default();
-        Written { folder: folder.to_owned(), checksums: serde_json::from_slice(&text).unwrap_or_default() }
+        WrittenFiles { folder: folder.to_owned(), checksums: serde_json::from_slice(&text).unwrap_or_default() }
     }
 
     pub fn folder(&self) -> &Path {
@@ -72,7 +71,7 @@ impl Written {
 
     /// Adds what another process has recorded since this was read.
     pub fn refresh(&mut self) {
-        self.checksums.append(&mut Written::of(&self.folder).checksums);
+        self.checksums.append(&mut WrittenFiles::of(&self.folder).checksums);
     }
 
     /// A key is the same on every system. It is in lower case, since some file systems ignore case.

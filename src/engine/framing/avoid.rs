@@ -118,7 +118,7 @@ impl ShotAvoidance<'_> {
             all.extend(tightenings.iter().map(|&tightening| Reframing { tightening, ..*reframing }));
         }
         // A prop in a hand is among bodies, and may be clear only from further back.
-        if own.actors().any(|actor| self.scene.bearer(actor).is_some()) {
+        if own.actors().any(|actor| self.scene.holder_of(actor).is_some()) {
             all.extend(full_size.iter().map(|reframing| Reframing { tightening: HELD_PROP_TIGHTENING, ..*reframing }));
         }
         all.sort_by(|a, b| self.change_cost(*a).total_cmp(&self.change_cost(*b)));

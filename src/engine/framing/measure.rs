@@ -46,7 +46,7 @@ impl ShotMeasure {
 
     /// The solid that the camera is inside.
     pub fn solid_round_camera(&self, scene: &Scene) -> Option<NodeId> {
-        scene.holding(self.viewpoint.state.position, self.viewpoint.filter(&[self.own_body(scene)?]))
+        scene.solid_containing(self.viewpoint.state.position, self.viewpoint.filter(&[self.own_body(scene)?]))
     }
 
     /// The solid that the camera's near plane cuts.
@@ -54,7 +54,7 @@ impl ShotMeasure {
         let state = &self.viewpoint.state;
         let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y];
         let corners = corners.map(|corner| state.point_at(corner, state.optics.near));
-        scene.cut_by(corners, self.viewpoint.filter(&[self.own_body(scene)?]))
+        scene.solid_cut_by(corners, self.viewpoint.filter(&[self.own_body(scene)?]))
     }
 
     fn is_camera_in_the_open(&self, scene: &Scene) -> bool {

@@ -1,7 +1,7 @@
 //! The changes of angle and lens that are worth trying, when a shot's own framing is blocked.
 
 use super::ShotMeasure;
-use crate::engine::rig::WIDEST;
+use crate::engine::rig::WIDEST_SLOPE;
 use crate::engine::scene::Reframing;
 
 /// Degrees round the subject, each to both sides.
@@ -29,7 +29,7 @@ impl ShotMeasure {
     fn widenings(&self) -> Vec<f64> {
         let optics = &self.viewpoint.state.optics;
         let is_perspective = optics.slope > 0.0;
-        let most = if is_perspective { (WIDEST / (optics.slope * optics.aspect.max(1.0))).max(1.0) } else { 1.0 };
+        let most = if is_perspective { (WIDEST_SLOPE / (optics.slope * optics.aspect.max(1.0))).max(1.0) } else { 1.0 };
         let mut widenings: Vec<f64> = WIDENINGS.into_iter().filter(|widening| *widening <= most).collect();
         if most > 1.0 && most < WIDENINGS[WIDENINGS.len() - 1] {
             widenings.push(most);

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec2, DVec3};
 use super::*;
 use crate::engine::lens::CameraState;
 use crate::engine::math::rotation;
-use crate::engine::rig::WIDEST;
+use crate::engine::rig::WIDEST_SLOPE;
 use crate::engine::scene::{Body, Camera, Node, OwnScene, Reframing, Shape, ShapeKind};
 use crate::engine::value::{NodeId, Target};
 
@@ -50,7 +50,7 @@ impl Set {
 
     /// Through a lens that shows half a metre above the middle of the picture for each metre of depth.
     fn looking(&self, from: DVec3, at: DVec3) -> ShotMeasure {
-        let mut state = CameraState::plain(1.5);
+        let mut state = CameraState::at_origin(1.5);
         state.position = from;
         state.rotation = rotation::look(at - from, DVec3::Y, DQuat::IDENTITY);
         state.optics.slope = 0.5;
@@ -162,7 +162,7 @@ fn reframings_begin_with_no_change_and_keep_within_the_widest_lens() {
     assert_eq!(all[0], Reframing::default());
     assert!(all.is_sorted_by_key(|it| it.azimuth.abs() + 2.0 * it.elevation.abs()));
     let widest = all.iter().map(|it| it.widening).fold(0.0, f64::max);
-    assert!((widest * 0.5 * 1.5 - WIDEST).abs() < 1e-9);
+    assert!((widest * 0.5 * 1.5 - WIDEST_SLOPE).abs() < 1e-9);
 }
 
 /// A still shot from some degrees round the actor, which takes only the turn of a reframing.

@@ -6,7 +6,7 @@ use super::Surroundings;
 use crate::engine::cameras::Cameras;
 use crate::engine::lens::CameraState;
 use crate::engine::math::Bounds;
-use crate::engine::scene::{Filter, Hit, Measure, Scene};
+use crate::engine::scene::{ActorMeasure, Filter, Hit, Scene};
 use crate::engine::value::{NodeId, Target};
 
 /// The most things in a row, such as panes of glass, that a line of sight is followed through.
@@ -31,7 +31,7 @@ pub struct Subject {
 impl Subject {
     pub fn of(scene: &Scene, target: Target, offset: DVec3) -> Subject {
         let actor = target.node().map(|node| scene.actor_of(node));
-        let strayed = target.node().map_or(DVec3::ZERO, |node| scene.strayed(node));
+        let strayed = target.node().map_or(DVec3::ZERO, |node| scene.root_motion(node));
         Subject { actor, point: scene.locate_offset(target, offset) + strayed, exact: actor != target.node() }
     }
 
@@ -40,7 +40,7 @@ impl Subject {
         const OFFSETS: [DVec3; 7] =
             [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z, DVec3::ZERO];
         let actor = if self.exact { None } else { self.actor };
-        let body = actor.map(|actor| (scene.measure_for(layers).rest_bounds(actor), scene.body_place(actor)));
+        let body = actor.map(|actor| (scene.measure_for(layers).rest_bounds(actor), scene.body_matrix(actor)));
         let in_body = body.filter(|(bounds, _)| !bounds.is_empty()).into_iter().flat_map(|(bounds, place)| {
             let point_at = move |offset| place.transform_point3(bounds.centre() + offset * bounds.size() * BODY_SPREAD);
             OFFSETS.into_iter().map(point_at)
@@ -53,10 +53,10 @@ impl Subject {
 pub fn subjects_of(scene: &Scene, cameras: &Cameras, id: NodeId) -> Vec<Subject> {
     let Some(camera) = scene.camera(id) else { return Vec::new() };
     let is_set_by_script = camera.subject.is_some() || scene[id].aim.target().is_some();
-    let mut stages = cameras.stages_of(camera).map(|stage| stage.about());
+    let mut stages = cameras.stages_of(camera).map(|stage| stage.info());
     if !is_set_by_script && let Some(about) = stages.find(|about| !about.actors.is_empty()) {
         let measure = scene.measure_for(camera.layers);
-        let actors = about.actors.iter().take(about.shown).filter(|actor| scene.get(**actor).is_some());
+        let actors = about.actors.iter().take(about.shown_count).filter(|actor| scene.get(**actor).is_some());
         let subject = |&actor| Subject { actor: Some(actor), point: measure.eye_point(actor), exact: about.is_close };
         return actors.map(subject).collect();
     }
@@ -77,13 +77,13 @@ pub struct Viewpoint {
 
 impl Viewpoint {
     /// Measures actors as this picture draws them.
-    pub fn measure<'a>(&self, scene: &'a Scene) -> Measure<'a> {
+    pub fn measure<'a>(&self, scene: &'a Scene) -> ActorMeasure<'a> {
         scene.measure_for(self.state.layers)
     }
 
     /// Metres from the camera to a point, along the way that it looks.
     pub fn depth_of(&self, point: DVec3) -> f64 {
-        -self.state.see(point).z
+        -self.state.to_camera_space(point).z
     }
 
     /// For casts that meet what this picture draws.

@@ -48,8 +48,7 @@ pub enum Event {
     /// The end of a game's step of this length. It is found only in recordings.
     Step(Time),
     /// This too is found only in recordings.
-    #[deprecated(note = "RENAME Hit")]
-    Answer(Box<Answer>),
+    Hit(Box<RecordedHit>),
 }
 
 /// A node that a game adds to the scene, to stand for one of its own actors.
@@ -65,9 +64,8 @@ pub struct StandIn {
 }
 
 /// A cast that hit something in a game's physics. A replay uses it in place of the game.
-#[deprecated(note = "RENAME RecordedHit")]
 #[derive(Debug, Clone, PartialEq)]
-pub struct Answer {
+pub struct RecordedHit {
     pub from: DVec3,
     pub to: DVec3,
     pub radius: f64,
@@ -89,32 +87,29 @@ pub enum Owner {
 }
 
 /// All that one tick is given.
-#[deprecated(note = "RENAME TickInput")]
 #[derive(Debug)]
-pub struct Tick {
+pub struct TickInput {
     pub length: Time,
     /// The `Place` events from the earlier ticks of a game's step, whose nodes are still on their way.
-    #[deprecated(note = "RENAME unfinished_placements")]
-    pub gliding: Vec<Event>,
+    pub unfinished_placements: Vec<Event>,
     pub events: Vec<Event>,
     /// The share of what is left of the game's step that this tick takes.
     pub share: f64,
     /// Whether the tick is part of a game's step, in which an error stops only the code that made it.
     pub is_hosted: bool,
     /// Whether that is the game's first step, before which the script could only guess where things are.
-    #[deprecated(note = "RENAME is_first_step")]
-    pub is_opening: bool,
+    pub is_first_step: bool,
 }
 
-impl Default for Tick {
-    fn default() -> Tick {
-        Tick {
+impl Default for TickInput {
+    fn default() -> TickInput {
+        TickInput {
             length: Time::TICK,
-            gliding: Vec::new(),
+            unfinished_placements: Vec::new(),
             events: Vec::new(),
             share: 1.0,
             is_hosted: false,
-            is_opening: false,
+            is_first_step: false,
         }
     }
 }

@@ -6,7 +6,7 @@
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::event::{Answer, Event, Owner, StandIn};
+use super::event::{Event, Owner, RecordedHit, StandIn};
 use super::keys::Button;
 use super::pad::Player;
 use crate::engine::error::{Error, Result, ensure, invalid};
@@ -25,22 +25,21 @@ const DETAIL_FIELDS: [&str; 10] =
 /// Metres: a stand-in with no `size` is as large as a person.
 const DEFAULT_STAND_IN_SIZE: DVec3 = DVec3::new(0.6, 1.8, 0.6);
 
-#[deprecated(note = "RENAME TimedEvent")]
 #[derive(Debug, Clone, PartialEq)]
-pub struct Timed {
+pub struct TimedEvent {
     pub time: Time,
     pub event: Event,
 }
 
-impl Timed {
+impl TimedEvent {
     /// The events of a text that has no other lines, in order of time.
     #[cfg(test)]
-    pub fn read_all(file: &str, text: &str) -> Result<Vec<Timed>> {
+    pub fn read_all(file: &str, text: &str) -> Result<Vec<TimedEvent>> {
         let mut events = Vec::new();
         for (number, line) in crate::engine::assets::numbered_lines(text) {
             if !line.trim().is_empty() {
                 let object = Value::parse_json(file, number, line)?;
-                events.push(Timed::parse(&object).map_err(|cause| Error::line(file, number, cause))?);
+                events.push(TimedEvent::parse(&object).map_err(|cause| Error::line(file, number, cause))?);
             }
         }
         events.sort_by_key(|event| event.time);
@@ -57,17 +56,17 @@ impl Timed {
     }
 
     /// Reads a line of an input file. That may also be the end of a game's step, or a hit that the game reported.
-    pub fn parse(line: &Value) -> Result<Timed> {
+    pub fn parse(line: &Value) -> Result<TimedEvent> {
         let event = if let Some(length) = line.option("dt")? {
-            line.only(&["t", "dt"])?;
+            line.check_option_names(&["t", "dt"])?;
             Event::Step(length)
         } else if !line.field("cast").is_nil() {
-            line.only(&["t", "cast", "hit"])?;
-            Event::Answer(Box::new(parse_hit(line.field("cast"), line.field("hit"))?))
+            line.check_option_names(&["t", "cast", "hit"])?;
+            Event::Hit(Box::new(parse_hit(line.field("cast"), line.field("hit"))?))
         } else {
             Event::parse(line, &["t"])?
         };
-        Ok(Timed { time: required(line, "t")?, event })
+        Ok(TimedEvent { time: required(line, "t")?, event })
     }
 
     /// The event's line in an input file, without the line's end.
@@ -197,8 +196,8 @@ fn parse_stand_in(object: &Value) -> Result<StandIn> {
     })
 }
 
-fn parse_hit(cast: &Value, hit: &Value) -> Result<Answer> {
-    Ok(Answer {
+fn parse_hit(cast: &Value, hit: &Value) -> Result<RecordedHit> {
+    Ok(RecordedHit {
         layers: required::<i64>(cast, "layers")? as u32,
         from: required(cast, "from")?,
         to: required(cast, "to")?,
@@ -245,7 +244,7 @@ fn fields_of(event: &Event) -> Fields {
         Event::Spawn(stand_in) => stand_in_fields(stand_in),
         Event::Despawn(name) => vec![("despawn", name.value())],
         Event::Step(length) => vec![("dt", length.value())],
-        Event::Answer(hit) => hit_fields(hit),
+        Event::Hit(hit) => hit_fields(hit),
     }
 }
 
@@ -267,7 +266,7 @@ fn stand_in_fields(stand_in: &StandIn) -> Fields {
     ]
 }
 
-fn hit_fields(recorded: &Answer) -> Fields {
+fn hit_fields(recorded: &RecordedHit) -> Fields {
     let cast = Value::record([
         ("from", recorded.from.value()),
         ("to", recorded.to.value()),
@@ -283,8 +282,8 @@ fn hit_fields(recorded: &Answer) -> Fields {
 mod tests {
     use super::*;
 
-    fn read(line: &str) -> Result<Timed> {
-        Timed::parse(&Value::parse_json("input.jsonl", 1, line)?)
+    fn read(line: &str) -> Result<TimedEvent> {
+        TimedEvent::parse(&Value::parse_json("input.jsonl", 1, line)?)
     }
 
     #[test]

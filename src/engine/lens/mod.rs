@@ -9,7 +9,7 @@ mod optics;
 mod settings;
 mod state;
 
-pub use blend::{Arc, Turns, blend};
+pub use blend::{Arc, BlendMemory, blend};
 pub use exposure::Exposure;
 pub use optics::Optics;
 pub use settings::{FovAxis, Lens, SensorFit, Zoom};

@@ -89,8 +89,7 @@ impl Optics {
     }
 
     /// The direction, in camera space, of the point that shows at `screen` and is `distance` from the camera.
-    #[deprecated(note = "RENAME direction_at")]
-    pub fn sight_line(&self, screen: DVec2, distance: f64) -> DVec3 {
+    pub fn direction_at(&self, screen: DVec2, distance: f64) -> DVec3 {
         if self.base == 0.0 && self.custom.is_none() {
             return self.unproject(screen, distance).normalize_or(DVec3::NEG_Z);
         }

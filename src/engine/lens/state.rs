@@ -14,8 +14,7 @@ pub struct CameraState {
     /// The exposure, in stops over the default. It has an effect only with `hdr`.
     pub stops: f64,
     /// The diameter of the aperture in metres, which sets the amount of blur. It is 0 without depth of field.
-    #[deprecated(note = "RENAME aperture_diameter")]
-    pub opening: f64,
+    pub aperture_diameter: f64,
     /// The depth that is sharp.
     pub focus: f64,
     /// A bit for each of the scene's layers that the camera sees.
@@ -26,14 +25,13 @@ pub struct CameraState {
 
 impl CameraState {
     /// A default camera at the origin.
-    #[deprecated(note = "RENAME at_origin")]
-    pub fn plain(aspect: f64) -> CameraState {
+    pub fn at_origin(aspect: f64) -> CameraState {
         CameraState {
             position: DVec3::ZERO,
             rotation: DQuat::IDENTITY,
             optics: Lens::default().optics(aspect),
             stops: 0.0,
-            opening: 0.0,
+            aperture_diameter: 0.0,
             focus: 10.0,
             layers: u32::MAX,
             subject: None,
@@ -45,14 +43,13 @@ impl CameraState {
     }
 
     /// Converts a world point to camera space.
-    #[deprecated(note = "RENAME to_camera_space")]
-    pub fn see(&self, point: DVec3) -> DVec3 {
+    pub fn to_camera_space(&self, point: DVec3) -> DVec3 {
         self.rotation.inverse() * (point - self.position)
     }
 
     /// Projects a world point. The result's X and Y are a screen point, and its Z is the depth.
     pub fn to_screen(&self, point: DVec3) -> DVec3 {
-        self.optics.to_screen(self.see(point))
+        self.optics.to_screen(self.to_camera_space(point))
     }
 
     /// The world point that shows at `screen` and lies `depth` ahead.
@@ -71,7 +68,7 @@ impl CameraState {
     pub fn lerp(&self, other: &CameraState, weight: f64) -> CameraState {
         let clamped = weight.clamp(0.0, 1.0);
         // The focus of a camera that has no depth of field means nothing, so the other's is used throughout.
-        let focus = match (self.opening > 0.0, other.opening > 0.0) {
+        let focus = match (self.aperture_diameter > 0.0, other.aperture_diameter > 0.0) {
             (true, false) => self.focus,
             (false, true) => other.focus,
             _ => lerp(self.focus, other.focus, clamped),
@@ -81,7 +78,7 @@ impl CameraState {
             rotation: rotation::slerp(self.rotation, other.rotation, weight),
             optics: self.optics.lerp(&other.optics, clamped),
             stops: lerp(self.stops, other.stops, weight),
-            opening: lerp(self.opening, other.opening, weight).max(0.0),
+            aperture_diameter: lerp(self.aperture_diameter, other.aperture_diameter, weight).max(0.0),
             focus,
             layers: if weight < 0.5 { self.layers } else { other.layers },
             subject: self.subject.zip(other.subject).map(|(own, others)| own.lerp(others, weight)),

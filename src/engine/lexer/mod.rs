@@ -21,8 +21,7 @@ const SIGNS: [&str; 33] = [
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[deprecated(note = "RENAME TokenKind")]
-pub enum Kind {
+pub enum TokenKind {
     Name,
     Number,
     String,
@@ -32,7 +31,7 @@ pub enum Kind {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     /// The token as it is written, with any quotes.
     pub text: &'a str,
     /// Its byte offset in the source.
@@ -47,7 +46,7 @@ impl Token<'_> {
 
     /// A string's value. None for any other token, and for a string that is malformed or is not UTF-8.
     pub fn string(&self) -> Option<String> {
-        if self.kind == Kind::String { strings::value_of(self.text) } else { None }
+        if self.kind == TokenKind::String { strings::value_of(self.text) } else { None }
     }
 }
 
@@ -149,27 +148,27 @@ impl<'a> Tokens<'a> {
 }
 
 /// The kind and the length of the token that a text begins with.
-fn first_token(text: &str) -> Result<(Kind, usize), &'static str> {
+fn first_token(text: &str) -> Result<(TokenKind, usize), &'static str> {
     if let Some(bracket) = opening_bracket(text) {
         let length = long_length(text, bracket).ok_or("this string has no end")?;
-        return Ok((Kind::String, length));
+        return Ok((TokenKind::String, length));
     }
     if text.starts_with(['"', '\'']) {
         let length = quoted_length(text).ok_or("this string has no end")?;
-        return Ok((Kind::String, length));
+        return Ok((TokenKind::String, length));
     }
     let after_point = text.strip_prefix('.').unwrap_or(text);
     if after_point.starts_with(|letter: char| letter.is_ascii_digit()) {
         let length = number_length(text).ok_or("this number is malformed")?;
-        return Ok((Kind::Number, length));
+        return Ok((TokenKind::Number, length));
     }
     if text.starts_with(is_in_name) {
         let length = text.find(|letter| !is_in_name(letter)).unwrap_or(text.len());
-        let kind = if KEYWORDS.contains(&&text[..length]) { Kind::Symbol } else { Kind::Name };
+        let kind = if KEYWORDS.contains(&&text[..length]) { TokenKind::Symbol } else { TokenKind::Name };
         return Ok((kind, length));
     }
     let sign = SIGNS.iter().find(|sign| text.starts_with(**sign)).ok_or("this character has no meaning in Lua")?;
-    Ok((Kind::Symbol, sign.len()))
+    Ok((TokenKind::Symbol, sign.len()))
 }
 
 /// The length of the number that a text begins with. None if it is malformed.

@@ -38,8 +38,7 @@ pub fn unwrap_angle(degrees: f64, near: f64) -> f64 {
 }
 
 /// A Catmull-Rom spline through `count` evenly spaced samples, at the fractional index `at`.
-#[deprecated(note = "RENAME catmull_rom")]
-pub fn through<T>(count: usize, at: f64, closed: bool, sample: impl Fn(usize) -> T) -> T
+pub fn catmull_rom<T>(count: usize, at: f64, closed: bool, sample: impl Fn(usize) -> T) -> T
 where
     T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T> + std::ops::Mul<f64, Output = T>,
 {
@@ -74,8 +73,7 @@ pub fn srgb_from_linear(linear: f64) -> f64 {
 }
 
 /// The distance covered while a speed rises smoothly from 0 to 1 over `ramp` seconds, and then holds.
-#[deprecated(note = "RENAME ramped_distance")]
-pub fn ramped(seconds: f64, ramp: f64) -> f64 {
+pub fn ramped_distance(seconds: f64, ramp: f64) -> f64 {
     if seconds >= ramp {
         return seconds - ramp / 2.0;
     }

@@ -30,21 +30,18 @@ impl Rate {
     }
 
     /// The frames in a minute of timecode.
-    #[deprecated(note = "RENAME frames_per_minute")]
-    pub fn minute(self) -> u64 {
+    pub fn frames_per_minute(self) -> u64 {
         60 * self.timecode_rate()
     }
 
     /// The frames in an hour of timecode, which is where a film starts.
-    #[deprecated(note = "RENAME frames_per_hour")]
-    pub fn hour(self) -> u64 {
-        60 * self.minute()
+    pub fn frames_per_hour(self) -> u64 {
+        60 * self.frames_per_minute()
     }
 
     /// The frames that timecode can count.
-    #[deprecated(note = "RENAME frames_per_day")]
-    pub fn day(self) -> u64 {
-        24 * self.hour()
+    pub fn frames_per_day(self) -> u64 {
+        24 * self.frames_per_hour()
     }
 
     /// A frame's timecode, such as `01:00:07:12`. It is non-drop: every frame gets the next number.

@@ -66,8 +66,7 @@ pub fn look(direction: DVec3, up: DVec3, last: DQuat) -> DQuat {
 /// The pan and the tilt that take one direction to another, so that a level camera stays level.
 ///
 /// If `from` is vertical, the tilt is about `right`.
-#[deprecated(note = "RENAME pan_and_tilt_between")]
-pub fn swung(from: DVec3, to: DVec3, right: DVec3) -> DQuat {
+pub fn pan_and_tilt_between(from: DVec3, to: DVec3, right: DVec3) -> DQuat {
     /// The pan fades out as `to` nears the vertical, where it would spin. This is how strongly.
     const PAN_FADE: f64 = 0.5;
     let Some(from) = from.try_normalize() else { return DQuat::IDENTITY };
@@ -100,8 +99,7 @@ pub fn level_onto(direction: DVec3, seen: DVec3, last: DQuat) -> DQuat {
 ///
 /// There the smallest move of a target swings "level" right round. So the result sees `direction` just where `level`
 /// does, but twists away from `last` at a limited rate: not at all close to the vertical, and faster further out.
-#[deprecated(note = "RENAME without_spin")]
-pub fn steadied(level: DQuat, direction: DVec3, last: DQuat, dt: f64) -> DQuat {
+pub fn without_spin(level: DQuat, direction: DVec3, last: DQuat, dt: f64) -> DQuat {
     /// Within this many degrees of the vertical, it never twists.
     const NO_TWIST_DEGREES: f64 = 5.0;
     /// The degrees a second that it may twist at twice that angle. The rate grows as a square.
@@ -164,8 +162,7 @@ fn slerp_weight(u: f64, cosine_less_one: f64) -> f64 {
 }
 
 /// Turns one vector toward another at an even rate, and changes its length at an even rate too.
-#[deprecated(note = "RENAME slerp_vector")]
-pub fn swing(a: DVec3, b: DVec3, u: f64) -> DVec3 {
+pub fn slerp_vector(a: DVec3, b: DVec3, u: f64) -> DVec3 {
     let (Some(from), Some(to)) = (a.try_normalize(), b.try_normalize()) else { return a.lerp(b, u) };
     let axis = from.cross(to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
     let angle = portable::atan2(from.cross(to).length(), from.dot(to));

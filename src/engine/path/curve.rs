@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3, DVec4};
 
 use super::cubic::{Cubic, CurveKind, pieces_of_segment};
 use super::{Knot, frames};
-use crate::engine::math::{rotation, through};
+use crate::engine::math::{catmull_rom, rotation};
 
 /// The number of intervals in each piece.
 const INTERVALS: usize = 16;
@@ -153,7 +153,7 @@ impl Curve {
             let quaternion = DVec4::from(self.knots[knot].rotation);
             quaternion * quaternion.dot(base).signum()
         };
-        DQuat::from_vec4(through(count, point, self.closed, near_base).normalize_or(base))
+        DQuat::from_vec4(catmull_rom(count, point, self.closed, near_base).normalize_or(base))
     }
 
     /// The metres from the curve's start to a point.
@@ -211,8 +211,7 @@ impl Curve {
     }
 
     /// Positions that are close enough together to draw the curve by.
-    #[deprecated(note = "RENAME polyline")]
-    pub fn outline(&self) -> impl Iterator<Item = DVec3> + '_ {
+    pub fn polyline(&self) -> impl Iterator<Item = DVec3> + '_ {
         (0..=self.interval_count()).map(|end| self.position(end as f64 / (INTERVALS as f64 * self.pieces_per_segment)))
     }
 }

@@ -8,7 +8,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DQuat, DVec3};
 
 use super::Knot;
-use crate::engine::math::{lerp, portable, smoothstep, through};
+use crate::engine::math::{catmull_rom, lerp, portable, smoothstep};
 
 /// The sine of 70 degrees. On a steeper climb or dive, staying level would mean spinning.
 const STEEP_SINE: f64 = 0.94;
@@ -73,12 +73,12 @@ pub fn rights(samples: &[Sample], knots: &[Knot], closed: bool) -> Vec<DVec3> {
 /// A smooth curve through an angle for each knot. A closed path lists its first knot again, whole turns later.
 fn angle_at(angles: &[f64], point: f64, closed: bool) -> f64 {
     if !closed {
-        return through(angles.len(), point, false, |knot| angles[knot]);
+        return catmull_rom(angles.len(), point, false, |knot| angles[knot]);
     }
     // With their steady rise taken out, the angles repeat, and so can be joined into a closed curve.
     let count = angles.len() - 1;
     let rise_per_knot = (angles[count] - angles[0]) / count as f64;
-    through(count, point, true, |knot| angles[knot] - rise_per_knot * knot as f64) + rise_per_knot * point
+    catmull_rom(count, point, true, |knot| angles[knot] - rise_per_knot * knot as f64) + rise_per_knot * point
 }
 
 /// `angle` plus as many whole turns as bring it closest to `near`.

@@ -34,23 +34,21 @@ pub trait Mover {
     fn can_finish(&self, from: DVec3) -> bool;
 }
 
-#[deprecated(note = "RENAME Route")]
-pub struct Found {
+pub struct Route {
     /// The start and each turn. The goal is not among them.
     pub points: Vec<DVec3>,
     /// Whether the goal can be reached from the last point. If not, that point is the nearest to the goal that was
     /// found.
-    #[deprecated(note = "RENAME reaches_goal")]
-    pub is_whole: bool,
+    pub reaches_goal: bool,
 }
 
 /// Looks for a route on a level grid whose cells are about `cell_size` metres wide.
-pub fn search(from: DVec3, to: DVec3, cell_size: f64, mover: &dyn Mover) -> Found {
+pub fn search(from: DVec3, to: DVec3, cell_size: f64, mover: &dyn Mover) -> Route {
     let cell_size = cell_size.max(from.xz().distance(to.xz()) / MAX_CELLS_APART);
     let fine = Grid { from, to, cell_size, mover }.search();
     if fine.has_run_out {
         let coarse = Grid { from, to, cell_size: cell_size * COARSE_FACTOR, mover }.search();
-        if coarse.route.is_whole {
+        if coarse.route.reaches_goal {
             return coarse.route;
         }
     }
@@ -65,7 +63,7 @@ struct Grid<'a> {
 }
 
 struct GridResult {
-    route: Found,
+    route: Route,
     /// Whether the search stopped for want of tries.
     has_run_out: bool,
 }
@@ -129,7 +127,7 @@ impl Grid<'_> {
         let mut turns = self.needed_turns(&points, reaches_goal);
         self.tighten(&mut turns, reaches_goal);
         GridResult {
-            route: Found { points: turns, is_whole: reaches_goal },
+            route: Route { points: turns, reaches_goal: reaches_goal },
             has_run_out: tries >= MAX_TRIES && !reaches_goal,
         }
     }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use glam::DVec3;
 use serde::Serialize;
 
-use crate::engine::input::Answer;
+use crate::engine::input::RecordedHit;
 use crate::engine::limits::MAGNITUDE;
 use crate::engine::scene::{self, Casts, Filter, Scene};
 
@@ -58,7 +58,7 @@ pub struct GameCasts {
     /// Set only while [`GameCasts::with_physics`] runs.
     physics: Cell<Option<NonNull<dyn Physics>>>,
     /// The game's hits in the present tick. A miss needs no record, since it leaves the answer to the scene.
-    answers: RefCell<Vec<Answer>>,
+    answers: RefCell<Vec<RecordedHit>>,
 }
 
 /// Takes the game's physics out of the casts when it is dropped, even in a panic.
@@ -78,7 +78,7 @@ impl GameCasts {
     }
 
     /// Sets the hits for a tick, and returns those of the tick before.
-    pub fn replace_answers(&self, answers: Vec<Answer>) -> Vec<Answer> {
+    pub fn replace_answers(&self, answers: Vec<RecordedHit>) -> Vec<RecordedHit> {
         self.answers.replace(answers)
     }
 
@@ -100,7 +100,7 @@ impl GameCasts {
     }
 
     /// The game's hit for a cast.
-    fn answer(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> Option<Answer> {
+    fn answer(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> Option<RecordedHit> {
         if !self.may_have_answers() {
             return None;
         }
@@ -115,7 +115,7 @@ impl GameCasts {
         Some(answer)
     }
 
-    fn ask_physics(&self, cast: &Cast) -> Option<Answer> {
+    fn ask_physics(&self, cast: &Cast) -> Option<RecordedHit> {
         let mut physics = self.physics.get()?;
         let from = DVec3::from(cast.from);
         let to = DVec3::from(cast.to);
@@ -127,7 +127,7 @@ impl GameCasts {
         // SAFETY: the pointer is set only while its borrow lasts, and the game has no way to cast from within this.
         let hit = unsafe { physics.as_mut() }.cast(cast).filter(|hit| hit.distance <= from.distance(to))?;
         let backward = (from - to).normalize_or(DVec3::Y);
-        Some(Answer {
+        Some(RecordedHit {
             from,
             to,
             radius: cast.radius,
@@ -139,7 +139,7 @@ impl GameCasts {
     }
 }
 
-fn is_answer_to(answer: &Answer, cast: &Cast) -> bool {
+fn is_answer_to(answer: &RecordedHit, cast: &Cast) -> bool {
     answer.from.abs_diff_eq(cast.from.into(), TOLERANCE)
         && answer.to.abs_diff_eq(cast.to.into(), TOLERANCE)
         && answer.radius == cast.radius
@@ -151,7 +151,7 @@ impl Casts for GameCasts {
     fn cast(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> Option<scene::Hit> {
         let own_hit = self.own.cast(scene, from, to, radius, filter);
         match self.answer(scene, from, to, radius, filter) {
-            Some(Answer { distance, normal, .. }) if own_hit.is_none_or(|own_hit| distance < own_hit.distance) => {
+            Some(RecordedHit { distance, normal, .. }) if own_hit.is_none_or(|own_hit| distance < own_hit.distance) => {
                 let centre = from + (to - from).normalize_or_zero() * distance;
                 Some(scene::Hit { node: None, position: centre - normal * radius, normal, distance })
             }

@@ -56,7 +56,7 @@ impl Playback {
 
                 // The hits and the step's length become input, so that a replay needs no game.
                 let mut inputs = self.run.inputs.borrow_mut();
-                let answers = self.run.answers.drain(..).map(|answer| Event::Answer(Box::new(answer)));
+                let answers = self.run.answers.drain(..).map(|answer| Event::Hit(Box::new(answer)));
                 let end_mark = (step == game_step.last()).then_some(Event::Step(game_step.length()));
                 inputs.append(step, answers.chain(end_mark));
             }

@@ -60,7 +60,7 @@ impl EditedProperty {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::input::Timed;
+    use crate::engine::input::TimedEvent;
     use crate::engine::math::Time;
     use crate::engine::playback::test_script::EditedScript;
 
@@ -74,7 +74,7 @@ mod tests {
     }
 
     impl EditedScript {
-        fn at_step_100(input_file: Vec<Timed>) -> EditedScript {
+        fn at_step_100(input_file: Vec<TimedEvent>) -> EditedScript {
             let mut script = EditedScript::new(&script_with("fov = 40"), input_file);
             script.playback.advance(100).unwrap();
             script
@@ -83,7 +83,7 @@ mod tests {
         fn set_fov_by_hand(&mut self, fov: f64) {
             self.playback.note_hand_edit(&set_fov(fov));
             self.playback.amend(set_fov(fov)).unwrap();
-            self.playback.work(None);
+            self.playback.work_on_replay(None);
         }
 
         fn fov(&self) -> f64 {
@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn an_input_file_still_sets_a_property_whose_edit_by_hand_is_overruled() {
-        let set_at = |step, fov| Timed { time: Time::of_tick(step), event: set_fov(fov) };
+        let set_at = |step, fov| TimedEvent { time: Time::of_tick(step), event: set_fov(fov) };
         let mut editor = EditedScript::at_step_100(vec![set_at(50, 60.0), set_at(150, 70.0)]);
         editor.set_fov_by_hand(25.0);
         assert_eq!(editor.fov_after_saving("fov = 30"), 60.0);

@@ -35,9 +35,9 @@ use crate::engine::script::{Fault, Launch, Mode, Runtime};
 use crate::engine::world::World;
 use casts::GameCasts;
 pub use casts::{Cast, Hit, Physics};
-pub use input::{Context, GameError, Header, InputFile, Inputs, Line};
-pub use replay::Outcome;
+pub use input::{ContextLine, GameError, InputFile, InputLine, Inputs, RecordingHeader};
 use replay::Replay;
+pub use replay::ReplayOutcome;
 use resume::Purpose;
 pub use run::Run;
 pub use run_ahead::RunAhead;
@@ -188,8 +188,7 @@ impl Playback {
     }
 
     /// Advances to a moment, and returns how much earlier than the world's tick that is, for [`World::frame`].
-    #[deprecated(note = "RENAME advance_to_time")]
-    pub fn reach(&mut self, time: Time) -> Result<Time, Fault> {
+    pub fn advance_to_time(&mut self, time: Time) -> Result<Time, Fault> {
         let step = self.run.step_at(time);
         self.advance(step)?;
         Ok(self.run.time_of(step) - time)
@@ -198,8 +197,7 @@ impl Playback {
     /// A separate, silent run for looking ahead. Its next step is the one in which the last sequence began.
     ///
     /// With no sequence, or in a playtest, it begins at time 0.
-    #[deprecated(note = "RENAME silent_run")]
-    pub fn rehearsal(&self) -> Result<Run, Fault> {
+    pub fn silent_run(&self) -> Result<Run, Fault> {
         self.run.resume(Purpose::RunAhead)
     }
 
@@ -219,7 +217,7 @@ impl Playback {
         });
         match searched {
             Ok(Some(end)) => Ok(end.map(|end| (end, run.world().edits.missed.clone()))),
-            Ok(None) => Err(run.endless()),
+            Ok(None) => Err(run.endless_sequence_fault()),
             Err(_) => Ok(Some((Time::of_tick(run.next()) + Time::from_seconds(SECONDS_PAST_FAILURE), Vec::new()))),
         }
     }

@@ -22,8 +22,7 @@ pub(super) struct Replay {
 
 /// How a save or a seek has ended.
 #[derive(Debug, Clone, PartialEq)]
-#[deprecated(note = "RENAME ReplayOutcome")]
-pub enum Outcome {
+pub enum ReplayOutcome {
     Reloaded,
     /// The save has failed, and the last good version plays on.
     Refused(Fault),
@@ -68,8 +67,8 @@ impl Playback {
     /// A whole save.
     pub fn reload(&mut self) -> Result<(), Fault> {
         self.begin_reload()?;
-        match self.work(None) {
-            Some(Outcome::Refused(fault)) => Err(fault),
+        match self.work_on_replay(None) {
+            Some(ReplayOutcome::Refused(fault)) => Err(fault),
             _ => Ok(()),
         }
     }
@@ -113,8 +112,7 @@ impl Playback {
     }
 
     /// Works on a save or a seek. Returns None if there is none, or if the deadline passes before it is over.
-    #[deprecated(note = "RENAME work_on_replay")]
-    pub fn work(&mut self, deadline: Option<Instant>) -> Option<Outcome> {
+    pub fn work_on_replay(&mut self, deadline: Option<Instant>) -> Option<ReplayOutcome> {
         let replay = self.replay.as_mut()?;
         let progress = match (&mut replay.run, &self.stuck) {
             (Some(run), _) => step_to(run, replay.goal, deadline),
@@ -136,17 +134,17 @@ impl Playback {
             return Some(self.finish_save(replay, fault));
         }
         self.go_live(replay, fault);
-        Some(Outcome::Sought)
+        Some(ReplayOutcome::Sought)
     }
 
-    fn finish_save(&mut self, mut replay: Replay, fault: Option<Fault>) -> Outcome {
+    fn finish_save(&mut self, mut replay: Replay, fault: Option<Fault>) -> ReplayOutcome {
         if let Some(fault) = fault.or_else(|| self.take_new_error(replay.run.as_mut()?)) {
-            return Outcome::Refused(fault);
+            return ReplayOutcome::Refused(fault);
         }
         self.go_live(replay, None);
         self.attempted_files = None;
         self.reloads += 1;
-        Outcome::Reloaded
+        ReplayOutcome::Reloaded
     }
 
     /// A game goes on after an error, but an error in the script that a save has brought with it still fails that save.

@@ -12,9 +12,9 @@ use super::sent::SequenceMessages;
 use super::shortcuts::{OpenSpan, Shortcuts};
 use crate::engine::actions::Request;
 use crate::engine::error::Error;
-use crate::engine::input::Answer;
+use crate::engine::input::RecordedHit;
 use crate::engine::math::Time;
-use crate::engine::messages::{Message, Sent};
+use crate::engine::messages::{GameMessage, Message};
 use crate::engine::script::{Fault, Launch, Mode, Runtime, SourceMap};
 use crate::engine::value::Text;
 use crate::engine::world::World;
@@ -34,11 +34,11 @@ pub struct Run {
     pub(super) origin: Option<Origin>,
     pub(super) checkpoint: Option<Checkpoint>,
     /// What the present step has sent to the game.
-    pub sent: Vec<Sent>,
+    pub sent: Vec<GameMessage>,
     /// What the last sequence has sent to the game.
     pub sequence_messages: SequenceMessages,
     /// The hits that the game's physics gave to the present step's casts.
-    pub(super) answers: Vec<Answer>,
+    pub(super) answers: Vec<RecordedHit>,
     /// All the runs of a playback that expects seeks or saves share these.
     pub(super) shortcuts: Option<Rc<RefCell<Shortcuts>>>,
     /// The idle span that this run is in the middle of.
@@ -79,9 +79,8 @@ impl Run {
     }
 
     /// None unless its launch asked for one.
-    #[deprecated(note = "RENAME source_map")]
-    pub fn ledger(&self) -> Option<Ref<'_, SourceMap>> {
-        self.runtime.ledger()
+    pub fn source_map(&self) -> Option<Ref<'_, SourceMap>> {
+        self.runtime.source_map()
     }
 
     /// The error for the first absent file that the script went on without, if there has been one.
@@ -154,9 +153,8 @@ impl Run {
     }
 
     /// The error for a sequence that has been waited on for too long.
-    #[deprecated(note = "RENAME endless_sequence_fault")]
-    pub fn endless(&self) -> Fault {
-        self.runtime.endless()
+    pub fn endless_sequence_fault(&self) -> Fault {
+        self.runtime.endless_sequence_fault()
     }
 
     /// Runs the next step.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::messages::{Message, Sent};
+use crate::engine::messages::{GameMessage, Message};
 use crate::engine::value::Text;
 
 /// The messages of the last sequence.
@@ -34,11 +34,11 @@ struct Tally {
     /// How many other keys had come before the first of them.
     order: usize,
     count: u64,
-    latest: Sent,
+    latest: GameMessage,
 }
 
 impl MessageKey {
-    fn of(sent: &Sent) -> MessageKey {
+    fn of(sent: &GameMessage) -> MessageKey {
         let kind = match sent.message {
             Message::Emit(_) | Message::Begin | Message::End => MessageKind::Emit,
             Message::Marker { .. } => MessageKind::Marker,
@@ -50,7 +50,7 @@ impl MessageKey {
 }
 
 impl SequenceMessages {
-    pub fn add(&mut self, sent: &Sent) {
+    pub fn add(&mut self, sent: &GameMessage) {
         match sent.message {
             Message::Begin => *self = SequenceMessages { playing: Some(sent.name.clone()), tallies: BTreeMap::new() },
             Message::End => self.playing = None,
@@ -66,7 +66,7 @@ impl SequenceMessages {
     }
 
     /// How many messages of the same kind and name have come.
-    fn count(&self, sent: &Sent) -> u64 {
+    fn count(&self, sent: &GameMessage) -> u64 {
         self.tallies.get(&MessageKey::of(sent)).map_or(0, |tally| tally.count)
     }
 }
@@ -82,7 +82,7 @@ impl DeliveredMessages {
     /// Counts a message of the live run's, and returns whether the game is to get it.
     ///
     /// The game has had it already if a save has moved it to later.
-    pub fn admit(&mut self, sent: &Sent) -> bool {
+    pub fn admit(&mut self, sent: &GameMessage) -> bool {
         self.sent_by_run.add(sent);
         let is_counted = sent.in_sequence && !matches!(sent.message, Message::Begin | Message::End);
         let is_repeat = is_counted && self.sent_by_run.count(sent) <= self.delivered.count(sent);
@@ -95,13 +95,13 @@ impl DeliveredMessages {
     /// Reconciles the messages already delivered with those of a reloaded run, in which `playing` plays.
     ///
     /// Returns the messages that the save has moved into the past, which the game would otherwise miss.
-    pub fn reconcile(&mut self, reloaded: &SequenceMessages, playing: Option<&Text>) -> Vec<Sent> {
+    pub fn reconcile(&mut self, reloaded: &SequenceMessages, playing: Option<&Text>) -> Vec<GameMessage> {
         let mut missed = Vec::new();
         if let Some(name) = playing
             && self.delivered.playing.as_ref() != Some(name)
         {
             self.end_sequence(&mut missed);
-            let begin = Sent { name: name.clone(), message: Message::Begin, in_sequence: true };
+            let begin = GameMessage { name: name.clone(), message: Message::Begin, in_sequence: true };
             self.delivered.add(&begin);
             missed.push(begin);
         }
@@ -116,14 +116,14 @@ impl DeliveredMessages {
     }
 
     /// Ends the sequence that the game takes to be playing, if there is one.
-    fn end_sequence(&mut self, missed: &mut Vec<Sent>) {
+    fn end_sequence(&mut self, missed: &mut Vec<GameMessage>) {
         if let Some(name) = self.delivered.playing.take() {
-            missed.push(Sent { name, message: Message::End, in_sequence: true });
+            missed.push(GameMessage { name, message: Message::End, in_sequence: true });
         }
     }
 
     /// Delivers the latest message of each key that the reloaded run has sent more often than the game has had it.
-    fn deliver_passed(&mut self, reloaded: &SequenceMessages, missed: &mut Vec<Sent>) {
+    fn deliver_passed(&mut self, reloaded: &SequenceMessages, missed: &mut Vec<GameMessage>) {
         let is_ahead = |tally: &&Tally| tally.count > self.delivered.count(&tally.latest);
         let mut passed: Vec<&Tally> = reloaded.tallies.values().filter(is_ahead).collect();
         passed.sort_by_key(|tally| tally.order);

@@ -105,7 +105,7 @@ impl Shortcuts {
     /// The span ends before Lua is expected to run, since by the time that Lua has run, the world has moved on.
     fn open(&self, runtime: &Runtime, first: u64, world: Option<Rc<World>>) -> Option<OpenSpan> {
         let now = runtime.world().clock.now();
-        let idle_steps = match runtime.next_call() {
+        let idle_steps = match runtime.next_task_time() {
             Some(due) => (due.max(now) - now).tick().saturating_sub(1),
             None => u64::MAX,
         };

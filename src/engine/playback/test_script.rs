@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::Playback;
 use crate::engine::assets::Files;
-use crate::engine::input::Timed;
+use crate::engine::input::TimedEvent;
 use crate::engine::script::Launch;
 
 struct MainFile(RefCell<String>);
@@ -27,7 +27,7 @@ pub struct EditedScript {
 }
 
 impl EditedScript {
-    pub fn new(text: &str, input_file: Vec<Timed>) -> EditedScript {
+    pub fn new(text: &str, input_file: Vec<TimedEvent>) -> EditedScript {
         let file = Rc::new(MainFile(RefCell::new(text.into())));
         let playback = Playback::start(Launch::within(file.clone(), "main.lua"), input_file).unwrap();
         EditedScript { file, playback }

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::avoid::{self, Avoid};
-use super::{About, Native, Setting, StageContext, TargetPoint, setting};
+use super::{Native, Setting, StageContext, StageInfo, TargetPoint, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::{Trail, remaining};
 use crate::engine::math::{lerp, rotation};
@@ -86,8 +86,8 @@ impl Native for Arm {
         }
     }
 
-    fn info(&self) -> About<'_> {
-        About { target: self.target, offset: self.offset, ..About::default() }
+    fn info(&self) -> StageInfo<'_> {
+        StageInfo { target: self.target, offset: self.offset, ..StageInfo::default() }
     }
 
     /// Only the pivot and the arm's length are damped, so however the target moves, the camera keeps its angles.

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec2, DVec3};
 
 use super::lookahead::Lookahead;
 use super::zones::{DEFAULT_LIMIT, DEFAULT_SCREEN, ScreenLag, ZONE, Zones};
-use super::{About, Native, Setting, StageContext, required, setting};
+use super::{Native, Setting, StageContext, StageInfo, required, setting};
 use crate::engine::error::Result;
 use crate::engine::math::rotation;
 use crate::engine::value::{Kind, Range, Target};
@@ -68,8 +68,8 @@ impl Native for Compose {
         }
     }
 
-    fn info(&self) -> About<'_> {
-        About { target: self.target, offset: self.offset, aims: true, ..About::default() }
+    fn info(&self) -> StageInfo<'_> {
+        StageInfo { target: self.target, offset: self.offset, aims: true, ..StageInfo::default() }
     }
 
     fn run(&self, context: &mut StageContext, memory: &mut Memory) -> Result<()> {
@@ -95,7 +95,7 @@ impl Native for Compose {
         };
         // The inverse: the level rotation that shows a direction at this offset.
         let rotation_showing = |direction: DVec3, offset: DVec2| {
-            let seen = optics.sight_line(screen_point + offset, direction.length());
+            let seen = optics.direction_at(screen_point + offset, direction.length());
             context.without_spin(rotation::level_onto(direction.normalize(), roll * seen, last_rotation), direction)
         };
 

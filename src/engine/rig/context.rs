@@ -5,7 +5,7 @@ use glam::{DQuat, DVec2, DVec3};
 use super::AvoidLog;
 use crate::engine::lens::{CameraState, Correction, Optics};
 use crate::engine::math::rotation;
-use crate::engine::scene::{Camera, Casts, Measure, Scene, TickCorrection};
+use crate::engine::scene::{ActorMeasure, Camera, Casts, Scene, TickCorrection};
 use crate::engine::value::{NodeId, Target};
 
 /// A point that moves with a target.
@@ -35,8 +35,7 @@ pub struct StageContext<'a> {
     /// Whether a view shows the camera, or it is filmed though it is not live.
     pub is_shown: bool,
     /// Whether a view has shown the camera since before this tick, so that a sudden move would be seen.
-    #[deprecated(note = "RENAME was_shown")]
-    pub is_watched: bool,
+    pub was_shown: bool,
     /// The camera's subject, for a stage that works on it and has no target of its own.
     pub subject: Option<TargetPoint>,
     /// What each of the cameras that the stage reads is showing, or None for one that has been destroyed.
@@ -55,7 +54,7 @@ impl StageContext<'_> {
     }
 
     /// Measures actors as this camera draws them.
-    pub(super) fn measure(&self) -> Measure<'_> {
+    pub(super) fn measure(&self) -> ActorMeasure<'_> {
         self.scene.measure_for(self.camera_body().layers)
     }
 
@@ -96,7 +95,7 @@ impl StageContext<'_> {
 
     /// A level rotation, held back from spinning near the vertical. `direction` keeps its place on screen.
     pub(super) fn without_spin(&self, level: DQuat, direction: DVec3) -> DQuat {
-        if self.snap { level } else { rotation::steadied(level, direction, self.rotation(), self.dt) }
+        if self.snap { level } else { rotation::without_spin(level, direction, self.rotation(), self.dt) }
     }
 
     /// Zooms so that `half_height` metres show above the picture's centre, at `depth` metres from the camera.

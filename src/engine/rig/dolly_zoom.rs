@@ -1,6 +1,6 @@
 //! Zooms so that the target keeps its size, however near the camera comes.
 
-use super::{About, Native, Setting, StageContext, required, setting};
+use super::{Native, Setting, StageContext, StageInfo, required, setting};
 use crate::engine::error::Result;
 use crate::engine::value::{Kind, Target};
 
@@ -28,8 +28,8 @@ impl Native for DollyZoom {
         const { &[required(setting!(target, Kind::MAYBE_TARGET)), setting!(height, Kind::POSITIVE)] }
     }
 
-    fn info(&self) -> About<'_> {
-        About { target: self.target, ..About::default() }
+    fn info(&self) -> StageInfo<'_> {
+        StageInfo { target: self.target, ..StageInfo::default() }
     }
 
     fn run(&self, context: &mut StageContext, (): &mut ()) -> Result<()> {

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::lookahead::Lookahead;
 use super::zones::{DEFAULT_LIMIT, DEFAULT_SCREEN, ScreenLag, ZONE, Zones};
-use super::{About, Native, Setting, StageContext, required, setting};
+use super::{Native, Setting, StageContext, StageInfo, required, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::trail;
 use crate::engine::value::{Kind, Range, Target};
@@ -76,8 +76,8 @@ impl Native for Frame {
         }
     }
 
-    fn info(&self) -> About<'_> {
-        About { target: self.target, offset: self.offset, ..About::default() }
+    fn info(&self) -> StageInfo<'_> {
+        StageInfo { target: self.target, offset: self.offset, ..StageInfo::default() }
     }
 
     fn run(&self, context: &mut StageContext, memory: &mut Memory) -> Result<()> {

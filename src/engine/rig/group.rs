@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::fit::{FILL, PointFit};
-use super::{About, Framed, Native, Setting, StageContext, required, setting};
+use super::{FramedPoints, Native, Setting, StageContext, StageInfo, required, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::{Trail, trail};
 use crate::engine::math::{Bounds, rotation};
@@ -58,12 +58,12 @@ impl Native for Group {
         }
     }
 
-    fn info(&self) -> About<'_> {
-        About { actors: &self.targets, shown: self.targets.len(), ..About::default() }
+    fn info(&self) -> StageInfo<'_> {
+        StageInfo { actors: &self.targets, shown_count: self.targets.len(), ..StageInfo::default() }
     }
 
-    fn framed(&self, memory: &Memory) -> Option<Framed> {
-        Some(Framed { centre: memory.centre.goal, left: None })
+    fn framed(&self, memory: &Memory) -> Option<FramedPoints> {
+        Some(FramedPoints { centre: memory.centre.goal, left: None })
     }
 
     fn run(&self, context: &mut StageContext, memory: &mut Memory) -> Result<()> {

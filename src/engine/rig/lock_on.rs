@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{About, Native, Setting, StageContext, required, setting};
+use super::{Native, Setting, StageContext, StageInfo, required, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::{Spring, Trail};
 use crate::engine::math::rotation::angles_of;
@@ -79,8 +79,8 @@ impl Native for LockOn {
         }
     }
 
-    fn info(&self) -> About<'_> {
-        About { target: self.target, offset: self.offset, aims: true, ..About::default() }
+    fn info(&self) -> StageInfo<'_> {
+        StageInfo { target: self.target, offset: self.offset, aims: true, ..StageInfo::default() }
     }
 
     fn run(&self, context: &mut StageContext, memory: &mut Memory) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Makes a camera the weighted mean of others.
 
-use super::{About, Native, Setting, StageContext, required, setting};
+use super::{Native, Setting, StageContext, StageInfo, required, setting};
 use crate::engine::error::Result;
 use crate::engine::lens::{CameraState, blend};
 use crate::engine::scene::Scene;
@@ -39,8 +39,8 @@ impl Native for Mix {
         }
     }
 
-    fn info(&self) -> About<'_> {
-        About { cameras: &self.cameras, ..About::default() }
+    fn info(&self) -> StageInfo<'_> {
+        StageInfo { cameras: &self.cameras, ..StageInfo::default() }
     }
 
     fn run(&self, context: &mut StageContext, (): &mut ()) -> Result<()> {

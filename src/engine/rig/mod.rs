@@ -25,10 +25,10 @@ mod zones;
 
 pub use avoid::AvoidLog;
 pub use context::{StageContext, TargetPoint, correct};
-pub use native::{About, Framed};
+pub use native::{FramedPoints, StageInfo};
 use native::{Native, Setting, required, setting};
 pub use scripted::{DeclaredOption, Scripted};
-pub use shot::{Framing, ShotSize, ShotStage, WIDEST};
+pub use shot::{Framing, ShotSize, ShotStage, WIDEST_SLOPE};
 pub use stage::Stage;
 
 /// Each makes a stage with its default options. Scripts get it as `rigs.NAME`.

@@ -23,8 +23,8 @@ pub trait Native: Clone + Debug + PartialEq + 'static {
     /// Moves the camera by one tick. A stage whose target has been destroyed leaves it where it is.
     fn run(&self, context: &mut StageContext, memory: &mut Self::Memory) -> Result<()>;
 
-    fn info(&self) -> About<'_> {
-        About::default()
+    fn info(&self) -> StageInfo<'_> {
+        StageInfo::default()
     }
 
     /// A stage that remembers nothing can serve several cameras.
@@ -33,7 +33,7 @@ pub trait Native: Clone + Debug + PartialEq + 'static {
     }
 
     /// Where its actors were when it last ran, if it frames any.
-    fn framed(&self, _: &Self::Memory) -> Option<Framed> {
+    fn framed(&self, _: &Self::Memory) -> Option<FramedPoints> {
         None
     }
 
@@ -45,16 +45,14 @@ pub trait Native: Clone + Debug + PartialEq + 'static {
 
 /// What the rest of the engine needs to know of a stage: what it depends on, and what it means the picture to be of.
 #[derive(Debug, Clone, Copy, Default)]
-#[deprecated(note = "RENAME StageInfo")]
-pub struct About<'a> {
+pub struct StageInfo<'a> {
     pub target: Option<Target>,
     /// From the target to the subject, in the target's own axes.
     pub offset: DVec3,
     /// The nodes that it frames.
     pub actors: &'a [NodeId],
     /// How many of those, from the first, are meant to be seen. The actor whose shoulder is looked over is not.
-    #[deprecated(note = "RENAME shown_count")]
-    pub shown: usize,
+    pub shown_count: usize,
     /// Whether it is a shot of their faces rather than of their bodies.
     pub is_close: bool,
     /// Whether it is a shot that looks for a clear framing as it goes live.
@@ -66,16 +64,14 @@ pub struct About<'a> {
     /// The cameras that it reads. They run before it, and it gets their states as [`StageContext::sources`].
     pub cameras: &'a [NodeId],
     /// Whether it only keeps the camera's subject in sight, and so has no say in what that subject is.
-    #[deprecated(note = "RENAME follows_subject")]
-    pub guards: bool,
+    pub follows_subject: bool,
     /// Whether it turns the camera to its target, so that the camera cannot also have an `aim`.
     pub aims: bool,
 }
 
 /// Where the actors that a stage frames were, when it last ran.
 #[derive(Debug, Clone, Copy)]
-#[deprecated(note = "RENAME FramedPoints")]
-pub struct Framed {
+pub struct FramedPoints {
     /// The point that the picture is of.
     pub centre: DVec3,
     /// In a shot that gives each of two actors a place on screen, the left one's eyes.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::DVec3;
 
-use super::About;
+use super::StageInfo;
 use crate::engine::error::Result;
 use crate::engine::value::{Kind, Text, Value};
 
@@ -71,9 +71,9 @@ impl Scripted {
         Ok(())
     }
 
-    pub(super) fn info(&self) -> About<'_> {
+    pub(super) fn info(&self) -> StageInfo<'_> {
         let target = self.values[TARGET].to().unwrap_or_default();
         let offset = self.subject_offset.and_then(|index| self.values[index].to().ok()).unwrap_or(DVec3::ZERO);
-        About { target, offset, ..About::default() }
+        StageInfo { target, offset, ..StageInfo::default() }
     }
 }

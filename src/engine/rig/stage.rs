@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use super::{About, Framed, Native, Scripted, StageContext};
+use super::{FramedPoints, Native, Scripted, StageContext, StageInfo};
 use crate::engine::error::Result;
 use crate::engine::scene::Scene;
 use crate::engine::value::{Kind, NodeId, Target, Value};
@@ -65,8 +65,7 @@ impl Stage {
     }
 
     /// The options that its constructor must be given.
-    #[deprecated(note = "RENAME required_options")]
-    pub fn needs(&self) -> impl Iterator<Item = &'static str> {
+    pub fn required_options(&self) -> impl Iterator<Item = &'static str> {
         let all = (0..).map_while(|index| self.as_native()?.option(index));
         all.filter(|option| option.is_required).map(|option| option.name)
     }
@@ -90,8 +89,7 @@ impl Stage {
         self.as_native().map_or(Ok(()), AnyNative::check)
     }
 
-    #[deprecated(note = "RENAME info")]
-    pub fn about(&self) -> About<'_> {
+    pub fn info(&self) -> StageInfo<'_> {
         match &self.body {
             Body::Native(native) => native.info(),
             Body::Scripted(scripted) => scripted.info(),
@@ -99,7 +97,7 @@ impl Stage {
     }
 
     /// Where its actors were when it last ran, if it frames any.
-    pub fn framed(&self) -> Option<Framed> {
+    pub fn framed(&self) -> Option<FramedPoints> {
         if self.has_run { self.as_native()?.framed() } else { None }
     }
 
@@ -113,7 +111,7 @@ impl Stage {
 
     /// A number that changes whenever anything that the stage follows is teleported.
     pub fn teleports(&self, scene: &Scene) -> u32 {
-        let About { target, actors, .. } = self.about();
+        let StageInfo { target, actors, .. } = self.info();
         let mut count = scene.teleports(target);
         for actor in actors {
             count = count.wrapping_add(scene.teleports(Some(Target::Node(*actor))));
@@ -122,14 +120,13 @@ impl Stage {
     }
 
     /// Notes that it is about to run, and returns whether that is its first time.
-    #[deprecated(note = "RENAME begin_run")]
-    pub fn wake(&mut self) -> bool {
+    pub fn begin_run(&mut self) -> bool {
         !std::mem::replace(&mut self.has_run, true)
     }
 
     /// Runs a native stage. `script/` runs the others.
     pub fn run(&mut self, context: &mut StageContext) -> Result<()> {
-        context.snap |= self.wake();
+        context.snap |= self.begin_run();
         if let Body::Native(native) = &mut self.body { native.run(context) } else { Ok(()) }
     }
 
@@ -166,8 +163,8 @@ trait AnyNative: Any + Debug {
     fn get(&self, index: usize, scene: &Scene) -> Value;
     fn set(&mut self, index: usize, scene: &Scene, value: &Value) -> Result<()>;
     fn check(&self) -> Result<()>;
-    fn info(&self) -> About<'_>;
-    fn framed(&self) -> Option<Framed>;
+    fn info(&self) -> StageInfo<'_>;
+    fn framed(&self) -> Option<FramedPoints>;
     fn run(&mut self, context: &mut StageContext) -> Result<()>;
     fn has_memory(&self) -> bool;
     fn take_memory(&mut self, from: &dyn Any);
@@ -212,11 +209,11 @@ impl<S: Native> AnyNative for WithMemory<S> {
         self.options.check()
     }
 
-    fn info(&self) -> About<'_> {
+    fn info(&self) -> StageInfo<'_> {
         self.options.info()
     }
 
-    fn framed(&self) -> Option<Framed> {
+    fn framed(&self) -> Option<FramedPoints> {
         self.options.framed(&self.memory)
     }
 

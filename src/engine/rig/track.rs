@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{About, Native, Setting, StageContext, required, setting};
+use super::{Native, Setting, StageContext, StageInfo, required, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::Trail;
 use crate::engine::scene::Scene;
@@ -45,8 +45,8 @@ impl Native for Track {
         }
     }
 
-    fn info(&self) -> About<'_> {
-        About { target: self.target, ..About::default() }
+    fn info(&self) -> StageInfo<'_> {
+        StageInfo { target: self.target, ..StageInfo::default() }
     }
 
     fn run(&self, context: &mut StageContext, trail: &mut Trail) -> Result<()> {

@@ -11,18 +11,18 @@ const IN_PLACE_HEIGHTS: f64 = 0.15;
 impl Scene {
     /// The metres in the world that one unit along the node's own up comes to.
     pub fn unit_height(&self, id: NodeId) -> f64 {
-        (self.place(id).matrix3 * self[id].up()).length()
+        (self.world_matrix(id).matrix3 * self[id].up()).length()
     }
 
     /// How far a clip has moved a model's body from its rest pose, in the world.
     fn body_displacement(&self, id: NodeId) -> DVec3 {
         let Some(model) = self[id].model() else { return DVec3::ZERO };
         let anatomy = model.asset.anatomy();
-        let matrix = self.place(id);
+        let matrix = self.world_matrix(id);
         let mut displacements = Vec::with_capacity(anatomy.landmarks.len());
         for &index in &anatomy.landmarks {
             if let Some(part) = self.part(id, index) {
-                let at_rest = matrix.transform_point3(anatomy.places[index].translation);
+                let at_rest = matrix.transform_point3(anatomy.rest_transforms[index].translation);
                 displacements.push(self.position(part) - at_rest);
             }
         }
@@ -31,8 +31,7 @@ impl Scene {
     }
 
     /// How far a clip has moved a model's body, beyond the sway of a clip that plays in place. It is in the world.
-    #[deprecated(note = "RENAME root_motion")]
-    pub fn strayed(&self, id: NodeId) -> DVec3 {
+    pub fn root_motion(&self, id: NodeId) -> DVec3 {
         let Some(model) = self[id].model() else { return DVec3::ZERO };
         let displacement = self.body_displacement(id);
         let height = model.asset.rest_bounds().size().dot(self[id].up()).max(0.0);
@@ -41,10 +40,9 @@ impl Scene {
     }
 
     /// The node's world matrix, moved along with its root motion.
-    #[deprecated(note = "RENAME body_matrix")]
-    pub fn body_place(&self, id: NodeId) -> DAffine3 {
-        let matrix = self.place(id);
-        DAffine3 { translation: matrix.translation + self.strayed(id), ..matrix }
+    pub fn body_matrix(&self, id: NodeId) -> DAffine3 {
+        let matrix = self.world_matrix(id);
+        DAffine3 { translation: matrix.translation + self.root_motion(id), ..matrix }
     }
 
     /// The actor that a node such as `hero.eyes` stands for. No part of that actor counts as hiding the node.
@@ -62,8 +60,7 @@ impl Scene {
     }
 
     /// The character that holds a prop: the one to whose bone the prop is attached.
-    #[deprecated(note = "RENAME holder_of")]
-    pub fn bearer(&self, prop: NodeId) -> Option<NodeId> {
+    pub fn holder_of(&self, prop: NodeId) -> Option<NodeId> {
         let bone = self.get(self[prop].parent?)?.part.as_ref()?;
         let is_held = self[prop].part.is_none() && self.head(bone.model).is_some();
         is_held.then_some(bone.model)

@@ -120,8 +120,7 @@ impl<T: Clone> Arena<T> {
     }
 
     /// Records the present state of the items from `first` on as their initial state.
-    #[deprecated(note = "RENAME record_initial")]
-    pub fn settle(&mut self, first: Key) {
+    pub fn record_initial(&mut self, first: Key) {
         let start = self.order.partition_point(|key| *key < first);
         for key in &self.order[start..] {
             let slot = &mut self.slots[key.slot()];

@@ -33,7 +33,7 @@ impl Scene {
     /// rest.
     pub(super) fn front_of_part(&self, node: &Node) -> Option<DQuat> {
         let part = node.part.as_ref()?;
-        let rest_rotation = part.asset.anatomy().rest[part.index];
+        let rest_rotation = part.asset.anatomy().rest_rotations[part.index];
         Some(rest_rotation.inverse() * self.model_of(part)?.front.rotation())
     }
 
@@ -56,16 +56,14 @@ impl Scene {
     }
 
     /// The rotation whose -Z is what `aim` turns to a target: a bone's bearing, or any other node's heading.
-    #[deprecated(note = "RENAME aim_rotation")]
-    pub fn face(&self, id: NodeId) -> DQuat {
+    pub fn aim_rotation(&self, id: NodeId) -> DQuat {
         match self.front_of_bone(id) {
             Some(front) => self.rotation(id) * front,
             None => self.heading(id),
         }
     }
 
-    #[deprecated(note = "RENAME set_aim_rotation")]
-    pub fn set_face(&mut self, id: NodeId, rotation: DQuat) {
+    pub fn set_aim_rotation(&mut self, id: NodeId, rotation: DQuat) {
         match self.front_of_bone(id) {
             Some(front) => self.set_rotation(id, rotation * front.inverse()),
             None => self.set_heading(id, rotation),
@@ -96,7 +94,7 @@ impl Scene {
     }
 
     pub fn set_morph_weight(&mut self, morph: MorphSlot, weight: f64) {
-        if let Some(part) = &mut self.edit(morph.mesh).part {
+        if let Some(part) = &mut self.node_mut(morph.mesh).part {
             part.weights[morph.index] = weight;
         }
     }

@@ -36,8 +36,7 @@ pub struct Camera {
     /// None if its rig must start afresh, with no damping.
     pub last_rig_run: Option<LastRigRun>,
     /// The last epoch in which it stood still because one of its stages has failed.
-    #[deprecated(note = "RENAME frozen_epoch")]
-    pub held: u64,
+    pub frozen_epoch: u64,
     pub player: Option<ChanPlayer>,
     /// The frame rate of its .chan file.
     pub fps: f64,
@@ -78,7 +77,7 @@ impl Default for Camera {
             subject: None,
             correction: TickCorrection { epoch: 0, total: Correction::NONE },
             last_rig_run: None,
-            held: 0,
+            frozen_epoch: 0,
             player: None,
             fps: 24.0,
             source: SourceLine::default(),

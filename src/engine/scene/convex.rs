@@ -61,8 +61,8 @@ impl Convex {
             ShapeKind::Cone => Form::Cone(parry::Cone::new(0.5, 0.5)),
             ShapeKind::Capsule => {
                 // The form has a diameter of 1, so Y is scaled by the height of the two round ends together.
-                scale.y *= 2.0 * shape.cap();
-                Form::Capsule(parry::Capsule::new_y(0.25 / shape.cap() - 0.5, 0.5))
+                scale.y *= 2.0 * shape.cap_share();
+                Form::Capsule(parry::Capsule::new_y(0.25 / shape.cap_share() - 0.5, 0.5))
             }
         };
         Convex { form, to_world: matrix * DAffine3::from_scale(scale), is_flat: shape.kind.is_flat() }

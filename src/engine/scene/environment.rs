@@ -80,7 +80,7 @@ impl Sky {
                 Ok(Sky::Faces(loaded))
             }
             Value::Nil | Value::List(_) | Value::Record(_) => {
-                value.only(&["top", "horizon", "bottom"])?;
+                value.check_option_names(&["top", "horizon", "bottom"])?;
                 Ok(Sky::Gradient {
                     top: value.option("top")?.unwrap_or(Color::hex(DEFAULT_TOP)),
                     horizon: value.option("horizon")?.unwrap_or(Color::hex(DEFAULT_HORIZON)),
@@ -108,8 +108,7 @@ impl Default for Ambient {
 
 impl Ambient {
     /// Its linear light from below, and from above.
-    #[deprecated(note = "RENAME below_and_above")]
-    pub fn halves(self) -> [DVec3; 2] {
+    pub fn below_and_above(self) -> [DVec3; 2] {
         match self {
             Ambient::Strength(strength) => [AMBIENT_FROM_BELOW * strength, AMBIENT_FROM_ABOVE * strength],
             Ambient::Color(color) => [color.linear().truncate(); 2],
@@ -151,7 +150,7 @@ impl Plain for Fog {
     }
 
     fn parse(value: &Value) -> Result<Fog> {
-        value.only(&["color", "near", "far", "density"])?;
+        value.check_option_names(&["color", "near", "far", "density"])?;
         let near = value.option("near")?.unwrap_or(0.0);
         let far = value.option("far")?;
         let fog = Fog {

@@ -63,7 +63,7 @@ impl Scene {
         let depth = bounds.size().dot(ahead).abs();
         let in_model = bounds.point_at_height(self[id].up(), EYE_HEIGHT_IN_SKULL) + ahead * EYE_DEPTH_IN_SKULL * depth;
         let part = self[head].part.as_ref()?;
-        let in_head = part.asset.anatomy().places[part.index].inverse().transform_point3(in_model);
+        let in_head = part.asset.anatomy().rest_transforms[part.index].inverse().transform_point3(in_model);
         in_head.is_finite().then_some(EyesInSkull { head, in_model, in_head })
     }
 

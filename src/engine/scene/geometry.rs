@@ -33,7 +33,7 @@ impl Scene {
         if !node.has_surface() {
             return Bounds::EMPTY;
         }
-        let matrix = self.place(id);
+        let matrix = self.world_matrix(id);
         if let Some(shape) = node.shape() {
             return match fit {
                 Fit::Tight => convex::bounds(shape, matrix),
@@ -41,7 +41,7 @@ impl Scene {
             };
         }
         let Some(part) = &node.part else { return Bounds::EMPTY };
-        let joints = self.joints(part, |joint| self.place(joint));
+        let joints = self.joints(part, |joint| self.world_matrix(joint));
         let mut bounds = Bounds::EMPTY;
         for mesh in part.source().mesh.iter() {
             let mesh_bounds = if fit == Fit::Loose && !mesh.deforms(&joints, &part.weights) {
@@ -61,13 +61,13 @@ impl Scene {
     /// all.
     pub fn swept_bounds(&self, id: NodeId, share: f64) -> Bounds {
         let Some(node) = self.get(id).filter(|node| node.has_surface()) else { return Bounds::EMPTY };
-        let matrix = self.place_between(id, share);
+        let matrix = self.world_matrix_between(id, share);
         let Some(part) = &node.part else {
             return node.shape().map_or(Bounds::EMPTY, |shape| shape.bounds().transformed(&matrix));
         };
         let meshes = part.source().mesh.iter();
         let unskinned = meshes.map(|mesh| mesh.morphed_bounds(&part.weights)).fold(Bounds::EMPTY, Bounds::union);
-        let joints = self.joints(part, |joint| self.place_between(joint, share));
+        let joints = self.joints(part, |joint| self.world_matrix_between(joint, share));
         let matrices = joints.into_iter().chain([matrix]);
         matrices.map(|matrix| unskinned.transformed(&matrix)).fold(Bounds::EMPTY, Bounds::union)
     }

@@ -13,8 +13,7 @@ const HELD_PROP_DISTANCE: f64 = 0.7;
 
 /// Measures actors as one camera draws them. An actor of which the camera draws nothing is measured whole.
 #[derive(Clone, Copy)]
-#[deprecated(note = "RENAME ActorMeasure")]
-pub struct Measure<'a> {
+pub struct ActorMeasure<'a> {
     scene: &'a Scene,
     /// The camera's layers. With no camera, the actor's own layer counts, and so do all parts of its model.
     layers: Option<u32>,
@@ -56,13 +55,13 @@ struct EyesAtNode {
 
 impl Scene {
     /// Measures for a camera that draws these layers.
-    pub fn measure_for(&self, layers: u32) -> Measure<'_> {
-        Measure { scene: self, layers: Some(layers) }
+    pub fn measure_for(&self, layers: u32) -> ActorMeasure<'_> {
+        ActorMeasure { scene: self, layers: Some(layers) }
     }
 
     /// Measures for no camera in particular, as the methods below do.
-    pub fn measure(&self) -> Measure<'_> {
-        Measure { scene: self, layers: None }
+    pub fn measure(&self) -> ActorMeasure<'_> {
+        ActorMeasure { scene: self, layers: None }
     }
 
     pub fn height(&self, id: NodeId) -> f64 {
@@ -79,7 +78,7 @@ impl Scene {
     }
 }
 
-impl Measure<'_> {
+impl ActorMeasure<'_> {
     /// Whether a node is drawn as a piece of an actor. The actor itself may be invisible, as a game's stand-in is.
     fn is_drawn(self, actor: NodeId, id: NodeId) -> bool {
         let scene = self.scene;
@@ -163,7 +162,7 @@ impl Measure<'_> {
         let size = self.rest_bounds(id).size();
         let is_long = size.max_element() > size.dot(self.scene[id].up());
         let length = if is_long { size.max_element() * self.scene.unit_height(id) } else { 0.0 };
-        match self.scene.bearer(id) {
+        match self.scene.holder_of(id) {
             Some(holder) => length.max(HELD_PROP_DISTANCE * self.head_top(holder).stature),
             None => length,
         }
@@ -182,7 +181,7 @@ impl Measure<'_> {
     pub fn centre(self, id: NodeId) -> DVec3 {
         let bounds = self.rest_bounds(id);
         let local = if bounds.is_empty() { DVec3::ZERO } else { bounds.centre() };
-        self.scene.body_place(id).transform_point3(local)
+        self.scene.body_matrix(id).transform_point3(local)
     }
 
     /// Where the eyes are in the actor's own space, going by its height alone.
@@ -218,7 +217,8 @@ impl Measure<'_> {
             return HeadTop { position: eyes.posed, stature: 0.0 };
         }
         let share = self.body_proportions(id).map_or(1.0, |proportions| proportions.body);
-        let steady_top = self.scene.body_place(id).transform_point3(bounds.point_at_height(self.scene[id].up(), share));
+        let steady_top =
+            self.scene.body_matrix(id).transform_point3(bounds.point_at_height(self.scene[id].up(), share));
         // The top stays as far above the eyes as it is at rest, so it follows a crouch.
         let above_eyes = (steady_top.y - eyes.steady.y).max(0.0);
         HeadTop { position: eyes.posed + DVec3::Y * above_eyes, stature: share * self.height(id) }
@@ -228,13 +228,13 @@ impl Measure<'_> {
     pub fn eye_point(self, id: NodeId) -> DVec3 {
         let id = self.scene.owner_of_eyes(id);
         let eyes = self.eyes_at_node(id);
-        eyes.posed.unwrap_or_else(|| eyes.at_rest + self.scene.strayed(id))
+        eyes.posed.unwrap_or_else(|| eyes.at_rest + self.scene.root_motion(id))
     }
 
     pub fn eye_positions(self, id: NodeId) -> EyePositions {
         let id = self.scene.owner_of_eyes(id);
         let eyes = self.eyes_at_node(id);
-        let steady = eyes.at_rest + self.scene.strayed(id);
+        let steady = eyes.at_rest + self.scene.root_motion(id);
         EyePositions { posed: eyes.posed.unwrap_or(steady), steady }
     }
 
@@ -242,8 +242,8 @@ impl Measure<'_> {
         let scene = self.scene;
         if let Some(eyes) = scene.eyes_in_skull(id) {
             return EyesAtNode {
-                posed: Some(scene.place(eyes.head).transform_point3(eyes.in_head)),
-                at_rest: scene.place(id).transform_point3(eyes.in_model),
+                posed: Some(scene.world_matrix(eyes.head).transform_point3(eyes.in_head)),
+                at_rest: scene.world_matrix(id).transform_point3(eyes.in_model),
             };
         }
         match scene.find_eyes(id) {
@@ -251,7 +251,7 @@ impl Measure<'_> {
                 EyesAtNode { posed: Some(scene.position(eyes)), at_rest: self.rest_position(id, eyes) }
             }
             // A stand-in is at this height too, but only as the actor was when a script last asked for its eyes.
-            _ => EyesAtNode { posed: None, at_rest: scene.place(id).transform_point3(self.eyes_by_height(id)) },
+            _ => EyesAtNode { posed: None, at_rest: scene.world_matrix(id).transform_point3(self.eyes_by_height(id)) },
         }
     }
 

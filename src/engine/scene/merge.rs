@@ -59,7 +59,7 @@ impl Scene {
             body,
             part,
         } = running;
-        let node = self.edit(id);
+        let node = self.node_mut(id);
         node.motion = *motion;
         node.aim.trail = *trail;
         // Its weights are a property, and the rest is fixed at creation.
@@ -72,7 +72,7 @@ impl Scene {
             }
             Body::Model(model) => {
                 // Properties, or fixed at creation.
-                let ModelBody { recipe: _, asset: _, solid: _, front: _, gaze: _, gaze_limit: _, parts: _ } = &**model;
+                let ModelBody { source: _, asset: _, solid: _, front: _, gaze: _, gaze_limit: _, parts: _ } = &**model;
             }
             // These are all properties.
             Body::Empty | Body::Shape(_) | Body::Light(_) | Body::Path(_) => {}
@@ -106,12 +106,12 @@ impl Camera {
             correction,
             reframing,
             last_rig_run,
-            held: frozen_epoch,
+            frozen_epoch: frozen_epoch,
         } = running;
         self.correction = *correction;
         self.reframing = *reframing;
         self.last_rig_run = *last_rig_run;
-        self.held = *frozen_epoch;
+        self.frozen_epoch = *frozen_epoch;
         // A clip plane that is left to the shot is no property's value, and stays as the shot last chose it.
         if self.picks_near && running.picks_near {
             self.lens.near = lens.near;

@@ -39,8 +39,8 @@ pub use camera::{Camera, ChanPlayer, Focus, LastRigRun, Reframing, TickCorrectio
 pub use cast::{Casts, Filter, Hit, OwnScene};
 pub use environment::{Ambient, Environment, Sky, ToneMap};
 pub use layers::Layers;
-pub use measure::{Measure, Proportions};
-pub use model::{Front, ModelBody, Part, Recipe};
+pub use measure::{ActorMeasure, Proportions};
+pub use model::{Front, ModelBody, ModelSource, Part};
 pub use node::{AimTrail, Body, Node};
 pub use path::PathBody;
 pub use path_source::{PathSource, Waypoint};
@@ -96,8 +96,7 @@ impl Scene {
 
     /// The node, for any change. The next cast assumes that its geometry has changed.
     #[inline]
-    #[deprecated(note = "RENAME node_mut")]
-    pub fn edit(&mut self, id: NodeId) -> &mut Node {
+    pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
         let node = self.nodes.get_mut(id.0).expect("the node is alive");
         if node.has_surface() || node.part.is_some() || !node.children.is_empty() {
             self.cast_index.mark_dirty(id);
@@ -223,14 +222,13 @@ impl Scene {
     }
 
     pub fn set_aim(&mut self, id: NodeId, target: Option<Target>) {
-        self.edit(id).aim.target = target;
+        self.node_mut(id).aim.target = target;
         set_membership(&mut self.aiming, id, target.is_some());
     }
 
     /// Records the present state of the nodes from `first` on as the state that [`Scene::reset`] restores.
-    #[deprecated(note = "RENAME record_initial")]
-    pub fn settle(&mut self, first: NodeId) {
-        self.nodes.settle(first.0);
+    pub fn record_initial(&mut self, first: NodeId) {
+        self.nodes.record_initial(first.0);
     }
 
     /// The node's recorded initial state.
@@ -243,7 +241,7 @@ impl Scene {
         let Some(initial) = self.initial(id).cloned() else { return };
         let initial_parent = initial.parent.filter(|parent| self.get(*parent).is_some());
         self.set_listed(id, false);
-        let node = self.edit(id);
+        let node = self.node_mut(id);
         let children = std::mem::take(&mut node.children);
         *node = Node { parent: node.parent, children, motion: node.motion, ..initial };
         self.set_listed(id, true);

@@ -41,8 +41,7 @@ impl Front {
 /// The body of a model's own node.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ModelBody {
-    #[deprecated(note = "RENAME source")]
-    pub recipe: Recipe,
+    pub source: ModelSource,
     pub asset: Rc<Model>,
     /// Whether casts hit it.
     pub solid: bool,
@@ -58,7 +57,7 @@ pub struct ModelBody {
 impl ModelBody {
     /// The factor on the intensity of the lights in the model's file.
     pub fn light_scale(&self) -> f64 {
-        self.recipe.light_scale.or(self.asset.light_scale).unwrap_or(1.0)
+        self.source.light_scale.or(self.asset.light_scale).unwrap_or(1.0)
     }
 
     /// The parent that the file gives one of its nodes. `model` is the id of the model's own node.
@@ -69,8 +68,7 @@ impl ModelBody {
 
 /// The options that a model was loaded with.
 #[derive(Debug, Clone, PartialEq)]
-#[deprecated(note = "RENAME ModelSource")]
-pub struct Recipe {
+pub struct ModelSource {
     pub file: Text,
     /// The name and the file of each clip that is loaded from another file.
     pub clip_files: Vec<(Text, Text)>,
@@ -111,11 +109,11 @@ fn body_of_part(source: &ModelNode, light_scale: f64) -> Body {
 
 impl Scene {
     /// Adds a model's node, with a part under it for each node of its file.
-    pub fn add_model(&mut self, name: Text, source: Recipe, assets: &Assets) -> Result<NodeId> {
-        let asset = assets.model_with(&source.file, &source.clip_files)?;
+    pub fn add_model(&mut self, name: Text, source: ModelSource, assets: &Assets) -> Result<NodeId> {
+        let asset = assets.model_with_clip_files(&source.file, &source.clip_files)?;
         self.require_room_for(1 + asset.nodes.len())?;
         let body = ModelBody {
-            recipe: source,
+            source: source,
             asset: asset.clone(),
             solid: true,
             front: if asset.faces_back { Front::MinusZ } else { Front::PlusZ },
@@ -139,7 +137,7 @@ impl Scene {
             self.link(id, Some(parent));
             parts.push(id);
         }
-        if let Some(body) = self.edit(model).model_mut() {
+        if let Some(body) = self.node_mut(model).model_mut() {
             body.parts = parts.into();
         }
         Ok(model)

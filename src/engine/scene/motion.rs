@@ -88,7 +88,7 @@ impl Scene {
     #[inline]
     pub fn pose_mut(&mut self, id: NodeId) -> &mut Pose {
         let epoch = self.epoch;
-        let node = self.edit(id);
+        let node = self.node_mut(id);
         if node.motion.move_epoch != epoch {
             node.motion.begin_move(epoch, &node.local);
         }
@@ -98,7 +98,7 @@ impl Scene {
     /// Declares that the node's move in this tick is a jump, so that no frame shows it on its way.
     pub fn mark_jump(&mut self, id: NodeId) {
         let epoch = self.epoch;
-        let motion = &mut self.edit(id).motion;
+        let motion = &mut self.node_mut(id).motion;
         motion.forget_previous_pose(epoch);
         motion.jump_epoch = epoch;
         self.last_jump_epoch = epoch;
@@ -107,7 +107,7 @@ impl Scene {
     /// Declares a jump that nothing trails either: damped rigs and aims go along at once.
     pub fn mark_teleport(&mut self, id: NodeId) {
         self.mark_jump(id);
-        let motion = &mut self.edit(id).motion;
+        let motion = &mut self.node_mut(id).motion;
         motion.teleports = motion.teleports.wrapping_add(1);
     }
 
@@ -135,8 +135,7 @@ impl Scene {
 
     /// Ends a tick. A script puts its actors on their marks as it cuts. So in a tick with a cut, a node is shown on its
     /// way only if it was moving already, or has a known pose.
-    #[deprecated(note = "RENAME end_tick")]
-    pub fn settle_moves(&mut self, has_cut: bool) {
+    pub fn end_tick(&mut self, has_cut: bool) {
         let known_poses = std::mem::take(&mut self.known_poses);
         if !has_cut {
             return;
@@ -145,12 +144,12 @@ impl Scene {
         let moved_suddenly = self.iter().filter(|(_, node)| node.motion.is_sudden(epoch, &node.local));
         let placed_for_cut: Vec<NodeId> = moved_suddenly.map(|(id, _)| id).collect();
         for id in placed_for_cut {
-            self.edit(id).motion.previous_share = 1.0;
+            self.node_mut(id).motion.previous_share = 1.0;
         }
         let has_moved_without_jump = |node: &Node| node.motion.move_epoch == epoch && node.motion.jump_epoch != epoch;
         for KnownPose { node, share, pose } in known_poses {
             if self.get(node).is_some_and(has_moved_without_jump) {
-                let motion = &mut self.edit(node).motion;
+                let motion = &mut self.node_mut(node).motion;
                 motion.previous_pose = Some(pose);
                 motion.previous_share = share;
             }
@@ -158,8 +157,7 @@ impl Scene {
     }
 
     /// Whether the node has come to its present pose at once in this tick, and not by moving there.
-    #[deprecated(note = "RENAME was_placed_at_once")]
-    pub fn was_put(&self, id: NodeId) -> bool {
+    pub fn was_placed_at_once(&self, id: NodeId) -> bool {
         let motion = &self[id].motion;
         motion.move_epoch == self.epoch && (motion.previous_pose.is_none() || motion.previous_share == 1.0)
     }

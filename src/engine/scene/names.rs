@@ -35,7 +35,7 @@ impl Scene {
 
     pub fn rename(&mut self, id: NodeId, name: Text) {
         self.set_listed(id, false);
-        self.edit(id).name = name;
+        self.node_mut(id).name = name;
         self.set_listed(id, true);
     }
 

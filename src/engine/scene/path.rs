@@ -62,7 +62,7 @@ impl Scene {
         let path = self.get(id)?.path()?;
         let kind = path.curve;
         let is_closed = path.is_closed();
-        let matrix = self.place(id);
+        let matrix = self.world_matrix(id);
         let mut cache = path.built.borrow_mut();
         if let Some(built) = cache.as_ref()
             && built.kind == kind
@@ -94,7 +94,7 @@ impl Scene {
 
     /// The path's knots, in the world.
     fn knots(&self, id: NodeId, path: &PathBody) -> Vec<Knot> {
-        let matrix = self.place(id);
+        let matrix = self.world_matrix(id);
         let rotation = self.rotation(id);
         match &path.source {
             PathSource::File { mesh, .. } => {

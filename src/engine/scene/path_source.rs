@@ -34,7 +34,7 @@ impl Plain for Waypoint {
         if !is_table_of_options {
             return Ok(Waypoint { at: value.to()?, rotation: None, roll: 0.0 });
         }
-        value.only(&["position", "rotation", "roll"])?;
+        value.check_option_names(&["position", "rotation", "roll"])?;
         let at = value.option("position")?.ok_or_else(|| invalid!("a point needs a position"))?;
         Ok(Waypoint { at, rotation: value.option("rotation")?, roll: value.option("roll")?.unwrap_or(0.0) })
     }
@@ -76,7 +76,7 @@ impl PathSource {
         let name = &model.nodes[chosen].name;
         let mut mesh =
             objects.path_of(chosen).map_err(|cause| Error::file(&file, format!("'{name}' is no path: {cause}")))?;
-        let matrix = model.rest_places()[chosen];
+        let matrix = model.rest_transforms()[chosen];
         for knot in &mut mesh.knots {
             *knot = knot.transformed(&matrix, DQuat::IDENTITY);
         }

@@ -75,7 +75,7 @@ impl Plain for Stencil {
     }
 
     fn parse(value: &Value) -> Result<Stencil> {
-        value.only(&["write", "equal"])?;
+        value.check_option_names(&["write", "equal"])?;
         match (value.option("write")?, value.option("equal")?) {
             (Some(mark), None) => Ok(Stencil::Write(mark)),
             (None, Some(mark)) => Ok(Stencil::Equal(mark)),
@@ -133,8 +133,7 @@ impl Shape {
     }
 
     /// The share of a capsule's height that each round end takes.
-    #[deprecated(note = "RENAME cap_share")]
-    pub fn cap(&self) -> f64 {
+    pub fn cap_share(&self) -> f64 {
         let diameter = self.size.x.min(self.size.z);
         (diameter / self.size.y.max(1e-9) / 2.0).clamp(1e-6, 0.5)
     }

@@ -15,16 +15,14 @@ const UNIFORM_SCALE_RATIO: f64 = 0.9999;
 
 impl Scene {
     /// The node's world matrix, `share` of the way from the last tick to this one.
-    #[deprecated(note = "RENAME world_matrix_between")]
-    pub fn place_between(&self, id: NodeId, share: f64) -> DAffine3 {
+    pub fn world_matrix_between(&self, id: NodeId, share: f64) -> DAffine3 {
         let local_matrices = self.lineage(id).map(|node| self.local_between(node, share).affine());
         local_matrices.reduce(|below, above| above * below).unwrap_or(DAffine3::IDENTITY)
     }
 
     /// The matrix from the node's own space to the world.
-    #[deprecated(note = "RENAME world_matrix")]
-    pub fn place(&self, id: NodeId) -> DAffine3 {
-        self.place_between(id, 1.0)
+    pub fn world_matrix(&self, id: NodeId) -> DAffine3 {
+        self.world_matrix_between(id, 1.0)
     }
 
     /// The node's position in the world.
@@ -52,7 +50,7 @@ impl Scene {
             return self.lineage(parent).fold(local, |below, above| self.local_between(above, share).rotation * below);
         }
         if !node.is_rigid()
-            && let Some(distorted) = distorted_rotation(self.place_between(parent, share).matrix3, node, local)
+            && let Some(distorted) = distorted_rotation(self.world_matrix_between(parent, share).matrix3, node, local)
         {
             return distorted;
         }
@@ -98,7 +96,7 @@ impl Scene {
     /// Sets the node's position in the world.
     pub fn set_position(&mut self, id: NodeId, world: DVec3) {
         let local = match self[id].parent {
-            Some(parent) => self.place(parent).inverse().transform_point3(world),
+            Some(parent) => self.world_matrix(parent).inverse().transform_point3(world),
             None => world,
         };
         // Under a parent that is scaled flat, no local position would do.
@@ -120,7 +118,7 @@ impl Scene {
         let Some(parent) = node.parent else { return world };
         if !node.is_rigid()
             && self.is_distorted(parent)
-            && let Some(local) = distorted_rotation(self.place(parent).matrix3.inverse(), node, world)
+            && let Some(local) = distorted_rotation(self.world_matrix(parent).matrix3.inverse(), node, world)
         {
             return local;
         }
@@ -133,7 +131,7 @@ impl Scene {
     }
 
     pub fn look_at(&mut self, id: NodeId, point: DVec3, up: DVec3) {
-        self.set_face(id, rotation::look(point - self.position(id), up, self.face(id)));
+        self.set_aim_rotation(id, rotation::look(point - self.position(id), up, self.aim_rotation(id)));
     }
 
     /// Gives a node another parent, and keeps its pose and its size in the world.
@@ -141,14 +139,14 @@ impl Scene {
         if self[id].parent == parent {
             return Ok(());
         }
-        let old_matrix = self.place(id);
+        let old_matrix = self.world_matrix(id);
         let old_rotation = self.rotation(id);
         self.set_parent(id, parent)?;
         self.set_position(id, old_matrix.translation);
         self.set_rotation(id, old_rotation);
 
         let old_axes = old_matrix.matrix3;
-        let new_axes = self.place(id).matrix3;
+        let new_axes = self.world_matrix(id).matrix3;
         let mirror = if old_axes.determinant() * new_axes.determinant() < 0.0 { -1.0 } else { 1.0 };
         let factors = axis_lengths(old_axes) / axis_lengths(new_axes);
         let factors = factors.map(|factor| if factor.is_finite() { factor } else { 1.0 });

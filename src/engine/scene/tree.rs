@@ -36,7 +36,7 @@ impl Scene {
     /// [`Scene::set_parent`] without its checks.
     pub(super) fn link(&mut self, id: NodeId, parent: Option<NodeId>) {
         let epoch = self.epoch;
-        let node = self.edit(id);
+        let node = self.node_mut(id);
         node.motion.forget_previous_pose(epoch);
         let old_parent = std::mem::replace(&mut node.parent, parent);
         if let Some(old_parent) = old_parent.and_then(|old_parent| self.nodes.get_mut(old_parent.0)) {

@@ -3,7 +3,7 @@
 use super::handlers::Cause;
 use super::{Fault, Runtime};
 use crate::engine::error::{Error, Result};
-use crate::engine::input::{Event, Tick};
+use crate::engine::input::{Event, TickInput};
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{Plain, Text, Value};
 
@@ -25,9 +25,9 @@ impl Runtime {
         Ok(())
     }
 
-    pub(super) fn receive_events(&self, tick: &Tick) -> Result<(), Fault> {
+    pub(super) fn receive_events(&self, tick: &TickInput) -> Result<(), Fault> {
         // These move a node through all the ticks of a game's step. The step's first tick has reported any failure.
-        for event in &tick.gliding {
+        for event in &tick.unfinished_placements {
             self.host.world_mut().receive(event, tick).ok();
         }
         for event in &tick.events {
@@ -37,7 +37,7 @@ impl Runtime {
     }
 
     /// Fails only if one of the script's handlers does.
-    fn receive(&self, event: &Event, tick: &Tick) -> Result<(), Fault> {
+    fn receive(&self, event: &Event, tick: &TickInput) -> Result<(), Fault> {
         self.host.idle.mark_lua_ran();
         match event {
             Event::Call(name, value) => self.call_game_handlers(name, value)?,
@@ -70,7 +70,7 @@ impl Runtime {
     }
 
     /// An event that does not fit the script stops nothing, so that a game goes on and an old input file still plays.
-    fn pass_over(&self, error: Error, tick: &Tick) {
+    fn pass_over(&self, error: Error, tick: &TickInput) {
         if tick.is_hosted {
             self.host.outside.report(error.into());
         } else {

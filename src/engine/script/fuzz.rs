@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::{Fault, Launch, Mode, Runtime};
-use crate::engine::input::{Tick, Timed};
+use crate::engine::input::{TickInput, TimedEvent};
 
 /// The damaged copies of each file that an ordinary run of the tests tries.
 const USUAL_COPIES: u64 = 300;
@@ -69,12 +69,12 @@ impl Case {
         std::fs::write(folder.join(self.name), bytes).unwrap();
         let mut events = Vec::new();
         if self.name.ends_with(".jsonl") {
-            let timed = Timed::read_all(self.name, &String::from_utf8_lossy(bytes))?;
+            let timed = TimedEvent::read_all(self.name, &String::from_utf8_lossy(bytes))?;
             events = timed.into_iter().map(|timed| timed.event).collect();
         }
         let mut runtime = Runtime::load(&Launch::of(folder)?, Mode::Replay)?;
         for _ in 0..3 {
-            runtime.step(&Tick { events: events.clone(), ..Tick::default() })?;
+            runtime.step(&TickInput { events: events.clone(), ..TickInput::default() })?;
         }
         Ok(())
     }

@@ -7,9 +7,9 @@ use mlua::{Function, IntoLuaMulti, Lua, Value as LuaValue};
 use super::Fault;
 use super::host::Host;
 use super::idle::Outcome;
-use crate::engine::actions::Work;
+use crate::engine::actions::ActionKind;
 use crate::engine::error::Result;
-use crate::engine::messages::Announcement;
+use crate::engine::messages::HandlerEvent;
 use crate::engine::value::{ActionId, Object, Text, choice};
 
 choice!(Topic { Update = "update", Gui = "gui", Cut = "cut", Marker = "marker", Line = "line", End = "end" });
@@ -52,7 +52,7 @@ struct Handler {
 
 impl Host {
     pub fn add_handler(&self, cause: Cause, function: Function) -> Result<ActionId> {
-        let action = self.world_mut().start(Work::Script, None)?;
+        let action = self.world_mut().start(ActionKind::Script, None)?;
         self.listen(action, cause, function);
         Ok(action)
     }
@@ -122,34 +122,34 @@ impl Host {
     /// Calls the handlers of the cuts, lines, markers and ends so far, and of those that the handlers cause in turn.
     pub fn announce(&self, lua: &Lua) -> Result<(), Fault> {
         self.recover(self.catch_up(lua))?;
-        if self.world().mail.announcements.is_empty() {
+        if self.world().messages.for_handlers.is_empty() {
             return Ok(());
         }
         // These events come from the sequence itself, so their handlers may start another even if it is shielded.
         let was_shielded = std::mem::take(&mut self.tasks.borrow_mut().is_shielded);
-        while !self.world().mail.announcements.is_empty() {
-            let announcements = std::mem::take(&mut self.world_mut().mail.announcements);
-            for announcement in announcements {
-                self.announce_one(lua, announcement)?;
+        while !self.world().messages.for_handlers.is_empty() {
+            let events = std::mem::take(&mut self.world_mut().messages.for_handlers);
+            for event in events {
+                self.announce_one(lua, event)?;
             }
         }
         self.tasks.borrow_mut().is_shielded = was_shielded;
         Ok(())
     }
 
-    fn announce_one(&self, lua: &Lua, announcement: Announcement) -> Result<(), Fault> {
+    fn announce_one(&self, lua: &Lua, event: HandlerEvent) -> Result<(), Fault> {
         let call_with = |topic: Topic, argument: LuaValue| {
             self.call_handlers(lua, &topic.into(), |handler| (handler, argument.clone()))
         };
-        match announcement {
-            Announcement::Cut(camera, view) => {
+        match event {
+            HandlerEvent::Cut(camera, view) => {
                 let camera = self.handle(lua, Object::Node(camera))?;
                 let view = self.handle(lua, Object::View(view))?;
                 self.call_handlers(lua, &Topic::Cut.into(), |handler| (handler, camera.clone(), view.clone()))
             }
-            Announcement::Line(line) => call_with(Topic::Line, self.handle(lua, Object::Action(line))?),
-            Announcement::Marker(name) => call_with(Topic::Marker, LuaValue::String(lua.create_string(&*name)?)),
-            Announcement::End(name) => call_with(Topic::End, LuaValue::String(lua.create_string(&*name)?)),
+            HandlerEvent::Line(line) => call_with(Topic::Line, self.handle(lua, Object::Action(line))?),
+            HandlerEvent::Marker(name) => call_with(Topic::Marker, LuaValue::String(lua.create_string(&*name)?)),
+            HandlerEvent::End(name) => call_with(Topic::End, LuaValue::String(lua.create_string(&*name)?)),
         }
     }
 }

@@ -12,13 +12,13 @@ use super::kept::Kept;
 use super::memory::{Memory, MeteredLua};
 use super::names::Names;
 use super::outside::Outside;
-use super::save::{Makers, Origins};
+use super::save::{CreationSites, TaskCreations};
 use super::sources::Sources;
 use super::stages::Stages;
 use super::tasks::Tasks;
 use super::{Fault, Launch, Mode};
 use crate::engine::error::Result;
-use crate::engine::messages::News;
+use crate::engine::messages::HostMessage;
 use crate::engine::value::{ActionId, Value};
 use crate::engine::world::World;
 
@@ -33,8 +33,8 @@ pub struct Host {
     pub kept: RefCell<Kept>,
     pub sources: RefCell<Sources>,
     pub names: RefCell<Names>,
-    pub origins: RefCell<Origins>,
-    pub makers: RefCell<Makers>,
+    pub origins: RefCell<CreationSites>,
+    pub makers: RefCell<TaskCreations>,
     pub idle: Idle,
     pub outside: Outside,
 }
@@ -147,7 +147,7 @@ impl Host {
     /// Brings the Lua side up to date with what the world has done, such as a tween's writes to a table.
     #[inline]
     pub fn catch_up(&self, lua: &Lua) -> Result<()> {
-        if self.world().mail.news.is_empty() {
+        if self.world().messages.for_host.is_empty() {
             return Ok(());
         }
         self.apply_world_updates(lua)
@@ -155,14 +155,14 @@ impl Host {
 
     fn apply_world_updates(&self, lua: &Lua) -> Result<()> {
         self.idle.mark_lua_ran();
-        let updates = std::mem::take(&mut self.world_mut().mail.news);
+        let updates = std::mem::take(&mut self.world_mut().messages.for_host);
         for update in updates {
             match update {
-                News::Write(tween, key, value) => self.write_tweened_field(lua, tween, &key, &value)?,
-                News::Options(stage) => self.copy_options(lua, stage)?,
-                News::Reset(stage) => self.reset_stage(stage)?,
-                News::Note(note) => self.outside.note(note),
-                News::MissingFile(error) => self.outside.note_missing_file(error),
+                HostMessage::Write(tween, key, value) => self.write_tweened_field(lua, tween, &key, &value)?,
+                HostMessage::Options(stage) => self.copy_options(lua, stage)?,
+                HostMessage::Reset(stage) => self.reset_stage(stage)?,
+                HostMessage::Note(note) => self.outside.note(note),
+                HostMessage::MissingFile(error) => self.outside.note_missing_file(error),
             }
         }
         Ok(())

@@ -90,8 +90,7 @@ impl Runtime {
     }
 
     /// When a task is expected to go on, by the simulation's clock. It is only a guess.
-    #[deprecated(note = "RENAME next_task_time")]
-    pub fn next_call(&self) -> Option<Time> {
+    pub fn next_task_time(&self) -> Option<Time> {
         self.host.tasks.borrow().next_due(&self.world())
     }
 
@@ -105,7 +104,7 @@ impl Runtime {
 mod tests {
     use std::path::Path;
 
-    use crate::engine::input::Tick;
+    use crate::engine::input::TickInput;
     use crate::engine::script::{Launch, Mode, Runtime};
 
     const SEQUENCE: &str = "director.sequence('s', function() wait(0.5) end) director.play('s')";
@@ -118,7 +117,7 @@ mod tests {
         let mut runtime = Runtime::load(&Launch::of(folder).unwrap(), Mode::Live).unwrap();
         let mut ticks = Vec::new();
         for tick in 0..TICKS {
-            runtime.step(&Tick::default()).unwrap();
+            runtime.step(&TickInput::default()).unwrap();
             if runtime.take_lua_ran() {
                 ticks.push(tick);
             }

@@ -36,8 +36,7 @@ pub struct Launch {
     /// The cameras that film though they are not live.
     pub off_air: OffAir,
     /// Whether its runs keep a [`SourceMap`](super::SourceMap), which a change of the script's text needs.
-    #[deprecated(note = "RENAME keeps_source_map")]
-    pub keeps_ledger: bool,
+    pub keeps_source_map: bool,
     /// Whether handlers and tasks are kept from starting another sequence over the one that plays.
     pub shields_sequence: bool,
 }
@@ -73,7 +72,7 @@ impl Launch {
             sequence: None,
             last_module: None,
             off_air: OffAir::default(),
-            keeps_ledger: false,
+            keeps_source_map: false,
             shields_sequence: false,
         }
     }
@@ -112,6 +111,6 @@ impl Launch {
 
     /// Whether it differs from an earlier version in nothing but comments and spacing.
     pub fn has_same_code(&self, earlier: &Launch) -> bool {
-        self.assets.matches(&earlier.assets, is_same_code)
+        self.assets.is_unchanged_since(&earlier.assets, is_same_code)
     }
 }

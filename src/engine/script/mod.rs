@@ -39,7 +39,7 @@ use std::cell::{Ref, RefMut};
 use std::rc::Rc;
 
 use crate::engine::error::Error;
-use crate::engine::messages::Sent;
+use crate::engine::messages::GameMessage;
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{NodeId, Text};
 use crate::engine::world::World;
@@ -49,9 +49,9 @@ pub use idle::WakeConditions;
 pub use launch::Launch;
 use memory::MeteredLua;
 pub use outside::Mode;
+use save::RunState;
 pub use save::Snapshot;
-use save::State;
-pub use source_map::{Made, SourceMap, Timing};
+pub use source_map::{ConstructorCall, SourceMap, Timing};
 use sources::Source;
 pub use storage::{Loads, Stored};
 
@@ -59,7 +59,7 @@ pub use storage::{Loads, Stored};
 pub struct Runtime {
     host: Rc<Host>,
     /// The state that the top level left.
-    base: Rc<State>,
+    base: Rc<RunState>,
     /// The Lua tables and functions that `base` describes.
     originals: heap::Originals,
     /// The state in which a sequence began. It is set in the tick that begins one, for the caller to take.
@@ -73,7 +73,10 @@ pub struct Runtime {
 impl Runtime {
     /// Reads the main script, and runs its top level.
     pub fn load(launch: &Launch, mode: Mode) -> Result<Runtime, Fault> {
-        let text = launch.assets.text_if_present(&launch.main)?.ok_or_else(|| launch.assets.missing(&launch.main))?;
+        let text = launch
+            .assets
+            .text_if_present(&launch.main)?
+            .ok_or_else(|| launch.assets.missing_file_error(&launch.main))?;
         Runtime::from_text(launch, mode, &text)
     }
 
@@ -94,7 +97,7 @@ impl Runtime {
         lua.memory.number_library(&lua.globals())?;
 
         run_top_level(&lua, &host, launch, text)?;
-        let (base, originals) = host.settle(&lua)?;
+        let (base, originals) = host.capture_top_level(&lua)?;
         Ok(Runtime { host, base: Rc::new(base), originals, checkpoint: None, running_cameras: Vec::new(), lua })
     }
 
@@ -103,8 +106,7 @@ impl Runtime {
     }
 
     /// Which line made each thing. None unless the launch asked for that.
-    #[deprecated(note = "RENAME source_map")]
-    pub fn ledger(&self) -> Option<Ref<'_, SourceMap>> {
+    pub fn source_map(&self) -> Option<Ref<'_, SourceMap>> {
         Some(self.host.outside.source_map.as_ref()?.borrow())
     }
 
@@ -136,8 +138,8 @@ impl Runtime {
     }
 
     /// What the run has sent to the game since the last call.
-    pub fn take_sent(&mut self) -> Vec<Sent> {
-        std::mem::take(&mut self.world_mut().mail.outbox)
+    pub fn take_sent(&mut self) -> Vec<GameMessage> {
+        std::mem::take(&mut self.world_mut().messages.for_game)
     }
 
     /// The notes for the user since the last call. A note is no error.

@@ -42,5 +42,5 @@ fn compile_module(call: &Call) -> Result<(Option<Function>, Option<String>)> {
 fn missing_module(assets: &Assets, name: &str, file: &str) -> Error {
     let built_in = embedded_folder("lib").filter_map(|(file, _)| file.strip_suffix(".lua"));
     let similar: Vec<&str> = built_in.filter(|known| strsim::damerau_levenshtein(known, name) <= MAX_TYPOS).collect();
-    if similar.is_empty() { assets.missing(file) } else { Error::unknown("module", name, similar) }
+    if similar.is_empty() { assets.missing_file_error(file) } else { Error::unknown("module", name, similar) }
 }

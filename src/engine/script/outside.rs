@@ -65,7 +65,7 @@ impl Outside {
             mode: Cell::new(mode),
             store: RefCell::new(Store::new(launch)),
             is_hosted: Cell::new(false),
-            source_map: launch.keeps_ledger.then(RefCell::default),
+            source_map: launch.keeps_source_map.then(RefCell::default),
             faults: RefCell::default(),
             log: launch.log.clone(),
             notes: RefCell::default(),

@@ -14,17 +14,14 @@ const RECENT_TIMINGS: usize = 1000;
 
 #[derive(Debug, Clone, Default)]
 pub struct SourceMap {
-    #[deprecated(note = "RENAME constructor_calls")]
-    pub made: Vec<Made>,
+    pub constructor_calls: Vec<ConstructorCall>,
     /// Only those within sequences.
-    #[deprecated(note = "RENAME timings")]
-    pub timed: Vec<Timing>,
+    pub timings: Vec<Timing>,
 }
 
 /// One call that made a node, a view or a stage.
 #[derive(Debug, Clone, PartialEq)]
-#[deprecated(note = "RENAME ConstructorCall")]
-pub struct Made {
+pub struct ConstructorCall {
     pub object: Object,
     /// Empty for a stage.
     pub name: Text,
@@ -45,40 +42,40 @@ pub struct Timing {
 
 impl SourceMap {
     /// The call that made a node, a view, or a stage in a camera's rig.
-    pub fn find(&self, owner: &Owner) -> Option<&Made> {
+    pub fn find(&self, owner: &Owner) -> Option<&ConstructorCall> {
         match owner {
             Owner::Node(name) => self.find_node(name),
-            Owner::View(name) => self.made.iter().find(|call| call.name == *name && is_view(call)),
+            Owner::View(name) => self.constructor_calls.iter().find(|call| call.name == *name && is_view(call)),
             Owner::Stage(camera, number) => {
                 let rig = self.find_node(camera)?.options.field("rig");
                 // A rig of one stage may be written with no list round it.
                 let stages = rig.items().unwrap_or(std::slice::from_ref(rig));
                 let stage = stages.get(usize::from(*number).checked_sub(1)?)?;
-                self.made.iter().find(|call| Value::Object(call.object) == *stage)
+                self.constructor_calls.iter().find(|call| Value::Object(call.object) == *stage)
             }
         }
     }
 
-    fn find_node(&self, name: &Text) -> Option<&Made> {
-        self.made.iter().find(|call| call.name == *name && !is_view(call))
+    fn find_node(&self, name: &Text) -> Option<&ConstructorCall> {
+        self.constructor_calls.iter().find(|call| call.name == *name && !is_view(call))
     }
 
     /// `call` is not run once the list is full.
-    pub(super) fn add_constructor_call(&mut self, call: impl FnOnce() -> Made) {
-        if self.made.len() < MAX_ENTRIES {
-            self.made.push(call());
+    pub(super) fn add_constructor_call(&mut self, call: impl FnOnce() -> ConstructorCall) {
+        if self.constructor_calls.len() < MAX_ENTRIES {
+            self.constructor_calls.push(call());
         }
     }
 
     /// `timing` is not run once the list is full.
     pub(super) fn add_timing(&mut self, timing: impl FnOnce() -> Timing) {
-        if self.timed.len() < MAX_ENTRIES {
-            self.timed.push(timing());
+        if self.timings.len() < MAX_ENTRIES {
+            self.timings.push(timing());
         }
     }
 
     pub(super) fn mark_waited_for(&mut self, action: ActionId) {
-        for timing in self.timed.iter_mut().rev().take(RECENT_TIMINGS) {
+        for timing in self.timings.iter_mut().rev().take(RECENT_TIMINGS) {
             if timing.action == Some(action) {
                 timing.is_waited_for = true;
             }
@@ -86,6 +83,6 @@ impl SourceMap {
     }
 }
 
-fn is_view(call: &Made) -> bool {
+fn is_view(call: &ConstructorCall) -> bool {
     matches!(call.object, Object::View(_))
 }

@@ -87,7 +87,7 @@ impl Host {
 
         tables.initial = self.deep_copy(&tables.state)?;
         self.stages.borrow_mut().bound.insert(id, LuaStage { update, tables: Some(tables) });
-        self.world_mut().cameras.settle_stage(id);
+        self.world_mut().cameras.record_initial_stage(id);
         Ok(handle)
     }
 

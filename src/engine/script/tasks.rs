@@ -8,7 +8,7 @@ use mlua::{Function, Lua, Table, Thread, Value as LuaValue};
 use super::Fault;
 use super::host::Host;
 use super::wait::{ScriptFunction, Wait, WaitSummary};
-use crate::engine::actions::Work;
+use crate::engine::actions::ActionKind;
 use crate::engine::error::Result;
 use crate::engine::math::Time;
 use crate::engine::source_line::SourceLine;
@@ -126,7 +126,7 @@ impl Host {
     /// Makes a new task, which first runs in the next sequences phase, or in this one if that is under way.
     pub fn spawn(&self, body: Function, argument: Option<LuaValue>) -> Result<ActionId> {
         self.charge(SPAWN_COST)?;
-        let id = self.world_mut().start(Work::Script, None)?;
+        let id = self.world_mut().start(ActionKind::Script, None)?;
         self.start_task(id, body, argument)?;
         Ok(id)
     }
@@ -134,7 +134,7 @@ impl Host {
     /// Makes a function the task of an action that has been started.
     pub fn start_task(&self, id: ActionId, body: Function, argument: Option<LuaValue>) -> Result<()> {
         let thread = self.bridge.glue_function("task")?.call(&body)?;
-        let wait = Wait { until: self.world().clock.caller.clock, ..Wait::default() };
+        let wait = Wait { until: self.world().clock.caller.moment, ..Wait::default() };
         let is_top_level = !self.world().started();
         self.tasks.borrow_mut().all.insert(id, Task { body, thread, argument, wait, is_top_level });
         Ok(())
@@ -262,7 +262,7 @@ impl Host {
         argument: Option<LuaValue>,
     ) -> Result<(), Fault> {
         let mut world = self.world_mut();
-        world.clock.caller.clock = clock;
+        world.clock.caller.moment = clock;
         world.clock.caller.in_sequence = belongs_to_sequence(&world, id);
         drop(world);
         self.budget.work.clear();
@@ -309,6 +309,6 @@ fn end_task(tasks: &Tasks, world: &mut World, id: ActionId) {
         world.end_script(task);
     }
     if let Some(playing) = &mut world.actions.sequence.playing {
-        playing.returned = Some(world.clock.caller.clock);
+        playing.returned = Some(world.clock.caller.moment);
     }
 }

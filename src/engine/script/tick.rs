@@ -3,7 +3,7 @@
 use super::handlers::Topic;
 use super::{Fault, Runtime};
 use crate::engine::actions::Request;
-use crate::engine::input::Tick;
+use crate::engine::input::TickInput;
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::value::Text;
@@ -11,7 +11,7 @@ use crate::engine::world::World;
 
 impl Runtime {
     /// Runs a tick, and then the ticks that a `director.skip` in it passes over.
-    pub fn step(&mut self, tick: &Tick) -> Result<(), Fault> {
+    pub fn step(&mut self, tick: &TickInput) -> Result<(), Fault> {
         self.begin_tick(tick)?;
         self.finish_step(tick.is_hosted)
     }
@@ -25,13 +25,12 @@ impl Runtime {
         if self.world().actions.is_skipping() {
             self.run_skipped_ticks(is_hosted)?;
         }
-        self.world_mut().settle_moves();
+        self.world_mut().end_step();
         Ok(())
     }
 
     /// The error for a sequence that has not ended in the time allowed. It names the `wait` that holds the sequence.
-    #[deprecated(note = "RENAME endless_sequence_fault")]
-    pub fn endless(&self) -> Fault {
+    pub fn endless_sequence_fault(&self) -> Fault {
         self.host.endless_sequence_fault(&self.lua)
     }
 
@@ -50,7 +49,7 @@ impl Runtime {
                 let fault = self.host.endless_sequence_fault(&self.lua);
                 self.host.recover_by(Err(fault), World::stop_sequence)?;
             }
-            self.begin_tick(&Tick { is_hosted, ..Tick::default() })?;
+            self.begin_tick(&TickInput { is_hosted, ..TickInput::default() })?;
             self.finish_tick()?;
         }
         self.world_mut().views.cut_all();
@@ -65,7 +64,7 @@ impl Runtime {
     }
 
     /// Takes the tick's input, and calls the `"update"` and `"gui"` handlers.
-    fn begin_tick(&mut self, tick: &Tick) -> Result<(), Fault> {
+    fn begin_tick(&mut self, tick: &TickInput) -> Result<(), Fault> {
         let host = &*self.host;
         let lua = &self.lua;
         host.drop_ended_handlers();
@@ -82,7 +81,7 @@ impl Runtime {
         host.handlers.in_gui.set(true);
         let drawn = host.call_handlers(lua, &Topic::Gui.into(), |handler| (handler,));
         host.handlers.in_gui.set(false);
-        host.world_mut().note_unheard_widgets();
+        host.world_mut().report_unused_widget_events();
         drawn
     }
 
@@ -115,9 +114,9 @@ impl Runtime {
             self.world_mut().actions.sequence.request = None;
         }
         let host = &*self.host;
-        host.world_mut().actions.take_skip();
+        host.world_mut().actions.begin_wanted_skip();
         host.run_tasks(&self.lua)?;
-        let concluded = host.world_mut().conclude_sequence();
+        let concluded = host.world_mut().end_sequence_if_due();
         host.recover(concluded)?;
         host.announce(&self.lua)
     }

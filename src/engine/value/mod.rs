@@ -21,7 +21,7 @@ pub(crate) use choice::choice;
 pub use color::Color;
 pub use ids::{ActionId, Key, NodeId, Object, StageId, TextureId, ViewId};
 pub use kind::{Kind, Range};
-pub use names::{checked_id, numbered};
+pub use names::{checked_id, first_free_name};
 pub use plain::Plain;
 pub use target::Target;
 
@@ -139,8 +139,7 @@ impl Value {
     }
 
     /// Refuses a table that has any option but the `known` ones.
-    #[deprecated(note = "RENAME check_option_names")]
-    pub fn only(&self, known: &[&str]) -> Result<()> {
+    pub fn check_option_names(&self, known: &[&str]) -> Result<()> {
         for (name, _) in self.fields()? {
             if !known.contains(&&**name) {
                 return Err(Error::unknown("option", name, known));

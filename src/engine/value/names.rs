@@ -6,8 +6,7 @@ use crate::engine::error::{Result, ensure};
 const MAX_ID_BYTES: usize = 100;
 
 /// The first of `name`, `name 2`, `name 3`... that is free, with `separator` before the number.
-#[deprecated(note = "RENAME first_free_name")]
-pub fn numbered(name: &str, separator: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
+pub fn first_free_name(name: &str, separator: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
     let mut candidate = name.to_owned();
     let mut number = 1;
     while !is_free(&candidate) {

@@ -6,7 +6,7 @@ use super::picture::ViewPicture;
 use super::{BlendLayer, Overview, ViewInputs, Views};
 use crate::engine::lens::{self, CameraState, Lens};
 use crate::engine::math::{Bounds, damping, portable, rotation};
-use crate::engine::messages::Announcement;
+use crate::engine::messages::HandlerEvent;
 use crate::engine::scene::Filter;
 use crate::engine::screen::{BlendProgress, Dissolve};
 use crate::engine::value::{NodeId, ViewId};
@@ -24,10 +24,10 @@ const OVERVIEW_PITCH: f64 = -20.0;
 const OVERVIEW_MARGIN: f64 = 1.05;
 
 impl Views {
-    /// Makes every picture of this tick, and adds each new shot to the `announcements` for the script.
+    /// Makes every picture of this tick, and adds each new shot to the `events` for the script.
     ///
     /// While the player `is_steering`, a sudden change of the picture is their doing, and no jump.
-    pub fn compose_all(&mut self, inputs: ViewInputs, is_steering: bool, announcements: &mut Vec<Announcement>) {
+    pub fn compose_all(&mut self, inputs: ViewInputs, is_steering: bool, events: &mut Vec<HandlerEvent>) {
         self.update_overview(inputs);
         for id in self.ids() {
             let picture = self.update_layers(inputs, id);
@@ -35,7 +35,7 @@ impl Views {
             let view = &mut self[id];
             if view.announced != view.entrance.serial {
                 view.announced = view.entrance.serial;
-                announcements.extend(view.camera().map(|camera| Announcement::Cut(camera, id)));
+                events.extend(view.camera().map(|camera| HandlerEvent::Cut(camera, id)));
             }
         }
         self.film_off_air(inputs);
@@ -134,7 +134,7 @@ impl Views {
             }
             result = Some(picture);
         }
-        result.unwrap_or_else(|| ViewPicture::of(None, CameraState::plain(1.0)))
+        result.unwrap_or_else(|| ViewPicture::of(None, CameraState::at_origin(1.0)))
     }
 
     /// What one layer shows by itself.
@@ -158,7 +158,7 @@ impl Views {
                 let bounds = self.overview.map_or_else(|| inputs.scene.visible_bounds(), |known| known.bounds);
                 overview_of(bounds, aspect)
             }
-            _ => CameraState { layers: 0, ..CameraState::plain(aspect) },
+            _ => CameraState { layers: 0, ..CameraState::at_origin(aspect) },
         }
     }
 }
@@ -199,7 +199,7 @@ fn blend(
     let near = state.optics.near;
     let is_perspective = state.optics.slope > 0.0;
     let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|corner| state.point_at(corner, near));
-    if is_perspective && near <= Lens::default().near + 1e-9 && scene.cut_by(corners, filter).is_some() {
+    if is_perspective && near <= Lens::default().near + 1e-9 && scene.solid_cut_by(corners, filter).is_some() {
         state.optics.near = near.min(TIGHT_NEAR);
     }
     state
@@ -220,7 +220,7 @@ fn never_in_the_way(inputs: ViewInputs, cameras: &[NodeId]) -> Vec<NodeId> {
 fn overview_of(bounds: Bounds, aspect: f64) -> CameraState {
     let centre = if bounds.is_empty() { DVec3::ZERO } else { bounds.centre() };
     let radius = if bounds.is_empty() { 1.0 } else { (bounds.size().length() / 2.0).max(1e-6) };
-    let mut state = CameraState::plain(aspect);
+    let mut state = CameraState::at_origin(aspect);
     state.optics.slope = portable::tan(OVERVIEW_HALF_FOV.to_radians());
     let narrowest_half_angle = portable::atan(state.optics.slope * aspect.min(1.0));
     let distance = OVERVIEW_MARGIN * radius / portable::sin(narrowest_half_angle);

@@ -67,7 +67,11 @@ impl Detour {
             let share = ((weight - self.start_weight) / (1.0 - self.start_weight)).max(0.0);
             let position = route::along(&points, self.margin, share);
             if let Some(subject) = state.subject {
-                let turn = rotation::swung(state.position - subject, position - subject, state.rotation * DVec3::X);
+                let turn = rotation::pan_and_tilt_between(
+                    state.position - subject,
+                    position - subject,
+                    state.rotation * DVec3::X,
+                );
                 state.rotation = (turn * state.rotation).normalize();
             }
             state.position = position;
@@ -173,7 +177,7 @@ impl Trip<'_> {
     fn with_many_turns(&self) -> Option<Vec<DVec3>> {
         let fly_at = |height: Option<f64>| {
             let found = route::search(self.from, self.to, GRID_SPACING, &Flight { trip: self, height });
-            found.is_whole.then_some(found.points)
+            found.reaches_goal.then_some(found.points)
         };
         fly_at(None).or_else(|| {
             let above_subjects = self.subjects.into_iter().flatten().map(|subject| subject.y + 2.0 * TIGHT_MARGIN);

@@ -90,12 +90,13 @@ impl Views {
 /// Takes a camera's present state back to a `share` of the tick, by as much as the camera's node moves.
 fn rewind(ViewInputs { scene, cameras, .. }: ViewInputs, state: &mut CameraState, id: NodeId, share: f64) {
     let Some(camera) = scene.camera(id) else { return };
-    let way_back = |node: NodeId| scene.place_between(node, share).translation - scene.place(node).translation;
+    let way_back =
+        |node: NodeId| scene.world_matrix_between(node, share).translation - scene.world_matrix(node).translation;
     let subject = cameras.subject_of(scene, id).and_then(|(target, _)| target.node());
     let subjects_way_back = subject.map(way_back).unwrap_or_default();
     state.subject = state.subject.map(|point| point + subjects_way_back);
     // A rig that has only now begun has no motion of its own, so it goes along with its subject.
-    if subject.is_some() && camera.stages().next().is_some() && scene.was_put(id) {
+    if subject.is_some() && camera.stages().next().is_some() && scene.was_placed_at_once(id) {
         state.position += subjects_way_back;
         return;
     }

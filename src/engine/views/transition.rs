@@ -86,7 +86,7 @@ impl Plain for BlendEntry {
     }
 
     fn parse(given: &Value) -> Result<BlendEntry> {
-        given.only(&["from", "to", "seconds", "ease", "arc", "avoid"])?;
+        given.check_option_names(&["from", "to", "seconds", "ease", "arc", "avoid"])?;
         let length = given.option("seconds")?.ok_or_else(|| invalid!("it needs `seconds`"))?;
         ensure!(given.is_plain(), "an ease here is a name or four Bézier numbers, and not a function");
         let ease = Ease::parse(given.field("ease")).map_err(|error| error.within("ease"))?;

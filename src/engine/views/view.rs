@@ -8,7 +8,7 @@ use super::holds::Holds;
 use super::picture::ViewPicture;
 use super::shot_ids::ShotIds;
 use super::transition::{Blends, Transition};
-use crate::engine::lens::{CameraState, Turns};
+use crate::engine::lens::{BlendMemory, CameraState};
 use crate::engine::math::Time;
 use crate::engine::scene::Scene;
 use crate::engine::screen::Canvas;
@@ -76,7 +76,7 @@ pub struct BlendLayer {
     /// The share of its time at which its blend was cancelled, and so stays.
     pub stalled_at: Option<f64>,
     pub transition: Transition,
-    pub turns: Turns,
+    pub turns: BlendMemory,
     pub detour: Detour,
     pub review: FramingReview,
     /// Where this layer and those below it put the view in the last tick, and how that moved and turned in the tick.

@@ -96,7 +96,7 @@ impl Debouncer {
     fn is_any_unfinished(&self, files: &Stamps) -> bool {
         files.iter().any(|(path, stamp)| {
             let is_open = path.file_name().is_some_and(|name| self.open_files.contains(name));
-            is_open || stamp.is_hollow()
+            is_open || stamp.is_absent_or_empty()
         })
     }
 }

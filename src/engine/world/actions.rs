@@ -1,16 +1,16 @@
 //! Starts actions, moves them on and ends them. An action can change almost any part of the world.
 
 use super::World;
-use crate::engine::actions::Work;
+use crate::engine::actions::ActionKind;
 use crate::engine::error::{Error, Result};
 use crate::engine::math::Time;
 use crate::engine::value::ActionId;
 
 impl World {
     /// Begins an action at the caller's moment, and carries out its first instant.
-    pub fn start(&mut self, kind: Work, length: Option<Time>) -> Result<ActionId> {
+    pub fn start(&mut self, kind: ActionKind, length: Option<Time>) -> Result<ActionId> {
         let id = self.actions.add(&self.clock.caller, kind, length)?;
-        self.advance(id, self.clock.caller.clock)?;
+        self.advance(id, self.clock.caller.moment)?;
         Ok(id)
     }
 
@@ -27,9 +27,9 @@ impl World {
         let Some(action) = self.actions.action_mut(id) else { return Ok(()) };
         let share = action.share();
         let has_ended = action.ended.is_some();
-        match &mut action.work {
-            Work::Follow(follower) => follower.advance(&mut self.scene, passed.seconds(), has_ended),
-            Work::Clip(play) => {
+        match &mut action.kind {
+            ActionKind::Follow(follower) => follower.advance(&mut self.scene, passed.seconds(), has_ended),
+            ActionKind::Clip(play) => {
                 play.advance(passed.seconds(), has_ended);
                 // Clips are mixed once a tick. One that ends is mixed at once, since a task that waits on it may look.
                 if has_ended && play.mask.is_none() {
@@ -37,16 +37,16 @@ impl World {
                     self.actions.pose_model(&mut self.scene, &self.clock, model);
                 }
             }
-            Work::Overlay(overlay) => {
+            ActionKind::Overlay(overlay) => {
                 overlay.apply(&mut self.screen.overlays, action.elapsed, action.length.unwrap_or_default());
             }
-            Work::Tween(tween) => {
+            ActionKind::Tween(tween) => {
                 let tween = tween.clone();
                 let source = action.source.clone();
                 let with_source = |error: Error| if source.is_unknown() { error } else { error.within(&source) };
                 self.apply_tween(id, &tween, share).map_err(with_source)?;
             }
-            Work::Walk(walk) => {
+            ActionKind::Walk(walk) => {
                 walk.place(&mut self.scene, action.elapsed.seconds());
                 if has_ended {
                     let node = walk.node;
@@ -54,8 +54,12 @@ impl World {
                 }
             }
             // Other parts read these, and need only their time.
-            Work::Reach(_) | Work::Sound(_) | Work::Line(_) | Work::Impulse(_) | Work::Transition(_) => {}
-            Work::Script => {}
+            ActionKind::Reach(_)
+            | ActionKind::Sound(_)
+            | ActionKind::Line(_)
+            | ActionKind::Impulse(_)
+            | ActionKind::Transition(_) => {}
+            ActionKind::Script => {}
         }
         Ok(())
     }
@@ -83,7 +87,7 @@ impl World {
 
     /// Pauses or resumes an action at the caller's moment.
     pub fn set_paused(&mut self, id: ActionId, paused: bool) -> Result<()> {
-        self.advance(id, self.clock.caller.clock)?;
+        self.advance(id, self.clock.caller.moment)?;
         self.actions.set_paused(id, paused);
         Ok(())
     }
@@ -95,12 +99,12 @@ impl World {
         }
         let Some(action) = self.actions.action_mut(id) else { return };
         let was_running = action.ended.is_none();
-        action.ended.get_or_insert(self.clock.caller.clock);
+        action.ended.get_or_insert(self.clock.caller.moment);
         action.cancelled = true;
-        match &action.work {
-            Work::Overlay(overlay) => overlay.cancel(&mut self.screen.overlays),
-            Work::Transition(view) if was_running => self.views.stall(*view, id, action.share()),
-            Work::Script => self.actions.remove(id),
+        match &action.kind {
+            ActionKind::Overlay(overlay) => overlay.cancel(&mut self.screen.overlays),
+            ActionKind::Transition(view) if was_running => self.views.stall(*view, id, action.share()),
+            ActionKind::Script => self.actions.remove(id),
             _ => {}
         }
     }
@@ -116,18 +120,18 @@ impl World {
             return Ok(());
         }
         action.elapsed = action.length.unwrap_or(action.elapsed);
-        action.ended = Some(self.clock.caller.clock);
+        action.ended = Some(self.clock.caller.moment);
         self.apply(id, Time::ZERO)
     }
 
     /// Has a sound play up to the caller's moment, and then die away over `release`.
     fn stop_sound(&mut self, id: ActionId, release: Time) {
-        self.actions.count_to(&self.scene, &self.clock, id, self.clock.caller.clock);
+        self.actions.count_to(&self.scene, &self.clock, id, self.clock.caller.moment);
         self.actions.release_sound(id, release);
     }
 
     /// Ends a task at the caller's moment.
     pub fn end_script(&mut self, id: ActionId) {
-        self.actions.end_script(id, self.clock.caller.clock);
+        self.actions.end_script(id, self.clock.caller.moment);
     }
 }

@@ -34,7 +34,7 @@ impl World {
             self.cameras.remove_stage(id);
             return Err(error);
         }
-        self.cameras.settle_stage(id);
+        self.cameras.record_initial_stage(id);
         Ok(id)
     }
 
@@ -99,8 +99,8 @@ impl World {
                 if !is_shot || self.views.is_filming(run.camera) {
                     ran?;
                 }
-            } else if stage.about().target.is_none_or(|target| self.scene.living(Some(target)).is_some()) {
-                return Ok(Some(LuaStageDue { stage: id, snap: stage.wake() || run.snap }));
+            } else if stage.info().target.is_none_or(|target| self.scene.living(Some(target)).is_some()) {
+                return Ok(Some(LuaStageDue { stage: id, snap: stage.begin_run() || run.snap }));
             }
         }
         self.cameras.keep_pull(&mut self.scene, run.camera);
@@ -129,8 +129,8 @@ impl World {
 
     /// Runs a native stage, and tells it whether its camera `is_shown`.
     pub(super) fn run_native_as(&mut self, id: StageId, camera: NodeId, snap: bool, is_shown: bool) -> Result<()> {
-        let Some(about) = self.cameras.stage(id).map(Stage::about) else { return Ok(()) };
-        let needs_subject = about.guards && self.scene.living(about.target).is_none();
+        let Some(about) = self.cameras.stage(id).map(Stage::info) else { return Ok(()) };
+        let needs_subject = about.follows_subject && self.scene.living(about.target).is_none();
         let subject = if needs_subject { self.cameras.subject_of(&self.scene, camera) } else { None };
         let source_cameras = about.cameras.to_vec();
         let mut sources = Vec::new();
@@ -150,7 +150,7 @@ impl World {
             dt: self.clock.dt(),
             snap,
             is_shown,
-            is_watched: self.views.was_filming(camera),
+            was_shown: self.views.was_filming(camera),
             subject: subject.map(|(target, offset)| TargetPoint { target, offset }),
             sources: &sources,
             line: self.cameras.living_line(&self.scene),

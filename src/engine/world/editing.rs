@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::World;
-use crate::engine::actions::Work;
+use crate::engine::actions::ActionKind;
 use crate::engine::clock::Caller;
 use crate::engine::edit::{Edit, EditPlayer};
 use crate::engine::error::Result;
@@ -35,7 +35,7 @@ impl World {
     pub fn report_missed_cues(&mut self) {
         let Some(player) = &self.edits.player else { return };
         for missed in player.missed_cues() {
-            self.mail.note(missed.to_string());
+            self.messages.note(missed.to_string());
             self.edits.missed.push(missed);
         }
     }
@@ -57,7 +57,7 @@ impl World {
             }
             return Ok(Some(self.actions.fresh_id()));
         }
-        let action = self.start(Work::Transition(view), Some(length))?;
+        let action = self.start(ActionKind::Transition(view), Some(length))?;
         blends.push(action);
         if let Some(player) = &mut self.edits.player {
             player.hidden_blends = blends;
@@ -72,7 +72,7 @@ impl World {
         let now = self.clock.now();
         while let Some(cut) = self.edits.player.as_mut().and_then(|player| player.take_due_cut(&self.scene, now)) {
             // The edit's blend is not the sequence's own, and so cannot lengthen it.
-            let editor = Caller { clock: cut.moment.max(self.clock.before()), in_sequence: false, source: cut.source };
+            let editor = Caller { moment: cut.moment.max(self.clock.before()), in_sequence: false, source: cut.source };
             let caller = std::mem::replace(&mut self.clock.caller, editor);
             let blend = self.hold_and_go_to(ViewId::MAIN, cut.camera, cut.transition, true);
             self.clock.caller = caller;

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::World;
 use crate::engine::actions::Request;
 use crate::engine::error::{Error, Result, ensure, invalid};
-use crate::engine::input::{Event, Owner, StandIn, Tick, WidgetEvent};
+use crate::engine::input::{Event, Owner, StandIn, TickInput, WidgetEvent};
 use crate::engine::math::rotation;
 use crate::engine::value::{NodeId, Object, Plain, Text, Value};
 
@@ -14,7 +14,7 @@ const FASTEST_IN_FIRST_STEP: f64 = 30.0;
 
 impl World {
     /// Does the world's part of an event. Returns the node that it has spawned, if any.
-    pub fn receive(&mut self, event: &Event, tick: &Tick) -> Result<Option<NodeId>> {
+    pub fn receive(&mut self, event: &Event, tick: &TickInput) -> Result<Option<NodeId>> {
         match event {
             Event::Key(key, down) => self.input.set(*key, *down),
             Event::Button(button, down) => self.input.set(*button, *down),
@@ -41,15 +41,16 @@ impl World {
             Event::Stop => self.actions.sequence.request = Some(Request::Stop),
             Event::Spawn(stand_in) => return self.spawn(stand_in),
             // `script/` and `playback/` handle these.
-            Event::Call(..) | Event::Play(..) | Event::Despawn(_) | Event::Step(_) | Event::Answer(_) => {}
+            Event::Call(..) | Event::Play(..) | Event::Despawn(_) | Event::Step(_) | Event::Hit(_) => {}
         }
         Ok(None)
     }
 
     /// Takes a node this tick's share of the way to where a game has placed it.
-    fn move_toward(&mut self, node: NodeId, goal: DVec3, tick: &Tick) {
+    fn move_toward(&mut self, node: NodeId, goal: DVec3, tick: &TickInput) {
         let position = if tick.share == 1.0 { goal } else { self.scene.position(node).lerp(goal, tick.share) };
-        if tick.is_opening && position.distance(self.scene.position(node)) > FASTEST_IN_FIRST_STEP * self.clock.dt() {
+        if tick.is_first_step && position.distance(self.scene.position(node)) > FASTEST_IN_FIRST_STEP * self.clock.dt()
+        {
             self.scene.mark_teleport(node);
         }
         self.scene.set_position(node, position);
@@ -72,17 +73,16 @@ impl World {
             ("solid", false.value()),
         ]);
         self.add_node("capsule", &body).inspect_err(|_| self.destroy(id))?;
-        self.scene.edit(id).is_spawned = true;
-        self.scene.settle(id);
+        self.scene.node_mut(id).is_spawned = true;
+        self.scene.record_initial(id);
         Ok(Some(id))
     }
 
     /// Tells the user of the GUI events that no widget has taken in this tick.
-    #[deprecated(note = "RENAME report_unused_widget_events")]
-    pub fn note_unheard_widgets(&mut self) {
+    pub fn report_unused_widget_events(&mut self) {
         for WidgetEvent { key, .. } in self.input.widgets.drain(..) {
             let error = Error::unknown("widget", &key, self.screen.gui.keys());
-            self.mail.note(format!("an event in the input was passed over: {error}"));
+            self.messages.note(format!("an event in the input was passed over: {error}"));
         }
     }
 

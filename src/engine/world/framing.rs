@@ -4,7 +4,7 @@ use super::World;
 use super::foresight::Foresight;
 use crate::engine::framing::{Forecast, ShotAvoidance, ShotMeasure, Surroundings, Viewpoint};
 use crate::engine::math::Time;
-use crate::engine::rig::About;
+use crate::engine::rig::StageInfo;
 use crate::engine::scene::Reframing;
 use crate::engine::value::{NodeId, ViewId};
 use crate::engine::views::FramingReview;
@@ -100,8 +100,8 @@ impl World {
         }
     }
 
-    fn about_shot(&self, id: NodeId) -> Option<About<'_>> {
-        Some(self.cameras.shot_stage_of(&self.scene, id)?.about())
+    fn about_shot(&self, id: NodeId) -> Option<StageInfo<'_>> {
+        Some(self.cameras.shot_stage_of(&self.scene, id)?.info())
     }
 
     fn remember_side(&mut self, id: NodeId) {

@@ -32,7 +32,7 @@ use crate::engine::clock::Clock;
 use crate::engine::edit::Edits;
 use crate::engine::input::Input;
 use crate::engine::math::Time;
-use crate::engine::messages::Mail;
+use crate::engine::messages::Messages;
 use crate::engine::scene::{Casts, Scene};
 use crate::engine::screen::Screen;
 use crate::engine::value::{NodeId, Object};
@@ -55,19 +55,31 @@ pub struct World {
     pub views: Views,
     pub edits: Edits,
     pub screen: Screen,
-    pub mail: Mail,
+    pub messages: Messages,
 }
 
 /// Two worlds that are equal go on alike, for as long as no Lua runs. Only a script's calls read files.
 impl PartialEq for World {
     fn eq(&self, other: &World) -> bool {
-        let World { assets: _, casts: _, clock, input, scene, actions, acting, cameras, views, edits, screen, mail } =
-            self;
+        let World {
+            assets: _,
+            casts: _,
+            clock,
+            input,
+            scene,
+            actions,
+            acting,
+            cameras,
+            views,
+            edits,
+            screen,
+            messages,
+        } = self;
         // The small parts come first, and the scene last.
         *clock == other.clock
             && *input == other.input
             && *screen == other.screen
-            && *mail == other.mail
+            && *messages == other.messages
             && *actions == other.actions
             && *acting == other.acting
             && *views == other.views
@@ -81,7 +93,7 @@ impl World {
     pub fn new(assets: Assets, casts: Rc<dyn Casts>, size: UVec2, seed: u64) -> World {
         let scene = Scene::default();
         World {
-            assets: assets.charging(scene.work.clone()),
+            assets: assets.charged_to(scene.work.clone()),
             casts,
             clock: Clock::new(seed),
             input: Input::default(),
@@ -92,7 +104,7 @@ impl World {
             views: Views::default(),
             edits: Edits::default(),
             screen: Screen::new(size),
-            mail: Mail::default(),
+            messages: Messages::default(),
         }
     }
 
@@ -103,9 +115,9 @@ impl World {
 
     /// Makes the present state the one that `reset` goes back to.
     pub fn end_top_level(&mut self) {
-        self.scene.settle(NodeId::default());
-        self.cameras.settle();
-        self.actions.settle();
+        self.scene.record_initial(NodeId::default());
+        self.cameras.record_initial();
+        self.actions.record_initial();
     }
 
     pub fn begin_tick(&mut self, length: Time) {

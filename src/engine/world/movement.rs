@@ -4,7 +4,9 @@ use glam::DQuat;
 
 use super::World;
 use crate::engine::acting;
-use crate::engine::actions::{ClipPlay, Follower, Reach, Slot, Surroundings, Walk, Work, turn_toward, turning_seconds};
+use crate::engine::actions::{
+    ActionKind, ClipPlay, Follower, Reach, Slot, Terrain, Walk, turn_toward, turning_seconds,
+};
 use crate::engine::error::{Result, ensure};
 use crate::engine::math::{Ease, Time};
 use crate::engine::value::{ActionId, NodeId, Object, Plain, Target, Text, Value};
@@ -44,7 +46,7 @@ impl World {
         ensure!(!self.scene.is_within(path, node), "a node cannot follow a path that it carries");
         let follower = Follower::new(node, path, self.scene.heading(node));
         let position_before = self.scene.position(node);
-        let id = self.actions.add(&self.clock.caller, Work::Follow(Box::new(follower)), None)?;
+        let id = self.actions.add(&self.clock.caller, ActionKind::Follow(Box::new(follower)), None)?;
 
         // Each option places the node as it is set, while later ones, such as `orient`, still have their defaults.
         // So the pose is put back, and the node is placed once they are all set.
@@ -63,10 +65,10 @@ impl World {
     pub fn walk_to(&mut self, node: NodeId, target: Target, options: &Value) -> Result<ActionId> {
         self.require_movable(node)?;
         let is_moving = |other| self.actions.is_moving_node(other);
-        let surroundings = Surroundings { scene: &self.scene, casts: &*self.casts, is_moving: &is_moving };
+        let surroundings = Terrain { scene: &self.scene, casts: &*self.casts, is_moving: &is_moving };
         let walk = Walk::plan(surroundings, node, target, options)?;
         let length = walk.length();
-        let id = self.start(Work::Walk(Box::new(walk)), Some(length))?;
+        let id = self.start(ActionKind::Walk(Box::new(walk)), Some(length))?;
         self.acting.add_actor(&self.scene, node);
         acting::choose_clip_for_new_walk(&self.scene, &mut self.actions, &self.clock, node)?;
         Ok(id)
@@ -75,7 +77,7 @@ impl World {
     /// Turns a node about Y to face a target. That ends its walk. With no `length`, it takes as long as a person does.
     pub fn turn_to(&mut self, node: NodeId, target: Target, length: Option<Time>) -> Result<ActionId> {
         if let Some(id) = self.actions.holder_of(&Slot::Follow(node))
-            && self.actions.action(id).is_some_and(|action| matches!(action.work, Work::Walk(_)))
+            && self.actions.action(id).is_some_and(|action| matches!(action.kind, ActionKind::Walk(_)))
         {
             self.cancel(id);
         }
@@ -89,12 +91,12 @@ impl World {
     /// Brings a model's hand or foot to a target. With no target, it lets go.
     pub fn reach(&mut self, model: NodeId, bone: Text, target: Option<Target>, length: Time) -> Result<ActionId> {
         let holder = self.actions.holder_of(&Slot::Reach(model, bone.clone()));
-        let earlier = match holder.and_then(|id| self.actions.action(id)).map(|action| &action.work) {
-            Some(Work::Reach(earlier)) => Some(earlier),
+        let earlier = match holder.and_then(|id| self.actions.action(id)).map(|action| &action.kind) {
+            Some(ActionKind::Reach(earlier)) => Some(earlier),
             _ => None,
         };
         let reach = Reach::new(&self.scene, model, bone, target, earlier)?;
         self.acting.add_actor(&self.scene, model);
-        self.start(Work::Reach(reach), Some(length))
+        self.start(ActionKind::Reach(reach), Some(length))
     }
 }

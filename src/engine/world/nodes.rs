@@ -7,9 +7,9 @@ use crate::engine::assets::{Lamp, LightKind, RotationOrder};
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::lens::Zoom;
 use crate::engine::math::rotation;
-use crate::engine::messages::News;
+use crate::engine::messages::HostMessage;
 use crate::engine::rig::{Framing, ShotStage, Stage};
-use crate::engine::scene::{Body, Camera, ChanPlayer, ModelBody, Node, PathBody, PathSource, Recipe, Scene};
+use crate::engine::scene::{Body, Camera, ChanPlayer, ModelBody, ModelSource, Node, PathBody, PathSource, Scene};
 use crate::engine::scene::{Shape, ShapeKind};
 use crate::engine::screen::parse_texture_size;
 use crate::engine::value::{Kind, NodeId, Object, Plain, StageId, Text, TextureId, Value};
@@ -83,17 +83,18 @@ impl World {
     fn add_model(&mut self, name: Text, file: Text, options: &Value) -> Result<NodeId> {
         let clip_files = parse_clip_files(options.field("clip_files")).map_err(|error| error.within("clip_files"))?;
         let light_scale = options.option_of("light_scale", Kind::NOT_NEGATIVE)?;
-        let id = self.scene.add_model(name, Recipe { file: file.clone(), clip_files, light_scale }, &self.assets)?;
+        let id =
+            self.scene.add_model(name, ModelSource { file: file.clone(), clip_files, light_scale }, &self.assets)?;
 
         let Some(body) = self.scene[id].model() else { return Ok(id) };
         for note in &body.asset.notes {
-            self.mail.note(format!("{file}: {note}"));
+            self.messages.note(format!("{file}: {note}"));
         }
         if light_scale.is_none()
             && let Some(fault) = fault_of_lights(&self.scene, body)
         {
             let scale = body.light_scale().value();
-            self.mail
+            self.messages
                 .note(format!("{file}: its lights come out absurdly {fault}; set light_scale, which is now {scale}"));
         }
         Ok(id)
@@ -131,10 +132,10 @@ impl World {
     /// Applies a new node's options, and makes the result what `reset` goes back to. If one is wrong, the node goes.
     fn finish_node(&mut self, id: NodeId, options: &Value) -> Result<NodeId> {
         self.configure_node(id, options).inspect_err(|_| self.destroy(id))?;
-        self.scene.edit(id).aim.trail = None;
-        self.scene.settle(id);
+        self.scene.node_mut(id).aim.trail = None;
+        self.scene.record_initial(id);
         if let Some(shot) = self.scene.camera(id).and_then(|camera| camera.shot) {
-            self.cameras.settle_stage(shot);
+            self.cameras.record_initial_stage(shot);
         }
         Ok(id)
     }
@@ -174,15 +175,15 @@ impl World {
             let Some(camera) = self.scene.camera(node) else { continue };
             for stage in camera.stages() {
                 self.cameras.reset_stage(stage, node);
-                self.mail.news.push(News::Reset(stage));
-                self.mail.news.push(News::Options(stage));
+                self.messages.for_host.push(HostMessage::Reset(stage));
+                self.messages.for_host.push(HostMessage::Options(stage));
             }
         }
-        self.actions.restart_actions_of(id, self.clock.caller.clock);
+        self.actions.restart_actions_of(id, self.clock.caller.moment);
     }
 
     pub fn add_texture(&mut self, options: &Value) -> Result<TextureId> {
-        options.only(&["name", "size"])?;
+        options.check_option_names(&["name", "size"])?;
         let size = parse_texture_size(options.field("size")).map_err(|error| error.within("size"))?;
         let name = self.name_for("texture", options)?;
         self.screen.add_texture(name, size)
@@ -211,7 +212,7 @@ fn fault_of_lights(scene: &Scene, model: &ModelBody) -> Option<&'static str> {
         let mut near = lamp.intensity;
         let mut far = lamp.intensity;
         if lamp.kind != LightKind::Sun {
-            near *= Lamp::REACH;
+            near *= Lamp::FALLOFF_SCALE;
             far = near / (FAR_FROM_LAMP_METRES * FAR_FROM_LAMP_METRES);
         }
         brightest_from_far = brightest_from_far.max(far);

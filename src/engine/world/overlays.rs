@@ -1,7 +1,7 @@
 //! Begins the actions that change what lies over the picture, and says which subtitles show.
 
 use super::World;
-use crate::engine::actions::Work;
+use crate::engine::actions::ActionKind;
 use crate::engine::error::Result;
 use crate::engine::math::Time;
 use crate::engine::screen::{CaptionKind, Overlay, Subtitle};
@@ -24,7 +24,7 @@ impl World {
     }
 
     fn start_overlay(&mut self, overlay: Overlay, length: Time) -> Result<ActionId> {
-        self.start(Work::Overlay(overlay), Some(length))
+        self.start(ActionKind::Overlay(overlay), Some(length))
     }
 
     /// The subtitles on screen, from the top down.

@@ -4,12 +4,12 @@ use super::World;
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits::DRAWN_PER_TICK;
 use crate::engine::math::Time;
-use crate::engine::messages::{Announcement, Message};
+use crate::engine::messages::{HandlerEvent, Message};
 use crate::engine::value::Text;
 
 impl World {
     pub fn begin_sequence(&mut self, name: Text) {
-        self.mail.send(name.clone(), Message::Begin, true);
+        self.messages.send(name.clone(), Message::Begin, true);
         self.actions.begin_sequence(&self.clock, &self.screen.overlays, name);
         self.start_edit();
     }
@@ -20,18 +20,17 @@ impl World {
         ensure!(markers.len() < DRAWN_PER_TICK, "over the limit of {DRAWN_PER_TICK} markers in a tick");
         markers.push(name.clone());
         if let Some(player) = &mut self.edits.player {
-            let moment = self.clock.caller.clock;
+            let moment = self.clock.caller.moment;
             player.note_cue(&name, moment..moment, None);
         }
         let message = Message::Marker { skipped: self.actions.is_skipping() };
-        self.mail.send(name.clone(), message, self.clock.caller.in_sequence);
-        self.mail.announcements.push(Announcement::Marker(name));
+        self.messages.send(name.clone(), message, self.clock.caller.in_sequence);
+        self.messages.for_handlers.push(HandlerEvent::Marker(name));
         Ok(())
     }
 
     /// Ends the sequence if its function has returned and the finite actions that it began are done.
-    #[deprecated(note = "RENAME end_sequence_if_due")]
-    pub fn conclude_sequence(&mut self) -> Result<()> {
+    pub fn end_sequence_if_due(&mut self) -> Result<()> {
         let Some(end) = self.actions.sequence_end(&self.scene, &self.clock) else { return Ok(()) };
         if end > self.clock.now() {
             return Ok(());
@@ -58,7 +57,7 @@ impl World {
         let Some(name) = self.actions.end_sequence(moment) else { return };
         self.views.end_sequence();
         self.edits.player = None;
-        self.mail.send(name.clone(), Message::End, true);
-        self.mail.announcements.push(Announcement::End(name));
+        self.messages.send(name.clone(), Message::End, true);
+        self.messages.for_handlers.push(HandlerEvent::End(name));
     }
 }

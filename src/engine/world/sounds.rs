@@ -2,11 +2,11 @@
 
 use super::World;
 use crate::engine::acting::{self, LineLookup};
-use crate::engine::actions::{Heard, Line, Said, SoundPlay, Sounding, Work};
+use crate::engine::actions::{ActionKind, AudibleSpan, BegunLine, Line, SoundPlay, SoundState};
 use crate::engine::assets::{EarlierId, default_id};
 use crate::engine::error::Result;
 use crate::engine::math::Time;
-use crate::engine::messages::{Announcement, Message};
+use crate::engine::messages::{HandlerEvent, Message};
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, NodeId, Object, Text, Value, ViewId, checked_id};
 
@@ -14,38 +14,36 @@ impl World {
     pub fn play_sound(&mut self, file: Text, options: &Value) -> Result<ActionId> {
         let play = SoundPlay::parse(&self.assets, &file, options)?;
         let length = play.length();
-        let id = self.actions.add(&self.clock.caller, Work::Sound(play), length)?;
+        let id = self.actions.add(&self.clock.caller, ActionKind::Sound(play), length)?;
         self.configure(Object::Action(id), options).inspect_err(|_| self.actions.discard(id))?;
         if let Some(state) = self.actions.sound_state(&self.scene, id, Time::ZERO) {
             let message = Message::Sound { sounding: state, skipped: self.actions.is_skipping() };
-            self.mail.send(file, message, self.clock.caller.in_sequence);
+            self.messages.send(file, message, self.clock.caller.in_sequence);
         }
-        self.advance(id, self.clock.caller.clock)?;
+        self.advance(id, self.clock.caller.moment)?;
         Ok(id)
     }
 
     /// All that has sounded in this tick, as it reaches the main view.
-    #[deprecated(note = "RENAME audible_spans")]
-    pub fn heard(&self) -> impl Iterator<Item = Heard> {
-        self.actions.audible_spans(&self.scene, |point| self.shown(ViewId::MAIN).see(point))
+    pub fn audible_spans(&self) -> impl Iterator<Item = AudibleSpan> {
+        self.actions.audible_spans(&self.scene, |point| self.shown(ViewId::MAIN).to_camera_space(point))
     }
 
     /// The sounds and voices that are playing, at a moment `early` before the present tick.
-    #[deprecated(note = "RENAME sound_states")]
-    pub fn soundings(&self, early: Time) -> impl Iterator<Item = Sounding> {
+    pub fn sound_states(&self, early: Time) -> impl Iterator<Item = SoundState> {
         self.actions.active().filter_map(move |(id, _)| self.actions.sound_state(&self.scene, id, early))
     }
 
     /// Has an actor say a line. `source` is where the script says it.
     pub fn say(&mut self, actor: NodeId, text: Text, options: &Value, source: &SourceLine) -> Result<ActionId> {
-        options.only(&["id", "voice", "seconds"])?;
+        options.check_option_names(&["id", "voice", "seconds"])?;
         let speaker = self.scene[actor].name().clone();
         let given_id = options.option("id")?.map(checked_id).transpose()?;
         let has_default_id = given_id.is_none();
         let id = given_id.unwrap_or_else(|| default_id(&speaker, &text).into());
         let mut line = Line { actor: Some(actor), speaker, id, text, voice: None };
 
-        let mut lookup = LineLookup { assets: &self.assets, scene: &self.scene, messages: &mut self.mail, source };
+        let mut lookup = LineLookup { assets: &self.assets, scene: &self.scene, messages: &mut self.messages, source };
         line.voice = match options.option::<Text>("voice")? {
             Some(file) => Some(SoundPlay::new(file.clone(), self.assets.sound(&file)?)),
             None => lookup.voice(&line, has_default_id)?,
@@ -58,10 +56,10 @@ impl World {
             _ => None,
         };
 
-        let action = self.start(Work::Line(Box::new(line.clone())), Some(length))?;
+        let action = self.start(ActionKind::Line(Box::new(line.clone())), Some(length))?;
         let Line { speaker, id, text, voice, .. } = line;
-        let start = self.clock.caller.clock;
-        let begun = Said { action, actor, speaker, id, text, span: start..start + length };
+        let start = self.clock.caller.moment;
+        let begun = BegunLine { action, actor, speaker, id, text, span: start..start + length };
         self.announce_line(begun, voice.map(|voice| voice.file), earlier_cue);
         self.acting.begin_line(&self.scene, actor);
         self.choose_clip(actor)?;
@@ -69,14 +67,14 @@ impl World {
     }
 
     /// Tells the edit, the script's handlers, a game and the timeline of a line that has begun.
-    fn announce_line(&mut self, line: Said, voice_file: Option<Text>, earlier_cue: Option<Text>) {
+    fn announce_line(&mut self, line: BegunLine, voice_file: Option<Text>, earlier_cue: Option<Text>) {
         if let Some(player) = &mut self.edits.player {
             if let Some(cue) = &earlier_cue {
                 player.note_cue(cue, line.span.clone(), Some(line.action));
             }
             player.note_cue(&line.id, line.span.clone(), Some(line.action));
         }
-        self.mail.announcements.push(Announcement::Line(line.action));
+        self.messages.for_handlers.push(HandlerEvent::Line(line.action));
         let message = Message::Say {
             actor: line.speaker.clone(),
             text: line.text.clone(),
@@ -84,8 +82,8 @@ impl World {
             length: line.span.end - line.span.start,
             skipped: self.actions.is_skipping(),
         };
-        self.mail.send(line.id.clone(), message, self.clock.caller.in_sequence);
-        self.actions.sequence.said.push(line);
+        self.messages.send(line.id.clone(), message, self.clock.caller.in_sequence);
+        self.actions.sequence.begun_lines.push(line);
     }
 
     /// The id in `voices/` that a line may have had, given that it has no file under its default one.

@@ -1,7 +1,7 @@
 //! Takes a view from one camera to another. A blend is an action, so this joins the views to the actions.
 
 use super::World;
-use crate::engine::actions::{Request, Work};
+use crate::engine::actions::{ActionKind, Request};
 use crate::engine::error::Result;
 use crate::engine::math::Time;
 use crate::engine::source_line::SourceLine;
@@ -162,7 +162,7 @@ impl World {
             }
             self.actions.fresh_id()
         } else {
-            self.start(Work::Transition(id), Some(transition.length))?
+            self.start(ActionKind::Transition(id), Some(transition.length))?
         };
         // A shot that no line of the user's began is put down to the line that made its camera.
         if source.is_unknown()

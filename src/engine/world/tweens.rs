@@ -5,11 +5,11 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use super::World;
-use crate::engine::actions::{TableField, Tween, TweenChannel, Work};
+use crate::engine::actions::{ActionKind, TableField, Tween, TweenChannel};
 use crate::engine::error::{Result, ensure};
 use crate::engine::math::{Ease, Time};
-use crate::engine::messages::News;
-use crate::engine::rig::Framed;
+use crate::engine::messages::HostMessage;
+use crate::engine::rig::FramedPoints;
 use crate::engine::value::{ActionId, Kind, Object, Plain, Text, Value};
 
 impl World {
@@ -19,12 +19,12 @@ impl World {
         for (name, goal) in goals.fields()? {
             channels.push(self.tween_channel(object, name, goal)?);
         }
-        self.start(Work::Tween(Tween { object: Some(object), channels: channels.into(), ease }), Some(length))
+        self.start(ActionKind::Tween(Tween { object: Some(object), channels: channels.into(), ease }), Some(length))
     }
 
     /// Tweens a plain table's fields. The table is Lua's, so the new values are sent to the host to write.
     pub fn tween_fields(&mut self, fields: Vec<TableField>, length: Time, ease: Ease) -> Result<ActionId> {
-        self.start(Work::Tween(Tween::of_table(fields, ease)?), Some(length))
+        self.start(ActionKind::Tween(Tween::of_table(fields, ease)?), Some(length))
     }
 
     fn tween_channel(&mut self, object: Object, name: &Text, goal: &Value) -> Result<TweenChannel> {
@@ -68,7 +68,7 @@ impl World {
     /// Where a shot that has no `screen` of its own puts its actors: one screen point, or two.
     fn default_screen_points(&self, object: Object) -> Option<Value> {
         let Object::Node(camera) = object else { return None };
-        let Framed { centre, left } = self.cameras.stage(self.scene.camera(camera)?.shot?)?.framed()?;
+        let FramedPoints { centre, left } = self.cameras.stage(self.scene.camera(camera)?.shot?)?.framed()?;
         let state = self.state_of(camera)?;
         let in_safe_area = |point: DVec3| (state.to_screen(point).truncate() - 0.5) / self.screen.safe() + 0.5;
         Some(match left {
@@ -84,7 +84,7 @@ impl World {
     fn viewer_of(&self, object: Object, channel: &TweenChannel) -> Option<DVec3> {
         let node = match (object, &*channel.stored_name) {
             (Object::Node(node), "aim") => node,
-            (Object::Stage(id), "target") => self.cameras.stage(id).filter(|stage| stage.about().aims)?.owner?,
+            (Object::Stage(id), "target") => self.cameras.stage(id).filter(|stage| stage.info().aims)?.owner?,
             _ => return None,
         };
         self.scene.get(node)?;
@@ -112,7 +112,7 @@ impl World {
             for TweenChannel { key, from, to, .. } in tween.channels.iter() {
                 let value = if has_arrived { Some(to.clone()) } else { from.mix(to, weight) };
                 if let Some(value) = value {
-                    self.mail.news.push(News::Write(id, key.clone(), value));
+                    self.messages.for_host.push(HostMessage::Write(id, key.clone(), value));
                 }
             }
             return Ok(());
@@ -147,7 +147,7 @@ impl World {
     /// A node that had no aim sets out from a point ahead of it. That point must stay put while the node turns.
     fn fix_start_of_channel(&mut self, id: ActionId, index: usize, start: Value) {
         if let Some(action) = self.actions.action_mut(id)
-            && let Work::Tween(tween) = &mut action.work
+            && let ActionKind::Tween(tween) = &mut action.kind
         {
             Rc::make_mut(&mut tween.channels)[index].from = start;
         }

@@ -66,12 +66,12 @@ impl World {
     pub fn run_views(&mut self) {
         let World { scene, casts, clock, actions, cameras, screen, .. } = self;
         let inputs = ViewInputs { scene, casts: &**casts, clock, actions, cameras, screen };
-        self.views.compose_all(inputs, self.input.is_steered(), &mut self.mail.announcements);
+        self.views.compose_all(inputs, self.input.is_steered(), &mut self.messages.for_handlers);
     }
 
     /// Ends a step, once no more of the script will run in it.
-    pub fn settle_moves(&mut self) {
-        self.scene.settle_moves(self.views.main_has_jumped());
+    pub fn end_step(&mut self) {
+        self.scene.end_tick(self.views.main_has_jumped());
     }
 
     fn view_inputs(&self) -> ViewInputs<'_> {

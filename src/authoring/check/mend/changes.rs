@@ -161,7 +161,7 @@ impl FaultyCamera<'_> {
     /// The option that puts it at a point in the world, to the centimetre.
     fn position_at(&self, point: DVec3) -> (&'static str, Value) {
         let scene = &self.world.scene;
-        let parent = scene[self.id].parent().map_or(DAffine3::IDENTITY, |parent| scene.place(parent));
+        let parent = scene[self.id].parent().map_or(DAffine3::IDENTITY, |parent| scene.world_matrix(parent));
         let local = parent.inverse().transform_point3(point);
         ("position", local.to_array().map(|metres| round_to(0.01, metres)).value())
     }

@@ -6,7 +6,7 @@
 mod changes;
 mod stills;
 
-use crate::authoring::check::{CheckedPlay, Ending, Extent, Finding, Play, Review, Watched};
+use crate::authoring::check::{CheckedPlay, Extent, Finding, PlayEnding, PlayPlan, PlayReport, ScriptReview};
 use crate::authoring::writeback::{Change, Literal, Patch, PatchCheck, Writer};
 use crate::engine::framing::{Verdict, search};
 use crate::engine::input::Owner;
@@ -45,12 +45,12 @@ struct Fix {
     /// What it does, for the user.
     description: String,
     /// What each play shows with it.
-    watched: Vec<Watched>,
+    watched: Vec<PlayReport>,
 }
 
 impl Mender {
     /// It mends a review's findings. If that was of a part of the script, it guards all of every sequence too.
-    pub fn of(review: Review) -> Result<Mender, Fault> {
+    pub fn of(review: ScriptReview) -> Result<Mender, Fault> {
         let asked_count = review.checked.len();
         let mut plays = review.checked;
         plays.extend(review.passed_over);
@@ -58,9 +58,9 @@ impl Mender {
         first.launch = first.launch.silent();
         if first.extent != Extent::Chain || first.from > Time::ZERO {
             let launch = Launch { sequence: None, ..first.launch.clone() };
-            let whole = Play::without_input(launch);
+            let whole = PlayPlan::without_input(launch);
             let playback = whole.start()?;
-            let everything = Review::of(whole, playback, true)?;
+            let everything = ScriptReview::of(whole, playback, true)?;
             plays.extend(everything.checked);
             plays.extend(everything.passed_over);
         }
@@ -128,9 +128,10 @@ impl Mender {
     /// Looks for a change of one shot's camera that mends a finding.
     fn find_fix_in_shot(&self, located: &Located, shot: usize) -> Result<Option<Fix>, Fault> {
         let CheckedPlay { plan: play, report: watched } = &self.plays[located.play];
-        let mut playback = Playback::start(Launch { keeps_ledger: true, ..play.launch.silent() }, play.input.clone())?;
+        let mut playback =
+            Playback::start(Launch { keeps_source_map: true, ..play.launch.silent() }, play.input.clone())?;
         let stills = Stills::of(&mut playback, watched, shot, &located.finding)?;
-        let Some(source_map) = &playback.run().ledger() else { return Ok(None) };
+        let Some(source_map) = &playback.run().source_map() else { return Ok(None) };
         let camera_name = watched.shots[shot].camera.clone();
         let Some(made) = camera_name.and_then(|name| source_map.find(&Owner::Node(name))) else { return Ok(None) };
         let Object::Node(camera) = made.object else { return Ok(None) };
@@ -159,7 +160,7 @@ impl Mender {
             let Some(watched) = self.replay(&patch, located) else { return Verdict::Rejected };
             match patch_check.get_or_insert_with(|| PatchCheck::of(&play.launch, None)) {
                 Err(fault) => Verdict::GoodEnough(Err(fault.clone())),
-                Ok(check) if check.judge(&patch.file, &patch.after, Some(made)) == Ok(true) => {
+                Ok(check) if check.check_text(&patch.file, &patch.after, Some(made)) == Ok(true) => {
                     let said: Vec<String> = options.iter().map(|(name, value)| format!("{name} = {value}")).collect();
                     let description = format!("gave '{}' {}", made.name, said.join(", "));
                     Verdict::GoodEnough(Ok(Fix { patch, description, watched }))
@@ -171,12 +172,12 @@ impl Mender {
     }
 
     /// What every play shows with a patch, if that mends the finding and makes none of them worse.
-    fn replay(&self, patch: &Patch, located: &Located) -> Option<Vec<Watched>> {
+    fn replay(&self, patch: &Patch, located: &Located) -> Option<Vec<PlayReport>> {
         let CheckedPlay { plan: own_play, report: own_before } = &self.plays[located.play];
         let assets = own_play.launch.assets.with_text(&patch.file, &patch.after);
-        let watch_patched = |play: &Play, before: &Watched| {
-            let patched = Play { launch: Launch { assets: assets.clone(), ..play.launch.clone() }, ..play.clone() };
-            patched.watch().ok().filter(|now| is_no_worse(now, before))
+        let watch_patched = |play: &PlayPlan, before: &PlayReport| {
+            let patched = PlayPlan { launch: Launch { assets: assets.clone(), ..play.launch.clone() }, ..play.clone() };
+            patched.check().ok().filter(|now| is_no_worse(now, before))
         };
         // The finding's own play is the likeliest to refuse the patch, so it comes first.
         let own_now = watch_patched(own_play, own_before)?;
@@ -210,18 +211,18 @@ fn is_same_fault(a: &Finding, b: &Finding) -> bool {
 }
 
 /// Whether a play has no fault that it did not have before, and none that lasts longer.
-fn is_no_worse(now: &Watched, before: &Watched) -> bool {
+fn is_no_worse(now: &PlayReport, before: &PlayReport) -> bool {
     let slack = Time::from_seconds(SLACK);
     let is_within = |new: &Finding, old: &Finding| old.from <= new.from + slack && new.to <= old.to + slack;
     let is_known = |new: &Finding| before.findings.iter().any(|old| is_same_fault(old, new) && is_within(new, old));
     let has_same_ending = match (&now.ending, &before.ending) {
-        (Ending::Fails(new, _), Ending::Fails(old, _)) => new.cause() == old.cause(),
+        (PlayEnding::Fails(new, _), PlayEnding::Fails(old, _)) => new.cause() == old.cause(),
         (new, old) => std::mem::discriminant(new) == std::mem::discriminant(old),
     };
     has_same_ending && now.findings.iter().all(is_known)
 }
 
 /// The total length of a play's findings, each counted as at least a tick. Every fix lowers it, so the mending ends.
-fn faulty_time(watched: &Watched) -> Time {
+fn faulty_time(watched: &PlayReport) -> Time {
     watched.findings.iter().fold(Time::ZERO, |sum, finding| sum + (finding.to - finding.from).max(Time::TICK))
 }

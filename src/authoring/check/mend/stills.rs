@@ -2,7 +2,7 @@
 
 use super::changes::NewOptions;
 use super::is_same_fault;
-use crate::authoring::check::{Finding, Watched};
+use crate::authoring::check::{Finding, PlayReport};
 use crate::authoring::preview::preview;
 use crate::engine::framing::ShotMeasure;
 use crate::engine::math::Time;
@@ -30,7 +30,7 @@ struct Neighbour {
 
 impl Stills {
     /// Of the shot at `index`, from a playback that has not advanced.
-    pub fn of(playback: &mut Playback, watched: &Watched, index: usize, finding: &Finding) -> Result<Stills, Fault> {
+    pub fn of(playback: &mut Playback, watched: &PlayReport, index: usize, finding: &Finding) -> Result<Stills, Fault> {
         let shot = &watched.shots[index];
         let last_tick = (shot.to - Time::TICK).max(shot.from);
         let middle_of_finding = finding.from + (finding.to - finding.from).scaled(0.5);
@@ -91,12 +91,12 @@ impl Neighbour {
 }
 
 fn world_at(playback: &mut Playback, time: Time) -> Result<World, Fault> {
-    playback.reach(time)?;
+    playback.advance_to_time(time)?;
     Ok(playback.world().clone())
 }
 
 /// The rules that the cut to a shot keeps now, or that it is being mended for. None if no cut leads to that shot.
-fn rules_of_cut_to(watched: &Watched, index: usize, finding: &Finding) -> Option<Vec<Rule>> {
+fn rules_of_cut_to(watched: &PlayReport, index: usize, finding: &Finding) -> Option<Vec<Rule>> {
     let shot = watched.shots.get(index)?;
     let begins_sequence = index == 0 || watched.shots[index - 1].to != shot.from;
     if begins_sequence || shot.entrance.length != Time::ZERO {

@@ -26,7 +26,7 @@ pub fn passed_through(world: &World, previous: &ShotMeasure, measure: &ShotMeasu
     let filter = Filter { layers: state.layers, ignore: &[measure.own_body(scene)?] };
     let solid = scene.cast(previous.viewpoint.state.position, state.position, 0.0, filter)?.node?;
     // A moving solid may merely have come to where the camera was.
-    let is_still = scene.place_between(solid, 0.0).abs_diff_eq(scene.place(solid), STILL_TOLERANCE);
+    let is_still = scene.world_matrix_between(solid, 0.0).abs_diff_eq(scene.world_matrix(solid), STILL_TOLERANCE);
     if !is_still {
         return None;
     }
@@ -49,7 +49,7 @@ pub fn avoidance_advice(world: &World, measure: &ShotMeasure) -> &'static str {
     let shot = measure.viewpoint.camera.and_then(|id| world.scene.camera(id)?.shot);
     match shot.and_then(|id| world.cameras.stage(id)) {
         None => "add rigs.avoid to its rig",
-        Some(shot) if shot.about().avoids => "choose another `azimuth` or `size`",
+        Some(shot) if shot.info().avoids => "choose another `azimuth` or `size`",
         Some(_) => "take away its `avoid = false`",
     }
 }

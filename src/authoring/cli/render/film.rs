@@ -8,17 +8,18 @@ use crate::authoring::cli::console::progress_bar;
 use crate::authoring::cli::frames::Frames;
 use crate::authoring::cli::interrupt;
 use crate::authoring::cli::stop::Stop;
-use crate::authoring::film::{Film, Reel, is_video};
+use crate::authoring::film::{FilmWriter, FrameSampler, is_video};
 use crate::authoring::shot_list::reels::Label;
 use crate::authoring::sound::mix::Mix;
 use crate::engine::playback::Playback;
 
 pub fn render(playback: &mut Playback, drawer: &mut Drawer, frames: &Frames, output: &Path) -> Result<(), Stop> {
     let rate = frames.rate;
-    let label = rate.has_timecode().then(|| Label { reel: None, timecode: rate.hour() + frames.numbers.start });
-    interrupt::hold().film = Some(Film::create(output, playback.launch().size, rate, label.as_ref())?);
+    let label =
+        rate.has_timecode().then(|| Label { reel: None, timecode: rate.frames_per_hour() + frames.numbers.start });
+    interrupt::hold().film = Some(FilmWriter::create(output, playback.launch().size, rate, label.as_ref())?);
 
-    let mut sampler = Reel::default();
+    let mut sampler = FrameSampler::default();
     let progress = progress_bar(frames.count());
     for frame in frames.iter() {
         advance(&mut sampler, playback, frame.time)?;
@@ -29,9 +30,9 @@ pub fn render(playback: &mut Playback, drawer: &mut Drawer, frames: &Frames, out
     let mut mix = None;
     if is_video(output) {
         play_to_end_of_sound(&mut sampler, playback, frames)?;
-        let has_sound = sampler.score.cues.iter().any(|segment| segment.from < frames.span().end);
+        let has_sound = sampler.soundtrack.segments.iter().any(|segment| segment.from < frames.span().end);
         if has_sound {
-            mix = Some(Mix::of(&sampler.score, frames.span())?);
+            mix = Some(Mix::of(&sampler.soundtrack, frames.span())?);
         }
     }
     let mut unfinished = interrupt::hold();

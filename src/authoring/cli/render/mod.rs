@@ -14,7 +14,7 @@ use super::interrupt::{self, Unfinished};
 use super::options::{CameraOption, PlayOptions, parse_handles, parse_quality};
 use super::playing::check_not_stuck;
 use super::stop::Stop;
-use crate::authoring::film::{check_name, is_single, replaced};
+use crate::authoring::film::{check_name, is_single_png, replaced_files};
 use crate::authoring::render::{Headless, Quality};
 use crate::engine::playback::Playback;
 use crate::engine::script::Launch;
@@ -106,7 +106,7 @@ impl RenderCommand {
         if !is_timeline {
             check_name(&self.output).map_err(Stop::usage)?;
         }
-        let is_one_picture = is_single(&self.output);
+        let is_one_picture = is_single_png(&self.output);
         let has_range = self.options.from.is_some() || self.options.to.is_some();
         if self.storyboard && !is_one_picture {
             Err(Stop::usage("a storyboard is one sheet, so name a single .png"))
@@ -130,7 +130,7 @@ impl RenderCommand {
         };
         // A timeline has more outputs, and checks them all together.
         if kind != OutputKind::Timeline {
-            self.options.check_outputs(playback, &frames, &replaced(&self.output, frames.numbers.clone()))?;
+            self.options.check_outputs(playback, &frames, &replaced_files(&self.output, frames.numbers.clone()))?;
         }
         // A script that fails at once is reported before a missing driver is.
         check_not_stuck(playback)?;

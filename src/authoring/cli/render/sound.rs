@@ -7,7 +7,7 @@ use crate::authoring::cli::frames::Frames;
 use crate::authoring::cli::interrupt;
 use crate::authoring::cli::options::PlayOptions;
 use crate::authoring::cli::stop::Stop;
-use crate::authoring::film::Reel;
+use crate::authoring::film::FrameSampler;
 use crate::authoring::sound::mix::{self, Mix};
 use crate::engine::math::Time;
 use crate::engine::playback::Playback;
@@ -16,17 +16,17 @@ pub fn render(playback: &mut Playback, options: &PlayOptions, output: &Path) -> 
     let frames = options.frames(playback)?;
     mix::check_length(&frames.span())?;
     options.check_outputs(playback, &frames, &[output.to_owned()])?;
-    let mut sampler = Reel::default();
+    let mut sampler = FrameSampler::default();
     play_to_end_of_sound(&mut sampler, playback, &frames)?;
-    let mix = Mix::of(&sampler.score, frames.span())?;
+    let mix = Mix::of(&sampler.soundtrack, frames.span())?;
     let _held = interrupt::hold();
     Ok(mix.draft(output)?.commit()?)
 }
 
 /// The last frame's sound lasts until the next frame would begin, and the limiter looks ahead by a tick more.
-pub fn play_to_end_of_sound(sampler: &mut Reel, playback: &mut Playback, frames: &Frames) -> Result<(), Stop> {
+pub fn play_to_end_of_sound(sampler: &mut FrameSampler, playback: &mut Playback, frames: &Frames) -> Result<(), Stop> {
     advance(sampler, playback, frames.last().time)?;
     // A fault after the last picture is no part of the range.
-    sampler.wind(playback, frames.span().end + Time::TICK).ok();
+    sampler.advance_to(playback, frames.span().end + Time::TICK).ok();
     Ok(())
 }

@@ -12,11 +12,11 @@ use crate::authoring::cli::playing::{reach, shot_list};
 use crate::authoring::cli::stop::Stop;
 use crate::authoring::cli::{guard, interrupt};
 use crate::authoring::export::editorial;
-use crate::authoring::export::editorial::otio::{self, Medium, Stem};
+use crate::authoring::export::editorial::otio::{self, MediaFile, Stem};
 use crate::authoring::shot_list::ShotList;
 use crate::authoring::sound::mix::Mix;
 use crate::authoring::timeline::{SoundSegment, Soundtrack};
-use crate::engine::files::{Draft, Target, Written, modified};
+use crate::engine::files::{Draft, OutputTarget, WrittenFiles, modified_time};
 use crate::engine::playback::Playback;
 
 const SUBTITLES_FILE: &str = "lines.srt";
@@ -32,11 +32,11 @@ pub fn render(
     handles: u64,
 ) -> Result<(), Stop> {
     // An output that cannot be written is refused before anything is drawn.
-    Target::of(output)?;
+    OutputTarget::of(output)?;
     let list = shot_list(playback, frames)?;
     let sounds = sound_files(&list);
     let folder = output.with_extension("");
-    let mut written = Written::of(&folder);
+    let mut written = WrittenFiles::of(&folder);
     let old_media = intact_media(output, &mut written);
 
     let new_paths: Vec<PathBuf> = media_names(&list, &sounds).iter().map(|name| folder.join(name)).collect();
@@ -82,7 +82,7 @@ fn sound_files(list: &ShotList) -> Vec<SoundFile<'_>> {
     let end = list.rate.time_at(list.frames.end);
     let mut taken = BTreeSet::new();
     let mut files = Vec::new();
-    for segment in &list.score.cues {
+    for segment in &list.soundtrack.segments {
         let span = segment.from.max(list.start())..segment.end().min(end);
         if span.start.sample() >= span.end.sample() {
             continue;
@@ -108,7 +108,7 @@ fn stem_file_name(sound_file: &str, taken: &mut BTreeSet<String>) -> String {
 fn media_names(list: &ShotList, sounds: &[SoundFile]) -> Vec<String> {
     let mut names: Vec<String> = list.shots.iter().map(|shot| shot.file()).collect();
     names.extend(sounds.iter().map(|sound| sound.stem.file.clone()));
-    if !list.words.is_empty() {
+    if !list.subtitles.is_empty() {
         names.push(SUBTITLES_FILE.into());
     }
     names
@@ -117,7 +117,7 @@ fn media_names(list: &ShotList, sounds: &[SoundFile]) -> Vec<String> {
 /// The media that the timeline at `output` lists, and that are as its render left them.
 ///
 /// A file that `written` has no record of is added to it, if it has the listed size and is no newer than the timeline.
-fn intact_media(output: &Path, written: &mut Written) -> Vec<Medium> {
+fn intact_media(output: &Path, written: &mut WrittenFiles) -> Vec<MediaFile> {
     // To read a pipe or a terminal would be to wait for it.
     let text = if output.is_file() { std::fs::read_to_string(output).unwrap_or_default() } else { String::new() };
     let mut intact = Vec::new();
@@ -127,7 +127,7 @@ fn intact_media(output: &Path, written: &mut Written) -> Vec<Medium> {
         if !has_listed_size {
             continue;
         }
-        if modified(&path) <= modified(output) {
+        if modified_time(&path) <= modified_time(output) {
             written.adopt(&path);
         }
         if written.is_unchanged(&path) {
@@ -137,13 +137,13 @@ fn intact_media(output: &Path, written: &mut Written) -> Vec<Medium> {
     intact
 }
 
-fn write_sounds_and_subtitles(list: &ShotList, sounds: &[SoundFile], folder: &Path) -> Result<Vec<Medium>, Stop> {
+fn write_sounds_and_subtitles(list: &ShotList, sounds: &[SoundFile], folder: &Path) -> Result<Vec<MediaFile>, Stop> {
     let mut media = Vec::new();
     for SoundFile { stem, segment } in sounds {
         let mix = Mix::of(&Soundtrack::of(SoundSegment::clone(segment)), stem.span.clone())?;
         media.push(deliver(mix.draft(&folder.join(&stem.file))?, &stem.file));
     }
-    if !list.words.is_empty() {
+    if !list.subtitles.is_empty() {
         let draft = Draft::holding(&folder.join(SUBTITLES_FILE), editorial::srt(list).as_bytes())?;
         media.push(deliver(draft, SUBTITLES_FILE));
     }

@@ -10,7 +10,7 @@ use super::console::print_message;
 use super::options::LaunchOptions;
 use super::stop::Stop;
 use crate::authoring::sound::voice::Speech;
-use crate::engine::assets::{Assets, EarlierId, stranded_voice};
+use crate::engine::assets::{Assets, EarlierId, orphaned_voice_error};
 use crate::engine::error::Error;
 use crate::engine::script::Launch;
 use crate::engine::value::Text;
@@ -91,9 +91,9 @@ fn stranded_recording(id: &str, line: &ScriptLine, assets: &Assets) -> Result<Op
     }
     for earlier_id in earlier_ids {
         if let Some(voice) = assets.voice_file(earlier_id)?
-            && assets.scratch(&voice.file).is_none()
+            && assets.scratch_voice(&voice.file).is_none()
         {
-            return Ok(Some(stranded_voice(id, &line.texts[0], earlier_id, &voice.file)));
+            return Ok(Some(orphaned_voice_error(id, &line.texts[0], earlier_id, &voice.file)));
         }
     }
     Ok(None)
@@ -117,7 +117,7 @@ fn speak_if_needed(
         if !is_own_file && outdated.is_none() {
             return Ok(None);
         }
-        let Some(scratch) = assets.scratch(playing) else {
+        let Some(scratch) = assets.scratch_voice(playing) else {
             // It is a recording, or else a scratch voice from before those were listed.
             if is_own_file {
                 speech.list_if_scratch(assets)?;
@@ -153,7 +153,7 @@ fn is_from_before_typo(line: &ScriptLine, file: &str) -> bool {
 
 fn remove_if_scratch(assets: &Assets, file: Option<&str>) -> Result<(), Error> {
     if let Some(file) = file
-        && assets.scratch(file).is_some()
+        && assets.scratch_voice(file).is_some()
     {
         std::fs::remove_file(assets.files().resolve(file)).map_err(|cause| Error::file(file, cause))?;
     }

@@ -59,11 +59,11 @@ impl ScriptLines {
         let min_step = if launch.sequence.is_some() { 0 } else { Time::from_seconds(MIN_PLAY_SECONDS).tick() };
         let playback = Playback::start(launch, Vec::new())?;
         check_not_stuck(&playback)?;
-        let mut run = playback.rehearsal()?;
+        let mut run = playback.silent_run()?;
         let played = run.run_ahead(|run| {
             self.add_step(run);
             if run.time().seconds() > limits::SEARCH_SECONDS as f64 {
-                print_note(run.endless());
+                print_note(run.endless_sequence_fault());
                 return ControlFlow::Break(());
             }
             let is_over = run.present() >= min_step && run.world().actions.playing().is_none();

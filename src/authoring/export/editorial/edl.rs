@@ -52,7 +52,7 @@ fn event(list: &ShotList, number: usize, shot: &ListedShot, transition: &str, fr
 
 /// A frame's timecode in the cut, which begins at 01:00:00:00.
 fn record_timecode(list: &ShotList, frame: u64) -> String {
-    list.rate.timecode(list.rate.hour() + frame - list.frames.start)
+    list.rate.timecode(list.rate.frames_per_hour() + frame - list.frames.start)
 }
 
 /// Refuses a cut that the format cannot hold.
@@ -61,7 +61,7 @@ fn check_fits(list: &ShotList) -> Result<()> {
     let remedy = "export it in parts with --from and --to, or render an .otio";
     ensure!(count <= MAX_EVENTS, "an EDL holds {MAX_EVENTS} shots, and this cut has {count}; {remedy}");
 
-    let mut last_timecode = list.rate.hour() + list.frames.end - list.frames.start;
+    let mut last_timecode = list.rate.frames_per_hour() + list.frames.end - list.frames.start;
     for (index, shot) in list.shots.iter().enumerate() {
         ensure!(
             shot.dissolve <= MAX_DISSOLVE,
@@ -69,10 +69,10 @@ fn check_fits(list: &ShotList) -> Result<()> {
             shot.source,
             shot.dissolve
         );
-        last_timecode = last_timecode.max(shot.timecode_of(list.media(index, 0).end));
+        last_timecode = last_timecode.max(shot.timecode_of(list.video_frames(index, 0).end));
     }
     ensure!(
-        last_timecode < list.rate.day(),
+        last_timecode < list.rate.frames_per_day(),
         "an EDL's timecode ends at 24 hours, and this cut goes on; render an .otio"
     );
     Ok(())

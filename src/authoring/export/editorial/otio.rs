@@ -13,9 +13,8 @@ use crate::authoring::shot_list::{Effect, ShotList};
 use crate::engine::math::Time;
 
 /// A file in the timeline's folder of media.
-#[deprecated(note = "RENAME MediaFile")]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Medium {
+pub struct MediaFile {
     pub name: String,
     pub bytes: u64,
     /// For a shot's video, a hash of what its frames were drawn from.
@@ -32,16 +31,16 @@ pub struct Stem {
 }
 
 /// The files that a timeline from [`write`] records. Any other text has none.
-pub fn media_of(text: &str) -> Vec<Medium> {
+pub fn media_of(text: &str) -> Vec<MediaFile> {
     let Ok(timeline) = serde_json::from_str::<Json>(text) else { return Vec::new() };
-    let mut media = Vec::<Medium>::deserialize(&timeline["metadata"]["shotcaller"]["media"]).unwrap_or_default();
+    let mut media = Vec::<MediaFile>::deserialize(&timeline["metadata"]["shotcaller"]["media"]).unwrap_or_default();
     // A name with a folder in it could lead outside the folder of media.
     media.retain(|file| Path::new(&file.name).file_name() == Some(file.name.as_ref()));
     media
 }
 
 /// `folder` is the name of the folder of media, which lies beside the timeline.
-pub fn write(list: &ShotList, folder: &str, handles: u64, stems: &[Stem], media: &[Medium]) -> String {
+pub fn write(list: &ShotList, folder: &str, handles: u64, stems: &[Stem], media: &[MediaFile]) -> String {
     let writer = Writer { list, folder };
     let mut tracks = vec![writer.video_track(handles)];
     tracks.extend(writer.audio_tracks("Dialogue", stems.iter().filter(|stem| stem.is_voice)));
@@ -54,7 +53,7 @@ pub fn write(list: &ShotList, folder: &str, handles: u64, stems: &[Stem], media:
     let timeline = json!({
         "OTIO_SCHEMA": "Timeline.1",
         "name": &*list.title,
-        "global_start_time": writer.time(list.rate.hour() as f64),
+        "global_start_time": writer.time(list.rate.frames_per_hour() as f64),
         "tracks": stack,
         "metadata": { "shotcaller": { "media": media } },
     });
@@ -82,7 +81,7 @@ impl Writer<'_> {
             if shot.dissolve > 0 {
                 items.push(self.dissolve(shot.dissolve));
             }
-            let video_frames = self.list.media(index, handles);
+            let video_frames = self.list.video_frames(index, handles);
             let first_timecode = self.list.label(index, handles).map_or(0, |label| label.timecode);
             let range_in_video = |frames: &Range<u64>| {
                 let start = first_timecode + frames.start - video_frames.start;

@@ -2,13 +2,13 @@
 
 use super::one_line;
 use crate::authoring::shot_list::ShotList;
-use crate::authoring::timeline::Subtitle;
+use crate::authoring::timeline::TimelineSubtitle;
 use crate::engine::math::Time;
 
 pub fn srt(list: &ShotList) -> String {
     let mut file = String::new();
     // Many players and editors show only one entry at a time, so lines that overlap share one.
-    for (index, (span, text)) in Subtitle::stacked(&list.words).into_iter().enumerate() {
+    for (index, (span, text)) in TimelineSubtitle::stacked(&list.subtitles).into_iter().enumerate() {
         let start = timestamp(span.start - list.start());
         let end = timestamp(span.end - list.start());
         let lines = text.lines().map(one_line).filter(|line| !line.is_empty());

@@ -7,7 +7,7 @@ use glam::UVec2;
 use super::baked_node::{BakedNode, SceneFrame};
 use super::blender::{self, Background};
 use super::writer::SceneWriter;
-use crate::authoring::export::camera_bake::Bake;
+use crate::authoring::export::camera_bake::CameraBake;
 use crate::authoring::export::losses::Losses;
 use crate::authoring::shot_list::ShotList;
 use crate::engine::error::Result;
@@ -15,9 +15,8 @@ use crate::engine::scene::{Body, Node, Scene, Sky};
 use crate::engine::screen::{Clear, Frame};
 use crate::engine::value::NodeId;
 
-#[deprecated(note = "RENAME SceneBake")]
 #[derive(Default)]
-pub struct Stage {
+pub struct SceneBake {
     nodes: BTreeMap<NodeId, BakedNode>,
     frame_count: u32,
     /// As the first frame has it.
@@ -30,9 +29,9 @@ pub struct SceneFiles {
     pub blender_script: String,
 }
 
-impl Stage {
+impl SceneBake {
     /// Records a frame that `camera` has just been given. What the scene cannot hold is added to the camera's notes.
-    pub fn add(&mut self, frame: &Frame, seconds: f64, camera: &mut Bake) {
+    pub fn add(&mut self, frame: &Frame, seconds: f64, camera: &mut CameraBake) {
         let scene = frame.scene;
         if self.frame_count == 0 {
             let canvas = frame.main().map(|main| &main.canvas);
@@ -75,7 +74,7 @@ impl Stage {
     }
 
     /// `size` is the picture's, in pixels. `glb_name` is the name by which the script finds the .glb beside it.
-    pub fn files(&self, camera: &Bake, list: &ShotList, size: UVec2, glb_name: &str) -> Result<SceneFiles> {
+    pub fn files(&self, camera: &CameraBake, list: &ShotList, size: UVec2, glb_name: &str) -> Result<SceneFiles> {
         let mut writer = SceneWriter::new(&self.nodes, camera.rate);
         writer.add_nodes()?;
         if !self.has_light {

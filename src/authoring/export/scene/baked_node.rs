@@ -170,12 +170,12 @@ impl BakedNode {
         }
         if self.parent.is_none() && node.light().is_some() {
             // A light takes no scale from its parent in the scene.
-            let position = scene.place_between(id, frame.share).translation;
+            let position = scene.world_matrix_between(id, frame.share).translation;
             let rotation = scene.rotation_between(id, frame.share);
             return NearestPose::exact(Pose { position, rotation, scale: DVec3::ONE });
         }
-        let parent = self.parent.map_or(DAffine3::IDENTITY, |parent| scene.place_between(parent, frame.share));
-        NearestPose::to(parent.inverse() * scene.place_between(id, frame.share))
+        let parent = self.parent.map_or(DAffine3::IDENTITY, |parent| scene.world_matrix_between(parent, frame.share));
+        NearestPose::to(parent.inverse() * scene.world_matrix_between(id, frame.share))
     }
 
     fn add_pose(&mut self, frame: u32, pose: Pose) {

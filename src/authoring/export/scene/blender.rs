@@ -21,8 +21,7 @@ const FIRST_RELEASE_CRC: u32 = 0x7f82_2a74;
 const UNUSED_F_STOP: f64 = 16.0;
 
 /// Whether a text is the script, or the first release's, with any data.
-#[deprecated(note = "RENAME is_blender_script")]
-pub fn is_script(text: &str) -> bool {
+pub fn is_blender_script(text: &str) -> bool {
     let Some((head, _)) = TEMPLATE.split_once(PLACEHOLDER) else { return false };
     let Some(after_head) = text.strip_prefix(head) else { return false };
     let mut strings = serde_json::Deserializer::from_str(after_head).into_iter::<String>();
@@ -81,7 +80,8 @@ impl BlenderTracks {
     /// `track` has the light's linear colour and its intensity. If it is empty, the lamp's own are used throughout.
     pub fn add_light(&mut self, lamp: &Lamp, track: &Track) {
         // Blender's sun lights a white surface to white at a strength of π, and a lamp does at 4π² watts from 1 m away.
-        let energy_per_intensity = if lamp.kind == LightKind::Sun { PI } else { 4.0 * PI * PI * (Lamp::REACH - 1.0) };
+        let energy_per_intensity =
+            if lamp.kind == LightKind::Sun { PI } else { 4.0 * PI * PI * (Lamp::FALLOFF_SCALE - 1.0) };
         let mut energy = Track::default();
         let mut color = Track::default();
         let mut add = |TrackKey { frame, value }: TrackKey| {
@@ -124,7 +124,7 @@ pub fn script(list: &ShotList, size: UVec2, glb_name: &str, background: &Backgro
         "frames": [list.frames.start, list.frames.end],
         "size": size,
         "sky": sky,
-        "ambient": background.environment.ambient.halves(),
+        "ambient": background.environment.ambient.below_and_above(),
         "markers": markers,
         "cameras": tracks.cameras,
         "lights": tracks.lights,

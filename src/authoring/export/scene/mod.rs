@@ -12,5 +12,5 @@ mod track;
 mod unique;
 mod writer;
 
-pub use bake::Stage;
-pub use blender::is_script;
+pub use bake::SceneBake;
+pub use blender::is_blender_script;

@@ -199,7 +199,7 @@ fn rest_scale(track: &Track) -> Vec<f64> {
 /// A lamp in the units in which the lights of a glTF file are read.
 fn punctual_light(name: &str, lamp: &Lamp) -> Json {
     let is_sun = lamp.kind == LightKind::Sun;
-    let reach = if is_sun { 1.0 } else { Lamp::REACH };
+    let reach = if is_sun { 1.0 } else { Lamp::FALLOFF_SCALE };
     let mut light = json!({
         "name": name,
         "type": if is_sun { "directional" } else { lamp.kind.name() },

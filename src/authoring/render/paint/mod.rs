@@ -14,7 +14,7 @@ use glam::{UVec2, Vec2};
 use three_d::core::Context;
 
 use super::gl::{HasContext, gl_error, raw};
-use super::options::Extras;
+use super::options::OptionalOverlays;
 use super::{theme, widgets};
 use crate::engine::assets::Font;
 use crate::engine::error::Result;
@@ -46,7 +46,13 @@ pub struct OverlayPainter {
 }
 
 impl OverlayPainter {
-    pub fn paint_overlays(&mut self, gl: &Context, frame: &Frame, size: UVec2, optional: &Extras) -> Result<()> {
+    pub fn paint_overlays(
+        &mut self,
+        gl: &Context,
+        frame: &Frame,
+        size: UVec2,
+        optional: &OptionalOverlays,
+    ) -> Result<()> {
         let widgets = if optional.gui { frame.widgets } else { &[] };
         let has_optional = !optional.gizmos.is_empty() || !widgets.is_empty() || optional.burn_in.is_some();
         if overlays::is_blank(&frame.overlays) && !has_optional {
@@ -91,7 +97,7 @@ impl OverlayPainter {
 }
 
 /// Every text that will be painted, so that fonts can be found for its characters.
-fn all_texts<'a>(frame: &'a Frame, widgets: &'a [Widget], optional: &'a Extras) -> Vec<&'a str> {
+fn all_texts<'a>(frame: &'a Frame, widgets: &'a [Widget], optional: &'a OptionalOverlays) -> Vec<&'a str> {
     let mut texts = widgets::texts(widgets);
     if let Some(OverlayText { text, .. }) = &frame.overlays.subtitle {
         texts.push(text);

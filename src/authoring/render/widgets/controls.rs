@@ -157,7 +157,7 @@ impl ControlView<'_> {
 
     fn paint_button(&self, rect: Rect, label: &str, is_highlighted: bool, response: &Option<Response>) {
         let fill = if is_highlighted { theme::ACCENT } else { fill_color(response) };
-        let text_color = if is_highlighted { theme::INK } else { theme::TEXT };
+        let text_color = if is_highlighted { theme::ON_ACCENT } else { theme::TEXT };
         self.painter.rect_filled(rect, CONTROL_RADIUS, fill);
         paint_line(self.painter, rect.shrink2(vec2(MIN_BUTTON_PADDING, 0.0)), Align::Center, label, text_color);
     }
@@ -168,7 +168,7 @@ impl ControlView<'_> {
         self.painter.rect_filled(square, CHECKBOX_RADIUS, if is_on { theme::ACCENT } else { fill_color(&response) });
         if is_on {
             let points = CHECK_MARK.map(|share| square.lerp_inside(share));
-            self.painter.line(points.to_vec(), Stroke::new(2.0, theme::INK));
+            self.painter.line(points.to_vec(), Stroke::new(2.0, theme::ON_ACCENT));
         }
         let label_rect = self.rect.with_min_x(square.right() + CHECKBOX_LABEL_GAP);
         paint_line(self.painter, label_rect, Align::Min, self.label, theme::TEXT);

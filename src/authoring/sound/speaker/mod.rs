@@ -7,7 +7,7 @@ mod device;
 use std::any::Any;
 use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 
-use super::live::{BLOCK, Order, Stream};
+use super::live::{BLOCK, PlayRequest, Stream};
 use crate::engine::error::{Result, invalid};
 
 /// Blocks that are mixed ahead of the device, so that a slow read of a file leaves no gap.
@@ -17,7 +17,7 @@ type Block = [[f32; 2]; BLOCK];
 
 /// An open sound device, and a thread that mixes for it.
 pub struct Speaker {
-    requests: Sender<Order>,
+    requests: Sender<PlayRequest>,
     /// Dropping it ends the mixing thread too.
     _device: Box<dyn Any>,
 }
@@ -40,18 +40,18 @@ impl Speaker {
         Ok(Speaker { requests: request_sender, _device: device })
     }
 
-    pub fn play(&self, request: Order) {
+    pub fn play(&self, request: PlayRequest) {
         self.requests.send(request).ok();
     }
 }
 
 /// Sending a block waits until the device has room for it, and fails once the device is closed.
-fn mix_until_closed(requests: &Receiver<Order>, blocks: &SyncSender<Block>) {
+fn mix_until_closed(requests: &Receiver<PlayRequest>, blocks: &SyncSender<Block>) {
     let mut stream = Stream::default();
     while blocks.send(stream.block(latest_request(requests))).is_ok() {}
 }
 
 /// The last of the requests that are waiting. It is a jump if any of them was.
-fn latest_request(requests: &Receiver<Order>) -> Option<Order> {
-    requests.try_iter().reduce(|earlier, later| Order { is_jump: earlier.is_jump || later.is_jump, ..later })
+fn latest_request(requests: &Receiver<PlayRequest>) -> Option<PlayRequest> {
+    requests.try_iter().reduce(|earlier, later| PlayRequest { is_jump: earlier.is_jump || later.is_jump, ..later })
 }

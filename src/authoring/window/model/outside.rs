@@ -189,7 +189,7 @@ impl OutsideCamera {
     }
 
     pub fn state(&self, aspect: f64) -> CameraState {
-        let mut state = CameraState::plain(aspect);
+        let mut state = CameraState::at_origin(aspect);
         state.position = self.position();
         state.rotation = self.rotation();
         // The clipping planes scale with the distance, so that both a prop and a landscape can be looked at.

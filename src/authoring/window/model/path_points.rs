@@ -41,7 +41,7 @@ fn waypoints(world: &World, path: NodeId) -> &[Waypoint] {
 /// Where those points are in the world. It is empty for a node that is no path.
 pub fn positions(world: &World, path: NodeId) -> Vec<DVec3> {
     let position = |waypoint: &Waypoint| match world.scene.living(Some(waypoint.at)) {
-        Some(Target::Point(point)) => world.scene.place(path).transform_point3(point),
+        Some(Target::Point(point)) => world.scene.world_matrix(path).transform_point3(point),
         Some(node) => world.scene.locate(node),
         None => DVec3::NAN,
     };
@@ -96,7 +96,7 @@ pub fn index_before(world: &World, path: NodeId, sample: &Sample) -> Option<usiz
 
 /// The change that adds a point after the one at `index`.
 pub fn insert_change(world: &World, path: NodeId, index: usize, position: DVec3) -> Option<OptionChange> {
-    let change = Change::Follow(position_literal(world, path, position)?);
+    let change = Change::InsertAfter(position_literal(world, path, position)?);
     let owner = Owner::Node(world.scene[path].name().clone());
     Some(OptionChange { owner, path: point_option(index), change })
 }
@@ -111,7 +111,7 @@ fn point_option(index: usize) -> String {
 
 /// A position in the world, in the path's own space and rounded.
 fn to_path_space(world: &World, path: NodeId, position: DVec3) -> Value {
-    let local = world.scene.place(path).inverse().transform_point3(position);
+    let local = world.scene.world_matrix(path).inverse().transform_point3(position);
     rounded("position", &local.value())
 }
 

@@ -11,7 +11,7 @@ use crate::engine::edit::{CutKey, FiredCut};
 use crate::engine::error::{Result, invalid};
 use crate::engine::input::Owner;
 use crate::engine::math::Time;
-use crate::engine::script::{Made, SourceMap, Timing};
+use crate::engine::script::{ConstructorCall, SourceMap, Timing};
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::Text;
 
@@ -69,14 +69,14 @@ impl SourceFiles {
         if let Some(answer) = parsed.writable.get(&key) {
             return answer.clone();
         }
-        let answer = parsed.writer.check(&source_map, constructor(&source_map, owner)?, path);
+        let answer = parsed.writer.check_writable(&source_map, constructor(&source_map, owner)?, path);
         parsed.writable.insert(key, answer.clone());
         answer
     }
 
     /// The line on which an entry of an edit is written.
     pub fn line_of_entry(&self, player: &Player, entry: &FiredCut) -> Result<SourceLine> {
-        self.parsed(player).writer.place_of(entry)
+        self.parsed(player).writer.line_of_entry(entry)
     }
 
     /// The patch that a change comes to. Nothing is written.
@@ -86,14 +86,14 @@ impl SourceFiles {
         match change {
             TimelineChange::Length { timing, length } => {
                 let all_timings = player.outline().map_or(&[][..], |outline| &outline.timings);
-                writer.retime(all_timings, timing, &seconds(length))
+                writer.set_length(all_timings, timing, &seconds(length))
             }
-            TimelineChange::Cut { entry, key } => writer.recut(entry, key),
-            TimelineChange::Blend { entry, length } => writer.reblend(entry, &seconds(length)),
+            TimelineChange::Cut { entry, key } => writer.move_cut(entry, key),
+            TimelineChange::Blend { entry, length } => writer.set_blend_length(entry, &seconds(length)),
             TimelineChange::Camera { entry, camera } => {
                 let constructor = player.constructor_of(&Owner::Node(camera.clone()));
                 let camera_line = constructor.map(|constructor| constructor.place).unwrap_or_default();
-                writer.recast(entry, camera, &camera_line)
+                writer.set_camera(entry, camera, &camera_line)
             }
         }
     }
@@ -114,7 +114,7 @@ impl SourceFiles {
     /// Returns whether the file has changed.
     pub fn write_timeline_change(&mut self, player: &mut Player, change: &TimelineChange) -> Result<bool> {
         let patch = self.plan_timeline_change(player, change)?;
-        patch_check(player)?.judge(&patch.file, &patch.after, None)?;
+        patch_check(player)?.check_text(&patch.file, &patch.after, None)?;
         self.write(player, patch)
     }
 
@@ -154,10 +154,10 @@ impl SourceFiles {
 }
 
 fn source_map(player: &Player) -> Result<Ref<'_, SourceMap>> {
-    player.playback.run().ledger().ok_or_else(|| invalid!("it is not known"))
+    player.playback.run().source_map().ok_or_else(|| invalid!("it is not known"))
 }
 
-fn constructor<'a>(source_map: &'a SourceMap, owner: &Owner) -> Result<&'a Made> {
+fn constructor<'a>(source_map: &'a SourceMap, owner: &Owner) -> Result<&'a ConstructorCall> {
     let found = source_map.find(owner);
     found.ok_or_else(|| invalid!("no line of this version made it: it is part of a file, or from before a save"))
 }

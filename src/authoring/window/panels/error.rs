@@ -79,13 +79,16 @@ fn show_details(ui: &mut Ui, fault: &Fault) {
     if let Some((_, line)) = place
         && let Some(source) = fault.excerpt()
     {
-        Frame::new().fill(theme::WELL).corner_radius(theme::CONTROL_RADIUS).inner_margin(8).show(ui, |ui| {
-            ui.set_width(ui.available_width());
-            ui.horizontal_wrapped(|ui| {
-                ui.label(RichText::new(format!("{line} ")).monospace().size(13.0).color(theme::DIM_TEXT));
-                ui.label(RichText::new(source).monospace().size(13.0));
-            });
-        });
+        Frame::new().fill(theme::FIELD_BACKGROUND).corner_radius(theme::CONTROL_RADIUS).inner_margin(8).show(
+            ui,
+            |ui| {
+                ui.set_width(ui.available_width());
+                ui.horizontal_wrapped(|ui| {
+                    ui.label(RichText::new(format!("{line} ")).monospace().size(13.0).color(theme::DIM_TEXT));
+                    ui.label(RichText::new(source).monospace().size(13.0));
+                });
+            },
+        );
     }
     // A traceback of one call would only repeat the line shown above.
     if fault.traceback().len() > 1 {

@@ -22,7 +22,7 @@ pub fn paint_margins(ui: &Ui, viewport: Rect, picture: Rect) {
     ];
     for margin in margins {
         if margin.size().min_elem() >= 1.0 {
-            ui.painter().rect_filled(margin, 0, theme::WELL);
+            ui.painter().rect_filled(margin, 0, theme::FIELD_BACKGROUND);
         }
     }
 }

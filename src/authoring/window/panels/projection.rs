@@ -47,7 +47,7 @@ impl Projection {
 
     /// How many metres one point of the window spans, at a position's depth.
     pub fn metres_per_point(&self, position: DVec3) -> f64 {
-        let depth = -self.camera.see(position).z;
+        let depth = -self.camera.to_camera_space(position).z;
         2.0 * self.camera.optics.half_height(depth) / f64::from(self.rect.height())
     }
 }

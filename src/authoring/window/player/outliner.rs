@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::outline::{Ending, Outline};
-use crate::authoring::check::{Checker, PATIENCE};
+use crate::authoring::check::{Checker, INPUT_WAIT_SECONDS};
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::playback::{Playback, Run, RunAhead};
@@ -97,7 +97,7 @@ impl Outliner {
         let has_rested = self.rest_until.is_none_or(|rest_until| began >= rest_until);
         if self.scan.is_none() && self.is_stale && has_rested {
             self.is_stale = false;
-            match playback.rehearsal() {
+            match playback.silent_run() {
                 Ok(run) => self.scan = Some(Scan::new(run, subject.first_step)),
                 Err(fault) => {
                     let end = End { time: live.time_of(subject.first_step), ending: Ending::Fails(fault) };
@@ -112,7 +112,7 @@ impl Outliner {
         scan.time_spent += began.elapsed();
         if let Some(end) = end {
             let mut outline = subject.outline(live, &scan.observer.checker, end);
-            outline.timings = scan.run.ledger().map(|source_map| source_map.timed.clone()).unwrap_or_default();
+            outline.timings = scan.run.source_map().map(|source_map| source_map.timings.clone()).unwrap_or_default();
             self.outline = Some(outline);
             self.rest_until = Some(Instant::now() + MIN_REST.max(REST_FACTOR * scan.time_spent));
             self.scan = None;
@@ -185,7 +185,7 @@ impl Observer {
         match playtest_end {
             Some(end) if time >= end => return Some(End { time: end, ending: Ending::Ends }),
             None if self.has_sequence_ended(run) => {
-                self.checker.miss(&run.world().edits.missed);
+                self.checker.report_missed_cues(&run.world().edits.missed);
                 return Some(End { time: run.sequence_end().unwrap_or(time), ending: Ending::Ends });
             }
             _ => {}
@@ -199,7 +199,7 @@ impl Observer {
         self.next_step += 1;
 
         if let Some(since) = self.waiting_since.map(|step| run.time_of(step))
-            && (time - since).seconds() > PATIENCE
+            && (time - since).seconds() > INPUT_WAIT_SECONDS
         {
             return Some(End { time: since, ending: Ending::AwaitsInput });
         }

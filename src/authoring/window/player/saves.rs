@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::bookmark::Bookmark;
 use super::state::{Player, RELOADED};
 use crate::authoring::window::notices::print_line;
-use crate::engine::playback::Outcome;
+use crate::engine::playback::ReplayOutcome;
 
 impl Player {
     /// Looks for a save, and writes the recording when that is due. Returns whether there is anything new to show.
@@ -23,7 +23,7 @@ impl Player {
             }
         }
         if let Some(recording) = &mut self.recording
-            && let Err(error) = recording.keep_up(&self.playback)
+            && let Err(error) = recording.write_if_due(&self.playback)
         {
             self.notices.error(error);
             has_news = true;
@@ -48,7 +48,7 @@ impl Player {
 
     /// Works on the replay of a save or a seek, if there is one, until the deadline.
     pub fn replay_until(&mut self, deadline: Instant) {
-        let outcome = self.playback.work(Some(deadline));
+        let outcome = self.playback.work_on_replay(Some(deadline));
         if self.is_replaying() {
             self.first_missed_deadline.get_or_insert(deadline);
         } else {
@@ -56,12 +56,12 @@ impl Player {
         }
         match outcome {
             None => return,
-            Some(Outcome::Sought) => self.audio.observe_after_gap(&self.playback),
-            Some(Outcome::Refused(fault)) => {
+            Some(ReplayOutcome::Sought) => self.audio.observe_after_gap(&self.playback),
+            Some(ReplayOutcome::Refused(fault)) => {
                 self.report_failed_save(fault);
                 self.seek_world_to_clock();
             }
-            Some(Outcome::Reloaded) => self.finish_reload(),
+            Some(ReplayOutcome::Reloaded) => self.finish_reload(),
         }
         self.after_world_changed();
     }

@@ -1,7 +1,7 @@
 //! Tells the speaker what to play, so that the sound follows the player's clock.
 
 use super::outline::Outline;
-use crate::authoring::sound::{Order, Speaker};
+use crate::authoring::sound::{PlayRequest, Speaker};
 use crate::authoring::timeline::{SoundSegment, Soundtrack};
 use crate::authoring::window::notices::Notices;
 use crate::engine::math::Time;
@@ -76,14 +76,14 @@ impl Audio {
             self.order(clock, outline, SCRUB_SECONDS, 1.0)
         } else if was_playing {
             // An empty order silences the speaker.
-            Order::default()
+            PlayRequest::default()
         } else {
             return;
         };
         if !clock.is_replaying {
             self.has_seeked = false;
         }
-        if matches!(self.device, Device::NotOpened) && !order.cues.is_empty() {
+        if matches!(self.device, Device::NotOpened) && !order.segments.is_empty() {
             self.device = open_device(notices);
         }
         if let Device::Open(speaker) = &self.device {
@@ -92,18 +92,18 @@ impl Audio {
     }
 
     /// What to play for the next `seconds` of the clock.
-    fn order(&self, clock: &ClockState, outline: Option<&Outline>, seconds: f64, speed: f64) -> Order {
+    fn order(&self, clock: &ClockState, outline: Option<&Outline>, seconds: f64, speed: f64) -> PlayRequest {
         let mut until = clock.time + Time::from_seconds(seconds);
         let horizon = until + Time::from_seconds(BUFFER_SECONDS);
         let mut segments = Vec::new();
-        for segment in &self.recent.cues {
+        for segment in &self.recent.segments {
             // A sound that has not been stopped is taken to go on.
             let to = if segment.release.is_some() { segment.to } else { horizon };
             segments.push(SoundSegment { to, ..segment.clone() });
         }
         // The outline knows what is about to begin, so that it starts on its sample and not at the next picture.
         if let Some(outline) = outline {
-            for segment in &outline.timeline.score.cues {
+            for segment in &outline.timeline.soundtrack.segments {
                 if clock.world_time < segment.from && segment.from < horizon {
                     let gains = segment.gains.iter().copied().take_while(|(time, _)| *time < horizon).collect();
                     segments.push(SoundSegment { gains, ..segment.clone() });
@@ -115,7 +115,7 @@ impl Audio {
         {
             until = until.min(stop);
         }
-        Order { cues: segments, time: clock.time, until, speed, is_jump: self.has_seeked }
+        PlayRequest { segments: segments, time: clock.time, until, speed, is_jump: self.has_seeked }
     }
 }
 

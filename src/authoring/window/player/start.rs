@@ -8,7 +8,7 @@ use super::sound::Audio;
 use super::state::Player;
 use crate::authoring::render::Quality;
 use crate::authoring::window::notices::Notices;
-use crate::embed::recording::{Recording, kept_as};
+use crate::embed::recording::{Recording, earlier_recording_note};
 use crate::engine::error::Result;
 use crate::engine::input::Event;
 use crate::engine::math::{Rate, Time};
@@ -33,7 +33,7 @@ pub struct Settings {
 impl Player {
     pub fn new(launch: Launch, input: InputFile, settings: &Settings) -> Result<Player, Fault> {
         let mut player = Player {
-            playback: Playback::start(Launch { keeps_ledger: true, ..launch }, input)?,
+            playback: Playback::start(Launch { keeps_source_map: true, ..launch }, input)?,
             notices: Notices::default(),
             failed_save: None,
             is_failed_save_hidden: false,
@@ -111,7 +111,7 @@ impl Player {
         let (recording, backup) = Recording::begin(path, &self.playback)?;
         self.recording = Some(recording);
         if let Some(backup) = backup {
-            self.notices.note(kept_as(&backup));
+            self.notices.note(earlier_recording_note(&backup));
         }
         Ok(())
     }

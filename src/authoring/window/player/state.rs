@@ -13,7 +13,7 @@ use crate::embed::recording::Recording;
 use crate::engine::input::Owner;
 use crate::engine::math::{Rate, Time};
 use crate::engine::playback::Playback;
-use crate::engine::script::{Fault, Made};
+use crate::engine::script::{ConstructorCall, Fault};
 use crate::engine::watch::Watcher;
 
 /// The notice for a good save. A failed save withdraws it.
@@ -110,8 +110,8 @@ impl Player {
     }
 
     /// The call that made a node, a view or a stage: its options and its line.
-    pub fn constructor_of(&self, owner: &Owner) -> Option<Made> {
-        self.playback.run().ledger()?.find(owner).cloned()
+    pub fn constructor_of(&self, owner: &Owner) -> Option<ConstructorCall> {
+        self.playback.run().source_map()?.find(owner).cloned()
     }
 
     /// Reports a save or a replay that failed. The last good version plays on.

@@ -74,7 +74,7 @@ pub fn sample_times(channels: &[&Channel]) -> Vec<f64> {
     // Keys of different channels that happen to be close together must not read as a jump.
     keys.dedup_by(|later, earlier| {
         let are_close = *later - *earlier < f64::from(Channel::JUMP_SECONDS);
-        are_close && !channels.iter().any(|channel| channel.leaps(*earlier, *later))
+        are_close && !channels.iter().any(|channel| channel.jumps_between(*earlier, *later))
     });
     let [first, .., last] = keys[..] else { return keys };
 

@@ -21,7 +21,7 @@ pub fn read_lamp(scene: &ufbx::Scene, light: &ufbx::Light) -> Result<Lamp> {
     } else if is_sun {
         1.0 / PI
     } else {
-        1.0 / (4.0 * PI) / (PI * Lamp::REACH)
+        1.0 / (4.0 * PI) / (PI * Lamp::FALLOFF_SCALE)
     };
     let default = Lamp::default();
     let angle = Range::FOV.clamp(within_or(light.outer_angle, Range::POSITIVE, default.angle));

@@ -139,7 +139,7 @@ fn read_lamp(root: &json::Root, index: usize) -> Result<Lamp> {
     };
     let is_sun = kind == LightKind::Sun;
     // The file gives lux for a sun and candelas for a lamp. A white surface looks white under π lux.
-    let intensity_of_white = if is_sun { PI } else { PI * Lamp::REACH };
+    let intensity_of_white = if is_sun { PI } else { PI * Lamp::FALLOFF_SCALE };
     let mut lamp = Lamp {
         kind,
         color: Color::from_linear(Vec3::from(light.color).as_dvec3()),

@@ -30,8 +30,7 @@ pub enum EarlierId {
 }
 
 /// The error for a line that has no voice, while the file of an uncertain earlier id has no line.
-#[deprecated(note = "RENAME orphaned_voice_error")]
-pub fn stranded_voice(id: &str, text: &str, earlier_id: &str, file: &str) -> Error {
+pub fn orphaned_voice_error(id: &str, text: &str, earlier_id: &str, file: &str) -> Error {
     invalid!(
         "{text:?} has no voice under its id '{id}', and no line has {file}. \
          If that is its voice, give it id = \"{earlier_id}\"; if not, move the file out of voices/"

@@ -13,10 +13,10 @@ use std::sync::Arc;
 use super::{Assets, Sound};
 use crate::engine::error::Result;
 use earlier_id::SearchCache;
-pub use earlier_id::{EarlierId, stranded_voice};
+pub use earlier_id::{EarlierId, orphaned_voice_error};
 pub use id::default_id;
 use literals::Literals;
-pub use scratch::{SCRATCH_LIST, Scratch};
+pub use scratch::{SCRATCH_LIST, ScratchVoice};
 
 /// The kinds of file that a line's voice is looked for in, in order.
 const VOICE_FORMATS: [&str; 8] = ["wav", "flac", "ogg", "mp3", "aiff", "aif", "m4a", "opus"];
@@ -27,7 +27,7 @@ pub(super) struct LineCache {
     voice_ids: OnceCell<BTreeSet<String>>,
     literals: OnceCell<Literals>,
     /// The entries of the list of scratch voices, by their files.
-    scratch_entries: OnceCell<BTreeMap<String, Vec<Scratch>>>,
+    scratch_entries: OnceCell<BTreeMap<String, Vec<ScratchVoice>>>,
     /// The first text that has been said with each id that has a voice.
     first_texts: RefCell<BTreeMap<String, String>>,
     searches: SearchCache,
@@ -47,7 +47,7 @@ impl Assets {
             let file = format!("voices/{id}.{format}");
             let Some(sound) = self.sound_if_present(&file)? else { continue };
             // Telling a scratch voice takes reading it, which is worth doing only once there is another to choose.
-            let has_recording = found.as_ref().is_some_and(|voice| self.scratch(&voice.file).is_none());
+            let has_recording = found.as_ref().is_some_and(|voice| self.scratch_voice(&voice.file).is_none());
             if has_recording {
                 break;
             }

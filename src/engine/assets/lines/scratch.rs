@@ -12,8 +12,7 @@ pub const SCRATCH_LIST: &str = "voices/scratch.jsonl";
 
 /// An entry of the list.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[deprecated(note = "RENAME ScratchVoice")]
-pub struct Scratch {
+pub struct ScratchVoice {
     /// As the script names it.
     pub file: String,
     pub actor: String,
@@ -26,14 +25,13 @@ pub struct Scratch {
 
 impl Assets {
     /// The list's entries for a file, oldest first.
-    pub fn scratch_entries(&self, file: &str) -> &[Scratch] {
+    pub fn scratch_entries(&self, file: &str) -> &[ScratchVoice] {
         let by_file = self.cache.lines.scratch_entries.get_or_init(|| self.read_scratch_list());
         by_file.get(file).map_or(&[], Vec::as_slice)
     }
 
     /// A file's entry, if it is a scratch voice that nothing has been saved over. It reads the file to find out.
-    #[deprecated(note = "RENAME scratch_voice")]
-    pub fn scratch(&self, file: &str) -> Option<&Scratch> {
+    pub fn scratch_voice(&self, file: &str) -> Option<&ScratchVoice> {
         let entries = self.scratch_entries(file);
         if entries.is_empty() {
             return None;
@@ -44,11 +42,11 @@ impl Assets {
     }
 
     /// A voice whose entry is damaged counts as a recording, which is the safe mistake.
-    fn read_scratch_list(&self) -> BTreeMap<String, Vec<Scratch>> {
+    fn read_scratch_list(&self) -> BTreeMap<String, Vec<ScratchVoice>> {
         let list = self.text_if_present(SCRATCH_LIST).ok().flatten().unwrap_or_default();
-        let mut by_file = BTreeMap::<String, Vec<Scratch>>::new();
+        let mut by_file = BTreeMap::<String, Vec<ScratchVoice>>::new();
         for line in list.lines() {
-            if let Ok(entry) = serde_json::from_str::<Scratch>(line) {
+            if let Ok(entry) = serde_json::from_str::<ScratchVoice>(line) {
                 by_file.entry(entry.file.clone()).or_default().push(entry);
             }
         }

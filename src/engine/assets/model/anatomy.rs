@@ -31,11 +31,9 @@ pub struct Anatomy {
     /// For each node, whether it is a joint of a skin, or is the head.
     pub is_bone: Vec<bool>,
     /// Each node's rotation at rest, in the model's space.
-    #[deprecated(note = "RENAME rest_rotations")]
-    pub rest: Vec<DQuat>,
+    pub rest_rotations: Vec<DQuat>,
     /// Each node's transform at rest, in the model's space.
-    #[deprecated(note = "RENAME rest_transforms")]
-    pub places: Vec<DAffine3>,
+    pub rest_transforms: Vec<DAffine3>,
     /// A few nodes from all over the body, by which to tell where a clip has taken it.
     pub landmarks: Vec<usize>,
     pub(super) skull: CachedByUp<Option<Bounds>>,
@@ -85,8 +83,8 @@ impl Anatomy {
             mouth: find_mouth(&morphs),
             morphs,
             is_bone,
-            rest: rest_rotations(model),
-            places: model.rest_places(),
+            rest_rotations: rest_rotations(model),
+            rest_transforms: model.rest_transforms(),
             landmarks,
             skull: CachedByUp::default(),
             walk_speeds: vec![CachedByUp::default(); model.clips.len()],

@@ -132,8 +132,7 @@ impl Channel {
     }
 
     /// Whether the value jumps between two times: at a step, or at two keys too close together for any tick to part.
-    #[deprecated(note = "RENAME jumps_between")]
-    pub fn leaps(&self, from: f64, to: f64) -> bool {
+    pub fn jumps_between(&self, from: f64, to: f64) -> bool {
         let first_key = self.key_before(from.min(to));
         let end = from.max(to) as f32;
         let mut passed = (first_key..self.times.len() - 1).take_while(|key| self.times[key + 1] <= end);
@@ -145,8 +144,7 @@ impl Channel {
     }
 
     /// Whether a loop's step from its end back to its start is more than the motion on either side would explain.
-    #[deprecated(note = "RENAME jumps_when_looped")]
-    pub fn leaps_at_seam(&self) -> bool {
+    pub fn jumps_when_looped(&self) -> bool {
         let start_time = f64::from(self.times[0]);
         let end_time = f64::from(self.times[self.times.len() - 1]);
         let start = self.value_at(start_time);

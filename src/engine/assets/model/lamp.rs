@@ -24,8 +24,7 @@ pub struct Lamp {
 
 impl Lamp {
     /// The light of a point or a spot at d metres is its intensity × this / (1 + d²).
-    #[deprecated(note = "RENAME FALLOFF_SCALE")]
-    pub const REACH: f64 = 10.0;
+    pub const FALLOFF_SCALE: f64 = 10.0;
 
     /// For a scene with no light: a sun over the left shoulder of a camera that looks down -Z, and its direction.
     pub fn daylight() -> (Lamp, DVec3) {

@@ -18,23 +18,20 @@ const LEAST_WALK_SPEED: f64 = 0.1;
 ///
 /// What it does across that line, such as swaying and bobbing, is no part of this.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[deprecated(note = "RENAME RootMotion")]
-pub struct Travel {
+pub struct RootMotion {
     /// Which of the clip's channels it is in.
     pub channel: usize,
     /// The line's direction in the model's space.
-    #[deprecated(note = "RENAME direction")]
-    pub way: DVec3,
+    pub direction: DVec3,
     /// The same vector in the space of the bone's parent.
-    #[deprecated(note = "RENAME local_direction")]
-    pub local_way: DVec3,
+    pub local_direction: DVec3,
     parent_to_model: DMat3,
 }
 
-impl Travel {
+impl RootMotion {
     /// The motion of the first node that travels. None for a clip that stays in place. `up` is the model's own.
-    pub fn of(model: &Model, clip: &Clip, up: DVec3) -> Option<Travel> {
-        let transforms = model.rest_places();
+    pub fn of(model: &Model, clip: &Clip, up: DVec3) -> Option<RootMotion> {
+        let transforms = model.rest_transforms();
         let height = model.rest_bounds().size().dot(up).max(0.0);
         let least_distance = (LEAST_TRAVEL_SHARE * height).max(LEAST_TRAVEL);
 
@@ -49,28 +46,31 @@ impl Travel {
             let (direction, distance) = over_ground.normalize_and_length();
             let local_direction = parent_to_model.inverse() * direction;
             if distance > least_distance && local_direction.is_finite() {
-                travelling.push(Travel { channel: index, way: direction, local_way: local_direction, parent_to_model });
+                travelling.push(RootMotion {
+                    channel: index,
+                    direction: direction,
+                    local_direction: local_direction,
+                    parent_to_model,
+                });
             }
         }
         travelling.into_iter().min_by_key(|motion| clip.channels[motion.channel].node)
     }
 
     /// How far the model has come at a time within the clip.
-    #[deprecated(note = "RENAME distance_at")]
-    pub fn at(&self, clip: &Clip, time: f64) -> f64 {
-        (self.parent_to_model * clip.channels[self.channel].displacement(time)).dot(self.way)
+    pub fn distance_at(&self, clip: &Clip, time: f64) -> f64 {
+        (self.parent_to_model * clip.channels[self.channel].displacement(time)).dot(self.direction)
     }
 }
 
 impl Model {
     /// The speed that a clip walks at, in the model's units a second: that of its root motion, or else that at which
     /// its planted foot slides. `up` is the model's own.
-    #[deprecated(note = "RENAME walk_speed")]
-    pub fn stride(&self, clip: usize, up: DVec3) -> Option<f64> {
+    pub fn walk_speed(&self, clip: usize, up: DVec3) -> Option<f64> {
         self.anatomy().walk_speeds[clip].get_or_measure(up, || {
             let clip = &self.clips[clip];
-            match Travel::of(self, clip, up) {
-                Some(motion) => Some(motion.at(clip, clip.duration) / clip.duration),
+            match RootMotion::of(self, clip, up) {
+                Some(motion) => Some(motion.distance_at(clip, clip.duration) / clip.duration),
                 None => self.planted_foot_speed(clip, up),
             }
         })
@@ -129,9 +129,9 @@ mod tests {
         let assets = Assets::new(std::rc::Rc::new(Embedded("assets/models")));
         for name in ["explorer.glb", "keeper.glb", "raptor.glb"] {
             let model = assets.model(name).unwrap();
-            let speed = model.stride(model.clip_for(ClipRole::Walk).unwrap(), DVec3::Y).unwrap();
+            let speed = model.walk_speed(model.clip_for(ClipRole::Walk).unwrap(), DVec3::Y).unwrap();
             assert!((speed - 1.5).abs() < 0.1, "{name} walks at {speed}");
-            assert_eq!(model.stride(model.clip_for(ClipRole::Idle).unwrap(), DVec3::Y), None);
+            assert_eq!(model.walk_speed(model.clip_for(ClipRole::Idle).unwrap(), DVec3::Y), None);
         }
     }
 }

@@ -23,12 +23,12 @@ use anatomy::Anatomy;
 pub(super) use clip::unit_quaternion;
 pub use clip::{Channel, Clip, Interpolation, Track};
 pub use lamp::{Lamp, LightKind};
-pub use locomotion::Travel;
+pub use locomotion::RootMotion;
 pub use material::{Alpha, Map, Material, Wrap};
 pub use names::ClipRole;
 pub(super) use names::without_namespace;
 pub use primitive::{Influence, Morph, Primitive, Topology};
-pub use sphere_tree::{PosedMesh, Posture, Sphere};
+pub use sphere_tree::{MeshPose, PosedMesh, Sphere};
 
 #[derive(Debug, Default)]
 pub struct Model {
@@ -123,8 +123,7 @@ impl Model {
     }
 
     /// Each node's transform at rest, in the model's space.
-    #[deprecated(note = "RENAME rest_transforms")]
-    pub fn rest_places(&self) -> Vec<DAffine3> {
+    pub fn rest_transforms(&self) -> Vec<DAffine3> {
         self.transforms_with(self.nodes.iter().map(|node| node.pose))
     }
 
@@ -149,7 +148,7 @@ impl Model {
     /// One for each node that has a mesh.
     pub fn mesh_bounds(&self) -> &[MeshBounds] {
         self.mesh_bounds.get_or_init(|| {
-            let transforms = self.rest_places();
+            let transforms = self.rest_transforms();
             let mut all = Vec::new();
             for (index, node) in self.nodes.iter().enumerate() {
                 if node.mesh.is_empty() {

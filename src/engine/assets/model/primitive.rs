@@ -8,7 +8,7 @@ use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::material::Material;
-use super::sphere_tree::{Posture, SphereTree};
+use super::sphere_tree::{MeshPose, SphereTree};
 use crate::engine::math::Bounds;
 
 /// A morph's displacement is measured in single precision, so this much of it is allowed for.
@@ -90,12 +90,11 @@ impl Primitive {
 
     /// A box that holds it with these weights of its morphs.
     pub fn morphed_bounds(&self, weights: &[f64]) -> Bounds {
-        self.bounds().grown(self.reach(weights))
+        self.bounds().grown(self.morph_displacement(weights))
     }
 
     /// The farthest that these weights of its morphs can move a vertex.
-    #[deprecated(note = "RENAME morph_displacement")]
-    pub fn reach(&self, weights: &[f64]) -> f64 {
+    pub fn morph_displacement(&self, weights: &[f64]) -> f64 {
         let at_full_weight =
             self.cache.displacements.get_or_init(|| self.morphs.iter().map(Morph::displacement).collect());
         at_full_weight.iter().zip(weights).map(|(distance, weight)| distance * weight.abs() * DISPLACEMENT_MARGIN).sum()
@@ -108,8 +107,7 @@ impl Primitive {
     }
 
     /// A search tree over [`Primitive::triangles`] as they lie in the file.
-    #[deprecated(note = "RENAME bvh")]
-    pub fn tree(&self) -> &Bvh {
+    pub fn bvh(&self) -> &Bvh {
         self.cache.bvh.get_or_init(|| {
             let boxes = self.triangles().iter().map(|corners| {
                 let bounds = Bounds::around(corners.map(|corner| self.positions[corner as usize].as_dvec3()));
@@ -120,8 +118,7 @@ impl Primitive {
     }
 
     /// A search tree over the same triangles, for when a skin or a morph deforms them.
-    #[deprecated(note = "RENAME sphere_tree")]
-    pub fn limbs(&self) -> &SphereTree {
+    pub fn sphere_tree(&self) -> &SphereTree {
         self.cache.sphere_tree.get_or_init(|| {
             let joints_of = |vertex: u32| self.joint_weights(vertex as usize).filter(|(_, weight)| *weight > 0.0);
             SphereTree::new(self.triangles(), &self.positions, joints_of)
@@ -153,7 +150,7 @@ impl Primitive {
     }
 
     /// The position of one of [`Primitive::posed_vertices`].
-    pub fn posed_position(&self, vertex: u32, pose: &Posture, weights: &[f64]) -> DVec3 {
+    pub fn posed_position(&self, vertex: u32, pose: &MeshPose, weights: &[f64]) -> DVec3 {
         self.posed_vertex(vertex as usize, &pose.place, &DMat3::ZERO, &pose.joints, weights).position
     }
 

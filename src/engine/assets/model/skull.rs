@@ -31,7 +31,7 @@ impl Model {
     /// The skull is the largest piece of the head that reaches down to its joint.
     fn find_skull(&self, up: DVec3) -> Option<Bounds> {
         let head = self.anatomy().head?;
-        let joint_height = self.anatomy().places[head].translation.dot(up);
+        let joint_height = self.anatomy().rest_transforms[head].translation.dot(up);
         let reaches_joint = |piece: &Bounds| {
             piece.min.dot(up) < joint_height + MOST_ABOVE_JOINT * piece.size().dot(up)
                 && piece.max.dot(up) > joint_height
@@ -50,7 +50,7 @@ impl Model {
 
     /// The box round each connected piece of the surface that the head moves.
     fn head_pieces(&self, head: usize) -> Vec<Bounds> {
-        let transforms = &self.anatomy().places;
+        let transforms = &self.anatomy().rest_transforms;
         let moves_with_head = |node: usize| self.lineage(node).any(|above| above == head);
         let mut pieces = Pieces::default();
         for (index, node) in self.nodes.iter().enumerate() {

@@ -32,18 +32,17 @@ impl Sphere {
 }
 
 /// Where a mesh's joints are, and its node.
-#[deprecated(note = "RENAME MeshPose")]
-pub struct Posture {
+pub struct MeshPose {
     pub joints: Vec<DAffine3>,
     pub place: DAffine3,
     /// For each joint and then for the node, no less than the most that it lengthens anything by.
     scales: Vec<f64>,
 }
 
-impl Posture {
-    pub fn new(joints: Vec<DAffine3>, place: DAffine3) -> Posture {
+impl MeshPose {
+    pub fn new(joints: Vec<DAffine3>, place: DAffine3) -> MeshPose {
         let scales = joints.iter().chain([&place]).map(greatest_scale).collect();
-        Posture { joints, place, scales }
+        MeshPose { joints, place, scales }
     }
 }
 
@@ -56,7 +55,7 @@ fn greatest_scale(transform: &DAffine3) -> f64 {
 
 /// A mesh as it lies for a search.
 pub struct PosedMesh<'a> {
-    pub pose: &'a Posture,
+    pub pose: &'a MeshPose,
     /// The farthest that its morphs move a vertex.
     pub morph_displacement: f64,
     /// What [`SphereTree::root_spheres`] gives for those two.
@@ -155,7 +154,7 @@ impl SphereTree {
     }
 
     /// A sphere round a branch's triangles as they are posed.
-    fn posed_sphere(&self, branch: usize, pose: &Posture, morph_displacement: f64) -> Sphere {
+    fn posed_sphere(&self, branch: usize, pose: &MeshPose, morph_displacement: f64) -> Sphere {
         let branch = &self.branches[branch];
         let copies = self.joints[branch.joints.clone()].iter().map(|joint| {
             // A joint that the skin lacks is taken for the node, whose scale comes after the joints'.
@@ -170,7 +169,7 @@ impl SphereTree {
     }
 
     /// Spheres that between them hold the whole mesh.
-    pub fn root_spheres(&self, pose: &Posture, morph_displacement: f64) -> Vec<Sphere> {
+    pub fn root_spheres(&self, pose: &MeshPose, morph_displacement: f64) -> Vec<Sphere> {
         self.roots.iter().map(|root| self.posed_sphere(*root, pose, morph_displacement)).collect()
     }
 

@@ -136,12 +136,12 @@ fn plain_names(model: &Model) -> Vec<String> {
 
 /// The transform of a node's parent at rest, in the model's space.
 pub fn parent_transform(model: &Model, node: usize) -> DAffine3 {
-    model.nodes[node].parent.map_or(DAffine3::IDENTITY, |parent| model.anatomy().places[parent])
+    model.nodes[node].parent.map_or(DAffine3::IDENTITY, |parent| model.anatomy().rest_transforms[parent])
 }
 
 /// The rotation of a node's parent at rest, in the model's space.
 pub fn parent_rotation(model: &Model, node: usize) -> DQuat {
-    model.nodes[node].parent.map_or(DQuat::IDENTITY, |parent| model.anatomy().rest[parent])
+    model.nodes[node].parent.map_or(DQuat::IDENTITY, |parent| model.anatomy().rest_rotations[parent])
 }
 
 /// The model's units in one unit of the node's position.
@@ -161,5 +161,5 @@ pub fn rest_offset(model: &Model, node: usize) -> DVec3 {
 
 /// How high a node is at rest, in the model's space.
 pub fn rest_height(model: &Model, node: usize) -> f64 {
-    model.anatomy().places[node].translation.y
+    model.anatomy().rest_transforms[node].translation.y
 }

@@ -125,7 +125,8 @@ impl<'a> Converter<'a> {
 
         // The usual case: the bone turns from its pose at rest as its counterpart does, in the model's space.
         let mut before = parent_rotation(target, bone.target).inverse() * facing * parent_rotation(source, bone.source);
-        let mut after = (facing * source.anatomy().rest[bone.source]).inverse() * target.anatomy().rest[bone.target];
+        let mut after = (facing * source.anatomy().rest_rotations[bone.source]).inverse()
+            * target.anatomy().rest_rotations[bone.target];
         if is_copied {
             after = DQuat::IDENTITY;
             if has_same_parent {

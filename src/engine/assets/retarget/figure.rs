@@ -228,7 +228,7 @@ fn bind_pose(model: &Model, hips: usize) -> Vec<DQuat> {
         }
     }
 
-    let mut pose = model.anatomy().rest.clone();
+    let mut pose = model.anatomy().rest_rotations.clone();
     let differs_from_rest = local_rotations
         .iter()
         .any(|(node, rotation)| degrees_between(*rotation, model.nodes[*node].pose.rotation) > SAME_POSE_DEGREES);

@@ -45,7 +45,7 @@ impl Leg {
         for node in map.target.lineage(foot).take_while(|node| *node != hips) {
             bones.push(map.by_target(node).filter(|bone| map.has_same_parent(*bone))?);
         }
-        let transforms = &map.target.anatomy().places;
+        let transforms = &map.target.anatomy().rest_transforms;
         let hips_to_foot = transforms[foot].translation - transforms[hips].translation;
         let is_long_enough = -hips_to_foot.y > SHORTEST_LEG * skeleton_height.abs();
         let is_mostly_along_y = hips_to_foot.abs().max_position() == 1;

@@ -17,8 +17,7 @@ use convert::Converter;
 
 impl Assets {
     /// The model with the clips of `file` in place of its own.
-    #[deprecated(note = "RENAME retarget")]
-    pub fn lend(&self, target: &Model, file: &str) -> Result<Rc<Model>> {
+    pub fn retarget(&self, target: &Model, file: &str) -> Result<Rc<Model>> {
         let source = self.model(file)?;
         if let Some(cached) = target.retargeted.borrow().get(file)
             && Rc::ptr_eq(&cached.source, &source)
@@ -40,15 +39,14 @@ impl Assets {
     }
 
     /// The model `name` with further clips. `clip_files` has a name for each of them, and the file that it comes from.
-    #[deprecated(note = "RENAME model_with_clip_files")]
-    pub fn model_with(&self, name: &str, clip_files: &[(Text, Text)]) -> Result<Rc<Model>> {
+    pub fn model_with_clip_files(&self, name: &str, clip_files: &[(Text, Text)]) -> Result<Rc<Model>> {
         let model = self.model(name)?;
         if clip_files.is_empty() {
             return Ok(model);
         }
         let mut clips = model.clips.clone();
         for (clip_name, file) in clip_files {
-            let retargeted = self.lend(&model, file)?;
+            let retargeted = self.retarget(&model, file)?;
             let clip = retargeted.clips.iter().find(|clip| clip.name == *clip_name).unwrap_or(&retargeted.clips[0]);
             clips.retain(|own| own.name != *clip_name);
             clips.push(Clip { name: clip_name.clone(), ..clip.clone() });

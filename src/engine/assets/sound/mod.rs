@@ -18,7 +18,7 @@ use crate::engine::limits;
 use crate::engine::math::{Time, lerp};
 use container::Packets;
 use index::Index;
-pub use reader::Reader;
+pub use reader::SoundReader;
 
 /// A sound up to this long is decoded once as it is opened, so that damage anywhere in it is found at once.
 const SHORT_SECONDS: u64 = 120;
@@ -54,7 +54,7 @@ impl Sound {
             sound.levels = OnceLock::from(Levels::of(&sound)?);
         } else {
             // Of a long sound, only the start is known to decode.
-            Reader::default().read(&sound, 0..1)?;
+            SoundReader::default().read(&sound, 0..1)?;
         }
         Ok(sound)
     }
@@ -117,7 +117,7 @@ pub struct Levels {
 
 impl Levels {
     fn of(sound: &Sound) -> Result<Levels> {
-        let mut reader = Reader::default();
+        let mut reader = SoundReader::default();
         let rate = u64::from(sound.rate);
         let mut levels = Vec::new();
         for interval in 0..(sound.frames * LEVELS_PER_SECOND).div_ceil(rate) {
@@ -139,8 +139,7 @@ impl Levels {
     }
 
     /// The highest level within a range of seconds.
-    #[deprecated(note = "RENAME peak")]
-    pub fn most(&self, seconds: Range<f64>) -> f32 {
+    pub fn peak(&self, seconds: Range<f64>) -> f32 {
         let first = (seconds.start * LEVELS_PER_SECOND as f64) as usize;
         let end = (seconds.end * LEVELS_PER_SECOND as f64) as usize;
         let count = end.saturating_sub(first).max(1);

@@ -18,20 +18,19 @@ const MOST_MISSING_FRAMES: usize = 1 << 17;
 
 /// Reads one sound. A frame is the same whatever was read before it.
 #[derive(Default)]
-#[deprecated(note = "RENAME SoundReader")]
-pub struct Reader {
+pub struct SoundReader {
     decoding: Option<Decoding>,
     buffer: Vec<[f32; 2]>,
     /// The sound's frame that the buffer begins with.
     buffer_start: u64,
 }
 
-impl Reader {
+impl SoundReader {
     /// The range must lie within the sound.
     pub fn read(&mut self, sound: &Sound, range: Range<u64>) -> Result<&[[f32; 2]]> {
         let is_buffered = range.start >= self.buffer_start && range.end <= self.buffer_end();
         if !is_buffered && let Err(cause) = catch_panic(|| self.fill(sound, &range)) {
-            *self = Reader::default();
+            *self = SoundReader::default();
             return Err(Error::file(&sound.name, cause));
         }
         let start = (range.start - self.buffer_start) as usize;

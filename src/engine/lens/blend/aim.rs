@@ -12,8 +12,8 @@ const PARALLEL_WITHIN: f64 = 10.0;
 /// From 0 to 1, how strongly a blend aims at the subject. It fades as the subject leaves either camera's view.
 pub fn strength(from: &CameraState, to: &CameraState, weight: f64) -> f64 {
     let (Some(from_subject), Some(to_subject)) = (from.subject, to.subject) else { return 0.0 };
-    let from_local = from.see(from_subject);
-    let to_local = to.see(to_subject);
+    let from_local = from.to_camera_space(from_subject);
+    let to_local = to.to_camera_space(to_subject);
     let visibility = visibility(from, from_local).min(visibility(to, to_local));
     if visibility > 0.0 {
         // An ease that overshoots can carry the camera past the subject. So the aim fades out between 80% and 40% of
@@ -55,8 +55,8 @@ impl Aim<'_> {
             return;
         };
         // Each end's subject, in the space of that end's camera.
-        let from_local = self.from.see(from_subject);
-        let to_local = self.to.see(to_subject);
+        let from_local = self.from.to_camera_space(from_subject);
+        let to_local = self.to.to_camera_space(to_subject);
 
         if self.from.optics.slope != self.to.optics.slope {
             let even_slope = self.slope_for_even_size(-from_local.z, -to_local.z);
@@ -72,7 +72,7 @@ impl Aim<'_> {
         // A subject that is past straight below or above a camera cannot be framed by a level turn from there.
         let pan = self.pan;
         let angles = pan.from_angles.lerp(pan.to_angles, self.weight).with_z(self.roll);
-        let direction = state.optics.sight_line(screen, subject.distance(state.position));
+        let direction = state.optics.direction_at(screen, subject.distance(state.position));
         let steepness = pan
             .steepness
             .max(steepness_toward(from_local, pan.from_angles))
@@ -118,7 +118,7 @@ fn rotation_that_frames(state: &CameraState, subject: DVec3, screen: DVec2, roll
         Some(direction) if distance > 1e-6 => direction,
         _ => return state.rotation,
     };
-    let local_direction = state.optics.sight_line(screen, distance);
+    let local_direction = state.optics.direction_at(screen, distance);
     let roll = DQuat::from_rotation_z(roll.to_radians());
     let unrolled = roll * local_direction;
     let level = rotation::level_onto(direction, unrolled, state.rotation) * roll;

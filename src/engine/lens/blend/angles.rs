@@ -12,9 +12,8 @@ const STEEP_FADE: f64 = 15.0;
 ///
 /// Moving cameras can pass through being exactly opposite. The short way round would then change sides at once, so a
 /// blend keeps to the way that it began.
-#[deprecated(note = "RENAME BlendMemory")]
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Turns {
+pub struct BlendMemory {
     pub(super) yaw: f64,
     pub(super) roll: f64,
     /// The turn of the camera's position round the subject.
@@ -88,7 +87,7 @@ impl Pan {
     }
 
     /// The rotation at `weight` of the way. It is level if both ends are.
-    pub fn rotation_at(&self, weight: f64, memory: &mut Turns) -> DQuat {
+    pub fn rotation_at(&self, weight: f64, memory: &mut BlendMemory) -> DQuat {
         let pitch = lerp(self.from_angles.x, self.to_angles.x, weight);
         let yaw = lerp_angle(self.from_angles.y, self.to_angles.y, weight, &mut memory.yaw);
         let roll = lerp_angle(self.from_angles.z, self.to_angles.z, weight, &mut memory.roll);
@@ -101,7 +100,7 @@ impl Pan {
     }
 
     /// The same, for when one end looks nearly straight up or down.
-    fn steep_rotation_at(&self, weight: f64, memory: &mut Turns) -> DQuat {
+    fn steep_rotation_at(&self, weight: f64, memory: &mut BlendMemory) -> DQuat {
         let from = PolarAngles::of(self.from);
         let to = PolarAngles::of(self.to);
         let between = PolarAngles {

@@ -13,7 +13,7 @@ use glam::DVec3;
 use super::CameraState;
 use crate::engine::math::{lerp, portable, smoothstep};
 use crate::engine::value::choice;
-pub use angles::Turns;
+pub use angles::BlendMemory;
 use angles::{Pan, lerp_angle};
 
 choice!(
@@ -27,7 +27,7 @@ const PASS_THROUGH_FROM: f64 = 160.0;
 const PASS_THROUGH_FADE: f64 = 16.0;
 
 /// The state at `weight` of the way from one camera to another. `memory` must be the same for all steps of one blend.
-pub fn blend(from: &CameraState, to: &CameraState, weight: f64, arc: Arc, memory: &mut Turns) -> CameraState {
+pub fn blend(from: &CameraState, to: &CameraState, weight: f64, arc: Arc, memory: &mut BlendMemory) -> CameraState {
     let mut state = from.lerp(to, weight);
     let mut aim_strength = aim::strength(from, to, weight);
 
@@ -72,7 +72,7 @@ fn pass_through(from: DVec3, to: DVec3) -> f64 {
 }
 
 /// Interpolates the offset from the subject to the camera. It updates `memory.azimuth`, for a straight blend too.
-fn offset_on_arc(from: DVec3, to: DVec3, weight: f64, arc: Arc, memory: &mut Turns) -> DVec3 {
+fn offset_on_arc(from: DVec3, to: DVec3, weight: f64, arc: Arc, memory: &mut BlendMemory) -> DVec3 {
     // A radius is a horizontal distance from the subject.
     let from_radius = from.with_y(0.0).length();
     let to_radius = to.with_y(0.0).length();

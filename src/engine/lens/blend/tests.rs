@@ -2,12 +2,12 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::{Arc, Turns, blend};
+use super::{Arc, BlendMemory, blend};
 use crate::engine::lens::CameraState;
 use crate::engine::math::{Random, lerp, portable, rotation};
 
 fn aimed(position: DVec3, fov: f64) -> CameraState {
-    let mut state = CameraState::plain(1.6);
+    let mut state = CameraState::at_origin(1.6);
     state.optics.slope = portable::tan(fov.to_radians() / 2.0);
     let rotation = rotation::look(-position, DVec3::Y, DQuat::IDENTITY);
     CameraState { position, rotation, subject: Some(DVec3::ZERO), ..state }
@@ -23,7 +23,7 @@ fn any_blend_meets_its_ends_and_keeps_the_subject_centred_and_level() {
         };
         let from = camera();
         let to = camera();
-        let mut turns = Turns::default();
+        let mut turns = BlendMemory::default();
         let arc = [Arc::Spherical, Arc::Cylindrical][case % 2];
         for step in 0..=10 {
             let state = blend(&from, &to, f64::from(step) / 10.0, arc, &mut turns);
@@ -64,7 +64,7 @@ fn any_angles(random: &mut Random) -> DVec3 {
 
 /// The states of a blend, in steps of 1 / `steps` from one weight to another.
 fn states(from: &CameraState, to: &CameraState, arc: Arc, weights: [f64; 2], steps: u32) -> Vec<CameraState> {
-    let mut turns = Turns::default();
+    let mut turns = BlendMemory::default();
     let weight = |step| lerp(weights[0], weights[1], f64::from(step) / f64::from(steps));
     (0..=steps).map(|step| blend(from, to, weight(step), arc, &mut turns)).collect()
 }
@@ -155,7 +155,7 @@ fn a_subject_that_passes_through_the_camera_makes_an_even_pan() {
 fn cameras_that_move_through_being_opposite_make_no_jump() {
     for (arc, height) in ARCS.into_iter().flat_map(|arc| [(arc, 0.0), (arc, 40.0)]) {
         let from = aimed(DVec3::new(0.0, height, 5.0), 50.0);
-        let mut turns = Turns::default();
+        let mut turns = BlendMemory::default();
         let states = (0..=1000).map(|step| {
             let weight = f64::from(step) / 1000.0;
             let place = DQuat::from_rotation_y(lerp(140.0, 260.0, weight).to_radians()) * from.position;
@@ -171,7 +171,7 @@ fn an_arc_to_the_opposite_side_turns_the_way_that_it_travels() {
     let from = aimed(DVec3::Z * 5.0, 50.0);
     let to =
         CameraState { subject: None, position: DVec3::new(0.1, 0.0, -5.0), ..aimed(DVec3::new(-0.1, 0.0, -5.0), 50.0) };
-    let middle = blend(&from, &to, 0.5, Arc::Cylindrical, &mut Turns::default());
+    let middle = blend(&from, &to, 0.5, Arc::Cylindrical, &mut BlendMemory::default());
     assert!(middle.position.x > 4.9 && middle.forward().x < -0.99);
 }
 
@@ -179,7 +179,7 @@ fn an_arc_to_the_opposite_side_turns_the_way_that_it_travels() {
 fn a_turn_to_look_straight_down_keeps_the_horizon_level() {
     let camera = |pitch, yaw| CameraState {
         rotation: rotation::from_euler(DVec3::new(pitch, yaw, 0.0)),
-        ..CameraState::plain(1.6)
+        ..CameraState::at_origin(1.6)
     };
     for state in states(&camera(0.0, 120.0), &camera(-90.0, 0.0), Arc::Straight, [0.0, 1.0], 10) {
         assert!((state.rotation * DVec3::X).y.abs() < 1e-9);
@@ -190,7 +190,7 @@ fn a_turn_to_look_straight_down_keeps_the_horizon_level() {
 fn a_blend_to_a_view_from_straight_above_never_jumps() {
     let from = aimed(DVec3::new(-8.0, 2.0, -3.0), 50.0);
     let to = aimed(DVec3::Y * 20.0, 50.0);
-    let mut turns = Turns::default();
+    let mut turns = BlendMemory::default();
     let mut last = from.rotation;
     for step in 1..=200 {
         let state = blend(&from, &to, f64::from(step) / 200.0, Arc::Straight, &mut turns);

@@ -6,7 +6,7 @@ use std::ops::{Add, Mul, Sub};
 
 use glam::DVec3;
 
-use crate::engine::math::{smoothstep, through, wrap_angle};
+use crate::engine::math::{catmull_rom, smoothstep, wrap_angle};
 use crate::engine::path::Curve;
 
 /// A lap that must go on is eased back to the view that it began with, over its last quarter but no more points than
@@ -93,7 +93,7 @@ pub fn interpolate<T: Entry>(count: usize, at: f64, closed: bool, entry: impl Fn
     let index = at as usize % count;
     let base = entry(index);
     let next = base + base.step_to(entry((index + 1) % count));
-    through(count, at, closed, |other| {
+    catmull_rom(count, at, closed, |other| {
         let is_after_next = other == (index + 2) % count && count > 3;
         let neighbour = if is_after_next { next } else { base };
         neighbour + neighbour.step_to(entry(other))

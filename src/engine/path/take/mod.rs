@@ -105,14 +105,13 @@ impl Take {
     }
 
     /// The number of entries in a recorded channel that does not have one for each of `points`. None if all do.
-    #[deprecated(note = "RENAME mismatched_count")]
-    pub fn misfit(&self, points: usize) -> Option<usize> {
+    pub fn mismatched_count(&self, points: usize) -> Option<usize> {
         [self.rotation.len(), self.fov.len()].into_iter().find(|count| *count != 0 && *count != points)
     }
 
     /// The same curves with one entry for each of `points`.
     pub fn resampled(&self, points: usize, closed: bool) -> Take {
-        let Some(old_count) = self.misfit(points) else { return self.clone() };
+        let Some(old_count) = self.mismatched_count(points) else { return self.clone() };
         let nearest_new_point =
             |old_point: usize| (old_point % old_count * points + old_count / 2) / old_count % points;
         let seam = self.seam.map(|seam| Seam { point: nearest_new_point(seam.point), ..seam });
@@ -134,7 +133,7 @@ impl Plain for Seam {
     }
 
     fn parse(value: &Value) -> Result<Seam> {
-        value.only(&["point", "rotation", "fov"])?;
+        value.check_option_names(&["point", "rotation", "fov"])?;
         let point: i64 = value.option("point")?.unwrap_or(1);
         ensure!(point >= 1, "point: expected a point's number, from 1, got {point}");
         let fov = value.option_of("fov", Kind::Number(Range::FOV))?;
@@ -158,7 +157,7 @@ impl Plain for Take {
     fn parse(value: &Value) -> Result<Take> {
         let format = value.option("format")?.unwrap_or(Self::FORMAT);
         ensure!(format == Self::FORMAT, "the take is in format {format}, and this version reads format 1");
-        value.only(&["format", "rotation", "fov", "seam"])?;
+        value.check_option_names(&["format", "rotation", "fov", "seam"])?;
         let fov = value.option_of("fov", Kind::List(&Kind::Number(Range::FOV)))?;
         Ok(Take {
             rotation: value.option("rotation")?.unwrap_or_default(),

@@ -13,7 +13,7 @@ use glam::DVec2;
 use super::Playback;
 use super::shortcuts::{ShortcutLimits, Shortcuts};
 use crate::engine::assets::{Embedded, Files};
-use crate::engine::input::{Axis, Event, Key, Timed};
+use crate::engine::input::{Axis, Event, Key, TimedEvent};
 use crate::engine::math::Time;
 use crate::engine::script::Launch;
 use script::{STEPS, Style};
@@ -37,10 +37,10 @@ impl Files for Project {
     }
 }
 
-fn random_input(random: &mut Rng) -> Vec<Timed> {
+fn random_input(random: &mut Rng) -> Vec<TimedEvent> {
     let mut events = Vec::new();
     for step in 1..STEPS {
-        let mut add = |event| events.push(Timed { time: Time::of_tick(step), event });
+        let mut add = |event| events.push(TimedEvent { time: Time::of_tick(step), event });
         match random.u8(..40) {
             0..4 => add(Event::Mouse(DVec2::new(random.f64() * 40.0 - 20.0, random.f64() * 10.0 - 5.0))),
             4 => add(Event::Scroll(random.f64() - 0.5)),
@@ -67,13 +67,13 @@ fn describe_step(playback: &Playback) -> Vec<String> {
         lines.push(format!("{:?}", (&frame.overlays, &frame.sequence, frame.widgets)));
         for name in script::WATCHED {
             let node = world.scene.find(name);
-            let matrix = node.map(|id| world.scene.place_between(id, frame.share));
+            let matrix = node.map(|id| world.scene.world_matrix_between(id, frame.share));
             let rotation = node.map(|id| world.scene.rotation_between(id, frame.share));
             lines.push(format!("{name}: {:?}", (matrix, rotation)));
         }
     }
     // A sound's id is left out, since an action's id may change in a save.
-    for sound in world.soundings(Time::ZERO) {
+    for sound in world.sound_states(Time::ZERO) {
         lines.push(format!("{:?}", (sound.file, sound.time, sound.gain, sound.at)));
     }
     if let Some(hero) = world.scene.find("hero") {
@@ -121,7 +121,7 @@ impl Expected {
     fn seek(&mut self, playback: &mut Playback, goal: u64) -> TestResult<()> {
         self.history.push(format!("a seek to {goal}"));
         playback.begin_seek(goal).map_err(|fault| fault.to_string())?;
-        playback.work(None);
+        playback.work_on_replay(None);
         Ok(())
     }
 }
@@ -134,13 +134,13 @@ struct Fixture {
 }
 
 impl Fixture {
-    fn start(&self, events: Vec<Timed>) -> TestResult<Playback> {
+    fn start(&self, events: Vec<TimedEvent>) -> TestResult<Playback> {
         let assets = self.launch.assets.refreshed();
         let launch = Launch { assets, loads: Default::default(), ..self.launch.clone() };
         Playback::start(launch, events).map_err(|fault| fault.to_string())
     }
 
-    fn start_with_shortcuts(&self, events: Vec<Timed>) -> TestResult<Playback> {
+    fn start_with_shortcuts(&self, events: Vec<TimedEvent>) -> TestResult<Playback> {
         let mut playback = self.start(events)?;
         playback.run.shortcuts = Some(Rc::new(RefCell::new(Shortcuts::new(self.limits))));
         Ok(playback)

@@ -8,10 +8,10 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::interval::Interval;
-use super::line::Line;
-use crate::engine::assets::{decode_text, numbered_lines};
+use super::line::InputLine;
+use crate::engine::assets::{decode_utf8, numbered_lines};
 use crate::engine::error::{Error, Result};
-use crate::engine::input::Timed;
+use crate::engine::input::TimedEvent;
 use crate::engine::math::Time;
 
 /// How many chunks stay in memory once they have been read: two for each run that may be reading.
@@ -40,7 +40,7 @@ pub struct Chunk {
 #[derive(Debug)]
 struct CachedChunk {
     index: usize,
-    events: Rc<[Timed]>,
+    events: Rc<[TimedEvent]>,
 }
 
 impl ChunkedFile {
@@ -63,7 +63,7 @@ impl ChunkedFile {
         self.cache.get_mut().clear();
     }
 
-    pub fn visit(&self, interval: Interval, mut visit: impl FnMut(&Timed)) -> Result<()> {
+    pub fn visit(&self, interval: Interval, mut visit: impl FnMut(&TimedEvent)) -> Result<()> {
         let first = self.chunks.partition_point(|chunk| chunk.last_time <= interval.after);
         for (index, chunk) in self.chunks.iter().enumerate().skip(first) {
             for timed in interval.select(&self.events_of(index)?) {
@@ -77,18 +77,18 @@ impl ChunkedFile {
     }
 
     /// The events of the chunk at `index`.
-    pub fn events_of(&self, index: usize) -> Result<Rc<[Timed]>> {
+    pub fn events_of(&self, index: usize) -> Result<Rc<[TimedEvent]>> {
         let mut cache = self.cache.borrow_mut();
         if let Some(cached) = cache.iter().find(|cached| cached.index == index) {
             return Ok(cached.events.clone());
         }
-        let events: Rc<[Timed]> = self.read(&self.chunks[index])?.into();
+        let events: Rc<[TimedEvent]> = self.read(&self.chunks[index])?.into();
         cache.truncate(CACHED_CHUNKS - 1);
         cache.push_front(CachedChunk { index, events: events.clone() });
         Ok(events)
     }
 
-    fn read(&self, chunk: &Chunk) -> Result<Vec<Timed>> {
+    fn read(&self, chunk: &Chunk) -> Result<Vec<TimedEvent>> {
         let unreadable = |cause: std::io::Error| Error::file(&self.name, cause);
         let mut bytes = vec![0; (chunk.bytes.end - chunk.bytes.start) as usize];
         let mut file = &self.file;
@@ -96,8 +96,8 @@ impl ChunkedFile {
         file.read_exact(&mut bytes).map_err(unreadable)?;
 
         let mut events = Vec::new();
-        for (number, line) in numbered_lines(decode_text(&self.name, &bytes)?) {
-            if let Line::Event(timed) = Line::parse(&self.name, chunk.first_line + number - 1, line)? {
+        for (number, line) in numbered_lines(decode_utf8(&self.name, &bytes)?) {
+            if let InputLine::Event(timed) = InputLine::parse(&self.name, chunk.first_line + number - 1, line)? {
                 events.push(timed);
             }
         }

@@ -6,12 +6,12 @@ use std::rc::Rc;
 
 use super::chunks::ChunkedFile;
 use super::interval::Interval;
-use super::line::{GameError, Header};
+use super::line::{GameError, RecordingHeader};
 use super::scan::{Scan, Summary};
 use super::schedule::Schedule;
 use crate::engine::assets::{Assets, Files, Folder};
 use crate::engine::error::{Error, Result};
-use crate::engine::input::Timed;
+use crate::engine::input::TimedEvent;
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::script::{Fault, Loads};
@@ -29,7 +29,7 @@ pub struct InputFile {
 /// In order of time.
 #[derive(Debug)]
 enum Events {
-    InMemory(Vec<Timed>),
+    InMemory(Vec<TimedEvent>),
     OnDisk(ChunkedFile),
 }
 
@@ -39,8 +39,8 @@ impl Default for Events {
     }
 }
 
-impl From<Vec<Timed>> for InputFile {
-    fn from(events: Vec<Timed>) -> InputFile {
+impl From<Vec<TimedEvent>> for InputFile {
+    fn from(events: Vec<TimedEvent>) -> InputFile {
         let mut summary = Summary::default();
         for timed in &events {
             summary.add_event(timed);
@@ -55,7 +55,7 @@ impl InputFile {
         let unreadable = |cause: std::io::Error| Error::file(name, cause);
         let folder = Folder(".".into());
         if folder.stream(path).map_err(unreadable)?.is_none() {
-            return Err(Assets::new(Rc::new(folder)).missing(name));
+            return Err(Assets::new(Rc::new(folder)).missing_file_error(name));
         }
         let file = File::open(path).map_err(unreadable)?;
         let length = file.metadata().map_err(unreadable)?.len();
@@ -79,7 +79,7 @@ impl InputFile {
     }
 
     /// How the recorded run was begun.
-    pub fn header(&self) -> Option<&Header> {
+    pub fn header(&self) -> Option<&RecordingHeader> {
         self.summary.header.as_ref()
     }
 
@@ -130,7 +130,7 @@ impl InputFile {
         schedule
     }
 
-    pub(super) fn visit(&self, interval: Interval, mut visit: impl FnMut(&Timed)) -> Result<()> {
+    pub(super) fn visit(&self, interval: Interval, mut visit: impl FnMut(&TimedEvent)) -> Result<()> {
         match &*self.events {
             Events::InMemory(events) => {
                 for timed in interval.select(events) {
@@ -142,7 +142,7 @@ impl InputFile {
         }
     }
 
-    pub fn visit_all(&self, mut visit: impl FnMut(&Timed) -> Result<()>) -> Result<()> {
+    pub fn visit_all(&self, mut visit: impl FnMut(&TimedEvent) -> Result<()>) -> Result<()> {
         match &*self.events {
             Events::InMemory(events) => events.iter().try_for_each(visit),
             Events::OnDisk(file) => {

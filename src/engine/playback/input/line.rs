@@ -4,26 +4,24 @@ use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::error::{Error, Result, ensure, invalid};
-use crate::engine::input::{Event, Timed};
+use crate::engine::input::{Event, TimedEvent};
 use crate::engine::script::{Fault, Stored};
 use crate::engine::value::{Text, Value};
 
 /// The version of the format that this release writes and reads.
 const FORMAT: i64 = 1;
 
-#[deprecated(note = "RENAME InputLine")]
-pub enum Line {
+pub enum InputLine {
     Blank,
-    Event(Timed),
-    Context(Context),
+    Event(TimedEvent),
+    Context(ContextLine),
 }
 
 /// A line of a recording that is no event.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(untagged)]
-#[deprecated(note = "RENAME ContextLine")]
-pub enum Context {
-    Header(Header),
+pub enum ContextLine {
+    Header(RecordingHeader),
     /// A storage file, as it was when the run began.
     Stored(Stored),
     Error(GameError),
@@ -31,8 +29,7 @@ pub enum Context {
 
 /// How the run was begun. It is a recording's first line.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[deprecated(note = "RENAME RecordingHeader")]
-pub struct Header {
+pub struct RecordingHeader {
     format: i64,
     pub seed: i64,
     pub sequence: Option<String>,
@@ -50,26 +47,26 @@ pub struct GameError {
     pub code: Option<String>,
 }
 
-impl Line {
+impl InputLine {
     /// `text` is the line of that number in `file`.
-    pub fn parse(file: &str, number: usize, text: &str) -> Result<Line> {
+    pub fn parse(file: &str, number: usize, text: &str) -> Result<InputLine> {
         if text.trim().is_empty() {
-            return Ok(Line::Blank);
+            return Ok(InputLine::Blank);
         }
         let value = Value::parse_json(file, number, text)?;
-        Line::from_json(&value).map_err(|cause| Error::line(file, number, cause))
+        InputLine::from_json(&value).map_err(|cause| Error::line(file, number, cause))
     }
 
-    fn from_json(line: &Value) -> Result<Line> {
+    fn from_json(line: &Value) -> Result<InputLine> {
         let has = |field: &str| !line.field(field).is_nil();
         Ok(if has("format") {
-            Line::Context(Context::Header(Header::parse(line)?))
+            InputLine::Context(ContextLine::Header(RecordingHeader::parse(line)?))
         } else if has("storage") {
-            Line::Context(Context::Stored(deserialize(line)?))
+            InputLine::Context(ContextLine::Stored(deserialize(line)?))
         } else if has("error") {
-            Line::Context(Context::Error(deserialize(line)?))
+            InputLine::Context(ContextLine::Error(deserialize(line)?))
         } else {
-            Line::Event(Timed::parse(line)?)
+            InputLine::Event(TimedEvent::parse(line)?)
         })
     }
 }
@@ -90,12 +87,12 @@ impl GameError {
     }
 }
 
-impl Header {
-    pub fn new(seed: u64, sequence: Option<String>, size: UVec2) -> Header {
-        Header { format: FORMAT, seed: seed as i64, sequence, size }
+impl RecordingHeader {
+    pub fn new(seed: u64, sequence: Option<String>, size: UVec2) -> RecordingHeader {
+        RecordingHeader { format: FORMAT, seed: seed as i64, sequence, size }
     }
 
-    fn parse(line: &Value) -> Result<Header> {
+    fn parse(line: &Value) -> Result<RecordingHeader> {
         let format: i64 = line.option("format")?.unwrap_or_default();
         ensure!(format == FORMAT, "this recording has format {format}, which needs a newer shotcaller");
         // An integer is taken as it is, since a float cannot hold every seed.
@@ -104,11 +101,11 @@ impl Header {
             _ => line.option("seed")?.unwrap_or_default(),
         };
         let sequence = line.option::<Text>("sequence")?.map(|name| name.to_string());
-        Ok(Header { format, seed, sequence, size: Event::parse_size(line)? })
+        Ok(RecordingHeader { format, seed, sequence, size: Event::parse_size(line)? })
     }
 }
 
-impl Context {
+impl ContextLine {
     /// Its line in a recording, without the line's end.
     pub fn line(&self) -> Result<String> {
         serde_json::to_string(self).map_err(|cause| Error::Invalid(cause.to_string()))

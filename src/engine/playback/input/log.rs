@@ -5,7 +5,7 @@ use std::io::{Seek, SeekFrom, Write};
 use super::chunks::{Chunk, ChunkedFile};
 use super::interval::{Interval, count_until};
 use crate::engine::error::Result;
-use crate::engine::input::Timed;
+use crate::engine::input::TimedEvent;
 use crate::engine::math::Time;
 
 const NAME_IN_ERRORS: &str = "the temporary file of input";
@@ -22,7 +22,7 @@ pub struct EventLog {
     /// For each chunk, the count of events up to its end.
     counts: Vec<usize>,
     /// The events that follow the last chunk.
-    recent: Vec<Timed>,
+    recent: Vec<TimedEvent>,
     /// How many times the limit on `recent` has doubled, because a chunk could not be written.
     failed_writes: u32,
 }
@@ -43,7 +43,7 @@ impl EventLog {
         }
     }
 
-    pub fn visit(&self, interval: Interval, mut visit: impl FnMut(&Timed)) -> Result<()> {
+    pub fn visit(&self, interval: Interval, mut visit: impl FnMut(&TimedEvent)) -> Result<()> {
         if let Some(on_disk) = &self.on_disk {
             on_disk.visit(interval, &mut visit)?;
         }
@@ -54,7 +54,7 @@ impl EventLog {
     }
 
     /// Visits all events but the first `skipped`.
-    pub fn visit_from(&self, skipped: usize, mut visit: impl FnMut(&Timed) -> Result<()>) -> Result<()> {
+    pub fn visit_from(&self, skipped: usize, mut visit: impl FnMut(&TimedEvent) -> Result<()>) -> Result<()> {
         if let Some(on_disk) = &self.on_disk {
             let first_chunk = self.counts.partition_point(|count| *count <= skipped);
             for index in first_chunk..self.counts.len() {
@@ -78,7 +78,7 @@ impl EventLog {
     }
 
     /// Drops all events that follow a moment. Returns the latest events, among which are all of that moment's.
-    pub fn truncate_after(&mut self, time: Time) -> &mut Vec<Timed> {
+    pub fn truncate_after(&mut self, time: Time) -> &mut Vec<TimedEvent> {
         if let Some(on_disk) = &mut self.on_disk {
             let index = on_disk.chunks().partition_point(|chunk| chunk.last_time < time);
             if index < on_disk.chunks().len() {
@@ -134,12 +134,12 @@ mod tests {
     fn it_holds_what_a_list_would_while_few_of_its_events_are_in_memory() {
         let mut random = fastrand::Rng::with_seed(3);
         let mut log = EventLog::default();
-        let mut list = Vec::<Timed>::new();
+        let mut list = Vec::<TimedEvent>::new();
         let mut step = 0;
         for count in 1..=90_000 {
             let seeks_back = count % 40_000 == 0;
             step = if seeks_back { step / 3 } else { step + u64::from(random.u8(..5) == 0) };
-            let timed = Timed { time: Time::of_tick(step), event: Event::Scroll(random.f64() * 1e3) };
+            let timed = TimedEvent { time: Time::of_tick(step), event: Event::Scroll(random.f64() * 1e3) };
             list.truncate(count_until(&list, timed.time));
             list.push(timed.clone());
             log.truncate_after(timed.time).push(timed);
@@ -155,7 +155,7 @@ mod tests {
         }
         for skipped in [0, 5000, list.len() - 3, list.len()] {
             let mut found = Vec::new();
-            let collect = |timed: &Timed| {
+            let collect = |timed: &TimedEvent| {
                 found.push(timed.clone());
                 Ok(())
             };

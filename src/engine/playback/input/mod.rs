@@ -12,11 +12,11 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use crate::engine::error::{Result, ensure};
-use crate::engine::input::{Answer, Event, Tick, Timed};
+use crate::engine::input::{Event, RecordedHit, TickInput, TimedEvent};
 use crate::engine::math::Time;
 pub use file::InputFile;
 use interval::Interval;
-pub use line::{Context, GameError, Header, Line};
+pub use line::{ContextLine, GameError, InputLine, RecordingHeader};
 use log::EventLog;
 use schedule::{GameStep, Schedule};
 
@@ -37,9 +37,9 @@ pub struct Inputs {
 
 /// All that one step is given.
 pub struct StepInput {
-    pub tick: Tick,
+    pub tick: TickInput,
     /// The game's hits for the step's casts.
-    pub answers: Vec<Answer>,
+    pub answers: Vec<RecordedHit>,
     /// Whether the step has any events, counting those that were left out of `tick`.
     pub has_events: bool,
 }
@@ -68,7 +68,7 @@ impl Inputs {
         let interval = Interval { after, until };
         let mut input = StepInput { tick: self.tick_of(step, interval)?, answers: Vec::new(), has_events: false };
         let mut add = |event: &Event, is_live: bool| {
-            if let Event::Answer(answer) = event {
+            if let Event::Hit(answer) = event {
                 input.answers.push((**answer).clone());
                 return;
             }
@@ -83,26 +83,26 @@ impl Inputs {
     }
 
     /// The tick of the step that lasts for `interval`, as yet with no events.
-    fn tick_of(&self, step: u64, interval: Interval) -> Result<Tick> {
+    fn tick_of(&self, step: u64, interval: Interval) -> Result<TickInput> {
         let length = interval.until - interval.after;
         let Some(game_step) = self.schedule.game_step_of(step) else {
             let is_hosted = step == 0 && self.schedule.begins_in_game;
-            return Ok(Tick { length, is_hosted, ..Tick::default() });
+            return Ok(TickInput { length, is_hosted, ..TickInput::default() });
         };
         // A placement is complete only at the end of the game's step, so those of its earlier ticks still count.
-        let mut gliding = Vec::new();
+        let mut unfinished_placements = Vec::new();
         self.visit(Interval { after: game_step.start, until: interval.after }, |event| {
             if matches!(event, Event::Place(..)) {
-                gliding.push(event.clone());
+                unfinished_placements.push(event.clone());
             }
         })?;
-        Ok(Tick {
+        Ok(TickInput {
             length,
-            gliding,
+            unfinished_placements,
             events: Vec::new(),
             share: length.share_of(game_step.end - interval.after),
             is_hosted: true,
-            is_opening: game_step.start == Time::ZERO,
+            is_first_step: game_step.start == Time::ZERO,
         })
     }
 
@@ -141,7 +141,7 @@ impl Inputs {
         if replaces_future && !is_deliberate(&event) {
             return false;
         }
-        let distance_from_end = add_or_combine(self.live.truncate_after(time), Timed { time, event });
+        let distance_from_end = add_or_combine(self.live.truncate_after(time), TimedEvent { time, event });
         self.note_changed_from(self.live.len() - 1 - distance_from_end);
         replaces_future
     }
@@ -151,7 +151,7 @@ impl Inputs {
         let time = self.schedule.time_of(step);
         self.live.truncate_after(time);
         self.note_changed_from(self.live.len());
-        self.live.truncate_after(time).extend(events.into_iter().map(|event| Timed { time, event }));
+        self.live.truncate_after(time).extend(events.into_iter().map(|event| TimedEvent { time, event }));
     }
 
     /// Begins a game's step with the step `first`. Its events go to its first tick, after any that were waiting.
@@ -163,9 +163,9 @@ impl Inputs {
                 self.record(first, event);
             }
             let latest = self.live.truncate_after(self.schedule.time_of(first));
-            for Timed { event, .. } in latest.drain(interval::count_until(latest, start)..) {
+            for TimedEvent { event, .. } in latest.drain(interval::count_until(latest, start)..) {
                 // After a seek backward, these are left from the game's step that is being replaced.
-                if !matches!(event, Event::Step(_) | Event::Answer(_)) {
+                if !matches!(event, Event::Step(_) | Event::Hit(_)) {
                     events.push(event);
                 }
             }
@@ -209,7 +209,7 @@ impl Inputs {
     }
 
     /// Visits all live events but the first `skipped`.
-    pub fn visit_live_from(&self, skipped: usize, visit: impl FnMut(&Timed) -> Result<()>) -> Result<()> {
+    pub fn visit_live_from(&self, skipped: usize, visit: impl FnMut(&TimedEvent) -> Result<()>) -> Result<()> {
         ensure!(
             skipped >= self.forgotten_count,
             "the recording cannot go on, since the input so far is no longer held"
@@ -220,7 +220,7 @@ impl Inputs {
 
 /// Adds an event to a list, or combines it with one of the same time, so that a fast mouse or a long pause cannot swell
 /// one step's events. Returns how many events follow the one that it has added or changed.
-fn add_or_combine(events: &mut Vec<Timed>, new: Timed) -> usize {
+fn add_or_combine(events: &mut Vec<TimedEvent>, new: TimedEvent) -> usize {
     let same_time = events.iter_mut().rev().take_while(|earlier| earlier.time == new.time);
     for (distance_from_end, earlier) in same_time.enumerate() {
         if combine(&mut earlier.event, &new.event) {

@@ -5,10 +5,10 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek};
 
 use super::chunks::Chunk;
-use super::line::{Context, GameError, Header, Line};
-use crate::engine::assets::{decode_text, numbered_lines};
+use super::line::{ContextLine, GameError, InputLine, RecordingHeader};
+use crate::engine::assets::{decode_utf8, numbered_lines};
 use crate::engine::error::{Error, Result};
-use crate::engine::input::{Event, Timed};
+use crate::engine::input::{Event, TimedEvent};
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::script::Stored;
@@ -25,7 +25,7 @@ pub struct Summary {
     pub sets_size: bool,
     /// Whether shotcaller wrote the file. Its first release wrote no header.
     pub is_recording: bool,
-    pub header: Option<Header>,
+    pub header: Option<RecordingHeader>,
     pub stored: Vec<Stored>,
     pub errors: BTreeSet<GameError>,
     /// The number of a last line that is cut short, and so is left out.
@@ -40,7 +40,7 @@ pub struct RecordedStep {
 }
 
 impl Summary {
-    pub fn add_event(&mut self, Timed { time, event }: &Timed) {
+    pub fn add_event(&mut self, TimedEvent { time, event }: &TimedEvent) {
         match event {
             Event::Step(length) => {
                 self.game_steps.push(RecordedStep { end: *time, length: *length });
@@ -52,11 +52,11 @@ impl Summary {
         self.last_time = self.last_time.max(Some(*time));
     }
 
-    fn add_context(&mut self, context: Context) {
+    fn add_context(&mut self, context: ContextLine) {
         match context {
-            Context::Header(header) => self.header = Some(header),
-            Context::Stored(stored) => self.stored.push(stored),
-            Context::Error(error) => {
+            ContextLine::Header(header) => self.header = Some(header),
+            ContextLine::Stored(stored) => self.stored.push(stored),
+            ContextLine::Error(error) => {
                 self.errors.insert(error);
             }
         }
@@ -69,7 +69,7 @@ pub struct Scan {
     pub summary: Summary,
     pub keeps_events: bool,
     /// In the file's order. Empty unless `keeps_events`.
-    pub events: Vec<Timed>,
+    pub events: Vec<TimedEvent>,
     pub chunks: Vec<Chunk>,
     /// Whether some event is earlier than one above it.
     pub is_out_of_order: bool,
@@ -113,7 +113,7 @@ impl Scan {
     fn add_chunk(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
         let first_line = self.lines_read + 1;
         // The decoder counts lines from the chunk's start.
-        let text = decode_text(name, bytes).map_err(|error| match error {
+        let text = decode_utf8(name, bytes).map_err(|error| match error {
             Error::File { file, line: Some(line), cause } => Error::line(file, self.lines_read + line, cause),
             other => other,
         })?;
@@ -131,15 +131,15 @@ impl Scan {
     fn add_line(&mut self, name: &str, line: &str) -> Result<()> {
         // Nearly all of a long playtest is placements. They are parsed only when the replay comes to them.
         if !self.keeps_events
-            && let Some(time) = Timed::time_of_placement(line)
+            && let Some(time) = TimedEvent::time_of_placement(line)
         {
             self.note_time(time);
             return Ok(());
         }
-        match Line::parse(name, self.lines_read, line)? {
-            Line::Blank => {}
-            Line::Context(context) => self.summary.add_context(context),
-            Line::Event(timed) => {
+        match InputLine::parse(name, self.lines_read, line)? {
+            InputLine::Blank => {}
+            InputLine::Context(context) => self.summary.add_context(context),
+            InputLine::Event(timed) => {
                 if self.lines_read == 1 && begins_recording_without_header(&timed, line)? {
                     self.summary.is_recording = true;
                 }
@@ -160,7 +160,7 @@ impl Scan {
 }
 
 /// The first release's window began each recording with the picture's size, spelt exactly as shotcaller writes it.
-fn begins_recording_without_header(timed: &Timed, line: &str) -> Result<bool> {
+fn begins_recording_without_header(timed: &TimedEvent, line: &str) -> Result<bool> {
     Ok(timed.time == Time::ZERO && matches!(timed.event, Event::Size(_)) && timed.line()? == line)
 }
 

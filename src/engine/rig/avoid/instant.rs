@@ -194,8 +194,8 @@ impl Surroundings<'_> {
         let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(in_world);
         // A game's solids are known only by casts.
         let is_blocked = |corner: &DVec3| self.context.casts.cast(scene, eye, *corner, 0.0, filter).is_some();
-        scene.cut_by(corners, filter).is_none()
-            && scene.holding(eye, filter).is_none()
+        scene.solid_cut_by(corners, filter).is_none()
+            && scene.solid_containing(eye, filter).is_none()
             && !corners.iter().any(is_blocked)
     }
 

@@ -14,7 +14,7 @@ mod sphere;
 
 use glam::{DQuat, DVec3};
 
-use super::{About, Native, Setting, StageContext, TargetPoint};
+use super::{Native, Setting, StageContext, StageInfo, TargetPoint};
 use crate::engine::error::Result;
 use crate::engine::lens::Correction;
 use crate::engine::math::rotation;
@@ -62,8 +62,8 @@ impl Native for Avoid {
         options::SETTINGS
     }
 
-    fn info(&self) -> About<'_> {
-        About { target: self.target, guards: true, ..About::default() }
+    fn info(&self) -> StageInfo<'_> {
+        StageInfo { target: self.target, follows_subject: true, ..StageInfo::default() }
     }
 
     fn run(&self, context: &mut StageContext, memory: &mut Memory) -> Result<()> {

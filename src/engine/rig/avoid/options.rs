@@ -129,7 +129,7 @@ impl Avoid {
     fn apply_arm_options(&mut self, options: &Value, scene: &Scene) -> Result<()> {
         // The arm itself supplies these two.
         let settings = SETTINGS.iter().filter(|setting| !["target", "offset"].contains(&setting.name));
-        options.only(&settings.clone().map(|setting| setting.name).collect::<Vec<_>>())?;
+        options.check_option_names(&settings.clone().map(|setting| setting.name).collect::<Vec<_>>())?;
         for setting in settings {
             let value = options.field(setting.name);
             if !value.is_nil() {

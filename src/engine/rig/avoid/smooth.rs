@@ -138,7 +138,7 @@ impl Smooth {
         let moved = self.move_sphere(&sphere, &retracted, length, is_boom_free, &situation);
 
         // The camera turns with the boom, and then by as much as solids have pushed it off the boom.
-        let turn_between = |from: DVec3, to: DVec3| rotation::swung(from, to, facing * DVec3::X);
+        let turn_between = |from: DVec3, to: DVec3| rotation::pan_and_tilt_between(from, to, facing * DVec3::X);
         let pushed_turn = turn_between(retracted.point_at(retracted.length) - pivot, moved.position - pivot);
         let turn = pushed_turn * turn_between(back, retracted.back);
         let eye = moved.position + turn * back * lead;

@@ -4,7 +4,7 @@
 use glam::{DVec2, DVec3};
 
 use super::options::{Framing, ShotStage};
-use super::{MIN_NEAR, WIDEST};
+use super::{MIN_NEAR, WIDEST_SLOPE};
 use crate::engine::lens::Correction;
 use crate::engine::math::{portable, rotation};
 use crate::engine::rig::StageContext;
@@ -98,7 +98,7 @@ impl LiveAvoidance {
 fn ignored_nodes(shot: &ShotStage, context: &StageContext) -> Vec<NodeId> {
     let scene = &*context.scene;
     let actors = shot.actors.iter().map(|actor| scene.actor_of(*actor));
-    let holders = shot.actors.iter().filter_map(|actor| scene.bearer(*actor));
+    let holders = shot.actors.iter().filter_map(|actor| scene.holder_of(*actor));
     actors.chain(holders).chain([context.camera]).collect()
 }
 
@@ -143,7 +143,7 @@ fn is_touched_by_moving_solid(context: &StageContext, radius: f64, filter: Filte
     let position = context.position();
     let solid_toward =
         |direction: DVec3| scene.cast(position, position + direction * radius / 4.0, radius, filter)?.node;
-    let is_moving = |id: NodeId| !scene.place_between(id, 0.0).abs_diff_eq(scene.place(id), 1e-9);
+    let is_moving = |id: NodeId| !scene.world_matrix_between(id, 0.0).abs_diff_eq(scene.world_matrix(id), 1e-9);
     [DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z].into_iter().filter_map(solid_toward).any(is_moving)
 }
 
@@ -157,7 +157,7 @@ fn move_keeping_framing(context: &mut StageContext, shift: DVec3, centre: DVec3,
     let half_angle = portable::atan(context.optics().slope) + context.correction().fov.to_radians() / 2.0;
     let slope = portable::tan(half_angle);
     let slope_for_same_size = slope * position.distance(centre) / (position + shift).distance(centre).max(1e-9);
-    let widest_slope = (WIDEST / context.aspect.max(1.0)).max(slope);
+    let widest_slope = (WIDEST_SLOPE / context.aspect.max(1.0)).max(slope);
     let new_slope = slope_for_same_size.min(widest_slope);
 
     let centre_seen = (facing.inverse() * (centre - position)) * DVec2::splat(new_slope / slope).extend(1.0);

@@ -11,7 +11,7 @@ mod two_shot;
 
 use glam::{DQuat, DVec3};
 
-use super::{About, Framed, Native, Setting, StageContext};
+use super::{FramedPoints, Native, Setting, StageContext, StageInfo};
 use crate::engine::error::Result;
 use crate::engine::lens::{Correction, Lens};
 use crate::engine::math::damping::{Spring, remaining};
@@ -25,8 +25,7 @@ pub use size::ShotSize;
 use solvers::SolverMemory;
 
 /// The tangent of half the widest angle of view that a shot takes, along the picture's longer side: a lens of 18 mm.
-#[deprecated(note = "RENAME WIDEST_SLOPE")]
-pub const WIDEST: f64 = 1.0;
+pub const WIDEST_SLOPE: f64 = 1.0;
 /// The damping with which a shot that is on screen moves to a clearer framing.
 const REFRAMING_DAMPING: f64 = 3.0;
 /// The damping with which it follows a change of its actors' size.
@@ -66,28 +65,28 @@ impl Native for ShotStage {
         options::settings_of(self.framing)
     }
 
-    fn info(&self) -> About<'_> {
+    fn info(&self) -> StageInfo<'_> {
         let left_to_right = match (self.framing, self.side, &self.actors[..]) {
             (Framing::Two, _, &[left, right]) => Some([left, right]),
             (Framing::OverShoulder, Some(Side::Left), &[on, from]) => Some([on, from]),
             (Framing::OverShoulder, _, &[on, from]) => Some([from, on]),
             _ => None,
         };
-        About {
+        StageInfo {
             target: self.actors.first().copied().map(Target::Node),
             actors: &self.actors,
-            shown: self.shown_count(),
+            shown_count: self.shown_count(),
             is_close: self.framing != Framing::Group && self.size.centring() == 0.0,
             avoids: self.avoid,
             left_to_right,
             may_swap: self.framing == Framing::OverShoulder && self.side.is_none(),
-            ..About::default()
+            ..StageInfo::default()
         }
     }
 
-    fn framed(&self, memory: &Memory) -> Option<Framed> {
+    fn framed(&self, memory: &Memory) -> Option<FramedPoints> {
         let left = (self.framing == Framing::Two).then_some(memory.solver.other_eyes);
-        Some(Framed { centre: memory.solver.centre, left })
+        Some(FramedPoints { centre: memory.solver.centre, left })
     }
 
     fn run(&self, context: &mut StageContext, memory: &mut Memory) -> Result<()> {
@@ -187,7 +186,7 @@ fn zoom_correction(from_slope: f64, to_slope: f64) -> Correction {
 
 /// Whether the audience would see a sudden move of the camera in this tick.
 fn would_show_a_jump(context: &StageContext) -> bool {
-    context.is_shown && context.is_watched && !context.snap
+    context.is_shown && context.was_shown && !context.snap
 }
 
 /// A shot's reframing, on its way to the one that its camera has been given.

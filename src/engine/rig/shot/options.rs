@@ -6,7 +6,7 @@ use super::size::ShotSize;
 use crate::engine::error::ensure;
 use crate::engine::rig::fit::FILL;
 use crate::engine::rig::{Setting, setting};
-use crate::engine::scene::{Measure, Scene};
+use crate::engine::scene::{ActorMeasure, Scene};
 use crate::engine::value::{Kind, NodeId, Plain, Range, Value, choice};
 
 /// A group is seen from this many degrees above, by default.
@@ -70,7 +70,7 @@ impl ShotStage {
     }
 
     /// The size now. A named size follows the actor's proportions, which change as a hat is hidden or shown.
-    pub(super) fn size_for(&self, measure: Measure) -> ShotSize {
+    pub(super) fn size_for(&self, measure: ActorMeasure) -> ShotSize {
         let Some(named) = self.named_size else { return self.size };
         measure.proportions_for_shots(self.actors[0]).map_or(named, |proportions| named.suited_to(proportions))
     }

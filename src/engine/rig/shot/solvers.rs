@@ -329,7 +329,7 @@ fn flattened_eyeline(to_near_eyes: DVec3) -> DVec3 {
 /// The corners, in the world, of the box round an actor at rest. A clip's swinging limbs do not move them.
 fn rest_corners(context: &StageContext, actor: NodeId) -> [DVec3; 8] {
     let bounds = context.measure().rest_bounds(actor);
-    let matrix = context.scene.body_place(actor);
+    let matrix = context.scene.body_matrix(actor);
     if bounds.is_empty() {
         [matrix.translation; 8]
     } else {

@@ -52,7 +52,7 @@ pub struct SteadyHeading {
 impl SteadyHeading {
     /// The way that an actor faces, about Y. A shot that is on screen follows a quick turn at its own pace.
     pub fn follow(&mut self, context: &StageContext, actor: NodeId) -> DQuat {
-        let dt = if context.is_watched { context.damped_dt() } else { None };
+        let dt = if context.was_shown { context.damped_dt() } else { None };
         let heading = self.through_flips.follow(context.scene.heading(actor), dt);
         let yaw = rotation::to_euler(heading).y;
         let turned = wrap_angle(yaw - self.last_yaw);

@@ -162,7 +162,7 @@ impl CastIndex {
 
         let bounds = match &entry.posed {
             Some(posed) => Some(posed.bounds),
-            None => surface.and_then(Node::shape).map(|shape| shape.bounds().transformed(&scene.place(id))),
+            None => surface.and_then(Node::shape).map(|shape| shape.bounds().transformed(&scene.world_matrix(id))),
         };
         let bounds = bounds.filter(|bounds| !bounds.is_empty());
         let is_box_still_good = match (entry.bounds, bounds) {

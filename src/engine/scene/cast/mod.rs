@@ -41,7 +41,7 @@ pub struct Hit {
     pub distance: f64,
 }
 
-/// The port through which a script and its rigs ask what is in the way.
+/// The interface through which a script and its rigs ask what is in the way.
 pub trait Casts {
     /// The first thing met on the way from `from` to `to` by a sphere, or by a ray if `radius` is 0.
     fn cast(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> Option<Hit>;
@@ -129,12 +129,15 @@ impl Scene {
                     );
                     limit
                 };
-                let posed_mesh =
-                    PosedMesh { pose: posture, morph_displacement: mesh.reach(&part.weights), root_spheres: spheres };
-                mesh.limbs().visit_triangles(&posed_mesh, first_limit, distance_to, pose_and_visit);
+                let posed_mesh = PosedMesh {
+                    pose: posture,
+                    morph_displacement: mesh.morph_displacement(&part.weights),
+                    root_spheres: spheres,
+                };
+                mesh.sphere_tree().visit_triangles(&posed_mesh, first_limit, distance_to, pose_and_visit);
             } else if let Some(local_sweep) = local_sweep {
                 let in_world = |corner: u32| posture.place.transform_point3(mesh.positions[corner as usize].into());
-                for triangle in mesh.tree().leaves(|node| local_sweep.meets(node.mins(), node.maxs())) {
+                for triangle in mesh.bvh().leaves(|node| local_sweep.meets(node.mins(), node.maxs())) {
                     visit_corners(mesh.triangles()[triangle as usize].map(in_world), &mut limit);
                 }
             }
@@ -156,7 +159,8 @@ impl Scene {
                 }
                 nearest.map_or(f64::INFINITY, |nearest| nearest.distance)
             };
-            let on_shape = self[id].shape().and_then(|shape| probe.against_shape(&Convex::new(shape, self.place(id))));
+            let on_shape =
+                self[id].shape().and_then(|shape| probe.against_shape(&Convex::new(shape, self.world_matrix(id))));
             let mut limit = keep_if_nearer(on_shape);
             self.visit_triangles(id, &probe, any_sphere, limit, |triangle| {
                 limit = keep_if_nearer(probe.against_triangle(&triangle, limit));
@@ -184,14 +188,14 @@ mod tests {
     use super::*;
     use crate::engine::assets::{Assets, Embedded};
     use crate::engine::math::rotation;
-    use crate::engine::scene::{Body, Recipe};
+    use crate::engine::scene::{Body, ModelSource};
 
     #[test]
     fn a_cast_at_a_bent_model_finds_what_a_look_at_every_triangle_does() {
         let mut random = fastrand::Rng::with_seed(5);
         let mut scene = Scene::default();
         let mut hits = 0;
-        let recipe = Recipe { file: "explorer.glb".into(), clip_files: Default::default(), light_scale: None };
+        let recipe = ModelSource { file: "explorer.glb".into(), clip_files: Default::default(), light_scale: None };
         let model = scene.add_model("a".into(), recipe, &Assets::new(Rc::new(Embedded("assets/models")))).unwrap();
         let parts = scene[model].model().unwrap().parts.clone();
         let holder = scene.add(Node::new("holder".into(), Body::Empty)).unwrap();
@@ -207,7 +211,7 @@ mod tests {
                     scene.pose_mut(part).scale = scale;
                 }
                 _ => {
-                    for weight in &mut scene.edit(part).part.as_mut().unwrap().weights {
+                    for weight in &mut scene.node_mut(part).part.as_mut().unwrap().weights {
                         *weight = spread().x;
                     }
                 }
@@ -217,8 +221,8 @@ mod tests {
             let probe = Probe::new(from, to, spread().x.max(0.0) * 0.3);
             let mut nearest = f64::INFINITY;
             for (id, part) in scene.iter().filter_map(|(id, node)| Some((id, node.part.as_ref()?))) {
-                let place = scene.place(id);
-                let joints = scene.joints(part, |joint| scene.place(joint));
+                let place = scene.world_matrix(id);
+                let joints = scene.joints(part, |joint| scene.world_matrix(joint));
                 for mesh in part.source().mesh.iter() {
                     let positions: Vec<DVec3> =
                         mesh.posed_vertices(&place, &joints, &part.weights).map(|vertex| vertex.position).collect();

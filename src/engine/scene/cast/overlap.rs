@@ -21,8 +21,7 @@ const STOP: f64 = 0.0;
 
 impl Scene {
     /// The first solid that a flat quad cuts or lies within.
-    #[deprecated(note = "RENAME solid_cut_by")]
-    pub fn cut_by(&self, corners: [DVec3; 4], filter: Filter) -> Option<NodeId> {
+    pub fn solid_cut_by(&self, corners: [DVec3; 4], filter: Filter) -> Option<NodeId> {
         let bounds = Bounds::around(corners);
         let centre = bounds.centre();
         let radius = corners.iter().map(|corner| corner.distance(centre)).fold(0.0, f64::max);
@@ -47,7 +46,7 @@ impl Scene {
         };
 
         self.candidates(bounding_box, filter).into_iter().find(|&id| {
-            let mut is_cut = self[id].shape().is_some_and(|shape| cuts(&Convex::new(shape, self.place(id))));
+            let mut is_cut = self[id].shape().is_some_and(|shape| cuts(&Convex::new(shape, self.world_matrix(id))));
             self.visit_triangles(id, &bounding_sphere, touches_plane, GO_ON, |face| {
                 is_cut = cuts_triangle(&face);
                 if is_cut { STOP } else { GO_ON }
@@ -57,11 +56,10 @@ impl Scene {
     }
 
     /// The first solid that a point is inside.
-    #[deprecated(note = "RENAME solid_containing")]
-    pub fn holding(&self, point: DVec3, filter: Filter) -> Option<NodeId> {
+    pub fn solid_containing(&self, point: DVec3, filter: Filter) -> Option<NodeId> {
         let candidates = self.candidates(Probe::new(point, point, 0.0).sweep(), filter);
         candidates.into_iter().find(|&id| match self[id].shape() {
-            Some(shape) => Convex::new(shape, self.place(id)).contains(point),
+            Some(shape) => Convex::new(shape, self.world_matrix(id)).contains(point),
             // A mesh need not be closed, so one ray is not enough to tell.
             None => six_directions().all(|direction| self.meets_back_face_first(id, point, direction)),
         })
@@ -83,6 +81,6 @@ impl Scene {
             nearest
         });
         // A mirroring transform swaps the fronts and the backs.
-        normal_along_ray * self.place(id).matrix3.determinant() > 0.0
+        normal_along_ray * self.world_matrix(id).matrix3.determinant() > 0.0
     }
 }

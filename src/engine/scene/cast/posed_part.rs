@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use crate::engine::assets::{Posture, Sphere};
+use crate::engine::assets::{MeshPose, Sphere};
 use crate::engine::math::Bounds;
 use crate::engine::scene::{Part, Scene};
 use crate::engine::value::NodeId;
@@ -10,7 +10,7 @@ use crate::engine::value::NodeId;
 /// A rigid mesh is searched in the part's own space. A mesh that skin or morphs deform is searched in the world,
 /// through bounding spheres.
 pub struct PosedPart {
-    pub posture: Posture,
+    pub posture: MeshPose,
     /// From the world to the part's own space. None if no mesh is rigid, or if the part is scaled flat.
     pub to_local: Option<DAffine3>,
     /// For each mesh, its outermost spheres. None for a mesh that is searched in local space.
@@ -21,7 +21,7 @@ pub struct PosedPart {
 
 impl PosedPart {
     pub fn new(scene: &Scene, id: NodeId, part: &Part) -> PosedPart {
-        let posture = Posture::new(joint_matrices(scene, part), scene.place(id));
+        let posture = MeshPose::new(joint_matrices(scene, part), scene.world_matrix(id));
         let meshes = &part.source().mesh;
         let has_rigid_mesh = meshes.iter().any(|mesh| !mesh.deforms(&posture.joints, &part.weights));
         let to_local = has_rigid_mesh.then(|| posture.place.inverse()).filter(|inverse| inverse.is_finite());
@@ -34,7 +34,7 @@ impl PosedPart {
                 bounding_spheres.push(None);
                 continue;
             }
-            let spheres = mesh.limbs().root_spheres(&posture, mesh.reach(&part.weights));
+            let spheres = mesh.sphere_tree().root_spheres(&posture, mesh.morph_displacement(&part.weights));
             for &Sphere { centre, radius } in &spheres {
                 bounds = bounds.union(Bounds { min: centre - radius, max: centre + radius });
             }
@@ -50,7 +50,7 @@ fn joint_matrices(scene: &Scene, part: &Part) -> Vec<DAffine3> {
         return Vec::new();
     }
     let Some(model) = scene.model_of(part) else { return Vec::new() };
-    let model_matrix = scene.place(part.model);
+    let model_matrix = scene.world_matrix(part.model);
     let mut matrices = Vec::<DAffine3>::with_capacity(model.parts.len());
     for (id, source) in model.parts.iter().zip(&part.asset.nodes) {
         let matrix = match scene.get(*id) {
@@ -59,7 +59,7 @@ fn joint_matrices(scene: &Scene, part: &Part) -> Vec<DAffine3> {
                 *parent_matrix * node.local().affine()
             }
             // The script has destroyed this part, or given it another parent.
-            _ => scene.place(*id),
+            _ => scene.world_matrix(*id),
         };
         matrices.push(matrix);
     }

@@ -10,7 +10,7 @@ use crate::engine::error::{Error, Result, invalid};
 use crate::engine::math::Time;
 use crate::engine::script::diagnose::caller_line;
 use crate::engine::script::host::Host;
-use crate::engine::script::{Made, Timing};
+use crate::engine::script::{ConstructorCall, Timing};
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, Kind, Object, Plain, Target, Text, Value};
 use crate::engine::world::World;
@@ -115,7 +115,7 @@ impl Call<'_> {
     /// Notes where the call's result came from, if that is an object: for saves, and in any source map.
     pub(super) fn note_result(&self, result: &Value) {
         let Value::Object(object) = *result else { return };
-        self.note_origin(object);
+        self.note_creation_site(object);
         self.host.makers.borrow_mut().note(object, &self.host.world());
         if self.host.outside.source_map.is_none() {
             return;
@@ -125,7 +125,7 @@ impl Call<'_> {
             Object::Action(id) => {
                 let world = self.host.world();
                 if let Some(end) = world.actions.action(id).and_then(|action| action.end(&world.scene, &world.clock)) {
-                    self.note_timing(world.clock.caller.clock..end, Some(id));
+                    self.note_timing(world.clock.caller.moment..end, Some(id));
                 }
             }
             _ => {}
@@ -143,7 +143,12 @@ impl Call<'_> {
             Object::Stage(_) => Text::default(),
             _ => self.host.world().get(object, "name").and_then(|name| name.to()).unwrap_or_default(),
         };
-        source_map.borrow_mut().add_constructor_call(|| Made { object, name, place: self.source(), options });
+        source_map.borrow_mut().add_constructor_call(|| ConstructorCall {
+            object,
+            name,
+            place: self.source(),
+            options,
+        });
     }
 
     /// Notes in any source map the time that a sequence's action takes, or with no action its plain wait.

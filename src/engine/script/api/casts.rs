@@ -22,7 +22,7 @@ fn cast(call: &Call, radius: f64, options_index: usize) -> Result<Value> {
     let to = call.point(1, "to")?;
     let options = call.value(options_index)?;
     call.host.charge(SEARCH_COST)?;
-    options.only(&["layers", "ignore"])?;
+    options.check_option_names(&["layers", "ignore"])?;
     let ignore: Vec<NodeId> = match options.field("ignore") {
         Value::Object(_) => Vec::from_iter(options.option::<NodeId>("ignore")?),
         _ => options.option("ignore")?.unwrap_or_default(),

@@ -29,7 +29,7 @@ pub fn install(api: &Api) -> Result<()> {
         let value = call.value(1).and_then(|value| value.to_json());
         let message = Message::Emit(value.map_err(|error| error.within("value"))?);
         let world = &mut *call.world();
-        let is_sent = world.mail.send(name, message, world.clock.caller.in_sequence);
+        let is_sent = world.messages.send(name, message, world.clock.caller.in_sequence);
         ensure!(is_sent, "over the limit of {SENT_PER_STEP} events in a step");
         Ok(())
     })?;

@@ -97,7 +97,7 @@ fn scale_along(axis: DVec3, factor: f64) -> DMat4 {
 /// The option `xy` adds that much of y to x, and so on.
 fn shear(call: &Call) -> Result<DMat4> {
     let options = call.value(0)?;
-    options.only(&["xy", "xz", "yx", "yz", "zx", "zy"])?;
+    options.check_option_names(&["xy", "xz", "yx", "yz", "zx", "zy"])?;
     let amount = |name: &str| options.option::<f64>(name).map(|amount| amount.unwrap_or(0.0));
     let mut matrix = DMat4::IDENTITY;
     matrix.y_axis.x = amount("xy")?;

@@ -129,7 +129,7 @@ fn install_camera_methods(api: &Api) -> Result<()> {
     api.function("glue.methods.node.correct", |call| {
         let camera = this_camera(call)?;
         let options = call.value(1)?;
-        options.only(&["position", "rotation", "fov"])?;
+        options.check_option_names(&["position", "rotation", "fov"])?;
         let correction = Correction {
             position: options.option("position")?.unwrap_or_default(),
             rotation: options.option::<DQuat>("rotation")?.unwrap_or_default(),

@@ -1,7 +1,7 @@
 //! What `director` lays over the picture: fades, bars, subtitles and titles, and the shake of an impulse.
 
 use super::{Api, Call};
-use crate::engine::actions::{Impulse, Work};
+use crate::engine::actions::{ActionKind, Impulse};
 use crate::engine::error::{Result, ensure};
 use crate::engine::math::Time;
 use crate::engine::screen::CaptionKind;
@@ -39,11 +39,11 @@ fn caption(call: &Call, kind: CaptionKind) -> Result<ActionId> {
 
 fn impulse(call: &Call) -> Result<ActionId> {
     let options = call.value(0)?;
-    options.only(&["position", "strength", "duration", "radius"])?;
+    options.check_option_names(&["position", "strength", "duration", "radius"])?;
     let position = options.option::<Target>("position")?.map(|target| call.world().scene.locate(target));
     let strength = options.option("strength")?.unwrap_or(DEFAULT_IMPULSE_STRENGTH);
     let radius = options.option("radius")?.unwrap_or(DEFAULT_IMPULSE_METRES);
     ensure!(radius > 0.0, "radius: expected a number above 0, got {radius}");
     let length = options.option("duration")?.unwrap_or(Time::from_seconds(DEFAULT_IMPULSE_SECONDS));
-    call.world().start(Work::Impulse(Impulse { position, strength, radius }), Some(length))
+    call.world().start(ActionKind::Impulse(Impulse { position, strength, radius }), Some(length))
 }

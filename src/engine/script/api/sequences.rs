@@ -63,7 +63,7 @@ fn begin_wait(call: &Call) -> Result<bool> {
     let in_task = call.host.bridge.glue.raw_get("in_task")?;
     ensure!(in_task, "only a sequence or a task can wait; use director.spawn(function() ... end)");
     // A task's own clock is the exact end of its last wait, which may lie a little before the end of the tick.
-    let start = call.host.world().clock.caller.clock;
+    let start = call.host.world().clock.caller.moment;
     let now = call.host.world().clock.now();
 
     let mut wait = Wait { until: start, ..Wait::default() };
@@ -83,7 +83,7 @@ fn begin_wait(call: &Call) -> Result<bool> {
     }
 
     if wait.is_over(now) {
-        call.world().clock.caller.clock = wait.until;
+        call.world().clock.caller.moment = wait.until;
         return Ok(false);
     }
     call.host.tasks.borrow_mut().requested_wait = Some(wait);

@@ -174,7 +174,7 @@ fn new_widget(call: &Call, label: Text, options: &Value) -> Result<Widget> {
 
 fn read_options(call: &Call, index: usize, extra: &[&str]) -> Result<Value> {
     let options = call.value(index)?;
-    options.only(&[&COMMON_OPTIONS, extra].concat())?;
+    options.check_option_names(&[&COMMON_OPTIONS, extra].concat())?;
     Ok(options)
 }
 

@@ -51,7 +51,7 @@ fn install_vec3(api: &Api) -> Result<()> {
     api.function("glue.methods.vec3.distance", move |call| Ok(this(call)?.distance(other(call)?)))?;
     api.function("glue.methods.vec3.lerp", move |call| Ok(this(call)?.lerp(other(call)?, call.get(2, "share")?)))?;
     api.function("glue.methods.vec3.slerp", move |call| {
-        Ok(rotation::swing(this(call)?, other(call)?, call.get(2, "share")?))
+        Ok(rotation::slerp_vector(this(call)?, other(call)?, call.get(2, "share")?))
     })?;
     api.function("glue.methods.vec3.rotate_around", move |call| {
         let centre = call.point(1, "point")?;

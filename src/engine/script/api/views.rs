@@ -45,14 +45,14 @@ pub fn install(api: &Api) -> Result<()> {
 
 fn cut(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
     let options = call.value(first + 1)?;
-    options.only(&["id"])?;
+    options.check_option_names(&["id"])?;
     show(call, view, first, Transition { id: shot_id(&options)?, ..Transition::default() })
 }
 
 fn dissolve(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
     let length = call.get(first + 1, "seconds")?;
     let options = call.value(first + 2)?;
-    options.only(&["id"])?;
+    options.check_option_names(&["id"])?;
     let transition =
         Transition { id: shot_id(&options)?, ease: Ease::Linear, dissolve: true, ..Transition::over(length) };
     show(call, view, first, transition)
@@ -62,7 +62,7 @@ fn blend(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
     let camera = call.get(first, "camera")?;
     let length = call.get(first + 1, "seconds")?;
     let options = call.value(first + 2)?;
-    options.only(&["ease", "arc", "inherit", "avoid", "id"])?;
+    options.check_option_names(&["ease", "arc", "inherit", "avoid", "id"])?;
     let transition = Transition { id: shot_id(&options)?, ..read_blend(call, length, first + 2)? };
     if options.option("inherit")? == Some(true) {
         call_inherit_hooks(call, view, camera)?;
@@ -73,7 +73,7 @@ fn blend(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
 fn release(call: &Call, view: ViewId, first: usize) -> Result<ActionId> {
     let mut length: Option<Time> = call.get(first, "seconds")?;
     let options = call.value(first + 1)?;
-    options.only(&["ease", "arc", "avoid"])?;
+    options.check_option_names(&["ease", "arc", "avoid"])?;
     // With neither seconds nor options, the view chooses the transition by its `blends`.
     if length.is_none() && !options.is_nil() {
         length = call.host.world().views.get(view).map(|view| view.default_blend);

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::engine::lexer::{Kind, Lines, Token, tokens};
+use crate::engine::lexer::{Lines, Token, TokenKind, tokens};
 
 /// What stands in a [`Receiver`]'s path for an index in square brackets.
 const ANY_ENTRY: &str = "[";
@@ -103,10 +103,10 @@ impl Cursor<'_> {
     /// A keyword or a symbol as it is written; "name", "string" or "number" for the others; "" beyond the file's ends.
     fn word(&self, offset: isize) -> &str {
         self.token(offset).map_or("", |token| match token.kind {
-            Kind::Symbol => token.text,
-            Kind::Name => "name",
-            Kind::String => "string",
-            Kind::Number => "number",
+            TokenKind::Symbol => token.text,
+            TokenKind::Name => "name",
+            TokenKind::String => "string",
+            TokenKind::Number => "number",
         })
     }
 

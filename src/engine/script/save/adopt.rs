@@ -2,7 +2,7 @@
 
 use mlua::{Function, Table};
 
-use super::snapshot::{Snapshot, State};
+use super::snapshot::{RunState, Snapshot};
 use crate::engine::error::Result;
 use crate::engine::lexer::is_same_code;
 use crate::engine::script::Runtime;
@@ -25,9 +25,9 @@ struct MovedKeep {
 /// Gives the roots of a merged heap to their new host.
 struct Adoption<'a> {
     host: &'a Host,
-    old: &'a State,
-    running: &'a State,
-    new: &'a State,
+    old: &'a RunState,
+    running: &'a RunState,
+    new: &'a RunState,
     merge: &'a HeapMerge<'a>,
     heap: &'a MergedHeap<'a>,
 }
@@ -75,7 +75,7 @@ impl Runtime {
     /// Reads the files that the run required after its top level.
     ///
     /// If one has been edited, returns all their modules, which `require` must then run again.
-    fn read_modules_from_play(&self, running: &State) -> Result<Vec<Text>> {
+    fn read_modules_from_play(&self, running: &RunState) -> Result<Vec<Text>> {
         let mut modules = Vec::new();
         let mut is_any_edited = false;
         for (file, source) in running.sources.iter() {
@@ -93,7 +93,7 @@ impl Runtime {
         Ok(if is_any_edited { modules } else { Vec::new() })
     }
 
-    fn keeps_moved_to_top_level(&self, running: &State) -> Result<Vec<MovedKeep>> {
+    fn keeps_moved_to_top_level(&self, running: &RunState) -> Result<Vec<MovedKeep>> {
         let mut moved = Vec::new();
         for root in running.heap.roots() {
             let Root::KeptDefaults(name) = root else { continue };

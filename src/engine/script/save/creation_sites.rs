@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use mlua::{Lua, Value as LuaValue};
 
-use crate::engine::actions::Work;
+use crate::engine::actions::ActionKind;
 use crate::engine::script::api::Call;
 use crate::engine::script::sources::Sources;
 use crate::engine::value::{Object, Text};
@@ -13,8 +13,7 @@ use crate::engine::value::{Object, Text};
 const STACK_DEPTH: usize = 12;
 
 #[derive(Default)]
-#[deprecated(note = "RENAME CreationSites")]
-pub struct Origins {
+pub struct CreationSites {
     /// For each object, the calls in the user's files that led to it, from the innermost.
     pub(super) calls: BTreeMap<Object, Vec<CallSite>>,
 }
@@ -26,14 +25,15 @@ pub(super) struct CallSite {
 
 impl Call<'_> {
     /// Records where this call was made, if its result is an unnamed object that the top level has just made.
-    #[deprecated(note = "RENAME note_creation_site")]
-    pub(in crate::engine::script) fn note_origin(&self, object: Object) {
+    pub(in crate::engine::script) fn note_creation_site(&self, object: Object) {
         let world = self.host.world();
         if world.started() {
             return;
         }
         let is_unnamed = match object {
-            Object::Action(id) => world.actions.action(id).is_some_and(|action| matches!(action.work, Work::Script)),
+            Object::Action(id) => {
+                world.actions.action(id).is_some_and(|action| matches!(action.kind, ActionKind::Script))
+            }
             Object::Stage(_) => true,
             Object::Node(_) | Object::View(_) | Object::Texture(_) => gives_no_name(self.raw(0)),
             _ => false,

@@ -7,6 +7,6 @@ mod snapshot;
 mod task_creations;
 mod unnamed;
 
-pub use creation_sites::Origins;
-pub use snapshot::{Snapshot, State};
-pub use task_creations::Makers;
+pub use creation_sites::CreationSites;
+pub use snapshot::{RunState, Snapshot};
+pub use task_creations::TaskCreations;

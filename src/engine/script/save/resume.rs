@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::snapshot::{Snapshot, State};
+use super::snapshot::{RunState, Snapshot};
 use super::unnamed::{Labels, label_unnamed};
-use crate::engine::actions::{Request, Work};
+use crate::engine::actions::{ActionKind, Request};
 use crate::engine::script::heap::Root;
 use crate::engine::script::{Fault, Runtime};
 use crate::engine::value::{ActionId, Object};
@@ -67,7 +67,7 @@ impl Runtime {
     }
 
     /// A top level that now asks for another sequence gets it, unless the run was itself about to begin one.
-    fn merge_sequence_request(&self, old: &State, running: &State) {
+    fn merge_sequence_request(&self, old: &RunState, running: &RunState) {
         let old_request = &old.world.actions.sequence.request;
         let new_request = &self.base.world.actions.sequence.request;
         let mut request = running.world.actions.sequence.request.clone();
@@ -82,7 +82,7 @@ impl Runtime {
 }
 
 /// The old top level's handlers and tasks whose code the edit has changed or removed.
-fn edited_handlers_and_tasks(old: &State, new: &State, labels: &Labels) -> BTreeSet<ActionId> {
+fn edited_handlers_and_tasks(old: &RunState, new: &RunState, labels: &Labels) -> BTreeSet<ActionId> {
     let [old_labels, new_labels] = labels;
     let mut new_code_by_label = BTreeSet::new();
     for (object, label) in new_labels {
@@ -119,7 +119,7 @@ fn cancel_scripts_and_sounds(objects: &BTreeSet<Object>, world: &mut World) {
     for object in objects {
         if let Object::Action(id) = *object
             && let Some(action) = world.actions.action(id)
-            && matches!(action.work, Work::Script | Work::Sound(_))
+            && matches!(action.kind, ActionKind::Script | ActionKind::Sound(_))
         {
             world.cancel(id);
         }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use mlua::{Function, Lua, Table, Value as LuaValue};
 
-use super::creation_sites::Origins;
-use super::task_creations::Makers;
+use super::creation_sites::CreationSites;
+use super::task_creations::TaskCreations;
 use crate::engine::error::Result;
 use crate::engine::rig::Scripted;
 use crate::engine::script::handlers::Cause;
@@ -20,14 +20,13 @@ use crate::engine::value::{ActionId, Text, Value};
 use crate::engine::world::World;
 
 /// A run at one moment, as plain data.
-#[deprecated(note = "RENAME RunState")]
-pub struct State {
+pub struct RunState {
     pub(super) world: World,
     pub(super) heap: Heap,
     pub(super) sources: Sources,
     /// Only the top level's state has any.
-    pub(super) creation_sites: Origins,
-    pub(super) task_creations: Makers,
+    pub(super) creation_sites: CreationSites,
+    pub(super) task_creations: TaskCreations,
     /// The handlers that have not ended, with what each is called for.
     pub(super) handlers: BTreeMap<ActionId, Cause>,
     /// The tasks that have not ended.
@@ -48,8 +47,8 @@ pub struct State {
 /// A run's state during play, with the state that its top level left.
 #[derive(Clone)]
 pub struct Snapshot {
-    pub(super) top_level: Rc<State>,
-    pub(super) running: Rc<State>,
+    pub(super) top_level: Rc<RunState>,
+    pub(super) running: Rc<RunState>,
 }
 
 impl Snapshot {
@@ -82,8 +81,7 @@ impl Roots {
 
 impl Host {
     /// Ends the top level. Returns the state that it has left, and the Lua values of that state's heap.
-    #[deprecated(note = "RENAME capture_top_level")]
-    pub fn settle(&self, lua: &Lua) -> Result<(State, Originals)> {
+    pub fn capture_top_level(&self, lua: &Lua) -> Result<(RunState, Originals)> {
         self.budget.refill();
         self.settle_stages()?;
         let (heap, originals) = Heap::capture(self, lua, self.roots(lua)?, None)?;
@@ -91,7 +89,7 @@ impl Host {
     }
 
     /// The pattern names every part of the host, so a new one does not compile until it has its place in a snapshot.
-    fn state(&self, heap: Heap) -> State {
+    fn state(&self, heap: Heap) -> RunState {
         // The budget, the bridge, `idle`, `memory` and `names` hold nothing that a run depends on.
         #[rustfmt::skip]
         let Host {
@@ -103,7 +101,7 @@ impl Host {
         let is_under_way = |id: &ActionId| !world.actions.is_done(*id);
         let tweens = tasks.tweened.iter().filter(|(id, _)| is_under_way(id));
         let definitions = &stages.borrow().definitions;
-        State {
+        RunState {
             heap,
             sources: sources.borrow().clone(),
             creation_sites: origins.take(),

@@ -12,8 +12,7 @@ use crate::engine::world::World;
 const LEAST_TO_PRUNE: usize = 256;
 
 #[derive(Clone, Default)]
-#[deprecated(note = "RENAME TaskCreations")]
-pub struct Makers {
+pub struct TaskCreations {
     /// The task that made each object.
     creators: BTreeMap<Object, ActionId>,
     running: Option<RunningTask>,
@@ -30,7 +29,7 @@ struct RunningTask {
     last_old_action: ActionId,
 }
 
-impl Makers {
+impl TaskCreations {
     pub fn enter_task(&mut self, task: ActionId, world: &World) {
         // A save replays a sequence from its checkpoint, where none of its objects exist yet.
         self.running = (!world.clock.caller.in_sequence).then(|| RunningTask {
@@ -78,8 +77,8 @@ impl Makers {
     }
 
     /// The same record in the new world's ids.
-    pub fn mapped(&self, id_map: IdMap) -> Makers {
-        let mut mapped = Makers::default();
+    pub fn mapped(&self, id_map: IdMap) -> TaskCreations {
+        let mut mapped = TaskCreations::default();
         for (object, task) in &self.creators {
             if let Some(Object::Action(task)) = id_map(Object::Action(*task))
                 && let Some(object) = id_map(*object)

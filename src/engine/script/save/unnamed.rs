@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::creation_sites::CallSite;
-use super::snapshot::State;
+use super::snapshot::RunState;
 use crate::engine::lexer;
 use crate::engine::script::align::{Alignment, fingerprint, is_changed_in_place};
 use crate::engine::script::heap::Root;
@@ -33,7 +33,7 @@ struct SameCode {
     new: Vec<u64>,
 }
 
-pub fn label_unnamed(old: &State, new: &State) -> Labels {
+pub fn label_unnamed(old: &RunState, new: &RunState) -> Labels {
     let old_by_kind = describe_by_kind(old);
     let new_by_kind = describe_by_kind(new);
     let old_labels = number_from(0, &old_by_kind);
@@ -52,7 +52,7 @@ fn number_from(first: usize, by_kind: &BTreeMap<String, Vec<Description>>) -> BT
 }
 
 /// The unnamed objects of a top level, by their kinds. Those of one kind are in order of creation.
-fn describe_by_kind(state: &State) -> BTreeMap<String, Vec<Description>> {
+fn describe_by_kind(state: &RunState) -> BTreeMap<String, Vec<Description>> {
     let lines_by_file: BTreeMap<&Text, Vec<&str>> =
         state.sources.iter().map(|(file, source)| (file, lexer::lines(&source.text).collect())).collect();
     let mut by_kind = BTreeMap::<String, Vec<Description>>::new();
@@ -78,7 +78,7 @@ fn code_at(calls: &[CallSite], lines_by_file: &BTreeMap<&Text, Vec<&str>>) -> St
 }
 
 /// Only objects of the same kind can be counterparts.
-fn kind_of(state: &State, object: Object) -> String {
+fn kind_of(state: &RunState, object: Object) -> String {
     match object {
         Object::Node(id) => state.world.scene[id].kind().to_owned(),
         Object::Stage(id) => format!("{:?} stage", state.world.cameras.stage(id).map(|stage| stage.kind())),
@@ -87,7 +87,7 @@ fn kind_of(state: &State, object: Object) -> String {
     }
 }
 
-fn details_of(state: &State, object: Object) -> u64 {
+fn details_of(state: &RunState, object: Object) -> u64 {
     let world = &state.world;
     match object {
         Object::Node(_) => {

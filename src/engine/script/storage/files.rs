@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::engine::assets::Files;
 use crate::engine::error::{Result, ensure};
 use crate::engine::files::{
-    Checksum, Draft, FolderLock, Written, backups_of, cannot_write, folder_of, real_path, write_backup,
+    Checksum, Draft, FolderLock, WrittenFiles, backups_of, cannot_write, folder_of, real_path, write_backup,
 };
 
 /// The backups that a file keeps: its version from before the latest run, and nine older ones.
@@ -88,7 +88,7 @@ fn is_really_inside(path: &Path, folder: &Path) -> bool {
 fn prune_backups(script_folder: &Path, path: &Path, latest: &Path, checksum: Checksum) -> Result<()> {
     let is_locked = real_path(script_folder) == real_path(folder_of(path));
     let _lock = if is_locked { None } else { Some(FolderLock::take(script_folder)?) };
-    let mut written = Written::of(script_folder);
+    let mut written = WrittenFiles::of(script_folder);
     written.insert(latest, checksum);
     let mut backups: Vec<PathBuf> = backups_of(path).into_iter().map(|(_, backup)| backup).collect();
     backups.retain(|backup| written.is_unchanged(backup));

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Launch, Mode};
-use crate::engine::assets::{Assets, decode_text};
+use crate::engine::assets::{Assets, decode_utf8};
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::files::Checksum;
 use crate::engine::value::Value;
@@ -54,7 +54,7 @@ impl Store {
         }
 
         let value = match self.read(name, &path)? {
-            Some(bytes) => Value::parse_json(name, 1, decode_text(name, &bytes)?)?,
+            Some(bytes) => Value::parse_json(name, 1, decode_utf8(name, &bytes)?)?,
             None => Value::Nil,
         };
         log.add(path, epoch, &value);
@@ -83,7 +83,7 @@ impl Store {
             history.last_written.borrow_mut().insert(path, Checksum::of(text.as_bytes()));
         }
         // The change of the file must cause no reload.
-        self.assets.accept(name);
+        self.assets.accept_own_write(name);
         Ok(())
     }
 

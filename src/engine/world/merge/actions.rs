@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Merge, ScriptSide};
-use crate::engine::actions::{Action, Destination, Slot, Tween, TweenChannel, Work};
+use crate::engine::actions::{Action, ActionKind, Destination, Slot, Tween, TweenChannel};
 use crate::engine::counterparts::Pair;
 use crate::engine::value::{ActionId, Object};
 
@@ -54,9 +54,9 @@ impl Merge<'_> {
     }
 
     /// What a running or old action does, in the result's terms.
-    fn carry_action(&self, action: &Action) -> Option<Work> {
+    fn carry_action(&self, action: &Action) -> Option<ActionKind> {
         let result = &self.result;
-        action.work.carried(Destination {
+        action.kind.carried(Destination {
             counterparts: &self.counterparts,
             scene: &result.scene,
             assets: &result.assets,
@@ -76,9 +76,9 @@ impl Merge<'_> {
             let Some(kind) = self.carry_action(old_action) else { continue };
             let new_holder = kind.slots().first().and_then(|slot| new.holder_of(slot));
             // If the old action had its slot, the new action in that slot is tried first.
-            let had_slot = old_action.work.slots().first().is_some_and(|slot| old.holder_of(slot) == Some(old_id));
+            let had_slot = old_action.kind.slots().first().is_some_and(|slot| old.holder_of(slot) == Some(old_id));
             let likeliest = new_holder.filter(|id| had_slot && unpaired.contains(id));
-            let is_same = |action: &Action| kind.is_same_action(&action.work) && old_action.length == action.length;
+            let is_same = |action: &Action| kind.is_same_action(&action.kind) && old_action.length == action.length;
             let mut candidates = likeliest.into_iter().chain(unpaired.iter().copied());
 
             if let Some(new_id) = candidates.find(|id| new.action(*id).is_some_and(is_same)) {
@@ -91,7 +91,7 @@ impl Merge<'_> {
                     edited.insert(new_id);
                 }
             } else if let Some(new_id) = new_holder
-                && !matches!(kind, Work::Clip(_))
+                && !matches!(kind, ActionKind::Clip(_))
             {
                 in_same_slot.push(Pair { running: old_id, result: new_id });
             }
@@ -124,14 +124,14 @@ impl Merge<'_> {
             || self.stored_names(pair.result).any(|name| self.is_edited(pair.running, pair.result, &name));
         if is_edited {
             let result = &mut self.result;
-            result.actions.resume_after_change(&mut result.scene, ids.result, result.clock.caller.clock);
+            result.actions.resume_after_change(&mut result.scene, ids.result, result.clock.caller.moment);
         }
         is_edited
     }
 
     /// An edit of a follower's path shows as an edit of the pose that the top level left the node in.
     fn is_followers_node_moved(&self, running: &Action, new: &Action) -> bool {
-        let (Work::Follow(running), Work::Follow(new)) = (&running.work, &new.work) else { return false };
+        let (ActionKind::Follow(running), ActionKind::Follow(new)) = (&running.kind, &new.kind) else { return false };
         self.running.scene.get(running.node).is_some_and(|node| node.local() != self.result.scene[new.node].local())
     }
 
@@ -150,11 +150,11 @@ impl Merge<'_> {
     /// `newcomers` are the actions that begin with this save. They have first claim on their slots.
     fn copy_later_actions(&mut self, newcomers: &BTreeSet<ActionId>) {
         let newcomers = newcomers.iter().filter_map(|id| self.new.actions.action(*id));
-        let claimed: BTreeSet<Slot> = newcomers.flat_map(|action| action.work.slots()).collect();
+        let claimed: BTreeSet<Slot> = newcomers.flat_map(|action| action.kind.slots()).collect();
         let running = self.running;
         for (id, action) in running.actions.iter() {
             // A blend goes on even if the top level that began it no longer does.
-            let is_unpaired_blend = matches!(action.work, Work::Transition(_)) && self.id(id).is_none();
+            let is_unpaired_blend = matches!(action.kind, ActionKind::Transition(_)) && self.id(id).is_none();
             if self.is_from_top_level(Object::Action(id)) && !is_unpaired_blend {
                 continue;
             }
@@ -162,16 +162,16 @@ impl Merge<'_> {
             if kind.slots().iter().any(|slot| claimed.contains(slot)) || self.has_lost_its_path(&kind) {
                 continue;
             }
-            if let (Work::Tween(running), Work::Tween(copy)) = (&action.work, &mut kind) {
+            if let (ActionKind::Tween(running), ActionKind::Tween(copy)) = (&action.kind, &mut kind) {
                 self.drop_edited_channels(running, copy);
             }
             let copy = self.pair_with_fresh_id(id);
-            self.result.actions.insert(copy, Action { work: kind, ..action.clone() });
+            self.result.actions.insert(copy, Action { kind: kind, ..action.clone() });
         }
     }
 
-    fn has_lost_its_path(&self, kind: &Work) -> bool {
-        let Work::Follow(follower) = kind else { return false };
+    fn has_lost_its_path(&self, kind: &ActionKind) -> bool {
+        let ActionKind::Follow(follower) = kind else { return false };
         self.result.scene.get(follower.path).is_none_or(|node| node.path().is_none())
     }
 
@@ -191,7 +191,7 @@ impl Merge<'_> {
                 && self.id(id).is_none()
             {
                 let copy = self.pair_with_fresh_id(id);
-                self.result.actions.push_retired(copy, Action { work: kind, ..action.clone() });
+                self.result.actions.push_retired(copy, Action { kind: kind, ..action.clone() });
             }
         }
     }

@@ -85,7 +85,7 @@ impl Merge<'_> {
     /// A model is loaded again, since its file may have changed. Its parts are left for the running ones to claim.
     fn copy_model(&mut self, name: &Text, model: &ModelBody, unpaired: &mut Unpaired) -> Option<NodeId> {
         let scene = &mut self.result.scene;
-        let id = scene.add_model(name.clone(), model.recipe.clone(), &self.result.assets).ok()?;
+        let id = scene.add_model(name.clone(), model.source.clone(), &self.result.assets).ok()?;
         for part in scene[id].model()?.parts.iter().rev() {
             unpaired.add(Key::Within(id, scene[*part].name().clone()), Object::Node(*part));
         }

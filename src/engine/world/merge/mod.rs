@@ -16,7 +16,7 @@ mod views;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::World;
-use crate::engine::actions::Work;
+use crate::engine::actions::ActionKind;
 use crate::engine::counterparts::Counterparts;
 use crate::engine::rig::Scripted;
 use crate::engine::value::{ActionId, Object, Plain, Text, Value};
@@ -68,7 +68,7 @@ impl<'a> Merge<'a> {
             cameras: _,
             views: _,
             edits: _,
-            mail: _,
+            messages: _,
         } = running;
         let mut result = new.clone();
         result.clock.merge(clock);
@@ -85,7 +85,7 @@ impl<'a> Merge<'a> {
         merge.destroy_the_destroyed(side.forgotten);
         merge.merge_acting();
         merge.merge_cameras();
-        merge.result.mail.merge(&running.mail, &merge.counterparts);
+        merge.result.messages.merge(&running.messages, &merge.counterparts);
         merge
     }
 
@@ -123,7 +123,7 @@ impl<'a> Merge<'a> {
     }
 
     fn merge_acting(&mut self) {
-        let mut lines = self.new.actions.active().filter(|(_, action)| matches!(action.work, Work::Line(_)));
+        let mut lines = self.new.actions.active().filter(|(_, action)| matches!(action.kind, ActionKind::Line(_)));
         let has_new_line = lines.any(|(id, _)| !self.has_counterpart(Object::Action(id)));
         self.result.acting.merge(&self.running.acting, &self.counterparts, &self.result.scene, has_new_line);
     }

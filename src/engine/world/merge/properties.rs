@@ -41,13 +41,13 @@ impl Merge<'_> {
         self.refused.clear();
 
         // Each of these two calls covers all from the given id on.
-        self.result.scene.settle(self.new.scene.next_id());
+        self.result.scene.record_initial(self.new.scene.next_id());
         let copied_stages = copies.iter().filter_map(|pair| match pair.result {
             Object::Stage(id) => Some(id),
             _ => None,
         });
         if let Some(first) = copied_stages.min() {
-            self.result.cameras.settle_stage(first);
+            self.result.cameras.record_initial_stage(first);
         }
     }
 

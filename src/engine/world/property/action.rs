@@ -1,7 +1,7 @@
 //! The properties that every action has, and those of clips, sounds and lines.
 
 use super::table::{Holder, RIGHT_TABLE, Role, Table, field, fixed, hidden_field, holder, read_only};
-use crate::engine::actions::{ClipPlay, Follower, Line, SoundPlay, Work};
+use crate::engine::actions::{ActionKind, ClipPlay, Follower, Line, SoundPlay};
 use crate::engine::value::{ActionId, Kind, Object, Plain, Range, Value};
 use crate::engine::world::World;
 
@@ -15,12 +15,12 @@ macro_rules! action_holder {
     ($type:ty, $variant:ident) => {
         holder!(
             $type,
-            |world, object| match world.actions.recall(action_id(object)).map(|action| &action.work) {
-                Some(Work::$variant(held)) => Some::<&$type>(held),
+            |world, object| match world.actions.action_or_retired(action_id(object)).map(|action| &action.kind) {
+                Some(ActionKind::$variant(held)) => Some::<&$type>(held),
                 _ => None,
             },
-            match world.actions.action_or_retired_mut(action_id(object)).map(|action| &mut action.work) {
-                Some(Work::$variant(held)) => Some::<&mut $type>(held),
+            match world.actions.action_or_retired_mut(action_id(object)).map(|action| &mut action.kind) {
+                Some(ActionKind::$variant(held)) => Some::<&mut $type>(held),
                 _ => None,
             }
         );
@@ -77,5 +77,5 @@ fn voice_file(world: &World, object: Object) -> Value {
 }
 
 fn length(world: &World, object: Object) -> Value {
-    world.actions.recall(action_id(object)).and_then(|action| action.length).value()
+    world.actions.action_or_retired(action_id(object)).and_then(|action| action.length).value()
 }

@@ -195,7 +195,7 @@ pub fn check(world: &World, object: Object) -> Result<()> {
     let far = camera.lens.far;
     ensure!(near < far, "near ({near}) must be less than far ({far})");
     if world.scene[id].aim.target().is_some()
-        && let Some(stage) = world.cameras.stages_of(camera).find(|stage| stage.about().aims)
+        && let Some(stage) = world.cameras.stages_of(camera).find(|stage| stage.info().aims)
     {
         return Err(invalid!("aim and rigs.{} would both turn the camera; keep one of them", stage.kind()));
     }

@@ -150,8 +150,8 @@ fn set_take(world: &mut World, object: Object, value: &Value) -> Result<()> {
     let path = Follower::of(world, object).path;
     let curve = world.scene.curve(path).ok_or_else(|| invalid!("the path has been destroyed"))?;
     let points = curve.knots.len();
-    if let Some(entries) = take.misfit(points) {
-        world.mail.note(format!("the take has {entries} points and its path has {points}, so it is resampled"));
+    if let Some(entries) = take.mismatched_count(points) {
+        world.messages.note(format!("the take has {entries} points and its path has {points}, so it is resampled"));
     }
     Follower::of_mut(world, object).take = Rc::new(take.resampled(points, curve.closed));
     Ok(())
@@ -160,8 +160,8 @@ fn set_take(world: &mut World, object: Object, value: &Value) -> Result<()> {
 /// A file that is absent is reported, and gives an empty take.
 fn load_take(world: &mut World, file: &Text) -> Result<Take> {
     let Some(text) = world.assets.text_if_present(file)? else {
-        let missing = world.assets.missing(file).within(&world.clock.caller.source);
-        world.mail.report_missing_file(invalid!("{missing} (a take is empty until it is recorded)"));
+        let missing = world.assets.missing_file_error(file).within(&world.clock.caller.source);
+        world.messages.report_missing_file(invalid!("{missing} (a take is empty until it is recorded)"));
         return Ok(Take::default());
     };
     Value::parse_json(file, 1, &text)?.to().map_err(|cause| Error::file(file, cause))

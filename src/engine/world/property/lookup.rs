@@ -2,7 +2,7 @@
 
 use super::table::{Property, Role, Table};
 use super::{action, camera, environment, follower, node, path, scenery, view};
-use crate::engine::actions::Work;
+use crate::engine::actions::ActionKind;
 use crate::engine::error::{Error, Result};
 use crate::engine::rig::Stage;
 use crate::engine::scene::Body;
@@ -64,11 +64,11 @@ impl World {
                 Some(Body::Path(_)) => [node::NODE, path::PATH],
                 Some(Body::Camera(_)) => [node::NODE, camera::CAMERA],
             },
-            Object::Action(id) => match self.actions.recall(id).map(|action| &action.work) {
-                Some(Work::Follow(_)) => [action::ACTION, follower::FOLLOWER],
-                Some(Work::Clip(_)) => [action::ACTION, action::CLIP],
-                Some(Work::Sound(_)) => [action::ACTION, action::SOUND],
-                Some(Work::Line(_)) => [action::ACTION, action::LINE],
+            Object::Action(id) => match self.actions.action_or_retired(id).map(|action| &action.kind) {
+                Some(ActionKind::Follow(_)) => [action::ACTION, follower::FOLLOWER],
+                Some(ActionKind::Clip(_)) => [action::ACTION, action::CLIP],
+                Some(ActionKind::Sound(_)) => [action::ACTION, action::SOUND],
+                Some(ActionKind::Line(_)) => [action::ACTION, action::LINE],
                 _ => [action::ACTION, &[]],
             },
             Object::View(_) => [&[], view::VIEW],

@@ -15,7 +15,7 @@ mod view;
 
 use super::World;
 use crate::engine::error::{Result, ensure, invalid};
-use crate::engine::messages::News;
+use crate::engine::messages::HostMessage;
 use crate::engine::value::{Kind, NodeId, Object, Plain, Value};
 pub use camera::SHOT_POSE;
 use lookup::Declaration;
@@ -113,7 +113,7 @@ impl World {
     pub fn set(&mut self, object: Object, name: &str, value: &Value) -> Result<()> {
         self.store(object, name, value)?;
         if let Object::Action(id) = object {
-            self.actions.resume_after_change(&mut self.scene, id, self.clock.caller.clock);
+            self.actions.resume_after_change(&mut self.scene, id, self.clock.caller.moment);
         }
         Ok(())
     }
@@ -130,7 +130,7 @@ impl World {
             Declaration::StageOption { stage: id, index, .. } => {
                 let Some(stage) = self.cameras.stage_mut(id) else { return Ok(()) };
                 if stage.as_scripted().is_some() {
-                    self.mail.news.push(News::Options(id));
+                    self.messages.for_host.push(HostMessage::Options(id));
                 }
                 stage.set(index, &self.scene, value)
             }

@@ -9,7 +9,7 @@ use crate::engine::scene::Node;
 use crate::engine::value::{Kind, Object, Plain, Range, Text, Value};
 use crate::engine::world::World;
 
-holder!(Node, |world, object| world.scene.get(node_id(object)), Some(world.scene.edit(node_id(object))));
+holder!(Node, |world, object| world.scene.get(node_id(object)), Some(world.scene.node_mut(node_id(object))));
 
 /// A stored property that is one field of the node's pose within its parent.
 macro_rules! pose_field {

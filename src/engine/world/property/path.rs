@@ -8,7 +8,11 @@ use crate::engine::scene::{PathBody, PathSource, Waypoint};
 use crate::engine::value::{Kind, Object, Plain, Value};
 use crate::engine::world::World;
 
-holder!(PathBody, |world, object| world.scene[node_id(object)].path(), world.scene.edit(node_id(object)).path_mut());
+holder!(
+    PathBody,
+    |world, object| world.scene[node_id(object)].path(),
+    world.scene.node_mut(node_id(object)).path_mut()
+);
 
 pub static PATH: Table = &[
     derived("points", Kind::Other, points_in_world, set_points).writing("own_points"),

@@ -10,9 +10,13 @@ use crate::engine::scene::{Front, ModelBody, Picture, Shape, ShapeKind};
 use crate::engine::value::{Kind, Object, Plain, Range, Value};
 use crate::engine::world::World;
 
-holder!(Shape, |world, object| world.scene[node_id(object)].shape(), world.scene.edit(node_id(object)).shape_mut());
-holder!(ModelBody, |world, object| world.scene[node_id(object)].model(), world.scene.edit(node_id(object)).model_mut());
-holder!(Lamp, |world, object| world.scene[node_id(object)].light(), world.scene.edit(node_id(object)).light_mut());
+holder!(Shape, |world, object| world.scene[node_id(object)].shape(), world.scene.node_mut(node_id(object)).shape_mut());
+holder!(
+    ModelBody,
+    |world, object| world.scene[node_id(object)].model(),
+    world.scene.node_mut(node_id(object)).model_mut()
+);
+holder!(Lamp, |world, object| world.scene[node_id(object)].light(), world.scene.node_mut(node_id(object)).light_mut());
 
 pub static SHAPE: Table = &[
     stored("size", Kind::Other, |world, object| Shape::of(world, object).size.value(), set_size),
@@ -66,7 +70,7 @@ pub fn parse_picture(world: &World, value: &Value) -> Result<Option<Picture>> {
 }
 
 pub static MODEL: Table = &[
-    fixed("file", |world, object| ModelBody::of(world, object).recipe.file.value()),
+    fixed("file", |world, object| ModelBody::of(world, object).source.file.value()),
     fixed("clip_files", clip_files),
     fixed("light_scale", |world, object| ModelBody::of(world, object).light_scale().value()),
     field!(ModelBody, "solid", Kind::Bool, solid),
@@ -82,7 +86,7 @@ pub static MODEL: Table = &[
 ];
 
 fn clip_files(world: &World, object: Object) -> Value {
-    let files = &ModelBody::of(world, object).recipe.clip_files;
+    let files = &ModelBody::of(world, object).source.clip_files;
     Value::Record(files.iter().map(|(name, file)| (name.clone(), file.value())).collect())
 }
 

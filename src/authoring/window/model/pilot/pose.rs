@@ -53,7 +53,7 @@ impl<'a> Pose<'a> {
     fn of(camera: &'a PilotedCamera) -> Pose<'a> {
         let scene = &camera.world.scene;
         let parent = scene[camera.id].parent();
-        let parent_transform = parent.map(|parent| scene.place(parent)).unwrap_or_default();
+        let parent_transform = parent.map(|parent| scene.world_matrix(parent)).unwrap_or_default();
         let parent_rotation = parent.map(|parent| scene.rotation(parent)).unwrap_or_default();
         let aim = camera.get("aim").to::<Target>().ok();
         let position = parent_transform.transform_point3(camera.vector("position"));

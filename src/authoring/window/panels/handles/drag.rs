@@ -106,7 +106,7 @@ impl Drag {
         let shift = dragged.position - self.grab.handle.position;
         let value = match self.property {
             DraggedProperty::Position => {
-                let parent_transform = parent.map(|parent| scene.place(parent)).unwrap_or_default();
+                let parent_transform = parent.map(|parent| scene.world_matrix(parent)).unwrap_or_default();
                 (self.start_value.to::<DVec3>()? + parent_transform.inverse().transform_vector3(shift)).value()
             }
             DraggedProperty::Rotation => {

@@ -60,21 +60,25 @@ impl List {
         let fraction = if self.tab == Tab::Nodes { TREE_HEIGHT_FRACTION } else { LIST_HEIGHT_FRACTION };
         let height = (ui.available_height() * fraction).max(2.0 * ROW_HEIGHT);
         let mut click = None;
-        Frame::new().fill(theme::WELL).corner_radius(theme::CONTROL_RADIUS).inner_margin(3).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            let scroll_area = ScrollArea::vertical().id_salt(self.tab as u8).max_height(height).auto_shrink(false);
-            scroll_area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, visible| {
-                for row in rows.get(visible).unwrap_or_default() {
-                    if self.show_row(ui, world, row, selected == Some(row.object)) {
-                        let is_double = ui.input(|input| input.pointer.button_double_clicked(PointerButton::Primary));
-                        click = Some(Click { object: row.object, is_double });
+        Frame::new().fill(theme::FIELD_BACKGROUND).corner_radius(theme::CONTROL_RADIUS).inner_margin(3).show(
+            ui,
+            |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                let scroll_area = ScrollArea::vertical().id_salt(self.tab as u8).max_height(height).auto_shrink(false);
+                scroll_area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, visible| {
+                    for row in rows.get(visible).unwrap_or_default() {
+                        if self.show_row(ui, world, row, selected == Some(row.object)) {
+                            let is_double =
+                                ui.input(|input| input.pointer.button_double_clicked(PointerButton::Primary));
+                            click = Some(Click { object: row.object, is_double });
+                        }
                     }
-                }
-                if rows.is_empty() {
-                    ui.weak(" None");
-                }
-            });
-        });
+                    if rows.is_empty() {
+                        ui.weak(" None");
+                    }
+                });
+            },
+        );
         click
     }
 

@@ -142,7 +142,7 @@ impl CameraChooser {
             response.hovered().then_some(theme::TEXT)
         };
         let painter = ui.painter_at(with_name.expand(3.0));
-        painter.rect_filled(rect, 0, theme::WELL);
+        painter.rect_filled(rect, 0, theme::FIELD_BACKGROUND);
         if index < self.thumbnails_drawn {
             painter.image(CameraChooser::texture(index), rect, WHOLE_TEXTURE, Color32::WHITE);
         }

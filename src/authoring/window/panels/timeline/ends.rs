@@ -6,7 +6,7 @@ use std::ops::Range;
 use egui::{Pos2, Rangef};
 
 use super::geometry::{Geometry, SHOT_TRACK, SUBTITLE_TRACK};
-use crate::authoring::timeline::{TimelineShot, key_for};
+use crate::authoring::timeline::{TimelineShot, cut_key_at};
 use crate::authoring::window::model::TimelineChange;
 use crate::authoring::window::player::Outline;
 use crate::engine::edit::{CutKey, FiredCut};
@@ -105,7 +105,7 @@ impl End {
         let mut cue_times = outline.timeline.cues(outline.start).into_iter().map(|(time, _)| time);
         let near_cue = cue_times.find(|cue| (geometry.x_of(*cue) - geometry.x_of(wanted)).abs() <= CUE_SNAP_RADIUS);
         let cut = near_cue.unwrap_or_else(|| {
-            let offset = cut_key_at(outline, entry, wanted).offset;
+            let offset = moved_cut_key(outline, entry, wanted).offset;
             wanted - offset + in_steps(offset)
         });
         (cut.min(*limit - one_step) - self.span.start).max(one_step)
@@ -115,9 +115,10 @@ impl End {
     pub fn change_for(&self, outline: &Outline, length: Time) -> TimelineChange {
         match &self.cause {
             Cause::Length(timing) => TimelineChange::Length { timing: timing.clone(), length },
-            Cause::Cut { entry, .. } => {
-                TimelineChange::Cut { entry: entry.clone(), key: cut_key_at(outline, entry, self.span.start + length) }
-            }
+            Cause::Cut { entry, .. } => TimelineChange::Cut {
+                entry: entry.clone(),
+                key: moved_cut_key(outline, entry, self.span.start + length),
+            },
             Cause::Blend(entry) => TimelineChange::Blend { entry: entry.clone(), length },
         }
     }
@@ -135,9 +136,9 @@ impl End {
 ///
 /// An entry that counts seconds goes on doing so. One on a cue moves to the nearest cue. While that is still its own,
 /// it keeps counting from the same end of it, unless the cut lands right on the other end.
-fn cut_key_at(outline: &Outline, entry: &FiredCut, time: Time) -> CutKey {
+fn moved_cut_key(outline: &Outline, entry: &FiredCut, time: Time) -> CutKey {
     let cues = outline.timeline.cues(outline.start);
-    let nearest = key_for(&cues, time);
+    let nearest = cut_key_at(&cues, time);
     let own_cue = cues.iter().find(|(_, key)| key.cue == entry.key.cue && key.is_from_end == entry.key.is_from_end);
     let Some((own_time, own_key)) = own_cue else { return nearest };
     let counts_seconds = own_key.cue.is_none();

@@ -30,7 +30,7 @@ pub fn icon_button(ui: &mut Ui, icon: Icon, is_on: bool, hint: &str) -> bool {
         Color32::TRANSPARENT
     };
     ui.painter().rect_filled(rect, theme::CONTROL_RADIUS, background);
-    paint_icon(ui.painter(), icon, rect.center().round(), if is_on { theme::INK } else { theme::TEXT });
+    paint_icon(ui.painter(), icon, rect.center().round(), if is_on { theme::ON_ACCENT } else { theme::TEXT });
     response.on_hover_text(hint).clicked()
 }
 

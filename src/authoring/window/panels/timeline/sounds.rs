@@ -20,7 +20,8 @@ pub struct LanedSound<'a> {
 /// Each sound that is no voice, in the first lane that is free when it begins.
 pub fn in_lanes(outline: &Outline) -> impl Iterator<Item = LanedSound<'_>> {
     let mut free_from = [Time::ZERO; MAX_LANES];
-    let shown = outline.timeline.score.cues.iter().filter(|segment| !segment.is_voice && segment.to > segment.from);
+    let shown =
+        outline.timeline.soundtrack.segments.iter().filter(|segment| !segment.is_voice && segment.to > segment.from);
     shown.map(move |segment| {
         let lane = free_from.iter().position(|free| *free <= segment.from).unwrap_or(MAX_LANES - 1);
         free_from[lane] = free_from[lane].max(segment.end());
@@ -40,7 +41,7 @@ pub fn paint_waveform(painter: &Painter, geometry: &Geometry, bar: Rect, segment
         let from = geometry.time_at(column as f32) - segment.origin;
         let to = geometry.time_at((column + 1) as f32) - segment.origin;
         let start = if segment.looped { from % segment.sound.length() } else { from };
-        let peak = levels.most(start.seconds()..start.seconds() + (to - from).seconds());
+        let peak = levels.peak(start.seconds()..start.seconds() + (to - from).seconds());
         let half_height = peak * (bar.height() / 2.0 - 1.0);
         painter.vline(column as f32 + 0.5, middle - half_height..=middle + half_height, Stroke::new(1.0, color));
     }

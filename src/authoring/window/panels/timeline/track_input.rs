@@ -151,12 +151,13 @@ impl TrackInput {
         painter.vline(right, tracks.y_range(), Stroke::new(2.0, theme::ACCENT));
 
         let padding = vec2(5.0, 2.0);
-        let text = painter.layout_no_wrap(end.label_for(outline, *length), FontId::proportional(13.0), theme::INK);
+        let text =
+            painter.layout_no_wrap(end.label_for(outline, *length), FontId::proportional(13.0), theme::ON_ACCENT);
         let size = text.size() + 2.0 * padding;
         let label_right = right.min(tracks.right()).max(tracks.left() + size.x);
         let label = Align2::RIGHT_TOP.anchor_size(pos2(label_right, tracks.top()), size);
         painter.rect_filled(label, 3, theme::ACCENT);
-        painter.galley(label.min + padding, text, theme::INK);
+        painter.galley(label.min + padding, text, theme::ON_ACCENT);
     }
 }
 

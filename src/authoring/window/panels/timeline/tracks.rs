@@ -6,7 +6,7 @@ use egui::{pos2, vec2};
 use super::geometry::{FINDING_TRACK, Geometry, SHOT_TRACK, SOUND_LANE_HEIGHT, SOUNDS_TOP, SUBTITLE_TRACK};
 use super::sounds::{self, LanedSound};
 use crate::authoring::render::theme;
-use crate::authoring::timeline::{Subtitle, TimelineShot};
+use crate::authoring::timeline::{TimelineShot, TimelineSubtitle};
 use crate::authoring::window::panels::style::{self, fill_polygon, truncated_line};
 use crate::authoring::window::player::{Ending, Outline};
 use crate::engine::edit::FiredCut;
@@ -68,7 +68,7 @@ pub fn height(outline: &Outline) -> f32 {
 /// Returns the tooltips of what is under the pointer.
 pub fn paint(painter: &Painter, geometry: &Geometry, outline: &Outline, pointer: Option<Pos2>) -> Vec<Tooltip> {
     let time_area = Rect::from_x_y_ranges(geometry.x_range, geometry.ruler.top()..=geometry.tracks.bottom());
-    painter.rect_filled(time_area.with_min_y(geometry.tracks.top()), BAR_RADIUS, theme::WELL);
+    painter.rect_filled(time_area.with_min_y(geometry.tracks.top()), BAR_RADIUS, theme::FIELD_BACKGROUND);
     let mut tracks = TrackPainter {
         painter: painter.with_clip_rect(time_area),
         geometry,
@@ -101,7 +101,7 @@ impl TrackPainter<'_> {
     fn paint_shots(&mut self) {
         let shots = &self.outline.timeline.shots;
         let mut cameras_seen = Vec::new();
-        let mut previous_color = theme::WELL;
+        let mut previous_color = theme::FIELD_BACKGROUND;
         for (number, shot) in (1..).zip(shots) {
             let camera_index = cameras_seen.iter().position(|camera| *camera == &shot.camera).unwrap_or_else(|| {
                 cameras_seen.push(&shot.camera);
@@ -124,7 +124,7 @@ impl TrackPainter<'_> {
         let tip = self.geometry.x_of(shot.from + shot.entrance.length).min(bar.right());
         if tip > bar.left() + 2.0 {
             let wedge = vec![bar.left_top(), pos2(tip, bar.top()), bar.left_bottom()];
-            let color = previous_color.lerp_to_gamma(theme::WELL, 0.25);
+            let color = previous_color.lerp_to_gamma(theme::FIELD_BACKGROUND, 0.25);
             self.painter.add(Shape::convex_polygon(wedge, color, Stroke::NONE));
         }
     }
@@ -193,13 +193,13 @@ impl TrackPainter<'_> {
     fn paint_subtitles(&mut self) {
         let timeline = &self.outline.timeline;
         let mut bars = Vec::new();
-        for (span, text) in Subtitle::stacked(&timeline.subtitles) {
+        for (span, text) in TimelineSubtitle::stacked(&timeline.subtitles) {
             if let Some(bar) = self.geometry.bar(span, SUBTITLE_TRACK) {
                 self.painter.rect_filled(bar, BAR_RADIUS, theme::CONTROL);
                 bars.push((bar, text));
             }
         }
-        for voice in timeline.score.cues.iter().filter(|segment| segment.is_voice) {
+        for voice in timeline.soundtrack.segments.iter().filter(|segment| segment.is_voice) {
             let Some(bar) = self.geometry.bar(voice.from..voice.to, SUBTITLE_TRACK) else { continue };
             sounds::paint_waveform(&self.painter, self.geometry, bar, voice, VOICE_COLOR);
             if self.needs_tooltip(bar) {
