@@ -85,9 +85,9 @@ impl Clock {
     pub fn begin_tick(&mut self, is_first: bool, length: Time) {
         if !is_first {
             self.tick += 1;
-            self.now = self.now + length;
+            self.now += length;
             self.tick_length = length;
-            self.world = self.world + length.scaled(self.scale);
+            self.world += length.scaled(self.scale);
             self.pace = self.scale;
         }
         self.leave_task();

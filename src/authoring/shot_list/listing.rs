@@ -35,8 +35,7 @@ impl ShotList {
         }
 
         let title = log.sequence.unwrap_or(main.into());
-        let mut list =
-            ShotList { title, rate, frames, shots, subtitles: subtitles, markers, effects: log.effects, soundtrack };
+        let mut list = ShotList { title, rate, frames, shots, subtitles, markers, effects: log.effects, soundtrack };
         list.assign_timecodes(&log.shown);
         Ok(list)
     }

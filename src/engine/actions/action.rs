@@ -63,7 +63,7 @@ pub enum ActionKind {
 impl Action {
     pub(super) fn new(caller: &Caller, kind: ActionKind, length: Option<Time>) -> Action {
         Action {
-            kind: kind,
+            kind,
             length,
             elapsed: Time::ZERO,
             counted_to: caller.moment,

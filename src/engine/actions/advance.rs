@@ -27,7 +27,7 @@ impl Actions {
             (Some(_), Some(length)) => (length - action.elapsed).max(Time::ZERO),
             _ => (span.end - span.start).scaled(action.kind.pace(scene, clock)),
         };
-        action.elapsed = action.elapsed + passed;
+        action.elapsed += passed;
         if let Some(played) = PlayedSpan::of(id, action, span) {
             self.played.push(played);
         }

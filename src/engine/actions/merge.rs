@@ -87,7 +87,7 @@ impl Action {
     /// Takes the progress of its running counterpart. Its properties, and whether it is paused, are merged apart.
     pub fn take_progress(&mut self, running: &Action) {
         let Action {
-            kind: kind,
+            kind,
             elapsed,
             counted_to,
             ended,

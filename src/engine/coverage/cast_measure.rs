@@ -67,7 +67,7 @@ impl CastMeasure {
             single_on: cast.iter().position(|actor| actors[..] == [*actor]),
             is_over_shoulder: stage.is_some_and(|stage| stage.kind() == Framing::OverShoulder.name()),
             closeness: closeness.filter(|closeness| closeness.is_finite()).reduce(f64::min).unwrap_or_default(),
-            shot: shot,
+            shot,
         }
     }
 }
@@ -85,7 +85,7 @@ fn measure_face(world: &World, shot: &ShotMeasure, actor: NodeId) -> Face {
         && (is_subject || shot.blockers_round_face(world.surroundings(), actor, NOTICED_PATCH).next().is_none());
     let toward_camera = (shot.viewpoint.state.position - eyes).with_y(0.0);
     let turned = is_seen.then(|| front.angle_between(toward_camera).to_degrees());
-    Face { eyes, front, turned: turned.filter(|degrees| degrees.is_finite()), is_subject: is_subject }
+    Face { eyes, front, turned: turned.filter(|degrees| degrees.is_finite()), is_subject }
 }
 
 /// This goes by the head, so that a large head counts as close from further off.

@@ -126,10 +126,7 @@ impl Grid<'_> {
         points.reverse();
         let mut turns = self.needed_turns(&points, reaches_goal);
         self.tighten(&mut turns, reaches_goal);
-        GridResult {
-            route: Route { points: turns, reaches_goal: reaches_goal },
-            has_run_out: tries >= MAX_TRIES && !reaches_goal,
-        }
+        GridResult { route: Route { points: turns, reaches_goal }, has_run_out: tries >= MAX_TRIES && !reaches_goal }
     }
 
     /// None if something stops the move.

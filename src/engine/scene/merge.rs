@@ -106,7 +106,7 @@ impl Camera {
             correction,
             reframing,
             last_rig_run,
-            frozen_epoch: frozen_epoch,
+            frozen_epoch,
         } = running;
         self.correction = *correction;
         self.reframing = *reframing;

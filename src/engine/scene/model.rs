@@ -113,7 +113,7 @@ impl Scene {
         let asset = assets.model_with_clip_files(&source.file, &source.clip_files)?;
         self.require_room_for(1 + asset.nodes.len())?;
         let body = ModelBody {
-            source: source,
+            source,
             asset: asset.clone(),
             solid: true,
             front: if asset.faces_back { Front::MinusZ } else { Front::PlusZ },

@@ -115,7 +115,7 @@ impl Audio {
         {
             until = until.min(stop);
         }
-        PlayRequest { segments: segments, time: clock.time, until, speed, is_jump: self.has_seeked }
+        PlayRequest { segments, time: clock.time, until, speed, is_jump: self.has_seeked }
     }
 }
 

@@ -46,12 +46,7 @@ impl RootMotion {
             let (direction, distance) = over_ground.normalize_and_length();
             let local_direction = parent_to_model.inverse() * direction;
             if distance > least_distance && local_direction.is_finite() {
-                travelling.push(RootMotion {
-                    channel: index,
-                    direction: direction,
-                    local_direction: local_direction,
-                    parent_to_model,
-                });
+                travelling.push(RootMotion { channel: index, direction, local_direction, parent_to_model });
             }
         }
         travelling.into_iter().min_by_key(|motion| clip.channels[motion.channel].node)

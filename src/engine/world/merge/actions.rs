@@ -166,7 +166,7 @@ impl Merge<'_> {
                 self.drop_edited_channels(running, copy);
             }
             let copy = self.pair_with_fresh_id(id);
-            self.result.actions.insert(copy, Action { kind: kind, ..action.clone() });
+            self.result.actions.insert(copy, Action { kind, ..action.clone() });
         }
     }
 
@@ -191,7 +191,7 @@ impl Merge<'_> {
                 && self.id(id).is_none()
             {
                 let copy = self.pair_with_fresh_id(id);
-                self.result.actions.push_retired(copy, Action { kind: kind, ..action.clone() });
+                self.result.actions.push_retired(copy, Action { kind, ..action.clone() });
             }
         }
     }
