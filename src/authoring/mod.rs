@@ -10,6 +10,7 @@ pub mod preview;
 pub mod render;
 pub mod shot_list;
 pub mod sound;
+pub mod storyboard;
 pub mod timeline;
 pub mod window;
 pub mod writeback;

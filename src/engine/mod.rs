@@ -23,6 +23,7 @@ pub mod rig;
 pub mod scene;
 pub mod screen;
 pub mod script;
+pub mod shots;
 pub mod source_line;
 pub mod value;
 pub mod views;

@@ -7,12 +7,15 @@ use crate::harness::repository;
 /// For each folder, its modules from the top down. One may import only those that come after it.
 const LAYERS: [(&str, &str); 4] = [
     ("", "main build authoring embed engine"),
-    ("authoring", "cli window cover check guides preview writeback film export shot_list render sound timeline"),
+    (
+        "authoring",
+        "cli window cover check guides preview writeback storyboard film export shot_list render sound timeline",
+    ),
     ("authoring/window", "app input gui layout picture panels shortcuts model player native connection notices lua"),
     (
         "engine",
         "watch playback script coverage world framing edit views cameras acting messages actions screen input clock \
-         rig scene assets path lens counterparts value math files lexer source_line work limits error",
+         shots rig scene assets path lens counterparts value math files lexer source_line work limits error",
     ),
 ];
 

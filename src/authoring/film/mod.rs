@@ -10,13 +10,11 @@ mod palette;
 mod sampler;
 mod shot_sampler;
 mod stills;
-mod storyboard;
 mod video;
 mod writer;
 
 pub use format::{check_name, is_single_png, is_video, replaced_files};
 pub use sampler::FrameSampler;
 pub use shot_sampler::ShotSampler;
-pub use storyboard::{StoryboardPanel, draw_storyboard, panel_size};
 pub use video::relabelled;
 pub use writer::FilmWriter;

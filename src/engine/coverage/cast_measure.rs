@@ -5,8 +5,8 @@ use glam::DVec3;
 use super::talk::face_direction;
 use crate::engine::framing::ShotMeasure;
 use crate::engine::math::portable;
-use crate::engine::rig::Framing;
 use crate::engine::scene::Scene;
+use crate::engine::shots::Framing;
 use crate::engine::value::NodeId;
 use crate::engine::world::World;
 

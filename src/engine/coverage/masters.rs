@@ -2,7 +2,7 @@
 
 use super::proposer::{BEARABLE_FLAWS, Proposer, degrees_between};
 use super::{CastMeasure, Offer, SetUp};
-use crate::engine::rig::Framing;
+use crate::engine::shots::Framing;
 use crate::engine::value::NodeId;
 
 const MOST_MASTERS: usize = 3;

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::proposer::Proposer;
 use super::singles::MEDIUM;
 use super::{Offer, SetUp, ShotNeeds, Talk};
-use crate::engine::rig::Framing;
+use crate::engine::shots::Framing;
 use crate::engine::value::{NodeId, Text};
 use crate::engine::world::World;
 

@@ -1,8 +1,8 @@
 //! A camera set-up as a script would make it, and trying one out.
 
 use super::CastMeasure;
-use crate::engine::rig::Framing;
 use crate::engine::scene::Reframing;
+use crate::engine::shots::Framing;
 use crate::engine::value::{NodeId, Object, Plain, Text, Value};
 use crate::engine::world::World;
 

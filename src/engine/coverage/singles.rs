@@ -6,7 +6,7 @@ use super::SetUp;
 use super::proposer::Proposer;
 use super::talk::face_direction;
 use crate::engine::math::{rotation, wrap_angle};
-use crate::engine::rig::{Framing, ShotSize};
+use crate::engine::shots::{Framing, ShotSize};
 use crate::engine::value::{Plain, Value};
 
 /// One size of single.

@@ -1,8 +1,8 @@
 //! The changes of angle and lens that are worth trying, when a shot's own framing is blocked.
 
 use super::ShotMeasure;
-use crate::engine::rig::WIDEST_SLOPE;
 use crate::engine::scene::Reframing;
+use crate::engine::shots::WIDEST_SLOPE;
 
 /// Degrees round the subject, each to both sides.
 const TURNS: [f64; 8] = [8.0, 16.0, 25.0, 35.0, 45.0, 60.0, 75.0, 90.0];

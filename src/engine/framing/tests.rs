@@ -5,8 +5,8 @@ use glam::{DQuat, DVec2, DVec3};
 use super::*;
 use crate::engine::lens::CameraState;
 use crate::engine::math::rotation;
-use crate::engine::rig::WIDEST_SLOPE;
 use crate::engine::scene::{Body, Camera, Node, OwnScene, Reframing, Shape, ShapeKind};
+use crate::engine::shots::WIDEST_SLOPE;
 use crate::engine::value::{NodeId, Target};
 
 const ACTOR_CENTRE: DVec3 = DVec3::new(0.0, 0.9, 0.0);

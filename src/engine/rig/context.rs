@@ -45,61 +45,61 @@ pub struct StageContext<'a> {
 }
 
 impl StageContext<'_> {
-    pub(super) fn camera_body(&self) -> &Camera {
+    pub fn camera_body(&self) -> &Camera {
         self.scene.camera(self.camera).expect("a rig belongs to a camera")
     }
 
-    pub(super) fn camera_body_mut(&mut self) -> &mut Camera {
+    pub fn camera_body_mut(&mut self) -> &mut Camera {
         self.scene.camera_mut(self.camera).expect("a rig belongs to a camera")
     }
 
     /// Measures actors as this camera draws them.
-    pub(super) fn measure(&self) -> ActorMeasure<'_> {
+    pub fn measure(&self) -> ActorMeasure<'_> {
         self.scene.measure_for(self.camera_body().layers)
     }
 
     /// The length of this tick, or None if damping must be skipped.
-    pub(super) fn damped_dt(&self) -> Option<f64> {
+    pub fn damped_dt(&self) -> Option<f64> {
         (!self.snap).then_some(self.dt)
     }
 
     /// The camera's position in the world, without corrections.
-    pub(super) fn position(&self) -> DVec3 {
+    pub fn position(&self) -> DVec3 {
         self.scene.position(self.camera)
     }
 
     /// The camera's rotation in the world, without its roll or corrections.
-    pub(super) fn rotation(&self) -> DQuat {
+    pub fn rotation(&self) -> DQuat {
         self.scene.rotation(self.camera)
     }
 
-    pub(super) fn optics(&self) -> Optics {
+    pub fn optics(&self) -> Optics {
         self.camera_body().lens.optics(self.aspect)
     }
 
     /// Turns a screen point within what the letterbox leaves into a point of the whole picture.
-    pub(super) fn in_safe_area(&self, point: DVec2) -> DVec2 {
+    pub fn in_safe_area(&self, point: DVec2) -> DVec2 {
         (point - 0.5) * self.safe + 0.5
     }
 
     /// What the camera's `roll` property adds to its rotation.
-    pub(super) fn roll(&self) -> DQuat {
+    pub fn roll(&self) -> DQuat {
         let roll = self.camera_body().roll;
         if roll == 0.0 { DQuat::IDENTITY } else { DQuat::from_rotation_z(roll.to_radians()) }
     }
 
-    pub(super) fn set_pose(&mut self, position: DVec3, rotation: DQuat) {
+    pub fn set_pose(&mut self, position: DVec3, rotation: DQuat) {
         self.scene.set_position(self.camera, position);
         self.scene.set_rotation(self.camera, rotation);
     }
 
     /// A level rotation, held back from spinning near the vertical. `direction` keeps its place on screen.
-    pub(super) fn without_spin(&self, level: DQuat, direction: DVec3) -> DQuat {
+    pub fn without_spin(&self, level: DQuat, direction: DVec3) -> DQuat {
         if self.snap { level } else { rotation::without_spin(level, direction, self.rotation(), self.dt) }
     }
 
     /// Zooms so that `half_height` metres show above the picture's centre, at `depth` metres from the camera.
-    pub(super) fn zoom_to_show(&mut self, half_height: f64, depth: f64) {
+    pub fn zoom_to_show(&mut self, half_height: f64, depth: f64) {
         let aspect = self.aspect;
         let lens = &mut self.camera_body_mut().lens;
         if lens.orthographic {
@@ -110,12 +110,12 @@ impl StageContext<'_> {
     }
 
     /// What impulses and earlier stages have added in this tick.
-    pub(super) fn correction(&self) -> Correction {
+    pub fn correction(&self) -> Correction {
         self.camera_body().correction_in(self.scene.epoch()).unwrap_or(Correction::NONE)
     }
 
     /// Adds to what the camera shows in this tick, and leaves its pose alone.
-    pub(super) fn correct(&mut self, correction: Correction) {
+    pub fn correct(&mut self, correction: Correction) {
         correct(self.scene, self.camera, correction);
     }
 }

@@ -1,14 +1,14 @@
-//! The native rig stages and the shot solvers. Each moves one camera by one tick.
+//! The native stages of a camera's rig. Each moves one camera by one tick.
 //!
 //! A stage is one file with a type that implements [`Native`], a line in [`NATIVE`], and its entry in `scripts/types`.
 
 mod arm;
-mod avoid;
+pub mod avoid;
 mod compose;
 mod confine;
 mod context;
 mod dolly_zoom;
-mod fit;
+pub mod fit;
 mod follow;
 mod frame;
 mod group;
@@ -18,17 +18,17 @@ mod lookahead;
 mod mix;
 mod native;
 mod scripted;
-mod shot;
 mod stage;
 mod track;
 mod zones;
 
 pub use avoid::AvoidLog;
 pub use context::{StageContext, TargetPoint, correct};
+use native::required;
+pub(crate) use native::setting;
 pub use native::{FramedPoints, StageInfo};
-use native::{Native, Setting, required, setting};
+pub use native::{Native, Setting};
 pub use scripted::{DeclaredOption, Scripted};
-pub use shot::{Framing, ShotSize, ShotStage, WIDEST_SLOPE};
 pub use stage::Stage;
 
 /// Each makes a stage with its default options. Scripts get it as `rigs.NAME`.

@@ -119,4 +119,4 @@ macro_rules! setting {
     };
 }
 
-pub(super) use setting;
+pub(crate) use setting;

@@ -14,7 +14,7 @@ mod nodes;
 mod overlays;
 mod property;
 mod sequences;
-mod sounds;
+mod sounds_and_lines;
 mod source_lines;
 mod switching;
 mod tweens;

@@ -8,10 +8,11 @@ use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::lens::Zoom;
 use crate::engine::math::rotation;
 use crate::engine::messages::HostMessage;
-use crate::engine::rig::{Framing, ShotStage, Stage};
+use crate::engine::rig::Stage;
 use crate::engine::scene::{Body, Camera, ChanPlayer, ModelBody, ModelSource, Node, PathBody, PathSource, Scene};
 use crate::engine::scene::{Shape, ShapeKind};
 use crate::engine::screen::parse_texture_size;
+use crate::engine::shots::{Framing, ShotStage};
 use crate::engine::value::{Kind, NodeId, Object, Plain, StageId, Text, TextureId, Value};
 
 /// A new light shines down and at a slant, so that the sides of a box are each lit differently.

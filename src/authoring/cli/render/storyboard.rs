@@ -10,8 +10,9 @@ use crate::authoring::cli::frames::Frames;
 use crate::authoring::cli::interrupt;
 use crate::authoring::cli::playing::shot_list;
 use crate::authoring::cli::stop::Stop;
-use crate::authoring::film::{FilmWriter, FrameSampler, StoryboardPanel, draw_storyboard, panel_size};
+use crate::authoring::film::{FilmWriter, FrameSampler};
 use crate::authoring::shot_list::{ListedShot, lens_name};
+use crate::authoring::storyboard::{StoryboardPanel, draw_storyboard, panel_size};
 use crate::engine::math::Rate;
 use crate::engine::playback::Playback;
 

@@ -120,7 +120,7 @@ impl Avoid {
     }
 
     /// How far a shot's camera must move. The shot makes the correction itself, since it also changes its lens.
-    pub(super) fn shift_for_shot(context: &mut StageContext, memory: &mut Memory, shot: &ShotRequest) -> DVec3 {
+    pub fn shift_for_shot(context: &mut StageContext, memory: &mut Memory, shot: &ShotRequest) -> DVec3 {
         let avoid = Avoid::for_shot(shot.radius, shot.min_distance);
         let request = Request {
             pivot: shot.pivot,

@@ -7,9 +7,10 @@ use mlua::{Function, Table};
 use super::handles::write_property;
 use super::{Api, Call};
 use crate::engine::error::{Error, Result, ensure};
-use crate::engine::rig::{Framing, NATIVE, Stage};
+use crate::engine::rig::{NATIVE, Stage};
 use crate::engine::script::budget::SEARCH_COST;
 use crate::engine::script::convert::{key_text, sorted_names};
+use crate::engine::shots::Framing;
 use crate::engine::value::{Object, Text, Value};
 
 pub fn install(api: &Api) -> Result<()> {

@@ -11,11 +11,11 @@ mod two_shot;
 
 use glam::{DQuat, DVec3};
 
-use super::{FramedPoints, Native, Setting, StageContext, StageInfo};
 use crate::engine::error::Result;
 use crate::engine::lens::{Correction, Lens};
 use crate::engine::math::damping::{Spring, remaining};
 use crate::engine::math::{portable, rotation};
+use crate::engine::rig::{FramedPoints, Native, Setting, StageContext, StageInfo};
 use crate::engine::scene::Reframing;
 use crate::engine::value::Target;
 use live_avoidance::LiveAvoidance;
