@@ -112,7 +112,7 @@ function rigs.handheld(options) end
 function rigs.define(name, definition) end
 
 ---@class StageDefinition
----@field update fun(self: any, camera: Camera, dt: number, snap: boolean, steered: boolean): ... Runs every tick. It may return a native stage to run next, or `director.REST`, or both in that order. `snap` is true when damping must be skipped: in the first tick, after a teleport, and when the rig runs again after a pause. `steered` is false when there is no mouse, wheel, `look` or `zoom` to read.
+---@field update fun(self: any, camera: Camera, dt: number, snap: boolean, steered: boolean): ... Runs every tick. It may return a native stage to run next, or `director.REST`, or both in that order. `snap` is true when damping must be skipped: in the first tick, after a teleport, and when the rig runs again after a pause. `steered` is true while its camera is live and the player moves the mouse, the wheel, `look` or `zoom`.
 ---@field options? table Each option's default. Every stage also takes `target`, which becomes the subject.
 ---@field state? table The first value of each field that it keeps from tick to tick.
 ---@field init? fun(self: any, given: table?) Runs once, when a stage is made. `given` is the table that its constructor got.

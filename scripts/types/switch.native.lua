@@ -17,8 +17,9 @@ function native.go(view, camera) end
 ---local native = require("switch.native")
 ---scene.camera { position = { 0, 2, 8 } }
 ---local map = scene.camera { position = { 0, 30, 1 }, aim = { 0, 0, 0 } }
----local handler
+---local handler -- declared first, so that the function can name it
 ---handler = director.on("update", function()
+---  if director.playing then return director.REST end -- leave the view to a sequence
 ---  native.hold(director.main, handler, input.down("m") and map or nil, 0.5)
 ---end)
 ---```

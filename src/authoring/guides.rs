@@ -8,7 +8,7 @@ use crate::engine::value::{Color, NodeId, Object, ViewId};
 use crate::engine::world::World;
 
 const CORNERS: [DVec2; 4] = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y];
-const MOST_FRUSTA: usize = 200;
+const MAX_FRUSTA: usize = 200;
 /// A camera within this many metres of the viewer gets no frustum, which would only cross the picture.
 const TOO_NEAR: f64 = 0.5;
 /// The far plane is often a kilometre off, so this many metres of a frustum are drawn solid, to show where it is.
@@ -29,7 +29,7 @@ pub fn guides(world: &World, outside: bool) -> Vec<Gizmo> {
     let mut gizmos = world.screen.gizmos().to_vec();
     let live = world.live_camera(ViewId::MAIN);
     let viewer = world.shown(ViewId::MAIN).position;
-    for &id in world.scene.cameras().iter().take(MOST_FRUSTA) {
+    for &id in world.scene.cameras().iter().take(MAX_FRUSTA) {
         let Some(state) = world.state_of(id) else { continue };
         if outside || state.position.distance(viewer) > TOO_NEAR {
             let color = Color::hex(if Some(id) == live { LIVE_RGB } else { OTHER_RGB });

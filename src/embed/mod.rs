@@ -218,6 +218,12 @@ impl Director {
         Ok(is_saved)
     }
 
+    /// Reloads if a file has been saved. If that fails, a later reply has the fault.
+    pub(crate) fn reload_or_report(&mut self) {
+        let fault = self.reload_if_saved().err();
+        self.report(fault);
+    }
+
     fn world(&self) -> Ref<'_, World> {
         self.stepper.playback.world()
     }

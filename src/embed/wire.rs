@@ -12,7 +12,7 @@ use crate::engine::playback::{Hit, Physics};
 use crate::engine::script::Fault;
 use crate::engine::value::Value;
 
-/// A line of `trace`, with one more field.
+/// The JSON that `trace` prints for a frame, plus `error`.
 #[derive(Serialize)]
 struct JsonReply<'a> {
     #[serde(flatten)]
@@ -33,12 +33,13 @@ impl JsonFault<'_> {
     }
 }
 
-/// Reads one line from a game, as an object that has no fields but these.
+/// Reads one line from a game, as an object that has no fields but these. The first is the one that it must have.
 fn parse_object(line: &[u8], fields: &[&str]) -> Result<Value> {
     ensure!(line.len() <= REQUEST_BYTES, "the line is over the limit of {} MiB", REQUEST_BYTES >> 20);
     let text = decode_utf8("", line).map_err(|_| invalid!("the line is not UTF-8"))?;
     // The line is in no file, so an error names none.
-    let object = Value::parse_json("", 1, text).map_err(|error| match error {
+    let no_file = "";
+    let object = Value::parse_json(no_file, 1, text).map_err(|error| match error {
         Error::File { cause, .. } => Error::Invalid(cause),
         other => other,
     })?;
@@ -70,7 +71,7 @@ fn hit_in(answer: &Value) -> Result<Option<Hit>> {
 }
 
 impl Director {
-    /// Runs the step in a line of JSON. A line that is no step gets a reply with an error, and changes nothing.
+    /// Runs the step in a line of JSON. A line that is not a valid step gets a reply with an error, and changes nothing.
     pub(crate) fn step_line(&mut self, line: &[u8], physics: Option<&mut dyn Physics>) -> Reply {
         let step = match parse_step(line) {
             Ok(step) => step,
@@ -78,12 +79,6 @@ impl Director {
         };
         let events = step.field("events").items().unwrap_or_default();
         self.answer_step(step.field("dt"), events.iter().map(|event| Event::parse(event, &[])), physics)
-    }
-
-    /// Reloads if a file has been saved. If that fails, a later reply has the fault.
-    pub(crate) fn reload_or_report(&mut self) {
-        let fault = self.reload_if_saved().err();
-        self.report(fault);
     }
 }
 

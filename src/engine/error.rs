@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 /// The most characters of a user's text that a message quotes.
-const MOST_QUOTED: usize = 60;
+const MAX_QUOTED: usize = 60;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -90,7 +90,7 @@ pub fn how_to_install(package: &str, on_windows: &str) -> String {
 
 /// A user's text, cut to a length that fits in a message.
 pub fn shorten(text: &str) -> String {
-    match text.char_indices().nth(MOST_QUOTED) {
+    match text.char_indices().nth(MAX_QUOTED) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.to_owned(),
     }

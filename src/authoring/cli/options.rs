@@ -13,7 +13,7 @@ use super::guard;
 use super::playing::wait_for_save;
 use super::stop::Stop;
 use crate::authoring::render::Quality;
-use crate::authoring::shot_list::reels::MOST_HANDLES;
+use crate::authoring::shot_list::reels::MAX_HANDLES;
 use crate::engine::error::Error;
 use crate::engine::limits;
 use crate::engine::math::{Rate, Time};
@@ -68,7 +68,7 @@ pub struct CameraOption {
 
 pub fn parse_handles(text: &str) -> Result<u64, &'static str> {
     match text.trim().parse() {
-        Ok(frames) if frames <= MOST_HANDLES => Ok(frames),
+        Ok(frames) if frames <= MAX_HANDLES => Ok(frames),
         _ => Err("expected a number of frames, up to 1000"),
     }
 }

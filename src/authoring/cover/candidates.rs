@@ -68,6 +68,7 @@ impl Candidates {
         self.set_ups.len() + locked_cut
     }
 
+    /// Whether a camera is that of a locked entry. Those are numbered after the set-ups.
     pub fn is_locked(&self, camera: usize) -> bool {
         camera >= self.set_ups.len()
     }

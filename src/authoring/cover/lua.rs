@@ -27,7 +27,7 @@ const HEADER: [&str; 2] = [
 
 /// The old module with only what is to stay of it. With no old module, it is an edit with no entries.
 pub fn locked_only(sequence: &str, kept: &KeptCode) -> String {
-    if kept.runnable.is_empty() { edit_call(sequence, &[]) + "\n" } else { kept.runnable.clone() }
+    if kept.blanked_source.is_empty() { edit_call(sequence, &[]) + "\n" } else { kept.blanked_source.clone() }
 }
 
 pub struct ModuleWriter<'a> {
@@ -52,7 +52,8 @@ impl ModuleWriter<'_> {
         let mut locals = Locals::default();
         let mut head = Vec::from(HEADER.map(String::from));
         head.extend(self.declare_actors(&cameras, &mut locals));
-        // This comes after the actors, who keep their names so that a kept declaration of one is the same as the new.
+        // The kept code's names are reserved only now, so that each actor gets the same local as in the old module. A kept
+        // declaration of an actor then equals the new one, and is dropped below.
         locals.taken.extend(self.kept.names.iter().cloned());
         let set_ups = self.declare_cameras(&cameras, &mut locals);
         ensure!(
@@ -73,7 +74,7 @@ impl ModuleWriter<'_> {
         Ok(paragraphs.join("\n"))
     }
 
-    /// The cameras that the module must make, in order of first use.
+    /// The cameras that the module must make, in order of first use. Each is an index among the candidates' set-ups.
     fn set_ups_used(&self, shots: &[PlannedShot]) -> Vec<usize> {
         let mut cameras = Vec::new();
         for shot in shots {
@@ -104,9 +105,9 @@ impl ModuleWriter<'_> {
         let mut node_names = BTreeSet::new();
         for &camera in cameras {
             let set_up = &self.candidates.set_ups[camera];
-            let name = first_free_name(&set_up.name, " ", |name| {
-                self.performance.top_level.find(name).is_none() && node_names.insert(name.to_owned())
-            });
+            let is_free = |name: &str| self.performance.top_level.find(name).is_none() && !node_names.contains(name);
+            let name = first_free_name(&set_up.name, " ", is_free);
+            node_names.insert(name.clone());
             let local = locals.take_name_like(&name);
             declarations.push(constructor(&local, &name, set_up, locals));
             locals.cameras.insert(camera, local);
@@ -114,11 +115,13 @@ impl ModuleWriter<'_> {
         declarations
     }
 
-    /// A line of text for each shot, with a comment for each spoken line before the first cut that does not precede it.
+    /// A line of text for each shot, and a comment for each spoken line. A comment stands before the first cut that
+    /// comes at or after its line's start.
     fn entries(&self, beats: &[Beat], shots: &[PlannedShot], locals: &Locals) -> Vec<String> {
         let mut entries = Vec::new();
         let mut lines = self.performance.lines.iter().peekable();
         let mut add_comments_up_to = |time: Time, entries: &mut Vec<String>| {
+            // A line that begins within a tick of the cut counts as beginning with it.
             while let Some(line) = lines.next_if(|line| line.span.start <= time + Time::TICK) {
                 entries.push(self.comment(line));
             }
@@ -136,8 +139,8 @@ impl ModuleWriter<'_> {
             }
         }
         add_comments_up_to(self.performance.end, &mut entries);
-        // A locked entry is left over if its cue never came, or if another overtook it. Such entries go first, so that
-        // they change nothing.
+        // A locked entry is left over if its cue never came, or if a later entry came at the same moment. Such entries
+        // go first, so that they change nothing.
         unplaced.into_values().chain(entries).collect()
     }
 
@@ -163,9 +166,11 @@ impl Locals {
         if !name.starts_with(char::is_alphabetic) {
             name.insert_str(0, "actor");
         }
-        first_free_name(&name, "_", |name| {
-            !KEYWORDS.contains(&name) && !RESERVED_NAMES.contains(&name) && self.taken.insert(name.into())
-        })
+        let is_free =
+            |name: &str| !KEYWORDS.contains(&name) && !RESERVED_NAMES.contains(&name) && !self.taken.contains(name);
+        let name = first_free_name(&name, "_", is_free);
+        self.taken.insert(name.clone());
+        name
     }
 
     /// An option's value as Lua, with each actor as its local.

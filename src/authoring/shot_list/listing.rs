@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::frame_log::{FrameLog, ShotFrames, ShownShot};
-use super::reels::{self, MOST_HANDLES};
+use super::reels::{self, MAX_HANDLES};
 use super::{ListedShot, ShotList};
 use crate::authoring::timeline::{Timeline, TimelineSubtitle};
 use crate::engine::math::{Rate, Time};
@@ -46,8 +46,8 @@ impl ShotList {
         // From each shot's first frame to the end of its longest handle.
         let lengths = (0..shown.len()).map(|index| {
             let end = match index.checked_sub(earlier_count) {
-                Some(listed) => self.video_frames(listed, MOST_HANDLES).end,
-                None => shown[index + 1].first_frame + MOST_HANDLES,
+                Some(listed) => self.video_frames(listed, MAX_HANDLES).end,
+                None => shown[index + 1].first_frame + MAX_HANDLES,
             };
             end - shown[index].first_frame
         });

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::math::Rate;
 
 /// The most frames in a handle. Each shot's timecodes leave room for this many, so they do not depend on `--handles`.
-pub const MOST_HANDLES: u64 = 1000;
+pub const MAX_HANDLES: u64 = 1000;
 /// CMX 3600, the format of an EDL, allows a reel's name this many characters.
 const MAX_NAME_LENGTH: usize = 8;
 /// A generated name takes up to this many of them from the shot's id.
@@ -54,7 +54,7 @@ fn generate_name(id: &str, taken: &mut BTreeSet<String>) -> String {
 ///
 /// Each is the first whole minute that leaves room for the handles, so retiming a shot seldom changes another's.
 pub fn timecodes(rate: Rate, lengths: impl Iterator<Item = u64>) -> Vec<u64> {
-    let first_minute_after = |frame: u64| (frame + MOST_HANDLES).next_multiple_of(rate.frames_per_minute());
+    let first_minute_after = |frame: u64| (frame + MAX_HANDLES).next_multiple_of(rate.frames_per_minute());
     let mut timecodes = Vec::new();
     let mut previous_end = 0;
     let mut is_shifted = false;

@@ -21,7 +21,7 @@ pub struct KeptCode {
     pub names: BTreeSet<String>,
     /// The old module with spaces in place of all that is not kept. It can be run, and its errors have the right line
     /// numbers. It is empty if there was no module.
-    pub runnable: String,
+    pub blanked_source: String,
 }
 
 impl KeptCode {
@@ -89,7 +89,7 @@ impl<'a> EditModule<'a> {
             side.push(format!("{}{}", &self.text[span.clone()], self.comment_after(span.end)));
             kept.names.extend(self.syntax.names_in(span).map(str::to_owned));
         }
-        kept.runnable = blank_out(self.text, &dropped);
+        kept.blanked_source = blank_out(self.text, &dropped);
         kept
     }
 

@@ -16,8 +16,8 @@ const DAMPING_SECONDS: f64 = 0.45;
 /// The share of a turn that the neck makes.
 const NECK_SHARE: f64 = 0.4;
 /// Some of the clip's own nodding shows through, so that the head does not look pinned. Both of these limit it.
-const MOST_NOD_DEGREES: f64 = 3.0;
-const MOST_NOD_SHARE: f64 = 0.4;
+const MAX_NOD_DEGREES: f64 = 3.0;
+const MAX_NOD_SHARE: f64 = 0.4;
 /// A target whose yaw is greater than this is nearly straight behind.
 const BEHIND_DEGREES: f64 = 150.0;
 
@@ -109,7 +109,7 @@ impl Gaze {
 
     fn turn_bones(&self, scene: &mut Scene, bent: &mut BentParts, head: &Head) {
         let nod_degrees = rotation::degrees_between(head.trunk_facing, head.facing);
-        let nod_share = (MOST_NOD_DEGREES / nod_degrees.max(1e-9)).min(MOST_NOD_SHARE);
+        let nod_share = (MAX_NOD_DEGREES / nod_degrees.max(1e-9)).min(MAX_NOD_SHARE);
         let nod = rotation::slerp(DQuat::IDENTITY, head.trunk_facing.inverse() * head.facing, nod_share);
         let direction = head.model_heading * direction_of(self.angles);
         let looking = rotation::look(direction, head.trunk_facing * DVec3::Y, head.facing) * nod;

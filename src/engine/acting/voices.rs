@@ -81,7 +81,7 @@ impl<'a> LineLookup<'a> {
     }
 
     /// Which of an edit's cues was the line's id before a typo was mended.
-    pub fn earlier_cue(&mut self, line: &Line, cues: impl Iterator<Item = &'a str> + Clone) -> Option<Text> {
+    pub fn cue_before_typo_fix(&mut self, line: &Line, cues: impl Iterator<Item = &'a str> + Clone) -> Option<Text> {
         let earlier = self.assets.earlier_id(&line.speaker, &line.text, cues, || node_names(self.scene));
         let EarlierId::Mended { id, text } = earlier else { return None };
         self.messages.note(format!(

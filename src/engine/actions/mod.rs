@@ -50,7 +50,7 @@ pub use walk::{Walk, turn_toward, turning_seconds};
 pub use way_search::Terrain;
 
 /// How many removed actions can still be read.
-const MOST_RETIRED: usize = 256;
+const MAX_RETIRED: usize = 256;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Actions {
@@ -300,7 +300,7 @@ impl Actions {
             action.kind,
             ActionKind::Follow(_) | ActionKind::Clip(_) | ActionKind::Sound(_) | ActionKind::Line(_)
         ) {
-            self.retired.truncate(MOST_RETIRED - 1);
+            self.retired.truncate(MAX_RETIRED - 1);
             self.retired.push_front(Retired { id, action: Rc::new(action) });
         }
     }

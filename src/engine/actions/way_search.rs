@@ -14,9 +14,9 @@ const USUAL_STATURE: f64 = 1.7;
 /// Metres below its feet within which a walker finds ground.
 const DEEPEST_GROUND: f64 = 1000.0;
 /// The most times that the ground is sampled along one straight line.
-const MOST_STRIDES: f64 = 500.0;
+const MAX_STRIDES: f64 = 500.0;
 /// The most gaps in the stack of spheres that stands for the body.
-const MOST_SPHERE_GAPS: f64 = 3.0;
+const MAX_SPHERE_GAPS: f64 = 3.0;
 /// Metres within which the last corner is taken to be the mark itself.
 const SAME_AS_MARK: f64 = 1e-3;
 
@@ -217,7 +217,7 @@ impl Walker<'_> {
     }
 
     fn strides_in(&self, distance: f64) -> u32 {
-        (distance / (STRIDE * self.stature)).ceil().clamp(1.0, MOST_STRIDES) as u32
+        (distance / (STRIDE * self.stature)).ceil().clamp(1.0, MAX_STRIDES) as u32
     }
 
     /// One stride to the x and z of `to`.
@@ -257,7 +257,7 @@ impl Walker<'_> {
     fn is_blocked(&self, from: DVec3, to: DVec3) -> bool {
         let lowest = HIGHEST_STEP * self.stature + self.radius;
         let to_highest = (self.stature - self.radius - lowest).max(0.0);
-        let gaps = (to_highest / (2.0 * self.radius)).ceil().min(MOST_SPHERE_GAPS);
+        let gaps = (to_highest / (2.0 * self.radius)).ceil().min(MAX_SPHERE_GAPS);
         (0..=gaps as u32).any(|sphere| {
             let up = DVec3::Y * (lowest + to_highest * f64::from(sphere) / gaps.max(1.0));
             self.is_stopped(from + up, to + up, self.radius)

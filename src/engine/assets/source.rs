@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use crate::engine::limits;
 
 /// The most names that are listed from one folder on the disk.
-const MOST_NEIGHBOURS: usize = 10_000;
+const MAX_NEIGHBOURS: usize = 10_000;
 
 /// Enough about a file to tell that it has changed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -106,7 +106,7 @@ impl Files for Folder {
 
     fn neighbours(&self, path: &Path) -> Vec<String> {
         let Some(Ok(entries)) = path.parent().map(Path::read_dir) else { return Vec::new() };
-        let readable = entries.flatten().take(MOST_NEIGHBOURS);
+        let readable = entries.flatten().take(MAX_NEIGHBOURS);
         readable.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
     }
 

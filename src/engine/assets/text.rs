@@ -9,7 +9,7 @@ use crate::engine::error::{Error, Result, ensure, invalid, shorten};
 use crate::engine::lexer::Lines;
 use crate::engine::value::finite;
 
-/// A whole file's text, less any byte order mark. The file is UTF-8, unless its mark says that it is UTF-16.
+/// A whole file's text, without any byte order mark. The file is UTF-8, unless its mark says that it is UTF-16.
 pub fn decode_file<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     match transcode_to_utf8(name, bytes)? {
         Cow::Borrowed(utf8) => decode_utf8(name, utf8).map(Cow::Borrowed),
@@ -18,7 +18,9 @@ pub fn decode_file<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
 }
 
 /// As `decode_file`, but UTF-16 is refused. This is for a piece of a file, which has no mark to go by, and for a file
-/// that will be written back, which must keep its encoding. The text is the end of `bytes`; the rest is the mark.
+/// that will be written back, which must keep its encoding.
+///
+/// The text is a suffix of `bytes`. What precedes it is the byte order mark.
 pub fn decode_utf8<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
     match str::from_utf8(bytes) {
         Ok(text) => Ok(text.trim_start_matches('\u{feff}')),
@@ -26,7 +28,9 @@ pub fn decode_utf8<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
     }
 }
 
-/// A file's bytes without its byte order mark, converted if that mark is UTF-16's. Other bytes are not checked.
+/// A file's bytes without its byte order mark, converted if that mark is UTF-16's.
+///
+/// Any other file comes back unchecked, and so may not be valid UTF-8. The OBJ and MTL readers work on such bytes.
 pub(super) fn transcode_to_utf8<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
     let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
     let body = &bytes[mark_length..];

@@ -21,7 +21,7 @@ const WRONG_SIDE_COST: f64 = 5.0;
 const UNDISTORTED_SLOPE: f64 = 0.37;
 const DISTORTION_COST: f64 = 0.5;
 /// Even a wide shot is distorted as much as one of this closeness would be.
-const LEAST_DISTORTION: f64 = 0.1;
+const MIN_DISTORTION: f64 = 0.1;
 
 // The eyeline in a shot of one actor.
 /// An actor looks to one side if its face points across the picture by more than this sine.
@@ -137,7 +137,7 @@ impl CastMeasure {
         let is_on_wrong_side = self.shot.line.is_some_and(|line| self.shot.side(line) < 0.0);
         let optics = &self.shot.viewpoint.state.optics;
         let excess_width = (optics.slope * optics.aspect.max(1.0) - UNDISTORTED_SLOPE).max(0.0);
-        let distortion = excess_width * (LEAST_DISTORTION + self.closeness);
+        let distortion = excess_width * (MIN_DISTORTION + self.closeness);
         CLUTTER_COST * self.clutter + DISTORTION_COST * distortion + WRONG_SIDE_COST * f64::from(is_on_wrong_side)
     }
 

@@ -5,9 +5,9 @@ use super::{CastMeasure, Offer, SetUp};
 use crate::engine::shots::Framing;
 use crate::engine::value::NodeId;
 
-const MOST_MASTERS: usize = 3;
+const MAX_MASTERS: usize = 3;
 /// The least degrees between two of them.
-const LEAST_APART: f64 = 40.0;
+const MIN_APART: f64 = 40.0;
 /// By how much a new master's flaws must be fewer than those of one that is on offer.
 const WORTH_REPLACING: f64 = 0.1;
 /// Degrees between the azimuths that are tried, all the way round.
@@ -34,8 +34,8 @@ impl Proposer<'_> {
 
         let mut chosen: Vec<(SetUp, CastMeasure)> = Vec::new();
         for (set_up, measure) in found {
-            let is_new_angle = chosen.iter().all(|(_, other)| degrees_between(other, &measure) > LEAST_APART);
-            if chosen.len() < MOST_MASTERS && is_new_angle {
+            let is_new_angle = chosen.iter().all(|(_, other)| degrees_between(other, &measure) > MIN_APART);
+            if chosen.len() < MAX_MASTERS && is_new_angle {
                 chosen.push((set_up, measure));
             }
         }

@@ -10,7 +10,7 @@ use crate::engine::value::{NodeId, Text};
 use crate::engine::world::World;
 
 /// How many of those who are not talking are left out of the master, one at a time, if it cannot show them all.
-const MOST_LEFT_OUT: usize = 4;
+const MAX_LEFT_OUT: usize = 4;
 /// A two-shot's lenses in millimetres, in the order that they are tried. The first is its default.
 const TWO_SHOT_LENSES: [i64; 4] = [50, 35, 28, 24];
 /// Its azimuths. In a tall picture the two actors must stand one behind the other.
@@ -29,7 +29,7 @@ pub fn propose(world: &mut World, cast: &[NodeId], needs: &ShotNeeds, offers: &m
 
     // Someone may be behind a wall, so smaller groups are tried until one has a clear master.
     let mut groups = vec![needs.company.clone()];
-    for left_out in others.into_iter().take(MOST_LEFT_OUT) {
+    for left_out in others.into_iter().take(MAX_LEFT_OUT) {
         groups.push(needs.company.iter().copied().filter(|who| *who != left_out).collect());
     }
     groups.push(talking.clone());

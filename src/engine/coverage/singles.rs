@@ -32,7 +32,7 @@ const LARGEST_TALL_SIZE: f64 = 0.8;
 /// A size is written by its name, unless it must be this many times as large as the name gives.
 const NAMED_SIZE_SLACK: f64 = 1.1;
 /// The most degrees that a single is taken round from the front of the face.
-const MOST_ROUND_HEAD: f64 = 70.0;
+const MAX_ROUND_HEAD: f64 = 70.0;
 /// Within this many degrees of the camera, a face looks to neither side.
 const STRAIGHT_ON: f64 = 10.0;
 /// How far from the middle of the picture an actor stands, in a wide picture and in a tall one.
@@ -87,7 +87,7 @@ impl Proposer<'_> {
             [outer + side * 25.0, partner + side * 25.0, outer + side * 40.0, outer + side * 55.0, face + side * 30.0];
 
         let mut azimuths = Vec::new();
-        for angle in angles.into_iter().filter(|angle| (angle - face).abs() <= MOST_ROUND_HEAD) {
+        for angle in angles.into_iter().filter(|angle| (angle - face).abs() <= MAX_ROUND_HEAD) {
             let azimuth = (wrap_angle(angle) / 5.0).round() as i64 * 5;
             let direction = self.body_yaw(who) * DQuat::from_rotation_y((azimuth as f64).to_radians()) * DVec3::NEG_Z;
             if !self.is_across_line(eyes + direction * self.world.scene.height(self.cast[who])) {

@@ -16,7 +16,7 @@ use crate::engine::value::{ActionId, NodeId, Text};
 use crate::engine::views::Transition;
 
 /// How many other cues are remembered, to suggest one in place of a misspelt one.
-const MOST_SUGGESTIONS: usize = 1000;
+const MAX_SUGGESTIONS: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct EditPlayer {
@@ -95,7 +95,7 @@ impl EditPlayer {
     /// Takes in a marker, or the action of a `line` of dialogue. Only the first cue of each name counts.
     pub fn note_cue(&mut self, name: &Text, span: Range<Time>, line: Option<ActionId>) {
         if !self.awaited.remove(name) {
-            if self.other_cues.len() < MOST_SUGGESTIONS {
+            if self.other_cues.len() < MAX_SUGGESTIONS {
                 self.other_cues.push(name.clone());
             }
             return;

@@ -6,7 +6,7 @@ use super::{cannot_write, folder_of};
 use crate::engine::error::Result;
 
 /// The most links that are followed in a row, as on Linux.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 pub enum OutputTarget {
     /// A file that is replaced, or made.
@@ -40,7 +40,7 @@ impl OutputTarget {
 /// to no file is the file that a write would make.
 pub fn real_path(path: &Path) -> PathBuf {
     let mut real = resolve_existing_part(path);
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(target) = real.read_link() else { break };
         real = resolve_existing_part(&folder_of(&real).join(target));
     }

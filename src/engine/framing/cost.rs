@@ -8,7 +8,7 @@ use crate::engine::value::NodeId;
 /// The least that a moment costs in which the shot is not clear. Clutter costs from 0 to about 1.
 pub const BLOCKED_COST: f64 = 2.0;
 /// The most that a clear one costs, so that it always beats one that is blocked.
-const MOST_CLEAR_COST: f64 = 0.9 * BLOCKED_COST;
+const MAX_CLEAR_COST: f64 = 0.9 * BLOCKED_COST;
 /// What it costs if the actors have their backs to the camera, if a head is cropped, if the picture is full of
 /// foreground, and if the camera is too near to a prop or to whoever holds it.
 const TURNED_AWAY_COST: f64 = 0.4;
@@ -34,7 +34,7 @@ impl ShotMeasure {
         }
         let of_actors = self.actors().map(|actor| self.actor_cost(around, actor)).sum::<f64>() / count;
         let cropped = CROPPED_COST * f64::from(self.cropped_actor(around.scene).is_some());
-        (clutter + of_actors + cropped + FOREGROUND_COST * self.foreground(around, true)).min(MOST_CLEAR_COST)
+        (clutter + of_actors + cropped + FOREGROUND_COST * self.foreground(around, true)).min(MAX_CLEAR_COST)
     }
 
     /// The share of the way from a subject to the camera that lies beyond the first solid.

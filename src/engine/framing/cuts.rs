@@ -5,8 +5,8 @@ use glam::DVec3;
 use super::{ShotMeasure, Subject};
 
 /// A cut must move this many degrees round its subject, unless the size of the shot changes by this factor.
-const LEAST_ANGLE: f64 = 30.0;
-const LEAST_SIZE_CHANGE: f64 = 1.4;
+const MIN_ANGLE: f64 = 30.0;
+const MIN_SIZE_CHANGE: f64 = 1.4;
 /// A camera this near a line, as a share of its distance, is on it and so on neither side.
 const ON_THE_LINE: f64 = 0.04;
 /// Metres within which the end of a line, and a bare point, are the same after a cut as before it.
@@ -47,12 +47,12 @@ impl ShotMeasure {
         let next_arm = next.viewpoint.state.position - next_point;
         let size = self.viewpoint.state.optics.half_height(arm.length());
         let next_size = next.viewpoint.state.optics.half_height(next_arm.length());
-        let is_same_size = (size / next_size).max(next_size / size) < LEAST_SIZE_CHANGE * strictness;
+        let is_same_size = (size / next_size).max(next_size / size) < MIN_SIZE_CHANGE * strictness;
         if !is_same_size {
             return None;
         }
         let degrees = arm.angle_between(next_arm).to_degrees();
-        (degrees < LEAST_ANGLE * strictness).then_some(degrees)
+        (degrees < MIN_ANGLE * strictness).then_some(degrees)
     }
 
     fn centre_of_subjects(&self) -> DVec3 {

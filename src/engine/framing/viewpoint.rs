@@ -10,7 +10,7 @@ use crate::engine::scene::{ActorMeasure, Filter, Hit, Scene};
 use crate::engine::value::{NodeId, Target};
 
 /// The most things in a row, such as panes of glass, that a line of sight is followed through.
-const MOST_PASSED: usize = 8;
+const MAX_PASSED: usize = 8;
 /// How far from its centre a body is sampled, as a share of its size.
 const BODY_SPREAD: f64 = 0.35;
 /// Metres within which a hit is at the point itself, and within which a point counts as lying on a thing.
@@ -102,7 +102,7 @@ impl Viewpoint {
         let scene = around.scene;
         let mut ignore: Vec<NodeId> = subject.actor.into_iter().chain(self.camera).collect();
         let has_no_body = subject.actor.is_none_or(|actor| self.measure(scene).rest_bounds(actor).is_empty());
-        for _ in 0..MOST_PASSED {
+        for _ in 0..MAX_PASSED {
             let hit = self.first_hit(around, point, &ignore)?;
             // A game's own solid has no node.
             let Some(node) = hit.node else { return Some(hit) };

@@ -13,7 +13,7 @@ use crate::engine::script::{Runtime, WakeConditions};
 use crate::engine::world::World;
 
 /// When memory runs short, spans are joined until they are this many times as long as they began.
-const MOST_GROWTH: u64 = 32;
+const MAX_GROWTH: u64 = 32;
 /// A span is worth its two copies of the world if it has at least one step for each this many of the usual length.
 const SHORTEST_DIVISOR: u64 = 10;
 
@@ -141,7 +141,7 @@ impl Shortcuts {
 
     /// Joins neighbours, and if that is not enough, drops the latest spans.
     fn fit_in_memory(&mut self) {
-        if self.bytes > self.limits.bytes && self.spacing < MOST_GROWTH * self.limits.span_steps {
+        if self.bytes > self.limits.bytes && self.spacing < MAX_GROWTH * self.limits.span_steps {
             self.spacing *= 2;
             self.join_neighbours();
         }

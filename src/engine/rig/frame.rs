@@ -13,7 +13,7 @@ use crate::engine::value::{Kind, Range, Target};
 const MAX_APPROACH: f64 = 0.75;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Frame {
+pub struct FrameStage {
     target: Option<Target>,
     /// From the target, in its own axes.
     offset: DVec3,
@@ -39,9 +39,9 @@ pub struct Memory {
     depth_lag: f64,
 }
 
-impl Default for Frame {
-    fn default() -> Frame {
-        Frame {
+impl Default for FrameStage {
+    fn default() -> FrameStage {
+        FrameStage {
             target: None,
             offset: DVec3::ZERO,
             distance: 10.0,
@@ -54,7 +54,7 @@ impl Default for Frame {
     }
 }
 
-impl Native for Frame {
+impl Native for FrameStage {
     type Memory = Memory;
 
     fn name(&self) -> &'static str {

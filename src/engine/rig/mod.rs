@@ -39,7 +39,7 @@ pub const NATIVE: &[fn() -> Stage] = &[
     Stage::with_defaults::<confine::Confine>,
     Stage::with_defaults::<dolly_zoom::DollyZoom>,
     Stage::with_defaults::<follow::Follow>,
-    Stage::with_defaults::<frame::Frame>,
+    Stage::with_defaults::<frame::FrameStage>,
     Stage::with_defaults::<group::Group>,
     Stage::with_defaults::<handheld::Handheld>,
     Stage::with_defaults::<lock_on::LockOn>,

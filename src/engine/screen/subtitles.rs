@@ -3,7 +3,7 @@
 use crate::engine::value::Text;
 
 /// The most lines that show at once. If more are being said, the newest show.
-const MOST_LINES: usize = 16;
+const MAX_LINES: usize = 16;
 
 /// A line of dialogue on screen, or a plain `director.subtitle`, which has no speaker.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,7 +23,7 @@ impl Dialogue {
     /// Replaces the lines on screen.
     pub fn show(&mut self, newest_first: impl Iterator<Item = Subtitle>) {
         self.lines.clear();
-        self.lines.extend(newest_first.take(MOST_LINES));
+        self.lines.extend(newest_first.take(MAX_LINES));
         self.lines.reverse();
         // A line with no words takes no row from those that have some.
         let has_words = |line: &Subtitle| !line.text.trim().is_empty();

@@ -6,9 +6,9 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// The most pairs of entries whose texts are compared, since that work grows with the square of a list's length.
-const MOST_COMPARISONS: usize = 10_000;
+const MAX_COMPARISONS: usize = 10_000;
 /// The similarity, from 0 to 1, below which one entry is not taken for an edited version of another.
-const LEAST_SIMILARITY: f64 = 0.5;
+const MIN_SIMILARITY: f64 = 0.5;
 
 /// A hash that is the same in every run.
 pub fn fingerprint(value: impl Hash) -> u64 {
@@ -139,7 +139,7 @@ impl Alignment {
         let free_old = self.free_old();
         let free_new = self.free_new();
         let comparisons = free_old.len().saturating_mul(free_new.len());
-        if comparisons == 0 || comparisons > MOST_COMPARISONS {
+        if comparisons == 0 || comparisons > MAX_COMPARISONS {
             return;
         }
         let new_texts: Vec<String> = free_new.iter().map(|new| new_text(*new)).collect();
@@ -152,7 +152,7 @@ impl Alignment {
         }
         candidates.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
         for Candidate { old, new, similarity } in candidates {
-            if similarity >= LEAST_SIMILARITY && self.counterparts[old].is_none() && !self.is_taken[new] {
+            if similarity >= MIN_SIMILARITY && self.counterparts[old].is_none() && !self.is_taken[new] {
                 self.pair(old, new);
             }
         }

@@ -15,7 +15,7 @@ pub const SEARCH_COST: i64 = 1000;
 /// The Lua instructions between two calls of the hook that charges the budget.
 pub const HOOK_INTERVAL: i32 = 250;
 /// However many errors a tick has had, this many instructions are left for the code that still works.
-const LEAST_ALLOWANCE: i64 = limits::INSTRUCTIONS_IN_GAME / 100;
+const MIN_ALLOWANCE: i64 = limits::INSTRUCTIONS_IN_GAME / 100;
 
 pub struct Budget {
     left: Cell<i64>,
@@ -50,7 +50,7 @@ impl Budget {
     /// Lets a tick go on after an error. Each error halves the allowance, so that many endless loops take little longer
     /// than one.
     pub fn renew_by_half(&self) {
-        self.begin_tick((self.allowance.get() / 2).max(LEAST_ALLOWANCE));
+        self.begin_tick((self.allowance.get() / 2).max(MIN_ALLOWANCE));
     }
 
     /// Fails if the budget is spent, as does every later charge until the budget is renewed.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::engine::limits;
 
 /// The least growth, in bytes, that brings on a full collection. A small heap then stays in the processor's cache.
-const LEAST_GROWTH: usize = 1 << 20;
+const MIN_GROWTH: usize = 1 << 20;
 
 /// Wraps mlua's allocator, to count the bytes in use and to number each new table, function and coroutine.
 pub struct Memory {
@@ -44,7 +44,7 @@ impl MeteredLua {
             mlua_data,
             used: Cell::new(lua.used_memory()),
             limit: Cell::new(limits::LUA_BYTES),
-            collect_at: Cell::new(LEAST_GROWTH),
+            collect_at: Cell::new(MIN_GROWTH),
             numbers: RefCell::default(),
             last_number: Cell::new(0),
         });
@@ -159,7 +159,7 @@ impl Memory {
         lua.gc_collect()?;
         let held = self.used();
         let growth = (2 * held).min(limits::LUA_BYTES.saturating_sub(held) / 2);
-        self.collect_at.set(held + growth.max(LEAST_GROWTH));
+        self.collect_at.set(held + growth.max(MIN_GROWTH));
         Ok(())
     }
 }

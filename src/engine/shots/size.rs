@@ -17,14 +17,14 @@ const NAMED_SIZES: [(&str, f64); 6] = [
     ("extreme_close_up", 0.12),
 ];
 
-/// A shot of this size or less gets the portrait lens by default, and any other gets the normal one. Both are
-/// millimetres.
+/// A shot of this size or less gets the portrait lens by default, and any other gets the normal one.
 const MAX_PORTRAIT_SIZE: f64 = 0.3;
+/// In millimetres.
 const PORTRAIT_LENS: f64 = 85.0;
 const NORMAL_LENS: f64 = 50.0;
 /// A close-up shows at least this many heights of the skull.
 const SKULLS_IN_CLOSE_UP: f64 = 1.9;
-/// From this size on the shot moves from the eyes to the body's centre, and this much further on it has got there.
+/// Over this range of sizes, 0.8 to 1.2, the shot's aim moves from the eyes to the body's centre.
 const CENTRING_START: f64 = 0.8;
 const CENTRING_SPAN: f64 = 0.4;
 
@@ -43,7 +43,7 @@ impl ShotSize {
     /// What a named size comes to for an actor of these proportions.
     ///
     /// The names were chosen for a head of an eighth of the height. A larger one needs more room, and a hat or a staff
-    /// needs none.
+    /// needs none. A full shot, and any wider one, is left as it is and shows the hat too.
     pub fn suited_to(self, proportions: Proportions) -> ShotSize {
         let ShotSize(size) = self;
         let full = FULL * proportions.body;

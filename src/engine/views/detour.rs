@@ -21,7 +21,7 @@ const TOWARD_SUBJECT: [f64; 3] = [0.4, 0.7, 0.85];
 /// Metres that a turning point keeps from a subject.
 const SUBJECT_CLEARANCE: f64 = 0.5;
 /// How many routes with two turns are tried, for each margin.
-const MOST_PAIRS: usize = 40;
+const MAX_PAIRS: usize = 40;
 /// Metres between the points of the grid on which a route with more turns is searched for.
 const GRID_SPACING: f64 = 0.3;
 
@@ -169,7 +169,7 @@ impl Trip<'_> {
         let ahead = (to - from).normalize_or_zero();
         let is_askew = |[first, second]: &[DVec3; 2]| (*second - *first).reject_from(ahead).length() > 0.01;
         pairs.sort_by(|a, b| is_askew(a).cmp(&is_askew(b)).then(length(a).total_cmp(&length(b))));
-        let [first, second] = pairs.into_iter().take(MOST_PAIRS).find(|[first, second]| is_clear(*first, *second))?;
+        let [first, second] = pairs.into_iter().take(MAX_PAIRS).find(|[first, second]| is_clear(*first, *second))?;
         Some(vec![from, first, second])
     }
 

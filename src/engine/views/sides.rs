@@ -3,7 +3,7 @@
 use crate::engine::value::NodeId;
 
 /// How many pairs are remembered.
-const MOST_PAIRS: usize = 256;
+const MAX_PAIRS: usize = 256;
 
 /// Each pair as it was last seen, from left to right.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -22,6 +22,6 @@ impl Sides {
     pub fn remember(&mut self, [left, right]: [NodeId; 2]) {
         self.pairs.retain(|pair| !(pair.contains(&left) && pair.contains(&right)));
         self.pairs.insert(0, [left, right]);
-        self.pairs.truncate(MOST_PAIRS);
+        self.pairs.truncate(MAX_PAIRS);
     }
 }

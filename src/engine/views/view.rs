@@ -16,7 +16,7 @@ use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, NodeId, Text};
 
 /// Blends that can be under way in one view. Past this, the oldest two become one picture that coasts to a stop.
-const MOST_LAYERS: usize = 16;
+const MAX_LAYERS: usize = 16;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct View {
@@ -183,7 +183,7 @@ impl View {
         } else if is_cut && in_sequence {
             self.cut_to_same_camera = Some(Entrance { serial, source, ..Entrance::default() });
         }
-        if self.layers.len() > MOST_LAYERS {
+        if self.layers.len() > MAX_LAYERS {
             self.join_oldest_layers();
         }
     }

@@ -20,6 +20,7 @@ impl World {
             let message = Message::Sound { sounding: state, skipped: self.actions.is_skipping() };
             self.messages.send(file, message, self.clock.caller.in_sequence);
         }
+        // As for any action, its first instant is carried out at once.
         self.advance(id, self.clock.caller.moment)?;
         Ok(id)
     }
@@ -29,9 +30,9 @@ impl World {
         self.actions.audible_spans(&self.scene, |point| self.shown(ViewId::MAIN).to_camera_space(point))
     }
 
-    /// The sounds and voices that are playing, at a moment `early` before the present tick.
-    pub fn sound_states(&self, early: Time) -> impl Iterator<Item = SoundState> {
-        self.actions.active().filter_map(move |(id, _)| self.actions.sound_state(&self.scene, id, early))
+    /// The sounds and voices that are playing, at a moment that is `before_tick` earlier than the present tick.
+    pub fn sound_states(&self, before_tick: Time) -> impl Iterator<Item = SoundState> {
+        self.actions.active().filter_map(move |(id, _)| self.actions.sound_state(&self.scene, id, before_tick))
     }
 
     /// Has an actor say a line. `source` is where the script says it.
@@ -49,9 +50,11 @@ impl World {
             None => lookup.voice(&line, has_default_id)?,
         };
         let length = options.option("seconds")?.unwrap_or_else(|| line.default_length());
-        let earlier_cue = match self.actions.playing().and_then(|sequence| self.edits.by_sequence.get(sequence)) {
+        // A line's default id comes from its text. If a typo in that was fixed, the edit still cuts at the old id.
+        let cue_before_typo_fix = match self.actions.playing().and_then(|sequence| self.edits.by_sequence.get(sequence))
+        {
             Some(edit) if has_default_id && !edit.cued.contains_key(&line.id) => {
-                lookup.earlier_cue(&line, edit.cued.keys().map(|cue| &**cue))
+                lookup.cue_before_typo_fix(&line, edit.cued.keys().map(|cue| &**cue))
             }
             _ => None,
         };
@@ -60,16 +63,16 @@ impl World {
         let Line { speaker, id, text, voice, .. } = line;
         let start = self.clock.caller.moment;
         let begun = BegunLine { action, actor, speaker, id, text, span: start..start + length };
-        self.announce_line(begun, voice.map(|voice| voice.file), earlier_cue);
+        self.announce_line(begun, voice.map(|voice| voice.file), cue_before_typo_fix);
         self.acting.begin_line(&self.scene, actor);
         self.choose_clip(actor)?;
         Ok(action)
     }
 
     /// Tells the edit, the script's handlers, a game and the timeline of a line that has begun.
-    fn announce_line(&mut self, line: BegunLine, voice_file: Option<Text>, earlier_cue: Option<Text>) {
+    fn announce_line(&mut self, line: BegunLine, voice_file: Option<Text>, cue_before_typo_fix: Option<Text>) {
         if let Some(player) = &mut self.edits.player {
-            if let Some(cue) = &earlier_cue {
+            if let Some(cue) = &cue_before_typo_fix {
                 player.note_cue(cue, line.span.clone(), Some(line.action));
             }
             player.note_cue(&line.id, line.span.clone(), Some(line.action));
@@ -86,7 +89,7 @@ impl World {
         self.actions.sequence.begun_lines.push(line);
     }
 
-    /// The id in `voices/` that a line may have had, given that it has no file under its default one.
+    /// For a line with no voice file under its default id: the id that it had before a typo in its text was fixed.
     pub fn earlier_voice_id(&self, speaker: &str, text: &str) -> EarlierId {
         acting::earlier_voice_id(&self.assets, &self.scene, speaker, text)
     }

@@ -12,7 +12,7 @@ use crate::engine::world::World;
 /// Degrees round the subject, each to both sides. They go further than a shot's `avoid` does, since they can cross the line.
 const WIDE_TURNS: [f64; 4] = [110.0, 135.0, 160.0, 180.0];
 /// A single is not turned further than this many degrees from the front of its actor.
-const MOST_FROM_FRONT: f64 = 80.0;
+const MAX_FROM_FRONT: f64 = 80.0;
 /// Heights in the picture to try for a subject that is cropped, or off screen.
 const EYE_LEVELS: [f64; 3] = [0.75, 0.66, 0.55];
 /// The factor by which a shot's size changes as a last resort. It is enough to end a jump cut.
@@ -105,7 +105,7 @@ impl FaultyCamera<'_> {
         let azimuth = self.number("azimuth").filter(|_| is_of_one_actor);
         for reframing in reframings {
             let loses_face =
-                azimuth.is_some_and(|now| wrap_angle(now + reframing.azimuth).abs() > now.abs().max(MOST_FROM_FRONT));
+                azimuth.is_some_and(|now| wrap_angle(now + reframing.azimuth).abs() > now.abs().max(MAX_FROM_FRONT));
             if !loses_face {
                 changes.extend(self.reframed_shot(reframing));
             }

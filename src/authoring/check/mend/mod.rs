@@ -19,7 +19,7 @@ use changes::{NewOptions, changes_to_try};
 use stills::Stills;
 
 /// How many changes of one camera get a replay, of those that look right in the stills.
-const MOST_REPLAYS: usize = 6;
+const MAX_REPLAYS: usize = 6;
 /// The clutter of a picture that has nothing much in its way.
 const TIDY: f64 = 0.3;
 /// Seconds by which a finding's ends may move, and it still be no worse. Some rules look only 30 times a second.
@@ -148,7 +148,7 @@ impl Mender {
         let mut patch_check = None;
         let mut replays = 0;
         let found = search(tidy.chain(cluttered), f64::INFINITY, |(options, allowed_clutter), _| {
-            if replays == MOST_REPLAYS {
+            if replays == MAX_REPLAYS {
                 return Verdict::Stop;
             }
             let patch = as_changes(options).and_then(|changes| writer.plan(source_map, made, &changes).ok());

@@ -7,6 +7,12 @@ use crate::authoring::render::theme;
 
 /// In points. The panel has two columns if the window has room for them.
 const COLUMN_WIDTH: f32 = 490.0;
+/// In points: what the panel leaves free of the window's width, and what its frame and heading take of the height.
+const SIDE_MARGINS: f32 = 60.0;
+const FRAME_AND_HEADING: f32 = 130.0;
+/// In points: the least width of the keys, and what the descriptions leave of a column for them and the gaps.
+const KEYS_WIDTH: f32 = 118.0;
+const KEYS_AND_GAPS: f32 = 150.0;
 const SECTIONS_IN_LEFT_COLUMN: usize = 2;
 
 struct Section {
@@ -20,12 +26,12 @@ const SECTIONS: [Section; 5] = [
         title: "Window",
         rows: &[
             ("F1", "This list"),
-            ("F2", "Inspector: change values, in the script where it can"),
+            ("F2", "Inspector: change values, and write them to the script"),
             ("F3", "Gizmos: cameras, thirds and safe areas"),
             ("F4", "Outside view"),
             ("F11", "Full screen"),
             ("F12", "Screenshot"),
-            ("Ctrl+Alt+1 …", "The number row stands for the F keys"),
+            ("Ctrl+Alt+1 …", "The same as F1, F2 and so on"),
             ("Ctrl+Z  Ctrl+Y", "Undo a write to the script, and redo it"),
             ("Double click", "Open the line of a shot, a finding, a node or an error"),
             ("Esc", "Take the pointer back from the script"),
@@ -36,7 +42,7 @@ const SECTIONS: [Section; 5] = [
         rows: &[
             ("F5", "Restart"),
             ("F6", "Pause, and play"),
-            ("F7  F8", "A frame back, and on; with Shift, a shot"),
+            ("F7  F8", "The previous and the next frame; with Shift, shot"),
             ("F9", "Fold the timeline"),
             ("F10", "Loop; a right drag on the timeline chooses the range"),
             ("Drag an end", "Retime a shot, a blend or a line"),
@@ -47,7 +53,7 @@ const SECTIONS: [Section; 5] = [
         title: "Outside view",
         rows: &[
             ("Right drag", "Swing round the scene"),
-            ("+ W A S D Q E", "Fly, faster with Shift"),
+            ("+ W A S D Q E", "During that drag, fly; faster with Shift"),
             ("Wheel", "Nearer, and farther"),
             ("Click", "Choose a camera, a light, a path or a prop"),
             ("Drag a handle", "Move or turn it; with Ctrl it snaps"),
@@ -77,10 +83,10 @@ const SECTIONS: [Section; 5] = [
 
 /// Returns whether the panel stays open.
 pub fn show(egui: &egui::Context) -> bool {
-    let available_width = egui.content_rect().width() - 60.0;
+    let available_width = egui.content_rect().width() - SIDE_MARGINS;
     let column_count = if available_width >= 2.0 * COLUMN_WIDTH { 2 } else { 1 };
     let column_width = available_width.clamp(200.0, COLUMN_WIDTH);
-    let list_height = (egui.content_rect().height() - 130.0).max(40.0);
+    let list_height = (egui.content_rect().height() - FRAME_AND_HEADING).max(40.0);
     let mut stays_open = true;
     floating_area("help").anchor(Align2::CENTER_CENTER, Vec2::ZERO).show(egui, |ui| {
         floating_frame().inner_margin(20).show(ui, |ui| {
@@ -106,7 +112,10 @@ pub fn show(egui: &egui::Context) -> bool {
 fn show_section(ui: &mut Ui, section: &Section, width: f32) {
     ui.add_space(8.0);
     ui.label(RichText::new(section.title).size(14.0).color(theme::ACCENT));
-    let grid = Grid::new(section.title).min_col_width(118.0).max_col_width(width - 150.0).spacing(vec2(12.0, 3.0));
+    let grid = Grid::new(section.title)
+        .min_col_width(KEYS_WIDTH)
+        .max_col_width(width - KEYS_AND_GAPS)
+        .spacing(vec2(12.0, 3.0));
     grid.show(ui, |ui| {
         for (keys, effect) in section.rows {
             ui.label(RichText::new(*keys).monospace().color(theme::DIM_TEXT));

@@ -11,7 +11,7 @@ use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
 
 /// In all of a file's clips. It is as many as a glTF may hold.
-const MOST_NUMBERS: usize = 12 * limits::VERTICES;
+const MAX_NUMBERS: usize = 12 * limits::VERTICES;
 
 #[derive(Default)]
 pub struct Takes {
@@ -29,7 +29,7 @@ pub fn read_all(scene: &ufbx::Scene, nodes: &[ModelNode], aims: &[Aim]) -> Resul
         let baked = bake_take(scene, take)?;
         let channels = read_channels(scene, &baked, nodes, aims).map_err(|error| error.within(name))?;
         numbers += channels.iter().map(|channel| channel.values.len()).sum::<usize>();
-        ensure!(numbers <= MOST_NUMBERS, "its takes are over the limit of {MOST_NUMBERS} numbers");
+        ensure!(numbers <= MAX_NUMBERS, "its takes are over the limit of {MAX_NUMBERS} numbers");
         if !channels.is_empty() {
             takes.clips.push(Clip::new(name.into(), channels));
         }

@@ -7,7 +7,7 @@ use crate::engine::value::finite;
 /// Keys a second for a value that is derived from others, and so is no straight line between their keys.
 const DERIVED_KEY_RATE: f64 = 120.0;
 /// The rate is lowered so that a channel gets no more keys than this between those of the file.
-const MOST_ADDED_KEYS: f64 = 200_000.0;
+const MAX_ADDED_KEYS: f64 = 200_000.0;
 
 /// Collects the keys of a linear channel whose values have `N` numbers.
 pub struct ChannelBuilder<const N: usize> {
@@ -78,7 +78,7 @@ pub fn sample_times(channels: &[&Channel]) -> Vec<f64> {
     });
     let [first, .., last] = keys[..] else { return keys };
 
-    let rate = DERIVED_KEY_RATE.min(MOST_ADDED_KEYS / (last - first));
+    let rate = DERIVED_KEY_RATE.min(MAX_ADDED_KEYS / (last - first));
     let mut times = vec![first];
     for &[start, end] in keys.array_windows() {
         let seconds = end - start;

@@ -4,7 +4,7 @@ use crate::engine::error::{Error, Result, invalid};
 use crate::engine::limits;
 
 /// The bytes that ufbx may take, for its work and again for its result. Compressed arrays cannot go past this.
-const MOST_BYTES: usize = 2 << 30;
+const MAX_BYTES: usize = 2 << 30;
 /// The most straight lines for a curve between two keys. ufbx's own 32 would show in a camera's slow move.
 const LINES_BETWEEN_KEYS: usize = 1024;
 
@@ -56,12 +56,12 @@ fn load_options() -> ufbx::LoadOpts<'static> {
 }
 
 fn allocator() -> ufbx::AllocatorOpts {
-    ufbx::AllocatorOpts { memory_limit: MOST_BYTES, ..Default::default() }
+    ufbx::AllocatorOpts { memory_limit: MAX_BYTES, ..Default::default() }
 }
 
 fn explain(error: ufbx::Error) -> Error {
     match error.type_ {
-        ufbx::ErrorType::MemoryLimit => invalid!("it unpacks to over the limit of {} GiB", MOST_BYTES >> 30),
+        ufbx::ErrorType::MemoryLimit => invalid!("it unpacks to over the limit of {} GiB", MAX_BYTES >> 30),
         ufbx::ErrorType::NodeDepthLimit => invalid!("its nodes are nested more than {} deep", limits::NODE_DEPTH),
         _ => invalid!("this is not an FBX file, or it is damaged ({})", error.description.to_lowercase()),
     }

@@ -13,7 +13,7 @@ use crate::engine::error::{Error, Result};
 /// For a material that gives no colour. It is FBX's own default.
 const DEFAULT_COLOR: Vec3 = Vec3::splat(0.8);
 /// No material of an FBX is drawn glossier than this.
-const LEAST_ROUGHNESS: f32 = 0.3;
+const MIN_ROUGHNESS: f32 = 0.3;
 /// The most that a colour or a factor may be. Only emission uses more than 1.
 const LARGEST_VALUE: f32 = 1e4;
 
@@ -68,7 +68,7 @@ impl<'a> MaterialReader<'a> {
             material.metallic = metalness.x.min(1.0);
         }
         if let Some(roughness) = value_of(&pbr.roughness) {
-            material.roughness = roughness.x.clamp(LEAST_ROUGHNESS, 1.0);
+            material.roughness = roughness.x.clamp(MIN_ROUGHNESS, 1.0);
         }
         self.read_opacity(source, &mut material)?;
         Ok(material)

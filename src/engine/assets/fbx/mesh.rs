@@ -14,9 +14,9 @@ use crate::engine::math::linear_from_srgb;
 use crate::engine::value::finite;
 
 /// In a whole model, where a vertex counts once more for each morph that it has.
-const MOST_MORPHED_VERTICES: usize = 4 * limits::VERTICES;
+const MAX_MORPHED_VERTICES: usize = 4 * limits::VERTICES;
 /// The most sets of four joints that are read for a vertex.
-const MOST_JOINT_SETS: usize = 2;
+const MAX_JOINT_SETS: usize = 2;
 
 /// A mesh's morphs, in the order of its weights.
 pub fn morphs(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> {
@@ -32,7 +32,7 @@ pub struct MeshReader<'a> {
     pub materials: MaterialReader<'a>,
     pub skins: Vec<Skin>,
     meshes: HashMap<MeshKey, Rc<[Rc<Primitive>]>>,
-    /// Counted against `MOST_MORPHED_VERTICES`.
+    /// Counted against `MAX_MORPHED_VERTICES`.
     vertex_count: usize,
 }
 
@@ -86,14 +86,14 @@ impl<'a> MeshReader<'a> {
 
         self.vertex_count += file_vertices.len() * (1 + morphs(mesh).count());
         ensure!(
-            self.vertex_count <= MOST_MORPHED_VERTICES,
-            "with their morphs, its vertices are over the limit of {MOST_MORPHED_VERTICES}"
+            self.vertex_count <= MAX_MORPHED_VERTICES,
+            "with their morphs, its vertices are over the limit of {MAX_MORPHED_VERTICES}"
         );
         for morph in morphs(mesh) {
             primitive.morphs.push(read_morph(morph, &file_vertices)?);
         }
         if let Some(skin) = mesh.skin_deformers.iter().next() {
-            for set in 0..skin.max_weights_per_vertex.div_ceil(4).min(MOST_JOINT_SETS) {
+            for set in 0..skin.max_weights_per_vertex.div_ceil(4).min(MAX_JOINT_SETS) {
                 primitive
                     .influences
                     .push(file_vertices.iter().map(|vertex| read_influence(skin, *vertex, set)).collect());

@@ -7,7 +7,7 @@ use ufbx::ElementType;
 use super::{aim, lens, mesh};
 
 /// The most things that one note names.
-const MOST_NAMES: usize = 4;
+const MAX_NAMES: usize = 4;
 const NOT_PLAYED: &str = "is not played";
 const NOT_BAKED: &str = "is not played; export with the animation baked";
 const LEFT_OUT: &str = "is left out";
@@ -86,9 +86,9 @@ fn note(before: &str, names: impl IntoIterator<Item = String>, after: &str) -> O
     if names.is_empty() {
         return None;
     }
-    let mut list = names.iter().take(MOST_NAMES).map(String::as_str).collect::<Vec<_>>().join(", ");
-    if names.len() > MOST_NAMES {
-        list += &format!(" and {} more", names.len() - MOST_NAMES);
+    let mut list = names.iter().take(MAX_NAMES).map(String::as_str).collect::<Vec<_>>().join(", ");
+    if names.len() > MAX_NAMES {
+        list += &format!(" and {} more", names.len() - MAX_NAMES);
     }
     Some(format!("{before} {list} {after}"))
 }

@@ -1,4 +1,4 @@
-//! Decodes a primitive that Draco has compressed. It may not unpack to much more than the file claims.
+//! Decodes a primitive that Draco has compressed. It refuses data that unpacks to much more than the file claims.
 
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointIndex};
 use gltf::json::accessor::ComponentType;
@@ -8,7 +8,7 @@ use crate::engine::assets::decoders::catch_panic;
 use crate::engine::error::{Result, invalid};
 
 /// Far more than all the attributes of a real vertex take.
-const MOST_BYTES_PER_POINT: u64 = 1024;
+const MAX_BYTES_PER_POINT: u64 = 1024;
 
 /// A decoded Draco primitive. Draco calls a vertex a point.
 pub struct Draco {
@@ -16,11 +16,11 @@ pub struct Draco {
 }
 
 impl Draco {
-    pub fn decode(bytes: &[u8], most_points: u64, most_faces: u64) -> Result<Draco> {
+    pub fn decode(bytes: &[u8], max_points: u64, max_faces: u64) -> Result<Draco> {
         let limits = DecodeLimits::default()
-            .with_max_points(most_points)
-            .with_max_faces(most_faces)
-            .with_max_decoded_bytes(MOST_BYTES_PER_POINT * most_points);
+            .with_max_points(max_points)
+            .with_max_faces(max_faces)
+            .with_max_decoded_bytes(MAX_BYTES_PER_POINT * max_points);
         catch_panic(|| {
             let mut buffer = DecoderBuffer::new(bytes).with_limits(limits);
             let mut mesh = Mesh::new();

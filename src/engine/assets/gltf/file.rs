@@ -23,7 +23,7 @@ const FREE_NUMBERS: u64 = 16 << 20;
 const NUMBERS_PER_BYTE: u64 = 16;
 const NUMBERS_PER_DRACO_BYTE: u64 = 256;
 /// The most that those may come to: a dozen numbers for each vertex that a model may have.
-const MOST_NUMBERS: u64 = 12 * limits::VERTICES as u64;
+const MAX_NUMBERS: u64 = 12 * limits::VERTICES as u64;
 
 pub struct File<'a> {
     pub assets: &'a Assets,
@@ -77,7 +77,7 @@ impl<'a> File<'a> {
 
         let uses_draco = items(&json["extensionsUsed"]).any(|name| name == "KHR_draco_mesh_compression");
         let per_byte = if uses_draco { NUMBERS_PER_DRACO_BYTE } else { NUMBERS_PER_BYTE };
-        file.numbers_left.set(FREE_NUMBERS + (file.bytes_held * per_byte).min(MOST_NUMBERS));
+        file.numbers_left.set(FREE_NUMBERS + (file.bytes_held * per_byte).min(MAX_NUMBERS));
         Ok(file)
     }
 

@@ -19,7 +19,7 @@ use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::limits;
 
 /// The most sets of four joints that are read for a vertex.
-const MOST_JOINT_SETS: u32 = 4;
+const MAX_JOINT_SETS: u32 = 4;
 /// A Draco encoder may split or merge a few vertices, so it may make more points and faces than the file claims. The
 /// decoder is allowed twice the points, one and a half times the faces, and this many more of each.
 const DRACO_SPARE: u64 = 64;
@@ -183,7 +183,7 @@ impl MeshReader<'_> {
 
     fn read_influences(&mut self, source: &FilePrimitive, used: &UsedVertices) -> Result<Vec<Vec<Influence>>> {
         let mut sets = Vec::new();
-        for set in 0..MOST_JOINT_SETS {
+        for set in 0..MAX_JOINT_SETS {
             let Some(joints) = attribute(source, Semantic::Joints(set)) else { break };
             let Some(weights) = attribute(source, Semantic::Weights(set)) else { break };
             let joints = self.read_attribute::<4, Vec4>(Some(joints), used)?;

@@ -11,9 +11,9 @@ use crate::engine::error::{Error, invalid};
 
 /// The most texts that are tried against a line's earlier ids. A hash has 24 bits, so with this many the chance that a
 /// wrong one has the right hash is 1%.
-const MOST_TRIES: usize = (1 << 24) / 100;
+const MAX_TRIES: usize = (1 << 24) / 100;
 /// The most results that are kept of each kind, since a game may make up lines and names without end.
-const MOST_CACHED: usize = 1000;
+const MAX_CACHED: usize = 1000;
 
 /// What a line may have been known by.
 #[derive(Debug, PartialEq)]
@@ -167,7 +167,7 @@ impl Search<'_, '_> {
     fn sole_misspelling(&self, ids: &[ParsedId]) -> Option<Misspelt> {
         let literals = self.assets.literals();
         let alphabet: Vec<char> = (' '..='~').chain(literals.non_ascii_letters.iter().copied()).collect();
-        if ids.len() * typos::tries(self.text, &alphabet) > MOST_TRIES {
+        if ids.len() * typos::tries(self.text, &alphabet) > MAX_TRIES {
             return None;
         }
         let mut cache = self.assets.cache.lines.searches.earlier_texts.borrow_mut();
@@ -202,7 +202,7 @@ impl Search<'_, '_> {
 }
 
 fn clear_if_full<K, V>(cache: &mut BTreeMap<K, V>) {
-    if cache.len() >= MOST_CACHED {
+    if cache.len() >= MAX_CACHED {
         cache.clear();
     }
 }

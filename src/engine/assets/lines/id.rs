@@ -5,8 +5,8 @@
 use crate::engine::math::hash_of;
 
 /// The most words of the name, and of the text, that an id has.
-pub const MOST_WORDS: usize = 3;
-const MOST_WORD_LETTERS: usize = 12;
+pub const MAX_WORDS: usize = 3;
+const MAX_WORD_LETTERS: usize = 12;
 /// In hexadecimal.
 const HASH_DIGITS: usize = 6;
 
@@ -27,12 +27,12 @@ fn hash_digits(speaker: &str, text: &str) -> String {
 pub fn words(text: &str) -> Vec<String> {
     let plain = text.replace(['\'', '’'], "").to_ascii_lowercase();
     let words = plain.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(|word| format!("{word:.MOST_WORD_LETTERS$}")).collect()
+    words.map(|word| format!("{word:.MAX_WORD_LETTERS$}")).collect()
 }
 
 /// The part of an id that a name or a text gives. Each word is followed by a hyphen.
 pub fn first_words(text: &str) -> String {
-    words(text).iter().take(MOST_WORDS).flat_map(|word| [word, "-"]).collect()
+    words(text).iter().take(MAX_WORDS).flat_map(|word| [word, "-"]).collect()
 }
 
 /// The speaker's name under which `text` has this id. `text_words` are the text's [`first_words`].
@@ -73,7 +73,7 @@ impl<'a> ParsedId<'a> {
     pub fn parse(id: &'a str, speaker_words: &str) -> Option<ParsedId<'a>> {
         let mut words: Vec<&str> = id.strip_prefix(speaker_words)?.split('-').collect();
         let digits = words.pop()?;
-        if digits.len() != HASH_DIGITS || words.len() > MOST_WORDS {
+        if digits.len() != HASH_DIGITS || words.len() > MAX_WORDS {
             return None;
         }
         Some(ParsedId { id, words, hash: u32::from_str_radix(digits, 16).ok()? })

@@ -14,8 +14,8 @@ use crate::engine::assets::{Assets, Files, decode_file};
 use crate::engine::lexer::{Token, tokens};
 
 /// A script may lie in a folder with much else, so the search ends after this many files and folders, or bytes of text.
-const MOST_ENTRIES: usize = 20_000;
-const MOST_BYTES: usize = 32 << 20;
+const MAX_ENTRIES: usize = 20_000;
+const MAX_BYTES: usize = 32 << 20;
 /// A Lua file that has not been loaded is taken for a backup if the loaded ones have this share of its strings.
 const BACKUP_SHARE: f64 = 0.75;
 
@@ -44,7 +44,7 @@ impl Literals {
             let is_loaded = loaded.is_some();
             let Some(text) = loaded.or_else(|| read_text(files, &path)) else { continue };
             bytes_read += text.len();
-            if bytes_read > MOST_BYTES {
+            if bytes_read > MAX_BYTES {
                 break;
             }
             let is_lua = path.extension().is_some_and(|extension| extension == "lua");
@@ -168,7 +168,7 @@ fn source_files(files: &dyn Files) -> Vec<PathBuf> {
     let mut found = Vec::new();
     let mut folders = VecDeque::from([String::new()]);
     let mut entries = 0;
-    while entries < MOST_ENTRIES
+    while entries < MAX_ENTRIES
         && let Some(folder) = folders.pop_front()
     {
         let mut names = files.neighbours(&files.resolve(&format!("{folder}any")));

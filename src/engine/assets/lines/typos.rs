@@ -2,7 +2,7 @@
 //!
 //! An id holds only the first words and a hash. So likely earlier texts are tried until one has that hash.
 
-use super::id::{self, MOST_WORDS, ParsedId};
+use super::id::{self, MAX_WORDS, ParsedId};
 
 /// The most letters, added, dropped, changed or swapped, by which a typo differs from its correction.
 const TYPO_EDITS: usize = 2;
@@ -15,7 +15,7 @@ const SHARED_LETTERS: usize = 6;
 /// Whether a text with these words could be an edit of the one that had this id.
 pub fn begins_alike(words: &[String], earlier: &ParsedId) -> bool {
     // One more than the id has, in case a word has been put in.
-    let first_words = &words[..words.len().min(MOST_WORDS + 1)];
+    let first_words = &words[..words.len().min(MAX_WORDS + 1)];
     shares_words(first_words, earlier) || is_spelt_alike(first_words, earlier)
 }
 
@@ -35,8 +35,8 @@ fn shares_words(first_words: &[String], earlier: &ParsedId) -> bool {
 fn is_spelt_alike(first_words: &[String], earlier: &ParsedId) -> bool {
     let old = earlier.words.concat();
     let allowed_edits = if old.is_empty() { 0 } else { (old.len() / LETTERS_FOR_EACH_EDIT).clamp(1, TYPO_EDITS) };
-    let id_has_whole_text = earlier.words.len() < MOST_WORDS;
-    let fewest_words = if id_has_whole_text { first_words.len() } else { first_words.len().min(MOST_WORDS - 1) };
+    let id_has_whole_text = earlier.words.len() < MAX_WORDS;
+    let fewest_words = if id_has_whole_text { first_words.len() } else { first_words.len().min(MAX_WORDS - 1) };
     (fewest_words..=first_words.len()).any(|count| {
         let words = &first_words[..count];
         let length: usize = words.iter().map(String::len).sum();

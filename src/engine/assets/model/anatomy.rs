@@ -17,7 +17,7 @@ const MOUTH_MORPHS: [&str; 10] =
 const FILLER_WORDS: [&str; 8] = ["root", "bone", "jnt", "joint", "bind", "def", "m", "x"];
 /// Rigify's head is the last of its spine. Its bone named `head` is a control, which moves no mesh.
 const RIGIFY_HEADS: [&str; 2] = ["DEF-spine.006", "spine.006"];
-const MOST_LANDMARKS: usize = 9;
+const MAX_LANDMARKS: usize = 9;
 
 #[derive(Debug)]
 pub struct Anatomy {
@@ -131,7 +131,7 @@ fn find_landmarks(model: &Model, is_joint: &[bool]) -> Vec<usize> {
     let is_of_body = |node: &usize| if has_skin { is_joint[*node] } else { !model.nodes[*node].mesh.is_empty() };
     let mut body: Vec<usize> = (0..model.nodes.len()).filter(is_of_body).collect();
     body.sort_by_cached_key(|node| model.lineage(*node).count());
-    body.truncate(MOST_LANDMARKS);
+    body.truncate(MAX_LANDMARKS);
     body
 }
 

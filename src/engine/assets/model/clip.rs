@@ -11,7 +11,7 @@ const TIME_PRECISION: f64 = 2e-7;
 /// The seconds at each end of a clip whose motion is compared with the step from its end back to its start.
 const LOOP_END_SECONDS: f64 = 0.05;
 /// The least by which that step must exceed the motion to be a jump, in the channel's units or in radians.
-const LEAST_LOOP_JUMP: f64 = 1e-3;
+const MIN_LOOP_JUMP: f64 = 1e-3;
 
 #[derive(Debug, Clone)]
 pub struct Clip {
@@ -151,7 +151,7 @@ impl Channel {
         let end = self.value_at(end_time);
         let motion_at_start = self.difference(&start, &self.value_at(start_time + LOOP_END_SECONDS));
         let motion_at_end = self.difference(&self.value_at(end_time - LOOP_END_SECONDS), &end);
-        self.difference(&end, &start) > LEAST_LOOP_JUMP + motion_at_start.max(motion_at_end)
+        self.difference(&end, &start) > MIN_LOOP_JUMP + motion_at_start.max(motion_at_end)
     }
 
     /// The radians between two rotations, or the largest difference between the numbers of two other values.

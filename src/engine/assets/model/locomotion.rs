@@ -6,13 +6,13 @@ use super::Model;
 use super::clip::{Clip, Track};
 
 /// A clip that travels less than this share of the model's height stays in place.
-const LEAST_TRAVEL_SHARE: f64 = 0.02;
+const MIN_TRAVEL_SHARE: f64 = 0.02;
 /// The same in the model's units, for a model with no height.
-const LEAST_TRAVEL: f64 = 1e-6;
+const MIN_TRAVEL: f64 = 1e-6;
 /// The equal intervals that a clip is divided into, to follow its feet.
 const INTERVALS: usize = 32;
 /// A clip whose planted foot slides slower than this, in heights of the model a second, is no walk.
-const LEAST_WALK_SPEED: f64 = 0.1;
+const MIN_WALK_SPEED: f64 = 0.1;
 
 /// How a clip carries its model over the ground: along the straight line from where it starts to where it ends.
 ///
@@ -33,7 +33,7 @@ impl RootMotion {
     pub fn of(model: &Model, clip: &Clip, up: DVec3) -> Option<RootMotion> {
         let transforms = model.rest_transforms();
         let height = model.rest_bounds().size().dot(up).max(0.0);
-        let least_distance = (LEAST_TRAVEL_SHARE * height).max(LEAST_TRAVEL);
+        let least_distance = (MIN_TRAVEL_SHARE * height).max(MIN_TRAVEL);
 
         let mut travelling = Vec::new();
         for (index, channel) in clip.channels.iter().enumerate() {
@@ -95,7 +95,7 @@ impl Model {
         }
         slides.sort_by(f64::total_cmp);
         let speed = slides[INTERVALS / 2] / seconds;
-        (speed > LEAST_WALK_SPEED * self.rest_bounds().size().dot(up)).then_some(speed)
+        (speed > MIN_WALK_SPEED * self.rest_bounds().size().dot(up)).then_some(speed)
     }
 
     /// Where each node is at a moment of a clip, in the model's space.

@@ -13,14 +13,14 @@ const HEAD_WORDS: [&str; 2] = ["head", "face"];
 /// Words in the names of meshes that are no part of a skull, even where the head's bone moves them.
 const WORN_WORDS: [&str; 10] = ["hat", "cap", "crown", "hair", "beard", "horn", "horns", "glasses", "antenna", "ears"];
 /// A skull starts less than this share of its own height above the head's joint. A hat starts well above that.
-const MOST_ABOVE_JOINT: f64 = 0.25;
+const MAX_ABOVE_JOINT: f64 = 0.25;
 /// A chin is at most this far under the joint, as a share of the skull's height above it. A long neck or a beard may go
 /// much further down.
-const MOST_UNDER_JOINT: f64 = 0.3;
+const MAX_UNDER_JOINT: f64 = 0.3;
 /// The greatest ratio of a skull's height to its width. Any more is a hat that is all of a piece with it.
 const TALLEST: f64 = 1.5;
 /// A vertex belongs to the head if this much of its weight is on the head's joints.
-const LEAST_HEAD_WEIGHT: f32 = 0.5;
+const MIN_HEAD_WEIGHT: f32 = 0.5;
 
 impl Model {
     /// The box round the skull, in the model's space and at rest. `up` is the model's own.
@@ -33,7 +33,7 @@ impl Model {
         let head = self.anatomy().head?;
         let joint_height = self.anatomy().rest_transforms[head].translation.dot(up);
         let reaches_joint = |piece: &Bounds| {
-            piece.min.dot(up) < joint_height + MOST_ABOVE_JOINT * piece.size().dot(up)
+            piece.min.dot(up) < joint_height + MAX_ABOVE_JOINT * piece.size().dot(up)
                 && piece.max.dot(up) > joint_height
         };
         let volume = |piece: &Bounds| piece.size().element_product();
@@ -41,7 +41,7 @@ impl Model {
         let piece = pieces.max_by(|a, b| volume(a).total_cmp(&volume(b)))?;
 
         let piece_top = piece.max.dot(up);
-        let bottom = piece.min.dot(up).max(joint_height - MOST_UNDER_JOINT * (piece_top - joint_height));
+        let bottom = piece.min.dot(up).max(joint_height - MAX_UNDER_JOINT * (piece_top - joint_height));
         let mean_width = piece.size().reject_from_normalized(up).element_sum() / 2.0;
         let top = piece_top.min(bottom + TALLEST * mean_width);
         let at_height = |corner: DVec3, height: f64| corner.reject_from_normalized(up) + up * height;
@@ -70,7 +70,7 @@ impl Model {
                 let vertices = primitive.posed_vertices(&transforms[index], &joints, &node.weights);
                 let positions: Vec<DVec3> = vertices.map(|vertex| vertex.position).collect();
                 let is_of_head =
-                    |vertex: &u32| !is_skinned || head_weight(primitive, *vertex, &is_head_joint) >= LEAST_HEAD_WEIGHT;
+                    |vertex: &u32| !is_skinned || head_weight(primitive, *vertex, &is_head_joint) >= MIN_HEAD_WEIGHT;
                 for corners in primitive.triangles() {
                     if corners.iter().all(is_of_head) {
                         pieces.add_triangle(corners.map(|corner| positions[corner as usize]));

@@ -19,7 +19,7 @@ const LIMB_BUILD_DEGREES: f64 = 20.0;
 /// The same for backs, necks and heads, which differ more in their build.
 const SPINE_BUILD_DEGREES: f64 = 45.0;
 /// A bone that seems twisted by more degrees than this has other axes than its counterpart.
-const MOST_TWIST_DEGREES: f64 = 120.0;
+const MAX_TWIST_DEGREES: f64 = 120.0;
 /// A skin was bound in the pose at rest if no bone differs by more than this many degrees.
 const SAME_POSE_DEGREES: f64 = 1.0;
 /// Steps toward the rotation that fits several bones at once.
@@ -146,7 +146,7 @@ impl<'a> Skeletons<'a> {
                 && let Some(bone) = self.map.by_target(index)
             {
                 let by_axes = self.aligned(index, self.source_pose[bone.source], LIMB_BUILD_DEGREES);
-                if degrees_between(by_axes, rotation) < MOST_TWIST_DEGREES {
+                if degrees_between(by_axes, rotation) < MAX_TWIST_DEGREES {
                     rotation = by_axes;
                 }
             }

@@ -14,7 +14,7 @@ const PRE_ROLL_FRAMES: u64 = 1 << 15;
 /// Frames that are kept behind a read. A loop that is shorter is decoded only once.
 const KEPT_FRAMES: usize = 1 << 17;
 /// The most silence that may stand in for frames that a packet should have had. More is taken for damage.
-const MOST_MISSING_FRAMES: usize = 1 << 17;
+const MAX_MISSING_FRAMES: usize = 1 << 17;
 
 /// Reads one sound. A frame is the same whatever was read before it.
 #[derive(Default)]
@@ -114,7 +114,7 @@ impl Decoding {
                 continue;
             }
             let length = packet_end - packet_start;
-            if length > (frames.len() + MOST_MISSING_FRAMES) as u64 {
+            if length > (frames.len() + MAX_MISSING_FRAMES) as u64 {
                 return Err(damaged("a part of it is missing"));
             }
             frames.resize(length.min(self.end - packet_start) as usize, [0.0; 2]);

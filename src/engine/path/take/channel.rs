@@ -1,4 +1,8 @@
-//! Playing one channel of a take: a smooth curve through its entries, with care at the seam of a closed path.
+//! Plays one channel of a take: a smooth curve through its entries, with care at the seam of a closed path.
+//!
+//! A *take* is a camera move that was steered by hand along a path. Its *channels* are the rotation and the field of
+//! view, and each has an entry for each point of the path. A path may gain or lose points after its take is loaded, so
+//! the code here does not rely on the two counts being equal.
 //!
 //! A recorded lap passes its first point twice, and seldom has the same view both times. That point is the *seam*.
 
@@ -9,17 +13,17 @@ use glam::DVec3;
 use crate::engine::math::{catmull_rom, smoothstep, wrap_angle};
 use crate::engine::path::Curve;
 
-/// A lap that must go on is eased back to the view that it began with, over its last quarter but no more points than
-/// this.
+/// Where playback continues past the seam, the view is eased back to the one that the lap began with. That takes the
+/// lap's last quarter, but no more points than this.
 const MAX_CLOSING_POINTS: usize = 8;
-/// A step between two entries is a leap if it is over this many times the next step, plus these degrees.
+/// A change between two entries is a leap if it is over this many times the next change, plus these degrees.
 const LEAP_RATIO: f64 = 2.0;
 const LEAP_DEGREES: f64 = 1.0;
 
 /// The part of a path that a take is played over. Its points count from 0.
 #[derive(Debug, Clone, Copy)]
 pub struct Pass {
-    /// The path's last point.
+    /// The number of the path's segments, which is also the index of its last point.
     pub(super) segments: f64,
     pub(super) closed: bool,
     low: f64,
@@ -43,7 +47,7 @@ impl Pass {
             high: from.max(to),
             reverse,
             looping,
-            is_near_high: is_near_end != reverse,
+            is_near_high: if reverse { !is_near_end } else { is_near_end },
         }
     }
 
@@ -53,6 +57,7 @@ impl Pass {
 
     /// Whether it runs through a point of a closed path, and does not just begin or end there.
     fn runs_through(&self, point: f64) -> bool {
+        // Within half a segment of an end, a pass counts as beginning or ending at the point.
         let inside = self.low + 0.5..self.high - 0.5;
         inside.contains(&point) || inside.contains(&(point + self.segments))
     }
@@ -60,15 +65,15 @@ impl Pass {
 
 /// What a channel is a list of: a field of view, or three Euler angles.
 pub trait Entry: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f64, Output = Self> {
-    /// The shortest step to `other`.
-    fn step_to(self, other: Self) -> Self;
+    /// The shortest change to `other`.
+    fn change_to(self, other: Self) -> Self;
 
-    /// The size of a step.
+    /// The size of a change.
     fn degrees(self) -> f64;
 }
 
 impl Entry for f64 {
-    fn step_to(self, other: f64) -> f64 {
+    fn change_to(self, other: f64) -> f64 {
         other - self
     }
 
@@ -78,7 +83,7 @@ impl Entry for f64 {
 }
 
 impl Entry for DVec3 {
-    fn step_to(self, other: DVec3) -> DVec3 {
+    fn change_to(self, other: DVec3) -> DVec3 {
         (other - self).map(wrap_angle)
     }
 
@@ -92,11 +97,12 @@ impl Entry for DVec3 {
 pub fn interpolate<T: Entry>(count: usize, at: f64, closed: bool, entry: impl Fn(usize) -> T) -> T {
     let index = at as usize % count;
     let base = entry(index);
-    let next = base + base.step_to(entry((index + 1) % count));
+    let next = base + base.change_to(entry((index + 1) % count));
     catmull_rom(count, at, closed, |other| {
+        // The entry after next is reached from the next one. With three entries or fewer, it is also an earlier one.
         let is_after_next = other == (index + 2) % count && count > 3;
         let neighbour = if is_after_next { next } else { base };
-        neighbour + neighbour.step_to(entry(other))
+        neighbour + neighbour.change_to(entry(other))
     })
 }
 
@@ -112,7 +118,7 @@ pub struct Lap<'a, T> {
 impl<'a, T: Entry> Lap<'a, T> {
     /// Finds the seam of a channel that has no record of it. None if there seems to be none.
     ///
-    /// A step beside the pass's end that is far larger than the next one inward was not performed. It lies between the
+    /// A change beside the pass's end that is far larger than the next one inward was not performed. It lies between the
     /// end of a recording and its start.
     pub fn inferred(entries: &'a [T], pass: &Pass) -> Option<Self> {
         const BEFORE: isize = -1;
@@ -120,8 +126,8 @@ impl<'a, T: Entry> Lap<'a, T> {
         let count = entries.len();
         let seam = (pass.low / pass.segments * count as f64).round() as usize % count;
         let entry = |offset: isize| entries[(seam as isize + offset).rem_euclid(count as isize) as usize];
-        let step_size = |from: isize, to: isize| entry(from).step_to(entry(to)).degrees();
-        let has_leap = |side: isize| step_size(0, side) > LEAP_RATIO * step_size(side, 2 * side) + LEAP_DEGREES;
+        let change_size = |from: isize, to: isize| entry(from).change_to(entry(to)).degrees();
+        let has_leap = |side: isize| change_size(0, side) > LEAP_RATIO * change_size(side, 2 * side) + LEAP_DEGREES;
         // A whole lap may have been recorded in either direction. The one that it is played in is the likelier.
         let sides: &[isize] = match (pass.is_whole_lap(), pass.reverse) {
             (true, true) => &[AFTER, BEFORE],
@@ -129,7 +135,11 @@ impl<'a, T: Entry> Lap<'a, T> {
             (false, _) => &[BEFORE],
         };
         let side = sides.iter().copied().find(|side| has_leap(*side))?;
-        Some(Lap { entries, seam, leaving: entry(side.max(0)), arriving: entry(side.min(0)) })
+        if side == AFTER {
+            Some(Lap { entries, seam, leaving: entry(AFTER), arriving: entry(0) })
+        } else {
+            Some(Lap { entries, seam, leaving: entry(0), arriving: entry(BEFORE) })
+        }
     }
 
     fn entry(&self, past_seam: usize) -> T {
@@ -148,7 +158,7 @@ impl<'a, T: Entry> Lap<'a, T> {
     /// The same, but with the gap between the lap's two ends shared among the last points that are passed.
     fn with_gap_closed(&self, past_seam: f64, reverse: bool) -> T {
         let count = self.entries.len();
-        let gap = if reverse { self.leaving.step_to(self.arriving) } else { self.arriving.step_to(self.leaving) };
+        let gap = if reverse { self.leaving.change_to(self.arriving) } else { self.arriving.change_to(self.leaving) };
         let closing_points = (count / 4).clamp(1, MAX_CLOSING_POINTS) as f64;
         interpolate(count, past_seam, true, |index| {
             let points_left = if reverse { index } else { count - index };

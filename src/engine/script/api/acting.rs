@@ -38,7 +38,7 @@ pub fn install(api: &Api) -> Result<()> {
         let target = call.get(1, "target")?;
         let length = call.get(2, "seconds")?;
         let action = call.world().turn_to(node, target, length)?;
-        Ok(call.with_source(action))
+        Ok(call.note_source_of(action))
     })?;
     api.function("glue.methods.node.reach", |call| {
         let node = call.this()?;

@@ -107,7 +107,7 @@ impl Call<'_> {
     }
 
     /// Gives an action the caller's line, which is blamed if the action fails later. Returns the action.
-    pub fn with_source(&self, action: ActionId) -> ActionId {
+    pub fn note_source_of(&self, action: ActionId) -> ActionId {
         self.world().actions.set_source(action, self.source());
         action
     }

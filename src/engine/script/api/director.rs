@@ -15,7 +15,7 @@ pub fn install(api: &Api) -> Result<()> {
         let topic: Topic = call.get(0, "event")?;
         let function = call.function(1, "handler")?;
         call.host.charge(SEARCH_COST)?;
-        Ok(call.with_source(call.host.add_handler(topic.into(), function)?))
+        Ok(call.note_source_of(call.host.add_handler(topic.into(), function)?))
     })?;
     api.function("director.allow", |call| {
         let rule: Rule = call.get(0, "rule")?;

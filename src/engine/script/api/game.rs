@@ -22,7 +22,7 @@ pub fn install(api: &Api) -> Result<()> {
         let name = call.get(0, "event")?;
         let function = call.function(1, "handler")?;
         call.host.charge(SEARCH_COST)?;
-        Ok(call.with_source(call.host.add_handler(Cause::Game(name), function)?))
+        Ok(call.note_source_of(call.host.add_handler(Cause::Game(name), function)?))
     })?;
     api.function("glue.native.game.emit", |call| {
         let name = call.get(0, "name")?;

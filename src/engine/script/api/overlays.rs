@@ -10,7 +10,8 @@ use crate::engine::value::{ActionId, Kind, Range, Target};
 const ASPECT: Kind = Kind::Optional(&Kind::Number(Range::new(0.01, 100.0, "a width over a height, such as 2.39")));
 
 const DEFAULT_IMPULSE_STRENGTH: f64 = 1.0;
-const DEFAULT_IMPULSE_METRES: f64 = 10.0;
+/// In metres.
+const DEFAULT_IMPULSE_RADIUS: f64 = 10.0;
 const DEFAULT_IMPULSE_SECONDS: f64 = 0.6;
 
 pub fn install(api: &Api) -> Result<()> {
@@ -34,7 +35,8 @@ fn caption(call: &Call, kind: CaptionKind) -> Result<ActionId> {
     let text = call.text(0, "text")?;
     let length = call.get(1, "seconds")?;
     let caption = call.world().caption(kind, text, length)?;
-    Ok(call.with_source(caption))
+    // `check` and the timeline name the line of a caption.
+    Ok(call.note_source_of(caption))
 }
 
 fn impulse(call: &Call) -> Result<ActionId> {
@@ -42,7 +44,7 @@ fn impulse(call: &Call) -> Result<ActionId> {
     options.check_option_names(&["position", "strength", "duration", "radius"])?;
     let position = options.option::<Target>("position")?.map(|target| call.world().scene.locate(target));
     let strength = options.option("strength")?.unwrap_or(DEFAULT_IMPULSE_STRENGTH);
-    let radius = options.option("radius")?.unwrap_or(DEFAULT_IMPULSE_METRES);
+    let radius = options.option("radius")?.unwrap_or(DEFAULT_IMPULSE_RADIUS);
     ensure!(radius > 0.0, "radius: expected a number above 0, got {radius}");
     let length = options.option("duration")?.unwrap_or(Time::from_seconds(DEFAULT_IMPULSE_SECONDS));
     call.world().start(ActionKind::Impulse(Impulse { position, strength, radius }), Some(length))

@@ -41,7 +41,7 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
     api.function("director.spawn", |call| {
         let body = call.function(0, "task")?;
-        Ok(call.with_source(call.host.spawn(body, None)?))
+        Ok(call.note_source_of(call.host.spawn(body, None)?))
     })?;
     api.function("director.marker", |call| {
         let name = call.get(0, "name")?;

@@ -56,7 +56,7 @@ fn tween_object(call: &Call, goals: &Table, length: Time, ease: Ease) -> Result<
     }
     let goals = call.host.value(&LuaValue::Table(goals_by_name))?;
     let tween = call.world().tween(object, &goals, length, ease)?;
-    Ok(call.with_source(tween))
+    Ok(call.note_source_of(tween))
 }
 
 fn tween_table(call: &Call, table: &Table, goals: &Table, length: Time, ease: Ease) -> Result<ActionId> {

@@ -234,7 +234,7 @@ impl Prototype {
     /// It is assembled by hand, as the bytecode of `return function ... end`.
     pub fn factory(&self, lua: &Lua) -> mlua::Result<Function> {
         /// The factory has as many registers and upvalues as there can be, so it has any that the code names.
-        const MOST_SLOTS: u8 = 255;
+        const MAX_SLOTS: u8 = 255;
         /// `OP_CLOSURE` of the first child into register 0.
         const CLOSURE: u32 = 79;
         /// `OP_RETURN`, which closes upvalues, of one value from register 0.
@@ -242,14 +242,14 @@ impl Prototype {
 
         let mut bytes = self.dump[..HEADER_BYTES].to_vec();
         // The count of upvalues, and the chunk's name.
-        bytes.push(MOST_SLOTS);
+        bytes.push(MAX_SLOTS);
         write_size(&mut bytes, self.chunk_name.len() + 1);
         bytes.extend(self.chunk_name.as_bytes());
         // The first and the last line.
         write_size(&mut bytes, 0);
         write_size(&mut bytes, 0);
         // No parameters, no `...`, and the count of registers.
-        bytes.extend([0, 0, MOST_SLOTS]);
+        bytes.extend([0, 0, MAX_SLOTS]);
         // Two instructions.
         write_size(&mut bytes, 2);
         bytes.extend(CLOSURE.to_ne_bytes());
@@ -257,8 +257,8 @@ impl Prototype {
         // No constants.
         write_size(&mut bytes, 0);
         // The upvalues.
-        write_size(&mut bytes, MOST_SLOTS.into());
-        bytes.extend([0; UPVALUE_BYTES * MOST_SLOTS as usize]);
+        write_size(&mut bytes, MAX_SLOTS.into());
+        bytes.extend([0; UPVALUE_BYTES * MAX_SLOTS as usize]);
         // One child, of the same chunk.
         write_size(&mut bytes, 1);
         write_size(&mut bytes, 0);

@@ -9,7 +9,7 @@ use crate::engine::value::{ActionId, NodeId, Object, ViewId};
 use crate::engine::world::World;
 
 /// The fewest entries that are worth a pass to remove the dead ones.
-const LEAST_TO_PRUNE: usize = 256;
+const MIN_TO_PRUNE: usize = 256;
 
 #[derive(Clone, Default)]
 pub struct TaskCreations {
@@ -58,7 +58,7 @@ impl TaskCreations {
             self.creators.insert(object, task.id);
         }
         // Waiting until the map has doubled keeps the mean cost of a call constant.
-        if self.creators.len() > 2 * self.count_after_pruning + LEAST_TO_PRUNE {
+        if self.creators.len() > 2 * self.count_after_pruning + MIN_TO_PRUNE {
             self.prune(world);
         }
     }

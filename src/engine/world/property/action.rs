@@ -1,16 +1,18 @@
 //! The properties that every action has, and those of clips, sounds and lines.
 
-use super::table::{Holder, RIGHT_TABLE, Role, Table, field, fixed, hidden_field, holder, read_only};
+use super::table::{Holder, Role, Table, WRONG_KIND_MESSAGE, field, hidden_field, holder, read_only, set_at_creation};
 use crate::engine::actions::{ActionKind, ClipPlay, Follower, Line, SoundPlay};
 use crate::engine::value::{ActionId, Kind, Object, Plain, Range, Value};
 use crate::engine::world::World;
 
 pub fn action_id(object: Object) -> ActionId {
-    let Object::Action(id) = object else { unreachable!("{RIGHT_TABLE}") };
+    let Object::Action(id) = object else { unreachable!("{WRONG_KIND_MESSAGE}") };
     id
 }
 
 /// Implements [`Holder`] for what one variant of an action's kind holds, boxed or not.
+///
+/// A *retired* action has ended and been removed, but a script may still read it.
 macro_rules! action_holder {
     ($type:ty, $variant:ident) => {
         holder!(
@@ -26,6 +28,7 @@ macro_rules! action_holder {
         );
     };
 }
+// A follower's table is in `follower.rs`.
 action_holder!(Follower, Follow);
 action_holder!(ClipPlay, Clip);
 action_holder!(SoundPlay, Sound);
@@ -40,15 +43,18 @@ fn paused(world: &World, object: Object) -> Value {
 
 pub static CLIP: Table = &[
     read_only("node", |world, object| ClipPlay::of(world, object).model.value()),
-    fixed("clip", |world, object| ClipPlay::of(world, object).only_clip().map_or(Value::Nil, |clip| clip.name.value())),
+    set_at_creation("clip", |world, object| {
+        ClipPlay::of(world, object).only_clip().map_or(Value::Nil, |clip| clip.name.value())
+    }),
     read_only("duration", |world, object| ClipPlay::of(world, object).duration().value()),
     field!(ClipPlay, "loop", Kind::Bool, looped),
     field!(ClipPlay, "speed", Kind::NUMBER, speed),
     field!(ClipPlay, "fade", Kind::SECONDS, fade),
     field!(ClipPlay, "weight", Kind::SHARE, weight),
-    fixed("mask", |world, object| ClipPlay::of(world, object).mask.value()),
-    fixed("file", |world, object| ClipPlay::of(world, object).file.value()),
-    fixed("root_motion", |world, object| ClipPlay::of(world, object).root_motion.value()),
+    set_at_creation("mask", |world, object| ClipPlay::of(world, object).mask.value()),
+    set_at_creation("file", |world, object| ClipPlay::of(world, object).file.value()),
+    set_at_creation("root_motion", |world, object| ClipPlay::of(world, object).root_motion.value()),
+    // Scripts see "time", which runs on by itself. A save compares and carries its hidden copy, "position".
     field!(ClipPlay, "time", Kind::NUMBER, time).with_role(Role::Derived).writing("position"),
     hidden_field!(ClipPlay, "position", time),
 ];
@@ -56,8 +62,8 @@ pub static CLIP: Table = &[
 pub static SOUND: Table = &[
     read_only("file", |world, object| SoundPlay::of(world, object).file.value()),
     read_only("duration", length),
-    fixed("loop", |world, object| SoundPlay::of(world, object).looped.value()),
-    fixed("from", |world, object| SoundPlay::of(world, object).from.value()),
+    set_at_creation("loop", |world, object| SoundPlay::of(world, object).looped.value()),
+    set_at_creation("from", |world, object| SoundPlay::of(world, object).from.value()),
     field!(SoundPlay, "volume", Kind::Number(Range::new(0.0, 1000.0, "a gain from 0 to 1000")), volume),
     field!(SoundPlay, "fade_in", Kind::SECONDS, fade_in),
     field!(SoundPlay, "fade_out", Kind::SECONDS, fade_out),

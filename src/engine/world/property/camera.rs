@@ -1,6 +1,8 @@
 //! A camera's properties, and what must hold among them.
 
-use super::table::{Holder, Table, derived, field, fixed, hidden, hidden_field, holder, node_id, read_only, stored};
+use super::table::{
+    Holder, Table, derived, field, hidden, hidden_field, holder, node_id, read_only, set_at_creation, stored,
+};
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::lens::{FovAxis, SensorFit, Zoom};
 use crate::engine::scene::{Camera, Focus, Scene};
@@ -44,8 +46,12 @@ pub static CAMERA: Table = &[
     field!(Camera, "roll", Kind::NUMBER, roll),
     derived("subject", Kind::MAYBE_TARGET, subject, set_subject).writing("own_subject"),
     hidden_field!(Camera, "own_subject", subject),
-    fixed("file", |world, object| Camera::of(world, object).player.as_ref().map(|chan| chan.file.clone()).value()),
-    fixed("rotation_order", |world, object| Camera::of(world, object).player.as_ref().map(|chan| chan.order).value()),
+    set_at_creation("file", |world, object| {
+        Camera::of(world, object).player.as_ref().map(|chan| chan.file.clone()).value()
+    }),
+    set_at_creation("rotation_order", |world, object| {
+        Camera::of(world, object).player.as_ref().map(|chan| chan.order).value()
+    }),
     field!(Camera, "fps", Kind::POSITIVE, fps),
     read_only("live", |world, object| world.is_live(node_id(object)).value()),
     read_only("aspect", |world, object| world.aspect_of(node_id(object)).value()),

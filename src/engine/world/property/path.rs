@@ -1,6 +1,6 @@
 //! A path's properties.
 
-use super::table::{Holder, Table, derived, field, fixed, hidden, holder, node_id, read_only, stored};
+use super::table::{Holder, Table, derived, field, hidden, holder, node_id, read_only, set_at_creation, stored};
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
 use crate::engine::path::CurveKind;
@@ -18,11 +18,11 @@ pub static PATH: Table = &[
     derived("points", Kind::Other, points_in_world, set_points).writing("own_points"),
     hidden("own_points", points_as_given, set_points),
     stored("root", Kind::Optional(&Kind::Node), root, set_root),
-    fixed("file", |world, object| match &PathBody::of(world, object).source {
+    set_at_creation("file", |world, object| match &PathBody::of(world, object).source {
         PathSource::File { file, .. } => file.value(),
         _ => Value::Nil,
     }),
-    fixed("object", |world, object| match &PathBody::of(world, object).source {
+    set_at_creation("object", |world, object| match &PathBody::of(world, object).source {
         PathSource::File { object: name, .. } => name.value(),
         _ => Value::Nil,
     }),

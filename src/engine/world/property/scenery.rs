@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::table::{Holder, Table, derived, field, fixed, hidden_field, holder, node_id, read_only, stored};
+use super::table::{Holder, Table, derived, field, hidden_field, holder, node_id, read_only, set_at_creation, stored};
 use crate::engine::assets::{Lamp, LightKind};
 use crate::engine::error::{Result, ensure};
 use crate::engine::math::rotation;
@@ -70,9 +70,9 @@ pub fn parse_picture(world: &World, value: &Value) -> Result<Option<Picture>> {
 }
 
 pub static MODEL: Table = &[
-    fixed("file", |world, object| ModelBody::of(world, object).source.file.value()),
-    fixed("clip_files", clip_files),
-    fixed("light_scale", |world, object| ModelBody::of(world, object).light_scale().value()),
+    set_at_creation("file", |world, object| ModelBody::of(world, object).source.file.value()),
+    set_at_creation("clip_files", clip_files),
+    set_at_creation("light_scale", |world, object| ModelBody::of(world, object).light_scale().value()),
     field!(ModelBody, "solid", Kind::Bool, solid),
     field!(ModelBody, "front", Kind::Choice(Front::NAMES), front),
     stored("gaze", Kind::MAYBE_TARGET, |world, object| ModelBody::of(world, object).gaze.value(), set_gaze),

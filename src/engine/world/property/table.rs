@@ -50,7 +50,7 @@ pub const fn read_only(name: &'static str, get: Getter) -> Property {
     stored(name, Kind::Other, get, |_, _, _| Ok(())).with_role(Role::ReadOnly)
 }
 
-pub const fn fixed(name: &'static str, get: Getter) -> Property {
+pub const fn set_at_creation(name: &'static str, get: Getter) -> Property {
     read_only(name, get).with_role(Role::Fixed)
 }
 
@@ -71,11 +71,11 @@ pub trait Holder {
     fn of_mut(world: &mut World, object: Object) -> &mut Self;
 }
 
-/// Why a getter or a setter may take its object's kind for granted.
-pub const RIGHT_TABLE: &str = "a table is used only for the kind of object that it is written for";
+/// The message of a panic that cannot happen: a getter or a setter is given only objects of its own kind.
+pub const WRONG_KIND_MESSAGE: &str = "a table is used only for the kind of object that it is written for";
 
 pub fn node_id(object: Object) -> NodeId {
-    let Object::Node(id) = object else { unreachable!("{RIGHT_TABLE}") };
+    let Object::Node(id) = object else { unreachable!("{WRONG_KIND_MESSAGE}") };
     id
 }
 
@@ -84,10 +84,10 @@ macro_rules! holder {
     ($type:ty, |$world:ident, $object:ident| $find:expr, $find_mut:expr) => {
         impl Holder for $type {
             fn of($world: &World, $object: Object) -> &Self {
-                $find.expect($crate::engine::world::property::table::RIGHT_TABLE)
+                $find.expect($crate::engine::world::property::table::WRONG_KIND_MESSAGE)
             }
             fn of_mut($world: &mut World, $object: Object) -> &mut Self {
-                $find_mut.expect($crate::engine::world::property::table::RIGHT_TABLE)
+                $find_mut.expect($crate::engine::world::property::table::WRONG_KIND_MESSAGE)
             }
         }
     };

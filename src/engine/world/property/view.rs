@@ -3,7 +3,9 @@
 use glam::DVec3;
 
 use super::scenery::parse_picture;
-use super::table::{Holder, RIGHT_TABLE, Table, derived, field, fixed, hidden_field, holder, read_only, stored};
+use super::table::{
+    Holder, Table, WRONG_KIND_MESSAGE, derived, field, hidden_field, holder, read_only, set_at_creation, stored,
+};
 use crate::engine::error::{Result, ensure};
 use crate::engine::scene::Picture;
 use crate::engine::screen::{Clear, Texture};
@@ -12,7 +14,7 @@ use crate::engine::views::{Blends, Transition, View};
 use crate::engine::world::World;
 
 fn view_id(object: Object) -> ViewId {
-    let Object::View(id) = object else { unreachable!("{RIGHT_TABLE}") };
+    let Object::View(id) = object else { unreachable!("{WRONG_KIND_MESSAGE}") };
     id
 }
 
@@ -92,11 +94,11 @@ fn size_in_pixels(world: &World, object: Object) -> Value {
 }
 
 pub static TEXTURE: Table = &[
-    fixed("name", |world, object| texture(world, object).name.value()),
-    fixed("size", |world, object| texture(world, object).size.to_array().map(i64::from).value()),
+    set_at_creation("name", |world, object| texture(world, object).name.value()),
+    set_at_creation("size", |world, object| texture(world, object).size.to_array().map(i64::from).value()),
 ];
 
 fn texture(world: &World, object: Object) -> &Texture {
-    let Object::Texture(id) = object else { unreachable!("{RIGHT_TABLE}") };
+    let Object::Texture(id) = object else { unreachable!("{WRONG_KIND_MESSAGE}") };
     &world.screen.textures()[id.index()]
 }

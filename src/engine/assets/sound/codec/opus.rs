@@ -15,7 +15,7 @@ use crate::engine::error::Result;
 
 const RATE: u32 = 48_000;
 /// A packet holds at most 120 ms.
-const MOST_PACKET_FRAMES: usize = 5760;
+const MAX_PACKET_FRAMES: usize = 5760;
 
 pub struct Opus {
     decoder: NonNull<OpusMSDecoder>,
@@ -85,7 +85,7 @@ impl Opus {
         let decibels = f32::from(gain) / 256.0;
         let gain = libm::exp10f(decibels / 20.0);
         let channels = usize::from(channels);
-        let interleaved = vec![0.0; MOST_PACKET_FRAMES * channels];
+        let interleaved = vec![0.0; MAX_PACKET_FRAMES * channels];
         Ok(Opus { decoder, downmix: Downmix::in_vorbis_order(channels), gain, channels, interleaved })
     }
 }
@@ -108,7 +108,7 @@ impl Decoder for Opus {
                 packet.data.as_ptr(),
                 length,
                 self.interleaved.as_mut_ptr(),
-                MOST_PACKET_FRAMES as i32,
+                MAX_PACKET_FRAMES as i32,
                 0,
             )
         };

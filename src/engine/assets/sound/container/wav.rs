@@ -14,7 +14,7 @@ const UNKNOWN_LENGTH: [u8; 4] = [0xff; 4];
 /// Programs that write to a pipe state a length of this many bytes or more.
 const PIPED_LENGTH: u64 = 0x7fff_0000;
 /// More of a `fmt ` or `ds64` chunk than any sound needs.
-const MOST_CHUNK_BYTES: u64 = 4096;
+const MAX_CHUNK_BYTES: u64 = 4096;
 
 /// What a file's chunks say of its samples.
 pub struct Layout {
@@ -45,8 +45,8 @@ impl Layout {
             let length = little_endian(length);
             let contents_start = file.stream_position()?;
             match name {
-                b"fmt " => format_chunk = read_up_to(file, length.min(MOST_CHUNK_BYTES))?,
-                b"ds64" => long_length = read_up_to(file, length.min(MOST_CHUNK_BYTES))?.get(8..16).map(little_endian),
+                b"fmt " => format_chunk = read_up_to(file, length.min(MAX_CHUNK_BYTES))?,
+                b"ds64" => long_length = read_up_to(file, length.min(MAX_CHUNK_BYTES))?.get(8..16).map(little_endian),
                 b"data" => {
                     let stated = long_length.unwrap_or(length);
                     let present = file_length.saturating_sub(contents_start);
