@@ -41,13 +41,16 @@ pub fn aim_node(scene: &mut Scene, id: NodeId, dt: f64) {
     let last_tick = aim.trail.filter(|last| last.epoch + 1 == epoch);
     let has_teleported = last_tick.is_some_and(|last| last.teleports != teleports);
     let last_tick = last_tick.filter(|_| !has_teleported);
-    let mut trail = AimTrail { epoch, teleports, goal: DVec3::NAN, lag: DVec3::ZERO };
+    let mut trail = AimTrail { epoch, teleports, goal: None, lag: DVec3::ZERO };
     if aim.damping > 0.0 {
-        trail.goal = rotation::to_euler(heading);
-        if let Some(last) = last_tick.filter(|last| last.goal.is_finite()) {
-            let moved = (trail.goal - last.goal).map(wrap_angle);
-            trail.lag = damping::trail_axes(last.lag, moved, DVec3::splat(aim.damping), dt).map(wrap_angle);
-            heading = rotation::from_euler(trail.goal - trail.lag);
+        let goal = rotation::to_euler(heading);
+        trail.goal = Some(goal);
+        if let Some(AimTrail { goal: Some(last_goal), lag, .. }) = last_tick
+            && last_goal.is_finite()
+        {
+            let moved = (goal - last_goal).map(wrap_angle);
+            trail.lag = damping::trail_axes(lag, moved, DVec3::splat(aim.damping), dt).map(wrap_angle);
+            heading = rotation::from_euler(goal - trail.lag);
         }
     }
     if last_tick.is_some() {
@@ -71,7 +74,7 @@ pub fn set_aim(scene: &mut Scene, clock: &Clock, id: NodeId, target: Option<Targ
         _ => AimTrail {
             epoch: clock.tick,
             teleports,
-            goal: rotation::to_euler(scene.aim_rotation(id)),
+            goal: Some(rotation::to_euler(scene.aim_rotation(id))),
             lag: DVec3::ZERO,
         },
     };

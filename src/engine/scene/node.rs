@@ -171,8 +171,8 @@ pub struct AimTrail {
     pub epoch: u64,
     /// The count of teleports, of the node and of its target, that it had seen by then.
     pub teleports: u32,
-    /// The pitch and yaw that faced the target, in degrees.
-    pub goal: DVec3,
+    /// The pitch and yaw that faced the target, in degrees. None while the aim has no damping.
+    pub goal: Option<DVec3>,
     /// How far behind those angles the node stayed.
     pub lag: DVec3,
 }
