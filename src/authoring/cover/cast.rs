@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::recorder::Recording;
+use super::recorder::RecordedScene;
 use crate::engine::scene::Scene;
 use crate::engine::value::{NodeId, Target};
 
@@ -16,7 +16,7 @@ pub fn can_be_filmed(top_level: &Scene, actor: NodeId) -> bool {
 }
 
 /// The speakers who can be filmed, in the order of their first lines.
-pub fn speakers(recording: &Recording) -> Vec<NodeId> {
+pub fn speakers(recording: &RecordedScene) -> Vec<NodeId> {
     let mut speakers = Vec::new();
     for line in &recording.timeline.lines {
         if can_be_filmed(&recording.top_level, line.actor) && !speakers.contains(&line.actor) {
@@ -27,7 +27,7 @@ pub fn speakers(recording: &Recording) -> Vec<NodeId> {
 }
 
 /// Those who only listen, in order of creation: the ends of the line of action, and characters near a speaker.
-pub fn listeners(recording: &Recording, speakers: &[NodeId]) -> Vec<NodeId> {
+pub fn listeners(recording: &RecordedScene, speakers: &[NodeId]) -> Vec<NodeId> {
     let top_level = &recording.top_level;
     let mut listeners = BTreeSet::new();
     for (id, _) in top_level.iter() {
@@ -43,7 +43,7 @@ pub fn listeners(recording: &Recording, speakers: &[NodeId]) -> Vec<NodeId> {
     listeners.into_iter().filter(|id| can_be_filmed(top_level, *id) && !speakers.contains(id)).collect()
 }
 
-fn comes_near(recording: &Recording, character: NodeId, speaker: NodeId) -> bool {
+fn comes_near(recording: &RecordedScene, character: NodeId, speaker: NodeId) -> bool {
     let reach = BYSTANDER_HEIGHTS * recording.top_level.height(speaker);
     recording.stagings.iter().any(|staging| {
         let scene = &staging.world.scene;

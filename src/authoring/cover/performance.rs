@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::cast;
-use super::recorder::{LockedCut, Recording};
+use super::recorder::{LockedCut, RecordedScene};
 use crate::authoring::timeline::TimelineSubtitle;
 use crate::engine::actions::BegunLine;
 use crate::engine::coverage::Talk;
@@ -35,7 +35,7 @@ pub struct Performance {
 
 impl Performance {
     /// `main` is the script's name, for an error.
-    pub fn of(recording: &Recording, main: &str) -> Result<Performance> {
+    pub fn of(recording: &RecordedScene, main: &str) -> Result<Performance> {
         let mut notes = unfilmable_speakers(recording);
         notes.extend(recording.missed_cues.iter().map(ToString::to_string));
 
@@ -106,7 +106,7 @@ fn source_of(line: &BegunLine, subtitles: &[TimelineSubtitle]) -> SourceLine {
 }
 
 /// A note for each speaker who cannot be filmed, at the line of theirs that comes first in the source.
-fn unfilmable_speakers(recording: &Recording) -> Vec<String> {
+fn unfilmable_speakers(recording: &RecordedScene) -> Vec<String> {
     let mut first_lines = BTreeMap::<NodeId, SourceLine>::new();
     for line in &recording.timeline.lines {
         if cast::can_be_filmed(&recording.top_level, line.actor) {

@@ -36,7 +36,7 @@ pub struct LockedCut {
     pub camera: NodeId,
 }
 
-pub struct Recording {
+pub struct RecordedScene {
     /// The scene as the top level leaves it, which is where the module will find its actors.
     pub top_level: Scene,
     pub timeline: Timeline,
@@ -47,7 +47,7 @@ pub struct Recording {
 }
 
 /// Plays the launch's sequence to its end. `file` is the module whose locked entries count.
-pub fn record(launch: Launch, file: &str) -> Result<Recording, Fault> {
+pub fn record(launch: Launch, file: &str) -> Result<RecordedScene, Fault> {
     let mut playback = Playback::start(launch, Vec::new())?;
     let top_level = playback.world().scene.clone();
     let mut recorder = Recorder::default();
@@ -65,7 +65,7 @@ pub fn record(launch: Launch, file: &str) -> Result<Recording, Fault> {
     })??;
     let missed_cues = playback.world().edits.missed.clone();
     let Recorder { timeline, stagings, locked_cuts, .. } = recorder;
-    Ok(Recording { top_level, timeline, stagings, locked_cuts, missed_cues, end })
+    Ok(RecordedScene { top_level, timeline, stagings, locked_cuts, missed_cues, end })
 }
 
 #[derive(Default)]

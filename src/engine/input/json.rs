@@ -46,7 +46,7 @@ impl TimedEvent {
         Ok(events)
     }
 
-    /// A shortcut that reads only the time of a line, if the line is one that [`Timed::line`] wrote for a node.
+    /// A shortcut that reads only the time of a line, if the line is one that [`TimedEvent::line`] wrote for a node.
     pub fn time_of_placement(line: &str) -> Option<Time> {
         let (seconds, rest) = line.strip_prefix("{\"t\": ")?.split_once(',')?;
         if !rest.starts_with(" \"node\": ") {

@@ -14,7 +14,7 @@ use crate::engine::value::{Color, Text, TextureId, ViewId, choice};
 #[derive(Debug, Clone)]
 pub struct Frame<'a> {
     pub scene: &'a Scene,
-    /// Where the picture lies between the last tick (0) and the present one (1), for [`Scene::place_between`].
+    /// Where the picture lies between the last tick (0) and the present one (1), for [`Scene::world_matrix_between`].
     pub share: f64,
     /// In pixels.
     pub size: UVec2,

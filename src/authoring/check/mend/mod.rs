@@ -16,7 +16,7 @@ use crate::engine::script::{Fault, Launch};
 use crate::engine::value::Object;
 use crate::engine::views::Rule;
 use changes::{NewOptions, changes_to_try};
-use stills::Stills;
+use stills::ShotStills;
 
 /// How many changes of one camera get a replay, of those that look right in the stills.
 const MAX_REPLAYS: usize = 6;
@@ -130,7 +130,7 @@ impl Mender {
         let CheckedPlay { plan: play, report: watched } = &self.plays[located.play];
         let mut playback =
             Playback::start(Launch { keeps_source_map: true, ..play.launch.silent() }, play.input.clone())?;
-        let stills = Stills::of(&mut playback, watched, shot, &located.finding)?;
+        let stills = ShotStills::of(&mut playback, watched, shot, &located.finding)?;
         let Some(source_map) = &playback.run().source_map() else { return Ok(None) };
         let camera_name = watched.shots[shot].camera.clone();
         let Some(made) = camera_name.and_then(|name| source_map.find(&Owner::Node(name))) else { return Ok(None) };

@@ -12,7 +12,7 @@ use crate::engine::value::{NodeId, Object};
 use crate::engine::views::Rule;
 use crate::engine::world::World;
 
-pub struct Stills {
+pub struct ShotStills {
     first: World,
     /// The middle of the finding.
     middle: World,
@@ -28,9 +28,14 @@ struct Neighbour {
     rules: Vec<Rule>,
 }
 
-impl Stills {
+impl ShotStills {
     /// Of the shot at `index`, from a playback that has not advanced.
-    pub fn of(playback: &mut Playback, watched: &PlayReport, index: usize, finding: &Finding) -> Result<Stills, Fault> {
+    pub fn of(
+        playback: &mut Playback,
+        watched: &PlayReport,
+        index: usize,
+        finding: &Finding,
+    ) -> Result<ShotStills, Fault> {
         let shot = &watched.shots[index];
         let last_tick = (shot.to - Time::TICK).max(shot.from);
         let middle_of_finding = finding.from + (finding.to - finding.from).scaled(0.5);
@@ -40,7 +45,7 @@ impl Stills {
         let middle = world_at(playback, middle_of_finding.clamp(shot.from, last_tick))?;
         let last = world_at(playback, last_tick)?;
         let after = Neighbour::at(playback, shot.to, rules_of_cut_to(watched, index + 1, finding))?;
-        Ok(Stills { first, middle, last, before, after })
+        Ok(ShotStills { first, middle, last, before, after })
     }
 
     pub fn at_finding(&self) -> &World {

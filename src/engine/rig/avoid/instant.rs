@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec2, DVec3};
 
 use super::options::Avoid;
-use super::request::{Outcome, Request, near_plane_radius};
+use super::request::{AvoidRequest, Outcome, near_plane_radius};
 use crate::engine::lens::{Correction, Optics};
 use crate::engine::math::damping::remaining;
 use crate::engine::math::portable;
@@ -75,7 +75,7 @@ impl Instant {
         &mut self,
         options: &Avoid,
         context: &StageContext,
-        request: &Request,
+        request: &AvoidRequest,
         filter: Filter,
         actor: Option<NodeId>,
     ) -> Outcome {
@@ -150,7 +150,7 @@ impl Instant {
 /// Tests the places round the pivot that the camera could take.
 struct Surroundings<'a> {
     context: &'a StageContext<'a>,
-    request: &'a Request,
+    request: &'a AvoidRequest,
     /// What can hide the pivot.
     filter: Filter<'a>,
     optics: &'a Optics,

@@ -23,7 +23,7 @@ use crate::engine::value::NodeId;
 use instant::Instant;
 pub use log::AvoidLog;
 pub use options::Avoid;
-use request::{Outcome, Request};
+use request::{AvoidRequest, Outcome};
 use smooth::Smooth;
 
 /// An offset that changes by more than this many metres in one tick has been set, and is not being tweened.
@@ -103,7 +103,7 @@ impl Avoid {
         let ignored = always_ignored.iter().chain(&self.ignore).copied();
         let ignored: Vec<NodeId> = ignored.filter(|id| scene.get(*id).is_some()).collect();
         let filter = Filter { layers: self.layers, ignore: &ignored };
-        let request = Request { pivot, wanted, facing, shoulder };
+        let request = AvoidRequest { pivot, wanted, facing, shoulder };
 
         let outcome = if self.is_smooth() {
             memory.instant = Instant::default();
@@ -122,7 +122,7 @@ impl Avoid {
     /// How far a shot's camera must move. The shot makes the correction itself, since it also changes its lens.
     pub fn shift_for_shot(context: &mut StageContext, memory: &mut Memory, shot: &ShotRequest) -> DVec3 {
         let avoid = Avoid::for_shot(shot.radius, shot.min_distance);
-        let request = Request {
+        let request = AvoidRequest {
             pivot: shot.pivot,
             wanted: context.position(),
             facing: context.rotation(),

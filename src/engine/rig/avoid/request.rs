@@ -6,7 +6,7 @@ use crate::engine::lens::{Correction, Optics};
 
 /// Where the earlier stages want the camera, and what it must see from there. All of it is in the world's axes.
 #[derive(Clone, Copy)]
-pub struct Request {
+pub struct AvoidRequest {
     /// The point that must stay in sight. The camera moves in toward it, and swings about it.
     pub pivot: DVec3,
     /// The camera's position before avoidance.
@@ -23,7 +23,7 @@ pub struct Outcome {
     pub has_jumped: bool,
 }
 
-impl Request {
+impl AvoidRequest {
     /// The correction that moves the camera by `shift`, and turns it by `turn` in the world's axes.
     pub fn correction(&self, shift: DVec3, turn: DQuat) -> Correction {
         Correction { position: shift, rotation: (self.facing.inverse() * turn * self.facing).normalize(), fov: 0.0 }

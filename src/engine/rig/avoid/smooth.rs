@@ -6,7 +6,7 @@ use glam::DVec3;
 use super::anticipation::Anticipation;
 use super::boom::{Boom, Retraction};
 use super::options::Avoid;
-use super::request::{Outcome, Request, near_plane_radius};
+use super::request::{AvoidRequest, Outcome, near_plane_radius};
 use super::sphere::{CameraSphere, Slide};
 use crate::engine::lens::Correction;
 use crate::engine::math::damping::{Spring, remaining};
@@ -109,10 +109,10 @@ impl Smooth {
         &mut self,
         options: &Avoid,
         context: &StageContext,
-        request: &Request,
+        request: &AvoidRequest,
         solids: Option<Filter>,
     ) -> Outcome {
-        let &Request { pivot, wanted, facing, shoulder } = request;
+        let &AvoidRequest { pivot, wanted, facing, shoulder } = request;
         let arm = wanted - shoulder - pivot;
         let Some(back) = arm.try_normalize() else {
             return Outcome { correction: Correction::NONE, has_jumped: false };
