@@ -138,8 +138,7 @@ impl Builder<'_> {
         color.w *= shape.opacity as f32;
         let material = self.shape_material(shape, color.w)?;
 
-        // A flat shape keeps a thickness, so that its normal survives the transform.
-        let size = DVec3::select(shape.kind.unit().cmpeq(DVec3::ZERO), DVec3::ONE, shape.size);
+        let size = shape.mesh_scale();
         let transform = transform * DAffine3::from_scale(size);
         let bounds = mesh.bounds.transformed(&transform);
         let is_mirrored = is_mirrored(&transform);

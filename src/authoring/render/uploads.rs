@@ -43,7 +43,7 @@ impl Uploads {
     /// The mesh of a built-in shape, at unit size.
     pub fn shape_mesh(&mut self, gl: &Context, shape: &Shape) -> Rc<GpuMesh> {
         let kind = shape.kind;
-        let cap = if kind == ShapeKind::Capsule { shape.cap_share() as f32 } else { 0.0 };
+        let cap = shape.mesh_cap();
         let key = ShapeKey { kind, cap: cap.to_bits() };
         self.shapes.get_or_make(key, || Rc::new(GpuMesh::new(gl, &kind.triangles(cap))))
     }

@@ -51,9 +51,7 @@ impl ShotMeasure {
 
     /// The solid that the camera's near plane cuts.
     pub fn solid_in_near_plane(&self, scene: &Scene) -> Option<NodeId> {
-        let state = &self.viewpoint.state;
-        let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y];
-        let corners = corners.map(|corner| state.point_at(corner, state.optics.near));
+        let corners = self.viewpoint.state.near_corners();
         scene.solid_cut_by(corners, self.viewpoint.filter(&[self.own_body(scene)?]))
     }
 

@@ -57,6 +57,11 @@ impl CameraState {
         self.position + self.rotation * self.optics.unproject(screen, depth)
     }
 
+    /// The corners of the near plane in the world, in order round it.
+    pub fn near_corners(&self) -> [DVec3; 4] {
+        [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|corner| self.point_at(corner, self.optics.near))
+    }
+
     /// The origin and the unit direction of the ray through a screen point, in the world.
     pub fn ray(&self, screen: DVec2) -> (DVec3, DVec3) {
         let origin = self.point_at(screen, 0.0);

@@ -112,6 +112,16 @@ impl Shape {
         }
     }
 
+    /// The scale of its unit mesh. A flat shape keeps a thickness of 1, so that its normal survives.
+    pub fn mesh_scale(&self) -> DVec3 {
+        DVec3::select(self.kind.unit().cmpeq(DVec3::ZERO), DVec3::ONE, self.size)
+    }
+
+    /// The share of its mesh's height that each cap takes. Only a capsule has caps.
+    pub fn mesh_cap(&self) -> f32 {
+        if self.kind == ShapeKind::Capsule { self.cap_share() as f32 } else { 0.0 }
+    }
+
     pub fn color(&self) -> Color {
         self.color.unwrap_or(if self.texture.is_some() { Color::WHITE } else { Color::hex(DEFAULT_COLOR) })
     }

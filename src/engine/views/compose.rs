@@ -1,6 +1,6 @@
 //! Blends each view's cameras into its picture of the tick.
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DQuat, DVec3};
 
 use super::picture::ViewPicture;
 use super::{BlendLayer, Overview, ViewInputs, Views};
@@ -198,7 +198,7 @@ fn blend(
     // A near plane is wider than the gaps that a camera fits through. One that is set far out is meant to cut solids.
     let near = state.optics.near;
     let is_perspective = state.optics.slope > 0.0;
-    let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|corner| state.point_at(corner, near));
+    let corners = state.near_corners();
     if is_perspective && near <= Lens::default().near + 1e-9 && scene.solid_cut_by(corners, filter).is_some() {
         state.optics.near = near.min(TIGHT_NEAR);
     }

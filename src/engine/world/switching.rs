@@ -43,13 +43,9 @@ impl World {
         self.go_to(id, self.wanted_camera(id), transition, self.clock.caller.source.clone())
     }
 
-    /// Gives a switch, which is known by its handler, a hold of its own on a view.
-    pub fn add_switch(&mut self, id: ViewId, switch: ActionId) {
-        let is_top_level = !self.started();
-        self.views[id].holds.add_switch(switch, is_top_level, |switch| self.actions.is_done(switch));
-    }
-
-    /// Moves a switch's hold to a camera, or ends it. With no `length`, it goes by the view's own transitions.
+    /// Moves a switch's own hold to a camera, or ends it. A switch is known by its handler.
+    ///
+    /// With no `length`, it goes by the view's own transitions.
     pub fn hold_for_switch(
         &mut self,
         id: ViewId,
@@ -57,6 +53,10 @@ impl World {
         camera: Option<NodeId>,
         length: Option<Time>,
     ) -> Result<()> {
+        if !self.views[id].holds.has_switch(switch) {
+            let is_top_level = !self.started();
+            self.views[id].holds.add_switch(switch, is_top_level, |switch| self.actions.is_done(switch));
+        }
         if let Some(camera) = camera {
             self.scene.require_camera(camera)?;
         }

@@ -128,8 +128,7 @@ impl BakedNode {
 
         let NearestPose { mut pose, is_sheared } = self.local_pose(frame, id);
         if let Some(shape) = node.shape() {
-            // A flat shape keeps a thickness, so that its normal survives the transform.
-            pose.scale *= DVec3::select(shape.kind.unit().cmpeq(DVec3::ZERO), DVec3::ONE, shape.size);
+            pose.scale *= shape.mesh_scale();
         }
         if !is_shown && frame.node_that_hides(id) == Some(id) {
             pose.scale = DVec3::ZERO;

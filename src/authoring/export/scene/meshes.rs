@@ -65,7 +65,7 @@ impl Meshes {
 
     fn add_shape(&mut self, document: &mut Document, shape: &Shape) -> Result<Index<Mesh>> {
         let kind = shape.kind;
-        let cap = if kind == ShapeKind::Capsule { shape.cap_share() as f32 } else { 0.0 };
+        let cap = shape.mesh_cap();
         let geometry = self.shape_geometry.entry(ShapeKey { kind, cap: cap.to_bits() });
         let mut primitive = geometry.or_insert_with(|| add_geometry(document, &kind.triangles(cap), false, 0)).clone();
 

@@ -7,12 +7,11 @@ use super::{Api, Call};
 use crate::engine::coverage::{ShotNeeds, Talk, next_set_up};
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::framing::{Subject, Viewpoint};
+use crate::engine::limits;
 use crate::engine::script::budget::SEARCH_COST;
 use crate::engine::script::convert::simple;
 use crate::engine::value::{Kind, NodeId, choice};
 
-/// The search for a shot takes longer with each actor.
-const MAX_ACTORS: usize = 24;
 const NEXT_SHOT_COST: i64 = 100 * SEARCH_COST;
 /// How strongly a wide shot is to show all the actors, and how close it is to be. See [`ShotNeeds`].
 const WIDE_ESTABLISHING: f64 = 30.0;
@@ -44,11 +43,7 @@ fn hold(call: &Call) -> Result<()> {
         return Ok(());
     }
     call.note_caller();
-    let mut world = call.world();
-    if !world.views[view].holds.has_switch(switch) {
-        world.add_switch(view, switch);
-    }
-    world.hold_for_switch(view, switch, camera, length)
+    call.world().hold_for_switch(view, switch, camera, length)
 }
 
 /// The share of some points on a subject that a camera has in its picture, with nothing in front of them.
@@ -111,7 +106,7 @@ fn read_actors(call: &Call) -> Result<Vec<NodeId>> {
     for item in call.table(0, "actors")?.sequence_values::<LuaValue>() {
         let actor = simple(&item?).and_then(|value| value.to().ok());
         actors.push(actor.ok_or_else(|| invalid!("expected actors"))?);
-        ensure!(actors.len() <= MAX_ACTORS, "over the limit of {MAX_ACTORS} actors");
+        ensure!(actors.len() <= limits::CAST, "over the limit of {} actors", limits::CAST);
     }
     Ok(actors)
 }
