@@ -8,15 +8,24 @@ use std::rc::Rc;
 
 use crate::engine::value::Key;
 
-/// Copies share each item until one of them changes it, so a copy costs a pointer an item.
+/// The slots in a chunk. A copy costs a pointer for each chunk, and the first write to a shared chunk copies it.
+const CHUNK_SLOTS: usize = 32;
+/// No item is ever given this key.
+const NO_KEY: Key = Key(u64::MAX);
+
+type Chunk<T> = [Slot<T>; CHUNK_SLOTS];
+
+/// Copies share each item, and each chunk of slots, until one of them changes it.
 ///
 /// Its memory follows the most items that were ever alive at once, however many have come and gone.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Arena<T> {
-    slots: Vec<Slot<T>>,
-    free_slots: Vec<usize>,
+    chunks: Vec<Rc<Chunk<T>>>,
+    /// The number of slots that have ever been used.
+    slot_count: usize,
+    free_slots: Rc<Vec<usize>>,
     /// The keys in order of creation. Those of removed items are cleared out once they are half of the list.
-    order: Vec<Key>,
+    order: Rc<Vec<Key>>,
     /// The number of items ever added.
     added: u64,
 }
@@ -28,6 +37,17 @@ struct Slot<T> {
     /// None while the slot is free.
     item: Option<Rc<T>>,
     initial: Option<Rc<T>>,
+}
+
+impl<T> Slot<T> {
+    const UNUSED: Slot<T> = Slot { key: NO_KEY, item: None, initial: None };
+}
+
+/// Shared chunks are equal without being compared.
+impl<T: PartialEq> PartialEq for Arena<T> {
+    fn eq(&self, other: &Arena<T>) -> bool {
+        self.has_keys_of(other) && self.chunks.iter().zip(&other.chunks).all(|(a, b)| Rc::ptr_eq(a, b) || a == b)
+    }
 }
 
 /// Shared items are equal without being compared.
@@ -44,21 +64,44 @@ fn is_shared<T>(a: &Option<Rc<T>>, b: &Option<Rc<T>>) -> bool {
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Arena { slots: Vec::new(), free_slots: Vec::new(), order: Vec::new(), added: 0 }
+        Arena { chunks: Vec::new(), slot_count: 0, free_slots: Rc::default(), order: Rc::default(), added: 0 }
+    }
+}
+
+impl<T> Arena<T> {
+    /// Whether two arenas have given out the same keys, and will go on to.
+    fn has_keys_of(&self, other: &Arena<T>) -> bool {
+        let Arena { chunks: _, slot_count, free_slots, order, added } = self;
+        // `Rc` compares the pointers first, since these items are `Eq`.
+        *slot_count == other.slot_count
+            && *added == other.added
+            && *free_slots == other.free_slots
+            && *order == other.order
+    }
+
+    /// Each slot beside the same one of another copy, but for those of the chunks that the two share.
+    fn slots_beside<'a>(&'a self, other: &'a Arena<T>) -> impl Iterator<Item = (&'a Slot<T>, Option<&'a Slot<T>>)> {
+        let pairs = self.chunks.iter().enumerate().map(|(index, chunk)| (chunk, other.chunks.get(index)));
+        let unshared = pairs.filter(|(chunk, counterpart)| counterpart.is_none_or(|it| !Rc::ptr_eq(chunk, it)));
+        let slots = unshared.flat_map(|(chunk, counterpart)| {
+            chunk.iter().enumerate().map(move |(index, slot)| (slot, counterpart.map(|chunk| &chunk[index])))
+        });
+        slots.filter(|(slot, _)| slot.key != NO_KEY)
     }
 }
 
 impl<T: Clone> Arena<T> {
     pub fn push(&mut self, item: T) -> Key {
-        let index = self.free_slots.pop().unwrap_or(self.slots.len());
-        let key = Key::new(self.added, index);
-        let slot = Slot { key, item: Some(Rc::new(item)), initial: None };
-        match self.slots.get_mut(index) {
-            Some(vacant) => *vacant = slot,
-            None => self.slots.push(slot),
+        let index = Rc::make_mut(&mut self.free_slots).pop().unwrap_or(self.slot_count);
+        self.slot_count = self.slot_count.max(index + 1);
+        if index / CHUNK_SLOTS == self.chunks.len() {
+            self.chunks.push(Rc::new([Slot::UNUSED; CHUNK_SLOTS]));
         }
+        let key = Key::new(self.added, index);
+        Rc::make_mut(&mut self.chunks[index / CHUNK_SLOTS])[index % CHUNK_SLOTS] =
+            Slot { key, item: Some(Rc::new(item)), initial: None };
         self.added += 1;
-        self.order.push(key);
+        Rc::make_mut(&mut self.order).push(key);
         key
     }
 
@@ -66,16 +109,16 @@ impl<T: Clone> Arena<T> {
         let slot = self.slot_mut(key)?;
         slot.initial = None;
         let item = slot.item.take()?;
-        self.free_slots.push(key.slot());
+        Rc::make_mut(&mut self.free_slots).push(key.slot());
         if self.order.len() > 2 * self.alive() {
-            self.order = self.iter().map(|(key, _)| key).collect();
+            self.order = Rc::new(self.iter().map(|(key, _)| key).collect());
         }
         Some(item)
     }
 
     /// The number of items.
     pub fn alive(&self) -> usize {
-        self.slots.len() - self.free_slots.len()
+        self.slot_count - self.free_slots.len()
     }
 
     /// Every key so far is below this, and no later one is.
@@ -85,22 +128,25 @@ impl<T: Clone> Arena<T> {
 
     /// The number of slots, free ones included.
     pub fn slot_count(&self) -> usize {
-        self.slots.len()
+        self.slot_count
     }
 
     /// The key of the last item to be put in a slot.
     pub fn key_in(&self, slot: usize) -> Key {
-        self.slots[slot].key
+        self.chunks[slot / CHUNK_SLOTS][slot % CHUNK_SLOTS].key
     }
 
     #[inline]
     fn slot(&self, key: Key) -> Option<&Slot<T>> {
-        self.slots.get(key.slot()).filter(|slot| slot.key == key)
+        let slot = &self.chunks.get(key.slot() / CHUNK_SLOTS)?[key.slot() % CHUNK_SLOTS];
+        (slot.key == key).then_some(slot)
     }
 
     #[inline]
     fn slot_mut(&mut self, key: Key) -> Option<&mut Slot<T>> {
-        self.slots.get_mut(key.slot()).filter(|slot| slot.key == key)
+        let chunk = Rc::make_mut(self.chunks.get_mut(key.slot() / CHUNK_SLOTS)?);
+        let slot = &mut chunk[key.slot() % CHUNK_SLOTS];
+        (slot.key == key).then_some(slot)
     }
 
     #[inline]
@@ -122,9 +168,8 @@ impl<T: Clone> Arena<T> {
     /// Records the present state of the items from `first` on as their initial state.
     pub fn record_initial(&mut self, first: Key) {
         let start = self.order.partition_point(|key| *key < first);
-        for key in &self.order[start..] {
-            let slot = &mut self.slots[key.slot()];
-            if slot.key == *key {
+        for index in start..self.order.len() {
+            if let Some(slot) = self.slot_mut(self.order[index]) {
                 slot.initial.clone_from(&slot.item);
             }
         }
@@ -137,19 +182,39 @@ impl<T: Clone> Arena<T> {
 
     /// The keys of the slots whose contents it does not share with another copy.
     pub fn unshared<'a>(&'a self, other: &'a Arena<T>) -> impl Iterator<Item = Key> + 'a {
-        let is_unshared = |slot: &&Slot<T>| {
-            let counterpart = other.slots.get(slot.key.slot());
-            counterpart.is_none_or(|counterpart| !is_shared(&counterpart.item, &slot.item))
+        let is_unshared = |slot: &Slot<T>, counterpart: Option<&Slot<T>>| {
+            counterpart.is_none_or(|counterpart| counterpart.key == NO_KEY || !is_shared(&counterpart.item, &slot.item))
         };
-        self.slots.iter().filter(is_unshared).map(|slot| slot.key)
+        let slots = self.slots_beside(other).filter(move |(slot, counterpart)| is_unshared(slot, *counterpart));
+        slots.map(|(slot, _)| slot.key)
+    }
+
+    /// The keys whose items or initial states are not equal to another arena's. None if the two have other keys.
+    pub fn differences(&self, other: &Arena<T>) -> Option<Vec<Key>>
+    where
+        T: PartialEq,
+    {
+        if !self.has_keys_of(other) {
+            return None;
+        }
+        let differing = self.slots_beside(other).filter(|(slot, counterpart)| Some(*slot) != *counterpart);
+        Some(differing.map(|(slot, _)| slot.key).collect())
+    }
+
+    /// Takes an item and its initial state from another arena, if both have the key.
+    pub fn copy_from(&mut self, other: &Arena<T>, key: Key) {
+        if let (Some(own), Some(others)) = (self.slot_mut(key), other.slot(key)) {
+            own.clone_from(others);
+        }
     }
 
     /// About how many bytes it takes beyond what it shares with another copy.
     pub fn bytes_beyond(&self, other: &Arena<T>) -> usize {
-        let bytes_per_slot = size_of::<Slot<T>>() + size_of::<Key>();
+        let of_chunks = size_of_val(&*self.chunks) + self.slots_beside(other).count() * size_of::<Slot<T>>();
+        let of_order = if Rc::ptr_eq(&self.order, &other.order) { 0 } else { size_of_val(&**self.order) };
         // An item is assumed to own as many bytes again on the heap.
         let bytes_per_item = 2 * size_of::<T>();
-        self.slots.len() * bytes_per_slot + self.unshared(other).count() * bytes_per_item
+        of_chunks + of_order + self.unshared(other).count() * bytes_per_item
     }
 
     pub fn initial_mut(&mut self, key: Key) -> Option<&mut T> {
@@ -187,6 +252,6 @@ mod tests {
             assert!(arena.iter().eq(model.iter().map(|(key, item)| (*key, item))));
         }
         assert!(gone.iter().all(|key| arena.get(*key).is_none() && arena.remove(*key).is_none()));
-        assert!(arena.slots.len() <= 40 && arena.order.len() <= 80);
+        assert!(arena.slot_count <= 40 && arena.order.len() <= 80);
     }
 }
