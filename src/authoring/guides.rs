@@ -26,6 +26,7 @@ const DEAD_ZONE_RGB: u32 = 0x4fd1ff;
 
 /// The script's gizmos and the cameras'. From `outside`, the live camera has a frustum and the picture no guides.
 pub fn guides(world: &World, outside: bool) -> Vec<Gizmo> {
+    let world = &*world.with_awake(world.scene.cameras().iter().copied().take(MAX_FRUSTA));
     let mut gizmos = world.screen.gizmos().to_vec();
     let live = world.live_camera(ViewId::MAIN);
     let viewer = world.shown(ViewId::MAIN).position;

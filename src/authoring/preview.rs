@@ -8,7 +8,7 @@ use crate::engine::world::World;
 ///
 /// Each write is an object, a property's name and a value. One that is refused is left out.
 pub fn preview(world: &World, writes: &[(Object, Text, Value)], camera: Option<NodeId>) -> World {
-    let mut world = world.clone();
+    let mut world = world.with_all_awake();
     let mut changed_rigs = Vec::new();
     for (object, name, value) in writes {
         if let Object::Stage(id) = object
@@ -34,7 +34,7 @@ pub fn preview(world: &World, writes: &[(Object, Text, Value)], camera: Option<N
         };
         run_again(&mut world, id, &stages);
     }
-    for id in world.scene.aiming().to_vec() {
+    for id in [world.scene.aiming(), world.scene.cameras()].concat() {
         world.scene.node_mut(id).aim.trail = None;
     }
     world.run_aims();

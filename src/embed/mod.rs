@@ -166,6 +166,7 @@ impl Director {
     pub fn node(&self, name: &str) -> Option<Pose> {
         let world = self.world();
         let node = world.scene.find(name)?;
+        let world = world.with_awake([node]);
         let frame = world.frame(self.stepper.time_before_tick());
         let position = world.scene.world_matrix_between(node, frame.share).translation;
         let rotation = world.scene.rotation_between(node, frame.share);

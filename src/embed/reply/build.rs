@@ -50,6 +50,7 @@ impl SinceLastFrame {
 impl Reply {
     /// `nodes` are the names of the nodes whose poses its JSON shows.
     pub(crate) fn of(world: &World, info: FrameInfo, nodes: &[String], since: SinceLastFrame) -> Reply {
+        let world = world.with_awake(nodes.iter().filter_map(|name| world.scene.find(name)));
         let frame = world.frame(info.time_before_tick);
         Reply {
             frame: info.number,

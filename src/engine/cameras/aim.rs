@@ -2,16 +2,42 @@
 
 use glam::DVec3;
 
+use super::Cameras;
 use crate::engine::clock::Clock;
 use crate::engine::math::{damping, rotation, wrap_angle};
 use crate::engine::scene::{AimTrail, Scene};
 use crate::engine::value::{NodeId, Target};
 
-/// Turns every node that has an `aim`.
-pub fn aim_all(scene: &mut Scene, dt: f64) {
+/// Turns every node that has an `aim`, but for the cameras that sleep.
+pub fn aim_all(scene: &mut Scene, cameras: &Cameras, dt: f64) {
+    // They turn in order of creation, since one may face a point that another's turn moves.
+    let mut awake = cameras.awake.ids().peekable();
     for index in 0..scene.aiming().len() {
-        aim_node(scene, scene.aiming()[index], dt);
+        let id = scene.aiming()[index];
+        while let Some(camera) = awake.next_if(|camera| *camera < id) {
+            aim_node(scene, camera, dt);
+        }
+        aim_node(scene, id, dt);
     }
+    for camera in awake {
+        aim_node(scene, camera, dt);
+    }
+}
+
+/// Turns a node that has not been aiming of late straight to its target. It still takes its own turn in this tick.
+pub fn aim_at_once(scene: &mut Scene, id: NodeId) {
+    let aim = &scene[id].aim;
+    if let Some(target) = scene.living(aim.target()) {
+        let heading = rotation::look(direction_to(scene, id, target), DVec3::Y, scene.aim_rotation(id));
+        scene.set_aim_rotation(id, heading);
+    }
+}
+
+/// From a node to the point that it is to face.
+fn direction_to(scene: &Scene, id: NodeId, target: Target) -> DVec3 {
+    let aim = &scene[id].aim;
+    let direction = scene.locate_offset(target, aim.offset) - scene.position(id);
+    if aim.level { direction.with_y(0.0) } else { direction }
 }
 
 /// Turns one node, at most once in a tick, and after any ancestor that aims too.
@@ -30,12 +56,8 @@ pub fn aim_node(scene: &mut Scene, id: NodeId, dt: f64) {
     }
 
     let aim = &scene[id].aim;
-    let mut direction = scene.locate_offset(target, aim.offset) - scene.position(id);
-    if aim.level {
-        direction.y = 0.0;
-    }
     let facing = scene.aim_rotation(id);
-    let mut heading = rotation::look(direction, DVec3::Y, facing);
+    let mut heading = rotation::look(direction_to(scene, id, target), DVec3::Y, facing);
 
     let teleports = count_teleports(scene, id, Some(target));
     let last_tick = aim.trail.filter(|last| last.epoch + 1 == epoch);

@@ -3,6 +3,7 @@
 //! A camera itself is a node of the scene. Which camera is live is the business of `views`.
 
 mod aim;
+mod awake;
 mod chan;
 mod order;
 mod rigs;
@@ -13,7 +14,8 @@ use crate::engine::limits;
 use crate::engine::rig::{AvoidLog, Stage};
 use crate::engine::scene::{Arena, Camera, Scene};
 use crate::engine::value::{Key, NodeId, StageId, Target, Value};
-pub use aim::{aim_all, aim_node, set_aim};
+pub use aim::{aim_all, aim_at_once, aim_node, set_aim};
+use awake::AwakeCameras;
 pub use chan::play_chan;
 pub use rigs::RigRun;
 
@@ -28,12 +30,22 @@ pub struct Cameras {
     pub avoid_log: AvoidLog,
     /// How many times a camera has been enabled. It breaks ties of priority.
     pub times_enabled: i64,
+    pub awake: AwakeCameras,
+    /// The last epoch in which the rigs began to run.
+    pub rigs_epoch: u64,
+    /// Whether a game is running this tick.
+    pub is_hosted: bool,
 }
 
 impl Cameras {
     /// Makes the present state of every stage the one that it is reset to.
     pub fn record_initial(&mut self) {
         self.stages.record_initial(Key::default());
+    }
+
+    /// Whether this tick's rigs have run, or are running.
+    pub fn have_rigs_begun(&self, scene: &Scene) -> bool {
+        self.rigs_epoch == scene.epoch()
     }
 
     /// The line of action, unless one of its ends has been destroyed.

@@ -15,11 +15,11 @@ struct Dependency {
 }
 
 impl Cameras {
-    /// Replaces `running` with the cameras that are enabled, those that are shown, and those that a stage reads.
+    /// Replaces `running` with the awake cameras that are enabled or shown, and those that a stage reads.
     pub fn list_running(&self, scene: &Scene, is_shown: impl Fn(NodeId) -> bool, running: &mut Vec<NodeId>) {
         running.clear();
         let runs = |id: &NodeId| scene.camera(*id).is_some_and(|camera| camera.enabled) || is_shown(*id);
-        running.extend(scene.cameras().iter().copied().filter(runs));
+        running.extend(self.awake.ids().filter(runs));
 
         let mut dependencies = Vec::new();
         // The list grows as it is walked, since a camera that is only read may read others in turn.

@@ -18,7 +18,7 @@ mod run_ahead;
 mod sent;
 mod shortcuts;
 #[cfg(test)]
-mod test_script;
+pub(crate) mod test_script;
 
 use std::cell::{Ref, RefCell};
 use std::collections::{BTreeMap, BTreeSet};

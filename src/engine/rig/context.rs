@@ -34,6 +34,8 @@ pub struct StageContext<'a> {
     pub snap: bool,
     /// Whether a view shows the camera, or it is filmed though it is not live.
     pub is_shown: bool,
+    /// Whether anything takes the camera's corrections. If not, a stage that only adds a correction need not run.
+    pub is_picture_used: bool,
     /// Whether a view has shown the camera since before this tick, so that a sudden move would be seen.
     pub was_shown: bool,
     /// The camera's subject, for a stage that works on it and has no target of its own.

@@ -91,7 +91,14 @@ impl Native for Handheld {
         }
     }
 
+    fn can_sleep(&self) -> bool {
+        true
+    }
+
     fn run(&self, context: &mut StageContext, (): &mut ()) -> Result<()> {
+        if !context.is_picture_used {
+            return Ok(());
+        }
         let gait = self.preset.gait();
         let seconds = context.seconds;
         let first_channel = (self.seed as u64).wrapping_mul(CHANNELS_PER_SEED);

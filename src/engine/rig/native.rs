@@ -32,6 +32,11 @@ pub trait Native: Clone + Debug + PartialEq + 'static {
         size_of::<Self::Memory>() > 0
     }
 
+    /// Whether it may be left out while nothing shows or reads its camera, and begin again with no damping.
+    fn can_sleep(&self) -> bool {
+        false
+    }
+
     /// Where its actors were when it last ran, if it frames any.
     fn framed(&self, _: &Self::Memory) -> Option<FramedPoints> {
         None

@@ -109,6 +109,11 @@ impl Stage {
         }
     }
 
+    /// See [`Native::can_sleep`].
+    pub fn can_sleep(&self) -> bool {
+        self.as_native().is_some_and(AnyNative::can_sleep) && !self.has_failed
+    }
+
     /// A number that changes whenever anything that the stage follows is teleported.
     pub fn teleports(&self, scene: &Scene) -> u32 {
         let StageInfo { target, actors, .. } = self.info();
@@ -167,6 +172,7 @@ trait AnyNative: Any + Debug {
     fn framed(&self) -> Option<FramedPoints>;
     fn run(&mut self, context: &mut StageContext) -> Result<()>;
     fn has_memory(&self) -> bool;
+    fn can_sleep(&self) -> bool;
     fn take_memory(&mut self, from: &dyn Any);
     fn equals(&self, other: &dyn Any) -> bool;
 }
@@ -223,6 +229,10 @@ impl<S: Native> AnyNative for WithMemory<S> {
 
     fn has_memory(&self) -> bool {
         self.options.has_memory()
+    }
+
+    fn can_sleep(&self) -> bool {
+        self.options.can_sleep()
     }
 
     fn equals(&self, other: &dyn Any) -> bool {

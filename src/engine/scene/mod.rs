@@ -51,9 +51,9 @@ pub struct Scene {
     nodes: Arena<Node>,
     /// The nodes of each name. Copies of the scene share it, since most checkpoints never change it.
     names: Rc<BTreeMap<Text, BTreeSet<NodeId>>>,
-    /// The cameras, the nodes that have an `aim`, and the paths. Each list is sorted, and lets a tick visit only the
+    /// The cameras, the other nodes that have an `aim`, and the paths. Each list is sorted, and lets a tick visit only the
     /// nodes that need it.
-    cameras: Vec<NodeId>,
+    cameras: Rc<Vec<NodeId>>,
     aiming: Vec<NodeId>,
     paths: Vec<NodeId>,
     /// The count of ticks begun. Each move is stamped with it, so that a frame can lie between this tick and the last.
@@ -106,7 +106,7 @@ impl Scene {
 
     /// Moves the source line of each camera, and of the state that it is reset to.
     pub fn move_lines(&mut self, moved: &MovedLines) {
-        for id in &self.cameras {
+        for id in self.cameras.iter() {
             if let Some(camera) = self.nodes.get_mut(id.0).and_then(Node::camera_mut) {
                 moved.apply(&mut camera.source);
             }
@@ -144,7 +144,7 @@ impl Scene {
         &self.cameras
     }
 
-    /// The nodes that have an `aim`.
+    /// The nodes that have an `aim`, but for cameras.
     pub fn aiming(&self) -> &[NodeId] {
         &self.aiming
     }
@@ -183,8 +183,11 @@ impl Scene {
     /// Puts the node in, or takes it out of, each list and index that it belongs in.
     fn set_listed(&mut self, id: NodeId, is_listed: bool) {
         let Some(node) = self.nodes.get(id.0) else { return };
-        set_membership(&mut self.cameras, id, is_listed && node.camera().is_some());
-        set_membership(&mut self.aiming, id, is_listed && node.aim.target.is_some());
+        if node.camera().is_some() {
+            set_membership(Rc::make_mut(&mut self.cameras), id, is_listed);
+        } else {
+            set_membership(&mut self.aiming, id, is_listed && node.aim.target.is_some());
+        }
         set_membership(&mut self.paths, id, is_listed && node.path().is_some());
 
         let names = Rc::make_mut(&mut self.names);
@@ -223,7 +226,8 @@ impl Scene {
 
     pub fn set_aim(&mut self, id: NodeId, target: Option<Target>) {
         self.node_mut(id).aim.target = target;
-        set_membership(&mut self.aiming, id, target.is_some());
+        let is_listed = target.is_some() && self.camera(id).is_none();
+        set_membership(&mut self.aiming, id, is_listed);
     }
 
     /// Records the present state of the nodes from `first` on as the state that [`Scene::reset`] restores.

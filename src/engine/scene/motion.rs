@@ -95,6 +95,12 @@ impl Scene {
         &mut node.local
     }
 
+    /// Makes the node's present pose hold for the whole of this tick.
+    pub fn forget_previous_pose(&mut self, id: NodeId) {
+        let epoch = self.epoch;
+        self.node_mut(id).motion.forget_previous_pose(epoch);
+    }
+
     /// Declares that the node's move in this tick is a jump, so that no frame shows it on its way.
     pub fn mark_jump(&mut self, id: NodeId) {
         let epoch = self.epoch;

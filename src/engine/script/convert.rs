@@ -94,7 +94,10 @@ impl Converter<'_> {
     fn value(&mut self, value: &LuaValue, depth: usize, in_rig: bool) -> Result<Value> {
         if let Some(value) = simple(value) {
             match &value {
-                Value::Object(object) => self.host.require_alive(*object)?,
+                Value::Object(object) => {
+                    self.host.require_alive(*object)?;
+                    self.host.world_mut().wake_object(*object);
+                }
                 Value::Text(text) => self.host.charge(text.len() as i64 / BYTES_PER_INSTRUCTION)?,
                 _ => {}
             }

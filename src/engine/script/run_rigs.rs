@@ -22,7 +22,7 @@ struct StageCall {
 impl Runtime {
     pub(super) fn run_rigs(&mut self) -> Result<(), Fault> {
         let mut cameras = std::mem::take(&mut self.running_cameras);
-        self.world().list_running_cameras(&mut cameras);
+        self.host.world_mut().begin_rigs(self.host.outside.is_hosted.get(), &mut cameras);
         let impulses = self.world().actions.impulses();
         for camera in &cameras {
             let Some(mut run) = self.host.world_mut().begin_rig(*camera, &impulses) else { continue };

@@ -84,6 +84,10 @@ impl Native for ShotStage {
         }
     }
 
+    fn can_sleep(&self) -> bool {
+        true
+    }
+
     fn framed(&self, memory: &Memory) -> Option<FramedPoints> {
         let left = (self.framing == Framing::Two).then_some(memory.solver.other_eyes);
         Some(FramedPoints { centre: memory.solver.centre, left })

@@ -137,6 +137,12 @@ impl Views {
             || self.off_air.with_picture(Some(camera)).is_some()
     }
 
+    /// The cameras of which [`Views::is_filming`] holds. One may come more than once.
+    pub fn filming_cameras(&self) -> impl Iterator<Item = NodeId> {
+        let layers = self.all.iter().filter(|view| view.enabled).flat_map(|view| &view.layers);
+        layers.filter_map(|layer| layer.camera).chain(self.off_air.filming.iter().map(|it| it.camera))
+    }
+
     /// The camera of each layer of each view, destroyed or not.
     pub fn shown_cameras(&self) -> impl Iterator<Item = NodeId> {
         self.all.iter().flat_map(|view| &view.layers).filter_map(|layer| layer.camera)

@@ -77,7 +77,10 @@ impl World {
     }
 
     /// Replaces `running` with the cameras whose rigs run in this tick, in order.
-    pub fn list_running_cameras(&self, running: &mut Vec<NodeId>) {
+    pub fn begin_rigs(&mut self, is_hosted: bool, running: &mut Vec<NodeId>) {
+        self.update_awake_cameras();
+        self.cameras.rigs_epoch = self.scene.epoch();
+        self.cameras.is_hosted = is_hosted;
         self.cameras.list_running(&self.scene, |camera| self.views.is_filming(camera), running);
     }
 
@@ -120,7 +123,7 @@ impl World {
 
     /// Turns every node that has an `aim`.
     pub fn run_aims(&mut self) {
-        cameras::aim_all(&mut self.scene, self.clock.dt());
+        cameras::aim_all(&mut self.scene, &self.cameras, self.clock.dt());
     }
 
     fn run_native(&mut self, id: StageId, camera: NodeId, snap: bool) -> Result<()> {
@@ -150,6 +153,8 @@ impl World {
             dt: self.clock.dt(),
             snap,
             is_shown,
+            // A game's recorded hits answer only the casts that its play made, so in a game every rig goes on casting.
+            is_picture_used: is_shown || self.cameras.is_hosted || self.cameras.awake.is_referred_to(camera),
             was_shown: self.views.was_filming(camera),
             subject: subject.map(|(target, offset)| TargetPoint { target, offset }),
             sources: &sources,

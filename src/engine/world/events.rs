@@ -30,6 +30,7 @@ impl World {
             Event::Teleport(name, position) => self.teleport(self.scene.require(name)?, *position),
             Event::Place(name, position, rotation) => {
                 let node = self.scene.require(name)?;
+                self.wake(node);
                 if let Some(goal) = *position {
                     self.move_toward(node, goal, tick);
                 }

@@ -14,6 +14,7 @@ mod nodes;
 mod overlays;
 mod property;
 mod sequences;
+mod sleep;
 mod sounds_and_lines;
 mod source_lines;
 mod switching;

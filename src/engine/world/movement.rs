@@ -64,6 +64,7 @@ impl World {
 
     pub fn walk_to(&mut self, node: NodeId, target: Target, options: &Value) -> Result<ActionId> {
         self.require_movable(node)?;
+        self.keep_awake(options);
         let is_moving = |other| self.actions.is_moving_node(other);
         let surroundings = Terrain { scene: &self.scene, casts: &*self.casts, is_moving: &is_moving };
         let walk = Walk::plan(surroundings, node, target, options)?;
@@ -90,6 +91,7 @@ impl World {
 
     /// Brings a model's hand or foot to a target. With no target, it lets go.
     pub fn reach(&mut self, model: NodeId, bone: Text, target: Option<Target>, length: Time) -> Result<ActionId> {
+        self.keep_awake(&target.value());
         let holder = self.actions.holder_of(&Slot::Reach(model, bone.clone()));
         let earlier = match holder.and_then(|id| self.actions.action(id)).map(|action| &action.kind) {
             Some(ActionKind::Reach(earlier)) => Some(earlier),

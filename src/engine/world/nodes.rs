@@ -132,6 +132,12 @@ impl World {
 
     /// Applies a new node's options, and makes the result what `reset` goes back to. If one is wrong, the node goes.
     fn finish_node(&mut self, id: NodeId, options: &Value) -> Result<NodeId> {
+        let parts = self.scene[id].model().map(|model| model.parts.clone()).unwrap_or_default();
+        for &node in [id].iter().chain(parts.iter()) {
+            if self.scene.camera(node).is_some() {
+                self.cameras.awake.note_read(node, self.scene.epoch());
+            }
+        }
         self.configure_node(id, options).inspect_err(|_| self.destroy(id))?;
         self.scene.node_mut(id).aim.trail = None;
         self.scene.record_initial(id);
@@ -155,6 +161,7 @@ impl World {
         for (destroyed, node) in self.scene.destroy(id) {
             self.actions.discard_actions_of(destroyed);
             self.cameras.avoid_log.forget(destroyed);
+            self.cameras.awake.forget(destroyed);
             if let Some(shot) = node.camera().and_then(|camera| camera.shot) {
                 self.cameras.remove_stage(shot);
             }
@@ -162,6 +169,7 @@ impl World {
     }
 
     pub fn teleport(&mut self, id: NodeId, position: DVec3) {
+        self.wake(id);
         self.scene.set_position(id, position);
         self.scene.mark_teleport(id);
     }
@@ -170,6 +178,7 @@ impl World {
     pub fn reset(&mut self, id: NodeId) {
         let parts = self.scene[id].model().map(|model| model.parts.clone()).unwrap_or_default();
         for node in std::iter::once(id).chain(parts.iter().copied()) {
+            self.wake(node);
             self.scene.reset(node);
             self.cameras.avoid_log.forget(node);
             self.acting.reset(&self.scene, node);

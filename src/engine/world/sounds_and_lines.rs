@@ -37,6 +37,7 @@ impl World {
 
     /// Has an actor say a line. `source` is where the script says it.
     pub fn say(&mut self, actor: NodeId, text: Text, options: &Value, source: &SourceLine) -> Result<ActionId> {
+        self.keep_awake(&Value::Object(Object::Node(actor)));
         options.check_option_names(&["id", "voice", "seconds"])?;
         let speaker = self.scene[actor].name().clone();
         let given_id = options.option("id")?.map(checked_id).transpose()?;

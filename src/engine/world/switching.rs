@@ -153,6 +153,9 @@ impl World {
         transition: Transition,
         mut source: SourceLine,
     ) -> Result<ActionId> {
+        if let Some(camera) = camera {
+            self.wake(camera);
+        }
         let is_same_camera = self.views[id].is_going_to(camera);
         let is_cut = transition.length == Time::ZERO;
         let action = if is_cut {
@@ -177,6 +180,7 @@ impl World {
 
     fn start_off_air_cameras(&mut self) {
         for (camera, reframing) in self.views.off_air.keep_due(&self.scene, self.clock.now()) {
+            self.wake(camera);
             if self.views.off_air.start(&self.scene, camera) && !self.is_live(camera) {
                 self.choose_framing(camera, reframing);
             }

@@ -15,6 +15,7 @@ use crate::engine::value::{ActionId, Kind, Object, Plain, Text, Value};
 impl World {
     /// Tweens an object's properties to the values in `goals`.
     pub fn tween(&mut self, object: Object, goals: &Value, length: Time, ease: Ease) -> Result<ActionId> {
+        self.keep_awake(goals);
         let mut channels = Vec::new();
         for (name, goal) in goals.fields()? {
             channels.push(self.tween_channel(object, name, goal)?);

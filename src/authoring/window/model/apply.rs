@@ -91,12 +91,12 @@ impl Model {
         if let Some(node) = self.selected_node()
             && let Some(outside) = &mut self.outside
         {
-            outside.frame_node(&self.player.playback.world(), node);
+            outside.frame_node(&self.player.playback.world().with_awake([node]), node);
         }
     }
 
     fn start_piloting(&mut self, camera: NodeId) {
-        let Some(pilot) = Pilot::new(&self.player.playback.world(), camera) else { return };
+        let Some(pilot) = Pilot::new(&self.player.playback.world().with_awake([camera]), camera) else { return };
         self.draft.clear();
         self.draft.look_through(pilot.camera.clone());
         self.pilot = Some(pilot);

@@ -37,6 +37,8 @@ pub struct Memory {
     /// The last tick's target, if it was a node.
     last_node: Option<NodeId>,
     last_offset: DVec3,
+    /// Whether it was left out in the last tick, since nothing used its camera's picture.
+    was_left_out: bool,
 }
 
 /// What a live shot asks of avoidance.
@@ -84,6 +86,21 @@ impl Avoid {
         point: TargetPoint,
         shoulder: DVec3,
     ) {
+        if !context.is_picture_used {
+            memory.was_left_out = true;
+            return;
+        }
+        // Nobody has seen where the camera was, so it goes to a clear place at once.
+        let rig_snaps = context.snap;
+        if memory.was_left_out {
+            *memory = Memory::default();
+            context.snap = true;
+        }
+        self.correct_camera(context, memory, point, shoulder);
+        context.snap = rig_snaps;
+    }
+
+    fn correct_camera(&self, context: &mut StageContext, memory: &mut Memory, point: TargetPoint, shoulder: DVec3) {
         let TargetPoint { target, offset } = point;
         if memory.last_node != target.node() || memory.last_offset.distance(offset) > OFFSET_JUMP {
             memory.smooth.forget_pivot();

@@ -7,7 +7,7 @@ use crate::engine::error::{Error, Result, invalid};
 use crate::engine::script::budget::SEARCH_COST;
 use crate::engine::script::convert::{key_text, sorted_names};
 use crate::engine::script::handlers::Topic;
-use crate::engine::value::{Target, ViewId};
+use crate::engine::value::{Plain, Target, ViewId};
 use crate::engine::views::Rule;
 
 pub fn install(api: &Api) -> Result<()> {
@@ -27,6 +27,7 @@ pub fn install(api: &Api) -> Result<()> {
             Some(a) => Some([a, call.get(1, "b")?]),
             None => None,
         };
+        call.world().keep_awake(&ends.value());
         call.world().cameras.line = ends;
         Ok(())
     })?;

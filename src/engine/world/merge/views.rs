@@ -11,7 +11,11 @@ use crate::engine::world::{Merge, World};
 impl Merge<'_> {
     pub fn merge_cameras(&mut self) {
         // Each stage is merged by itself.
-        let Cameras { line, stages: _, avoid_log, times_enabled } = &self.running.cameras;
+        let Cameras { line, stages: _, avoid_log, times_enabled, awake: _, rigs_epoch, is_hosted } =
+            &self.running.cameras;
+        self.result.cameras.rigs_epoch = *rigs_epoch;
+        self.result.cameras.is_hosted = *is_hosted;
+        self.merge_awake_cameras();
         self.result.cameras.avoid_log = avoid_log.carried(|camera| self.id(camera));
         let is_line_edited = self.id(self.old.cameras.line) != Some(self.new.cameras.line);
         if !is_line_edited && let Some(line) = self.id(*line) {
@@ -20,6 +24,19 @@ impl Merge<'_> {
         self.result.cameras.times_enabled = self.result.cameras.times_enabled.max(*times_enabled);
         self.merge_edits();
         self.merge_views();
+    }
+
+    /// A camera that slept sleeps on, unless the edit has made that impossible.
+    fn merge_awake_cameras(&mut self) {
+        let running = self.running;
+        let mut awake = std::mem::take(&mut self.result.cameras.awake);
+        for &id in self.result.scene.cameras() {
+            awake.keep_until(id, 0);
+        }
+        let slept = running.scene.cameras().iter().filter(|id| running.is_asleep(**id)).filter_map(|id| self.id(*id));
+        let sleeping = slept.filter(|id| self.result.cameras.can_sleep(&self.result.scene, *id));
+        awake.merge(&running.cameras.awake, sleeping, |camera| self.id(camera));
+        self.result.cameras.awake = awake;
     }
 
     /// The top level's edits are the new script's. One that was given since then stays.

@@ -29,7 +29,8 @@ impl World {
     /// Reads a property for a script. None if there is no such property, or if it is hidden.
     pub fn read(&mut self, object: Object, name: &str) -> Result<Option<Value>> {
         let Some(found) = self.find_property(object, name) else { return Ok(None) };
-        // This is the one reading that can change the world: it makes eyes for an actor that has none.
+        self.wake_for_property(object, name);
+        // Reading an actor's eyes makes a node for them, if it has none.
         if let Object::Node(id) = object
             && name == "eyes"
         {
@@ -111,6 +112,11 @@ impl World {
 
     /// Writes any property, hidden or not. A follower or a clip goes on from what it now says.
     pub fn set(&mut self, object: Object, name: &str, value: &Value) -> Result<()> {
+        self.wake_object(object);
+        // A view only lists cameras. Anything else that is given one will read its pose.
+        if !matches!(object, Object::View(_)) {
+            self.keep_awake(value);
+        }
         self.store(object, name, value)?;
         if let Object::Action(id) = object {
             self.actions.resume_after_change(&mut self.scene, id, self.clock.caller.moment);

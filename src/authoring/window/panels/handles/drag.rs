@@ -55,7 +55,7 @@ pub struct Drag {
 impl Drag {
     /// `path_point` is the selected point, if the node is a path.
     pub fn begin(model: &Model, id: NodeId, grab: Grab, path_point: Option<usize>) -> Drag {
-        let world = model.player.playback.world();
+        let world = model.player.playback.world().with_all_awake();
         let node = &world.scene[id];
         let owner = Owner::Node(node.name().clone());
         let constructor = model.player.constructor_of(&owner);
@@ -81,7 +81,7 @@ impl Drag {
         to: Pos2,
         snaps: bool,
     ) -> Result<Option<PropertyValue>> {
-        let world = model.player.playback.world();
+        let world = model.player.playback.world().with_all_awake();
         let Some(node) = world.scene.get(id) else { return Ok(None) };
         let owner = Owner::Node(node.name().clone());
         if !self.is_checked {

@@ -67,7 +67,7 @@ impl Handles {
     /// Paints the markers, the selected path's points and the transform handle, as the draft has them.
     pub fn paint(&self, ui: &Ui, projection: &Projection, model: &Model) {
         let painter = ui.painter_at(projection.rect);
-        let live = model.player.playback.world();
+        let live = model.player.playback.world().with_all_awake();
         let world = model.draft.preview().unwrap_or(&live);
         let selected = model.selected_node();
         picking::paint_markers(&painter, projection, world, selected);
@@ -87,7 +87,7 @@ impl Handles {
     }
 
     fn press(&mut self, model: &Model, projection: &Projection, at: Pos2, is_double: bool) -> Option<Command> {
-        let world = model.player.playback.world();
+        let world = model.player.playback.world().with_all_awake();
         if let Some(selected) = model.selected_node() {
             if let Some(index) = picking::path_point_at(&world, projection, selected, at) {
                 self.selected_point = Some(PathPoint { path: world.scene[selected].name().clone(), index });

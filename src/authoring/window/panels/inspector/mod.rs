@@ -45,6 +45,7 @@ impl Inspector {
         }
 
         let live = model.player.playback.world();
+        let live = live.with_awake(model.selected_node());
         let world = model.draft.preview().unwrap_or(&live);
         let frame = Frame::new().fill(BACKGROUND).inner_margin(12);
         let panel = Panel::right("inspector").frame(frame).default_size(340.0).size_range(300.0..=600.0);

@@ -1,0 +1,183 @@
+//! Wakes the cameras that something is about to show, read or change. `cameras/awake.rs` says which may sleep.
+
+use std::borrow::Cow;
+
+use super::World;
+use crate::engine::cameras;
+use crate::engine::value::{NodeId, Object, StageId, Value};
+
+/// A script may read these of a sleeping camera without waking it, since sleep changes none of them.
+const READ_IN_SLEEP: [&str; 5] = ["name", "tag", "live", "enabled", "priority"];
+
+impl World {
+    /// Puts a sleeping camera where it would be had it been running. It does nothing to any other node.
+    #[inline]
+    pub fn wake(&mut self, id: NodeId) {
+        if self.scene.camera(id).is_some() && self.cameras.awake.note_read(id, self.scene.epoch()) {
+            self.place_woken_camera(id);
+        }
+    }
+
+    /// Call this before a script reads or writes an object.
+    #[inline]
+    pub fn wake_object(&mut self, object: Object) {
+        match object {
+            Object::Node(id) => self.wake(id),
+            // A replay takes a stage that is still shared with an earlier copy of the world for one that nothing read.
+            Object::Stage(id) => drop(self.cameras.stage_mut(id)),
+            _ => {}
+        }
+    }
+
+    /// The same before a script reads one property.
+    #[inline]
+    pub(super) fn wake_for_property(&mut self, object: Object, name: &str) {
+        if !(matches!(object, Object::Node(_)) && READ_IN_SLEEP.contains(&name)) {
+            self.wake_object(object);
+        }
+    }
+
+    /// Keeps awake for good each camera within a value, because something is going to follow it or face it.
+    pub fn keep_awake(&mut self, value: &Value) {
+        match value {
+            Value::Object(Object::Node(id)) if self.scene.camera(*id).is_some() => {
+                self.wake(*id);
+                self.cameras.awake.note_referred_to(*id);
+            }
+            Value::List(items) => {
+                for item in items {
+                    self.keep_awake(item);
+                }
+            }
+            Value::Record(fields) => {
+                for (_, field) in fields {
+                    self.keep_awake(field);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// This world, or a copy of it, in which these nodes are in place. It is for looking on, which must not change a run.
+    pub fn with_awake(&self, nodes: impl IntoIterator<Item = NodeId>) -> Cow<'_, World> {
+        let mut world = Cow::Borrowed(self);
+        for id in nodes {
+            if self.is_asleep(id) {
+                world.to_mut().wake(id);
+            }
+        }
+        world
+    }
+
+    /// A copy of the world in which every camera is in place.
+    pub fn with_all_awake(&self) -> World {
+        self.with_awake(self.scene.cameras().iter().copied()).into_owned()
+    }
+
+    pub(super) fn is_asleep(&self, id: NodeId) -> bool {
+        self.scene.camera(id).is_some() && !self.cameras.awake.contains(id)
+    }
+
+    /// Wakes the cameras that are shown, and lets those sleep that nothing needs.
+    pub(super) fn update_awake_cameras(&mut self) {
+        while let Some(camera) = self.first_shown_in_sleep() {
+            self.wake(camera);
+        }
+        let mut awake = std::mem::take(&mut self.cameras.awake);
+        awake.let_sleep(self.scene.epoch(), |id| {
+            !self.views.is_filming(id) && self.cameras.can_sleep(&self.scene, id) && !self.actions.is_moving_node(id)
+        });
+        self.cameras.awake = awake;
+    }
+
+    fn first_shown_in_sleep(&self) -> Option<NodeId> {
+        self.views.filming_cameras().find(|id| self.is_asleep(*id))
+    }
+
+    fn place_woken_camera(&mut self, id: NodeId) {
+        let Some(camera) = self.scene.camera_mut(id) else { return };
+        // Its rig starts afresh. This write also ends the node's sharing with earlier copies of the world, which is how
+        // a replay knows that the camera was needed.
+        camera.last_rig_run = None;
+        let stages: Vec<StageId> = if camera.enabled { camera.stages().collect() } else { Vec::new() };
+        if stages.is_empty() && self.scene[id].aim.target().is_none() {
+            return;
+        }
+        for stage in stages {
+            // A framing that is impossible for now is no error in a shot that nobody sees.
+            self.run_native_as(stage, id, true, false).ok();
+        }
+        cameras::aim_at_once(&mut self.scene, id);
+        self.scene.forget_previous_pose(id);
+        if !self.cameras.have_rigs_begun(&self.scene) {
+            // Its rig has yet to run in this tick, and will add its corrections then.
+            self.clear_correction(id);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::playback::test_script::EditedScript;
+
+    const CAST: &str = "local shots, rigs = require('shots'), require('rigs')
+        local hero = scene.capsule { name = 'hero' }
+        director.tween(hero, { position = vec3(10, 0, 0) }, 10, 'linear')
+        local live = scene.camera { name = 'live', priority = 1, position = { 0, 2, 9 } }";
+
+    fn played(script: &str, steps: u64) -> EditedScript {
+        let mut played = EditedScript::new(&format!("{CAST}\n{script}"), Vec::new());
+        played.playback.advance(steps).unwrap();
+        played
+    }
+
+    fn awake_names(script: &str) -> Vec<String> {
+        let played = played(script, 20);
+        let world = played.playback.world();
+        world.cameras.awake.ids().map(|id| world.scene[id].name().to_string()).collect()
+    }
+
+    #[test]
+    fn only_cameras_that_are_shown_read_damped_or_followed_stay_awake() {
+        let script = "shots.single { name = 'shot', on = hero, rig = { rigs.handheld {} } }
+            scene.camera { name = 'aimed', aim = hero }
+            scene.camera { name = 'off', enabled = false, rig = { rigs.follow { target = hero, damping = 1 } } }
+            scene.camera { name = 'damped', rig = { rigs.follow { target = hero, damping = 1 } } }
+            scene.box { aim = shots.single { name = 'faced', on = hero } }
+            scene.box { parent = shots.single { name = 'ridden', on = hero } }
+            local read, named = shots.single { name = 'read', on = hero }, shots.single { on = hero }
+            director.on('update', function() return read.position, named.name, named.live end)";
+        assert_eq!(awake_names(script), ["live", "damped", "faced", "ridden", "read"]);
+    }
+
+    #[test]
+    fn a_camera_wakes_where_one_that_never_slept_is() {
+        for make in ["shots.single { on = hero }", "scene.camera { position = { 1, 2, 3 }, aim = hero }"] {
+            let script = format!(
+                "local sleeper, twin = {make}, {make}
+                scene.empty {{ parent = twin }}
+                director.spawn(function()
+                  for _ = 1, 3 do
+                    wait(1)
+                    assert((sleeper.position - twin.position):length() < 1e-9)
+                    assert((sleeper.forward - twin.forward):length() < 1e-9)
+                  end
+                  hero.name = 'checked'
+                end)"
+            );
+            let played = played(&script, 400);
+            assert!(played.playback.world().scene.find("checked").is_some(), "{make}");
+        }
+    }
+
+    #[test]
+    fn looking_at_sleeping_cameras_leaves_the_run_alone() {
+        let played = played("shots.single { name = 'shot', on = hero }", 600);
+        let world = played.playback.world();
+        let before = world.clone();
+        let shot = world.scene.find("shot").unwrap();
+        let awake = world.with_awake([shot]);
+        assert!((awake.scene.position(shot).x - 5.0).abs() < 0.1);
+        assert!(*world == before && world.is_asleep(shot));
+    }
+}
