@@ -118,7 +118,13 @@ impl Actions {
 
     /// Whether any action is on its way to moving something.
     pub fn is_moving(&self) -> bool {
-        self.active().any(|(_, action)| action.ended.is_none() && !action.paused && action.kind.moves_a_node())
+        self.moves().next().is_some()
+    }
+
+    /// The actions that are on their way to moving something.
+    pub fn moves(&self) -> impl Iterator<Item = &Action> {
+        let actions = self.active().map(|(_, action)| action);
+        actions.filter(|action| action.ended.is_none() && !action.paused && action.kind.moves_a_node())
     }
 
     /// Whether a walk, a follower or a tween is changing a node's own pose.

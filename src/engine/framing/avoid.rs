@@ -2,7 +2,9 @@
 
 use glam::DVec3;
 
-use super::{ShotMeasure, Surroundings, Verdict, search};
+use super::forecast::PartialCost;
+use super::search::{KnownCost, cheapest};
+use super::{Forecast, ShotMeasure, Surroundings};
 use crate::engine::math::portable;
 use crate::engine::scene::{Reframing, Scene};
 use crate::engine::value::NodeId;
@@ -30,14 +32,6 @@ const FULL_SHOT: f64 = 1.15;
 /// The tightening, and so a loosening, for a prop in a hand.
 const HELD_PROP_TIGHTENING: f64 = 0.35;
 
-/// One shot over the coming seconds, in which any framing can be tried.
-pub trait Forecast {
-    /// What the shot would show now.
-    fn measure_now(&mut self, reframing: Reframing) -> Option<ShotMeasure>;
-    /// Its mean [`ShotMeasure::cost`] over those seconds. None if that reaches the `limit`.
-    fn cost(&mut self, reframing: Reframing, limit: f64) -> Option<f64>;
-}
-
 impl ShotMeasure {
     /// Whether a shot that is going live can keep the framing which the script asked for.
     pub fn needs_no_reframing(&self, around: Surroundings) -> bool {
@@ -63,32 +57,51 @@ pub struct ShotAvoidance<'a> {
     pub may_swap: bool,
 }
 
+/// A framing that the shot might take, and what is known of its cost.
+struct Candidate {
+    reframing: Reframing,
+    change_cost: f64,
+    /// None until it has been tried.
+    picture_cost: Option<PartialCost>,
+}
+
 impl ShotAvoidance<'_> {
     /// The framing of least cost below a limit, counting the change itself. It keeps to its side of the line.
     pub fn clearest(&self, forecast: &mut impl Forecast, cost_limit: f64) -> Option<Reframing> {
-        let own = forecast.measure_now(Reframing { is_left: self.present.is_left, ..Reframing::default() })?;
+        let (own, _) = forecast.measure(0, Reframing { is_left: self.present.is_left, ..Reframing::default() })?;
         let line = own.line.or_else(|| self.implied_line());
         let mut side = line.map_or(0.0, |line| own.side(line));
         // From on the script's own line, it goes to the side that the script names.
         if side == 0.0 && own.line.is_some() {
             side = 1.0;
         }
-        search(self.candidates(&own), cost_limit, |reframing, cost_to_beat| {
-            let change = self.change_cost(reframing);
-            if change >= cost_to_beat {
-                return Verdict::Stop;
-            }
-            let Some(measure) = forecast.measure_now(reframing) else { return Verdict::Rejected };
-            let is_same_shoulder = reframing.is_left == self.present.is_left;
-            if is_same_shoulder && line.is_some_and(|line| measure.side(line) * side < 0.0) {
-                return Verdict::Rejected;
-            }
-            let change = change + RESIZE_COST * f64::from(is_resized(&own, &measure, reframing));
-            match forecast.cost(reframing, cost_to_beat - change) {
-                Some(cost) => Verdict::Better { choice: reframing, cost: change + cost },
-                None => Verdict::Rejected,
-            }
-        })
+        let crosses_line = |measure: &ShotMeasure, reframing: Reframing| {
+            reframing.is_left == self.present.is_left && line.is_some_and(|line| measure.side(line) * side < 0.0)
+        };
+
+        let moment_count = forecast.moment_count();
+        let mut candidates = self.candidates(&own);
+        let change_costs: Vec<f64> = candidates.iter().map(|candidate| candidate.change_cost).collect();
+        let best = cheapest(change_costs, cost_limit, |index| {
+            let Candidate { reframing, change_cost, picture_cost } = &mut candidates[index];
+            let picture_cost = match picture_cost {
+                Some(cost) => {
+                    cost.measure_more(forecast);
+                    cost
+                }
+                None => {
+                    let now = forecast.measure(0, *reframing).filter(|(now, _)| !crosses_line(now, *reframing));
+                    let Some(now) = now else { return KnownCost::Exactly(f64::INFINITY) };
+                    *change_cost += RESIZE_COST * f64::from(is_resized(&own, &now.0, *reframing));
+                    let cost = picture_cost.insert(PartialCost::new(*reframing, moment_count));
+                    cost.add_moment(Some(&now));
+                    cost
+                }
+            };
+            let cost = *change_cost + picture_cost.so_far();
+            if picture_cost.is_whole() { KnownCost::Exactly(cost) } else { KnownCost::AtLeast(cost) }
+        })?;
+        Some(candidates[best].reframing)
     }
 
     /// With no line of action, two actors make one between them, and one alone along the way that it faces.
@@ -101,8 +114,8 @@ impl ShotAvoidance<'_> {
         }
     }
 
-    /// Every framing that is worth trying, the smallest change first.
-    fn candidates(&self, own: &ShotMeasure) -> Vec<Reframing> {
+    /// Every framing that is worth trying.
+    fn candidates(&self, own: &ShotMeasure) -> Vec<Candidate> {
         let reframings = own.reframings();
         let on_shoulder = |is_left: bool| reframings.iter().map(move |reframing| Reframing { is_left, ..*reframing });
         let mut full_size: Vec<Reframing> = on_shoulder(self.present.is_left).collect();
@@ -121,8 +134,8 @@ impl ShotAvoidance<'_> {
         if own.actors().any(|actor| self.scene.holder_of(actor).is_some()) {
             all.extend(full_size.iter().map(|reframing| Reframing { tightening: HELD_PROP_TIGHTENING, ..*reframing }));
         }
-        all.sort_by(|a, b| self.change_cost(*a).total_cmp(&self.change_cost(*b)));
-        all
+        let untried = |reframing| Candidate { reframing, change_cost: self.change_cost(reframing), picture_cost: None };
+        all.into_iter().map(untried).collect()
     }
 
     /// The factors by which the shot may show less. A single stays at least a full shot.

@@ -34,10 +34,12 @@ const KNEE_HEIGHT: f64 = 0.15;
 impl ShotMeasure {
     /// How much is in the way, from 0 to about 1. None for a shot that is not clear, or has no subject.
     pub fn clutter(&self, around: Surroundings) -> Option<f64> {
+        if self.is_clear(around) { self.clutter_when_clear(around) } else { None }
+    }
+
+    /// The same, for a shot that is known to be clear.
+    pub(super) fn clutter_when_clear(&self, around: Surroundings) -> Option<f64> {
         let camera = around.scene.camera(self.viewpoint.camera?)?;
-        if !self.is_clear(around) {
-            return None;
-        }
         let own_actors = around.cameras.actors_of(camera);
         let of_subjects = self.subjects.iter().filter_map(|it| Some(self.covering(around, it, it.actor?, &own_actors)));
         let covered = of_subjects.sum::<f64>() / self.subjects.len().max(1) as f64;

@@ -6,7 +6,9 @@ use super::{ShotMeasure, Subject, Surroundings};
 use crate::engine::value::NodeId;
 
 /// The least that a moment costs in which the shot is not clear. Clutter costs from 0 to about 1.
-pub const BLOCKED_COST: f64 = 2.0;
+pub(super) const BLOCKED_COST: f64 = 2.0;
+/// The most that any moment costs. A picture with no fault costs 0.
+pub(super) const MAX_COST: f64 = 2.0 * BLOCKED_COST;
 /// The most that a clear one costs, so that it always beats one that is blocked.
 const MAX_CLEAR_COST: f64 = 0.9 * BLOCKED_COST;
 /// What it costs if the actors have their backs to the camera, if a head is cropped, if the picture is full of
@@ -21,20 +23,29 @@ const TURNED_AWAY_COSINE: f64 = -0.25;
 const WALL_ABOVE_HEAD: f64 = 0.2;
 
 impl ShotMeasure {
-    /// From 0 for a picture with no fault, to twice [`BLOCKED_COST`].
-    pub fn cost(&self, around: Surroundings) -> f64 {
-        let count = self.subjects.len().max(1) as f64;
-        let Some(clutter) = self.clutter(around) else {
+    /// A lower bound on the cost, which takes only a few rays. For a shot that is blocked, which is one that costs
+    /// [`BLOCKED_COST`] or more, it is the whole cost.
+    pub(super) fn least_cost(&self, around: Surroundings) -> f64 {
+        if !self.is_clear(around) {
             // Of two blocked framings, the better has more room for the camera to move in to.
             let blocked = self.subjects.iter().map(|subject| self.blocked_share(around, subject));
-            return BLOCKED_COST * (1.0 + blocked.sum::<f64>() / count);
-        };
-        if self.actors().any(|actor| self.looks_over_wall(around, actor)) {
-            return 2.0 * BLOCKED_COST;
+            return BLOCKED_COST * (1.0 + blocked.sum::<f64>() / self.subjects.len().max(1) as f64);
         }
-        let of_actors = self.actors().map(|actor| self.actor_cost(around, actor)).sum::<f64>() / count;
+        if self.subjects.is_empty() {
+            return BLOCKED_COST;
+        }
+        if self.actors().any(|actor| self.looks_over_wall(around, actor)) {
+            return MAX_COST;
+        }
+        let of_actors = self.actors().map(|actor| self.actor_cost(around, actor)).sum::<f64>();
         let cropped = CROPPED_COST * f64::from(self.cropped_actor(around.scene).is_some());
-        (clutter + of_actors + cropped + FOREGROUND_COST * self.foreground(around, true)).min(MAX_CLEAR_COST)
+        (of_actors / self.subjects.len() as f64 + cropped).min(MAX_CLEAR_COST)
+    }
+
+    /// The whole cost of a shot that is not blocked, given its [`Self::least_cost`]. It takes some tens of rays.
+    pub(super) fn cost_with_clutter(&self, around: Surroundings, least_cost: f64) -> f64 {
+        let clutter = self.clutter_when_clear(around).unwrap_or_default();
+        (least_cost + clutter + FOREGROUND_COST * self.foreground(around, true)).min(MAX_CLEAR_COST)
     }
 
     /// The share of the way from a subject to the camera that lies beyond the first solid.

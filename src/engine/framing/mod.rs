@@ -1,12 +1,12 @@
-//! The one measure of a shot, and the one search for a clear framing.
+//! The one measure of a shot, and the searches for a clear framing.
 //!
-//! `check`, `cover`, a shot's `avoid` and the switches all judge a picture by [`ShotMeasure`], and those that look for
-//! a better one do so with [`search`].
+//! `check`, `cover`, a shot's `avoid` and the switches all judge a picture by [`ShotMeasure`].
 
 mod avoid;
 mod clutter;
 mod cost;
 mod cuts;
+mod forecast;
 mod measure;
 mod reframings;
 mod search;
@@ -16,8 +16,8 @@ mod viewpoint;
 
 use crate::engine::cameras::Cameras;
 use crate::engine::scene::{Casts, Scene};
-pub use avoid::{Forecast, ShotAvoidance};
-pub use cost::BLOCKED_COST;
+pub use avoid::ShotAvoidance;
+pub use forecast::Forecast;
 pub use measure::ShotMeasure;
 pub use search::{Verdict, search};
 pub use viewpoint::{Subject, Viewpoint, subjects_of};

@@ -1,4 +1,7 @@
-//! The search for a clear framing. A shot's `avoid`, `cover` and `check --fix` each bring their candidates and a judge.
+//! Two searches for the best of some framings, which both measure as little as they can.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
 
 /// What a judge makes of one candidate.
 pub enum Verdict<T> {
@@ -37,6 +40,60 @@ pub fn search<C, T>(
     best
 }
 
+/// What is known of a candidate's cost.
+#[derive(Clone, Copy)]
+pub(super) enum KnownCost {
+    AtLeast(f64),
+    Exactly(f64),
+}
+
+/// A candidate that is still in the running. The least cost comes first, and of equal costs the earlier candidate.
+#[derive(PartialEq)]
+struct Contender {
+    cost: f64,
+    index: usize,
+    is_cost_exact: bool,
+}
+
+impl Eq for Contender {}
+
+impl Ord for Contender {
+    fn cmp(&self, other: &Contender) -> Ordering {
+        self.cost.total_cmp(&other.cost).then(self.index.cmp(&other.index))
+    }
+}
+
+impl PartialOrd for Contender {
+    fn partial_cmp(&self, other: &Contender) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// The index of the first candidate of least cost, if that is below a limit.
+///
+/// It is given a lower bound on each one's cost, and `measure_more` raises that of one. Only the candidate with the
+/// lowest bound is measured further, so each is measured only until it is known to lose.
+pub(super) fn cheapest(
+    least_costs: impl IntoIterator<Item = f64>,
+    cost_limit: f64,
+    mut measure_more: impl FnMut(usize) -> KnownCost,
+) -> Option<usize> {
+    let unmeasured = |(index, cost)| Reverse(Contender { cost, index, is_cost_exact: false });
+    let mut contenders: BinaryHeap<_> = least_costs.into_iter().enumerate().map(unmeasured).collect();
+    loop {
+        // The heap is put back in order when this is dropped.
+        let mut lowest = contenders.peek_mut().filter(|lowest| lowest.0.cost < cost_limit)?;
+        let Reverse(contender) = &mut *lowest;
+        if contender.is_cost_exact {
+            return Some(contender.index);
+        }
+        (contender.cost, contender.is_cost_exact) = match measure_more(contender.index) {
+            KnownCost::AtLeast(cost) => (cost, false),
+            KnownCost::Exactly(cost) => (cost, true),
+        };
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -62,5 +119,25 @@ mod tests {
         assert_eq!(run(&[3.0, 1.0, 2.0], 1.0), (None, 3));
         assert_eq!(run(&[3.0, 0.0, 2.0], 5.0), (Some(0.0), 2));
         assert_eq!(run(&[3.0, -1.0, 2.0], 5.0), (Some(3.0), 2));
+    }
+
+    #[test]
+    fn the_cheapest_is_found_without_measuring_any_candidate_past_its_cost() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            // A candidate's cost is the sum of four terms, of which the first is known from the start.
+            let terms: Vec<[f64; 4]> = (0..12).map(|_| [(); 4].map(|()| f64::from(random.u8(..4)))).collect();
+            let sum = |index: usize, count: usize| terms[index][..count].iter().sum::<f64>();
+            let limit = f64::from(random.u8(..8));
+            let best = (0..terms.len()).min_by(|a, b| sum(*a, 4).total_cmp(&sum(*b, 4))).unwrap();
+            let mut counts = vec![1; terms.len()];
+            let found = cheapest(terms.iter().map(|terms| terms[0]), limit, |index| {
+                assert!(sum(index, counts[index]) <= sum(best, 4).min(limit));
+                counts[index] += 1;
+                let cost = sum(index, counts[index]);
+                if counts[index] == 4 { KnownCost::Exactly(cost) } else { KnownCost::AtLeast(cost) }
+            });
+            assert_eq!(found, (sum(best, 4) < limit).then_some(best));
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
+use super::cost::BLOCKED_COST;
 use super::*;
 use crate::engine::lens::CameraState;
 use crate::engine::math::rotation;
@@ -69,7 +70,7 @@ fn a_subject_in_the_open_is_clear_and_costs_nothing() {
     let shot = set.shot_from(0.0, 4.0);
     assert!(shot.shows_subjects(set.around()) && shot.is_clear(set.around()));
     assert_eq!(shot.clutter(set.around()), Some(0.0));
-    assert_eq!(shot.cost(set.around()), 0.0);
+    assert_eq!(cost_from_front(&set), 0.0);
     assert!((shot.height_at(ACTOR_CENTRE) - 4.0).abs() < 1e-9);
 }
 
@@ -81,7 +82,7 @@ fn a_wall_hides_the_subject_and_glass_does_not() {
         let shot = set.shot_from(0.0, 4.0);
         let blocker = shot.hidden_subjects(set.around()).next().and_then(|(_, hit)| hit.node);
         assert_eq!(blocker, hides.then_some(wall));
-        assert_eq!(shot.cost(set.around()) >= BLOCKED_COST, hides);
+        assert_eq!(cost_from_front(&set) >= BLOCKED_COST, hides);
         assert!(set.shot_from(90.0, 4.0).is_clear(set.around()));
     }
 }
@@ -93,7 +94,7 @@ fn a_low_wall_is_clutter_and_hides_nobody() {
     let shot = set.shot_from(0.0, 4.0);
     assert!(shot.shows_subjects(set.around()));
     assert!(shot.clutter(set.around()).unwrap() > 0.3);
-    assert!(shot.cost(set.around()) < BLOCKED_COST);
+    assert!(cost_from_front(&set) < BLOCKED_COST);
     assert!(!shot.needs_no_reframing(set.around()));
 }
 
@@ -172,13 +173,18 @@ struct Turning<'a> {
 }
 
 impl Forecast for Turning<'_> {
-    fn measure_now(&mut self, reframing: Reframing) -> Option<ShotMeasure> {
-        Some(self.set.shot_from(self.degrees + reframing.azimuth, 4.0))
+    fn moment_count(&self) -> usize {
+        1
     }
 
-    fn cost(&mut self, reframing: Reframing, limit: f64) -> Option<f64> {
-        Some(self.measure_now(reframing)?.cost(self.set.around())).filter(|cost| *cost < limit)
+    fn measure(&mut self, _: usize, reframing: Reframing) -> Option<(ShotMeasure, Surroundings<'_>)> {
+        Some((self.set.shot_from(self.degrees + reframing.azimuth, 4.0), self.set.around()))
     }
+}
+
+/// The cost of the shot from +Z.
+fn cost_from_front(set: &Set) -> f64 {
+    Turning { set, degrees: 0.0 }.cost(Reframing::default())
 }
 
 fn avoid(set: &Set, degrees: f64, cost_limit: f64) -> Option<Reframing> {

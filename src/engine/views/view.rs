@@ -85,11 +85,16 @@ pub struct BlendLayer {
     pub turned: DQuat,
 }
 
-/// When a live shot with `avoid` is next checked for a blocked view, and whether it was blocked at the last check.
+/// When a live shot with `avoid` is next checked for a blocked view, and what earlier checks have found.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct FramingReview {
     pub due: Time,
+    /// Whether it was blocked at the last check.
     pub was_blocked: bool,
+    /// The moment up to which it has been foreseen to stay clear.
+    pub clear_until: Time,
+    /// If the last search found no better framing: when that was, and what the shot's framing cost then.
+    pub failed_search: Option<(Time, f64)>,
 }
 
 impl BlendLayer {

@@ -1,23 +1,17 @@
-//! Measures the world's shots, and has those with `avoid` choose a clear framing as they go live and while they are.
+//! Measures the world's shots, and has those with `avoid` choose a clear framing as they go live.
 
 use super::World;
 use super::foresight::Foresight;
+use super::framing_review::first_review;
 use crate::engine::framing::{Forecast, ShotAvoidance, ShotMeasure, Surroundings, Viewpoint};
 use crate::engine::math::Time;
 use crate::engine::rig::StageInfo;
 use crate::engine::scene::Reframing;
 use crate::engine::value::{NodeId, ViewId};
-use crate::engine::views::FramingReview;
 
 /// How far a shot looks ahead as it goes live: the count of moments, and the seconds between them.
 const FIRST_MOMENTS: usize = 10;
 const FIRST_INTERVAL: f64 = 0.5;
-/// The same at each review while it is live.
-const REVIEW_MOMENTS: usize = 3;
-const REVIEW_INTERVAL: f64 = 0.75;
-const SECONDS_BETWEEN_REVIEWS: f64 = 0.5;
-/// The cost that a live shot must save by moving, since the move is seen.
-const WORTH_MOVING: f64 = 0.4;
 
 impl World {
     pub fn surroundings(&self) -> Surroundings<'_> {
@@ -55,52 +49,45 @@ impl World {
             let Some((top, below)) = self.views[view].layers.split_last_mut() else { continue };
             let Some(id) = top.camera.filter(|_| top.is_new) else { continue };
             top.is_new = false;
-            top.review = next_review(self.clock.now(), false);
+            top.review = first_review(self.clock.now());
             // One that is still on screen, in a blend, must not jump.
             if below.iter().all(|layer| layer.camera != Some(id)) {
-                self.choose_framing(id, None);
+                let clear_for = self.choose_framing(id, None);
+                if let Some(top) = self.views[view].layers.last_mut() {
+                    top.review.clear_until = self.clock.now() + clear_for;
+                }
             }
             self.remember_side(id);
         }
     }
 
     /// If a camera is a shot, gives it a reframing that is `known` already, or else the one that is clearest now.
-    pub(super) fn choose_framing(&mut self, id: NodeId, known: Option<Reframing>) {
-        let Some(about) = self.about_shot(id) else { return };
+    ///
+    /// Returns for how long it is foreseen to stay clear.
+    pub(super) fn choose_framing(&mut self, id: NodeId, known: Option<Reframing>) -> Time {
+        let Some(about) = self.about_shot(id) else { return Time::ZERO };
         // With no line of action, a pair of actors stays the way round that it was last shown.
         let is_side_free = about.may_swap && self.cameras.living_line(&self.scene).is_none();
         let pair = about.left_to_right.filter(|_| is_side_free);
         let was_swapped = pair.and_then(|pair| self.views.sides.is_swapped(pair));
         let own = Reframing { is_left: was_swapped.unwrap_or_default(), ..Reframing::default() };
-        let reframing = match known {
-            Some(reframing) => reframing,
-            None if about.avoids => self.first_clear_framing(id, own, pair.is_some() && was_swapped.is_none()),
-            None => own,
+        let may_swap = pair.is_some() && was_swapped.is_none();
+        let (reframing, clear_for) = match known {
+            Some(reframing) => (reframing, Time::ZERO),
+            None if about.avoids => {
+                self.foresee(id, |world, foresight| world.first_clear_framing(foresight, id, own, may_swap))
+            }
+            None => (own, Time::ZERO),
         };
         if let Some(camera) = self.scene.camera_mut(id).filter(|camera| camera.reframing != reframing) {
             camera.reframing = reframing;
             // Its rig starts afresh, with no damping.
             camera.last_rig_run = None;
         }
+        clear_for
     }
 
-    /// Sends each live shot that is about to be blocked on its way to a clearer framing.
-    pub(super) fn review_live_shots(&mut self) {
-        for view in self.views.ids() {
-            let Some(top) = self.views[view].layers.last() else { continue };
-            let Some(id) = top.camera else { continue };
-            let is_due = self.views[view].enabled && top.review.due <= self.clock.now();
-            if is_due && self.about_shot(id).is_some_and(|about| about.avoids) {
-                let is_blocked = self.review_shot(id, top.review.was_blocked);
-                if let Some(top) = self.views[view].layers.last_mut() {
-                    top.review = next_review(self.clock.now(), is_blocked);
-                }
-                self.scene.work.clear();
-            }
-        }
-    }
-
-    fn about_shot(&self, id: NodeId) -> Option<StageInfo<'_>> {
+    pub(super) fn about_shot(&self, id: NodeId) -> Option<StageInfo<'_>> {
         Some(self.cameras.shot_stage_of(&self.scene, id)?.info())
     }
 
@@ -116,43 +103,29 @@ impl World {
         self.views.sides.remember(pair);
     }
 
-    fn first_clear_framing(&mut self, id: NodeId, own: Reframing, may_swap: bool) -> Reframing {
-        let mut foresight = Foresight::new(self, id, FIRST_INTERVAL, FIRST_MOMENTS);
+    /// Also returns for how long that framing is foreseen to stay clear.
+    fn first_clear_framing(
+        &self,
+        foresight: &mut Foresight,
+        id: NodeId,
+        own: Reframing,
+        may_swap: bool,
+    ) -> (Reframing, Time) {
+        let interval = Time::from_seconds(FIRST_INTERVAL);
+        foresight.look_ahead(self, interval, FIRST_MOMENTS);
+        let mut moments = 0..foresight.moment_count();
         let mut chosen = own;
-        if foresight.count_failures(self, own, ShotMeasure::needs_no_reframing) > 0 {
-            foresight.prepare_search(self);
-            chosen = self.avoidance(id, own, may_swap).clearest(&mut foresight, f64::INFINITY).unwrap_or(own);
+        let mut first_blocked = None;
+        if moments.clone().any(|moment| foresight.fails(moment, own, ShotMeasure::needs_no_reframing)) {
+            chosen = self.avoidance(id, own, may_swap).clearest(foresight, f64::INFINITY).unwrap_or(own);
+            first_blocked = moments.find(|moment| foresight.must_move(*moment, chosen));
         }
-        // The search is bounded, and a heavy set must not be taken for a script that never ends.
-        self.scene.work.clear();
-        chosen
+        let last_clear = first_blocked.map_or(FIRST_MOMENTS, |moment| moment.saturating_sub(1));
+        (chosen, interval.scaled(last_clear as f64))
     }
 
-    /// Returns whether the shot is blocked now, with nothing known of later moments, and has not been sent elsewhere.
-    fn review_shot(&mut self, id: NodeId, was_blocked: bool) -> bool {
-        let Some(present) = self.scene.camera(id).map(|camera| camera.reframing) else { return false };
-        let mut foresight = Foresight::new(self, id, REVIEW_INTERVAL, REVIEW_MOMENTS);
-        let blocked = foresight.count_failures(self, present, |measure, around| measure.can_stay(around, present));
-        // What blocks it for only one moment is passing by.
-        if blocked + usize::from(was_blocked) < 2 {
-            return blocked > 0 && foresight.moment_count() == 1;
-        }
-        foresight.prepare_search(self);
-        let cost_limit = foresight.cost(present, f64::INFINITY).unwrap_or_default() - WORTH_MOVING;
-        if let Some(clearer) = self.avoidance(id, present, false).clearest(&mut foresight, cost_limit)
-            && let Some(camera) = self.scene.camera_mut(id)
-        {
-            camera.reframing = clearer;
-        }
-        false
-    }
-
-    fn avoidance(&self, id: NodeId, present: Reframing, may_swap: bool) -> ShotAvoidance<'_> {
+    pub(super) fn avoidance(&self, id: NodeId, present: Reframing, may_swap: bool) -> ShotAvoidance<'_> {
         let actors = self.about_shot(id).map(|about| about.actors).unwrap_or_default();
         ShotAvoidance { scene: &self.scene, actors, present, may_swap }
     }
-}
-
-fn next_review(now: Time, was_blocked: bool) -> FramingReview {
-    FramingReview { due: now + Time::from_seconds(SECONDS_BETWEEN_REVIEWS), was_blocked }
 }

@@ -8,6 +8,7 @@ mod editing;
 mod events;
 mod foresight;
 mod framing;
+mod framing_review;
 mod merge;
 mod movement;
 mod nodes;
