@@ -104,6 +104,9 @@ impl Gamepad {
     /// A stick's tilt. The dead zone is round, and the tilt rises from 0 at its edge to 1 at the stick's limit.
     pub fn axis(&self, axis: Axis) -> DVec2 {
         let stick = self.raw_axis(axis);
+        if stick == DVec2::ZERO {
+            return DVec2::ZERO;
+        }
         let strength = ((stick.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0);
         // Adding zero turns -0 into 0.
         stick.normalize_or_zero() * strength + 0.0

@@ -18,12 +18,8 @@ const CATCH_UP_DAMPING: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct SteadyYaw {
-    /// The plain yaw in the last step, which goes by the nose. In degrees.
-    nose_yaw: f64,
-    /// The same, going by the side.
-    side_yaw: f64,
-    /// The direction of its top in the last step.
-    top: DVec3,
+    /// Its rotation in the last step.
+    facing: DQuat,
     /// Degrees by which the result is behind the plain yaw.
     lag: Spring,
     /// Seconds for which it has been upside down and level.
@@ -34,22 +30,23 @@ impl SteadyYaw {
     /// The rotation about Y after a step. With no `dt`, it is the plain yaw.
     pub fn follow(&mut self, facing: DQuat, dt: Option<f64>) -> DQuat {
         let plain = rotation::yaw_of(facing);
-        let nose_yaw = rotation::to_euler(plain).y;
-        let side = facing * DVec3::X;
-        let side_yaw = portable::atan2(-side.z, side.x).to_degrees();
-        let top = facing * DVec3::Y;
-        let last = std::mem::replace(self, SteadyYaw { nose_yaw, side_yaw, top, ..SteadyYaw::default() });
+        let last = std::mem::replace(self, SteadyYaw { facing, ..SteadyYaw::default() });
         let Some(dt) = dt else { return plain };
 
-        // Whatever the nose turns beyond the side, while the side is the one to believe, is held back as lag.
-        let nose_turn = wrap_angle(nose_yaw - last.nose_yaw);
-        let side_turn = wrap_angle(side_yaw - last.side_yaw);
+        let top = facing * DVec3::Y;
         let pitch_sine = (facing * DVec3::Z).y.abs();
-        let has_flipped_in_one_step = top.dot(last.top) < 0.0 && side_turn.abs() < nose_turn.abs();
-        let steepness = smoothstep((pitch_sine - LEVEL_SINE) / (STEEP_SINE - LEVEL_SINE));
-        let side_weight = if has_flipped_in_one_step { 1.0 } else { steepness };
+        let has_turned_over = top.dot(last.facing * DVec3::Y) < 0.0;
         self.lag = last.lag;
-        self.lag.value = wrap_angle(last.lag.value + (nose_turn - side_turn) * side_weight);
+        if pitch_sine > LEVEL_SINE || has_turned_over {
+            // Whatever the nose turns beyond the side, while the side is the one to believe, is held back as lag.
+            let nose_turn = wrap_angle(nose_yaw(facing) - nose_yaw(last.facing));
+            let side_turn = wrap_angle(side_yaw(facing) - side_yaw(last.facing));
+            let has_flipped_in_one_step = has_turned_over && side_turn.abs() < nose_turn.abs();
+            let steepness = smoothstep((pitch_sine - LEVEL_SINE) / (STEEP_SINE - LEVEL_SINE));
+            let side_weight = if has_flipped_in_one_step { 1.0 } else { steepness };
+            self.lag.value += (nose_turn - side_turn) * side_weight;
+        }
+        self.lag.value = wrap_angle(self.lag.value);
 
         // The lag dies away once the flip is over, or has gone on too long to be one.
         let is_upright = top.y > 0.0;
@@ -61,8 +58,23 @@ impl SteadyYaw {
         } else {
             self.lag.stop();
         }
-        if self.lag.value == 0.0 { plain } else { DQuat::from_rotation_y((nose_yaw - self.lag.value).to_radians()) }
+        if self.lag.value == 0.0 {
+            plain
+        } else {
+            DQuat::from_rotation_y((nose_yaw(facing) - self.lag.value).to_radians())
+        }
     }
+}
+
+/// The plain yaw in degrees, which goes by the nose.
+fn nose_yaw(facing: DQuat) -> f64 {
+    rotation::to_euler(rotation::yaw_of(facing)).y
+}
+
+/// The same, going by the side.
+fn side_yaw(facing: DQuat) -> f64 {
+    let side = facing * DVec3::X;
+    portable::atan2(-side.z, side.x).to_degrees()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Arithmetic with no knowledge of scenes or scripts: time, rotations, boxes, easing, damping and noise.
 
+mod angle;
 mod bounds;
 pub mod damping;
 mod ease;
@@ -25,6 +26,12 @@ pub use time::Time;
 /// The value `u` of the way from `a` to `b`. It is exact at both ends, which `a + (b - a) * u` is not.
 pub fn lerp(a: f64, b: f64, u: f64) -> f64 {
     if a == b { a } else { a * (1.0 - u) + b * u }
+}
+
+/// `rem_euclid`, without its slow division for a number that is in range already.
+#[inline]
+pub fn wrap(number: f64, period: f64) -> f64 {
+    if (0.0..period).contains(&number) { number } else { number.rem_euclid(period) }
 }
 
 /// The same angle in degrees, within -180..180.

@@ -40,11 +40,14 @@ impl Random {
 pub fn noise(x: f64, seed: u64) -> f64 {
     /// A large odd number, which gives neighbouring whole numbers seeds that lie far apart.
     const SCATTER: u64 = 0xd1b5_4a32_d192_ed03;
-    let floor = x.floor();
-    let u = x - floor;
+    // This is `floor`, which on x86-64 would be a call.
+    let toward_zero = x as i64;
+    let floor = toward_zero.wrapping_sub(i64::from(x < toward_zero as f64));
+    let u = (x - floor as f64).clamp(0.0, 1.0);
+    let seed_bits = Random::new(seed).bits();
     let on_line_through = |above_floor: i64| {
-        let whole = (floor as i64).wrapping_add(above_floor) as u64;
-        let mut random = Random::new(whole.wrapping_mul(SCATTER) ^ Random::new(seed).bits());
+        let whole = floor.wrapping_add(above_floor) as u64;
+        let mut random = Random::new(whole.wrapping_mul(SCATTER) ^ seed_bits);
         // With a slope alone, every seed would give 0 at the whole numbers.
         let height = random.between(-0.5, 0.5);
         let slope = random.between(-1.0, 1.0);

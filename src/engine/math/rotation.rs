@@ -2,11 +2,30 @@
 
 use glam::{DMat3, DQuat, DVec2, DVec3, EulerRot};
 
+use super::angle::{Angle, panned, panned_and_tilted};
 use super::{lerp, portable, smoothstep, unwrap_angle};
 
 /// From pitch, yaw and roll.
 pub fn from_euler(angles: DVec3) -> DQuat {
     DQuat::from_euler(EulerRot::YXZ, angles.y.to_radians(), angles.x.to_radians(), angles.z.to_radians())
+}
+
+/// The last result of [`from_euler`], for a stage whose angles seldom change from one tick to the next.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct LastEuler {
+    angles: DVec3,
+    rotation: DQuat,
+}
+
+impl LastEuler {
+    /// The same as [`from_euler`].
+    #[inline]
+    pub fn rotation(&mut self, angles: DVec3) -> DQuat {
+        if angles != self.angles {
+            *self = LastEuler { angles, rotation: from_euler(angles) };
+        }
+        self.rotation
+    }
 }
 
 /// Pitch, yaw and roll. Straight up or down, where yaw and roll are one turn, all of it is yaw.
@@ -33,11 +52,24 @@ pub fn angles_of(direction: DVec3) -> DVec2 {
 /// The turn about Y alone.
 pub fn yaw_of(rotation: DQuat) -> DQuat {
     let back = rotation * DVec3::Z;
-    match back.with_y(0.0).try_normalize() {
-        Some(level) if back.y.abs() < 1.0 - 1e-12 => from_axes(DVec3::Y.cross(level), level),
-        // It faces straight up or down.
-        _ => DQuat::from_rotation_y(to_euler(rotation).y.to_radians()),
+    if back.y.abs() < 1.0 - 1e-12 {
+        return panned(Angle::of(back.x, back.z));
     }
+    // It faces straight up or down.
+    DQuat::from_rotation_y(to_euler(rotation).y.to_radians())
+}
+
+/// The rotation with no roll that faces -Z along a direction, which may have any length but must not be vertical.
+#[inline]
+pub fn level_along(direction: DVec3) -> DQuat {
+    let pan = Angle::of(-direction.x, -direction.z);
+    panned_and_tilted(pan, elevation_of(direction), DVec3::X)
+}
+
+/// The angle of a direction above the horizontal.
+#[inline]
+fn elevation_of(direction: DVec3) -> Angle {
+    Angle::of(direction.y, (direction.x * direction.x + direction.z * direction.z).sqrt())
 }
 
 /// From a right axis and a back axis that have length 1 and are square to each other.
@@ -74,9 +106,8 @@ pub fn pan_and_tilt_between(from: DVec3, to: DVec3, right: DVec3) -> DQuat {
     let side = DVec3::Y.cross(from).try_normalize().or(right.with_y(0.0).try_normalize()).unwrap_or(DVec3::X);
     let along = to.dot(side.cross(DVec3::Y));
     let across = to.dot(side);
-    let pan = portable::atan2(across, along.max(PAN_FADE * to.y.abs()));
-    let tilt = portable::asin(to.y.clamp(-1.0, 1.0)) - portable::asin(from.y.clamp(-1.0, 1.0));
-    DQuat::from_rotation_y(pan) * DQuat::from_axis_angle(side, -tilt)
+    let pan = Angle::of(across, along.max(PAN_FADE * to.y.abs()));
+    panned_and_tilted(pan, elevation_of(from) - elevation_of(to), side)
 }
 
 /// The rotation with no roll that turns `seen`, in a camera's space, onto `direction` in the world. Both have length 1.
@@ -84,15 +115,18 @@ pub fn pan_and_tilt_between(from: DVec3, to: DVec3, right: DVec3) -> DQuat {
 /// Near the poles there may be none, and the nearest is given. Straight up or down, the yaw is that of `last`.
 pub fn level_onto(direction: DVec3, seen: DVec3, last: DQuat) -> DQuat {
     // Pitch alone decides how high `seen` points. Yaw then swings it round.
-    let highest = (seen.y * seen.y + seen.z * seen.z).sqrt().max(1e-12);
-    let pitch = portable::asin((direction.y / highest).clamp(-1.0, 1.0)) - portable::atan2(seen.y, -seen.z);
-    let tilt = DQuat::from_rotation_x(pitch);
-    let from = (tilt * seen).with_y(0.0);
     let to = direction.with_y(0.0);
-    if from.length_squared().min(to.length_squared()) < 1e-16 {
-        return yaw_of(last) * tilt;
-    }
-    DQuat::from_rotation_y(radians_about_y(from, to)) * tilt
+    // Once pitched, `seen` has the height of `direction`, and so its level part is as long as `to`.
+    let ahead = (to.length_squared() - seen.x * seen.x).max(0.0).sqrt();
+    let from = DVec3::new(seen.x, 0.0, -ahead);
+    let tilt = Angle::of(direction.y, ahead) - Angle::of(seen.y, -seen.z);
+    let pan = if to.length_squared() < 1e-16 {
+        let back = yaw_of(last) * DVec3::Z;
+        Angle::of(back.x, back.z)
+    } else {
+        Angle::of(from.cross(to).y, from.dot(to))
+    };
+    panned_and_tilted(pan, tilt, DVec3::X)
 }
 
 /// A level rotation, held back from spinning while it looks nearly straight up or down.
@@ -256,6 +290,25 @@ mod tests {
     fn looking_straight_down_keeps_the_heading() {
         let down = look(DVec3::NEG_Y, DVec3::Y, from_euler(DVec3::new(-80.0, 40.0, 0.0)));
         assert!(to_euler(down).abs_diff_eq(DVec3::new(-90.0, 40.0, 0.0), 1e-6));
+    }
+
+    #[test]
+    fn level_rotations_equal_those_of_their_angles() {
+        let mut random = Random::new(4);
+        let mut last = LastEuler::default();
+        for _ in 0..2000 {
+            let rolled = angles(&mut random, 89.0);
+            let level = from_euler(rolled.with_z(0.0));
+            let forward = level * DVec3::NEG_Z;
+            assert!(level_along(forward * random.between(0.01, 100.0)).abs_diff_eq(level, 1e-12));
+            assert!(yaw_of(from_euler(rolled)).abs_diff_eq(from_euler(DVec3::Y * rolled.y), 1e-12));
+            assert_eq!([last.rotation(rolled), last.rotation(rolled)], [from_euler(rolled); 2]);
+
+            let start = DVec3::new(random.between(-60.0, 60.0), rolled.y + random.between(-20.0, 20.0), 0.0);
+            let end = from_euler(rolled.with_x(rolled.x / 2.0).with_z(0.0));
+            let turn = pan_and_tilt_between(from_euler(start) * DVec3::Z, end * DVec3::Z, DVec3::X);
+            assert!(degrees_between(turn * from_euler(start), end) < 1e-10);
+        }
     }
 
     #[test]

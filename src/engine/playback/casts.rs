@@ -142,7 +142,7 @@ impl GameCasts {
 fn is_answer_to(answer: &RecordedHit, cast: &Cast) -> bool {
     answer.from.abs_diff_eq(cast.from.into(), TOLERANCE)
         && answer.to.abs_diff_eq(cast.to.into(), TOLERANCE)
-        && answer.radius == cast.radius
+        && (answer.radius - cast.radius).abs() <= TOLERANCE
         && answer.layers == cast.layers
         && answer.ignore.iter().map(|name| &**name).eq(cast.ignore.iter().copied())
 }
