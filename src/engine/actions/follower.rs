@@ -8,7 +8,7 @@ use std::rc::Rc;
 use glam::{DQuat, DVec3};
 
 use crate::engine::lens::Zoom;
-use crate::engine::math::{lerp, portable, ramped_distance, rotation};
+use crate::engine::math::{lerp, portable, ramped_distance, rotation, wrap};
 use crate::engine::path::{Curve, Pass, Take};
 use crate::engine::scene::Scene;
 use crate::engine::value::{NodeId, choice};
@@ -118,6 +118,7 @@ impl Follower {
         self.wrap == Wrap::Once
     }
 
+    #[inline]
     fn ends(&self, curve: &Curve) -> Ends {
         let count = curve.knots.len() as i64;
         let point_of = |number: i64| {
@@ -209,8 +210,8 @@ impl Follower {
     fn point_at(&self, curve: &Curve, phase: f64) -> f64 {
         let share = match self.wrap {
             Wrap::Once => self.eased(curve, phase.clamp(0.0, 1.0)),
-            Wrap::Loop => phase.rem_euclid(1.0),
-            Wrap::PingPong => match phase.rem_euclid(2.0) {
+            Wrap::Loop => wrap(phase, 1.0),
+            Wrap::PingPong => match wrap(phase, 2.0) {
                 out if out <= 1.0 => self.eased(curve, out),
                 back => 1.0 - self.eased(curve, back - 1.0),
             },
@@ -257,14 +258,15 @@ impl Follower {
         };
         self.age += seconds;
         let mut phase = self.phase + at_full_speed * self.rate / self.duration(&curve);
-        if (phase - phase.round()).abs() < PHASE_SNAP {
+        let is_within_pass = (PHASE_SNAP..=1.0 - 2.0 * PHASE_SNAP).contains(&phase);
+        if !is_within_pass && (phase - phase.round()).abs() < PHASE_SNAP {
             phase = phase.round();
         }
         self.phase = match self.wrap {
             Wrap::Once if has_ended => 1.0,
             Wrap::Once => phase.clamp(0.0, 1.0),
-            Wrap::Loop => phase.rem_euclid(1.0),
-            Wrap::PingPong => phase.rem_euclid(2.0),
+            Wrap::Loop => wrap(phase, 1.0),
+            Wrap::PingPong => wrap(phase, 2.0),
         };
         let has_looped = self.wrap == Wrap::Loop && self.phase != phase;
         if has_looped && self.are_ends_apart(&curve) {
@@ -293,17 +295,12 @@ impl Follower {
     pub(super) fn place(&mut self, scene: &mut Scene, curve: &Rc<Curve>) {
         self.placed_on = Some(curve.clone());
         let point = self.point(curve);
-        let path_rotation = curve.rotation(point);
-        scene.set_position(self.node, curve.position(point) + path_rotation * self.offset);
+        let needs_path_rotation = self.orient == Orient::Tangent || self.offset != DVec3::ZERO;
+        let path_rotation = if needs_path_rotation { curve.rotation(point) } else { DQuat::IDENTITY };
+        let offset = if self.offset == DVec3::ZERO { self.offset } else { path_rotation * self.offset };
+        scene.set_position(self.node, curve.position(point) + offset);
 
-        let Ends { from, to } = self.ends(curve);
-        let is_nearer_end = (0.5..1.5).contains(&self.phase);
-        let pass = Pass::new(curve, from, to, self.wrap == Wrap::Loop, is_nearer_end);
-        if let (Some(fov), Some(camera)) = (self.take.fov_at(point, &pass), scene.camera_mut(self.node)) {
-            camera.lens.zoom = Zoom::Fov(fov);
-        }
-
-        let recorded = self.take.rotation_at(point, &pass);
+        let recorded = if self.take.is_empty() { None } else { self.play_take(scene, curve, point) };
         let had_turned = self.has_turned;
         self.has_turned = recorded.is_some() || self.rotation_offset != DQuat::IDENTITY;
         // An aim overrides the follower's heading.
@@ -319,7 +316,23 @@ impl Follower {
         if self.bank != 0.0 {
             heading *= self.banking(curve, heading);
         }
-        scene.set_heading(self.node, (heading * recorded.unwrap_or_default() * self.rotation_offset).normalize());
+        if self.has_turned {
+            heading = (heading * recorded.unwrap_or_default() * self.rotation_offset).normalize();
+        }
+        scene.set_heading(self.node, heading);
+    }
+
+    /// Gives a camera the take's zoom at a point, and returns the take's rotation there.
+    fn play_take(&self, scene: &mut Scene, curve: &Curve, point: f64) -> Option<DQuat> {
+        let Ends { from, to } = self.ends(curve);
+        let is_nearer_end = (0.5..1.5).contains(&self.phase);
+        let pass = Pass::new(curve, from, to, self.wrap == Wrap::Loop, is_nearer_end);
+        if let Some(fov) = self.take.fov_at(point, &pass)
+            && let Some(camera) = scene.camera_mut(self.node)
+        {
+            camera.lens.zoom = Zoom::Fov(fov);
+        }
+        self.take.rotation_at(point, &pass)
     }
 
     /// The roll into a turn. At a `bank` of 1, it is that of an aircraft in a balanced turn.
@@ -348,6 +361,7 @@ fn wrapped(curve: &Curve, point: f64) -> f64 {
 }
 
 /// Metres from the curve's start to such a point.
+#[inline]
 fn distance_to(curve: &Curve, point: f64) -> f64 {
     let first_lap = if point > curve.segments() { curve.length() } else { 0.0 };
     curve.distance_at(wrapped(curve, point)) + first_lap

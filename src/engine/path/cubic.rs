@@ -1,6 +1,6 @@
 //! The cubic pieces that a curve is made of, and how each kind of curve chooses them.
 
-use glam::DVec3;
+use glam::{DVec3, DVec4};
 
 use super::Knot;
 use crate::engine::math::portable;
@@ -41,22 +41,43 @@ impl Cubic {
         self.b + t * (2.0 * self.c + t * 3.0 * self.d)
     }
 
-    /// The direction of travel. Where the curve stops to double back it has no velocity, so there the direction is
-    /// taken just inside the piece.
-    pub fn tangent(&self, t: f64) -> DVec3 {
+    /// The direction of travel, at any length. Where the curve stops to double back it has no velocity, so there the
+    /// direction is taken just inside the piece.
+    #[inline]
+    pub fn direction(&self, t: f64) -> DVec3 {
         let exact = self.velocity(t);
         let is_moving = exact.length_squared() > 1e-16 * self.velocity(0.5).length_squared();
-        let velocity = if is_moving { exact } else { self.velocity(t + (0.5 - t) * 1e-4) };
-        velocity.normalize_or(DVec3::NEG_Z)
+        if is_moving { exact } else { self.velocity(t + (0.5 - t) * 1e-4) }
     }
 
-    /// The length between two values of t, by three-point Gauss-Legendre quadrature.
+    /// The same, of length 1.
+    pub fn tangent(&self, t: f64) -> DVec3 {
+        self.direction(t).normalize_or(DVec3::NEG_Z)
+    }
+
+    /// The length between two values of t.
     pub fn length(&self, from: f64, to: f64) -> f64 {
+        let (length, _) = self.length_and_end_speed(from, to);
+        length
+    }
+
+    /// The same length, by three-point Gauss-Legendre quadrature, and the speed at `to`.
+    #[inline]
+    pub fn length_and_end_speed(&self, from: f64, to: f64) -> (f64, f64) {
         let middle = (from + to) / 2.0;
         let half = (to - from) / 2.0;
-        let speed = |offset: f64| self.velocity(middle + half * offset).length();
-        let outer = 0.6f64.sqrt();
-        half * (5.0 * (speed(-outer) + speed(outer)) + 8.0 * speed(0.0)) / 9.0
+        let outer = half * 0.6f64.sqrt();
+        let [early, late, at_middle, at_end] = self.speeds([middle - outer, middle + outer, middle, to]);
+        (half * (5.0 * (early + late) + 8.0 * at_middle) / 9.0, at_end)
+    }
+
+    /// The lengths of four velocities. They are worked out side by side, which a processor does two at a time.
+    #[inline]
+    fn speeds(&self, t: [f64; 4]) -> [f64; 4] {
+        let t = DVec4::from_array(t);
+        let along = |axis: usize| self.b[axis] + t * (2.0 * self.c[axis] + t * 3.0 * self.d[axis]);
+        let (x, y, z) = (along(0), along(1), along(2));
+        (x * x + y * y + z * z).to_array().map(f64::sqrt)
     }
 }
 

@@ -26,7 +26,10 @@ pub struct Curve {
     pub knots: Vec<Knot>,
     pub closed: bool,
     pieces: Vec<Cubic>,
+    /// 1 or 2.
     pieces_per_segment: f64,
+    /// One over that, which is exact.
+    segments_per_piece: f64,
     /// The distance to the start of each interval, and then to the curve's end.
     distances: Vec<f64>,
     /// The traveller's right at the ends of the intervals. Each piece has both of its own ends, since a corner has two.
@@ -79,7 +82,15 @@ impl Curve {
             }
         }
         let rights = frames::rights(&samples, &knots, closed);
-        Curve { knots, closed, pieces, pieces_per_segment, distances, rights }
+        Curve {
+            knots,
+            closed,
+            pieces,
+            pieces_per_segment,
+            segments_per_piece: 1.0 / pieces_per_segment,
+            distances,
+            rights,
+        }
     }
 
     /// In metres.
@@ -89,7 +100,7 @@ impl Curve {
 
     /// The last point, which on a closed curve is the first knot again.
     pub fn segments(&self) -> f64 {
-        self.pieces.len() as f64 / self.pieces_per_segment
+        self.pieces.len() as f64 * self.segments_per_piece
     }
 
     fn interval_count(&self) -> usize {
@@ -118,7 +129,7 @@ impl Curve {
 
     /// The inverse of [`Curve::locate`].
     fn point_of(&self, interval: &Interval, t: f64) -> f64 {
-        (interval.piece_index as f64 + t) / self.pieces_per_segment
+        (interval.piece_index as f64 + t) * self.segments_per_piece
     }
 
     pub fn position(&self, point: f64) -> DVec3 {
@@ -129,18 +140,23 @@ impl Curve {
     /// The rotation that faces along the curve.
     pub fn rotation(&self, point: f64) -> DQuat {
         let (interval, t) = self.locate(point);
-        let tangent = interval.piece.tangent(t);
+        let direction = interval.piece.direction(t);
         // Each earlier piece has one more sample than it has intervals.
         let sample = interval.index + interval.piece_index;
         let from = self.rights[sample];
         let to = self.rights[sample + 1];
-        let share = t * INTERVALS as f64 - (interval.index % INTERVALS) as f64;
+        let share = (t - interval.start) * INTERVALS as f64;
         let mut right = from.lerp(to, share);
         // Between two level samples it is exactly level.
-        if from.y.abs().max(to.y.abs()) < 1e-9 && tangent.y.abs() < MAX_LEVEL_SINE {
-            let level = tangent.cross(DVec3::Y);
-            right = level * level.dot(right).signum();
+        let is_gentle = direction.y.powi(2) < MAX_LEVEL_SINE.powi(2) * direction.length_squared();
+        if from.y.abs().max(to.y.abs()) < 1e-9 && is_gentle {
+            let upright = direction.cross(DVec3::Y);
+            if upright.dot(right) >= 0.0 {
+                return rotation::level_along(direction);
+            }
+            right = -upright;
         }
+        let tangent = interval.piece.tangent(t);
         rotation::from_axes(right.reject_from_normalized(tangent).normalize_or(from), -tangent)
     }
 
@@ -157,7 +173,11 @@ impl Curve {
     }
 
     /// The metres from the curve's start to a point.
+    #[inline]
     pub fn distance_at(&self, point: f64) -> f64 {
+        if point <= 0.0 {
+            return 0.0;
+        }
         if point >= self.segments() {
             return self.length();
         }
@@ -225,8 +245,8 @@ impl Interval<'_> {
         let mut high = self.start + INTERVAL_WIDTH;
         let mut t = self.start + wanted / length / INTERVALS as f64;
         for _ in 0..MAX_ITERATIONS {
-            let excess = self.piece.length(self.start, t) - wanted;
-            let speed = self.piece.velocity(t).length();
+            let (reached, speed) = self.piece.length_and_end_speed(self.start, t);
+            let excess = reached - wanted;
             if excess > 0.0 {
                 high = t;
             } else {
@@ -292,6 +312,20 @@ mod tests {
                 walked += curve.position(point).distance(curve.position(curve.point_at(at(n - 1))));
             }
             assert!((walked / curve.length() - 1.0).abs() < 2e-3, "case {case}");
+        }
+    }
+
+    #[test]
+    fn a_traveller_faces_along_the_curve_and_is_level_where_that_is_gentle() {
+        let mut random = Random::new(9);
+        for case in (1..60).step_by(2) {
+            let curve = wandering(&mut random, case);
+            for _ in 0..50 {
+                let point = random.between(0.0, curve.segments());
+                let (interval, t) = curve.locate(point);
+                let plain = rotation::look(interval.piece.velocity(t), DVec3::Y, DQuat::IDENTITY);
+                assert!(rotation::degrees_between(curve.rotation(point), plain) < 1e-9, "case {case}");
+            }
         }
     }
 

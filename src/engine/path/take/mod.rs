@@ -84,6 +84,11 @@ impl Take {
     /// The version of the stored form.
     const FORMAT: i64 = 1;
 
+    /// Whether neither channel was recorded.
+    pub fn is_empty(&self) -> bool {
+        self.rotation.is_empty() && self.fov.is_empty()
+    }
+
     fn rotation_channel(&self) -> Channel<'_, DVec3> {
         let seam_point = self.seam.map(|seam| seam.point);
         Channel { entries: &self.rotation, seam_point, arriving_at_seam: self.seam.and_then(|seam| seam.rotation) }
