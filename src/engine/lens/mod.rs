@@ -9,7 +9,7 @@ mod optics;
 mod settings;
 mod state;
 
-pub use blend::{Arc, BlendMemory, blend};
+pub use blend::{Arc, BlendMemory, blend, blend_position};
 pub use exposure::Exposure;
 pub use optics::Optics;
 pub use settings::{FovAxis, Lens, SensorFit, Zoom};

@@ -71,6 +71,11 @@ impl CameraState {
     /// Interpolates each value by itself, with no regard for the subject. An ease that overshoots gives a `weight`
     /// outside 0 to 1; the lens and the focus do not overshoot with it.
     pub fn lerp(&self, other: &CameraState, weight: f64) -> CameraState {
+        self.lerp_with_rotation(other, weight, rotation::slerp(self.rotation, other.rotation, weight))
+    }
+
+    /// The same for every value but the rotation, which is given.
+    pub(super) fn lerp_with_rotation(&self, other: &CameraState, weight: f64, rotation: DQuat) -> CameraState {
         let clamped = weight.clamp(0.0, 1.0);
         // The focus of a camera that has no depth of field means nothing, so the other's is used throughout.
         let focus = match (self.aperture_diameter > 0.0, other.aperture_diameter > 0.0) {
@@ -80,7 +85,7 @@ impl CameraState {
         };
         CameraState {
             position: self.position.lerp(other.position, weight),
-            rotation: rotation::slerp(self.rotation, other.rotation, weight),
+            rotation,
             optics: self.optics.lerp(&other.optics, clamped),
             stops: lerp(self.stops, other.stops, weight),
             aperture_diameter: lerp(self.aperture_diameter, other.aperture_diameter, weight).max(0.0),

@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
+use super::detour::DirectRoute;
 use super::picture::ViewPicture;
 use super::{BlendLayer, Overview, ViewInputs, Views};
 use crate::engine::lens::{self, CameraState, Lens};
@@ -9,7 +10,7 @@ use crate::engine::math::{Bounds, damping, portable, rotation};
 use crate::engine::messages::HandlerEvent;
 use crate::engine::scene::Filter;
 use crate::engine::screen::{BlendProgress, Dissolve};
-use crate::engine::value::{NodeId, ViewId};
+use crate::engine::value::{NodeId, Text, ViewId};
 
 /// The `near` of a blend while it passes close by a solid, in metres.
 const TIGHT_NEAR: f64 = 0.05;
@@ -70,7 +71,9 @@ impl Views {
             layer.stalled_at.is_none() && layer.action.is_none_or(|action| inputs.actions.is_done(action))
         };
         let covered = layers.iter().rposition(has_arrived).unwrap_or(0);
-        layers.drain(..covered);
+        if covered > 0 {
+            layers.drain(..covered);
+        }
 
         let mut picture = self.compose(inputs, id, &mut layers);
         let camera = layers.last().and_then(|top| inputs.scene.camera(top.camera?));
@@ -108,43 +111,47 @@ impl Views {
 
     /// Blends each layer over those below it.
     fn compose(&self, inputs: ViewInputs, id: ViewId, layers: &mut [BlendLayer]) -> ViewPicture {
-        let is_blending = layers.len() > 1;
-        let cameras: Vec<NodeId> = layers.iter().filter(|_| is_blending).filter_map(|layer| layer.camera).collect();
-        let mut result: Option<ViewPicture> = None;
-        for layer in layers {
-            let own = self.layer_state(inputs, id, layer);
-            layer.state = Some(own.clone());
-            let node = layer.camera.and_then(|id| inputs.scene.get(id));
-            let name = node.map(|node| node.name().clone()).or_else(|| layer.name.clone());
-            let mut picture = ViewPicture::of(name, own);
-            if let Some(below) = result {
-                let action = layer.action.and_then(|action| inputs.actions.action(action));
-                let share = layer.stalled_at.or(action.map(|action| action.share())).unwrap_or(1.0);
-                let weight = layer.transition.ease.at(share);
-                if layer.transition.dissolve {
-                    picture.dissolve = Some(Dissolve { outgoing: below.state, weight: weight.clamp(0.0, 1.0) });
-                } else {
-                    picture.state = blend(inputs, &below.state, &picture.state, weight, layer, &cameras);
-                    picture.dissolve = below.dissolve;
-                }
-                picture.blend = Some(BlendProgress { from: below.camera, weight });
-            }
-            if is_blending && !layer.is_coasting {
-                remember_motion(layer, &picture.state);
-            }
-            result = Some(picture);
+        let ignore = if layers.len() > 1 { never_in_the_way(inputs, layers) } else { Vec::new() };
+        let Some((bottom, above)) = layers.split_first_mut() else {
+            return ViewPicture::of(None, CameraState::at_origin(1.0));
+        };
+        let mut picture = ViewPicture::of(camera_name(inputs, bottom), self.update_state(inputs, id, bottom).clone());
+        if !above.is_empty() {
+            remember_motion(bottom, &picture.state);
         }
-        result.unwrap_or_else(|| ViewPicture::of(None, CameraState::at_origin(1.0)))
+        for layer in above {
+            let own = self.update_state(inputs, id, layer).clone();
+            let action = layer.action.and_then(|action| inputs.actions.action(action));
+            let share = layer.stalled_at.or(action.map(|action| action.share())).unwrap_or(1.0);
+            let weight = layer.transition.ease.at(share);
+            if layer.transition.dissolve {
+                let outgoing = std::mem::replace(&mut picture.state, own);
+                picture.dissolve = Some(Box::new(Dissolve { outgoing, weight: weight.clamp(0.0, 1.0) }));
+            } else {
+                picture.state = blend(inputs, &picture.state, &own, weight, layer, &ignore);
+            }
+            let from = std::mem::replace(&mut picture.camera, camera_name(inputs, layer));
+            picture.blend = Some(BlendProgress { from, weight });
+            remember_motion(layer, &picture.state);
+        }
+        picture
     }
 
-    /// What one layer shows by itself.
-    fn layer_state(&self, inputs: ViewInputs, id: ViewId, layer: &mut BlendLayer) -> CameraState {
+    /// Works out what one layer shows by itself, and keeps that in the layer.
+    fn update_state<'a>(&self, inputs: ViewInputs, id: ViewId, layer: &'a mut BlendLayer) -> &'a CameraState {
         let aspect = self.aspect(inputs.screen, id);
-        let state = layer.camera.and_then(|camera| inputs.cameras.state(inputs.scene, camera, aspect));
-        match (state, layer.state.take()) {
-            (Some(state), _) => state,
+        let state = match layer.camera.and_then(|camera| inputs.cameras.state(inputs.scene, camera, aspect)) {
+            Some(state) => state,
+            None => self.state_without_camera(inputs, id, layer),
+        };
+        layer.state.insert(state)
+    }
+
+    fn state_without_camera(&self, inputs: ViewInputs, id: ViewId, layer: &mut BlendLayer) -> CameraState {
+        let aspect = self.aspect(inputs.screen, id);
+        match layer.state.take() {
             // Its camera is gone. If the script destroyed it, the picture holds still.
-            (None, Some(mut last)) if layer.is_coasting || layer.camera.is_some() => {
+            Some(mut last) if layer.is_coasting || layer.camera.is_some() => {
                 let remaining = damping::remaining(COASTING_DAMPING, inputs.clock.dt());
                 layer.moved *= remaining;
                 layer.turned = rotation::slerp(DQuat::IDENTITY, layer.turned, remaining);
@@ -163,21 +170,31 @@ impl Views {
     }
 }
 
-/// Notes how a layer's result has moved, so that it can coast on if it loses its camera.
-fn remember_motion(layer: &mut BlendLayer, result: &CameraState) {
-    let last = layer.result.replace(result.clone());
-    layer.moved = last.as_ref().map_or(DVec3::ZERO, |last| result.position - last.position);
-    layer.turned = last.map_or(DQuat::IDENTITY, |last| result.rotation * last.rotation.inverse());
+/// The name of a layer's camera, which outlasts the camera.
+fn camera_name(inputs: ViewInputs, layer: &BlendLayer) -> Option<Text> {
+    let node = layer.camera.and_then(|id| inputs.scene.get(id));
+    node.map(|node| node.name()).or(layer.name.as_ref()).cloned()
 }
 
-/// One layer's blend over what lies below it. `cameras` are those of all the view's layers.
+/// Notes how a layer's result has moved, so that it can coast on if it loses its camera.
+fn remember_motion(layer: &mut BlendLayer, result: &CameraState) {
+    if layer.is_coasting {
+        return;
+    }
+    let last = layer.result.as_ref();
+    layer.moved = last.map_or(DVec3::ZERO, |last| result.position - last.position);
+    layer.turned = last.map_or(DQuat::IDENTITY, |last| result.rotation * last.rotation.inverse());
+    layer.result = Some(result.clone());
+}
+
+/// One layer's blend over what lies below it. It goes through the nodes in `ignore`.
 fn blend(
     inputs: ViewInputs,
     from: &CameraState,
     to: &CameraState,
     weight: f64,
     layer: &mut BlendLayer,
-    cameras: &[NodeId],
+    ignore: &[NodeId],
 ) -> CameraState {
     let arc = layer.transition.arc;
     let mut state = lens::blend(from, to, weight, arc, &mut layer.turns);
@@ -185,15 +202,16 @@ fn blend(
         return state;
     }
     let scene = inputs.scene;
-    let ignore = never_in_the_way(inputs, cameras);
-    let filter = Filter { layers: from.layers | to.layers, ignore: &ignore };
+    let filter = Filter { layers: from.layers | to.layers, ignore };
     let first_hit = |from, to, radius| inputs.casts.cast(scene, from, to, radius, filter).map(|hit| hit.position);
     let turns = layer.turns;
-    let direct_route = |weight: f64| {
+    let position_at = |weight: f64| {
         let mut turns = turns;
-        lens::blend(from, to, weight, arc, &mut turns)
+        lens::blend_position(from, to, weight, arc, &mut turns)
     };
-    layer.detour.steer(&mut state, weight, &direct_route, &first_hit);
+    // A blend has a subject only if both of its cameras do.
+    let subjects = if state.subject.is_some() { [from.subject, to.subject] } else { [None; 2] };
+    layer.detour.steer(&mut state, weight, &DirectRoute { position_at: &position_at, subjects }, &first_hit);
 
     // A near plane is wider than the gaps that a camera fits through. One that is set far out is meant to cut solids.
     let near = state.optics.near;
@@ -206,14 +224,15 @@ fn blend(
 }
 
 /// What a blend does not go round. A camera may ride in its subject or in what carries it, or be right beside that.
-fn never_in_the_way(inputs: ViewInputs, cameras: &[NodeId]) -> Vec<NodeId> {
+fn never_in_the_way(inputs: ViewInputs, layers: &[BlendLayer]) -> Vec<NodeId> {
     let scene = inputs.scene;
-    let subjects = cameras.iter().filter_map(|id| {
-        let (subject, _) = inputs.cameras.subject_of(scene, *id)?;
+    let cameras = || layers.iter().filter_map(|layer| layer.camera);
+    let subjects = cameras().filter_map(|id| {
+        let (subject, _) = inputs.cameras.subject_of(scene, id)?;
         Some(scene.actor_of(subject.node()?))
     });
-    let carriers = cameras.iter().filter_map(|id| Some(scene.actor_of(scene.get(*id)?.parent()?)));
-    subjects.chain(carriers.filter(|id| scene[*id].has_surface())).chain(cameras.iter().copied()).collect()
+    let carriers = cameras().filter_map(|id| Some(scene.actor_of(scene.get(id)?.parent()?)));
+    subjects.chain(carriers.filter(|id| scene[*id].has_surface())).chain(cameras()).collect()
 }
 
 /// The whole scene, from the +Z side and a little above.

@@ -27,8 +27,14 @@ const GRID_SPACING: f64 = 0.3;
 
 /// Takes a start, an end and a radius, and gives the point at which such a sphere first hits a solid.
 pub type FirstHit<'a> = &'a dyn Fn(DVec3, DVec3, f64) -> Option<DVec3>;
-/// Gives the camera that the blend would show at a weight, with no detour.
-pub type DirectRoute<'a> = &'a dyn Fn(f64) -> CameraState;
+
+/// The way that a blend would go with no detour.
+pub struct DirectRoute<'a> {
+    /// Takes a weight.
+    pub position_at: &'a dyn Fn(f64) -> DVec3,
+    /// What the camera at each end looks at.
+    pub subjects: [Option<DVec3>; 2],
+}
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Detour {
@@ -52,18 +58,17 @@ struct Progress {
 
 impl Detour {
     /// Moves `state` off the direct route, if a solid stands on that.
-    pub fn steer(&mut self, state: &mut CameraState, weight: f64, direct: DirectRoute, first_hit: FirstHit) {
+    pub fn steer(&mut self, state: &mut CameraState, weight: f64, direct: &DirectRoute, first_hit: FirstHit) {
         let weight = weight.clamp(0.0, 1.0);
-        let end = direct(1.0);
-        let last = self.last.unwrap_or_else(|| Progress { position: direct(0.0).position, weight: 0.0 });
-        let is_blocked = !self.has_given_up && self.is_blocked(last.weight, end.position, direct, first_hit);
-        self.checks += 1;
-        if is_blocked && last.weight < LATEST_WEIGHT {
-            let subjects = [direct(0.0).subject, end.subject];
-            self.search(last, &Trip { from: last.position, to: end.position, subjects, first_hit });
+        let end = (direct.position_at)(1.0);
+        let last = self.last.unwrap_or_else(|| Progress { position: (direct.position_at)(0.0), weight: 0.0 });
+        let may_go_round = !self.has_given_up && last.weight < LATEST_WEIGHT;
+        if may_go_round && self.is_blocked(last.weight, end, direct, first_hit) {
+            self.search(last, &Trip { from: last.position, to: end, subjects: direct.subjects, first_hit });
         }
+        self.checks += 1;
         if !self.points.is_empty() {
-            let points = [&self.points[..], &[end.position]].concat();
+            let points = [&self.points[..], &[end]].concat();
             let share = ((weight - self.start_weight) / (1.0 - self.start_weight)).max(0.0);
             let position = route::along(&points, self.margin, share);
             if let Some(subject) = state.subject {
@@ -80,7 +85,7 @@ impl Detour {
     }
 
     /// Whether a solid stands on the rest of the route, from a weight on.
-    fn is_blocked(&self, weight: f64, end: DVec3, direct: DirectRoute, first_hit: FirstHit) -> bool {
+    fn is_blocked(&self, weight: f64, end: DVec3, direct: &DirectRoute, first_hit: FirstHit) -> bool {
         let radius = TIGHT_MARGIN / 2.0;
         if let Some(last_turn) = self.points.last() {
             return first_hit(*last_turn, end, radius).is_some();
@@ -88,7 +93,7 @@ impl Detour {
         // The ends may move, so after one check of the whole route, each tick checks one piece again.
         let next_piece = self.checks % PIECES;
         let mut pieces = if self.checks == 0 { 0..PIECES } else { next_piece..next_piece + 1 };
-        let start_of = |piece: usize| direct(weight + (1.0 - weight) * piece as f64 / PIECES as f64).position;
+        let start_of = |piece: usize| (direct.position_at)(weight + (1.0 - weight) * piece as f64 / PIECES as f64);
         pieces.any(|piece| first_hit(start_of(piece), start_of(piece + 1), radius).is_some())
     }
 

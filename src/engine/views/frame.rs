@@ -33,6 +33,7 @@ impl Views {
                 self.picture_at(inputs, id, share, through)?;
             let name = self[id].name.clone();
             let canvas = self[id].canvas.clone();
+            let dissolve = dissolve.map(|boxed| *boxed);
             Some(FrameView { id, name, camera, blend, state, dissolve, shot, sensor_height, canvas })
         });
         Frame {

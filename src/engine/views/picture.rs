@@ -19,7 +19,8 @@ pub struct ViewPicture {
     pub camera: Option<Text>,
     pub blend: Option<BlendProgress>,
     pub state: CameraState,
-    pub dissolve: Option<Dissolve>,
+    /// In a box, since pictures are copied in every tick and few have one.
+    pub dissolve: Option<Box<Dissolve>>,
     /// The shot's id, in a sequence.
     pub shot: Option<Text>,
     pub sensor_height: f64,

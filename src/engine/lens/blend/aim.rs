@@ -2,12 +2,14 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::angles::{Pan, stable_slerp, steepness};
+use super::angles::{Pan, STEEP_FROM, stable_slerp, steepness};
 use crate::engine::lens::CameraState;
 use crate::engine::math::{lerp, portable, rotation, smoothstep};
 
 /// Two cameras count as parallel when they face the same way, and less so up to this many degrees apart.
 const PARALLEL_WITHIN: f64 = 10.0;
+/// A little less than the sine of [`STEEP_FROM`].
+const GENTLE_SINE: f64 = 0.95;
 
 /// From 0 to 1, how strongly a blend aims at the subject. It fades as the subject leaves either camera's view.
 pub fn strength(from: &CameraState, to: &CameraState, weight: f64) -> f64 {
@@ -79,7 +81,7 @@ impl Aim<'_> {
             .max(steepness_toward(to_local, pan.to_angles))
             .max(steepness_toward(direction, angles));
 
-        let aimed = rotation_that_frames(state, subject, screen, self.roll, steepness);
+        let aimed = rotation_that_frames(state, subject, direction, self.roll, steepness);
         state.rotation = stable_slerp(state.rotation, aimed, strength);
     }
 
@@ -105,31 +107,41 @@ impl Aim<'_> {
 
 /// The steepness of a direction in camera space, for a camera whose pitch, yaw and roll are `angles`.
 fn steepness_toward(local: DVec3, angles: DVec3) -> f64 {
+    // A tangent is never less than its angle, so this rules out most directions with no trigonometry.
+    let radians_to_spare = (STEEP_FROM - angles.x.abs()).to_radians();
+    if local.z < 0.0 && local.truncate().length() < radians_to_spare * -local.z {
+        return 0.0;
+    }
     let unrolled = DQuat::from_rotation_z(angles.z.to_radians()) * local;
     steepness(angles.x + portable::atan2(unrolled.y, -unrolled.z).to_degrees())
 }
 
-/// The rotation that puts `subject` at `screen`. It has the given roll, unless the view is steep: it then tends to the
-/// least turn from the camera's present rotation.
-fn rotation_that_frames(state: &CameraState, subject: DVec3, screen: DVec2, roll: f64, view_steepness: f64) -> DQuat {
+/// The rotation that shows `subject` along `local_direction`, in camera space. It has the given roll, unless the view is
+/// steep: it then tends to the least turn from the camera's present rotation.
+fn rotation_that_frames(
+    state: &CameraState,
+    subject: DVec3,
+    local_direction: DVec3,
+    roll: f64,
+    view_steepness: f64,
+) -> DQuat {
     let to_subject = subject - state.position;
     let distance = to_subject.length();
     let direction = match to_subject.try_normalize() {
         Some(direction) if distance > 1e-6 => direction,
         _ => return state.rotation,
     };
-    let local_direction = state.optics.direction_at(screen, distance);
     let roll = DQuat::from_rotation_z(roll.to_radians());
     let unrolled = roll * local_direction;
     let level = rotation::level_onto(direction, unrolled, state.rotation) * roll;
 
     // A level camera can no longer frame a subject at the side of its picture well before that is straight below.
     let sine_of_pitch = direction.y / unrolled.with_x(0.0).length().max(1e-12);
-    let needed_pitch = portable::asin(sine_of_pitch.clamp(-1.0, 1.0)).to_degrees();
-    let steepness = view_steepness.max(steepness(needed_pitch));
-    if steepness == 0.0 {
+    if view_steepness == 0.0 && sine_of_pitch.abs() < GENTLE_SINE {
         return level;
     }
+    let needed_pitch = portable::asin(sine_of_pitch.clamp(-1.0, 1.0)).to_degrees();
+    let steepness = view_steepness.max(steepness(needed_pitch));
     let least_turn = DQuat::from_rotation_arc((state.rotation * local_direction).normalize(), direction);
     stable_slerp(level, (least_turn * state.rotation).normalize(), steepness)
 }

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3, EulerRot};
 use crate::engine::math::{lerp, rotation, smoothstep, unwrap_angle};
 
 /// The degrees of pitch from which a direction counts as steep, and the further degrees after which it fully does.
-const STEEP_FROM: f64 = 72.0;
+pub const STEEP_FROM: f64 = 72.0;
 const STEEP_FADE: f64 = 15.0;
 
 /// What a blend remembers from one step to the next: mostly the degrees that it turns through from end to end.

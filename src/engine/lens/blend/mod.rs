@@ -28,22 +28,15 @@ const PASS_THROUGH_FADE: f64 = 16.0;
 
 /// The state at `weight` of the way from one camera to another. `memory` must be the same for all steps of one blend.
 pub fn blend(from: &CameraState, to: &CameraState, weight: f64, arc: Arc, memory: &mut BlendMemory) -> CameraState {
-    let mut state = from.lerp(to, weight);
+    let position = blend_position(from, to, weight, arc, memory);
     let mut aim_strength = aim::strength(from, to, weight);
 
-    // A camera with no subject of its own goes round the other's.
-    if let Some(from_pivot) = from.subject.or(to.subject)
-        && let Some(to_pivot) = to.subject.or(from.subject)
-    {
-        let from_offset = from.position - from_pivot;
-        let to_offset = to.position - to_pivot;
-        let offset = offset_on_arc(from_offset, to_offset, weight, arc, memory);
+    if let Some([from_pivot, to_pivot]) = pivots(from, to) {
         if arc == Arc::Straight {
             // Aiming at a subject that passes through the camera would flip the view, so the view pans evenly instead.
-            memory.pass_through = memory.pass_through.max(pass_through(from_offset, to_offset));
+            let nearness = pass_through(from.position - from_pivot, to.position - to_pivot);
+            memory.pass_through = memory.pass_through.max(nearness);
             aim_strength *= 1.0 - memory.pass_through;
-        } else {
-            state.position = from_pivot.lerp(to_pivot, weight) + offset;
         }
         // Where both ways round are about as short, the camera turns the way that it travels. A quarter of the
         // azimuth is enough to tip that choice.
@@ -54,7 +47,8 @@ pub fn blend(from: &CameraState, to: &CameraState, weight: f64, arc: Arc, memory
     }
 
     let pan = Pan::new(from.rotation, to.rotation);
-    state.rotation = pan.rotation_at(weight, memory);
+    let mut state = from.lerp_with_rotation(to, weight, pan.rotation_at(weight, memory));
+    state.position = position;
     memory.has_begun = true;
 
     if aim_strength > 0.0 {
@@ -65,14 +59,39 @@ pub fn blend(from: &CameraState, to: &CameraState, weight: f64, arc: Arc, memory
     state
 }
 
+/// The position alone of the state that [`blend`] gives.
+pub fn blend_position(from: &CameraState, to: &CameraState, weight: f64, arc: Arc, memory: &mut BlendMemory) -> DVec3 {
+    let on_line = from.position.lerp(to.position, weight);
+    // A straight blend needs its azimuth only as it begins.
+    if arc == Arc::Straight && memory.has_begun {
+        return on_line;
+    }
+    let Some([from_pivot, to_pivot]) = pivots(from, to) else { return on_line };
+    match offset_on_arc(from.position - from_pivot, to.position - to_pivot, weight, arc, memory) {
+        Some(offset) => from_pivot.lerp(to_pivot, weight) + offset,
+        None => on_line,
+    }
+}
+
+/// The point that each camera goes round. One with no subject of its own goes round the other's.
+fn pivots(from: &CameraState, to: &CameraState) -> Option<[DVec3; 2]> {
+    Some([from.subject.or(to.subject)?, to.subject.or(from.subject)?])
+}
+
 /// From 0 to 1, how nearly the line between two offsets from the subject leads through the subject.
 fn pass_through(from: DVec3, to: DVec3) -> f64 {
+    // They are less than 90 degrees apart.
+    if from.dot(to) > 0.0 {
+        return 0.0;
+    }
     let degrees_apart = portable::atan2(from.cross(to).length(), from.dot(to)).to_degrees();
     smoothstep((degrees_apart - PASS_THROUGH_FROM) / PASS_THROUGH_FADE)
 }
 
-/// Interpolates the offset from the subject to the camera. It updates `memory.azimuth`, for a straight blend too.
-fn offset_on_arc(from: DVec3, to: DVec3, weight: f64, arc: Arc, memory: &mut BlendMemory) -> DVec3 {
+/// Interpolates the offset from the subject to the camera. A straight blend gets None.
+///
+/// It updates `memory.azimuth` in either case.
+fn offset_on_arc(from: DVec3, to: DVec3, weight: f64, arc: Arc, memory: &mut BlendMemory) -> Option<DVec3> {
     // A radius is a horizontal distance from the subject.
     let from_radius = from.with_y(0.0).length();
     let to_radius = to.with_y(0.0).length();
@@ -82,7 +101,7 @@ fn offset_on_arc(from: DVec3, to: DVec3, weight: f64, arc: Arc, memory: &mut Ble
     let degrees = lerp_angle(from_azimuth, to_azimuth, weight, &mut memory.azimuth);
 
     let (height, radius) = match arc {
-        Arc::Straight => return from.lerp(to, weight),
+        Arc::Straight => return None,
         Arc::Cylindrical => (lerp(from.y, to.y, weight), lerp(from_radius, to_radius, weight)),
         Arc::Spherical => {
             let from_elevation = portable::atan2(from.y, from_radius);
@@ -93,7 +112,7 @@ fn offset_on_arc(from: DVec3, to: DVec3, weight: f64, arc: Arc, memory: &mut Ble
         }
     };
     let (sin, cos) = portable::sin_cos(degrees.to_radians());
-    DVec3::new(sin * radius, height, cos * radius)
+    Some(DVec3::new(sin * radius, height, cos * radius))
 }
 
 /// Degrees round the Y axis, from +Z toward +X.
