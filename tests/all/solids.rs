@@ -100,6 +100,38 @@ fn a_shot_stays_indoors_when_code_moves_its_actor() {
 }
 
 #[test]
+fn a_shot_that_sets_off_between_two_of_its_looks_stays_out_of_the_wall_behind_it() {
+    for start in [61, 62, 63, 64] {
+        let script = format!(
+            "local hero = person('hero', 0, 0) local shot = shots.single {{ on = hero }} director.cut(shot)
+            local wall = shot.world_position.z - 0.1 block({{ -9, 0, wall - 1 }}, {{ 9, 4, wall }})
+            play(function() wait({start} / 120) wait(director.tween(hero, {{ position = {{ 0, 0.9, -1.2 }} }}, 0.3, 'linear')) end)"
+        );
+        let track = camera_track(&project(&script));
+        assert!(track.iter().all(|eye| eye.z > track[0].z - 0.1), "{start}");
+    }
+}
+
+#[test]
+fn a_shot_follows_a_body_that_leaves_its_node_smoothly_and_all_the_way() {
+    // The first is followed in every tick, and the second by samples.
+    for (metres_a_second, largest_lag) in [(1.0, 1e-3), (0.03, 0.01)] {
+        let script = format!(
+            "{CAST} local body = ann.children[1] local start = body.position
+            director.cut(shots.group {{ on = {{ ann }} }})
+            play(function() while time.now < 3 do
+              body.position = start + vec3(0, 0, 1 + {metres_a_second} * math.max(time.now - 1, 0)) wait()
+            end end)"
+        );
+        let track = camera_track(&project(&script));
+        let lag = metres_a_second * 1.5 - track[300].distance(track[100]);
+        let steady_step = metres_a_second / 120.0;
+        let is_even = |pair: &[DVec3]| (pair[0].distance(pair[1]) / steady_step - 1.0).abs() < 0.5;
+        assert!(lag.abs() < largest_lag && track[200..300].windows(2).all(is_even), "{metres_a_second}: {lag}");
+    }
+}
+
+#[test]
 fn in_the_open_a_shot_is_as_it_is_with_no_avoiding() {
     for shot in
         ["single { on = ann, size = 'full',", "two { left = ann, right = bo,", "over_shoulder { on = bo, from = ann,"]

@@ -6,7 +6,8 @@ use super::avoid::{self, Avoid};
 use super::{Native, Setting, StageContext, StageInfo, TargetPoint, setting};
 use crate::engine::error::Result;
 use crate::engine::math::damping::{Trail, remaining};
-use crate::engine::math::{lerp, rotation};
+use crate::engine::math::lerp;
+use crate::engine::math::rotation::LastEuler;
 use crate::engine::value::{Kind, Range, Target, Value};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -33,7 +34,9 @@ pub struct Memory {
     pivot: Trail,
     /// The damped `distance`.
     length: f64,
-    avoid: avoid::Memory,
+    facing: LastEuler,
+    /// Present only while it has `avoid`.
+    avoid: Option<avoid::Memory>,
 }
 
 impl Default for Arm {
@@ -96,17 +99,24 @@ impl Native for Arm {
         let goal = context.scene.locate_offset(target, self.offset);
         let dt = context.damped_dt();
         let pivot = memory.pivot.follow(goal, DQuat::IDENTITY, self.damping, dt);
-        let kept = dt.map_or(0.0, |dt| remaining(self.damping.z, dt));
-        memory.length = lerp(self.distance, memory.length, kept);
-        let facing = rotation::from_euler(DVec3::new(-self.elevation, self.azimuth, 0.0));
+        if memory.length != self.distance {
+            let kept = dt.map_or(0.0, |dt| remaining(self.damping.z, dt));
+            memory.length = lerp(self.distance, memory.length, kept);
+        }
+        let facing = memory.facing.rotation(DVec3::new(-self.elevation, self.azimuth, 0.0));
         context.set_pose(pivot + facing * DVec3::new(self.shoulder, 0.0, memory.length), facing);
 
         match &self.avoid {
             Some(avoid) => {
                 let point = TargetPoint { target, offset: self.offset };
-                avoid.keep_in_sight(context, &mut memory.avoid, point, facing * DVec3::X * self.shoulder);
+                avoid.keep_in_sight(
+                    context,
+                    memory.avoid.get_or_insert_default(),
+                    point,
+                    facing * DVec3::X * self.shoulder,
+                );
             }
-            None => memory.avoid = avoid::Memory::default(),
+            None => memory.avoid = None,
         }
         Ok(())
     }

@@ -65,6 +65,16 @@ impl StageContext<'_> {
         (!self.snap).then_some(self.dt)
     }
 
+    /// Whether this tick is one of those, so many a second, in which slow work is done.
+    ///
+    /// They go by the clock, and so are the same at any frame rate. A tick that skips its damping is always one.
+    pub fn is_sample_due(&self, samples_per_second: f64) -> bool {
+        /// Keeps a sample that falls exactly on a tick from being rounded into the next tick.
+        const EARLY: f64 = 1e-6;
+        let samples_by = |seconds: f64| (seconds * samples_per_second + EARLY) as i64;
+        self.snap || samples_by(self.seconds) != samples_by(self.seconds - self.dt)
+    }
+
     /// The camera's position in the world, without corrections.
     pub fn position(&self) -> DVec3 {
         self.scene.position(self.camera)

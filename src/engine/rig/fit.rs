@@ -1,6 +1,6 @@
 //! The distance or the zoom at which some points fit in the picture, for `rigs.group` and `shots.group`.
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use crate::engine::value::{Kind, Range};
 
@@ -8,8 +8,11 @@ use crate::engine::value::{Kind, Range};
 pub const FILL: Kind = Kind::Number(Range::new(0.01, 10.0, "a share of the picture, above 0"));
 
 /// Points as seen by a camera that has a given rotation, and looks at a given centre.
-pub struct PointFit {
-    points: Vec<SeenPoint>,
+pub struct PointFit<'a> {
+    points: &'a [DVec3],
+    centre: DVec3,
+    /// From the world's axes to the camera's, with X and Y scaled to the half height that would just hold them.
+    to_seen: DMat3,
 }
 
 struct SeenPoint {
@@ -19,20 +22,19 @@ struct SeenPoint {
     half_height: f64,
 }
 
-impl PointFit {
+impl<'a> PointFit<'a> {
     /// `fill` is the share of the picture's width and height that the points may take up.
-    pub fn new(points: &[DVec3], centre: DVec3, facing: DQuat, aspect: f64, fill: DVec2) -> PointFit {
-        let see = |point: &DVec3| {
-            let seen = facing.inverse() * (*point - centre);
-            let for_width = seen.x.abs() / (aspect * fill.x);
-            let for_height = seen.y.abs() / fill.y;
-            SeenPoint { nearer_by: seen.z, half_height: for_width.max(for_height) }
-        };
-        PointFit { points: points.iter().map(see).collect() }
+    pub fn new(points: &'a [DVec3], centre: DVec3, facing: DQuat, aspect: f64, fill: DVec2) -> PointFit<'a> {
+        let scale = DVec3::new(aspect * fill.x, fill.y, 1.0).recip();
+        PointFit { points, centre, to_seen: DMat3::from_diagonal(scale) * DMat3::from_quat(facing.inverse()) }
     }
 
-    fn largest(&self, need: impl Fn(&SeenPoint) -> f64) -> f64 {
-        self.points.iter().map(need).fold(0.0, f64::max)
+    fn largest(&self, need: impl Fn(SeenPoint) -> f64) -> f64 {
+        let see = |point: &DVec3| {
+            let seen = self.to_seen * (*point - self.centre);
+            SeenPoint { nearer_by: seen.z, half_height: seen.truncate().abs().max_element() }
+        };
+        self.points.iter().map(see).map(need).fold(0.0, f64::max)
     }
 
     /// The least distance from the centre at which all are in the picture and beyond the near plane.

@@ -12,7 +12,7 @@ use crate::engine::value::{Kind, NodeId, Target, Value};
 /// The implementing type holds the stage's options, and nothing else.
 pub trait Native: Clone + Debug + PartialEq + 'static {
     /// What it carries from one tick to the next. A save copies this whole, so it must hold no ids.
-    type Memory: Copy + Debug + Default + PartialEq + 'static;
+    type Memory: Clone + Debug + Default + PartialEq + 'static;
 
     /// Scripts make it as `rigs.NAME` or `shots.NAME`.
     fn name(&self) -> &'static str;

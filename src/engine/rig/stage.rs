@@ -241,7 +241,7 @@ impl<S: Native> AnyNative for WithMemory<S> {
 
     fn take_memory(&mut self, from: &dyn Any) {
         if let Some(from) = from.downcast_ref::<Self>() {
-            self.memory = from.memory;
+            self.memory.clone_from(&from.memory);
         }
     }
 }

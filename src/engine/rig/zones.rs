@@ -6,7 +6,7 @@
 use glam::{DVec2, DVec3};
 
 use super::StageContext;
-use crate::engine::math::damping::trail;
+use crate::engine::math::damping::trail_axes;
 use crate::engine::value::{Kind, Range};
 
 /// The kind of the options `dead_zone` and `limit`.
@@ -52,10 +52,10 @@ impl ScreenLag {
             // Only what lies outside the dead zone is damped away.
             let outside = zones.beyond_dead_zone(offset);
             let moved = outside - self.outside;
-            let lag_x = trail(self.outside.x, moved.x, damping.x, context.dt);
-            let lag_y = trail(self.outside.y, moved.y, damping.y, context.dt);
+            let damping = damping.with_z(damping.x);
+            let lag = trail_axes(self.outside.extend(0.0), moved.extend(0.0), damping, context.dt).truncate();
             // Damping neither adds to the overshoot nor pulls the target on into the dead zone.
-            let lag = DVec2::new(lag_x, lag_y).clamp(outside.min(DVec2::ZERO), outside.max(DVec2::ZERO));
+            let lag = lag.clamp(outside.min(DVec2::ZERO), outside.max(DVec2::ZERO));
             zones.clamp_to_limit(offset - outside + lag)
         };
         self.outside = zones.beyond_dead_zone(shown);

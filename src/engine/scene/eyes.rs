@@ -97,7 +97,7 @@ impl Scene {
 
     /// For the head of a model whose eyes are estimated from its skull, that model. For any other node, the node
     /// itself.
-    pub(super) fn owner_of_eyes(&self, id: NodeId) -> NodeId {
+    pub fn owner_of_eyes(&self, id: NodeId) -> NodeId {
         match &self[id].part {
             Some(part) if self.head(part.model) == Some(id) && self.skull(part.model).is_some() => part.model,
             _ => id,

@@ -231,6 +231,11 @@ impl ActorMeasure<'_> {
         eyes.posed.unwrap_or_else(|| eyes.at_rest + self.scene.root_motion(id))
     }
 
+    /// Where the actor's eyes would be with no clip playing. This poses none of its bones.
+    pub fn eyes_at_rest(self, id: NodeId) -> DVec3 {
+        self.eyes_at_node(self.scene.owner_of_eyes(id)).at_rest
+    }
+
     pub fn eye_positions(self, id: NodeId) -> EyePositions {
         let id = self.scene.owner_of_eyes(id);
         let eyes = self.eyes_at_node(id);

@@ -4,17 +4,25 @@
 use glam::{DVec2, DVec3};
 
 use super::options::{Framing, ShotStage};
-use super::{MIN_NEAR, WIDEST_SLOPE};
+use super::{MIN_NEAR, WIDEST_SLOPE, zoom_correction};
 use crate::engine::lens::Correction;
-use crate::engine::math::{portable, rotation};
+use crate::engine::math::rotation;
 use crate::engine::rig::StageContext;
-use crate::engine::rig::avoid::{self, Avoid, ShotRequest};
+use crate::engine::rig::avoid::{ShotAvoid, ShotRequest};
 use crate::engine::scene::Filter;
 use crate::engine::value::NodeId;
 
 /// The camera looks for solids along this many seconds of its present motion, with a sphere this many times its own.
 const LOOK_AHEAD_SECONDS: f64 = 0.8;
 const LOOK_AHEAD_RADIUS_FACTOR: f64 = 1.5;
+/// How often it looks, for as long as it keeps to the motion that it last looked along.
+const LOOKS_PER_SECOND: f64 = 30.0;
+/// It looks at once if it has left that motion by this share of its radius.
+const OFF_COURSE_SHARE: f64 = 0.1;
+/// A camera that moves by less than this many metres in a tick stands still.
+const STILL: f64 = 1e-9;
+/// One that stands still feels for moving solids this share of its radius further out than that radius.
+const TOUCH_REACH_SHARE: f64 = 0.25;
 /// The metres that the camera keeps from surfaces, and the largest share of its distance that this may be.
 const RADIUS: f64 = 0.2;
 const MAX_RADIUS_SHARE: f64 = 0.1;
@@ -33,7 +41,26 @@ pub struct LiveAvoidance {
     last_position: Option<DVec3>,
     /// Present from when the set comes in the camera's way until the camera is back at its framing.
     engaged: Option<Engaged>,
-    avoid: avoid::Memory,
+    last_look: Look,
+    avoid: ShotAvoid,
+}
+
+/// When and where the camera looked for solids, and how it was moving.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+struct Look {
+    seconds: f64,
+    position: DVec3,
+    /// Zero if it stood still, or had only now come on screen.
+    velocity: DVec3,
+}
+
+impl Look {
+    /// Whether the camera has left the motion that it had then, by more than `tolerance` metres or by setting off.
+    fn is_outdated(&self, now: &Look, tolerance: f64) -> bool {
+        let expected = self.position + self.velocity * (now.seconds - self.seconds);
+        let has_set_off = self.velocity == DVec3::ZERO && now.velocity != DVec3::ZERO;
+        has_set_off || expected.distance_squared(now.position) > tolerance * tolerance
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -51,46 +78,84 @@ impl LiveAvoidance {
             *self = LiveAvoidance::default();
         }
         let position = context.position();
+        let last_position = self.last_position.replace(position);
+        let moved = last_position.map_or(DVec3::ZERO, |last| position - last);
+        let velocity = if moved.length() < STILL { DVec3::ZERO } else { moved / context.dt.max(1e-9) };
+        let look = Look { seconds: context.seconds, position, velocity };
+        let full_radius = RADIUS.min(MAX_RADIUS_SHARE * position.distance(centre));
+        let is_look_due = last_position.is_none()
+            || context.is_sample_due(LOOKS_PER_SECOND)
+            || self.last_look.is_outdated(&look, OFF_COURSE_SHARE * full_radius);
+        if self.engaged.is_none() && !is_look_due {
+            return;
+        }
+
         let ignored = ignored_nodes(shot, context);
         let filter = Filter { layers: context.camera_body().layers, ignore: &ignored };
-        let shown_actors = &shot.actors[..shot.shown_count()];
-        let eyes: Vec<DVec3> = shown_actors.iter().map(|actor| context.measure().eye_point(*actor)).collect();
-        let full_radius = RADIUS.min(MAX_RADIUS_SHARE * position.distance(centre));
+        let is_threatened = |context: &StageContext| match last_position {
+            // A camera that stands still is left alone, whatever passes before it, unless that runs into it.
+            Some(_) if velocity == DVec3::ZERO => is_touched_by_moving_solid(context, full_radius, filter),
+            Some(last) if will_meet_solid(context, last, velocity, full_radius, filter) => true,
+            _ => are_all_eyes_hidden(shot, context, filter),
+        };
+        let was_engaged = self.engaged.is_some();
+        let engaged = match self.engaged {
+            Some(Engaged { actor, radius_share }) => {
+                Engaged { actor, radius_share: (radius_share + context.dt / RADIUS_GROWTH_SECONDS).min(1.0) }
+            }
+            None => {
+                let last_look = std::mem::replace(&mut self.last_look, look);
+                self.avoid.track(centre, position, look.seconds - last_look.seconds);
+                if !is_threatened(context) {
+                    return;
+                }
+                self.avoid.engage(last_position);
+                let radius_share = if last_position.is_some() { FIRST_RADIUS_SHARE } else { 1.0 };
+                Engaged { actor: actor_with_most_room(shot, context, filter), radius_share }
+            }
+        };
+        self.engaged = Some(engaged);
 
-        let last_position = self.last_position.replace(position);
-        let is_threatened = is_threatened(context, last_position, &eyes, full_radius, filter);
-        if let Some(engaged) = &mut self.engaged {
-            engaged.radius_share = (engaged.radius_share + context.dt / RADIUS_GROWTH_SECONDS).min(1.0);
-        } else if is_threatened {
-            self.engaged = Some(Engaged {
-                actor: actor_with_most_room(context, &eyes, filter),
-                radius_share: if last_position.is_some() { FIRST_RADIUS_SHARE } else { 1.0 },
-            });
+        let radius = full_radius * engaged.radius_share;
+        let has_moved = self.keep_clear(shot, context, centre, engaged.actor, radius, filter);
+        if was_engaged && !has_moved && is_look_due {
+            self.last_look = look;
+            if !is_threatened(context) {
+                self.engaged = None;
+                self.avoid.disengage();
+            }
         }
-        let radius = full_radius * self.engaged.map_or(1.0, |engaged| engaged.radius_share);
-        if self.engaged.is_some() && context.camera_body().picks_near {
-            let lens = &mut context.camera_body_mut().lens;
-            lens.near = lens.near.min(radius / 2.0).max(MIN_NEAR);
+    }
+
+    /// Moves the camera in toward one of its actors as far as the solids demand. Returns whether it had to move.
+    fn keep_clear(
+        &mut self,
+        shot: &ShotStage,
+        context: &mut StageContext,
+        centre: DVec3,
+        actor_index: usize,
+        radius: f64,
+        solids: Filter,
+    ) -> bool {
+        let camera = context.camera_body_mut();
+        if camera.picks_near {
+            camera.lens.near = camera.lens.near.min(radius / 2.0).max(MIN_NEAR);
         }
 
         // The way to the eyes is clear of the furniture that the way to a body's middle meets.
-        let index = self.engaged.map_or(0, |engaged| engaged.actor).min(eyes.len() - 1);
-        let pivot = match shot.framing {
-            Framing::Single if shot.size.centring() > 0.0 => centre.with_y(eyes[0].y),
-            Framing::Single | Framing::OverShoulder => centre,
-            Framing::Two | Framing::Group => eyes[index],
-        };
-        let actor = shot.actors[index];
+        let actor = shot.actors[actor_index.min(shot.shown_count() - 1)];
         let measure = context.measure();
+        let pivot = match shot.framing {
+            Framing::Single if shot.size.centring() > 0.0 => centre.with_y(measure.eye_point(actor).y),
+            Framing::Single | Framing::OverShoulder => centre,
+            Framing::Two | Framing::Group => measure.eye_point(actor),
+        };
         let min_distance = (MIN_DISTANCE_IN_HEIGHTS * measure.height(actor)).max(measure.prop_distance(actor));
-        let solids = self.engaged.is_some().then_some(filter);
-        let shift =
-            Avoid::shift_for_shot(context, &mut self.avoid, &ShotRequest { pivot, solids, min_distance, radius });
+        let shift = self.avoid.shift(context, &ShotRequest { pivot, solids, min_distance, radius });
         if shift != DVec3::ZERO {
             move_keeping_framing(context, shift, centre, pivot);
-        } else if !is_threatened {
-            self.engaged = None;
         }
+        shift != DVec3::ZERO
     }
 }
 
@@ -102,38 +167,27 @@ fn ignored_nodes(shot: &ShotStage, context: &StageContext) -> Vec<NodeId> {
     actors.chain(holders).chain([context.camera]).collect()
 }
 
-/// The index of the eyes that have the longest free line toward the camera. A tie goes to the first.
-fn actor_with_most_room(context: &StageContext, eyes: &[DVec3], filter: Filter) -> usize {
+/// The index of the actor whose eyes have the longest free line toward the camera. A tie goes to the first.
+fn actor_with_most_room(shot: &ShotStage, context: &StageContext, filter: Filter) -> usize {
     let position = context.position();
     let room = |index: usize| {
-        let hit = context.casts.cast(context.scene, eyes[index], position, 0.0, filter);
+        let eyes = context.measure().eye_point(shot.actors[index]);
+        let hit = context.casts.cast(context.scene, eyes, position, 0.0, filter);
         hit.map_or(f64::MAX, |hit| hit.distance)
     };
-    (0..eyes.len()).rev().max_by(|a, b| room(*a).total_cmp(&room(*b))).unwrap_or_default()
+    (0..shot.shown_count()).rev().max_by(|a, b| room(*a).total_cmp(&room(*b))).unwrap_or_default()
 }
 
-/// Whether the camera is about to meet a solid, or has lost sight of all these eyes.
-fn is_threatened(
-    context: &StageContext,
-    last_position: Option<DVec3>,
-    eyes: &[DVec3],
-    radius: f64,
-    filter: Filter,
-) -> bool {
+/// Whether a solid lies on the camera's way from its `last` position, if it goes on at this velocity.
+fn will_meet_solid(context: &StageContext, last: DVec3, velocity: DVec3, radius: f64, filter: Filter) -> bool {
+    let ahead = context.position() + velocity * LOOK_AHEAD_SECONDS;
+    context.casts.cast(context.scene, last, ahead, LOOK_AHEAD_RADIUS_FACTOR * radius, filter).is_some()
+}
+
+fn are_all_eyes_hidden(shot: &ShotStage, context: &StageContext, filter: Filter) -> bool {
     let scene = &*context.scene;
-    let position = context.position();
-    if let Some(last) = last_position {
-        // A camera that stands still is left alone, whatever passes before it, unless that runs into it.
-        if last.distance(position) < 1e-9 {
-            return is_touched_by_moving_solid(context, radius, filter);
-        }
-        let ahead = position + (position - last) * LOOK_AHEAD_SECONDS / context.dt.max(1e-9);
-        if context.casts.cast(scene, last, ahead, LOOK_AHEAD_RADIUS_FACTOR * radius, filter).is_some() {
-            return true;
-        }
-    }
-    eyes.iter().all(|eyes| {
-        let hit = context.casts.cast(scene, position, *eyes, 0.0, filter);
+    shot.actors[..shot.shown_count()].iter().all(|actor| {
+        let hit = context.casts.cast(scene, context.position(), context.measure().eye_point(*actor), 0.0, filter);
         hit.is_some_and(|hit| !hit.node.is_some_and(|node| scene[node].is_see_through()))
     })
 }
@@ -141,8 +195,11 @@ fn is_threatened(
 fn is_touched_by_moving_solid(context: &StageContext, radius: f64, filter: Filter) -> bool {
     let scene = &*context.scene;
     let position = context.position();
-    let solid_toward =
-        |direction: DVec3| scene.cast(position, position + direction * radius / 4.0, radius, filter)?.node;
+    let reach = TOUCH_REACH_SHARE * radius;
+    if context.casts.is_surely_clear(scene, position, position, radius + reach, filter) {
+        return false;
+    }
+    let solid_toward = |direction: DVec3| scene.cast(position, position + direction * reach, radius, filter)?.node;
     let is_moving = |id: NodeId| !scene.world_matrix_between(id, 0.0).abs_diff_eq(scene.world_matrix(id), 1e-9);
     [DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z].into_iter().filter_map(solid_toward).any(is_moving)
 }
@@ -154,8 +211,7 @@ fn move_keeping_framing(context: &mut StageContext, shift: DVec3, centre: DVec3,
     let facing = context.rotation();
 
     // The lens as earlier corrections have left it, and the one that keeps the size from the new position.
-    let half_angle = portable::atan(context.optics().slope) + context.correction().fov.to_radians() / 2.0;
-    let slope = portable::tan(half_angle);
+    let slope = context.correction().zoomed(context.optics()).slope;
     let slope_for_same_size = slope * position.distance(centre) / (position + shift).distance(centre).max(1e-9);
     let widest_slope = (WIDEST_SLOPE / context.aspect.max(1.0)).max(slope);
     let new_slope = slope_for_same_size.min(widest_slope);
@@ -183,6 +239,6 @@ fn move_keeping_framing(context: &mut StageContext, shift: DVec3, centre: DVec3,
     context.correct(Correction {
         position: shift,
         rotation: ((facing * roll).inverse() * new_facing * roll).normalize(),
-        fov: 2.0 * (portable::atan(new_slope) - half_angle).to_degrees(),
+        ..zoom_correction(slope, new_slope)
     });
 }

@@ -2,6 +2,7 @@
 //!
 //! In each tick a shot applies its reframing, has its solver place the camera, and then keeps out of the set.
 
+mod clip_samples;
 mod live_avoidance;
 mod options;
 mod size;
@@ -12,7 +13,7 @@ mod two_shot;
 use glam::{DQuat, DVec3};
 
 use crate::engine::error::Result;
-use crate::engine::lens::{Correction, Lens};
+use crate::engine::lens::{Correction, Lens, Optics};
 use crate::engine::math::damping::{Spring, remaining};
 use crate::engine::math::{portable, rotation};
 use crate::engine::rig::{FramedPoints, Native, Setting, StageContext, StageInfo};
@@ -22,7 +23,7 @@ use live_avoidance::LiveAvoidance;
 use options::Side;
 pub use options::{Framing, ShotStage};
 pub use size::ShotSize;
-use solvers::SolverMemory;
+use solvers::{Setup, SolverMemory};
 
 /// The tangent of half the widest angle of view that a shot takes, along the picture's longer side: a lens of 18 mm.
 pub const WIDEST_SLOPE: f64 = 1.0;
@@ -46,12 +47,13 @@ struct CameraPose {
     rotation: DQuat,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Memory {
     solver: SolverMemory,
     reframing: EasedReframing,
     resizing: Resizing,
-    avoidance: LiveAvoidance,
+    /// Present only while it is shown, and avoids.
+    avoidance: Option<LiveAvoidance>,
 }
 
 impl Native for ShotStage {
@@ -99,38 +101,62 @@ impl Native for ShotStage {
         }
         let goal = if self.avoid { context.camera_body().reframing } else { Reframing::default() };
         let reframing = memory.reframing.follow(goal, context);
-        if reframing.is_own_framing() {
-            self.place_camera(context, &mut memory.solver)?;
-        } else {
-            self.place_reframed(reframing, context, &mut memory.solver)?;
-        }
+        let optics = context.optics();
+        let has_perspective = optics.slope > 0.0;
+        self.place_camera(context, &mut memory.solver, reframing, optics)?;
         memory.resizing.run(self, context);
-        if self.avoid && context.is_shown && context.optics().slope > 0.0 {
-            memory.avoidance.run(self, context, memory.solver.centre);
+        if self.avoid && context.is_shown && has_perspective {
+            memory.avoidance.get_or_insert_default().run(self, context, memory.solver.centre);
         } else {
-            memory.avoidance = LiveAvoidance::default();
+            memory.avoidance = None;
         }
         Ok(())
     }
 }
 
 impl ShotStage {
-    /// Puts the camera where the options say, and chooses its clip planes.
-    fn place_camera(&self, context: &mut StageContext, memory: &mut SolverMemory) -> Result<()> {
-        let pose = match self.solve(context, memory)? {
+    /// Puts the camera where the options and a reframing say, and chooses its clip planes.
+    ///
+    /// The script's options and its lens, which is `own_optics`, read back as before. A change of lens is shown through
+    /// a correction.
+    fn place_camera(
+        &self,
+        context: &mut StageContext,
+        memory: &mut SolverMemory,
+        reframing: Reframing,
+        own_optics: Optics,
+    ) -> Result<()> {
+        let own_slope = own_optics.slope;
+        let elevation = if reframing.is_own_framing() {
+            self.elevation
+        } else {
+            (self.elevation + reframing.elevation).clamp(-MAX_ELEVATION, MAX_ELEVATION)
+        };
+        let mut setup = Setup {
+            azimuth: self.azimuth + reframing.azimuth,
+            elevation,
+            tightening: reframing.tightening,
+            optics: Optics { slope: own_slope * reframing.widening, ..own_optics },
+        };
+        let pose = match self.solve(context, &mut setup, memory)? {
             Some(pose) => self.with_offset(pose, memory.centre),
             // A solver that has no answer for the moment leaves the camera where it is, with the offset that it has.
             None => CameraPose { position: context.position(), rotation: context.rotation() },
         };
         context.set_pose(pose.position, pose.rotation);
+        if setup.optics.slope != own_slope {
+            context.correct(zoom_correction(own_slope, setup.optics.slope));
+        }
 
         let subject_distance = pose.position.distance(memory.centre);
-        if context.camera_body().picks_near {
+        let camera = context.camera_body_mut();
+        if camera.picks_near {
             let nearest = subject_distance.min(pose.position.distance(memory.other_eyes));
-            context.camera_body_mut().lens.near = (NEAR_SHARE * nearest).clamp(MIN_NEAR, MAX_NEAR);
+            // A shorter lens has a wider near plane, which would cut the walls that the camera has moved in to escape.
+            camera.lens.near = (NEAR_SHARE * nearest).clamp(MIN_NEAR, MAX_NEAR) / reframing.widening;
         }
-        if context.camera_body().picks_far {
-            context.camera_body_mut().lens.far = Lens::default().far.max(FAR_FACTOR * subject_distance);
+        if camera.picks_far {
+            camera.lens.far = Lens::default().far.max(FAR_FACTOR * subject_distance);
         }
         Ok(())
     }
@@ -148,43 +174,13 @@ impl ShotStage {
         };
         CameraPose { position, rotation }
     }
-
-    /// Places the camera as a reframing changes the shot. The script's options and lens read back as before, because
-    /// the changes go in a copy of the options, and the shorter lens is shown through a correction.
-    fn place_reframed(
-        &self,
-        reframing: Reframing,
-        context: &mut StageContext,
-        memory: &mut SolverMemory,
-    ) -> Result<()> {
-        let own_zoom = context.camera_body().lens.zoom;
-        let own_slope = context.optics().slope;
-        let aspect = context.aspect;
-        if own_slope > 0.0 {
-            // The solver must see the shorter lens.
-            context.camera_body_mut().lens.set_slope(own_slope * reframing.widening, aspect);
-            context.correct(zoom_correction(own_slope, context.optics().slope));
-        }
-        let reframed = ShotStage {
-            azimuth: self.azimuth + reframing.azimuth,
-            elevation: (self.elevation + reframing.elevation).clamp(-MAX_ELEVATION, MAX_ELEVATION),
-            tightening: reframing.tightening,
-            ..self.clone()
-        };
-        let placed = reframed.place_camera(context, memory);
-        let camera = context.camera_body_mut();
-        camera.lens.zoom = own_zoom;
-        // A shorter lens has a wider near plane, which would cut the walls that the camera has moved in to escape.
-        if camera.picks_near {
-            camera.lens.near /= reframing.widening;
-        }
-        placed
-    }
 }
 
 /// The correction that takes a lens from one slope to another.
 fn zoom_correction(from_slope: f64, to_slope: f64) -> Correction {
-    let fov = 2.0 * (portable::atan(to_slope) - portable::atan(from_slope)).to_degrees();
+    // This is the difference of their two arc tangents.
+    let half_angle = portable::atan((to_slope - from_slope) / (1.0 + to_slope * from_slope));
+    let fov = 2.0 * half_angle.to_degrees();
     Correction { fov, ..Correction::NONE }
 }
 

@@ -42,8 +42,6 @@ pub struct ShotStage {
     /// Metres in the camera's own axes.
     pub(super) offset: DVec3,
     pub(super) avoid: bool,
-    /// Scripts cannot set it. It is 1, except in the copy that a reframing is applied to.
-    pub(super) tightening: f64,
 }
 
 impl ShotStage {
@@ -60,7 +58,6 @@ impl ShotStage {
             fill: 0.8,
             offset: DVec3::ZERO,
             avoid: true,
-            tightening: 1.0,
         }
     }
 

@@ -1,11 +1,14 @@
 //! Where the camera stands for each kind of shot.
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3};
 
+use super::clip_samples::RootMotion;
 use super::options::{Framing, ShotStage, Side};
 use super::steady::{SteadyEyes, SteadyHeading};
-use super::{CameraPose, two_shot, zoom_correction};
+use super::{CameraPose, two_shot};
 use crate::engine::error::{Error, Result, ensure, invalid};
+use crate::engine::lens::Optics;
+use crate::engine::math::rotation::LastEuler;
 use crate::engine::math::{Bounds, lerp, portable, rotation};
 use crate::engine::rig::StageContext;
 use crate::engine::rig::fit::PointFit;
@@ -66,7 +69,18 @@ mod group {
     pub const ORTHOGRAPHIC_SLOPE: f64 = 0.3;
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+/// What a reframing can change of a shot, with the reframing applied.
+pub struct Setup {
+    /// Degrees.
+    pub azimuth: f64,
+    pub elevation: f64,
+    /// The factor by which the shot shows less.
+    pub tightening: f64,
+    /// The lens that is shown. A solver may change it further.
+    pub optics: Optics,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct SolverMemory {
     /// The point that the shot is of.
     pub centre: DVec3,
@@ -74,6 +88,9 @@ pub struct SolverMemory {
     pub other_eyes: DVec3,
     /// For each of the first two actors.
     eyes: [SteadyEyes; 2],
+    /// For each actor whose whole body is framed.
+    bodies: Vec<RootMotion>,
+    angles: LastEuler,
     /// For the actor of a single.
     heading: SteadyHeading,
     two_shot_azimuth: f64,
@@ -82,12 +99,17 @@ pub struct SolverMemory {
 impl ShotStage {
     /// None if the shot cannot be had for the moment, as when two actors pass through each other. On a tick with no
     /// earlier pose to stay at, that is an error.
-    pub(super) fn solve(&self, context: &mut StageContext, memory: &mut SolverMemory) -> Result<Option<CameraPose>> {
+    pub(super) fn solve(
+        &self,
+        context: &mut StageContext,
+        setup: &mut Setup,
+        memory: &mut SolverMemory,
+    ) -> Result<Option<CameraPose>> {
         match self.framing {
-            Framing::Single => self.single(context, memory).map(Some),
-            Framing::Two => self.two(context, memory),
-            Framing::OverShoulder => self.over_shoulder(context, memory),
-            Framing::Group => Ok(Some(self.group(context, memory))),
+            Framing::Single => self.single(context, setup, memory).map(Some),
+            Framing::Two => self.two(context, setup, memory),
+            Framing::OverShoulder => self.over_shoulder(context, setup, memory),
+            Framing::Group => Ok(Some(self.group(context, setup, memory))),
         }
     }
 
@@ -95,18 +117,29 @@ impl ShotStage {
         memory.eyes[actor_index].follow(context, self.actors[actor_index])
     }
 
+    /// The box round an actor at rest, and the matrix that puts it in the world. A clip's swinging limbs move neither.
+    fn rest_box(&self, context: &StageContext, memory: &mut SolverMemory, actor_index: usize) -> (Bounds, DAffine3) {
+        let actor = self.actors[actor_index];
+        memory.bodies.resize_with(self.actors.len(), RootMotion::default);
+        let mut matrix = context.scene.world_matrix(actor);
+        matrix.translation += memory.bodies[actor_index].follow(context, actor);
+        let bounds = context.measure().rest_bounds(actor);
+        (if bounds.is_empty() { Bounds::centred(DVec3::ZERO) } else { bounds }, matrix)
+    }
+
     /// The depth at which the first actor has this shot's size. An orthographic lens is zoomed to that size instead.
-    fn depth_for_size(&self, context: &mut StageContext) -> Result<f64> {
+    fn depth_for_size(&self, context: &mut StageContext, setup: &mut Setup) -> Result<f64> {
         let actor = self.actors[0];
         let height = context.measure().height(actor);
         let name = context.scene[actor].name();
         ensure!(height > 1e-9, "'{name}' has no height to size a shot by; give it a shape or a model");
-        let half_height = self.size_for(context.measure()).0 / self.tightening * height / 2.0 / context.safe.y;
-        let slope = context.optics().slope;
+        let half_height = self.size_for(context.measure()).0 / setup.tightening * height / 2.0 / context.safe.y;
+        let slope = setup.optics.slope;
         if slope > 0.0 {
             return Ok(half_height / slope);
         }
         context.zoom_to_show(half_height, 1.0);
+        setup.optics = context.optics();
         Ok(ORTHOGRAPHIC_DEPTH * height)
     }
 
@@ -115,16 +148,21 @@ impl ShotStage {
         context.in_safe_area(self.screen.first().copied().unwrap_or(default))
     }
 
-    fn single(&self, context: &mut StageContext, memory: &mut SolverMemory) -> Result<CameraPose> {
+    fn single(&self, context: &mut StageContext, setup: &mut Setup, memory: &mut SolverMemory) -> Result<CameraPose> {
         let actor = self.actors[0];
-        let depth = self.depth_for_size(context)?;
-        let optics = context.optics();
+        let depth = self.depth_for_size(context, setup)?;
+        let optics = &setup.optics;
         let centring = self.size.centring();
         let eyes = self.steady_eyes(context, memory, 0);
         // At azimuth 0 the camera faces the actor's front.
-        let angles = rotation::from_euler(DVec3::new(-self.elevation, 180.0 + self.azimuth, 0.0));
+        let angles = memory.angles.rotation(DVec3::new(-setup.elevation, 180.0 + setup.azimuth, 0.0));
         let toward_actor = memory.heading.follow(context, actor) * angles;
-        let body = if centring > 0.0 { eyes.lerp(context.measure().centre(actor), centring) } else { eyes };
+        let body = if centring > 0.0 {
+            let (bounds, matrix) = self.rest_box(context, memory, 0);
+            eyes.lerp(matrix.transform_point3(bounds.centre()), centring)
+        } else {
+            eyes
+        };
 
         // A picture that is too narrow for a long body loses the tail, and not the face.
         let right = toward_actor * DVec3::X;
@@ -145,10 +183,10 @@ impl ShotStage {
         Ok(CameraPose { position: centre - rotation * seen, rotation })
     }
 
-    fn two(&self, context: &StageContext, memory: &mut SolverMemory) -> Result<Option<CameraPose>> {
+    fn two(&self, context: &StageContext, setup: &Setup, memory: &mut SolverMemory) -> Result<Option<CameraPose>> {
         let left = self.steady_eyes(context, memory, 0);
         let right = self.steady_eyes(context, memory, 1);
-        let optics = context.optics();
+        let optics = &setup.optics;
         ensure!(optics.slope > 0.0, "a two-shot needs a perspective lens");
         memory.centre = (left + right) / 2.0;
         memory.other_eyes = left;
@@ -157,13 +195,13 @@ impl ShotStage {
             let sight_line = |point: DVec2| context.roll() * optics.unproject(context.in_safe_area(point), 1.0);
             let sight_lines = [sight_line(left_point), sight_line(right_point)];
             let last_azimuth = if context.snap { None } else { Some(memory.two_shot_azimuth) };
-            let solution = two_shot::solve(left, right, sight_lines, self.azimuth, last_azimuth);
+            let solution = two_shot::solve(left, right, sight_lines, setup.azimuth, last_azimuth);
             if let Some(solution) = &solution {
                 memory.two_shot_azimuth = solution.azimuth;
             }
             solution.map(|solution| solution.pose)
         } else {
-            self.two_at_eye_level(context, left, right)
+            self.two_at_eye_level(context, setup, left, right)
         };
         if pose.is_none() && context.snap {
             return Err(self.impossible_two_shot(context, left, right));
@@ -185,22 +223,22 @@ impl ShotStage {
     }
 
     /// A camera at eye level that sees the two near the thirds, or closer together if that would crop their bodies.
-    fn two_at_eye_level(&self, context: &StageContext, left: DVec3, right: DVec3) -> Option<CameraPose> {
+    fn two_at_eye_level(&self, context: &StageContext, setup: &Setup, left: DVec3, right: DVec3) -> Option<CameraPose> {
         let span = right - left;
         let safe_aspect = context.aspect * context.safe.x / context.safe.y;
         let tallest = context.measure().height(self.actors[0]).max(context.measure().height(self.actors[1]));
-        let azimuth = self.azimuth.clamp(-two::MAX_AZIMUTH, two::MAX_AZIMUTH).to_radians();
+        let azimuth = setup.azimuth.clamp(-two::MAX_AZIMUTH, two::MAX_AZIMUTH).to_radians();
         let (across, level_distance) = span.with_y(0.0).normalize_and_length();
         if level_distance < 1e-6 {
             return None;
         }
 
         // The metres that the picture shows from bottom to top.
-        let spread = self.tightening * if safe_aspect < 1.0 { two::PORTRAIT_SPREAD } else { two::LANDSCAPE_SPREAD };
+        let spread = setup.tightening * if safe_aspect < 1.0 { two::PORTRAIT_SPREAD } else { two::LANDSCAPE_SPREAD };
         let height_for_spread = level_distance * portable::cos(azimuth) / (spread * safe_aspect);
         let height_for_bodies = two::MIN_BODY_SHOWN * tallest + two::HEIGHT_GAP_FACTOR * span.y.abs();
         let shown_height = height_for_spread.max(height_for_bodies);
-        let depth = (shown_height / 2.0 / context.safe.y / context.optics().slope).max(level_distance);
+        let depth = (shown_height / 2.0 / context.safe.y / setup.optics.slope).max(level_distance);
 
         // The higher eyes go a quarter of the way down, or lower in a shot that is wide enough to hold whole bodies.
         let midpoint_lift = (shown_height / 4.0).min(tallest * two::MAX_EYE_LIFT) - span.y.abs() / 2.0;
@@ -209,7 +247,12 @@ impl ShotStage {
         Some(CameraPose { position: left.midpoint(right) + pan * DVec3::Z * depth, rotation: pan * tilt })
     }
 
-    fn over_shoulder(&self, context: &mut StageContext, memory: &mut SolverMemory) -> Result<Option<CameraPose>> {
+    fn over_shoulder(
+        &self,
+        context: &mut StageContext,
+        setup: &mut Setup,
+        memory: &mut SolverMemory,
+    ) -> Result<Option<CameraPose>> {
         let far_eyes = self.steady_eyes(context, memory, 0);
         let near_eyes = self.steady_eyes(context, memory, 1);
         let Some(ahead) = (far_eyes - near_eyes).with_y(0.0).try_normalize() else {
@@ -223,13 +266,11 @@ impl ShotStage {
         let gap = far_eyes.distance(near_eyes);
 
         // The camera stands far enough back to clear the near actor, and its lens then lengthens to keep the size.
-        let depth_for_size = self.depth_for_size(context)?;
+        let depth_for_size = self.depth_for_size(context, setup)?;
         let depth = depth_for_size.max(gap + shoulder::MIN_BEHIND * near_size * bulk);
-        let mut optics = context.optics();
+        let optics = &mut setup.optics;
         if depth > depth_for_size && optics.slope > 0.0 {
-            let longer_slope = optics.half_height(depth_for_size) / depth;
-            context.correct(zoom_correction(optics.slope, longer_slope));
-            optics.slope = longer_slope;
+            optics.slope = optics.half_height(depth_for_size) / depth;
         }
 
         // The near head sits well to one side, and never so close to the sight line that it hides the far face.
@@ -237,8 +278,8 @@ impl ShotStage {
         let aside = (shoulder::ASIDE_IN_WIDTHS * width_at_near_actor).max(shoulder::MIN_ASIDE * near_size);
         let swing = portable::asin((aside / gap).min(shoulder::MAX_SWING_SINE));
         // Only a reframing gives this shot an azimuth, which swings it further out.
-        let swing = DQuat::from_rotation_y(side * (swing + self.azimuth.max(0.0).to_radians()));
-        let back = self.elevated(swing * flattened_eyeline(near_eyes - far_eyes));
+        let swing = DQuat::from_rotation_y(side * (swing + setup.azimuth.max(0.0).to_radians()));
+        let back = elevated(swing * flattened_eyeline(near_eyes - far_eyes), setup.elevation);
 
         let default_height = lerp(UPPER_THIRD, shoulder::EYE_HEIGHT_WHEN_WIDE, self.size.centring());
         let default_point = DVec2::new(0.5 + side * shoulder::EYES_OFF_CENTRE, default_height);
@@ -264,17 +305,12 @@ impl ShotStage {
         }
     }
 
-    /// Raises the direction from the far actor to the camera by the option `elevation`.
-    fn elevated(&self, back: DVec3) -> DVec3 {
-        if self.elevation == 0.0 {
-            return back;
+    fn group(&self, context: &mut StageContext, setup: &Setup, memory: &mut SolverMemory) -> CameraPose {
+        let mut corners = Vec::with_capacity(8 * self.actors.len());
+        for index in 0..self.actors.len() {
+            let (bounds, matrix) = self.rest_box(context, memory, index);
+            corners.extend(bounds.corners().map(|corner| matrix.transform_point3(corner)));
         }
-        let angle = self.elevation.clamp(-shoulder::MAX_ELEVATION, shoulder::MAX_ELEVATION).to_radians();
-        DQuat::from_axis_angle(back.cross(DVec3::Y).normalize(), angle) * back
-    }
-
-    fn group(&self, context: &mut StageContext, memory: &mut SolverMemory) -> CameraPose {
-        let corners: Vec<DVec3> = self.actors.iter().flat_map(|actor| rest_corners(context, *actor)).collect();
         let bounds = Bounds::around(corners.iter().copied());
         let centre = bounds.centre();
         memory.centre = centre;
@@ -292,10 +328,11 @@ impl ShotStage {
             .line
             .and_then(|[first, second]| (scene.locate(second) - scene.locate(first)).with_y(0.0).try_normalize());
         let base = along_line.map_or(DQuat::IDENTITY, square_on_to);
-        let rotation = base * rotation::from_euler(DVec3::new(-self.elevation, self.azimuth, 0.0));
+        let rotation = base * memory.angles.rotation(DVec3::new(-setup.elevation, setup.azimuth, 0.0));
 
-        let fit = PointFit::new(&corners, centre, rotation, context.aspect, context.safe * self.fill * self.tightening);
-        let slope = context.optics().slope;
+        let fit =
+            PointFit::new(&corners, centre, rotation, context.aspect, context.safe * self.fill * setup.tightening);
+        let slope = setup.optics.slope;
         if slope == 0.0 {
             context.zoom_to_show(fit.half_height(), 1.0);
         }
@@ -306,7 +343,7 @@ impl ShotStage {
 
 /// The level rotation that sees a level direction, of length 1, run from left to right.
 fn square_on_to(direction: DVec3) -> DQuat {
-    rotation::from_axes(direction, direction.cross(DVec3::Y))
+    rotation::level_along(DVec3::Y.cross(direction))
 }
 
 /// An actor's longest side over its height. A crouching animal takes up more room than its height says.
@@ -326,13 +363,11 @@ fn flattened_eyeline(to_near_eyes: DVec3) -> DVec3 {
     to_near_eyes.with_y(rise * share).normalize()
 }
 
-/// The corners, in the world, of the box round an actor at rest. A clip's swinging limbs do not move them.
-fn rest_corners(context: &StageContext, actor: NodeId) -> [DVec3; 8] {
-    let bounds = context.measure().rest_bounds(actor);
-    let matrix = context.scene.body_matrix(actor);
-    if bounds.is_empty() {
-        [matrix.translation; 8]
-    } else {
-        bounds.corners().map(|corner| matrix.transform_point3(corner))
+/// Raises the direction from the far actor to the camera by some degrees.
+fn elevated(back: DVec3, elevation: f64) -> DVec3 {
+    if elevation == 0.0 {
+        return back;
     }
+    let angle = elevation.clamp(-shoulder::MAX_ELEVATION, shoulder::MAX_ELEVATION).to_radians();
+    DQuat::from_axis_angle(back.cross(DVec3::Y).normalize(), angle) * back
 }

@@ -2,13 +2,16 @@
 
 use glam::{DQuat, DVec3};
 
+use super::clip_samples::{RootMotion, SAMPLES_PER_SECOND, SampledOffset};
 use crate::engine::math::damping::remaining;
-use crate::engine::math::{SteadyYaw, rotation, wrap_angle};
+use crate::engine::math::{SteadyYaw, portable, wrap_angle};
 use crate::engine::rig::StageContext;
 use crate::engine::value::NodeId;
 
 /// The eyes may move by this share of the actor's height before the shot follows them.
 const BOB_TOLERANCE: f64 = 0.04;
+/// The eyes are sampled in every tick while they are, or are about to be, this many tolerances from the followed point.
+const FAR_TOLERANCES: f64 = 1.25;
 /// The damping with which it follows a larger move, such as a crouch or a lean.
 const LEAN_DAMPING: f64 = 1.5;
 /// The fastest that a shot on screen goes round with a turning actor, in degrees a second.
@@ -18,33 +21,45 @@ const TURN_BRAKING: f64 = 180.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct SteadyEyes {
-    /// How far the followed point is from where the eyes rest, in the actor's own axes.
+    root_motion: RootMotion,
+    /// How far the posed eyes are from where they rest, in the actor's own axes.
+    true_lean: SampledOffset,
+    /// The same for the followed point.
     lean: DVec3,
 }
 
 impl SteadyEyes {
     /// A point that follows an actor's travel exactly, and a clip's nodding and bobbing hardly at all.
     pub fn follow(&mut self, context: &StageContext, actor: NodeId) -> DVec3 {
-        let eyes = context.measure().eye_positions(actor);
-        if eyes.posed.abs_diff_eq(eyes.steady, 1e-9) && self.lean == DVec3::ZERO {
-            return eyes.steady;
-        }
-        let heading = context.scene.heading(actor);
-        let tolerance = BOB_TOLERANCE * context.measure().height(actor);
-        let true_lean = heading.inverse() * (eyes.posed - eyes.steady);
+        let scene = &*context.scene;
+        let measure = context.measure();
+        let resting = measure.eyes_at_rest(actor) + self.root_motion.follow(context, scene.owner_of_eyes(actor));
+        let tolerance = || BOB_TOLERANCE * measure.height(actor);
         let last_lean = if context.snap { DVec3::ZERO } else { self.lean };
-        // The point nearest to the last one that is within the tolerance of the true eyes.
-        let goal = true_lean - (true_lean - last_lean).clamp_length_max(tolerance);
-        self.lean = if context.snap { goal } else { goal.lerp(last_lean, remaining(LEAN_DAMPING, context.dt)) };
-        eyes.steady + heading * self.lean
+
+        let measure_lean = || scene.heading(actor).inverse() * (measure.eye_point(actor) - resting);
+        let is_fast = |true_lean: DVec3, velocity: DVec3| {
+            let gap = true_lean - last_lean;
+            let gap_at_next_sample = gap + velocity / SAMPLES_PER_SECOND;
+            gap.length().max(gap_at_next_sample.length()) > FAR_TOLERANCES * tolerance()
+        };
+        let gap = self.true_lean.follow(context, measure_lean, is_fast) - last_lean;
+
+        // The followed point eases toward the nearest one that is within the tolerance of the true eyes.
+        let excess = if gap == DVec3::ZERO { gap } else { gap - gap.clamp_length_max(tolerance()) };
+        self.lean = match context.damped_dt() {
+            Some(dt) if excess != DVec3::ZERO => last_lean + excess * (1.0 - remaining(LEAN_DAMPING, dt)),
+            _ => last_lean + excess,
+        };
+        if self.lean == DVec3::ZERO { resting } else { resting + scene.heading(actor) * self.lean }
     }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct SteadyHeading {
     through_flips: SteadyYaw,
-    /// The actor's yaw in the last tick, in degrees.
-    last_yaw: f64,
+    /// The way that the actor faced in the last tick.
+    last_heading: DQuat,
     /// The degrees by which the shot was behind that.
     lag: f64,
 }
@@ -54,11 +69,11 @@ impl SteadyHeading {
     pub fn follow(&mut self, context: &StageContext, actor: NodeId) -> DQuat {
         let dt = if context.was_shown { context.damped_dt() } else { None };
         let heading = self.through_flips.follow(context.scene.heading(actor), dt);
-        let yaw = rotation::to_euler(heading).y;
-        let turned = wrap_angle(yaw - self.last_yaw);
-        self.last_yaw = yaw;
+        let last_heading = std::mem::replace(&mut self.last_heading, heading);
+        let turn = heading * last_heading.inverse();
+        let turned = wrap_angle(2.0 * portable::atan2(turn.y, turn.w).to_degrees());
         self.lag = dt.map_or(0.0, |dt| self.lag_after(turned, dt));
-        if self.lag == 0.0 { heading } else { DQuat::from_rotation_y((yaw - self.lag).to_radians()) }
+        if self.lag == 0.0 { heading } else { heading * DQuat::from_rotation_y(-self.lag.to_radians()) }
     }
 
     /// The lag after a tick in which the actor `turned` by these degrees.

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use super::boom::{Boom, Retraction};
 use super::sphere::CameraSphere;
 use crate::engine::math::damping::remaining;
-use crate::engine::math::portable;
+use crate::engine::math::rotation;
 
 /// The number of future moments that are tested. Each tick tests one of them, in turn.
 const MOMENTS: usize = 10;
@@ -78,19 +78,24 @@ impl Anticipation {
     ///
     /// `free_length` is a length of the boom at which the camera is not inside anything.
     pub fn update(&mut self, sphere: &CameraSphere, boom: &Boom, free_length: f64, dt: f64) -> Retraction {
-        self.measure_motion(boom, dt);
+        self.measure_motion(boom.pivot, boom.back, dt);
         // How fast the boom's middle goes by things. A slow boom looks further ahead, to tell thin from wide.
         let speed = self.velocity.length() + self.turn_rate.abs() * boom.length / 2.0;
         let horizon = (HORIZON_METRES / speed).clamp(MIN_HORIZON_SECONDS, MAX_HORIZON_SECONDS);
         let interval = horizon / MOMENTS as f64;
 
+        let mut was_any_blocked = false;
         for forecast in self.forecasts.iter_mut().flatten() {
             forecast.seconds_ahead -= dt;
+            was_any_blocked = true;
         }
         self.last_tested = (self.last_tested + 1) % MOMENTS;
         let seconds_ahead = (self.last_tested + 1) as f64 * interval;
         self.forecasts[self.last_tested] =
             if speed > MIN_SPEED { self.forecast(sphere, boom, free_length, seconds_ahead) } else { None };
+        if !was_any_blocked && self.forecasts[self.last_tested].is_none() {
+            return Retraction::default();
+        }
 
         // Moments that are blocked one after another are taken to be one obstacle.
         let mut due = Retraction::default();
@@ -111,11 +116,20 @@ impl Anticipation {
         self.last_boom = None;
     }
 
-    fn measure_motion(&mut self, boom: &Boom, dt: f64) {
-        let Some(last) = self.last_boom.replace(LastBoom { pivot: boom.pivot, back: boom.back }) else { return };
+    /// The same velocity and rate of turn, with no pivot and no forecasts.
+    pub fn with_only_its_motion(&self) -> Anticipation {
+        Anticipation { velocity: self.velocity, turn_rate: self.turn_rate, ..Anticipation::default() }
+    }
+
+    /// `back` is the boom's direction, and `dt` the seconds since the last call.
+    pub fn measure_motion(&mut self, pivot: DVec3, back: DVec3, dt: f64) {
+        let Some(last) = self.last_boom.replace(LastBoom { pivot, back }) else { return };
+        if dt <= 0.0 {
+            return;
+        }
         let kept = remaining(MOTION_DAMPING, dt);
-        self.velocity = ((boom.pivot - last.pivot) / dt).lerp(self.velocity, kept);
-        let turned = portable::atan2(last.back.cross(boom.back).y, last.back.with_y(0.0).dot(boom.back));
+        self.velocity = ((pivot - last.pivot) / dt).lerp(self.velocity, kept);
+        let turned = rotation::radians_about_y(last.back, back);
         let turn_rate = (turned / dt).clamp(-MAX_TURN_RATE, MAX_TURN_RATE);
         self.turn_rate += (turn_rate - self.turn_rate) * (1.0 - kept);
     }

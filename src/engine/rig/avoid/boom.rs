@@ -90,7 +90,8 @@ impl Boom {
     /// A boom that points straight up or down stays as it is.
     pub fn with_pitch(&self, pitch: f64) -> Boom {
         let Some(level) = self.back.with_y(0.0).try_normalize() else { return *self };
-        Boom { back: level * portable::cos(pitch) + DVec3::Y * portable::sin(pitch), ..*self }
+        let (sin, cos) = portable::sin_cos(pitch);
+        Boom { back: level * cos + DVec3::Y * sin, ..*self }
     }
 
     fn cast(&self, sphere: &CameraSphere) -> Option<BoomHit> {
@@ -120,20 +121,22 @@ impl Boom {
         // Then it lowers.
         let pitch = self.pitch();
         let lowering = pitch.min(MAX_LOWERING);
+        let mut back = self.back;
         if lowering > MIN_LOWERING {
-            let Some(lowered_hit) = centred.with_pitch(pitch - lowering).cast(sphere) else {
+            let lowered = centred.with_pitch(pitch - lowering);
+            let Some(lowered_hit) = lowered.cast(sphere) else {
                 // Under a ceiling it keeps as much of its height as fits.
                 let kept = hit.free_share * hit.normal.y.min(0.0).powi(2);
                 return at_full_length(Retraction { lowering: lowering.min(pitch * (1.0 - kept)), ..retraction });
             };
             if (lowered_hit.free_share - hit.free_share) * self.length > MIN_GAIN_FROM_LOWERING {
                 hit = lowered_hit;
+                back = lowered.back;
                 retraction.lowering = lowering;
             }
         }
 
         // Last it shortens.
-        let back = centred.with_pitch(pitch - retraction.lowering).back;
         retraction.length = self.length * (1.0 - hit.free_share) * (1.0 - sliding_share(back, hit.normal));
         Some(Obstruction {
             retraction,

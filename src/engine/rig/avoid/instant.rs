@@ -130,7 +130,7 @@ impl Instant {
         } else {
             request.correction(pose.swing * back * pose.length - back * full_length, pose.swing)
         };
-        Outcome { correction, has_jumped }
+        Outcome { correction, has_jumped, is_waiting: false }
     }
 
     /// Lets the shortening die away to what is `needed`, once the way has been clear for `hold` seconds.

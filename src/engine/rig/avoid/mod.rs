@@ -5,12 +5,15 @@
 
 mod anticipation;
 mod boom;
+mod for_shot;
 mod instant;
 mod log;
 mod options;
 mod request;
 mod smooth;
 mod sphere;
+
+use std::borrow::Cow;
 
 use glam::{DQuat, DVec3};
 
@@ -20,10 +23,11 @@ use crate::engine::lens::Correction;
 use crate::engine::math::rotation;
 use crate::engine::scene::Filter;
 use crate::engine::value::NodeId;
+pub use for_shot::{ShotAvoid, ShotRequest};
 use instant::Instant;
 pub use log::AvoidLog;
 pub use options::Avoid;
-use request::{AvoidRequest, Outcome};
+use request::AvoidRequest;
 use smooth::Smooth;
 
 /// An offset that changes by more than this many metres in one tick has been set, and is not being tweened.
@@ -31,26 +35,14 @@ const OFFSET_JUMP: f64 = 0.1;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Memory {
-    /// Each of these two is reset while the other is in use.
-    instant: Instant,
-    smooth: Smooth,
+    /// Each of these two is None while the other is in use.
+    instant: Option<Instant>,
+    smooth: Option<Smooth>,
     /// The last tick's target, if it was a node.
     last_node: Option<NodeId>,
     last_offset: DVec3,
     /// Whether it was left out in the last tick, since nothing used its camera's picture.
     was_left_out: bool,
-}
-
-/// What a live shot asks of avoidance.
-pub struct ShotRequest<'a> {
-    /// The point that must stay in sight.
-    pub pivot: DVec3,
-    /// None while the shot ignores solids. Avoidance then only keeps track of the camera's motion.
-    pub solids: Option<Filter<'a>>,
-    /// The nearest that the camera comes to the pivot, in metres.
-    pub min_distance: f64,
-    /// The nearest that it comes to surfaces.
-    pub radius: f64,
 }
 
 impl Native for Avoid {
@@ -102,8 +94,9 @@ impl Avoid {
 
     fn correct_camera(&self, context: &mut StageContext, memory: &mut Memory, point: TargetPoint, shoulder: DVec3) {
         let TargetPoint { target, offset } = point;
-        if memory.last_node != target.node() || memory.last_offset.distance(offset) > OFFSET_JUMP {
-            memory.smooth.forget_pivot();
+        let is_new_pivot = memory.last_node != target.node() || memory.last_offset.distance(offset) > OFFSET_JUMP;
+        if is_new_pivot && let Some(smooth) = &mut memory.smooth {
+            smooth.forget_pivot();
         }
         memory.last_node = target.node();
         memory.last_offset = offset;
@@ -117,47 +110,24 @@ impl Avoid {
         let facing = rotation_after_aim(context, wanted);
         let actor = target.node().map(|id| scene.actor_of(id));
         let always_ignored = [actor.unwrap_or(context.camera), context.camera];
-        let ignored = always_ignored.iter().chain(&self.ignore).copied();
-        let ignored: Vec<NodeId> = ignored.filter(|id| scene.get(*id).is_some()).collect();
+        let mut ignored = Cow::from(&always_ignored[..]);
+        if !self.ignore.is_empty() {
+            ignored.to_mut().extend(self.ignore.iter().filter(|id| scene.get(**id).is_some()));
+        }
         let filter = Filter { layers: self.layers, ignore: &ignored };
         let request = AvoidRequest { pivot, wanted, facing, shoulder };
 
         let outcome = if self.is_smooth() {
-            memory.instant = Instant::default();
-            memory.smooth.run(self, context, &request, Some(filter))
+            memory.instant = None;
+            memory.smooth.get_or_insert_default().run(self, context, &request, filter)
         } else {
-            memory.smooth = Smooth::default();
-            memory.instant.run(self, context, &request, filter, actor)
+            memory.smooth = None;
+            memory.instant.get_or_insert_default().run(self, context, &request, filter, actor)
         };
-        self.log(context, memory, &outcome);
+        outcome.log(context);
         context.avoid_log.note_pull(context.camera, context.scene.epoch(), outcome.correction);
         if outcome.correction != Correction::NONE {
             context.correct(outcome.correction);
-        }
-    }
-
-    /// How far a shot's camera must move. The shot makes the correction itself, since it also changes its lens.
-    pub fn shift_for_shot(context: &mut StageContext, memory: &mut Memory, shot: &ShotRequest) -> DVec3 {
-        let avoid = Avoid::for_shot(shot.radius, shot.min_distance);
-        let request = AvoidRequest {
-            pivot: shot.pivot,
-            wanted: context.position(),
-            facing: context.rotation(),
-            shoulder: DVec3::ZERO,
-        };
-        let outcome = memory.smooth.run(&avoid, context, &request, shot.solids);
-        avoid.log(context, memory, &outcome);
-        outcome.correction.position
-    }
-
-    /// Notes what `check` needs to know.
-    fn log(&self, context: &mut StageContext, memory: &Memory, outcome: &Outcome) {
-        let epoch = context.scene.epoch();
-        if outcome.has_jumped {
-            context.avoid_log.note_jump(context.camera, epoch);
-        }
-        if memory.smooth.is_waiting(self.min_time) {
-            context.avoid_log.note_wait(context.camera, epoch);
         }
     }
 }

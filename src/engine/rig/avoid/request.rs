@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec2, DVec3};
 
 use crate::engine::lens::{Correction, Optics};
+use crate::engine::rig::StageContext;
 
 /// Where the earlier stages want the camera, and what it must see from there. All of it is in the world's axes.
 #[derive(Clone, Copy)]
@@ -21,6 +22,21 @@ pub struct Outcome {
     pub correction: Correction,
     /// Whether the camera moved at once, which the audience sees as a pop.
     pub has_jumped: bool,
+    /// Whether something hides the target, but has not done so for long enough to count.
+    pub is_waiting: bool,
+}
+
+impl Outcome {
+    /// Notes what `check` needs to know.
+    pub fn log(&self, context: &mut StageContext) {
+        let epoch = context.scene.epoch();
+        if self.has_jumped {
+            context.avoid_log.note_jump(context.camera, epoch);
+        }
+        if self.is_waiting {
+            context.avoid_log.note_wait(context.camera, epoch);
+        }
+    }
 }
 
 impl AvoidRequest {

@@ -1,7 +1,7 @@
 //! Avoidance that takes its time. The boom's length, shoulder offset and pitch ease toward what is free. The camera
 //! follows the boom's end as a sphere that slides along solids, so however slow the easing is, it never enters one.
 
-use glam::DVec3;
+use glam::{DQuat, DVec2, DVec3};
 
 use super::anticipation::Anticipation;
 use super::boom::{Boom, Retraction};
@@ -27,6 +27,10 @@ const FREE_TOLERANCE: f64 = 0.05;
 const MAX_HELD_BACK: f64 = 1.5;
 /// The damping of catching up after being held back.
 const CATCH_UP_DAMPING: f64 = 0.5;
+/// It has caught up once it is within this many metres.
+const CAUGHT_UP: f64 = 1e-12;
+/// A shift of less than this many metres is only rounding.
+const NEGLIGIBLE_SHIFT: f64 = 1e-9;
 /// The first epoch that is damped. A game is asked no casts at time 0, so the tick after that is a start too.
 const FIRST_DAMPED_EPOCH: u64 = 3;
 
@@ -98,28 +102,22 @@ impl EnclosingSphere {
         // At this lead, the near plane's corners and the back of the eye's sphere are equally far from the centre.
         let balanced = (corner * corner + near * near - eye_radius * eye_radius) / (2.0 * (eye_radius + near));
         let lead = balanced.max(0.0).min(near);
-        let radius = (eye_radius + lead).max(portable::hypot(corner, near - lead)).max(MIN_RADIUS);
+        let radius = (eye_radius + lead).max(DVec2::new(corner, near - lead).length()).max(MIN_RADIUS);
         EnclosingSphere { lead, radius }
     }
 }
 
 impl Smooth {
-    /// Advances by one tick. With no `solids`, it casts nothing and only keeps track of the camera's motion.
-    pub fn run(
-        &mut self,
-        options: &Avoid,
-        context: &StageContext,
-        request: &AvoidRequest,
-        solids: Option<Filter>,
-    ) -> Outcome {
+    /// Advances by one tick.
+    pub fn run(&mut self, options: &Avoid, context: &StageContext, request: &AvoidRequest, solids: Filter) -> Outcome {
         let &AvoidRequest { pivot, wanted, facing, shoulder } = request;
         let arm = wanted - shoulder - pivot;
         let Some(back) = arm.try_normalize() else {
-            return Outcome { correction: Correction::NONE, has_jumped: false };
+            return Outcome { correction: Correction::NONE, has_jumped: false, is_waiting: false };
         };
         // From here on, the boom and its lengths end at the sphere's centre, and not at the eye.
         let EnclosingSphere { lead, radius } = EnclosingSphere::new(context, options.radius, arm.length());
-        let cast = |from, to, radius| context.casts.cast(context.scene, from, to, radius, solids?);
+        let cast = |from, to, radius| context.casts.cast(context.scene, from, to, radius, solids);
         let sphere = CameraSphere { cast: &cast, radius };
         let boom = Boom { pivot, back, length: arm.length() - lead, shoulder };
         let min_length = (options.min_distance - lead).max(MIN_LENGTH).min(boom.length);
@@ -139,22 +137,34 @@ impl Smooth {
 
         // The camera turns with the boom, and then by as much as solids have pushed it off the boom.
         let turn_between = |from: DVec3, to: DVec3| rotation::pan_and_tilt_between(from, to, facing * DVec3::X);
-        let pushed_turn = turn_between(retracted.point_at(retracted.length) - pivot, moved.position - pivot);
-        let turn = pushed_turn * turn_between(back, retracted.back);
+        let mut turn = if retracted.back == back { DQuat::IDENTITY } else { turn_between(back, retracted.back) };
+        if !moved.is_on_boom {
+            turn = turn_between(retracted.point_at(retracted.length) - pivot, moved.position - pivot) * turn;
+        }
         let eye = moved.position + turn * back * lead;
         let shift = eye - wanted;
-        let correction = if shift.length() < 1e-9 { Correction::NONE } else { request.correction(shift, turn) };
-        Outcome { correction, has_jumped: moved.has_jumped }
+        let is_unmoved = shift.length_squared() < NEGLIGIBLE_SHIFT.powi(2);
+        Outcome {
+            correction: if is_unmoved { Correction::NONE } else { request.correction(shift, turn) },
+            has_jumped: moved.has_jumped,
+            is_waiting: 0.0 < self.hidden_for && self.hidden_for < options.min_time,
+        }
+    }
+
+    /// Measures the motion of a camera and its pivot over some `seconds`, and does nothing about solids.
+    pub fn track(&mut self, pivot: DVec3, camera: DVec3, seconds: f64) {
+        self.anticipation.measure_motion(pivot, (camera - pivot).normalize_or_zero(), seconds);
+    }
+
+    /// Forgets all but the measured motion. The camera was in the clear at `last_position`, if that is known.
+    pub fn restart_from(&mut self, last_position: Option<DVec3>) {
+        let last = last_position.map(|position| LastTick { position, boom_end: position });
+        *self = Smooth { last, anticipation: self.anticipation.with_only_its_motion(), ..Smooth::default() };
     }
 
     /// Says that the pivot has been put elsewhere, so that anticipation does not take the move for travel.
     pub fn forget_pivot(&mut self) {
         self.anticipation.forget_pivot();
-    }
-
-    /// Whether something hides the target, but has not done so for long enough to count.
-    pub fn is_waiting(&self, min_time: f64) -> bool {
-        0.0 < self.hidden_for && self.hidden_for < min_time
     }
 
     fn look_around(&mut self, options: &Avoid, sphere: &CameraSphere, boom: &Boom, dt: f64) -> Situation {
@@ -253,8 +263,11 @@ impl Smooth {
 
     /// The boom with its eased shoulder offset and pitch, still at its full length.
     fn swung(&self, boom: &Boom) -> Boom {
-        let pitch = boom.pitch();
         let narrowed = Boom { shoulder: boom.shoulder * (1.0 - self.shoulder_loss.value), ..*boom };
+        if self.rise.value == 0.0 {
+            return narrowed;
+        }
+        let pitch = boom.pitch();
         narrowed.with_pitch((pitch + self.rise.value).min(MAX_PITCH.max(pitch)))
     }
 
@@ -269,11 +282,11 @@ impl Smooth {
     ) -> SphereMove {
         let boom_end = boom.point_at(length);
         // Overlaps are tested along a slant, since a test that runs along a wall or a ceiling would not find it.
-        let slant = (boom.back + DVec3::Y.cross(boom.back) * 1.5 + DVec3::Y * 0.4).normalize_or(DVec3::X);
+        let slant = || (boom.back + DVec3::Y.cross(boom.back) * 1.5 + DVec3::Y * 0.4).normalize_or(DVec3::X);
         // While something holds the sphere back, it makes for the place that it would reach from the pivot.
         let goal = if situation.is_first && situation.is_near_solid {
             // The pivot may itself be nearer to a wall or a ceiling than the sphere's radius.
-            sphere.slide(sphere.pushed_out(boom.pivot, slant), boom_end).position
+            sphere.slide(sphere.pushed_out(boom.pivot, slant()), boom_end).position
         } else if self.is_in_contact || (situation.must_react && is_boom_free && situation.is_near_solid) {
             sphere.slide(boom.pivot, boom_end).position
         } else {
@@ -283,9 +296,11 @@ impl Smooth {
         let mut end = Slide { position: goal, is_blocked: goal != boom_end };
         let mut has_jumped = false;
         if let Some(last) = self.last {
-            let moved_with_boom = last.position + boom_end - last.boom_end;
-            let slide =
-                sphere.slide(last.position, goal.lerp(moved_with_boom, remaining(CATCH_UP_DAMPING, situation.dt)));
+            // How far from its goal the sphere would be, if it only moved along with the boom's end.
+            let lag = (last.position - last.boom_end) + (boom_end - goal);
+            let has_caught_up = lag.length_squared() < CAUGHT_UP.powi(2);
+            let next = if has_caught_up { goal } else { goal + lag * remaining(CATCH_UP_DAMPING, situation.dt) };
+            let slide = sphere.slide(last.position, next);
             // A sphere that is stuck on the wrong side of a solid jumps to its goal.
             let is_left_behind = slide.position.distance(goal) > MAX_HELD_BACK;
             let has_waited_enough = situation.is_hidden_too_long && is_boom_free;
@@ -301,15 +316,17 @@ impl Smooth {
         self.is_in_contact = end.is_blocked;
         let mut position = end.position;
         if situation.is_near_solid || has_grown {
-            position = sphere.pushed_out(end.position, slant);
+            position = sphere.pushed_out(end.position, slant());
             self.is_in_contact |= position != end.position;
         }
         self.last = Some(LastTick { position, boom_end });
-        SphereMove { position, has_jumped }
+        SphereMove { position, is_on_boom: position == boom_end, has_jumped }
     }
 }
 
 struct SphereMove {
     position: DVec3,
+    /// Whether it is just where the boom wants it.
+    is_on_boom: bool,
     has_jumped: bool,
 }
