@@ -35,6 +35,46 @@ impl Edits {
         self.player.as_ref()?.fired.as_ref()
     }
 
+    /// Whether an entry of the playing edit has had its cue, and has yet to come.
+    pub fn is_due(&self, index: usize) -> bool {
+        self.player.as_ref().is_some_and(|player| player.is_due(index))
+    }
+
+    /// The indices of the entries in which another playing edit differs.
+    ///
+    /// None if it waits for other cues, or has another time for an entry that is due.
+    pub fn differing_entries(&self, other: &Edits) -> Option<Vec<usize>> {
+        let (Some(player), Some(other_player)) = (&self.player, &other.player) else { return Some(Vec::new()) };
+        let Edit { entries, cued, source, is_top_level: _ } = &*player.edit;
+        let other_edit = &other_player.edit;
+        if entries.len() != other_edit.entries.len() || *cued != other_edit.cued || *source != other_edit.source {
+            return None;
+        }
+        let mut indices = Vec::new();
+        for (index, (entry, other_entry)) in entries.iter().zip(&other_edit.entries).enumerate() {
+            if entry.key != other_entry.key && player.is_due(index) {
+                return None;
+            }
+            if entry != other_entry {
+                indices.push(index);
+            }
+        }
+        Some(indices)
+    }
+
+    /// Takes another's lists of cuts, and keeps its own place in the one that plays.
+    pub fn take_lists(&mut self, other: &Edits) {
+        self.by_sequence.clone_from(&other.by_sequence);
+        if let (Some(player), Some(other_player)) = (&mut self.player, &other.player) {
+            player.edit = other_player.edit.clone();
+        }
+    }
+
+    /// About how many bytes it takes beyond what it shares with an earlier copy.
+    pub fn bytes_beyond(&self, earlier: &Edits) -> usize {
+        self.player.as_ref().map_or(0, |player| player.bytes_beyond(earlier.player.as_ref()))
+    }
+
     pub fn source_lines(&self) -> impl Iterator<Item = &SourceLine> {
         let playing = self.player.as_ref().map(|player| &player.edit);
         self.by_sequence.values().chain(playing).map(|edit| &edit.source)

@@ -21,12 +21,12 @@ const MAX_SUGGESTIONS: usize = 1000;
 #[derive(Debug, Clone, PartialEq)]
 pub struct EditPlayer {
     pub edit: Rc<Edit>,
-    /// The cues that the edit names, and that have not come yet.
-    awaited: BTreeSet<Text>,
+    /// The cues that the edit names, and that have not come yet. Copies share this and the next two, which are long.
+    awaited: Rc<BTreeSet<Text>>,
     /// Cues that came, and that it was not waiting for.
-    other_cues: Vec<Text>,
+    other_cues: Rc<Vec<Text>>,
     /// The moment and the index of each entry whose cue has come.
-    due: BTreeSet<(Time, usize)>,
+    due: Rc<BTreeSet<(Time, usize)>>,
     /// The cues that are lines still being said, whose ends may yet move.
     lines: BTreeMap<ActionId, CueSpan>,
     /// The sequence's own blends, which are not shown but still take their time.
@@ -77,9 +77,9 @@ impl EditPlayer {
     pub fn new(edit: Rc<Edit>, start: Time) -> EditPlayer {
         let timed = edit.entries.iter().enumerate().filter(|(_, entry)| entry.key.cue.is_none());
         EditPlayer {
-            awaited: edit.cued.keys().cloned().collect(),
-            other_cues: Vec::new(),
-            due: timed.map(|(index, entry)| (start + entry.key.offset, index)).collect(),
+            awaited: Rc::new(edit.cued.keys().cloned().collect()),
+            other_cues: Rc::default(),
+            due: Rc::new(timed.map(|(index, entry)| (start + entry.key.offset, index)).collect()),
             lines: BTreeMap::new(),
             hidden_blends: Vec::new(),
             fired: None,
@@ -92,16 +92,36 @@ impl EditPlayer {
         self.due.first().map(|(moment, _)| *moment)
     }
 
+    pub fn is_due(&self, index: usize) -> bool {
+        self.due.iter().any(|(_, due)| *due == index)
+    }
+
+    pub fn bytes_beyond(&self, earlier: Option<&EditPlayer>) -> usize {
+        let mut unshared_items = 0;
+        if earlier.is_none_or(|earlier| !Rc::ptr_eq(&self.awaited, &earlier.awaited)) {
+            unshared_items += self.awaited.len();
+        }
+        if earlier.is_none_or(|earlier| !Rc::ptr_eq(&self.other_cues, &earlier.other_cues)) {
+            unshared_items += self.other_cues.len();
+        }
+        if earlier.is_none_or(|earlier| !Rc::ptr_eq(&self.due, &earlier.due)) {
+            unshared_items += self.due.len();
+        }
+        // A tree's nodes are about half full.
+        2 * unshared_items * size_of::<Text>()
+    }
+
     /// Takes in a marker, or the action of a `line` of dialogue. Only the first cue of each name counts.
     pub fn note_cue(&mut self, name: &Text, span: Range<Time>, line: Option<ActionId>) {
-        if !self.awaited.remove(name) {
+        if !self.awaited.contains(name) {
             if self.other_cues.len() < MAX_SUGGESTIONS {
-                self.other_cues.push(name.clone());
+                Rc::make_mut(&mut self.other_cues).push(name.clone());
             }
             return;
         }
+        Rc::make_mut(&mut self.awaited).remove(name);
         for &index in &self.edit.cued[name] {
-            self.due.insert((self.edit.entries[index].key.moment(&span), index));
+            Rc::make_mut(&mut self.due).insert((self.edit.entries[index].key.moment(&span), index));
         }
         if let Some(line) = line {
             self.lines.insert(line, CueSpan { name: name.clone(), span });
@@ -118,8 +138,9 @@ impl EditPlayer {
             if cue.span != old_span {
                 for &index in &self.edit.cued[&cue.name] {
                     let key = &self.edit.entries[index].key;
-                    if self.due.remove(&(key.moment(&old_span), index)) {
-                        self.due.insert((key.moment(&cue.span), index));
+                    let due = Rc::make_mut(&mut self.due);
+                    if due.remove(&(key.moment(&old_span), index)) {
+                        due.insert((key.moment(&cue.span), index));
                     }
                 }
             }
@@ -130,7 +151,7 @@ impl EditPlayer {
     /// Takes the next cut that is due by `now`. One whose camera is gone is passed over.
     pub fn take_due_cut(&mut self, scene: &Scene, now: Time) -> Option<DueCut> {
         while self.next_cut()? <= now {
-            let (moment, index) = self.due.pop_first()?;
+            let (moment, index) = Rc::make_mut(&mut self.due).pop_first()?;
             let entry = &self.edit.entries[index];
             let Some(camera) = entry.camera.filter(|id| scene.get(*id).is_some()) else { continue };
             let source = self.edit.source.clone();
@@ -144,7 +165,7 @@ impl EditPlayer {
     /// The cues that have not come.
     pub fn missed_cues(&self) -> impl Iterator<Item = MissedCue> {
         self.awaited.iter().map(|cue| {
-            let suggestion = did_you_mean(nearest_name(&shorten(cue), &self.other_cues).as_deref());
+            let suggestion = did_you_mean(nearest_name(&shorten(cue), self.other_cues.iter()).as_deref());
             let message = format!("the cue '{cue}' never came, so the shot before it stayed on{suggestion}");
             MissedCue { source: self.edit.source.clone(), message }
         })

@@ -9,13 +9,13 @@ use super::checkpoint::{Checkpoint, Origin};
 use super::hand_edits::HandEdits;
 use super::input::Inputs;
 use super::sent::SequenceMessages;
-use super::shortcuts::{OpenSpan, Shortcuts};
+use super::shortcuts::{Boundary, Shortcuts, SpanRecorder};
 use crate::engine::actions::Request;
 use crate::engine::error::Error;
 use crate::engine::input::RecordedHit;
 use crate::engine::math::Time;
 use crate::engine::messages::{GameMessage, Message};
-use crate::engine::script::{Fault, Launch, Mode, Runtime, SourceMap};
+use crate::engine::script::{Fault, Launch, LuaActivity, Mode, Runtime, SourceMap};
 use crate::engine::value::Text;
 use crate::engine::world::World;
 
@@ -41,8 +41,7 @@ pub struct Run {
     pub(super) answers: Vec<RecordedHit>,
     /// All the runs of a playback that expects seeks or saves share these.
     pub(super) shortcuts: Option<Rc<RefCell<Shortcuts>>>,
-    /// The idle span that this run is in the middle of.
-    open_span: Option<OpenSpan>,
+    recorder: SpanRecorder,
     pub(super) hand_edits: HandEdits,
 }
 
@@ -62,7 +61,7 @@ impl Run {
             sequence_messages: SequenceMessages::default(),
             answers: Vec::new(),
             shortcuts: None,
-            open_span: None,
+            recorder: SpanRecorder::default(),
             hand_edits: HandEdits::default(),
         }
     }
@@ -159,50 +158,84 @@ impl Run {
 
     /// Runs the next step.
     pub fn step(&mut self) -> Result<(), Fault> {
+        self.step_toward(self.next_step)
+    }
+
+    /// Runs the next step, and takes any shortcut from there over the steps before `goal`.
+    pub(super) fn step_toward(&mut self, goal: u64) -> Result<(), Fault> {
         let step = self.next_step;
         let was_mid_step = std::mem::take(&mut self.is_mid_step);
         self.next_step += 1;
         self.runtime.shield_sequence(self.is_sequence_shielded_in(step));
+        self.sent.clear();
 
         let input = self.inputs.borrow().at(step, |event| self.hand_edits.is_overruled(event, step))?;
         self.casts.replace_answers(input.answers);
-        let stepped =
-            if was_mid_step { self.runtime.finish_step(input.tick.is_hosted) } else { self.runtime.step(&input.tick) };
-        let stepped = stepped.and_then(|()| self.stop_at_new_playtest_error());
+        let mut stepped = if was_mid_step {
+            self.runtime.resume_step(input.tick.is_hosted)
+        } else {
+            self.runtime.begin_step(&input.tick)
+        };
+        self.take_checkpoint(was_mid_step);
+        let has_sent = self.collect_sent();
+        if stepped.is_ok() {
+            self.use_shortcuts(goal, was_mid_step || input.has_events || has_sent);
+            stepped = self.runtime.finish_step().and_then(|()| self.stop_at_new_playtest_error());
+            self.take_checkpoint(was_mid_step);
+            if self.collect_sent() {
+                self.recorder.break_off();
+            }
+        }
         self.answers = self.casts.replace_answers(Vec::new());
 
-        self.sent = self.runtime.take_sent();
-        for sent in &self.sent {
-            self.sequence_messages.add(sent);
-        }
-        self.take_checkpoint(was_mid_step);
-        if stepped.is_ok() && self.world().actions.sequence.request.is_none() {
+        if stepped.is_err() {
+            self.recorder.break_off();
+        } else if self.world().actions.sequence.request.is_none() {
             self.note_uninterrupted();
         }
-        self.update_shortcuts(stepped.is_ok() && !was_mid_step && !input.has_events);
         stepped
     }
 
-    /// Runs the next step, or takes a shortcut over several. It runs none after `goal`.
-    pub(super) fn step_toward(&mut self, goal: u64) -> Result<(), Fault> {
-        match self.take_shortcut(goal) {
-            Some(next_step) => {
-                self.next_step = next_step;
-                self.note_uninterrupted();
-                Ok(())
-            }
-            None => self.step(),
+    /// Adds to `sent` what the runtime has sent since the last call. Returns whether there was any.
+    fn collect_sent(&mut self) -> bool {
+        if self.world().messages.for_game.is_empty() {
+            return false;
         }
+        for sent in self.runtime.take_sent() {
+            self.sequence_messages.add(&sent);
+            self.sent.push(sent);
+        }
+        true
     }
 
-    /// Returns the step that comes after the shortcut.
-    fn take_shortcut(&mut self, goal: u64) -> Option<u64> {
-        if self.is_mid_step {
-            return None;
+    /// In the middle of a step, records the span that ends here, and skips those that begin here.
+    ///
+    /// `is_eventful` says that the step has had input, or has sent something.
+    fn use_shortcuts(&mut self, goal: u64, is_eventful: bool) {
+        let Some(shortcuts) = &self.shortcuts else { return };
+        let mut shortcuts = shortcuts.borrow_mut();
+        let step = self.present();
+        let lua = self.runtime.take_lua_activity();
+        let is_playing = self.world().actions.playing().is_some() && !self.world().actions.is_skipping();
+        if !is_playing || self.inputs.borrow().schedule.has_game_steps() {
+            self.recorder.break_off();
+            // Once the last sequence is over, no later span is of any use.
+            shortcuts.forget(step..=if self.has_last_sequence_just_ended() { u64::MAX } else { step });
+            return;
         }
-        // The goal itself is always simulated, so that the run has that step's messages.
-        let may_skip = |steps: Range<u64>| steps.end <= goal && self.inputs.borrow().has_none_in(steps);
-        self.shortcuts.as_ref()?.borrow_mut().take(&mut self.runtime, &mut self.open_span, self.next_step, may_skip)
+
+        let activity = if is_eventful { LuaActivity::Effects } else { lua };
+        let mut here = Boundary::default();
+        self.recorder.note_step(&mut shortcuts, &self.runtime, step, activity, &mut here);
+
+        // The goal itself is always simulated, so that the run has that step's messages and widgets.
+        let may_skip_to = |end: u64| end < goal && self.inputs.borrow().has_none_in(step + 1..end + 1);
+        if let Some(landing) = shortcuts.take(&mut self.runtime, step, may_skip_to, &mut here) {
+            self.next_step = landing.step + 1;
+            self.sent.clear();
+            self.recorder.note_skip(landing.activity);
+        }
+        self.recorder.open_if_due(&shortcuts, &self.runtime, self.next_step - 1, here);
     }
 
     fn is_sequence_shielded_in(&self, step: u64) -> bool {
@@ -248,22 +281,6 @@ impl Run {
         if let Some(checkpoint) = &mut self.checkpoint {
             checkpoint.uninterrupted_until = checkpoint.uninterrupted_until.max(present);
         }
-    }
-
-    /// Tells the shortcuts how the present step went. `is_plain` says that it ran whole, with no error and no input.
-    fn update_shortcuts(&mut self, is_plain: bool) {
-        let Some(shortcuts) = &self.shortcuts else { return };
-        let has_lua_run = self.runtime.take_lua_ran();
-        let has_game = self.inputs.borrow().schedule.has_game_steps();
-        let is_idle = is_plain && !has_lua_run && !has_game && self.sent.is_empty();
-        if is_idle && self.world().actions.playing().is_some() {
-            shortcuts.borrow_mut().note_idle_step(&mut self.open_span, &self.runtime, self.next_step);
-            return;
-        }
-        self.open_span = None;
-        // Once the last sequence is over, no later span is of any use.
-        let last_stale = if self.has_last_sequence_just_ended() { u64::MAX } else { self.present() };
-        shortcuts.borrow_mut().forget(self.present()..=last_stale);
     }
 
     fn has_last_sequence_just_ended(&self) -> bool {

@@ -23,6 +23,7 @@ mod shape;
 mod transform;
 mod tree;
 mod triangles;
+mod unread;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;

@@ -104,7 +104,7 @@ mod tests {
         let run = || Runtime::from_text(&Launch::demo(), Mode::Live, "scene.camera { name = 'a' }").unwrap();
         let busy = run();
         let mut other = run();
-        other.skip_to(&busy.world());
+        other.skip_to(&busy.world(), busy.resting_callees());
         busy.world().scene.work.charge_budget(limits::INSTRUCTIONS as usize);
         assert!(other.host.charge(1).is_ok());
         assert!(busy.host.charge(1).is_err());

@@ -23,6 +23,12 @@ pub enum Cause {
     Game(Text),
 }
 
+impl Cause {
+    fn comes_every_tick(&self) -> bool {
+        matches!(self, Cause::Director(Topic::Update | Topic::Gui))
+    }
+}
+
 impl From<Topic> for Cause {
     fn from(topic: Topic) -> Cause {
         Cause::Director(topic)
@@ -80,6 +86,12 @@ impl Host {
         all.iter().filter(|handler| !self.has_ended(handler)).map(|handler| handler.listener.clone()).collect()
     }
 
+    /// The actions of the handlers that are called in every tick.
+    pub fn tick_handlers(&self) -> Vec<ActionId> {
+        let listeners = self.listeners().into_iter();
+        listeners.filter(|listener| listener.cause.comes_every_tick()).map(|listener| listener.action).collect()
+    }
+
     fn has_ended(&self, handler: &Handler) -> bool {
         self.world().actions.is_done(handler.listener.action)
     }
@@ -105,6 +117,9 @@ impl Host {
             let function = handler.function.clone();
             drop(all);
 
+            if !cause.comes_every_tick() {
+                self.idle.note_effect();
+            }
             // A handler rests only while a sequence plays. A sequence can end with no Lua run, and that must wake it.
             let may_rest = *cause == Topic::Update.into() && self.world().actions.playing().is_some();
             let called = self.idle.call_unless_resting(Object::Action(action), may_rest, || {

@@ -122,7 +122,7 @@ impl Host {
     pub fn call<R: FromLuaMulti>(&self, lua: &Lua, function_and_arguments: impl IntoLuaMulti) -> Result<R, Fault> {
         // The work that the tick has done by itself is not charged to the script.
         self.budget.work.clear();
-        self.idle.mark_lua_ran();
+        self.idle.note_call();
         let driver = match self.bridge.driver.take() {
             Some(driver) => driver,
             None => self.bridge.glue_function("driver")?.call(())?,

@@ -1,4 +1,5 @@
-//! Knows whether Lua has run, and which stages and handlers rest. A replay passes over ticks in which no Lua runs.
+//! Knows what Lua has done, and which stages and handlers rest. A replay passes over ticks in which Lua did nothing
+//! that lasts, or nothing that the world does not hold.
 //!
 //! A stage or a handler rests by returning `director.REST`, which says that the call changed nothing and that the next
 //! would not either. It is then left out until an input event comes, or other Lua code runs and does not rest.
@@ -7,16 +8,40 @@ use std::cell::{Cell, RefCell};
 
 use super::Runtime;
 use super::handlers::Listener;
+use super::heap::{HeapDigest, Root};
 use super::tasks::TaskSummary;
 use crate::engine::math::Time;
 use crate::engine::value::{Object, StageId};
 use crate::engine::world::World;
 
+/// A larger heap takes too long to read for that to be done at both ends of each span.
+const MAX_DIGESTED_ENTRIES: usize = 20_000;
+
+/// What Lua has done over some time. A later variant covers the earlier ones.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LuaActivity {
+    #[default]
+    None,
+    /// Only stages and `"update"` and `"gui"` handlers have run. They have changed nothing but the world, and perhaps
+    /// their own variables.
+    TickCalls,
+    /// Anything else: a task has run, an event has come, or a function of the API has made or begun something.
+    Effects,
+}
+
 #[derive(Default)]
 pub struct Idle {
-    has_lua_run: Cell<bool>,
-    resting: RefCell<Vec<Resting>>,
+    activity: Cell<LuaActivity>,
+    /// Whether a stage, or an `"update"` or a `"gui"` handler, has ever been called.
+    has_tick_callees: Cell<bool>,
+    /// Whether one is being called now.
+    is_in_tick_call: Cell<bool>,
+    resting: RefCell<RestingCallees>,
 }
+
+/// The stages and handlers that rest.
+#[derive(Clone, Default, PartialEq)]
+pub struct RestingCallees(Vec<Resting>);
 
 #[derive(Clone, PartialEq)]
 struct Resting {
@@ -37,11 +62,27 @@ impl Idle {
     /// Notes that something is about to change on the Lua side. That wakes everything that rests.
     #[inline]
     pub fn mark_lua_ran(&self) {
-        self.has_lua_run.set(true);
-        self.resting.borrow_mut().clear();
+        self.note_effect();
+        self.resting.borrow_mut().0.clear();
     }
 
-    /// Calls a stage or a handler, unless it rests and `may_skip`. Returns the native stage to run after it.
+    /// Notes that the host is about to call one of the script's functions.
+    #[inline]
+    pub fn note_call(&self) {
+        if !self.is_in_tick_call.get() {
+            self.mark_lua_ran();
+        }
+    }
+
+    /// Notes that the script has done something which a copy of the world would not repeat.
+    #[inline]
+    pub fn note_effect(&self) {
+        self.activity.set(LuaActivity::Effects);
+    }
+
+    /// Makes a call that comes in every tick, unless its stage or handler rests and `may_skip`.
+    ///
+    /// Returns the native stage to run after it.
     #[inline]
     pub fn call_unless_resting<E>(
         &self,
@@ -49,44 +90,71 @@ impl Idle {
         may_skip: bool,
         call: impl FnOnce() -> Result<Outcome, E>,
     ) -> Result<Option<StageId>, E> {
-        if may_skip && let Some(resting) = self.resting.borrow().iter().find(|resting| resting.callee == callee) {
+        if may_skip && let Some(resting) = self.resting.borrow().0.iter().find(|resting| resting.callee == callee) {
             return Ok(resting.next_stage);
         }
         // Calling Lua wakes everything. But a call that ends in a rest has changed nothing, so the others go on resting.
-        let mut resting = self.resting.take();
-        self.mark_lua_ran();
-        let Outcome { next_stage, rests } = call()?;
+        let RestingCallees(mut resting) = self.resting.take();
+        self.activity.set(self.activity.get().max(LuaActivity::TickCalls));
+        self.has_tick_callees.set(true);
+        self.is_in_tick_call.set(true);
+        let outcome = call();
+        self.is_in_tick_call.set(false);
+
+        let Outcome { next_stage, rests } = outcome?;
         if rests {
             resting.retain(|other| other.callee != callee);
             resting.push(Resting { callee, next_stage });
         } else {
             resting.clear();
         }
-        self.resting.replace(resting);
+        self.resting.replace(RestingCallees(resting));
         Ok(next_stage)
     }
 }
 
-/// All that can make Lua run again. Two runs with equal worlds and equal conditions next call Lua in the same tick.
+/// All that can make Lua run again. Two runs with equal worlds and equal conditions next call Lua in the same tick, if
+/// the same callees rest in both.
 #[derive(PartialEq)]
 pub struct WakeConditions {
     handlers: Vec<Listener>,
     tasks: TaskSummary,
-    resting: Vec<Resting>,
 }
 
 impl Runtime {
-    /// Whether anything has happened on the Lua side since the last call.
-    pub fn take_lua_ran(&self) -> bool {
-        self.host.idle.has_lua_run.take()
+    /// What Lua has done since the last call.
+    pub fn take_lua_activity(&self) -> LuaActivity {
+        self.host.idle.activity.take()
+    }
+
+    /// Whether the script has Lua code that may run in every tick.
+    pub fn has_tick_callees(&self) -> bool {
+        self.host.idle.has_tick_callees.get()
     }
 
     pub fn wake_conditions(&self) -> WakeConditions {
-        WakeConditions {
-            handlers: self.host.listeners(),
-            tasks: self.host.tasks.borrow().summary(&self.world()),
-            resting: self.host.idle.resting.borrow().clone(),
-        }
+        WakeConditions { handlers: self.host.listeners(), tasks: self.host.tasks.borrow().summary(&self.world()) }
+    }
+
+    pub fn resting_callees(&self) -> RestingCallees {
+        self.host.idle.resting.borrow().clone()
+    }
+
+    /// A digest of the code and the data that stages and `"update"` and `"gui"` handlers can reach.
+    ///
+    /// None if that is too large, or holds something that cannot be read.
+    pub fn digest_tick_callees(&self) -> Option<HeapDigest> {
+        let handlers = self.host.tick_handlers();
+        let is_root = |root: &Root| match root {
+            Root::Globals | Root::Modules | Root::Stage(..) => true,
+            Root::Script(action) => handlers.contains(action),
+            _ => false,
+        };
+        let heap = self.capture_heap().ok();
+        // The capture is the host's work, and not the script's.
+        self.host.budget.renew();
+        heap.filter(|heap| heap.entry_count() <= MAX_DIGESTED_ENTRIES)?
+            .digest(is_root, self.host.memory.last_library_number())
     }
 
     /// When a task is expected to go on, by the simulation's clock. It is only a guess.
@@ -94,9 +162,10 @@ impl Runtime {
         self.host.tasks.borrow().next_due(&self.world())
     }
 
-    /// Jumps to `later`, which must be what this run's world would become with no Lua run on the way.
-    pub fn skip_to(&mut self, later: &World) {
+    /// Jumps to `later`, which must be what this run's world would become, with `resting` resting by then.
+    pub fn skip_to(&mut self, later: &World, resting: RestingCallees) {
         self.world_mut().skip_to(later);
+        self.host.idle.resting.replace(resting);
     }
 }
 
@@ -104,6 +173,7 @@ impl Runtime {
 mod tests {
     use std::path::Path;
 
+    use super::LuaActivity;
     use crate::engine::input::TickInput;
     use crate::engine::script::{Launch, Mode, Runtime};
 
@@ -118,7 +188,7 @@ mod tests {
         let mut ticks = Vec::new();
         for tick in 0..TICKS {
             runtime.step(&TickInput::default()).unwrap();
-            if runtime.take_lua_ran() {
+            if runtime.take_lua_activity() != LuaActivity::None {
                 ticks.push(tick);
             }
         }

@@ -24,6 +24,7 @@ pub struct Memory {
     /// The creation number of each living table, function and coroutine, by its address.
     numbers: RefCell<FxHashMap<usize, u64>>,
     last_number: Cell<u64>,
+    last_library_number: Cell<u64>,
 }
 
 /// A Lua state whose allocations go through a [`Memory`].
@@ -47,6 +48,7 @@ impl MeteredLua {
             collect_at: Cell::new(MIN_GROWTH),
             numbers: RefCell::default(),
             last_number: Cell::new(0),
+            last_library_number: Cell::new(0),
         });
         let data = Rc::as_ptr(&memory).cast_mut().cast();
         // SAFETY: every block still comes from mlua's allocator, and `drop` puts that back before `memory` is freed.
@@ -117,7 +119,13 @@ impl Memory {
                 _ => {}
             }
         }
+        self.last_library_number.set(self.last_number.get());
         Ok(())
+    }
+
+    /// No table or function that was there before the script ran has a higher creation number.
+    pub fn last_library_number(&self) -> u64 {
+        self.last_library_number.get()
     }
 
     /// Of two tables, functions or coroutines, the later one has the higher number. Any other value has 0.

@@ -11,19 +11,31 @@ use crate::engine::world::World;
 
 impl Runtime {
     /// Runs a tick, and then the ticks that a `director.skip` in it passes over.
+    #[cfg(test)]
     pub fn step(&mut self, tick: &TickInput) -> Result<(), Fault> {
-        self.begin_tick(tick)?;
-        self.finish_step(tick.is_hosted)
+        self.begin_step(tick)?;
+        self.finish_step()
     }
 
-    /// Runs the rest of a step from the sequences phase on, which is where a checkpoint is taken.
-    pub fn finish_step(&mut self, is_hosted: bool) -> Result<(), Fault> {
+    /// Runs the script's half of a step: the input, the handlers, the sequence and the tasks.
+    pub fn begin_step(&mut self, tick: &TickInput) -> Result<(), Fault> {
+        self.begin_tick(tick)?;
+        self.run_sequences()
+    }
+
+    /// The same from the sequences phase on, which is where a checkpoint is taken.
+    pub fn resume_step(&mut self, is_hosted: bool) -> Result<(), Fault> {
         if self.host.outside.is_hosted.get() != is_hosted {
             self.set_hosted_and_renew_budget(is_hosted);
         }
+        self.run_sequences()
+    }
+
+    /// Runs the world's half of a step, and then the ticks that a `director.skip` in it passes over.
+    pub fn finish_step(&mut self) -> Result<(), Fault> {
         self.finish_tick()?;
         if self.world().actions.is_skipping() {
-            self.run_skipped_ticks(is_hosted)?;
+            self.run_skipped_ticks(self.host.outside.is_hosted.get())?;
         }
         self.world_mut().end_step();
         Ok(())
@@ -49,7 +61,7 @@ impl Runtime {
                 let fault = self.host.endless_sequence_fault(&self.lua);
                 self.host.recover_by(Err(fault), World::stop_sequence)?;
             }
-            self.begin_tick(&TickInput { is_hosted, ..TickInput::default() })?;
+            self.begin_step(&TickInput { is_hosted, ..TickInput::default() })?;
             self.finish_tick()?;
         }
         self.world_mut().views.cut_all();
@@ -86,7 +98,6 @@ impl Runtime {
     }
 
     fn finish_tick(&mut self) -> Result<(), Fault> {
-        self.run_sequences()?;
         self.run_actions()?;
 
         // Cameras are chosen before the rigs, so that a rig knows whether it is live, and again after them.

@@ -137,10 +137,9 @@ impl Views {
             || self.off_air.with_picture(Some(camera)).is_some()
     }
 
-    /// The cameras of which [`Views::is_filming`] holds. One may come more than once.
-    pub fn filming_cameras(&self) -> impl Iterator<Item = NodeId> {
-        let layers = self.all.iter().filter(|view| view.enabled).flat_map(|view| &view.layers);
-        layers.filter_map(|layer| layer.camera).chain(self.off_air.filming.iter().map(|it| it.camera))
+    /// The cameras whose states a tick reads: those of every view, enabled or not, and those that film off air.
+    pub fn cameras_in_use(&self) -> impl Iterator<Item = NodeId> {
+        self.shown_cameras().chain(self.off_air.filming.iter().map(|it| it.camera))
     }
 
     /// The camera of each layer of each view, destroyed or not.

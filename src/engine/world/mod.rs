@@ -20,6 +20,7 @@ mod sounds_and_lines;
 mod source_lines;
 mod switching;
 mod tweens;
+mod unread;
 mod views;
 
 use std::rc::Rc;
@@ -168,6 +169,7 @@ impl World {
             + self.scene.bytes_beyond(&earlier.scene)
             + self.cameras.bytes_beyond(&earlier.cameras)
             + size_of_val(&*self.views.all)
+            + self.edits.bytes_beyond(&earlier.edits)
             + self.actions.bytes()
     }
 

@@ -85,13 +85,14 @@ impl World {
         }
         let mut awake = std::mem::take(&mut self.cameras.awake);
         awake.let_sleep(self.scene.epoch(), |id| {
-            !self.views.is_filming(id) && self.cameras.can_sleep(&self.scene, id) && !self.actions.is_moving_node(id)
+            let is_in_use = self.views.cameras_in_use().any(|camera| camera == id);
+            !is_in_use && self.cameras.can_sleep(&self.scene, id) && !self.actions.is_moving_node(id)
         });
         self.cameras.awake = awake;
     }
 
     fn first_shown_in_sleep(&self) -> Option<NodeId> {
-        self.views.filming_cameras().find(|id| self.is_asleep(*id))
+        self.views.cameras_in_use().find(|id| self.is_asleep(*id))
     }
 
     fn place_woken_camera(&mut self, id: NodeId) {

@@ -1,19 +1,24 @@
-//! Compares worlds apart from the lines of source that they name, which a comment or a new line moves.
+//! The lines of source that a world names, which a comment or a new line moves.
 //!
 //! A place that is missing from the two lists here is still safe: the worlds then simply differ.
 
 use super::World;
 use crate::engine::source_line::{MovedLines, SourceLine};
+use crate::engine::value::NodeId;
 
 impl World {
-    /// If another world is this one but for its source lines, how those have moved.
-    pub fn lines_moved_in(&self, other: &World) -> Option<MovedLines> {
-        let moved = MovedLines::between(self.source_lines(), other.source_lines())?;
-        (!moved.is_empty() && self.with_moved_lines(&moved) == *other).then_some(moved)
+    /// How the lines have moved in another world that has the same things. None if one line has gone to several.
+    pub(super) fn lines_moved_in(&self, other: &World) -> Option<MovedLines> {
+        let is_camera = |id: &NodeId| self.scene.camera(*id).is_some() && other.scene.camera(*id).is_some();
+        let cameras: Vec<NodeId> = self.scene.unshared_nodes(&other.scene).filter(is_camera).collect();
+        MovedLines::between(self.source_lines(&cameras), other.source_lines(&cameras))
     }
 
-    pub fn with_moved_lines(&self, moved: &MovedLines) -> World {
+    pub(super) fn with_moved_lines(&self, moved: &MovedLines) -> World {
         let mut world = self.clone();
+        if moved.is_empty() {
+            return world;
+        }
         moved.apply(&mut world.clock.caller.source);
         world.scene.move_lines(moved);
         for view in &mut world.views.all {
@@ -24,8 +29,9 @@ impl World {
         world
     }
 
-    fn source_lines(&self) -> impl Iterator<Item = &SourceLine> {
-        let of_cameras = self.scene.cameras().iter().filter_map(|id| Some(&self.scene.camera(*id)?.source));
+    /// All its lines, but of the cameras only these.
+    fn source_lines<'a>(&'a self, cameras: &'a [NodeId]) -> impl Iterator<Item = &'a SourceLine> {
+        let of_cameras = cameras.iter().filter_map(|id| Some(&self.scene.camera(*id)?.source));
         let of_views = self.views.all.iter().map(|view| &view.entrance.source);
         [&self.clock.caller.source]
             .into_iter()

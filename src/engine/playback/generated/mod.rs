@@ -201,7 +201,7 @@ impl Fixture {
         let mut expected = Expected::default();
         let mut previous = None::<Playback>;
         for (number, text) in script::drafts(&mut random, 4).into_iter().enumerate() {
-            // With a handler in every tick, no stage rests and no step is idle.
+            // With a handler in every tick, no stage rests.
             self.project.script.replace(format!("{text} director.on('update', function() end)"));
             let mut cold = self.start(events.clone())?;
             expected.steps.clear();
@@ -227,6 +227,34 @@ impl Fixture {
         let shortcuts = previous.and_then(|playback| playback.run.shortcuts);
         Ok(shortcuts.map_or(0, |shortcuts| shortcuts.borrow().skipped_steps))
     }
+
+    /// Saves a cutscene again and again with one number changed. Returns how many steps the replays have skipped.
+    fn try_tweaks(&self, seed: u64) -> TestResult<u64> {
+        const TWEAKS: usize = 6;
+        let mut random = Rng::with_seed(seed);
+        let mut text = script::cutscene(&mut random);
+        self.project.script.replace(text.clone());
+        let mut playback = self.start_with_shortcuts(Vec::new())?;
+        playback.advance(STEPS).map_err(|fault| fault.to_string())?;
+
+        for number in 0..TWEAKS {
+            let tweaked = script::with_tweak(&mut random, &text);
+            self.project.script.replace(tweaked.clone());
+            let mut cold = self.start(Vec::new())?;
+            // A tweak may make the script fail, and then the save must fail too.
+            let cold_result = cold.advance(STEPS);
+            if playback.reload().is_ok() != cold_result.is_ok() {
+                return Err(format!("tweak {number} fails either as a save or from cold: {cold_result:?}"));
+            }
+            if cold_result.is_ok() {
+                if *playback.world() != *cold.world() {
+                    return Err(format!("tweak {number} gives another world than a cold run. Before it:\n{text}"));
+                }
+                text = tweaked;
+            }
+        }
+        Ok(playback.run.shortcuts.map_or(0, |shortcuts| shortcuts.borrow().skipped_steps))
+    }
 }
 
 #[test]
@@ -247,6 +275,16 @@ fn a_shortcut_equals_a_cold_run() {
 #[test]
 fn a_shortcut_equals_a_cold_run_with_small_limits() {
     assert_shortcuts_are_taken(&for_each_seed(SMALL_LIMITS, Fixture::try_drafts), STEPS);
+}
+
+#[test]
+fn a_save_of_one_changed_number_equals_a_cold_run() {
+    assert_shortcuts_are_taken(&for_each_seed(ShortcutLimits::default(), Fixture::try_tweaks), STEPS);
+}
+
+#[test]
+fn a_save_of_one_changed_number_equals_a_cold_run_with_small_limits() {
+    assert_shortcuts_are_taken(&for_each_seed(SMALL_LIMITS, Fixture::try_tweaks), STEPS);
 }
 
 #[track_caller]

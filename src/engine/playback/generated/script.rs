@@ -5,8 +5,8 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::templates::{
-    ANYWHERE, CAMERAS, COROUTINE, IDLE_EDITS, RUNS_IN_EVERY_TICK, SET, VARIABLES, WITH_CAMERAS, WITH_CLIPS, WITH_TASKS,
-    WITH_VARIABLES,
+    ANYWHERE, CAMERAS, COROUTINE, IDLE_EDITS, RUNS_IN_EVERY_TICK, SET, SLEEPING_CAMERAS, TWEAKED_SET, VARIABLES,
+    WITH_CAMERAS, WITH_CLIPS, WITH_TASKS, WITH_VARIABLES,
 };
 
 /// How many steps a script is played for.
@@ -28,6 +28,9 @@ pub const WATCHED: [&str; 8] = ["hero", "friend", "cart", "post", "spark", "hand
 
 /// A statement makes a new camera this many times as often as it is any one template.
 const NEW_CAMERA_WEIGHT: usize = 3;
+
+/// The line of a cutscene after which its numbers may be tweaked.
+const TWEAKS_BEGIN: &str = "-- The numbers from here on are tweaked.";
 
 /// Writes pieces of one script.
 struct Writer<'a> {
@@ -230,4 +233,33 @@ pub fn drafts(random: &mut Rng, count: usize) -> Vec<String> {
         drafts.push(format!("{opening}\n{top_level}\n{sequences}\ndirector.play('first')"));
     }
     drafts
+}
+
+/// A cutscene that plays from time 0, most of whose cameras can sleep, and which may have a GUI.
+pub fn cutscene(random: &mut Rng) -> String {
+    let (mut script, mut writer) = begin(random, Style::Variables);
+    writer.statements.retain(|line| !RUNS_IN_EVERY_TICK.iter().any(|words| line.contains(words)));
+    script.push("counter:cancel()".into());
+    script.push(TWEAKS_BEGIN.into());
+    for _ in 0..5 {
+        script.push(format!("add({})", writer.fill_one_of(SLEEPING_CAMERAS)));
+    }
+    for _ in 0..writer.random.usize(..4) {
+        script.push(writer.fill_one_of(TWEAKED_SET));
+    }
+    script.push("director.sequence('first', function()".into());
+    for _ in 0..5 {
+        script.push(writer.block(0..2));
+        script.push(writer.fill("<director.cut(camera(#))|director.marker('<mark|cue>')> wait(0.1 + $)"));
+    }
+    script.push("wait(99) end) director.sequence('second', wait) director.play('first')".into());
+    script.join("\n")
+}
+
+/// The cutscene with one digit of one number changed.
+pub fn with_tweak(random: &mut Rng, cutscene: &str) -> String {
+    let start = cutscene.find(TWEAKS_BEGIN).unwrap();
+    let digits: Vec<usize> = (start..cutscene.len()).filter(|at| cutscene.as_bytes()[*at].is_ascii_digit()).collect();
+    let at = digits[random.usize(..digits.len())];
+    format!("{}{}{}", &cutscene[..at], random.u8(1..10), &cutscene[at + 1..])
 }

@@ -38,6 +38,32 @@ pub const CAMERAS: &[&str] = &[
        rigs.confine { outline = { { -9, -9 }, { 9, -9 }, { 0, 0 }, { 9, 9 }, { -9, 9 } }, plane = 'xy', whole_view = <true|false> } } }",
 ];
 
+/// Expressions that make a camera which can sleep.
+pub const SLEEPING_CAMERAS: &[&str] = &[
+    "scene.camera { position = @, aim = <nil|?>, fov = 30 + #, enabled = <true|false>, priority = <0|#> }",
+    "scene.camera { position = @, parent = <?|post>, aim = <nil|@>, focus = <#|?>, depth_of_field = true }",
+    "shots.single { on = <hero|friend>, azimuth = 18 * #, focal_length = 20 + #, avoid = <true|false> }",
+    "shots.single { on = <hero|friend>, size = 2 * $, rig = { rigs.handheld { amount = $ } } }",
+    "shots.group { on = { hero, friend }, elevation = #, enabled = <true|false> }",
+];
+
+/// Lines for a cutscene's top level, each with numbers that a tweak may change.
+pub const TWEAKED_SET: &[&str] = &[
+    "scene.light { intensity = #, position = @ } scene.environment { fog = { near = #, far = 99 } }",
+    "scene.box { position = @, size = #, opacity = $ }",
+    "scene.box { name = 'spark', position = @, aim = camera(#) }",
+    "scene.path { root = post } camera(#).parent = post",
+    "s.view = director.view { camera = camera(#), enabled = <true|false>, rect = { 0, 0, 0.5, $ } }",
+    "director.edit('first', { { at = 0, camera = camera(#) }, { at = 'mark', offset = $, camera = camera(#) },
+       { at = 1 + $, camera = camera(#), blend = <0|$> }, { at = 'cue', camera = camera(#), dissolve = $ } })",
+    "director.on('gui', function() if ui.button('Again #') then director.play('first') end end)",
+    "director.on('gui', function() ui.label(camera(#).<name|fov> .. time.now * #) s.count = ui.slider('n', s.count, 0, 999) end)",
+    "director.on('gui', function() if time.now > 2 * $ then s.count = s.count + # end ui.label(s.count) end)",
+    "director.on('update', function() if time.now > 2 * $ then post.position = camera(#).position * $ end end)",
+    "director.on('update', function() cart.position = vec3(#, math.random(), math.sin(time.now * #)) end)",
+    "director.on('update', function() if time.now > 2 * $ then camera(#).priority = # end end)",
+];
+
 /// Statements for a script that has cameras.
 pub const WITH_CAMERAS: &[&str] = &[
     "director.cut(camera(#))",

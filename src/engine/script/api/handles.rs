@@ -159,6 +159,10 @@ pub fn write_property(lua: &Lua, host: &Host, object: Object, key: &LuaValue, va
         return Err(invalid!("{} is no property", key_text(key)));
     };
     let value = host.property_value(&name, value)?;
+    // Text may name a file, and a list may hold the functions of a rig.
+    if matches!(object, Object::View(_)) || matches!(value, Value::Text(_) | Value::List(_) | Value::Object(_)) {
+        host.idle.note_effect();
+    }
     // Writing a view's `camera` begins a shot, which remembers its line.
     if let Object::View(_) = object {
         host.world_mut().clock.caller.source = caller_line(lua).unwrap_or_default();

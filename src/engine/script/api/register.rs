@@ -19,6 +19,41 @@ use crate::engine::script::diagnose::raise;
 use crate::engine::script::host::Host;
 use crate::engine::value::Plain;
 
+/// The paths, or their beginnings, of the functions that change nothing but the world. None of them makes an object,
+/// reads a file or notes a line of the script. A replay can skip a tick in which only these were called.
+const WITHOUT_EFFECTS: [&str; 30] = [
+    "gizmo.",
+    "glue.charge",
+    "glue.close_widget",
+    "glue.methods.mat4.",
+    "glue.methods.node.bounds",
+    "glue.methods.node.correct",
+    "glue.methods.node.find",
+    "glue.methods.node.look_at",
+    "glue.methods.node.to_screen",
+    "glue.methods.quat.",
+    "glue.methods.stage.run",
+    "glue.methods.vec3.",
+    "glue.methods.view.ray",
+    "glue.methods.view.to_screen",
+    "glue.native.switch.has_edit",
+    "glue.open_",
+    "glue.read_option",
+    "glue.sorted_keys",
+    "input.",
+    "mat4.",
+    "math.",
+    "quat.",
+    "scene.find",
+    "scene.position_of",
+    "scene.raycast",
+    "ui.button",
+    "ui.checkbox",
+    "ui.choice",
+    "ui.label",
+    "ui.slider",
+];
+
 type Body<R> = Box<dyn Fn(&Call) -> Result<R>>;
 
 pub struct Api<'a> {
@@ -42,16 +77,19 @@ impl Api<'_> {
         path: &str,
         body: impl Fn(&Call) -> Result<R> + 'static,
     ) -> Result<()> {
-        self.put(path, self.create_function(&name_in_errors(path), Box::new(body))?)
+        let has_effects = !WITHOUT_EFFECTS.iter().any(|start| path.starts_with(start));
+        self.put(path, self.create_function(&name_in_errors(path), has_effects, Box::new(body))?)
     }
 
     /// Makes a function and adds it nowhere. Its errors begin with `name`, unless that is empty.
+    ///
+    /// If it has any effect that the world does not hold, it must note that itself.
     pub fn closure<R: IntoLuaMulti + 'static>(
         &self,
         name: &str,
         body: impl Fn(&Call) -> Result<R> + 'static,
     ) -> Result<Function> {
-        self.create_function(name, Box::new(body))
+        self.create_function(name, false, Box::new(body))
     }
 
     /// The table at a path. It makes any tables on the way that are missing.
@@ -98,11 +136,19 @@ impl Api<'_> {
     }
 
     /// `body` is boxed, so that mlua's generic code is compiled once for each type of result and not for each function.
-    fn create_function<R: IntoLuaMulti + 'static>(&self, name: &str, body: Body<R>) -> Result<Function> {
+    fn create_function<R: IntoLuaMulti + 'static>(
+        &self,
+        name: &str,
+        has_effects: bool,
+        body: Body<R>,
+    ) -> Result<Function> {
         let host = Rc::clone(self.host);
         let name = name.to_owned();
         Ok(self.lua.create_function(move |lua, arguments: MultiValue| {
             let call = Call { lua, host: &host, arguments };
+            if has_effects {
+                host.idle.note_effect();
+            }
             let run = || {
                 host.charge(CALL_COST)?;
                 let result = body(&call)?;

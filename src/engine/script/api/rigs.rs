@@ -83,6 +83,7 @@ fn stage_constructor(api: &Api, name: Text, definition: Table) -> Result<Functio
     let recipe = api.lua.create_sequence_from(["stage constructor", &name])?;
     recipe.raw_push(&definition)?;
     let constructor = api.closure(&name.clone(), move |call| {
+        call.host.idle.note_effect();
         let options = stage_options(call)?;
         let blank = call.host.blank_stage(&name, &definition)?;
         let stage = call.world().add_stage(Stage::scripted(blank), &options)?;

@@ -12,6 +12,7 @@
 
 mod bytecode;
 mod capture;
+mod digest;
 mod edited_code;
 mod list;
 mod merge;
@@ -23,6 +24,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::engine::value::{ActionId, Object, StageId, Text, Value};
 pub use capture::{Originals, TopLevel};
+pub use digest::HeapDigest;
 pub use edited_code::EditedCode;
 pub use merge::HeapMerge;
 use object::{HeapObject, HeapValue, ObjectKind};
@@ -40,7 +42,7 @@ pub struct Heap {
 }
 
 /// A table or a function of the script's that the host holds.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Root {
     Globals,
     Modules,
@@ -62,7 +64,7 @@ pub enum Root {
 }
 
 /// The function, or one of the tables, of a stage that is written in Lua.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum StagePart {
     Update,
     Handle,

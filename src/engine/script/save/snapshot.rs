@@ -185,10 +185,13 @@ impl Host {
 
 impl Runtime {
     pub fn snapshot(&self) -> Result<Snapshot, Fault> {
+        Ok(Snapshot { top_level: self.base.clone(), running: Rc::new(self.host.state(self.capture_heap()?)) })
+    }
+
+    pub(in crate::engine::script) fn capture_heap(&self) -> Result<Heap> {
         let top_level = TopLevel { heap: &self.base.heap, originals: &self.originals };
-        let roots = self.host.roots(&self.lua)?;
-        let (heap, _) = Heap::capture(&self.host, &self.lua, roots, Some(top_level))?;
-        Ok(Snapshot { top_level: self.base.clone(), running: Rc::new(self.host.state(heap)) })
+        let (heap, _) = Heap::capture(&self.host, &self.lua, self.host.roots(&self.lua)?, Some(top_level))?;
+        Ok(heap)
     }
 
     pub fn top_level_world(&self) -> &World {
