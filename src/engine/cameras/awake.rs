@@ -51,9 +51,9 @@ impl AwakeCameras {
         self.keep_until(camera, FOR_GOOD);
     }
 
-    /// Drops each camera that is not needed in this epoch and that `may_sleep`.
-    pub fn let_sleep(&mut self, epoch: u64, may_sleep: impl Fn(NodeId) -> bool) {
-        self.entries.retain(|entry| entry.last_needed >= epoch || !may_sleep(entry.camera));
+    /// The cameras that nothing has read of late, and that nothing refers to.
+    pub fn unneeded_in(&self, epoch: u64) -> impl Iterator<Item = NodeId> {
+        self.entries.iter().filter(move |entry| entry.last_needed < epoch).map(|entry| entry.camera)
     }
 
     pub fn forget(&mut self, camera: NodeId) {

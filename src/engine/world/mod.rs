@@ -121,6 +121,8 @@ impl World {
         self.scene.record_initial(NodeId::default());
         self.cameras.record_initial();
         self.actions.record_initial();
+        // The top level's own reads are no reason to run a camera in the first tick, which has epoch 1.
+        self.let_cameras_sleep(2);
     }
 
     pub fn begin_tick(&mut self, length: Time) {

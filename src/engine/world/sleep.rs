@@ -83,12 +83,21 @@ impl World {
         while let Some(camera) = self.first_shown_in_sleep() {
             self.wake(camera);
         }
-        let mut awake = std::mem::take(&mut self.cameras.awake);
-        awake.let_sleep(self.scene.epoch(), |id| {
-            let is_in_use = self.views.cameras_in_use().any(|camera| camera == id);
-            !is_in_use && self.cameras.can_sleep(&self.scene, id) && !self.actions.is_moving_node(id)
-        });
-        self.cameras.awake = awake;
+        self.let_cameras_sleep(self.scene.epoch());
+    }
+
+    /// Lets each camera sleep that can, unless it is shown or is needed in this epoch.
+    pub(super) fn let_cameras_sleep(&mut self, epoch: u64) {
+        let is_idle = |id: NodeId| {
+            !self.views.cameras_in_use().any(|camera| camera == id)
+                && self.cameras.can_sleep(&self.scene, id)
+                && !self.actions.is_moving_node(id)
+        };
+        let idle: Vec<NodeId> = self.cameras.awake.unneeded_in(epoch).filter(|id| is_idle(*id)).collect();
+        for id in idle {
+            self.cameras.awake.forget(id);
+            self.cameras.avoid_log.forget(id);
+        }
     }
 
     fn first_shown_in_sleep(&self) -> Option<NodeId> {
