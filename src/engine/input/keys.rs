@@ -1,5 +1,9 @@
 //! The names of the keyboard's keys and the mouse's buttons.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::value::{Plain, Text, Value, choice};
 
@@ -23,12 +27,14 @@ pub struct Key(u8);
 
 impl Key {
     pub fn named(name: &str) -> Result<Key> {
+        static BY_NAME: LazyLock<FxHashMap<&str, Key>> =
+            LazyLock::new(|| KEY_NAMES.into_iter().zip(Key::all()).collect());
+        if let Some(key) = BY_NAME.get(name).or_else(|| BY_NAME.get(&*name.to_ascii_lowercase())) {
+            return Ok(*key);
+        }
         let is_function_key = name.strip_prefix(['f', 'F']).is_some_and(|number| number.parse::<u8>().is_ok());
         ensure!(!is_function_key, "'{name}' is no key for a script: the F keys belong to the window");
-        match KEY_NAMES.iter().position(|known| known.eq_ignore_ascii_case(name)) {
-            Some(index) => Ok(Key(index as u8)),
-            None => Err(Error::unknown("key", name, KEY_NAMES)),
-        }
+        Err(Error::unknown("key", name, KEY_NAMES))
     }
 
     pub(super) fn all() -> impl Iterator<Item = Key> {

@@ -64,6 +64,16 @@ impl Stage {
         })
     }
 
+    /// The place in [`Stage::options`], and the kind, of the option that has this name.
+    pub fn find_option(&self, name: &str) -> Option<(usize, Kind)> {
+        match &self.body {
+            Body::Native(native) => native.find_option(name),
+            Body::Scripted(_) => {
+                self.options().enumerate().find_map(|(index, (known, kind))| (known == name).then_some((index, kind)))
+            }
+        }
+    }
+
     /// The options that its constructor must be given.
     pub fn required_options(&self) -> impl Iterator<Item = &'static str> {
         let all = (0..).map_while(|index| self.as_native()?.option(index));
@@ -165,6 +175,7 @@ trait AnyNative: Any + Debug {
     fn boxed(&self) -> Box<dyn AnyNative>;
     fn name(&self) -> &'static str;
     fn option(&self, index: usize) -> Option<NativeOption>;
+    fn find_option(&self, name: &str) -> Option<(usize, Kind)>;
     fn get(&self, index: usize, scene: &Scene) -> Value;
     fn set(&mut self, index: usize, scene: &Scene, value: &Value) -> Result<()>;
     fn check(&self) -> Result<()>;
@@ -201,6 +212,12 @@ impl<S: Native> AnyNative for WithMemory<S> {
     fn option(&self, index: usize) -> Option<NativeOption> {
         let setting = self.options.settings().get(index)?;
         Some(NativeOption { name: setting.name, kind: setting.kind, is_required: setting.is_required })
+    }
+
+    fn find_option(&self, name: &str) -> Option<(usize, Kind)> {
+        let settings = self.options.settings();
+        let index = settings.iter().position(|setting| setting.name == name)?;
+        Some((index, settings[index].kind))
     }
 
     fn get(&self, index: usize, scene: &Scene) -> Value {

@@ -35,7 +35,7 @@ use crate::engine::source_line::MovedLines;
 use crate::engine::value::{NodeId, Target, Text};
 use crate::engine::work::WorkCounter;
 pub use arena::Arena;
-use cache::Cache;
+pub use cache::Cache;
 pub use camera::{Camera, ChanPlayer, Focus, LastRigRun, Reframing, TickCorrection};
 pub use cast::{Casts, Filter, Hit, OwnScene};
 pub use environment::{Ambient, Environment, Sky, ToneMap};

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use mlua::{Function, Lua, ffi};
 
-use crate::engine::error::{Result, ensure};
+use crate::engine::error::{Error, Result, invalid};
 use crate::engine::limits;
 use crate::engine::work::WorkCounter;
 
@@ -57,9 +57,13 @@ impl Budget {
     #[inline]
     pub fn charge(&self, cost: i64) -> Result<()> {
         self.left.set(self.left.get().saturating_sub(cost).saturating_sub(self.work.take()));
-        ensure!(self.left.get() > 0, "the script ran too long in one tick; is this an endless loop?");
-        Ok(())
+        if self.left.get() > 0 { Ok(()) } else { Err(spent()) }
     }
+}
+
+#[cold]
+fn spent() -> Error {
+    invalid!("the script ran too long in one tick; is this an endless loop?")
 }
 
 /// Counts work against the budget of the run that a Lua state belongs to.

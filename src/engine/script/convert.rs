@@ -1,25 +1,21 @@
 //! Converts Lua values to the world's, and back. Tables are read raw, so converting never runs a script's code.
 
-use std::any::TypeId;
 use std::rc::Rc;
 
-use glam::{DMat4, DQuat, DVec3};
 use mlua::{AnyUserData, Lua, Table, Value as LuaValue};
 
 use super::host::Host;
+use super::stack::{self, Item, Metatables, Slot};
 use crate::engine::error::{Result, ensure, invalid};
 use crate::engine::limits;
 use crate::engine::value::{ActionId, Key, NodeId, Object, StageId, Text, TextureId, Value, ViewId};
 
 /// What converting one entry of a table costs, in Lua instructions.
-const ENTRY_COST: i64 = 20;
+pub const ENTRY_COST: i64 = 20;
 /// The bytes of a string that can be copied for the cost of one instruction.
 const BYTES_PER_INSTRUCTION: i64 = 8;
 /// The bits of a serial number that lie below the object's kind.
 const ID_BITS: u32 = 60;
-
-/// An object as Lua holds it, in a userdata.
-pub struct Handle(pub Object);
 
 /// A whole number for each object, in order of kind and then of creation.
 pub fn serial(object: Object) -> i64 {
@@ -44,26 +40,19 @@ pub fn simple(value: &LuaValue) -> Option<Value> {
         LuaValue::Integer(integer) => Some(Value::Integer(*integer)),
         LuaValue::Number(number) => Some(Value::Number(*number)),
         LuaValue::String(text) => Some(Value::Text((*text.to_str().ok()?).into())),
-        LuaValue::UserData(data) => from_userdata(data),
+        LuaValue::UserData(data) => from_userdata(data, value),
         // `time` and a Lua stage's handle are tables, whose metatables hold the real handles.
-        LuaValue::Table(table) => from_userdata(&table.metatable()?.raw_get("object").ok()?),
+        LuaValue::Table(table) => simple(&LuaValue::UserData(table.metatable()?.raw_get("object").ok()?)),
         _ => None,
     }
 }
 
-#[inline]
-fn from_userdata(data: &AnyUserData) -> Option<Value> {
-    let kind = data.type_id()?;
-    let value = if kind == TypeId::of::<DVec3>() {
-        data.borrow_scoped(|vector| Value::Vec3(*vector))
-    } else if kind == TypeId::of::<DQuat>() {
-        data.borrow_scoped(|quat| Value::Quat(*quat))
-    } else if kind == TypeId::of::<DMat4>() {
-        data.borrow_scoped(|matrix| Value::Mat4(Rc::new(*matrix)))
-    } else {
-        data.borrow_scoped(|Handle(object): &Handle| Value::Object(*object))
-    };
-    value.ok()
+/// `value` is `data` itself.
+fn from_userdata(data: &AnyUserData, value: &LuaValue) -> Option<Value> {
+    let lua = data.weak_lua().upgrade();
+    let metatables = lua.app_data_ref::<Rc<Metatables>>()?;
+    let read = |slot: Slot| if let Item::Value(value) = slot.read(&metatables) { Some(value) } else { None };
+    stack::with_slot(&lua, value, read).ok()?
 }
 
 /// The keys of a table that are strings or numbers, as sorted text.
@@ -91,52 +80,80 @@ struct Converter<'a> {
 
 impl Converter<'_> {
     /// `depth` counts the tables round the value. Within a `rig`, a function is a stage.
-    fn value(&mut self, value: &LuaValue, depth: usize, in_rig: bool) -> Result<Value> {
-        if let Some(value) = simple(value) {
-            match &value {
-                Value::Object(object) => {
-                    self.host.require_alive(*object)?;
-                    self.host.world_mut().wake_object(*object);
-                }
-                Value::Text(text) => self.host.charge(text.len() as i64 / BYTES_PER_INSTRUCTION)?,
-                _ => {}
-            }
-            return Ok(value);
+    #[inline(always)]
+    fn value(&mut self, slot: Slot, depth: usize, in_rig: bool) -> Result<Value> {
+        match slot.read(&self.host.bridge.metatables) {
+            Item::Value(Value::Object(object)) => self.object(object),
+            Item::Value(value) => Ok(value),
+            Item::String(bytes) => self.text(bytes),
+            Item::Table => self.table_or_handle(slot, depth, in_rig),
+            Item::Other => self.other(slot, in_rig),
         }
-        match value {
-            LuaValue::Table(table) => self.table(table, depth + 1, in_rig),
+    }
+
+    /// The same for a value that is not on the stack.
+    fn held_value(&mut self, value: &LuaValue, depth: usize, in_rig: bool) -> Result<Value> {
+        let lua = self.host.bridge.glue.weak_lua().upgrade();
+        stack::with_slot(&lua, value, |slot| self.value(slot, depth, in_rig))?
+    }
+
+    fn object(&self, object: Object) -> Result<Value> {
+        self.host.require_alive(object)?;
+        self.host.world_mut().wake_object(object);
+        Ok(Value::Object(object))
+    }
+
+    fn text(&self, bytes: &[u8]) -> Result<Value> {
+        let text = self.host.texts.text(bytes).ok_or_else(|| invalid!("this text is not UTF-8"))?;
+        self.host.charge(text.len() as i64 / BYTES_PER_INSTRUCTION)?;
+        Ok(Value::Text(text))
+    }
+
+    fn other(&self, slot: Slot, in_rig: bool) -> Result<Value> {
+        match slot.to_lua() {
             LuaValue::Function(function) if in_rig => {
-                Ok(Value::Object(Object::Stage(self.host.function_stage(function)?)))
+                Ok(Value::Object(Object::Stage(self.host.function_stage(&function)?)))
             }
-            LuaValue::String(_) => Err(invalid!("this text is not UTF-8")),
             other => Ok(Value::Opaque(other.type_name())),
         }
     }
 
+    fn table_or_handle(&mut self, table: Slot, depth: usize, in_rig: bool) -> Result<Value> {
+        if !table.metatable_address().is_null()
+            && let Some(Value::Object(object)) = simple(&table.to_lua())
+        {
+            return self.object(object);
+        }
+        self.table(table, depth + 1, in_rig)
+    }
+
     /// Lua's own order of a table's entries differs from run to run. So the entries' errors are held back until the
     /// entries are sorted, and the functions in a rig, which become stages with ids, are converted in sorted order.
-    fn table(&mut self, table: &Table, depth: usize, in_rig: bool) -> Result<Value> {
+    fn table(&mut self, table: Slot, depth: usize, in_rig: bool) -> Result<Value> {
         let max_depth = limits::TABLE_DEPTH;
         ensure!(depth <= max_depth, "a table holds itself, or is nested more than {max_depth} deep");
         let mut items = Vec::new();
         let mut fields = Vec::new();
         let mut rig_items = Vec::new();
-        for entry in table.pairs::<LuaValue, LuaValue>() {
-            let (key, value) = entry?;
+        let has_plain_keys = table.all_entries(|key, value| {
             self.count_entry()?;
-            match simple(&key) {
-                Some(Value::Integer(index)) if in_rig => rig_items.push((index, value)),
-                Some(Value::Integer(index)) => items.push((index, self.value(&value, depth, false))),
-                Some(Value::Text(name)) => {
-                    let converted = self.value(&value, depth, &*name == "rig");
+            match key.read(&self.host.bridge.metatables) {
+                Item::Value(Value::Integer(index)) if in_rig => rig_items.push((index, value.to_lua())),
+                Item::Value(Value::Integer(index)) => items.push((index, self.value(value, depth, false))),
+                Item::String(bytes) if let Some(name) = self.host.texts.text(bytes) => {
+                    let converted = self.value(value, depth, &*name == "rig");
                     fields.push((name, converted));
                 }
-                _ => return Ok(Value::Opaque("table whose keys are not all names or all numbers")),
+                _ => return Ok(false),
             }
+            Ok(true)
+        })?;
+        if !has_plain_keys {
+            return Ok(Value::Opaque("table whose keys are not all names or all numbers"));
         }
         rig_items.sort_by_key(|(index, _)| *index);
         for (index, value) in rig_items {
-            items.push((index, self.value(&value, depth, true)));
+            items.push((index, self.held_value(&value, depth, true)));
         }
 
         if fields.is_empty() {
@@ -184,55 +201,26 @@ impl Host {
 
     /// Converts a Lua value. It refuses nodes that have been destroyed.
     pub fn value(&self, value: &LuaValue) -> Result<Value> {
-        Converter { host: self, entries: 0 }.value(value, 0, false)
+        Converter { host: self, entries: 0 }.held_value(value, 0, false)
+    }
+
+    /// The same for a value on the stack.
+    #[inline(always)]
+    pub fn slot_value(&self, slot: Slot) -> Result<Value> {
+        Converter { host: self, entries: 0 }.value(slot, 0, false)
     }
 
     /// Converts what is written to a property, with the property's name in any error.
-    pub fn property_value(&self, name: &str, value: &LuaValue) -> Result<Value> {
-        Converter { host: self, entries: 0 }.value(value, 1, name == "rig").map_err(|error| error.within(name))
+    pub fn property_value(&self, name: &str, slot: Slot) -> Result<Value> {
+        Converter { host: self, entries: 0 }.value(slot, 1, name == "rig").map_err(|error| error.within(name))
     }
 
-    /// The Lua value that stands for an object. An object has only one, so that it can be compared and used as a key.
+    /// The Lua value that stands for an object.
     pub fn handle(&self, lua: &Lua, object: Object) -> Result<LuaValue> {
-        if let Object::Stage(id) = object
-            && let Some(stage) = self.stages.borrow().bound.get(&id)
-        {
-            return Ok(stage.handle());
-        }
-        let mut handle: LuaValue = self.bridge.handles.raw_get(serial(object))?;
-        if handle.is_nil() {
-            handle = LuaValue::UserData(lua.create_any_userdata(Handle(object))?);
-            self.bridge.handles.raw_set(serial(object), &handle)?;
-        }
-        Ok(handle)
+        self.lua_value(lua, &Value::Object(object))
     }
 
     pub fn lua_value(&self, lua: &Lua, value: &Value) -> Result<LuaValue> {
-        Ok(match value {
-            Value::Nil | Value::Opaque(_) => LuaValue::Nil,
-            Value::Bool(flag) => LuaValue::Boolean(*flag),
-            Value::Integer(integer) => LuaValue::Integer(*integer),
-            Value::Number(number) => LuaValue::Number(*number),
-            Value::Text(text) => LuaValue::String(lua.create_string(&**text)?),
-            Value::Vec3(vector) => LuaValue::UserData(lua.create_any_userdata(*vector)?),
-            Value::Quat(quat) => LuaValue::UserData(lua.create_any_userdata(*quat)?),
-            Value::Mat4(matrix) => LuaValue::UserData(lua.create_any_userdata(**matrix)?),
-            Value::Object(object) => self.handle(lua, *object)?,
-            Value::List(items) => {
-                self.charge(ENTRY_COST * items.len() as i64)?;
-                let table = lua.create_table_with_capacity(items.len(), 0)?;
-                for (index, item) in (1..).zip(items) {
-                    table.raw_seti(index, self.lua_value(lua, item)?)?;
-                }
-                LuaValue::Table(table)
-            }
-            Value::Record(fields) => {
-                let table = lua.create_table_with_capacity(0, fields.len())?;
-                for (name, field) in fields {
-                    table.raw_set(&**name, self.lua_value(lua, field)?)?;
-                }
-                LuaValue::Table(table)
-            }
-        })
+        stack::make_value(lua, |stack| stack.push(self, value))
     }
 }

@@ -1,5 +1,7 @@
 //! An error as the user sees it: a file, a line, a cause, and the calls that led there.
 
+use mlua::{Lua, Value as LuaValue};
+
 use crate::engine::error::Error;
 use crate::engine::limits;
 use crate::engine::source_line::SourceLine;
@@ -88,6 +90,18 @@ impl From<mlua::Error> for Error {
     fn from(error: mlua::Error) -> Error {
         Error::Invalid(message_of(&error))
     }
+}
+
+/// The error for a value that has been raised in Lua and not caught.
+pub fn error_from_value(lua: &Lua, value: LuaValue) -> mlua::Error {
+    if let LuaValue::Error(error) = value {
+        return *error;
+    }
+    let text = match lua.coerce_string(value.clone()) {
+        Ok(Some(string)) => Ok(string.to_string_lossy()),
+        _ => value.to_string(),
+    };
+    text.map_or_else(|error| error, mlua::Error::RuntimeError)
 }
 
 /// An error's own message, without what mlua wraps it in.

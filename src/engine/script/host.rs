@@ -14,8 +14,10 @@ use super::names::Names;
 use super::outside::Outside;
 use super::save::{CreationSites, TaskCreations};
 use super::sources::Sources;
+use super::stack::{self, Metatables, RegisteredTable};
 use super::stages::Stages;
 use super::tasks::Tasks;
+use super::text_cache::TextCache;
 use super::{Fault, Launch, Mode};
 use crate::engine::error::Result;
 use crate::engine::messages::HostMessage;
@@ -27,6 +29,7 @@ pub struct Host {
     pub budget: Budget,
     pub memory: Rc<Memory>,
     pub bridge: Bridge,
+    pub texts: TextCache,
     pub handlers: Handlers,
     pub tasks: RefCell<Tasks>,
     pub stages: RefCell<Stages>,
@@ -44,7 +47,8 @@ pub struct Bridge {
     /// The functions and tables that Rust and the files in `lua/` give each other. Scripts never see it.
     pub glue: Table,
     /// The one handle of each object, by its serial number. The handles are held weakly.
-    pub handles: Table,
+    pub handles: RegisteredTable,
+    pub metatables: Rc<Metatables>,
     /// The value of `director.REST`.
     pub rest: Table,
     /// The coroutine in which the top level, handlers and stages run, so that their stack can be read after an error.
@@ -72,16 +76,31 @@ pub fn weak_table(lua: &Lua, mode: &str) -> mlua::Result<Table> {
     Ok(table)
 }
 
+/// A metatable that scripts cannot get at. Lua's own errors call the type `name`.
+fn userdata_metatable(lua: &Lua, name: &str) -> mlua::Result<RegisteredTable> {
+    let metatable = lua.create_table_from([("__name", name)])?;
+    metatable.raw_set("__metatable", false)?;
+    RegisteredTable::new(lua, metatable)
+}
+
 impl Host {
     pub fn new(lua: &MeteredLua, launch: &Launch, mode: Mode) -> Result<Host> {
         let mut world = World::new(launch.assets.clone(), launch.casts.clone(), launch.size, launch.seed);
         world.views.off_air = launch.off_air.clone();
         let work = world.scene.work.clone();
-        // This lets code that has only the Lua state charge the budget.
+        let metatables = Rc::new(Metatables {
+            vec3: userdata_metatable(lua, "vec3")?,
+            quat: userdata_metatable(lua, "quat")?,
+            mat4: userdata_metatable(lua, "mat4")?,
+            handle: userdata_metatable(lua, "scene object")?,
+        });
+        // These let code that has only the Lua state charge the budget, and read a userdata.
         lua.set_app_data(work.clone());
+        lua.set_app_data(metatables.clone());
         let bridge = Bridge {
             glue: lua.create_table()?,
-            handles: weak_table(lua, "v")?,
+            handles: RegisteredTable::new(lua, weak_table(lua, "v")?)?,
+            metatables,
             rest: lua.create_table()?,
             driver: RefCell::default(),
         };
@@ -90,6 +109,7 @@ impl Host {
             budget: Budget::new(work),
             memory: lua.memory.clone(),
             bridge,
+            texts: TextCache::default(),
             handlers: Handlers::default(),
             tasks: RefCell::default(),
             stages: RefCell::default(),
@@ -127,7 +147,8 @@ impl Host {
             Some(driver) => driver,
             None => self.bridge.glue_function("driver")?.call(())?,
         };
-        let result = driver.resume(function_and_arguments).map_err(|error| self.fault(lua, Some(&driver), &error))?;
+        let called = stack::call_in(lua, &driver, function_and_arguments);
+        let result = called.map_err(|error| self.fault(lua, Some(&driver), &error))?;
         self.bridge.driver.replace(Some(driver));
         Ok(result)
     }

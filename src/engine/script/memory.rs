@@ -7,12 +7,20 @@ use std::rc::Rc;
 use mlua::{Lua, Table, Value as LuaValue, ffi};
 use rustc_hash::FxHashMap;
 
+use crate::engine::error::Result;
 use crate::engine::limits;
 
 /// The least growth, in bytes, that brings on a full collection. A small heap then stays in the processor's cache.
 const MIN_GROWTH: usize = 1 << 20;
+/// Blocks of up to this many bytes are kept for use again. That covers vectors, tables and most functions.
+const MAX_SPARE_SIZE: usize = 128;
+/// The sizes of those blocks are multiples of this. A string's may not be, and is then not kept.
+const SPARE_SIZE_STEP: usize = 8;
+/// The most bytes that are kept in blocks of one size: about what one collection frees.
+const MAX_SPARE_BYTES: usize = MIN_GROWTH;
 
-/// Wraps mlua's allocator, to count the bytes in use and to number each new table, function and coroutine.
+/// Wraps mlua's allocator, to count the bytes in use, to number each new table, function and coroutine, and to use
+/// small blocks again.
 pub struct Memory {
     mlua_allocator: ffi::lua_Alloc,
     mlua_data: *mut c_void,
@@ -21,7 +29,10 @@ pub struct Memory {
     limit: Cell<usize>,
     /// The use at which the next full collection is due.
     collect_at: Cell<usize>,
-    /// The creation number of each living table, function and coroutine, by its address.
+    /// Blocks that Lua has freed, in a list for each size. They do not count as used.
+    spare: RefCell<[Vec<*mut c_void>; MAX_SPARE_SIZE / SPARE_SIZE_STEP + 1]>,
+    /// The creation number of each living table, function and coroutine, by its address. A spare block keeps its entry,
+    /// which is replaced if the block is used for one of those again, and is otherwise never read.
     numbers: RefCell<FxHashMap<usize, u64>>,
     last_number: Cell<u64>,
     last_library_number: Cell<u64>,
@@ -46,6 +57,7 @@ impl MeteredLua {
             used: Cell::new(lua.used_memory()),
             limit: Cell::new(limits::LUA_BYTES),
             collect_at: Cell::new(MIN_GROWTH),
+            spare: RefCell::default(),
             numbers: RefCell::default(),
             last_number: Cell::new(0),
             last_library_number: Cell::new(0),
@@ -70,6 +82,12 @@ impl Drop for MeteredLua {
         let Memory { mlua_allocator, mlua_data, .. } = *self.memory;
         // SAFETY: these are what the state was made with.
         self.lua.exec_raw_lua(|raw| unsafe { ffi::lua_setallocf(raw.state(), mlua_allocator, mlua_data) });
+        for (list, blocks) in self.memory.spare.take().into_iter().enumerate() {
+            for block in blocks {
+                // SAFETY: it is a block of this size from that allocator, and nothing uses it.
+                unsafe { mlua_allocator(mlua_data, block, list * SPARE_SIZE_STEP, 0) };
+            }
+        }
     }
 }
 
@@ -82,23 +100,59 @@ unsafe extern "C" fn allocate(data: *mut c_void, block: *mut c_void, old_size: u
     if new_size > freed && used > memory.limit.get() {
         return std::ptr::null_mut();
     }
-    // SAFETY: the arguments are Lua's own.
-    let new_block = unsafe { (memory.mlua_allocator)(memory.mlua_data, block, old_size, new_size) };
-    if new_size > 0 && new_block.is_null() {
-        return new_block;
-    }
+    let new_block = if new_size == 0 && (block.is_null() || memory.keep_spare(block, old_size)) {
+        std::ptr::null_mut()
+    } else if let Some(spare) = block.is_null().then(|| memory.take_spare(new_size)).flatten() {
+        spare
+    } else {
+        // SAFETY: the arguments are Lua's own.
+        let new_block = unsafe { (memory.mlua_allocator)(memory.mlua_data, block, old_size, new_size) };
+        if new_size > 0 && new_block.is_null() {
+            return new_block;
+        }
+        if !block.is_null() {
+            memory.forget_number(block.addr());
+        }
+        new_block
+    };
     memory.used.set(used);
-    let is_new = block.is_null();
-    if !is_new {
-        // Lua never resizes the block of a table, a function or a coroutine, so if this is one it has been freed.
-        memory.numbers.borrow_mut().remove(&block.addr());
-    } else if matches!(old_size as c_int, ffi::LUA_TTABLE | ffi::LUA_TFUNCTION | ffi::LUA_TTHREAD) {
+    if block.is_null() && matches!(old_size as c_int, ffi::LUA_TTABLE | ffi::LUA_TFUNCTION | ffi::LUA_TTHREAD) {
         memory.give_number(new_block.addr());
     }
     new_block
 }
 
+/// Which list of spare blocks is for a size, if any is.
+#[inline]
+fn spare_list(size: usize) -> Option<usize> {
+    (size <= MAX_SPARE_SIZE && size.is_multiple_of(SPARE_SIZE_STEP)).then_some(size / SPARE_SIZE_STEP)
+}
+
 impl Memory {
+    /// Returns whether it has kept the block.
+    #[inline]
+    fn keep_spare(&self, block: *mut c_void, size: usize) -> bool {
+        let Some(list) = spare_list(size) else { return false };
+        let blocks = &mut self.spare.borrow_mut()[list];
+        let has_room = blocks.len() * size < MAX_SPARE_BYTES;
+        if has_room {
+            blocks.push(block);
+        }
+        has_room
+    }
+
+    #[inline]
+    fn take_spare(&self, size: usize) -> Option<*mut c_void> {
+        self.spare.borrow_mut()[spare_list(size)?].pop()
+    }
+
+    /// Lua never resizes the block of a table, a function or a coroutine, so one that is resized holds none of those.
+    #[inline(never)]
+    fn forget_number(&self, address: usize) {
+        self.numbers.borrow_mut().remove(&address);
+    }
+
+    #[inline(never)]
     fn give_number(&self, address: usize) {
         let number = self.last_number.get() + 1;
         self.last_number.set(number);
@@ -145,6 +199,7 @@ impl Memory {
     }
 
     /// Does the host's own work on the state, which must not fail for lack of the script's memory.
+    #[inline(always)]
     pub fn without_limit<R>(&self, work: impl FnOnce() -> R) -> R {
         let limit = self.limit.replace(usize::MAX);
         let result = work();
@@ -152,11 +207,23 @@ impl Memory {
         result
     }
 
+    /// Fails if what has been allocated without the limit is over it, even after a collection.
+    #[inline(always)]
+    pub fn check_limit(&self, lua: &Lua) -> Result<()> {
+        if self.used() <= self.limit.get() { Ok(()) } else { self.collect_to_limit(lua) }
+    }
+
+    #[cold]
+    fn collect_to_limit(&self, lua: &Lua) -> Result<()> {
+        lua.gc_collect()?;
+        if self.used() <= self.limit.get() { Ok(()) } else { Err(mlua::Error::MemoryError(String::new()).into()) }
+    }
+
     /// Keeps memory within three times what the script holds.
     ///
-    /// Lua's collector alone does not. Each vector and handle has a finalizer, so it is freed one cycle after it is
-    /// found dead. Lua counts it as alive meanwhile, and so waits longer before each cycle than before the last.
-    /// Its generational mode does the same once it has had a poor cycle, and was measured to be slower.
+    /// Lua's collector alone does not, if a script catches error after error. mlua gives each a finalizer, so it is
+    /// freed one cycle after it is found dead. Lua counts it as alive meanwhile, and so waits longer before each cycle
+    /// than before the last.
     #[inline]
     pub fn collect_if_due(&self, lua: &Lua) -> mlua::Result<()> {
         if self.used() < self.collect_at.get() || !lua.gc_is_running() {

@@ -27,11 +27,13 @@ mod save;
 mod sequences;
 mod source_map;
 mod sources;
+mod stack;
 mod stage_definitions;
 mod stage_sweep;
 mod stages;
 mod storage;
 mod tasks;
+mod text_cache;
 mod tick;
 mod wait;
 

@@ -14,9 +14,11 @@ use super::fault::{BUILT_IN, message_of};
 use super::key_order::sorted_keys;
 use super::memory::MeteredLua;
 use super::pattern::{self, Extent};
+use super::stack::Item;
 use crate::engine::error::Result;
 use crate::engine::lexer::without_shebang;
 use crate::engine::limits;
+use crate::engine::value::Value;
 
 /// The files in `lua/`, in the order that they run. Each sees the standard functions that those before it replaced.
 const LUA_FILES: [(&str, &str); 8] = [
@@ -84,9 +86,9 @@ pub fn install(api: &Api) -> Result<()> {
 
 /// Takes a number of instructions.
 fn charge(call: &Call) -> Result<()> {
-    let instructions = match call.raw(0) {
-        LuaValue::Integer(integer) => *integer,
-        LuaValue::Number(number) => *number as i64,
+    let instructions = match call.item(0) {
+        Item::Value(Value::Integer(integer)) => integer,
+        Item::Value(Value::Number(number)) => number as i64,
         _ => 0,
     };
     call.host.charge(instructions)

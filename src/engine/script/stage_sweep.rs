@@ -59,7 +59,7 @@ impl Host {
         for id in unrigged {
             // The script holds a native stage by a handle, which the collection has removed if it was garbage.
             let is_held =
-                stages.bound.contains_key(&id) || self.bridge.handles.contains_key(serial(Object::Stage(id)))?;
+                stages.bound.contains_key(&id) || self.bridge.handles.table.contains_key(serial(Object::Stage(id)))?;
             if !is_held {
                 self.world_mut().cameras.remove_stage(id);
             }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use mlua::{Function, Lua, Table, Value as LuaValue};
 
 use super::budget::SEARCH_COST;
-use super::convert::Handle;
 use super::host::Host;
+use super::stack;
 use crate::engine::error::Result;
 use crate::engine::rig::{Scripted, Stage};
 use crate::engine::value::{Key, Object, StageId, Text, Value};
@@ -68,12 +68,19 @@ impl Stages {
 }
 
 impl Host {
+    /// The table or the function by which a script holds an object, if that is a stage that is written in Lua.
+    #[inline]
+    pub fn lua_stage_handle(&self, object: Object) -> Option<LuaValue> {
+        let Object::Stage(id) = object else { return None };
+        self.stages.borrow().bound.get(&id).map(LuaStage::handle)
+    }
+
     /// Gives a stage that is in the world its Lua side, runs its `init`, and returns its handle.
     ///
     /// `given` is the table of options that its constructor got.
     pub fn bind_stage(&self, lua: &Lua, id: StageId, definition: &Table, given: Option<&Table>) -> Result<Table> {
         self.charge(SEARCH_COST)?;
-        let world_handle = lua.create_any_userdata(Handle(Object::Stage(id)))?;
+        let world_handle = stack::make_value(lua, |stack| stack.push_new_handle(self, Object::Stage(id)))?;
         let (handle, options, state, update): (Table, Table, Table, Function) =
             self.bridge.glue_function("bind_stage")?.call((world_handle, definition, given))?;
 

@@ -70,10 +70,12 @@ impl Value {
     }
 
     /// Converts it to a Rust type.
+    #[inline]
     pub fn to<T: Plain>(&self) -> Result<T> {
         T::parse(self)
     }
 
+    #[inline]
     pub fn as_number(&self) -> Option<f64> {
         match *self {
             Value::Number(number) => Some(number),
@@ -83,6 +85,7 @@ impl Value {
     }
 
     /// The error for having been given this value where something else was `expected`.
+    #[cold]
     pub fn mismatch(&self, expected: impl Into<String>) -> Error {
         Error::Mismatch { expected: expected.into(), got: shorten(&self.to_string()) }
     }
@@ -202,10 +205,13 @@ fn mix_records(from: &[(Text, Value)], to: &[(Text, Value)], share: f64) -> Opti
 }
 
 /// Refuses NaN, infinity and numbers so large that arithmetic on them would overflow.
+#[inline]
 pub fn finite(number: f64) -> Result<f64> {
-    if number.abs() <= limits::MAGNITUDE {
-        return Ok(number);
-    }
+    if number.abs() <= limits::MAGNITUDE { Ok(number) } else { Err(not_finite(number)) }
+}
+
+#[cold]
+fn not_finite(number: f64) -> Error {
     let expected = if number.is_finite() { "a number within ±1e12" } else { "a finite number" };
-    Err(Value::Number(number).mismatch(expected))
+    Value::Number(number).mismatch(expected)
 }

@@ -33,6 +33,7 @@ impl Plain for Value {
 }
 
 impl Plain for () {
+    #[inline]
     fn value(&self) -> Value {
         Value::Nil
     }
@@ -43,10 +44,12 @@ impl Plain for () {
 }
 
 impl Plain for bool {
+    #[inline]
     fn value(&self) -> Value {
         Value::Bool(*self)
     }
 
+    #[inline]
     fn parse(value: &Value) -> Result<Self> {
         match value {
             Value::Bool(flag) => Ok(*flag),
@@ -56,10 +59,12 @@ impl Plain for bool {
 }
 
 impl Plain for f64 {
+    #[inline]
     fn value(&self) -> Value {
         Value::Number(*self)
     }
 
+    #[inline]
     fn parse(value: &Value) -> Result<Self> {
         let number = value.as_number().ok_or_else(|| value.mismatch("a number"))?;
         finite(number)
@@ -67,6 +72,7 @@ impl Plain for f64 {
 }
 
 impl Plain for i64 {
+    #[inline]
     fn value(&self) -> Value {
         Value::Integer(*self)
     }
@@ -91,6 +97,7 @@ impl Plain for u8 {
 }
 
 impl Plain for Text {
+    #[inline]
     fn value(&self) -> Value {
         Value::Text(self.clone())
     }
@@ -133,23 +140,32 @@ impl Plain for DVec2 {
 }
 
 impl Plain for DVec3 {
+    #[inline]
     fn value(&self) -> Value {
         Value::Vec3(*self)
     }
 
+    #[inline]
     fn parse(value: &Value) -> Result<Self> {
         match value {
             Value::Vec3(vector) => Ok(DVec3::new(finite(vector.x)?, finite(vector.y)?, finite(vector.z)?)),
-            Value::List(items) if items.len() == 3 => value.to().map(DVec3::from_array),
-            Value::Record(fields) if fields.iter().map(|(name, _)| &**name).eq(["x", "y", "z"]) => {
-                Ok(DVec3::new(value.field("x").to()?, value.field("y").to()?, value.field("z").to()?))
-            }
-            other => Err(other.mismatch("a vec3 or { x, y, z }")),
+            other => vec3_from_table(other),
         }
     }
 }
 
+fn vec3_from_table(value: &Value) -> Result<DVec3> {
+    match value {
+        Value::List(items) if items.len() == 3 => value.to().map(DVec3::from_array),
+        Value::Record(fields) if fields.iter().map(|(name, _)| &**name).eq(["x", "y", "z"]) => {
+            Ok(DVec3::new(value.field("x").to()?, value.field("y").to()?, value.field("z").to()?))
+        }
+        other => Err(other.mismatch("a vec3 or { x, y, z }")),
+    }
+}
+
 impl Plain for DQuat {
+    #[inline]
     fn value(&self) -> Value {
         Value::Quat(*self)
     }

@@ -1,15 +1,16 @@
 //! One call from Lua into Rust: reading its arguments, and noting which line of the script it came from.
 
-use std::cell::RefMut;
+use std::cell::{OnceCell, RefMut};
 use std::ops::Range;
 
 use glam::DVec3;
-use mlua::{Function, Lua, MultiValue, Table, Value as LuaValue};
+use mlua::{Function, Lua, Table, Value as LuaValue};
 
 use crate::engine::error::{Error, Result, invalid};
 use crate::engine::math::Time;
 use crate::engine::script::diagnose::caller_line;
 use crate::engine::script::host::Host;
+use crate::engine::script::stack::{Arguments, Item, Pushed, RegisteredTable};
 use crate::engine::script::{ConstructorCall, Timing};
 use crate::engine::source_line::SourceLine;
 use crate::engine::value::{ActionId, Kind, Object, Plain, Target, Text, Value};
@@ -19,17 +20,35 @@ use crate::engine::world::World;
 pub struct Call<'a> {
     pub lua: &'a Lua,
     pub host: &'a Host,
-    pub arguments: MultiValue,
+    pub arguments: Arguments<'a>,
+    /// The arguments as mlua holds values. Making those is slow, so it waits until one is asked for.
+    held: OnceCell<Vec<LuaValue>>,
 }
 
-impl Call<'_> {
-    /// An argument as Lua gave it, or nil.
-    pub fn raw(&self, index: usize) -> &LuaValue {
-        self.arguments.get(index).unwrap_or(const { &LuaValue::Nil })
+impl<'a> Call<'a> {
+    #[inline(always)]
+    pub fn new(host: &'a Host, arguments: Arguments<'a>) -> Call<'a> {
+        Call { lua: arguments.stack.lua, host, arguments, held: OnceCell::new() }
     }
 
+    /// An argument as Lua gave it, or nil. A function that scripts call in every tick should use [`Call::item`].
+    pub fn raw(&self, index: usize) -> &LuaValue {
+        self.all_raw().get(index).unwrap_or(const { &LuaValue::Nil })
+    }
+
+    pub fn all_raw(&self) -> &[LuaValue] {
+        self.held.get_or_init(|| (0..self.arguments.count).map(|index| self.arguments.slot(index).to_lua()).collect())
+    }
+
+    /// An argument as it lies on the stack.
+    #[inline(always)]
+    pub fn item(&self, index: usize) -> Item<'a> {
+        self.arguments.slot(index).read(&self.host.bridge.metatables)
+    }
+
+    #[inline]
     pub fn value(&self, index: usize) -> Result<Value> {
-        self.host.value(self.raw(index))
+        self.host.slot_value(self.arguments.slot(index))
     }
 
     pub fn get<T: Plain>(&self, index: usize, name: &str) -> Result<T> {
@@ -63,7 +82,10 @@ impl Call<'_> {
     }
 
     pub fn function(&self, index: usize, name: &str) -> Result<Function> {
-        self.raw(index).as_function().cloned().ok_or_else(|| self.mismatch(index, name, "a function"))
+        match self.arguments.slot(index).to_lua() {
+            LuaValue::Function(function) => Ok(function),
+            _ => Err(self.mismatch(index, name, "a function")),
+        }
     }
 
     pub fn table(&self, index: usize, name: &str) -> Result<Table> {
@@ -87,6 +109,24 @@ impl Call<'_> {
             && self.lua.inspect_stack(0, |frame| frame.names().name_what == Some("method")) == Some(true)
     }
 
+    /// Gives the call its one result.
+    #[inline(always)]
+    pub fn reply(&self, result: impl Plain) -> Result<Pushed> {
+        self.reply_with(&result.value())
+    }
+
+    #[inline(always)]
+    pub fn reply_with(&self, result: &Value) -> Result<Pushed> {
+        self.arguments.stack.push(self.host, result)
+    }
+
+    /// Replies with what a table has under the key that is an argument, unless that is nil.
+    #[inline(always)]
+    pub fn reply_with_field(&self, table: &RegisteredTable, key_index: usize) -> Option<Pushed> {
+        self.arguments.stack.push_field(table, self.arguments.slot(key_index))
+    }
+
+    /// A value for a call that has several results.
     pub fn to_lua(&self, value: impl Plain) -> Result<LuaValue> {
         self.host.lua_value(self.lua, &value.value())
     }
@@ -113,8 +153,14 @@ impl Call<'_> {
     }
 
     /// Notes where the call's result came from, if that is an object: for saves, and in any source map.
+    #[inline(always)]
     pub(super) fn note_result(&self, result: &Value) {
-        let Value::Object(object) = *result else { return };
+        if let Value::Object(object) = *result {
+            self.note_object(object);
+        }
+    }
+
+    fn note_object(&self, object: Object) {
         self.note_creation_site(object);
         self.host.makers.borrow_mut().note(object, &self.host.world());
         if self.host.outside.source_map.is_none() {

@@ -4,20 +4,21 @@ use super::{Api, Call};
 use crate::engine::error::Result;
 use crate::engine::scene::Filter;
 use crate::engine::script::budget::SEARCH_COST;
+use crate::engine::script::stack::Pushed;
 use crate::engine::value::{Kind, NodeId, Plain, Value};
 
 const ALL_LAYERS: u32 = u32::MAX;
 
 pub fn install(api: &Api) -> Result<()> {
-    api.function("scene.raycast", |call| cast(call, 0.0, 2))?;
-    api.function("scene.spherecast", |call| {
+    api.raw("scene.raycast", |call| cast(call, 0.0, 2))?;
+    api.raw("scene.spherecast", |call| {
         let radius = call.value(2).and_then(|radius| Kind::NOT_NEGATIVE.coerce(&radius)?.to());
         cast(call, radius.map_err(|error| error.within("radius"))?, 3)
     })
 }
 
 /// The hit as a table, or nil.
-fn cast(call: &Call, radius: f64, options_index: usize) -> Result<Value> {
+fn cast(call: &Call, radius: f64, options_index: usize) -> Result<Pushed> {
     let from = call.point(0, "from")?;
     let to = call.point(1, "to")?;
     let options = call.value(options_index)?;
@@ -33,14 +34,15 @@ fn cast(call: &Call, radius: f64, options_index: usize) -> Result<Value> {
         given => world.scene.layers.mask(given)?,
     };
 
-    let Some(hit) = world.casts.cast(&world.scene, from, to, radius, Filter { layers, ignore: &ignore }) else {
-        return Ok(Value::Nil);
-    };
-    Ok(Value::record([
+    let hit = world.casts.cast(&world.scene, from, to, radius, Filter { layers, ignore: &ignore });
+    drop(world);
+    let Some(hit) = hit else { return call.reply(()) };
+    let fields = [
         ("node", hit.node.value()),
         ("position", hit.position.value()),
         // Adding zero turns -0 into 0.
         ("normal", (hit.normal + 0.0).value()),
         ("distance", hit.distance.value()),
-    ]))
+    ];
+    call.arguments.stack.push_record(call.host, &fields)
 }

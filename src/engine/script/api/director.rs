@@ -1,12 +1,11 @@
 //! `director.on`, the fields of `director`, and what a script tells `check`. Other files add its other functions.
 
-use mlua::Value as LuaValue;
-
 use super::{Api, Call};
 use crate::engine::error::{Error, Result, invalid};
 use crate::engine::script::budget::SEARCH_COST;
 use crate::engine::script::convert::{key_text, sorted_names};
 use crate::engine::script::handlers::Topic;
+use crate::engine::script::stack::{Item, Pushed};
 use crate::engine::value::{Plain, Target, ViewId};
 use crate::engine::views::Rule;
 
@@ -40,10 +39,13 @@ pub fn install(api: &Api) -> Result<()> {
     Ok(())
 }
 
-fn read_field(call: &Call) -> Result<LuaValue> {
-    match call.raw(1).as_string() {
-        Some(name) if name == "main" => call.to_lua(ViewId::MAIN),
-        Some(name) if name == "playing" => call.to_lua(call.host.world().actions.playing().cloned()),
+fn read_field(call: &Call) -> Result<Pushed> {
+    match call.item(1) {
+        Item::String(b"main") => call.reply(ViewId::MAIN),
+        Item::String(b"playing") => {
+            let playing = call.host.world().actions.playing().cloned();
+            call.reply(playing)
+        }
         _ => {
             let mut known = sorted_names(&call.table(0, "")?);
             known.extend(["main".into(), "playing".into()]);

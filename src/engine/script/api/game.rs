@@ -12,10 +12,9 @@ pub fn install(api: &Api) -> Result<()> {
     api.raw("glue.native.game.get", |call| {
         let name: Text = call.get(0, "name")?;
         let value = call.host.world().input.game.get(&name).cloned();
-        let default = call.raw(1);
         match value {
             Some(value) => call.to_lua(value),
-            None => Ok(default.clone()),
+            None => Ok(call.arguments.slot(1).to_lua()),
         }
     })?;
     api.function("glue.native.game.on", |call| {

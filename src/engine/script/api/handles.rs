@@ -1,27 +1,30 @@
 //! What Lua can do with an object's handle: read and write its properties, and find its methods. `time` is one too.
 
-use std::rc::Rc;
-
-use mlua::{Lua, Table, UserDataFields, UserDataMethods, Value as LuaValue};
+use std::borrow::Cow;
 
 use super::{Api, Call};
-use crate::engine::error::{Result, invalid};
+use crate::engine::error::{Error, Result, invalid};
 use crate::engine::script::budget::{CALL_COST, SEARCH_COST};
-use crate::engine::script::convert::{Handle, key_text, sorted_names};
-use crate::engine::script::diagnose::{caller_line, raise};
+use crate::engine::script::convert::{key_text, sorted_names};
 use crate::engine::script::host::Host;
+use crate::engine::script::stack::{Item, Pushed, RegisteredTable};
 use crate::engine::value::{Object, Text, Value};
+
+/// The index of the key among the arguments of `__index` and `__newindex`. The handle comes before it.
+const KEY: usize = 1;
+/// The index of the value among the arguments of `__newindex`.
+const VALUE: usize = 2;
 
 /// The table of methods for each kind of object that has any.
 struct Methods {
-    node: Table,
-    view: Table,
-    stage: Table,
-    action: Table,
+    node: RegisteredTable,
+    view: RegisteredTable,
+    stage: RegisteredTable,
+    action: RegisteredTable,
 }
 
 impl Methods {
-    fn of(&self, object: Object) -> Option<&Table> {
+    fn of(&self, object: Object) -> Option<&RegisteredTable> {
         match object {
             Object::Node(_) => Some(&self.node),
             Object::View(_) => Some(&self.view),
@@ -34,8 +37,7 @@ impl Methods {
 
 pub fn install(api: &Api) -> Result<()> {
     install_action_methods(api)?;
-    register_handle_type(api)?;
-    // `time` holds a handle, so it must be made after their type has been registered.
+    install_metamethods(api)?;
     install_time(api)
 }
 
@@ -59,116 +61,107 @@ fn install_action_methods(api: &Api) -> Result<()> {
     })
 }
 
-fn register_handle_type(api: &Api) -> Result<()> {
+fn install_metamethods(api: &Api) -> Result<()> {
     let methods = Methods {
-        node: api.table("glue.methods.node")?,
-        view: api.table("glue.methods.view")?,
-        stage: api.table("glue.methods.stage")?,
-        action: api.table("glue.methods.action")?,
+        node: api.registered_table("glue.methods.node")?,
+        view: api.registered_table("glue.methods.view")?,
+        stage: api.registered_table("glue.methods.stage")?,
+        action: api.registered_table("glue.methods.action")?,
     };
-    Ok(api.lua.register_userdata_type::<Handle>(|handle| {
-        handle.add_meta_field("__name", "scene object");
-
-        let host = Rc::clone(api.host);
-        handle.add_meta_method("__index", move |lua, &Handle(object), key: LuaValue| {
-            property_key(lua, &host, object, key)
-                .and_then(|key| read_member(lua, &host, methods.of(object), object, &key))
-                .map_err(|error| raise(lua, error))
-        });
-
-        let host = Rc::clone(api.host);
-        handle.add_meta_method("__newindex", move |lua, &Handle(object), (key, value): (LuaValue, LuaValue)| {
-            property_key(lua, &host, object, key)
-                .and_then(|key| write_property(lua, &host, object, &key, &value))
-                .map_err(|error| raise(lua, error))?;
-            Ok(())
-        });
-
-        let host = Rc::clone(api.host);
-        handle.add_meta_method("__tostring", move |_, &Handle(object), ()| Ok(describe(&host, object)));
-    })?)
+    let metatable = &api.host.bridge.metatables.handle.table;
+    api.metamethod(metatable, "__index", move |call| {
+        let object = own_object(call)?;
+        read_member(call, methods.of(object), object)
+    })?;
+    api.metamethod(metatable, "__newindex", |call| write_property(call, own_object(call)?).map(drop))?;
+    api.metamethod(metatable, "__tostring", |call| Ok(describe(call.host, own_object(call)?)))
 }
 
 fn install_time(api: &Api) -> Result<()> {
-    let read = |call: &Call| match call.raw(1).as_string() {
-        // Scripts read these two in every tick, so they skip the search among the properties.
-        Some(name) if name == "now" => Ok(LuaValue::Number(call.host.world().clock.now().seconds())),
-        Some(name) if name == "dt" => Ok(LuaValue::Number(call.host.world().clock.dt())),
-        _ => read_member(call.lua, call.host, None, Object::Time, call.raw(1)),
-    };
-    let write = |call: &Call| {
-        write_property(call.lua, call.host, Object::Time, call.raw(1), call.raw(2))?;
-        Ok(())
-    };
     let metatable = api.seal("time")?;
     metatable.raw_set("object", api.host.handle(api.lua, Object::Time)?)?;
-    metatable.raw_set("__index", api.closure("", read)?)?;
-    metatable.raw_set("__newindex", api.closure("time", write)?)?;
-    Ok(())
+    api.metamethod(&metatable, "__index", |call| read_member(call, None, Object::Time))?;
+    let write = api.closure("time", |call| write_property(call, Object::Time).map(drop))?;
+    Ok(metatable.raw_set("__newindex", write)?)
 }
 
-/// Turns a morph's number into its name. Any other key stays as it is.
+/// The object whose handle a metamethod was called for. It may have been destroyed.
+#[inline(always)]
+fn own_object(call: &Call) -> Result<Object> {
+    match call.item(0) {
+        Item::Value(Value::Object(object)) => Ok(object),
+        _ => Err(invalid!("expected a scene object")),
+    }
+}
+
+/// The name of the property that the key stands for, if it can stand for one. A morph also goes by its number.
 #[inline]
-pub fn property_key(lua: &Lua, host: &Host, object: Object, key: LuaValue) -> Result<LuaValue> {
-    match (object, &key) {
-        (Object::Morphs(_), LuaValue::Integer(number)) => morph_name(lua, host, object, *number),
-        _ => Ok(key),
-    }
+fn property_name<'a>(call: &Call<'a>, object: Object) -> Result<Option<Cow<'a, str>>> {
+    Ok(match (call.item(KEY), object) {
+        (Item::String(bytes), _) => str::from_utf8(bytes).ok().map(Cow::from),
+        (Item::Value(Value::Integer(number)), Object::Morphs(_)) => Some(morph_name(call.host, object, number)?.into()),
+        _ => None,
+    })
 }
 
-fn morph_name(lua: &Lua, host: &Host, morphs: Object, number: i64) -> Result<LuaValue> {
+/// Morphs are numbered from 1.
+pub fn morph_name(host: &Host, morphs: Object, number: i64) -> Result<String> {
     host.require_alive(morphs)?;
-    let names = host.world().morph_names(morphs).to_vec();
+    let world = host.world();
+    let names = world.morph_names(morphs);
     let index = usize::try_from(number).ok().and_then(|number| number.checked_sub(1));
-    let name = index.and_then(|index| names.get(index));
-    let name = name.ok_or_else(|| invalid!("there is no morph {number}: the model has {}", names.len()))?;
-    Ok(LuaValue::String(lua.create_string(&**name)?))
+    let name = index.and_then(|index| names.get(index)).map(Text::to_string);
+    name.ok_or_else(|| invalid!("there is no morph {number}: the model has {}", names.len()))
 }
 
-/// A method, or the value of a property.
-fn read_member(lua: &Lua, host: &Host, methods: Option<&Table>, object: Object, key: &LuaValue) -> Result<LuaValue> {
+/// Replies with the method, or the value of the property, that the key names.
+fn read_member(call: &Call, methods: Option<&RegisteredTable>, object: Object) -> Result<Pushed> {
+    let host = call.host;
     host.charge(CALL_COST)?;
-    if let Some(methods) = methods {
-        let method: LuaValue = methods.raw_get(key)?;
-        if !method.is_nil() {
-            return Ok(method);
-        }
+    if let Some(method) = methods.and_then(|methods| call.reply_with_field(methods, KEY)) {
+        return Ok(method);
     }
-    if let Some(name) = key.as_string().and_then(|name| name.to_str().ok()) {
+    if let Some(name) = property_name(call, object)? {
+        // This is the one property that a destroyed node still has.
+        if matches!(object, Object::Node(_)) && name == "destroyed" {
+            let is_alive = host.world().is_alive(object);
+            return call.reply(!is_alive);
+        }
         let value = host.world_mut().read(object, &name)?;
         if let Some(value) = value {
             let needs_measuring = matches!(&*name, "height" | "eyes" | "length");
             host.charge(if needs_measuring { SEARCH_COST } else { 0 })?;
-            return host.lua_value(lua, &value);
-        }
-        // This is the one property that a destroyed node still has.
-        if matches!(object, Object::Node(_)) && &*name == "destroyed" {
-            return Ok(LuaValue::Boolean(!host.world().is_alive(object)));
+            return call.reply_with(&value);
         }
     }
     host.require_alive(object)?;
-    let method_names = methods.map(sorted_names).unwrap_or_default();
-    Err(host.world().unknown_property(object, "property", &key_text(key), method_names.iter().map(String::as_str)))
+    Err(unknown_member(call, methods, object))
 }
 
-/// Returns the value as it was converted.
-pub fn write_property(lua: &Lua, host: &Host, object: Object, key: &LuaValue, value: &LuaValue) -> Result<Value> {
+#[cold]
+fn unknown_member(call: &Call, methods: Option<&RegisteredTable>, object: Object) -> Error {
+    let method_names = methods.map(|methods| sorted_names(&methods.table)).unwrap_or_default();
+    let name = key_text(call.raw(KEY));
+    call.host.world().unknown_property(object, "property", &name, method_names.iter().map(String::as_str))
+}
+
+/// Takes the arguments of `__newindex`. Returns the value as it was converted.
+pub fn write_property(call: &Call, object: Object) -> Result<Value> {
+    let host = call.host;
     host.charge(CALL_COST)?;
     host.require_alive(object)?;
-    let Some(name) = key.as_string().and_then(|name| name.to_str().ok()) else {
-        return Err(invalid!("{} is no property", key_text(key)));
-    };
-    let value = host.property_value(&name, value)?;
+    let name = property_name(call, object)?.ok_or_else(|| invalid!("{} is no property", key_text(call.raw(KEY))))?;
+    let value = host.property_value(&name, call.arguments.slot(VALUE))?;
     // Text may name a file, and a list may hold the functions of a rig.
     if matches!(object, Object::View(_)) || matches!(value, Value::Text(_) | Value::List(_) | Value::Object(_)) {
         host.idle.note_effect();
     }
     // Writing a view's `camera` begins a shot, which remembers its line.
     if let Object::View(_) = object {
-        host.world_mut().clock.caller.source = caller_line(lua).unwrap_or_default();
+        call.note_caller();
     }
     host.world_mut().assign(object, &name, &value)?;
-    host.catch_up(lua)?;
+    host.catch_up(call.lua)?;
     Ok(value)
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use glam::DVec3;
-use mlua::{Value as LuaValue, ffi};
+use mlua::ffi;
 
 use super::{Api, Call};
 use crate::engine::error::{Result, ensure};
@@ -38,7 +38,7 @@ pub fn install(api: &Api) -> Result<()> {
     install_portable_functions(api)?;
     api.function("math.random", random)?;
     api.function("math.randomseed", seed_random)?;
-    api.raw("math.clamp", clamp)?;
+    api.function("math.clamp", clamp)?;
     api.function("math.lerp", interpolate)?;
     api.function("math.wrap_angle", |call| call.get(0, "degrees").map(wrap_angle))?;
     api.function("math.noise", |call| {
@@ -103,19 +103,18 @@ fn seed_random(call: &Call) -> Result<()> {
 }
 
 /// It returns one of its arguments, so whole numbers stay whole.
-fn clamp(call: &Call) -> Result<LuaValue> {
+fn clamp(call: &Call) -> Result<Value> {
     let value = number_or_infinity(call, 0, "value")?;
     let low = number_or_infinity(call, 1, "low")?;
     let high = number_or_infinity(call, 2, "high")?;
     ensure!(low <= high, "low ({low}) cannot be above high ({high})");
-    let result = if value < low {
-        call.raw(1)
+    if value < low {
+        call.value(1)
     } else if value > high {
-        call.raw(2)
+        call.value(2)
     } else {
-        call.raw(0)
-    };
-    Ok(result.clone())
+        call.value(0)
+    }
 }
 
 fn number_or_infinity(call: &Call, index: usize, name: &str) -> Result<f64> {

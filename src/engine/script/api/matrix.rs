@@ -3,7 +3,7 @@
 use glam::dcamera::rh::proj::opengl;
 use glam::{DMat3, DMat4, DVec3};
 
-use super::math_type::{MathType, Operator};
+use super::math_type::MathType;
 use super::{Api, Call};
 use crate::engine::error::{Result, ensure};
 use crate::engine::value::{Kind, Plain, Range, Value};
@@ -11,16 +11,15 @@ use crate::engine::value::{Kind, Plain, Range, Value};
 /// Two opposite planes of a projection that are closer than this count as equal. The matrix divides by their distance.
 const MIN_PLANE_DISTANCE: f64 = 1e-12;
 
-const MAT4: MathType<DMat4> = MathType {
+const MAT4: MathType = MathType {
     name: "mat4",
-    component: |_, _| None,
-    operators: &[Operator { metamethod: "__mul", apply: multiply }],
-    construct: |call| Ok(call.get::<Option<DMat4>>(1, "rows")?.unwrap_or(DMat4::IDENTITY)),
+    metatable: |metatables| &metatables.mat4,
     how_to_change: "m = m:with(row, column, value)",
 };
 
 pub fn install(api: &Api) -> Result<()> {
-    MAT4.install(api)?;
+    MAT4.install(api, |call| Ok(call.get::<Option<DMat4>>(1, "rows")?.unwrap_or(DMat4::IDENTITY)))?;
+    MAT4.operator(api, "__mul", multiply)?;
     install_constructors(api)?;
     install_methods(api)
 }

@@ -9,7 +9,7 @@
 
 use std::rc::Rc;
 
-use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Table};
+use mlua::{Function, IntoLuaMulti, Lua, Table};
 
 use super::call::Call;
 use crate::engine::error::{Error, Result};
@@ -17,6 +17,7 @@ use crate::engine::script::budget::CALL_COST;
 use crate::engine::script::convert::{key_text, sorted_names};
 use crate::engine::script::diagnose::raise;
 use crate::engine::script::host::Host;
+use crate::engine::script::stack::{RegisteredTable, create_callback};
 use crate::engine::value::Plain;
 
 /// The paths, or their beginnings, of the functions that change nothing but the world. None of them makes an object,
@@ -67,7 +68,7 @@ impl Api<'_> {
         self.raw(path, move |call| {
             let result = body(call)?.value();
             call.note_result(&result);
-            call.host.lua_value(call.lua, &result)
+            call.reply_with(&result)
         })
     }
 
@@ -90,6 +91,26 @@ impl Api<'_> {
         body: impl Fn(&Call) -> Result<R> + 'static,
     ) -> Result<Function> {
         self.create_function(name, false, Box::new(body))
+    }
+
+    /// Adds a function to a metatable. It is as quick as can be, and so must charge the budget itself.
+    pub fn metamethod<R: IntoLuaMulti>(
+        &self,
+        metatable: &Table,
+        name: &str,
+        body: impl Fn(&Call) -> Result<R> + 'static,
+    ) -> Result<()> {
+        let host = Rc::clone(self.host);
+        let function = create_callback(self.lua, move |arguments| {
+            let call = Call::new(&host, arguments);
+            body(&call).map_err(|error| raise(call.lua, error))
+        })?;
+        Ok(metatable.raw_set(name, function)?)
+    }
+
+    /// The table at a path, in the form that a call can reply from.
+    pub fn registered_table(&self, path: &str) -> Result<RegisteredTable> {
+        Ok(RegisteredTable::new(self.lua, self.table(path)?)?)
     }
 
     /// The table at a path. It makes any tables on the way that are missing.
@@ -144,15 +165,15 @@ impl Api<'_> {
     ) -> Result<Function> {
         let host = Rc::clone(self.host);
         let name = name.to_owned();
-        Ok(self.lua.create_function(move |lua, arguments: MultiValue| {
-            let call = Call { lua, host: &host, arguments };
+        Ok(create_callback(self.lua, move |arguments| {
+            let call = Call::new(&host, arguments);
             if has_effects {
                 host.idle.note_effect();
             }
             let run = || {
                 host.charge(CALL_COST)?;
                 let result = body(&call)?;
-                host.catch_up(lua)?;
+                host.catch_up(call.lua)?;
                 Ok(result)
             };
             run().map_err(|error| raise_from(&call, &name, error))

@@ -72,7 +72,7 @@ fn install_defined_stages(api: &Api) -> Result<()> {
     api.function("glue.write_option", |call| {
         let stage = Object::Stage(call.this()?);
         option_name(call, stage, 3)?;
-        let written = write_property(call.lua, call.host, stage, call.raw(1), call.raw(2))?;
+        let written = write_property(call, stage)?;
         Ok(written.is_plain())
     })
 }

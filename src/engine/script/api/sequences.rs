@@ -67,11 +67,11 @@ fn begin_wait(call: &Call) -> Result<bool> {
     let now = call.host.world().clock.now();
 
     let mut wait = Wait { until: start, ..Wait::default() };
-    if call.arguments.is_empty() {
+    if call.arguments.count == 0 {
         wait.until = now + Time::INSTANT;
         wait.is_for_tick = true;
     }
-    for argument in &call.arguments {
+    for argument in call.all_raw() {
         if let LuaValue::Function(function) = argument {
             wait.conditions.push(ScriptFunction { function: function.clone(), source: call.source() });
             continue;

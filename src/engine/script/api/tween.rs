@@ -2,14 +2,14 @@
 
 use mlua::{Function, Table, Value as LuaValue};
 
-use super::handles::property_key;
+use super::handles::morph_name;
 use super::{Api, Call};
 use crate::engine::actions::TableField;
 use crate::engine::error::Result;
 use crate::engine::math::{Ease, Time};
 use crate::engine::script::convert::simple;
 use crate::engine::script::key_order::key_order;
-use crate::engine::value::{ActionId, Value};
+use crate::engine::value::{ActionId, Object, Value};
 
 /// The intervals that an ease function is sampled in: one for each tick of a tween of 10 s.
 const EASE_INTERVALS: u32 = 1200;
@@ -51,8 +51,12 @@ fn tween_object(call: &Call, goals: &Table, length: Time, ease: Ease) -> Result<
     };
     let goals_by_name = call.lua.create_table()?;
     for entry in goals.pairs::<LuaValue, LuaValue>() {
-        let (key, goal) = entry?;
-        goals_by_name.raw_set(property_key(call.lua, call.host, object, key)?, goal)?;
+        match (object, entry?) {
+            (Object::Morphs(_), (LuaValue::Integer(number), goal)) => {
+                goals_by_name.raw_set(morph_name(call.host, object, number)?, goal)?;
+            }
+            (_, (key, goal)) => goals_by_name.raw_set(key, goal)?,
+        }
     }
     let goals = call.host.value(&LuaValue::Table(goals_by_name))?;
     let tween = call.world().tween(object, &goals, length, ease)?;

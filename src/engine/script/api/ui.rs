@@ -1,17 +1,19 @@
 //! `ui`. Each call adds a widget to the list that is drawn later, and returns what this tick's input did to the widget.
 
 use glam::DVec2;
-use mlua::Value as LuaValue;
 
 use super::call::text_or_number;
 use super::{Api, Call};
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::screen::{Control, Widget};
+use crate::engine::script::stack::{Item, Pushed};
 use crate::engine::value::{Kind, Plain, Range, Text, Value};
 
 const PIXELS: Range = Range::new(-1e5, 1e5, "pixels");
 /// The options that every widget takes.
-const COMMON_OPTIONS: [&str; 3] = ["rect", "height", "id"];
+const COMMON_OPTIONS: &[&str] = &["rect", "height", "id"];
+/// Those, and a panel's own.
+const PANEL_OPTIONS: &[&str] = &["rect", "height", "id", "title", "at", "size", "anchor"];
 /// What an error names if the value in a widget's event is at fault.
 const EVENT_VALUE: &str = "the input's value";
 
@@ -26,7 +28,7 @@ pub fn install(api: &Api) -> Result<()> {
 
     api.function("ui.label", |call| {
         let text = call.text(0, "text")?;
-        add_static(call, text, &read_options(call, 1, &[])?, Control::Label)
+        add_static(call, text, &read_options(call, 1, COMMON_OPTIONS)?, Control::Label)
     })?;
     api.function("ui.button", button)?;
     api.function("ui.checkbox", checkbox)?;
@@ -44,22 +46,22 @@ pub fn install(api: &Api) -> Result<()> {
 }
 
 fn open_panel(call: &Call) -> Result<()> {
-    let options = if call.raw(0).is_string() {
-        Value::record([("title", call.value(0)?)])
-    } else {
-        read_options(call, 0, &["title", "at", "size", "anchor"])?
+    // The title may stand in place of the options.
+    let (options, plain_title) = match call.item(0) {
+        Item::String(_) => (Value::Nil, Some(call.get(0, "title")?)),
+        _ => (read_options(call, 0, PANEL_OPTIONS)?, None),
     };
     call.function(1, "body")?;
     let at = pixel_option::<DVec2>(&options, "at", Kind::Pair(PIXELS))?;
     let size = pixel_option(&options, "size", Kind::Pair(PIXELS))?;
     let anchor = options.option("anchor")?.unwrap_or_default();
-    let title = options.option("title")?.unwrap_or_default();
+    let title = options.option("title")?.or(plain_title).unwrap_or_default();
     add_static(call, title, &options, Control::Panel { anchor, at, size })
 }
 
 fn open_row(call: &Call) -> Result<()> {
     call.function(1, "body")?;
-    add_static(call, Text::default(), &read_options(call, 0, &[])?, Control::Row)
+    add_static(call, Text::default(), &read_options(call, 0, COMMON_OPTIONS)?, Control::Row)
 }
 
 fn button(call: &Call) -> Result<bool> {
@@ -97,7 +99,7 @@ fn slider(call: &Call) -> Result<Value> {
     Ok(result)
 }
 
-fn choice(call: &Call) -> Result<LuaValue> {
+fn choice(call: &Call) -> Result<Pushed> {
     let mut result = call.value(1)?;
     let values: Vec<Value> = call.get(2, "choices")?;
     let names: Result<Vec<Text>> = values.iter().map(|value| choice_name(call, value)).collect();
@@ -113,7 +115,7 @@ fn choice(call: &Call) -> Result<LuaValue> {
         result = values[index].clone();
     }
     choice.finish(call, Control::Choice { chosen, choices: names })?;
-    call.to_lua(result)
+    call.reply(result)
 }
 
 fn choice_name(call: &Call, value: &Value) -> Result<Text> {
@@ -139,7 +141,7 @@ impl Interactive {
     /// Reads the label, which is the first argument, and the options. It takes the widget's events from the input.
     fn begin(call: &Call, options_index: usize) -> Result<Interactive> {
         let label = call.text(0, "label")?;
-        let mut widget = new_widget(call, label, &read_options(call, options_index, &[])?)?;
+        let mut widget = new_widget(call, label, &read_options(call, options_index, COMMON_OPTIONS)?)?;
         let mut world = call.world();
         widget.key = world.screen.gui.key(widget.key.clone());
         let events = world.input.widgets.extract_if(.., |event| event.key == widget.key || event.key == widget.label);
@@ -152,11 +154,11 @@ impl Interactive {
     }
 }
 
-/// Adds a widget that cannot be operated. Its key is in brackets, so that it never takes the key of one that can.
+/// Adds a widget that cannot be operated.
 fn add_static(call: &Call, label: Text, options: &Value, control: Control) -> Result<()> {
     let widget = new_widget(call, label, options)?;
     let gui = &mut call.world().screen.gui;
-    let key = gui.key(format!("({})", widget.key).into());
+    let key = gui.bracketed_key(&widget.key);
     gui.add(Widget { key, control, ..widget })
 }
 
@@ -172,9 +174,9 @@ fn new_widget(call: &Call, label: Text, options: &Value) -> Result<Widget> {
     Ok(Widget { key, label, rect, height, control: Control::Label, children: Vec::new() })
 }
 
-fn read_options(call: &Call, index: usize, extra: &[&str]) -> Result<Value> {
+fn read_options(call: &Call, index: usize, known: &[&str]) -> Result<Value> {
     let options = call.value(index)?;
-    options.check_option_names(&[&COMMON_OPTIONS, extra].concat())?;
+    options.check_option_names(known)?;
     Ok(options)
 }
 

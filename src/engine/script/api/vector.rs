@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::math_type::{MathType, Operator};
+use super::math_type::MathType;
 use super::{Api, Call};
 use crate::engine::error::{Result, ensure};
 use crate::engine::math::rotation;
@@ -11,26 +11,15 @@ use crate::engine::value::{Plain, Value};
 /// A quaternion that is shorter than this counts as four zeros.
 const MIN_QUAT_LENGTH: f64 = 1e-12;
 
-const VEC3: MathType<DVec3> = MathType {
+const VEC3: MathType = MathType {
     name: "vec3",
-    component: |vector, index| vector.to_array().get(index).copied(),
-    operators: &[
-        Operator { metamethod: "__add", apply: |a, b| Ok((a.to::<DVec3>()? + b.to::<DVec3>()?).value()) },
-        Operator { metamethod: "__sub", apply: |a, b| Ok((a.to::<DVec3>()? - b.to::<DVec3>()?).value()) },
-        Operator { metamethod: "__mul", apply: |a, b| Ok((vector_or_number(a)? * vector_or_number(b)?).value()) },
-        Operator { metamethod: "__div", apply: |a, b| Ok((vector_or_number(a)? / vector_or_number(b)?).value()) },
-        // Subtracting from zero never gives -0, as negating would.
-        Operator { metamethod: "__unm", apply: |a, _| Ok((DVec3::ZERO - a.to::<DVec3>()?).value()) },
-    ],
-    construct: construct_vec3,
+    metatable: |metatables| &metatables.vec3,
     how_to_change: "node.position = vec3(1, node.position.y, node.position.z)",
 };
 
-const QUAT: MathType<DQuat> = MathType {
+const QUAT: MathType = MathType {
     name: "quat",
-    component: |quat, index| quat.to_array().get(index).copied(),
-    operators: &[Operator { metamethod: "__mul", apply: multiply_quat }],
-    construct: construct_quat,
+    metatable: |metatables| &metatables.quat,
     how_to_change: "node.rotation = quat.euler(pitch, yaw, roll)",
 };
 
@@ -40,7 +29,14 @@ pub fn install(api: &Api) -> Result<()> {
 }
 
 fn install_vec3(api: &Api) -> Result<()> {
-    VEC3.install(api)?;
+    VEC3.install(api, construct_vec3)?;
+    VEC3.operator(api, "__add", |a, b| Ok(a.to::<DVec3>()? + b.to::<DVec3>()?))?;
+    VEC3.operator(api, "__sub", |a, b| Ok(a.to::<DVec3>()? - b.to::<DVec3>()?))?;
+    VEC3.operator(api, "__mul", |a, b| Ok(vector_or_number(a)? * vector_or_number(b)?))?;
+    VEC3.operator(api, "__div", |a, b| Ok(vector_or_number(a)? / vector_or_number(b)?))?;
+    // Subtracting from zero never gives -0, as negating would.
+    VEC3.operator(api, "__unm", |a, _| Ok(DVec3::ZERO - a.to::<DVec3>()?))?;
+
     let this = |call: &Call| call.this::<DVec3>();
     let other = |call: &Call| call.get::<DVec3>(1, "other");
     api.function("glue.methods.vec3.length", move |call| Ok(this(call)?.length()))?;
@@ -60,9 +56,10 @@ fn install_vec3(api: &Api) -> Result<()> {
 }
 
 fn install_quat(api: &Api) -> Result<()> {
-    QUAT.install(api)?;
+    QUAT.install(api, construct_quat)?;
+    QUAT.operator(api, "__mul", multiply_quat)?;
     api.function("quat.euler", |call| {
-        if call.arguments.len() == 1 {
+        if call.arguments.count == 1 {
             return call.get::<DQuat>(0, "angles");
         }
         let pitch = call.get(0, "pitch")?;
@@ -87,7 +84,7 @@ fn install_quat(api: &Api) -> Result<()> {
 
 fn construct_vec3(call: &Call) -> Result<DVec3> {
     // The first argument is the table `vec3` itself.
-    match call.arguments.len() {
+    match call.arguments.count {
         1 => Ok(DVec3::ZERO),
         2 => vector_or_number(&call.value(1)?),
         _ => Ok(DVec3::new(call.get(1, "x")?, call.get(2, "y")?, call.get(3, "z")?)),
@@ -95,7 +92,7 @@ fn construct_vec3(call: &Call) -> Result<DVec3> {
 }
 
 fn construct_quat(call: &Call) -> Result<DQuat> {
-    if call.arguments.len() == 1 {
+    if call.arguments.count == 1 {
         return Ok(DQuat::IDENTITY);
     }
     let quat = DQuat::from_xyzw(call.get(1, "x")?, call.get(2, "y")?, call.get(3, "z")?, call.get(4, "w")?);
@@ -112,6 +109,7 @@ fn multiply_quat(a: &Value, b: &Value) -> Result<Value> {
 }
 
 /// A number stands for all three axes.
+#[inline]
 fn vector_or_number(value: &Value) -> Result<DVec3> {
     if value.as_number().is_some() { value.to().map(DVec3::splat) } else { value.to() }
 }

@@ -32,7 +32,7 @@ pub fn install(api: &Api) -> Result<()> {
         Ok(call.world().shown(view).to_screen(target))
     })?;
     api.raw("glue.methods.view.ray", |call| {
-        let point = if call.arguments.len() == 2 {
+        let point = if call.arguments.count == 2 {
             call.get(1, "point")?
         } else {
             DVec2::new(call.get(1, "x")?, call.get(2, "y")?)

@@ -26,13 +26,12 @@ function glue.task(body)
   return thread
 end
 
----A coroutine that calls each function that it is resumed with, and yields the results.
+---A coroutine with nothing on its stack, in which the host calls one function after another.
 ---@return thread
 function glue.driver()
-  local function drive(call, ...)
-    return drive(yield(call(...)))
-  end
-  return glue.task(drive)
+  local thread = glue.task(type) -- Any function will do, since it never runs.
+  close(thread)
+  return thread
 end
 
 ---@param ... number|table|function

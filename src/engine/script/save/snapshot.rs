@@ -90,10 +90,10 @@ impl Host {
 
     /// The pattern names every part of the host, so a new one does not compile until it has its place in a snapshot.
     fn state(&self, heap: Heap) -> RunState {
-        // The budget, the bridge, `idle`, `memory` and `names` hold nothing that a run depends on.
+        // The budget, the bridge, `idle`, `memory`, `names` and `texts` hold nothing that a run depends on.
         #[rustfmt::skip]
         let Host {
-            budget: _, bridge: _, idle: _, memory: _, names: _,
+            budget: _, bridge: _, idle: _, memory: _, names: _, texts: _,
             world, handlers: _, tasks, stages, kept, sources, origins, makers, outside,
         } = self;
         let world = world.borrow().clone();

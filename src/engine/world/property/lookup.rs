@@ -1,5 +1,9 @@
 //! Which properties an object has, and where each is declared.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::table::{Property, Role, Table};
 use super::{action, camera, environment, follower, node, path, scenery, view};
 use crate::engine::actions::ActionKind;
@@ -51,36 +55,55 @@ impl Declaration {
     }
 }
 
+/// The rows that one kind of object has.
+struct Rows {
+    in_order: Vec<&'static Property>,
+    by_name: FxHashMap<&'static str, &'static Property>,
+}
+
+impl Rows {
+    fn new(tables: &[Table]) -> Rows {
+        let in_order: Vec<_> = tables.iter().copied().flatten().collect();
+        // In reverse, because the first row of a name hides any other.
+        let by_name = in_order.iter().rev().map(|row| (row.name, *row)).collect();
+        Rows { in_order, by_name }
+    }
+}
+
+/// The [`Rows`] of some tables, which are gathered on first use.
+macro_rules! rows {
+    ($($table:expr),*) => {{
+        static ROWS: LazyLock<Rows> = LazyLock::new(|| Rows::new(&[$($table),*]));
+        &*ROWS
+    }};
+}
+
 impl World {
-    /// The table that an object shares with its family, and the table of its own kind. Either may be empty.
-    fn tables(&self, object: Object) -> [Table; 2] {
+    /// The rows that an object shares with its family, and then those of its own kind.
+    fn rows(&self, object: Object) -> &'static Rows {
         match object {
             Object::Node(id) => match self.scene.get(id).map(|node| &node.body) {
-                None => [&[], &[]],
-                Some(Body::Empty) => [node::NODE, &[]],
-                Some(Body::Shape(_)) => [node::NODE, scenery::SHAPE],
-                Some(Body::Model(_)) => [node::NODE, scenery::MODEL],
-                Some(Body::Light(_)) => [node::NODE, scenery::LIGHT],
-                Some(Body::Path(_)) => [node::NODE, path::PATH],
-                Some(Body::Camera(_)) => [node::NODE, camera::CAMERA],
+                None => rows!(),
+                Some(Body::Empty) => rows!(node::NODE),
+                Some(Body::Shape(_)) => rows!(node::NODE, scenery::SHAPE),
+                Some(Body::Model(_)) => rows!(node::NODE, scenery::MODEL),
+                Some(Body::Light(_)) => rows!(node::NODE, scenery::LIGHT),
+                Some(Body::Path(_)) => rows!(node::NODE, path::PATH),
+                Some(Body::Camera(_)) => rows!(node::NODE, camera::CAMERA),
             },
             Object::Action(id) => match self.actions.action_or_retired(id).map(|action| &action.kind) {
-                Some(ActionKind::Follow(_)) => [action::ACTION, follower::FOLLOWER],
-                Some(ActionKind::Clip(_)) => [action::ACTION, action::CLIP],
-                Some(ActionKind::Sound(_)) => [action::ACTION, action::SOUND],
-                Some(ActionKind::Line(_)) => [action::ACTION, action::LINE],
-                _ => [action::ACTION, &[]],
+                Some(ActionKind::Follow(_)) => rows!(action::ACTION, follower::FOLLOWER),
+                Some(ActionKind::Clip(_)) => rows!(action::ACTION, action::CLIP),
+                Some(ActionKind::Sound(_)) => rows!(action::ACTION, action::SOUND),
+                Some(ActionKind::Line(_)) => rows!(action::ACTION, action::LINE),
+                _ => rows!(action::ACTION),
             },
-            Object::View(_) => [&[], view::VIEW],
-            Object::Texture(_) => [&[], view::TEXTURE],
-            Object::Environment => [&[], environment::ENVIRONMENT],
-            Object::Time => [&[], environment::TIME],
-            Object::Stage(_) | Object::Morphs(_) => [&[], &[]],
+            Object::View(_) => rows!(view::VIEW),
+            Object::Texture(_) => rows!(view::TEXTURE),
+            Object::Environment => rows!(environment::ENVIRONMENT),
+            Object::Time => rows!(environment::TIME),
+            Object::Stage(_) | Object::Morphs(_) => rows!(),
         }
-    }
-
-    fn rows(&self, object: Object) -> impl Iterator<Item = &'static Property> + use<> {
-        self.tables(object).into_iter().flatten()
     }
 
     /// The stage whose options are among the object's properties: the object itself, or a camera's shot.
@@ -108,14 +131,12 @@ impl World {
             let index = self.morph_names(object).iter().position(|known| **known == *name)?;
             return Some(Declaration::Morph { model, index });
         }
-        if let Some((id, stage)) = self.stage_of(object) {
-            for (index, (known, kind)) in stage.options().enumerate() {
-                if known == name {
-                    return Some(Declaration::StageOption { stage: id, index, kind });
-                }
-            }
+        if let Some((id, stage)) = self.stage_of(object)
+            && let Some((index, kind)) = stage.find_option(name)
+        {
+            return Some(Declaration::StageOption { stage: id, index, kind });
         }
-        self.rows(object).find(|row| row.name == name).map(Declaration::Row)
+        self.rows(object).by_name.get(name).map(|row| Declaration::Row(row))
     }
 
     pub(super) fn require_property(&self, object: Object, name: &str) -> Result<Declaration> {
@@ -126,7 +147,8 @@ impl World {
     pub(super) fn each_property(&self, object: Object) -> impl Iterator<Item = PropertyInfo<&str>> {
         let options = self.stage_of(object).into_iter().flat_map(|(_, stage)| stage.options());
         let options = options.map(|(name, kind)| PropertyInfo { name, kind, role: Role::Stored });
-        let rows = self.rows(object).map(|row| PropertyInfo { name: row.name, kind: row.kind, role: row.role });
+        let rows = self.rows(object).in_order.iter();
+        let rows = rows.map(|row| PropertyInfo { name: row.name, kind: row.kind, role: row.role });
         let morphs = self.morph_names(object).iter();
         let morphs = morphs.map(|name| PropertyInfo { name: &**name, kind: Kind::NUMBER, role: Role::Derived });
         options.chain(rows).chain(morphs)
