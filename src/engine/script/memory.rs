@@ -201,9 +201,15 @@ impl Memory {
     /// Does the host's own work on the state, which must not fail for lack of the script's memory.
     #[inline(always)]
     pub fn without_limit<R>(&self, work: impl FnOnce() -> R) -> R {
-        let limit = self.limit.replace(usize::MAX);
+        self.with_limit(usize::MAX, work)
+    }
+
+    /// Does some work with another limit, in bytes.
+    #[inline(always)]
+    pub fn with_limit<R>(&self, limit: usize, work: impl FnOnce() -> R) -> R {
+        let usual_limit = self.limit.replace(limit);
         let result = work();
-        self.limit.set(limit);
+        self.limit.set(usual_limit);
         result
     }
 

@@ -28,6 +28,8 @@ mod sequences;
 mod source_map;
 mod sources;
 mod stack;
+#[cfg(test)]
+mod stack_tests;
 mod stage_definitions;
 mod stage_sweep;
 mod stages;
