@@ -2,6 +2,7 @@
 
 mod angle;
 mod bounds;
+pub mod box_tree;
 pub mod damping;
 mod ease;
 mod frustum;

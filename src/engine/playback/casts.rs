@@ -159,6 +159,11 @@ impl Casts for GameCasts {
         }
     }
 
+    fn is_blocked(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool {
+        // The game is asked first, so that it is asked the same casts whatever the script's own scene holds.
+        self.answer(scene, from, to, radius, filter).is_some() || self.own.is_blocked(scene, from, to, radius, filter)
+    }
+
     fn is_surely_clear(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool {
         !self.may_have_answers() && self.own.is_surely_clear(scene, from, to, radius, filter)
     }

@@ -36,6 +36,7 @@ impl Scene {
     /// [`Scene::set_parent`] without its checks.
     pub(super) fn link(&mut self, id: NodeId, parent: Option<NodeId>) {
         let epoch = self.epoch;
+        self.cast_index.mark_dirty(id);
         let node = self.node_mut(id);
         node.motion.forget_previous_pose(epoch);
         let old_parent = std::mem::replace(&mut node.parent, parent);

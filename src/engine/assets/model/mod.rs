@@ -8,7 +8,7 @@ mod material;
 mod names;
 mod primitive;
 mod skull;
-mod sphere_tree;
+mod triangle_tree;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
@@ -28,7 +28,7 @@ pub use material::{Alpha, Map, Material, Wrap};
 pub use names::ClipRole;
 pub(super) use names::without_namespace;
 pub use primitive::{Influence, Morph, Primitive, Topology};
-pub use sphere_tree::{MeshPose, PosedMesh, Sphere};
+pub use triangle_tree::SkinTree;
 
 #[derive(Debug, Default)]
 pub struct Model {
@@ -166,7 +166,7 @@ impl Model {
     }
 
     /// The joints of the node's skin, if it has one.
-    fn joints_of(&self, node: &ModelNode) -> &[Joint] {
+    pub fn joints_of(&self, node: &ModelNode) -> &[Joint] {
         node.skin.map_or(&[], |skin| &self.skins[skin].joints)
     }
 

@@ -4,11 +4,9 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec4};
-use parry3d_f64::bounding_volume::Aabb;
-use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::material::Material;
-use super::sphere_tree::{MeshPose, SphereTree};
+use super::triangle_tree::{SkinTree, TriangleTree};
 use crate::engine::math::Bounds;
 
 /// A morph's displacement is measured in single precision, so this much of it is allowed for.
@@ -47,8 +45,8 @@ pub struct PrimitiveCache {
     bounds: OnceCell<Bounds>,
     /// The farthest that each morph moves any vertex.
     displacements: OnceCell<Vec<f64>>,
-    bvh: OnceCell<Bvh>,
-    sphere_tree: OnceCell<SphereTree>,
+    triangle_tree: OnceCell<TriangleTree>,
+    skin_tree: OnceCell<SkinTree>,
 }
 
 /// Four of a skin's joints, and how much each moves one vertex.
@@ -107,21 +105,15 @@ impl Primitive {
     }
 
     /// A search tree over [`Primitive::triangles`] as they lie in the file.
-    pub fn bvh(&self) -> &Bvh {
-        self.cache.bvh.get_or_init(|| {
-            let boxes = self.triangles().iter().map(|corners| {
-                let bounds = Bounds::around(corners.map(|corner| self.positions[corner as usize].as_dvec3()));
-                Aabb::new(bounds.min, bounds.max)
-            });
-            Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate())
-        })
+    pub fn triangle_tree(&self) -> &TriangleTree {
+        self.cache.triangle_tree.get_or_init(|| TriangleTree::new(self.triangles(), &self.positions))
     }
 
     /// A search tree over the same triangles, for when a skin or a morph deforms them.
-    pub fn sphere_tree(&self) -> &SphereTree {
-        self.cache.sphere_tree.get_or_init(|| {
+    pub fn skin_tree(&self) -> &SkinTree {
+        self.cache.skin_tree.get_or_init(|| {
             let joints_of = |vertex: u32| self.joint_weights(vertex as usize).filter(|(_, weight)| *weight > 0.0);
-            SphereTree::new(self.triangles(), &self.positions, joints_of)
+            SkinTree::new(self.triangles(), &self.positions, joints_of)
         })
     }
 
@@ -150,8 +142,8 @@ impl Primitive {
     }
 
     /// The position of one of [`Primitive::posed_vertices`].
-    pub fn posed_position(&self, vertex: u32, pose: &MeshPose, weights: &[f64]) -> DVec3 {
-        self.posed_vertex(vertex as usize, &pose.place, &DMat3::ZERO, &pose.joints, weights).position
+    pub fn posed_position(&self, vertex: u32, transform: &DAffine3, joints: &[DAffine3], weights: &[f64]) -> DVec3 {
+        self.posed_vertex(vertex as usize, transform, &DMat3::ZERO, joints, weights).position
     }
 
     pub fn posed_bounds(&self, transform: &DAffine3, joints: &[DAffine3], weights: &[f64]) -> Bounds {

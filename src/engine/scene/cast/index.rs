@@ -1,55 +1,75 @@
-//! The spatial index that finds the nodes near a cast. It narrows a search, and never changes its answer.
+//! Keeps the index of the solids in step with the scene. The index narrows a search, and never changes its answer.
 //!
-//! Each surface has a box in a bounding volume hierarchy. A node that moves out of its box gets a new one, which is
-//! tested by itself until the hierarchy is rebuilt. Nothing is updated until a cast needs it.
+//! A change only marks a node. Nothing is updated until a cast needs it.
 
 use std::rc::Rc;
 
-use parry3d_f64::bounding_volume::Aabb;
-use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy};
-
-use super::posed_part::PosedPart;
-use super::sweep::Sweep;
-use crate::engine::math::Bounds;
+use super::animated::{AnimatedModel, ShownParts};
+use super::entries::{Entries, Entry};
+use super::solid::Solid;
 use crate::engine::scene::tree::VISIT_COST;
-use crate::engine::scene::{Cache, Node, Scene};
+use crate::engine::scene::{Cache, ModelBody, Node, Part, Scene};
 use crate::engine::value::NodeId;
-
-/// Metres of room round a node in its first box.
-const FIRST_MARGIN: f64 = 0.05;
-/// Metres of room once it has moved, so that in most ticks a moving node stays within its box.
-const MOVED_MARGIN: f64 = 0.5;
-/// Testing this many boxes one by one is no dearer than searching the tree for them.
-const FREE_BOX_TESTS: usize = 16;
-/// What rebuilding the tree costs for each node, in tests of a box.
-const BOX_TESTS_PER_REBUILT_NODE: usize = 100;
 
 /// Nodes are known by their slots in the arena, so the index does not grow as they come and go.
 #[derive(Clone, Default)]
 pub struct CastIndex {
-    /// Copies of the index share the tree, since it is only ever replaced.
-    tree: Rc<Bvh>,
-    /// The slot of each of the tree's leaves, which parry needs numbered without gaps.
-    slots_of_leaves: Rc<[usize]>,
-    /// One for each slot.
-    entries: Vec<Entry>,
-    /// The slots whose boxes have changed since the tree was built. Each cast tests them one by one.
-    moved: Vec<usize>,
-    /// How many such tests there have been. Once they have cost as much as a new tree would, one is built.
-    box_tests: usize,
-    /// The slots whose nodes may have changed since the last cast.
-    dirty: Vec<usize>,
+    pub(super) entries: Entries,
+    /// The nodes that may have changed since the last cast.
+    dirty: SlotSet,
+    /// During an update, the models whose parts have changed, or what those carry.
+    with_dirty_parts: SlotSet,
 }
 
 #[derive(Clone, Default)]
-struct Entry {
-    /// None for a slot with no surface.
-    bounds: Option<Bounds>,
-    posed: Option<Rc<PosedPart>>,
-    /// Whether the slot is in [`CastIndex::moved`].
-    has_moved: bool,
-    /// Whether the slot is in [`CastIndex::dirty`].
-    is_dirty: bool,
+struct SlotSet {
+    /// In the order in which they were added.
+    slots: Vec<usize>,
+    /// A bit for each slot.
+    bits: Vec<u64>,
+}
+
+impl SlotSet {
+    const SLOTS_PER_WORD: usize = u64::BITS as usize;
+
+    #[inline]
+    fn contains(&self, slot: usize) -> bool {
+        let word = self.bits.get(slot / Self::SLOTS_PER_WORD);
+        word.is_some_and(|word| word & 1 << (slot % Self::SLOTS_PER_WORD) != 0)
+    }
+
+    #[inline]
+    fn insert(&mut self, slot: usize) {
+        if !self.contains(slot) {
+            let word = slot / Self::SLOTS_PER_WORD;
+            self.bits.resize(self.bits.len().max(word + 1), 0);
+            self.bits[word] |= 1 << (slot % Self::SLOTS_PER_WORD);
+            self.slots.push(slot);
+        }
+    }
+
+    fn clear(&mut self) {
+        for slot in self.slots.drain(..) {
+            self.bits[slot / Self::SLOTS_PER_WORD] = 0;
+        }
+    }
+}
+
+/// What a node takes from those above it, together with its own.
+#[derive(Clone, Copy)]
+struct Inherited {
+    is_visible: bool,
+    layer: u8,
+}
+
+impl Inherited {
+    fn of(scene: &Scene, id: NodeId) -> Inherited {
+        Inherited { is_visible: scene.is_visible(id), layer: scene.layer(id) }
+    }
+
+    fn for_child(self, child: &Node) -> Inherited {
+        Inherited { is_visible: self.is_visible && child.visible, layer: child.layer.unwrap_or(self.layer) }
+    }
 }
 
 impl Cache<CastIndex> {
@@ -57,155 +77,141 @@ impl Cache<CastIndex> {
     #[inline]
     pub fn mark_dirty(&mut self, id: NodeId) {
         if let Some(index) = self.get_mut() {
-            index.mark_dirty(id);
+            index.dirty.insert(id.0.slot());
         }
     }
 }
 
 impl CastIndex {
-    fn new(scene: &Scene) -> CastIndex {
-        let mut index = CastIndex { entries: vec![Entry::default(); scene.nodes.slot_count()], ..CastIndex::default() };
-        for (id, _) in scene.iter() {
-            index.update_entry(scene, id, FIRST_MARGIN);
+    pub(super) fn new(scene: &Scene) -> CastIndex {
+        let mut index = CastIndex::default();
+        for (id, _) in scene.iter().filter(|(_, node)| node.parent().is_none()) {
+            index.dirty.insert(id.0.slot());
         }
-        index.rebuild_tree();
+        index.update(scene);
+        index.entries.build_tree(0.0);
         index
     }
 
-    #[inline]
-    fn mark_dirty(&mut self, id: NodeId) {
-        let slot = id.0.slot();
-        if slot >= self.entries.len() {
-            self.entries.resize(slot + 1, Entry::default());
-        }
-        if !self.entries[slot].is_dirty {
-            self.entries[slot].is_dirty = true;
-            self.dirty.push(slot);
-        }
-    }
-
-    fn rebuild_tree(&mut self) {
-        let mut slots = Vec::new();
-        let mut boxes = Vec::new();
-        for (slot, entry) in self.entries.iter().enumerate() {
-            if let Some(bounds) = entry.bounds {
-                slots.push(slot);
-                boxes.push(Aabb::new(bounds.min, bounds.max));
-            }
-        }
-        self.tree = Rc::new(Bvh::from_iter(BvhBuildStrategy::Binned, boxes.into_iter().enumerate()));
-        self.slots_of_leaves = slots.into();
-        for slot in self.moved.drain(..) {
-            self.entries[slot].has_moved = false;
-        }
-        self.box_tests = 0;
-    }
-
     /// Brings the entries of all dirty nodes up to date.
-    fn update(&mut self, scene: &Scene) {
-        // The list grows as it is walked.
-        let mut next = 0;
-        while let Some(&slot) = self.dirty.get(next) {
-            next += 1;
-            let id = scene.node_in_slot(slot);
-            let Some(node) = scene.get(id) else {
-                self.update_entry(scene, id, 0.0);
-                continue;
-            };
-            match scene.model_still_holding(node) {
-                // A joint moves meshes that are not below it, so the whole model is updated.
-                Some(model) => self.mark_dirty(model),
-                None => self.update_subtree(scene, id),
-            }
-        }
-        for slot in self.dirty.drain(..) {
-            self.entries[slot].is_dirty = false;
-        }
-        self.box_tests += self.moved.len().saturating_sub(FREE_BOX_TESTS);
-        if self.box_tests > BOX_TESTS_PER_REBUILT_NODE * self.entries.len() {
-            self.rebuild_tree();
+    #[inline]
+    pub(super) fn update(&mut self, scene: &Scene) {
+        if !self.dirty.slots.is_empty() {
+            self.update_dirty_nodes(scene);
         }
     }
 
-    fn update_subtree(&mut self, scene: &Scene, id: NodeId) {
-        let node = &scene[id];
-        // A slot that is used again may have held a surface.
-        if node.has_surface() || self.entries[id.0.slot()].bounds.is_some() {
-            self.update_entry(scene, id, MOVED_MARGIN);
-        }
-        // A part that has been attached elsewhere is still skinned together with the rest of its model.
-        if let Some(part) = &node.part
-            && scene.get(part.model).is_some()
-        {
-            self.mark_dirty(part.model);
-        }
-        if let Some(model) = node.model() {
-            for (part, source) in model.parts.iter().zip(&model.asset.nodes) {
-                if scene.get(*part).is_some_and(|part| part.parent() != Some(model.parent_in_file(id, source))) {
-                    self.mark_dirty(*part);
+    fn update_dirty_nodes(&mut self, scene: &Scene) {
+        for next in 0..self.dirty.slots.len() {
+            let Some(node) = scene.get(scene.node_in_slot(self.dirty.slots[next])) else { continue };
+            let parent = node.parent().map(|parent| &scene[parent]);
+            for part in [Some(node), parent].into_iter().filter_map(|node| node?.part.as_ref()) {
+                if self.animated_model(part.model).is_some() {
+                    self.with_dirty_parts.insert(part.model.0.slot());
+                    self.dirty.insert(part.model.0.slot());
                 }
             }
         }
+        // The list grows as it is walked.
+        let mut next = 0;
+        while let Some(&slot) = self.dirty.slots.get(next) {
+            next += 1;
+            let id = scene.node_in_slot(slot);
+            let may_affect_solids =
+                |node: &&Node| node.has_surface() || node.part.is_some() || !node.children().is_empty();
+            let Some(node) = scene.get(id).filter(may_affect_solids) else {
+                self.entries.remove(slot);
+                continue;
+            };
+            match &node.part {
+                Some(part) if scene.has_parent_from_file(node) && self.is_updated_whole(part) => {
+                    self.dirty.insert(part.model.0.slot());
+                }
+                _ => self.update_subtree(scene, id, node, Inherited::of(scene, id)),
+            }
+        }
+        self.dirty.clear();
+        self.with_dirty_parts.clear();
+    }
+
+    /// Whether a part's model is one entry, or has joints, which move meshes that are not below them.
+    fn is_updated_whole(&self, part: &Part) -> bool {
+        !part.asset.skins.is_empty() || self.animated_model(part.model).is_some()
+    }
+
+    fn animated_model(&self, id: NodeId) -> Option<&AnimatedModel> {
+        match self.entries.get(id.0.slot())? {
+            Entry::Animated(model) if model.id == id => Some(model),
+            _ => None,
+        }
+    }
+
+    fn update_subtree(&mut self, scene: &Scene, id: NodeId, node: &Node, inherited: Inherited) {
         scene.work.charge_budget(VISIT_COST);
-        for child in node.children() {
-            self.update_subtree(scene, *child);
+        let is_animated = node.model().is_some_and(|model| self.update_model(scene, id, model, inherited));
+        if !is_animated {
+            if inherited.is_visible && node.has_surface() && scene.is_solid(node) {
+                self.entries.set(id.0.slot(), Entry::Solid(Solid::new(scene, id, node, inherited.layer)));
+            } else {
+                self.entries.remove(id.0.slot());
+            }
+        }
+        // A joint that has been attached elsewhere still moves the meshes of its model.
+        if let Some(part) = &node.part
+            && !part.asset.skins.is_empty()
+            && scene.model_of(part).is_some()
+            && !scene.has_parent_from_file(node)
+        {
+            self.dirty.insert(part.model.0.slot());
+        }
+        for &child in node.children() {
+            if !(is_animated && scene.is_part_of(child, id)) {
+                self.update_subtree(scene, child, &scene[child], inherited.for_child(&scene[child]));
+            }
         }
     }
 
-    /// Poses one node again. If it has left its box, it gets a new one with `margin` metres to spare.
-    fn update_entry(&mut self, scene: &Scene, id: NodeId, margin: f64) {
-        let slot = id.0.slot();
-        let entry = &mut self.entries[slot];
-        let surface = scene.get(id).filter(|node| node.has_surface());
-        let part = surface.and_then(|node| node.part.as_ref());
-        entry.posed = part.map(|part| Rc::new(PosedPart::new(scene, id, part)));
-
-        let bounds = match &entry.posed {
-            Some(posed) => Some(posed.bounds),
-            None => surface.and_then(Node::shape).map(|shape| shape.bounds().transformed(&scene.world_matrix(id))),
+    /// Makes a model one entry if that spares posing it, and returns whether it has.
+    fn update_model(&mut self, scene: &Scene, id: NodeId, model: &ModelBody, inherited: Inherited) -> bool {
+        let can_animate = !(model.asset.skins.is_empty() && model.asset.clips.is_empty());
+        let parts = if can_animate { self.shown_parts(scene, id, model) } else { None };
+        let is_hittable = model.solid && inherited.is_visible;
+        let Some(animated) = parts.and_then(|parts| AnimatedModel::new(scene, id, is_hittable, inherited.layer, parts))
+        else {
+            // Its clips and its properties also reach the parts that have been attached elsewhere.
+            for part in model.parts.iter() {
+                if scene.get(*part).is_some_and(|part| !scene.has_parent_from_file(part)) {
+                    self.dirty.insert(part.0.slot());
+                }
+            }
+            return false;
         };
-        let bounds = bounds.filter(|bounds| !bounds.is_empty());
-        let is_box_still_good = match (entry.bounds, bounds) {
-            (Some(old), Some(new)) => old.contains(&new),
-            (None, None) => true,
-            _ => false,
-        };
-        if is_box_still_good {
-            return;
+        for carried in &animated.parts.carried {
+            self.dirty.insert(carried.0.slot());
         }
-        entry.bounds = bounds.map(|bounds| bounds.grown(margin));
-        if !entry.has_moved {
-            entry.has_moved = true;
-            self.moved.push(slot);
-        }
+        self.entries.set(id.0.slot(), Entry::Animated(animated));
+        true
     }
 
-    fn slots_near(&self, sweep: Sweep) -> impl Iterator<Item = usize> {
-        let leaves = self.tree.leaves(move |node| sweep.meets(node.mins(), node.maxs()));
-        let in_tree = leaves.map(|leaf| self.slots_of_leaves[leaf as usize]);
-        let is_met =
-            move |slot: &usize| self.entries[*slot].bounds.is_some_and(|bounds| sweep.meets(bounds.min, bounds.max));
-        let unmoved = in_tree.filter(|slot| !self.entries[*slot].has_moved);
-        unmoved.chain(self.moved.iter().copied().filter(is_met))
+    /// None if nothing bounds the model's parts short of posing them.
+    fn shown_parts(&mut self, scene: &Scene, id: NodeId, model: &ModelBody) -> Option<Rc<ShownParts>> {
+        let clip_bounds = scene.clip_bounds(id)?;
+        let earlier = self.animated_model(id).map(|animated| &animated.parts);
+        if let Some(earlier) = earlier
+            && Rc::ptr_eq(&earlier.clip_bounds, &clip_bounds)
+            && !self.with_dirty_parts.contains(id.0.slot())
+        {
+            return Some(earlier.clone());
+        }
+        let parts = ShownParts::new(scene, id, model, clip_bounds, earlier);
+        for part in model.parts.iter().filter(|part| scene.get(**part).is_some()) {
+            self.entries.remove(part.0.slot());
+        }
+        Some(parts)
     }
 }
 
 impl Scene {
-    /// The nodes whose boxes the sweep meets, in no particular order.
-    pub(super) fn nodes_near(&self, sweep: Sweep) -> Vec<NodeId> {
-        let mut cache = self.cast_index.borrow_mut();
-        let index = cache.get_or_insert_with(|| CastIndex::new(self));
-        index.update(self);
-        self.work.charge_budget(index.moved.len());
-        index.slots_near(sweep).map(|slot| self.node_in_slot(slot)).collect()
-    }
-
-    /// How a part is posed. [`Scene::nodes_near`] must just have returned that part.
-    pub(super) fn posed_part(&self, id: NodeId) -> Rc<PosedPart> {
-        let posed = self.cast_index.borrow().as_ref().and_then(|index| index.entries[id.0.slot()].posed.clone());
-        posed.expect("a part that is near has been posed")
-    }
-
     /// Takes over the index of another copy of this scene. That is far quicker than building one.
     pub fn take_index(&mut self, other: &mut Scene) {
         if self.can_use_index_of(other) {
@@ -238,10 +244,17 @@ impl Scene {
         NodeId(self.nodes.key_in(slot))
     }
 
-    /// The model of a part that still has the parent that its file gave it.
-    fn model_still_holding(&self, node: &Node) -> Option<NodeId> {
-        let part = node.part.as_ref()?;
-        let parent_in_file = self.model_of(part)?.parent_in_file(part.model, part.source());
-        (node.parent() == Some(parent_in_file)).then_some(part.model)
+    pub(super) fn is_solid(&self, node: &Node) -> bool {
+        if let Some(shape) = node.shape() {
+            return shape.solid;
+        }
+        let model = node.part.as_ref().and_then(|part| self.model_of(part));
+        model.is_none_or(|model| model.solid)
+    }
+
+    /// Whether a node is a part of a living model, and still has the parent that its file gave it.
+    fn has_parent_from_file(&self, node: &Node) -> bool {
+        let Some(part) = &node.part else { return false };
+        self.model_of(part).is_some_and(|model| node.parent() == Some(model.parent_in_file(part.model, part.source())))
     }
 }

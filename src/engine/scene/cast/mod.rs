@@ -1,25 +1,29 @@
 //! Ray casts, sphere casts and overlap tests against whatever is solid and visible.
 
+mod animated;
+mod entries;
 mod index;
 mod overlap;
-mod posed_part;
 mod probe;
+mod skin;
+mod solid;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 use glam::DVec3;
-use parry3d_f64::shape::Triangle;
 
-use super::convex::{Contact, Convex};
-use super::{Node, Scene};
-use crate::engine::assets::{PosedMesh, Sphere};
+use super::Scene;
+use super::convex::Contact;
 use crate::engine::value::NodeId;
+use entries::Entry;
 pub(super) use index::CastIndex;
 use probe::Probe;
+use solid::{STOP, Solid};
 use sweep::Sweep;
 
-/// What testing one node, and one triangle, costs the script's budget, in Lua instructions.
+/// What testing one node costs the script's budget, in Lua instructions.
 const NODE_COST: usize = 100;
-const TRIANGLE_COST: usize = 20;
 
 /// Which nodes a cast can hit.
 #[derive(Debug, Clone, Copy)]
@@ -46,6 +50,11 @@ pub trait Casts {
     /// The first thing met on the way from `from` to `to` by a sphere, or by a ray if `radius` is 0.
     fn cast(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> Option<Hit>;
 
+    /// Whether [`Casts::cast`] would hit anything, which can be quicker to tell.
+    fn is_blocked(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool {
+        self.cast(scene, from, to, radius, filter).is_some()
+    }
+
     /// A cheap test that can spare several casts. It may say no when the way is clear, but never yes when it is not.
     fn is_surely_clear(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool;
 }
@@ -58,186 +67,98 @@ impl Casts for OwnScene {
         scene.cast(from, to, radius, filter)
     }
 
+    fn is_blocked(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool {
+        scene.is_blocked(from, to, radius, filter)
+    }
+
     fn is_surely_clear(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool {
-        scene.candidates(Probe::new(from, to, radius).sweep(), filter).is_empty()
+        let probe = Probe::new(from, to, radius);
+        !scene.is_any_solid(&probe.sweep(), probe.reach, filter, |_| true)
     }
 }
 
 impl Scene {
-    fn is_solid(&self, node: &Node) -> bool {
-        if let Some(shape) = node.shape() {
-            return shape.solid;
-        }
-        let model = node.part.as_ref().and_then(|part| self.model_of(part));
-        model.is_none_or(|model| model.solid)
-    }
-
-    /// The solids whose boxes the sweep meets, in order of creation.
-    fn candidates(&self, sweep: Sweep, filter: Filter) -> Vec<NodeId> {
-        if !(sweep.from + sweep.motion).is_finite() {
-            return Vec::new();
-        }
-        let mut found = self.nodes_near(sweep);
-        found.retain(|id| {
-            !filter.ignore.iter().any(|ignored| self.is_within(*id, *ignored))
-                && self.is_solid(&self[*id])
-                && self.is_visible(*id)
-                && filter.layers & 1 << self.layer(*id) != 0
-                && !self.is_waypoint(*id)
-        });
-        found.sort();
-        self.work.charge_budget(NODE_COST * found.len());
-        found
-    }
-
-    /// Visits the triangles of a model's part that the probe may meet within `limit` metres, as posed in the world.
-    ///
-    /// `visit` returns the limit from then on, and 0 ends the search. A deformed mesh is searched through its bounding
-    /// spheres, and those that `is_sphere_wanted` refuses are skipped.
-    fn visit_triangles(
-        &self,
-        id: NodeId,
-        probe: &Probe,
-        is_sphere_wanted: impl Fn(Sphere) -> bool,
-        mut limit: f64,
-        mut visit: impl FnMut(Triangle) -> f64,
-    ) {
-        let Some(part) = &self[id].part else { return };
-        if limit <= 0.0 || limit.is_nan() {
-            return;
-        }
-        let mut visit_corners = |[a, b, c]: [DVec3; 3], limit: &mut f64| {
-            self.work.charge_budget(TRIANGLE_COST);
-            if *limit > 0.0 && has_area(a, b, c) {
-                *limit = visit(Triangle::new(a, b, c));
-            }
-        };
-        let posed = self.posed_part(id);
-        let posture = &posed.posture;
-        let local_sweep = posed.to_local.map(|to_local| probe.sweep().transformed(&to_local));
-        for (mesh, spheres) in part.source().mesh.iter().zip(&posed.bounding_spheres) {
-            if let Some(spheres) = spheres {
-                let distance_to = |sphere: Sphere| {
-                    let distance = probe.distance_to_sphere(sphere)?;
-                    is_sphere_wanted(sphere).then_some(distance)
-                };
-                let first_limit = limit;
-                let pose_and_visit = |corners: [u32; 3]| {
-                    visit_corners(
-                        corners.map(|corner| mesh.posed_position(corner, posture, &part.weights)),
-                        &mut limit,
-                    );
-                    limit
-                };
-                let posed_mesh = PosedMesh {
-                    pose: posture,
-                    morph_displacement: mesh.morph_displacement(&part.weights),
-                    root_spheres: spheres,
-                };
-                mesh.sphere_tree().visit_triangles(&posed_mesh, first_limit, distance_to, pose_and_visit);
-            } else if let Some(local_sweep) = local_sweep {
-                let in_world = |corner: u32| posture.place.transform_point3(mesh.positions[corner as usize].into());
-                for triangle in mesh.bvh().leaves(|node| local_sweep.meets(node.mins(), node.maxs())) {
-                    visit_corners(mesh.triangles()[triangle as usize].map(in_world), &mut limit);
-                }
-            }
-        }
-    }
-
     /// The first thing met on the way from `from` to `to` by a sphere, or by a ray if `radius` is 0.
+    ///
+    /// Of two that are met at one distance, it is the one that was made first.
     pub fn cast(&self, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> Option<Hit> {
         let probe = Probe::new(from, to, radius);
-        let mut nearest: Option<Hit> = None;
-        for id in self.candidates(probe.sweep(), filter) {
-            // Keeps a contact if it is the nearest so far, and returns the distance that a later one must beat.
-            let mut keep_if_nearer = |contact: Option<Contact>| {
-                if let Some(Contact { distance, normal }) = contact
-                    && nearest.is_none_or(|nearest| distance < nearest.distance)
-                {
-                    let position = from + probe.direction * distance - normal * radius;
-                    nearest = Some(Hit { node: Some(id), position, normal, distance });
-                }
-                nearest.map_or(f64::INFINITY, |nearest| nearest.distance)
-            };
-            let on_shape =
-                self[id].shape().and_then(|shape| probe.against_shape(&Convex::new(shape, self.world_matrix(id))));
-            let mut limit = keep_if_nearer(on_shape);
-            self.visit_triangles(id, &probe, any_sphere, limit, |triangle| {
-                limit = keep_if_nearer(probe.against_triangle(&triangle, limit));
-                limit
-            });
-        }
-        nearest
+        let sweep = probe.sweep();
+        let mut nearest: Option<(Contact, NodeId)> = None;
+        self.visit_solids(&sweep, probe.reach, filter, |solid, limit| {
+            let would_win =
+                |distance: f64| nearest.is_none_or(|(contact, id)| (distance, solid.id) < (contact.distance, id));
+            if would_win(0.0)
+                && let Some(contact) = solid.first_contact(self, &probe, &sweep, *limit)
+                && would_win(contact.distance)
+            {
+                *limit = contact.distance;
+                nearest = Some((contact, solid.id));
+            }
+        });
+        let (Contact { distance, normal }, id) = nearest?;
+        Some(Hit { node: Some(id), position: from + probe.direction * distance - normal * radius, normal, distance })
     }
-}
 
-/// For a [`Scene::visit_triangles`] that skips nothing.
-fn any_sphere(_: Sphere) -> bool {
-    true
-}
+    /// Whether [`Scene::cast`] would hit anything. It stops at the first contact that it finds.
+    pub fn is_blocked(&self, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool {
+        let probe = Probe::new(from, to, radius);
+        let sweep = probe.sweep();
+        self.is_any_solid(&sweep, probe.reach, filter, |solid| match solid.shape_near(self, &sweep, probe.reach) {
+            Some(shape) => probe.against_shape(&shape).is_some(),
+            None => solid
+                .is_any_triangle(self, &sweep, probe.reach, |face| probe.against_triangle(face, probe.reach).is_some()),
+        })
+    }
 
-#[inline]
-fn has_area(a: DVec3, b: DVec3, c: DVec3) -> bool {
-    (b - a).cross(c - a).length_squared().is_normal()
-}
-
-#[cfg(test)]
-mod tests {
-    use std::rc::Rc;
-
-    use super::*;
-    use crate::engine::assets::{Assets, Embedded};
-    use crate::engine::math::rotation;
-    use crate::engine::scene::{Body, ModelSource};
-
-    #[test]
-    fn a_cast_at_a_bent_model_finds_what_a_look_at_every_triangle_does() {
-        let mut random = fastrand::Rng::with_seed(5);
-        let mut scene = Scene::default();
-        let mut hits = 0;
-        let recipe = ModelSource { file: "explorer.glb".into(), clip_files: Default::default(), light_scale: None };
-        let model = scene.add_model("a".into(), recipe, &Assets::new(Rc::new(Embedded("assets/models")))).unwrap();
-        let parts = scene[model].model().unwrap().parts.clone();
-        let holder = scene.add(Node::new("holder".into(), Body::Empty)).unwrap();
-        scene.attach(scene.find("hand_R").unwrap(), Some(holder)).unwrap();
-        let mut spread = || DVec3::new(random.f64(), random.f64(), random.f64()) * 2.0 - 1.0;
-        for round in 0..400 {
-            let part = parts[round * 7 % parts.len()];
-            let scale = 1.0 + spread() * 0.2;
-            match round % 3 {
-                0 => scene.pose_mut(holder).position = spread() * 0.3,
-                1 => {
-                    scene.pose_mut(part).rotation = rotation::from_euler(spread() * 50.0);
-                    scene.pose_mut(part).scale = scale;
-                }
-                _ => {
-                    for weight in &mut scene.node_mut(part).part.as_mut().unwrap().weights {
-                        *weight = spread().x;
-                    }
-                }
+    /// Whether any of the solids that the sweep may meet within `reach` metres passes a test.
+    fn is_any_solid(&self, sweep: &Sweep, reach: f64, filter: Filter, passes: impl Fn(&Solid) -> bool) -> bool {
+        let mut is_found = false;
+        self.visit_solids(sweep, reach, filter, |solid, limit| {
+            if passes(solid) {
+                is_found = true;
+                *limit = STOP;
             }
-            let from = spread() * 1.5 + DVec3::Y;
-            let to = spread() * 0.5 + DVec3::Y;
-            let probe = Probe::new(from, to, spread().x.max(0.0) * 0.3);
-            let mut nearest = f64::INFINITY;
-            for (id, part) in scene.iter().filter_map(|(id, node)| Some((id, node.part.as_ref()?))) {
-                let place = scene.world_matrix(id);
-                let joints = scene.joints(part, |joint| scene.world_matrix(joint));
-                for mesh in part.source().mesh.iter() {
-                    let positions: Vec<DVec3> =
-                        mesh.posed_vertices(&place, &joints, &part.weights).map(|vertex| vertex.position).collect();
-                    let face_of = |corners: &[u32; 3]| Triangle::from(corners.map(|corner| positions[corner as usize]));
-                    let faces = mesh.triangles().iter().map(face_of);
-                    nearest = faces
-                        .filter_map(|face| probe.against_triangle(&face, f64::INFINITY))
-                        .fold(nearest, |nearest, contact| nearest.min(contact.distance));
-                }
-            }
-            let hit = scene.cast(from, to, probe.radius, Filter { layers: u32::MAX, ignore: &[] });
-            let found = hit.map_or(f64::INFINITY, |hit| hit.distance);
-            assert!(found == nearest || (found - nearest).abs() < 1e-9, "round {round}: {found}, not {nearest}");
-            hits += usize::from(hit.is_some());
+        });
+        is_found
+    }
+
+    /// Visits the solids that the sweep may meet within `limit` metres, in no fixed order. `visit` may lower the limit.
+    #[inline]
+    fn visit_solids(&self, sweep: &Sweep, limit: f64, filter: Filter, mut visit: impl FnMut(&Solid, &mut f64)) {
+        if !(sweep.is_finite() && limit.is_finite()) {
+            return;
         }
-        assert!(hits > 60, "{hits}");
+        let mut cache = self.cast_index.borrow_mut();
+        let index = cache.get_or_insert_with(|| CastIndex::new(self));
+        index.update(self);
+        self.work.charge_budget(index.entries.begin_search());
+
+        let is_wanted = |id: NodeId, layers: u32| {
+            filter.layers & layers != 0 && !self.is_within_any(id, filter.ignore) && !self.is_waypoint(id)
+        };
+        let mut charge_and_visit = |solid: &Solid, limit: &mut f64| {
+            self.work.charge_budget(NODE_COST);
+            visit(solid, limit);
+        };
+        index.entries.search(sweep, limit, |entry, limit| match entry {
+            Entry::Solid(solid) => {
+                if is_wanted(solid.id, solid.layers) {
+                    charge_and_visit(solid, limit);
+                }
+            }
+            Entry::Animated(model) => {
+                if model.is_hittable && !self.is_within_any(model.id, filter.ignore) {
+                    model.visit_parts(self, sweep, limit, is_wanted, &mut charge_and_visit);
+                }
+            }
+        });
+    }
+
+    /// Whether a node is one of some others, or lies below one.
+    #[inline]
+    fn is_within_any(&self, id: NodeId, ancestors: &[NodeId]) -> bool {
+        let mut node_and_parents = std::iter::successors(Some(id), |id| self[*id].parent());
+        !ancestors.is_empty() && node_and_parents.any(|id| ancestors.contains(&id))
     }
 }

@@ -1,17 +1,16 @@
 //! A ray or a moving sphere, and exactly where it meets one shape or one triangle.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use parry3d_f64::math::Pose;
 use parry3d_f64::query::details::cast_shapes_support_map_support_map;
 use parry3d_f64::query::{PointQuery, Ray, RayCast, ShapeCastOptions, ShapeCastStatus};
 use parry3d_f64::shape::{Ball, SupportMap, Triangle};
 
 use super::sweep::Sweep;
-use crate::engine::assets::Sphere;
 use crate::engine::scene::convex::{Contact, Convex};
 
-/// Metres added to a bounding sphere's radius, so that rounding never loses a triangle on its surface.
-pub const SPHERE_MARGIN: f64 = 1e-7;
+/// Metres added to the radius in a quick test, so that rounding never loses a triangle that the sphere only touches.
+const QUICK_TEST_MARGIN: f64 = 1e-7;
 /// A contact within this many metres of the start counts as touching from the start.
 const TOUCHING_DISTANCE: f64 = 1e-9;
 /// The least sine of the angle at which a sphere that starts in touch must move into a surface to hit it.
@@ -23,7 +22,7 @@ pub struct Probe {
     /// Of length 1.
     pub direction: DVec3,
     /// The metres that it travels.
-    reach: f64,
+    pub reach: f64,
     pub radius: f64,
 }
 
@@ -39,27 +38,9 @@ impl Probe {
         Probe { from, direction: (to - from).normalize_or(DVec3::NEG_Z), reach: from.distance(to), radius }
     }
 
-    /// The moving box round it.
-    pub fn sweep(&self) -> Sweep {
-        Sweep::new(self.from, self.direction * self.reach, DVec3::splat(self.radius))
-    }
-
-    /// The distance at which it first touches a bounding sphere, or a little less.
     #[inline]
-    pub fn distance_to_sphere(&self, sphere: Sphere) -> Option<f64> {
-        let to_centre = sphere.centre - self.from;
-        let both_radii = sphere.radius + self.radius + SPHERE_MARGIN;
-        let closest_at = to_centre.dot(self.direction);
-        let half_chord_squared = both_radii * both_radii - (to_centre - self.direction * closest_at).length_squared();
-        if half_chord_squared >= 0.0 {
-            let half_chord = half_chord_squared.sqrt();
-            let enters = closest_at - half_chord;
-            let leaves = closest_at + half_chord;
-            if leaves >= 0.0 && enters <= self.reach {
-                return Some(enters.max(0.0));
-            }
-        }
-        None
+    pub fn sweep(&self) -> Sweep {
+        Sweep::new(self.from, self.direction, DVec3::splat(self.radius), self.radius)
     }
 
     pub fn against_shape(&self, shape: &Convex) -> Option<Contact> {
@@ -93,7 +74,23 @@ impl Probe {
             let hit = face.cast_local_ray_and_get_normal(&Ray::new(self.from, self.direction), reach, false)?;
             return Some(Contact { distance: hit.time_of_impact, normal: hit.normal });
         }
-        self.sphere_against_triangle(face, reach)
+        if self.passes_beside(face) { None } else { self.sphere_against_triangle(face, reach) }
+    }
+
+    /// A quick test that spares most triangles the exact one. Seen along the sphere's way, it is a disc, and this is
+    /// whether a line parallel to an edge lies between that disc and the triangle.
+    #[inline]
+    fn passes_beside(&self, face: &Triangle) -> bool {
+        let (right, up) = self.direction.any_orthonormal_pair();
+        let [a, b, c] =
+            face.vertices().map(|corner| DVec2::new((corner - self.from).dot(right), (corner - self.from).dot(up)));
+        let radius = self.radius + QUICK_TEST_MARGIN;
+        let is_apart_across = |edge: DVec2| {
+            let offsets = DVec3::new(edge.perp_dot(a), edge.perp_dot(b), edge.perp_dot(c));
+            let gap = offsets.min_element().max(-offsets.max_element());
+            gap > 0.0 && gap * gap > radius * radius * edge.length_squared()
+        };
+        is_apart_across(b - a) || is_apart_across(c - b) || is_apart_across(a - c)
     }
 
     /// This is solved in closed form. parry iterates, as it does for any two shapes, which takes fifty times as long.

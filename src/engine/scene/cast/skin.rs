@@ -1,0 +1,81 @@
+//! How a part that a skin or morphs deform is posed, in the form in which a cast searches its meshes.
+
+use glam::{Affine3A, DAffine3, DVec3};
+
+use crate::engine::assets::{Primitive, SkinTree};
+use crate::engine::math::Bounds;
+use crate::engine::math::box_tree::{FourBoxes, Region, SINGLE_ROUNDING};
+use crate::engine::scene::{Part, Scene};
+
+/// What posing one joint costs the script's budget, in Lua instructions.
+const JOINT_COST: usize = 10;
+
+pub struct SkinPose {
+    /// One for each joint of the skin. Those that move no vertex of this part are not worked out.
+    pub joints: Vec<DAffine3>,
+    /// The same and then the node's own, in single precision, relative to the origin of `region`.
+    single_joints: Vec<Affine3A>,
+    /// Its origin is the node's.
+    pub region: Region,
+}
+
+impl SkinPose {
+    /// `place` is the part's world matrix.
+    pub fn new(scene: &Scene, part: &Part, place: &DAffine3) -> SkinPose {
+        let model = scene.model_of(part);
+        let skin = if model.is_some() { part.asset.joints_of(part.source()) } else { &[] };
+        let meshes = part.source().mesh.iter();
+        let farthest_vertex =
+            meshes.clone().map(|mesh| mesh.morphed_bounds(&part.weights)).fold(DVec3::ZERO, |far, bounds| {
+                if bounds.is_empty() { far } else { far.max(bounds.min.abs()).max(bounds.max.abs()) }
+            });
+        let mut extent = 0.0;
+        let mut relative_to_node = |matrix: &DAffine3| {
+            let translation = matrix.translation - place.translation;
+            extent = (matrix.matrix3.abs() * farthest_vertex + translation.abs()).max_element().max(extent);
+            Affine3A { matrix3: matrix.matrix3.as_mat3().into(), translation: translation.as_vec3a() }
+        };
+
+        let mut joints = vec![DAffine3::ZERO; skin.len()];
+        let mut single_joints = vec![relative_to_node(place); skin.len() + 1];
+        if let Some(model) = model.filter(|_| !skin.is_empty()) {
+            let skinned = meshes.filter(|mesh| !mesh.influences.is_empty());
+            for index in skinned.flat_map(|mesh| mesh.skin_tree().joints()).filter(|index| *index < skin.len()) {
+                let is_posed_already = joints[index] != DAffine3::ZERO;
+                if !is_posed_already {
+                    scene.work.charge_budget(JOINT_COST);
+                    joints[index] = scene.world_matrix(model.parts[skin[index].node]) * skin[index].inverse_bind;
+                    single_joints[index] = relative_to_node(&joints[index]);
+                }
+            }
+        }
+        SkinPose { joints, single_joints, region: Region { origin: place.translation, extent } }
+    }
+
+    /// Metres by which rounding may have made a posed box too small.
+    pub fn rounding(&self) -> f64 {
+        f64::from(SINGLE_ROUNDING) * self.region.extent
+    }
+
+    /// Boxes that hold a branch's children, relative to the origin of `region`. Morphs move a vertex by at most
+    /// `displacement`.
+    #[inline]
+    pub fn posed_boxes(&self, tree: &SkinTree, branch: usize, displacement: f64) -> FourBoxes {
+        // A joint that the skin lacks is taken for the node.
+        let matrix_of = |joint: usize| &self.single_joints[joint.min(self.joints.len())];
+        tree.posed_boxes(branch, matrix_of, displacement as f32)
+    }
+
+    /// A box in the world that holds a mesh's triangles.
+    pub fn bounds_of(&self, mesh: &Primitive, weights: &[f64]) -> Bounds {
+        let Some(root) = mesh.skin_tree().at_rest.tree.branches().first() else { return Bounds::EMPTY };
+        let boxes = self.posed_boxes(mesh.skin_tree(), 0, mesh.morph_displacement(weights));
+        let mut bounds = Bounds::EMPTY;
+        for lane in 0..root.children().len() {
+            let centre = self.region.origin + DVec3::from(boxes.centres.map(|axis| f64::from(axis[lane])));
+            let half_size = DVec3::from(boxes.half_sizes.map(|axis| f64::from(axis[lane])));
+            bounds = bounds.union(Bounds { min: centre - half_size, max: centre + half_size });
+        }
+        bounds.grown(self.rounding())
+    }
+}
