@@ -65,5 +65,5 @@ fn is_near_and_seen(scene: &Scene, cast: &[NodeId], actor: NodeId, other: NodeId
     let to = scene.eye_point(other);
     let aside = (to - from).cross(DVec3::Y).normalize_or_zero() * SIGHT_LINE_SPACING * height;
     let filter = Filter { layers: u32::MAX, ignore: cast };
-    [0.0, 1.0, -1.0].into_iter().any(|side| scene.cast(from + aside * side, to + aside * side, 0.0, filter).is_none())
+    [0.0, 1.0, -1.0].into_iter().any(|side| !scene.is_blocked(from + aside * side, to + aside * side, 0.0, filter))
 }

@@ -79,7 +79,7 @@ impl ShotMeasure {
         let filter = self.viewpoint.filter(&ignore);
         let is_blocked_on_the_level = |rise: f64| {
             let from = top.position + DVec3::Y * rise * top.stature;
-            from.y < camera.y && around.casts.cast(around.scene, from, camera.with_y(from.y), 0.0, filter).is_some()
+            from.y < camera.y && around.casts.is_blocked(around.scene, from, camera.with_y(from.y), 0.0, filter)
         };
         is_blocked_on_the_level(0.0) && is_blocked_on_the_level(WALL_ABOVE_HEAD)
     }

@@ -181,7 +181,7 @@ fn actor_with_most_room(shot: &ShotStage, context: &StageContext, filter: Filter
 /// Whether a solid lies on the camera's way from its `last` position, if it goes on at this velocity.
 fn will_meet_solid(context: &StageContext, last: DVec3, velocity: DVec3, radius: f64, filter: Filter) -> bool {
     let ahead = context.position() + velocity * LOOK_AHEAD_SECONDS;
-    context.casts.cast(context.scene, last, ahead, LOOK_AHEAD_RADIUS_FACTOR * radius, filter).is_some()
+    context.casts.is_blocked(context.scene, last, ahead, LOOK_AHEAD_RADIUS_FACTOR * radius, filter)
 }
 
 fn are_all_eyes_hidden(shot: &ShotStage, context: &StageContext, filter: Filter) -> bool {

@@ -193,7 +193,7 @@ impl Surroundings<'_> {
             |corner: DVec2| eye + facing * self.optics.unproject(corner, self.optics.near) * NEAR_PLANE_MARGIN;
         let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(in_world);
         // A game's solids are known only by casts.
-        let is_blocked = |corner: &DVec3| self.context.casts.cast(scene, eye, *corner, 0.0, filter).is_some();
+        let is_blocked = |corner: &DVec3| self.context.casts.is_blocked(scene, eye, *corner, 0.0, filter);
         scene.solid_cut_by(corners, filter).is_none()
             && scene.solid_containing(eye, filter).is_none()
             && !corners.iter().any(is_blocked)

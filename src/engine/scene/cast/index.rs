@@ -2,6 +2,7 @@
 //!
 //! A change only marks a node. Nothing is updated until a cast needs it.
 
+use std::cell::RefMut;
 use std::rc::Rc;
 
 use super::animated::{AnimatedModel, ShownParts};
@@ -83,7 +84,7 @@ impl Cache<CastIndex> {
 }
 
 impl CastIndex {
-    pub(super) fn new(scene: &Scene) -> CastIndex {
+    fn new(scene: &Scene) -> CastIndex {
         let mut index = CastIndex::default();
         for (id, _) in scene.iter().filter(|(_, node)| node.parent().is_none()) {
             index.dirty.insert(id.0.slot());
@@ -94,14 +95,7 @@ impl CastIndex {
     }
 
     /// Brings the entries of all dirty nodes up to date.
-    #[inline]
-    pub(super) fn update(&mut self, scene: &Scene) {
-        if !self.dirty.slots.is_empty() {
-            self.update_dirty_nodes(scene);
-        }
-    }
-
-    fn update_dirty_nodes(&mut self, scene: &Scene) {
+    fn update(&mut self, scene: &Scene) {
         for next in 0..self.dirty.slots.len() {
             let Some(node) = scene.get(scene.node_in_slot(self.dirty.slots[next])) else { continue };
             let parent = node.parent().map(|parent| &scene[parent]);
@@ -212,6 +206,17 @@ impl CastIndex {
 }
 
 impl Scene {
+    /// The index, with every change taken into account.
+    #[inline]
+    pub(super) fn updated_index(&self) -> RefMut<'_, CastIndex> {
+        let mut index =
+            RefMut::map(self.cast_index.borrow_mut(), |index| index.get_or_insert_with(|| CastIndex::new(self)));
+        if !index.dirty.slots.is_empty() {
+            index.update(self);
+        }
+        index
+    }
+
     /// Takes over the index of another copy of this scene. That is far quicker than building one.
     pub fn take_index(&mut self, other: &mut Scene) {
         if self.can_use_index_of(other) {
@@ -220,10 +225,10 @@ impl Scene {
         }
     }
 
-    /// The same, but the other scene keeps its index.
+    /// The same, but the other scene keeps its index. It builds one if it has none, so that its copies need not.
     pub fn copy_index(&mut self, other: &Scene) {
         if self.can_use_index_of(other) {
-            self.adopt_index(other.cast_index.borrow().clone(), other);
+            self.adopt_index(Some(other.updated_index().clone()), other);
         }
     }
 

@@ -129,9 +129,7 @@ impl Scene {
         if !(sweep.is_finite() && limit.is_finite()) {
             return;
         }
-        let mut cache = self.cast_index.borrow_mut();
-        let index = cache.get_or_insert_with(|| CastIndex::new(self));
-        index.update(self);
+        let mut index = self.updated_index();
         self.work.charge_budget(index.entries.begin_search());
 
         let is_wanted = |id: NodeId, layers: u32| {
