@@ -20,6 +20,11 @@ impl Cameras {
         running.clear();
         let runs = |id: &NodeId| scene.camera(*id).is_some_and(|camera| camera.enabled) || is_shown(*id);
         running.extend(self.awake.ids().filter(runs));
+        // A stage can read only a camera that it was given, or one that carries its target.
+        let may_be_read = |id: NodeId| self.awake.is_referred_to(id) || !scene[id].children().is_empty();
+        if !self.awake.ids().any(may_be_read) {
+            return;
+        }
 
         let mut dependencies = Vec::new();
         // The list grows as it is walked, since a camera that is only read may read others in turn.

@@ -15,6 +15,7 @@ mod measure;
 mod merge;
 mod model;
 mod motion;
+mod name_index;
 mod names;
 mod node;
 mod path;
@@ -25,14 +26,13 @@ mod tree;
 mod triangles;
 mod unread;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 use std::rc::Rc;
 
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
 use crate::engine::source_line::MovedLines;
-use crate::engine::value::{NodeId, Target, Text};
+use crate::engine::value::{NodeId, Target};
 use crate::engine::work::WorkCounter;
 pub use arena::Arena;
 pub use cache::Cache;
@@ -50,8 +50,7 @@ pub use shape::{Picture, Shape, ShapeKind, Stencil};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Scene {
     nodes: Arena<Node>,
-    /// The nodes of each name. Copies of the scene share it, since most checkpoints never change it.
-    names: Rc<BTreeMap<Text, BTreeSet<NodeId>>>,
+    names: name_index::NameIndex,
     /// The cameras, the other nodes that have an `aim`, and the paths. Each list is sorted, and lets a tick visit only the
     /// nodes that need it.
     cameras: Rc<Vec<NodeId>>,
@@ -129,7 +128,8 @@ impl Scene {
 
     /// About how many bytes the scene takes beyond what it shares with another copy.
     pub fn bytes_beyond(&self, other: &Scene) -> usize {
-        self.nodes.bytes_beyond(&other.nodes)
+        let of_cameras = if Rc::ptr_eq(&self.cameras, &other.cameras) { 0 } else { size_of_val(&**self.cameras) };
+        self.nodes.bytes_beyond(&other.nodes) + self.names.bytes_beyond(&other.names) + of_cameras
     }
 
     pub fn len(&self) -> usize {
@@ -191,14 +191,10 @@ impl Scene {
         }
         set_membership(&mut self.paths, id, is_listed && node.path().is_some());
 
-        let names = Rc::make_mut(&mut self.names);
         if is_listed {
-            names.entry(node.name.clone()).or_default().insert(id);
-        } else if let Some(ids) = names.get_mut(&node.name) {
-            ids.remove(&id);
-            if ids.is_empty() {
-                names.remove(&node.name);
-            }
+            self.names.insert(&node.name, id);
+        } else {
+            self.names.remove(&node.name, id);
         }
 
         // Removing a joint changes how its model's meshes are skinned.

@@ -48,14 +48,12 @@ impl Scene {
 
     /// The node of that name, or an error that suggests the nearest name.
     pub fn require(&self, name: &str) -> Result<NodeId> {
-        self.find(name).ok_or_else(|| Error::unknown("node", name, self.names.keys()))
+        self.find(name).ok_or_else(|| Error::unknown("node", name, self.names.sorted_names()))
     }
 
     /// A node's first descendant of that name.
     pub fn find_below(&self, id: NodeId, name: &str) -> Option<NodeId> {
-        if !self.names.contains_key(name) {
-            return None;
-        }
+        self.names.get(name)?;
         self.subtree(id).skip(1).find(|descendant| *self[*descendant].name == *name)
     }
 }

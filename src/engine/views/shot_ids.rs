@@ -1,6 +1,7 @@
 //! The ids of a view's shots in the playing sequence: 010, 020 and so on, unless the script gives its own.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use crate::engine::value::Text;
 
@@ -14,8 +15,8 @@ pub struct ShotIds {
     pub(super) asked: Option<Text>,
     /// The last number that was counted.
     count: u64,
-    /// Higher numbers that the script has given to shots.
-    reserved: BTreeSet<u64>,
+    /// Higher numbers that the script has given to shots. Copies of the world share them.
+    reserved: Rc<BTreeSet<u64>>,
 }
 
 impl ShotIds {
@@ -24,8 +25,9 @@ impl ShotIds {
         if let Ok(number) = id.parse::<u64>()
             && number.is_multiple_of(STEP)
             && number > self.count
+            && !self.reserved.contains(&number)
         {
-            self.reserved.insert(number);
+            Rc::make_mut(&mut self.reserved).insert(number);
         }
     }
 
@@ -46,7 +48,7 @@ impl ShotIds {
 
     fn count_next(&mut self) -> Text {
         self.count += STEP;
-        while self.reserved.remove(&self.count) {
+        while self.reserved.contains(&self.count) {
             self.count += STEP;
         }
         format!("{:03}", self.count).into()
