@@ -7,9 +7,9 @@ mod display;
 mod game;
 mod window;
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Lines};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use shotcaller::{Director, Input, Settings};
@@ -68,30 +68,68 @@ fn simulate(folder: &Path) {
     }
 }
 
-/// From the write of a file to the line that `trace --watch` prints for its last second.
+/// A script that `trace --watch` shows one moment of.
+struct Watched {
+    main: PathBuf,
+    child: Child,
+    printed: Lines<BufReader<ChildStdout>>,
+    /// From the start of the command to its first line.
+    cold: Duration,
+}
+
+impl Watched {
+    fn start(folder: &Path, script: &str, seconds: u32) -> Watched {
+        let main = folder.join("main.lua");
+        std::fs::write(&main, script).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_shotcaller"));
+        command.arg("trace").arg(&main).args(["--watch", "--at", &seconds.to_string()]);
+        let start = Instant::now();
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut printed = BufReader::new(child.stdout.take().unwrap()).lines();
+        let cold = printed.next().map(|_| start.elapsed()).unwrap();
+        Watched { main, child, printed, cold }
+    }
+
+    /// From the write of the file to the next line. Each save replaces `old` with `new`, where `#` is another digit.
+    fn time_saves(&mut self, script: &str, old: &str, new: &str) -> Duration {
+        assert!(script.contains(old));
+        let mut digits = 1..;
+        median(3, || {
+            let edited = script.replace(old, &new.replace('#', &digits.next().unwrap().to_string()));
+            std::fs::write(&self.main, edited).unwrap();
+            self.printed.next().unwrap().unwrap();
+        })
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
+}
+
+/// Usual edits of the play, which is shown at its last second.
 fn save(folder: &Path) {
-    for (name, script) in [("the play", PLAY), ("the film", FILM)] {
-        for lines in [12, 120, 1200] {
-            let script = lasting(script, lines);
-            let main = folder.join("main.lua");
-            std::fs::write(&main, &script).unwrap();
-            let mut command = Command::new(env!("CARGO_BIN_EXE_shotcaller"));
-            command.arg("trace").arg(&main).args(["--watch", "--at", &(5 * lines - 1).to_string()]);
-            let start = Instant::now();
-            let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-            let mut printed = BufReader::new(child.stdout.take().unwrap()).lines();
-            let cold = printed.next().map(|_| start.elapsed()).unwrap();
-            let mut takes = 0..;
-            let warm = median(5, || {
-                let last = format!("(line == LINES and 'Take {} ' or 'Line ')", takes.next().unwrap());
-                std::fs::write(&main, script.replace("\"Line \"", &last)).unwrap();
-                assert!(printed.next().unwrap().unwrap().contains("Take"));
-            });
-            let minutes = lines / 12;
-            let held = memory(child.id());
-            println!("save, {name}, {minutes} min: {warm:.0?} for its last line, {cold:.0?} cold; {held} held");
-            child.kill().and_then(|()| child.wait()).unwrap();
-        }
+    const LENS: [&str; 2] = ["FIRST_MARK = 50,", "FIRST_MARK = 3#,"];
+    const GUI: &str = "director.on('gui', function() if ui.button('Again') then director.play('play') end end)";
+    let floor = Watched::start(folder, PLAY, 0).time_saves(PLAY, LENS[0], LENS[1]);
+    println!("save, the play at time 0: {floor:.0?}");
+    for minutes in [1, 10, 100] {
+        let script = lasting(PLAY, 12 * minutes);
+        let mut watched = Watched::start(folder, &script, 60 * minutes - 1);
+        let lens = watched.time_saves(&script, LENS[0], LENS[1]);
+        let line = watched.time_saves(&script, "\"Line \"", "(line == LINES and 'Take # ' or 'Line ')");
+        let mark = watched.time_saves(&script, "FIRST_MARK = 50, 0", "FIRST_MARK = 50, 0.#");
+        let cold = watched.cold;
+        let held = memory(watched.child.id());
+        drop(watched);
+
+        let script = format!("{script}{GUI}");
+        let gui = Watched::start(folder, &script, 60 * minutes - 1).time_saves(&script, LENS[0], LENS[1]);
+        println!(
+            "save, {minutes} min: a lens {lens:.0?}, with a GUI {gui:.0?}, the last line {line:.0?}, a mark {mark:.0?}; \
+             {cold:.0?} cold; {held} held"
+        );
     }
 }
 
