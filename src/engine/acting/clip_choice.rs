@@ -41,15 +41,13 @@ pub(super) fn must_return_to_idle(actions: &Actions, model: NodeId) -> bool {
 }
 
 fn main_clip(actions: &Actions, model: NodeId) -> Option<&ClipPlay> {
-    actions.clip(actions.clip_stack(model).next()?)
+    actions.stacked_clips(model).next().map(|(_, play)| play)
 }
 
 fn is_free_to_choose(actions: &Actions, model: NodeId) -> bool {
-    let Some(id) = actions.clip_stack(model).next() else { return true };
-    let Some(play) = actions.clip(id) else { return true };
-    let is_idle = play.only_clip().is_some_and(|clip| ClipRole::Idle.fits(&clip.name));
+    let Some((id, play)) = actions.stacked_clips(model).next() else { return true };
     // A clip of the script's that has ended keeps its last pose, until the actor speaks.
-    play.chosen.is_some() || is_idle || (actions.is_done(id) && actions.is_speaking(model))
+    play.chosen.is_some() || play.is_idle_clip() || (actions.is_done(id) && actions.is_speaking(model))
 }
 
 /// The speed of a node's walk, while its feet should be moving.
@@ -88,7 +86,7 @@ fn present_choice(playing: Option<&ClipPlay>) -> ChosenClip {
     if let Some(chosen) = playing.and_then(|play| play.chosen.as_ref()) {
         return chosen.clone();
     }
-    let idle = playing.and_then(ClipPlay::only_clip).filter(|clip| ClipRole::Idle.fits(&clip.name));
+    let idle = playing.filter(|play| play.is_idle_clip()).and_then(ClipPlay::only_clip);
     ChosenClip { role: ClipRole::Idle, idle: idle.map(|clip| clip.name.clone()) }
 }
 

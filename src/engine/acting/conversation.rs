@@ -47,14 +47,14 @@ impl Partner {
 pub(super) fn listeners(scene: &Scene, speaker: NodeId) -> Vec<NodeId> {
     let position = scene.position(speaker);
     let height = scene.height(speaker);
-    scene.work.charge_budget(scene.len());
+    scene.work.charge_budget(scene.models().len());
     let is_listener = |id: NodeId| {
         scene.head(id).is_some()
             && !scene.is_within(speaker, id)
             && scene.is_visible(id)
             && scene.position(id).distance(position) < LISTENING_DISTANCE * scene.height(id).max(height)
     };
-    scene.iter().map(|(id, _)| id).filter(|id| is_listener(*id)).collect()
+    scene.models().iter().copied().filter(|id| is_listener(*id)).collect()
 }
 
 pub(super) fn nearest_in_front(scene: &Scene, speaker: NodeId, listeners: &[NodeId]) -> Option<NodeId> {

@@ -2,7 +2,6 @@
 //!
 //! In each tick, masked clips, reaches, the gaze and the mouth are laid over the main clip, in that order.
 
-mod bent_parts;
 mod clip_choice;
 mod conversation;
 mod gaze;
@@ -12,18 +11,15 @@ mod voices;
 
 use std::collections::BTreeMap;
 
-use glam::DVec3;
-
 use crate::engine::actions::{ActionKind, Actions};
 use crate::engine::clock::Clock;
 use crate::engine::counterparts::Counterparts;
 use crate::engine::error::Result;
 use crate::engine::scene::Scene;
 use crate::engine::value::{ActionId, NodeId, Target};
-use bent_parts::BentParts;
 pub use clip_choice::{choose_clip, choose_clip_for_new_walk};
 use conversation::Partner;
-use gaze::Gaze;
+use gaze::{Gaze, GazeStep};
 use mouth::Mouth;
 pub use voices::{LineLookup, earlier_voice_id};
 
@@ -31,7 +27,6 @@ pub use voices::{LineLookup, earlier_voice_id};
 pub struct Acting {
     /// The models that have anything laid over them, or may be about to.
     actors: BTreeMap<NodeId, Actor>,
-    bent: BentParts,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -52,7 +47,6 @@ impl Acting {
     /// Forgets the state of a node that has been reset.
     pub fn reset(&mut self, scene: &Scene, node: NodeId) {
         self.actors.remove(&node);
-        self.bent.forget(node);
         self.add_actor(scene, node);
     }
 
@@ -72,8 +66,13 @@ impl Acting {
     }
 
     /// Takes off what the last tick laid over the clips. It runs before the actions move on.
-    pub fn undo(&mut self, scene: &mut Scene) {
-        self.bent.straighten(scene);
+    pub fn undo(&self, scene: &mut Scene) {
+        for (model, actor) in &self.actors {
+            if actor.gaze.is_turned() {
+                scene.set_head_turn(*model, None);
+            }
+        }
+        scene.undo_bends();
     }
 
     /// Has each actor walk, talk or stand, as its actions now call for.
@@ -86,31 +85,21 @@ impl Acting {
 
     /// Lays everything over the poses that the main clips have left in this tick.
     pub fn apply(&mut self, scene: &mut Scene, actions: &mut Actions, clock: &Clock) {
-        masked_clips::apply_all(scene, actions, clock, &mut self.bent);
-
-        // Every target is found before any head turns, so that two who look at each other do not chase each other.
-        self.actors.retain(|model, _| scene.get(*model).is_some());
-        let targets: Vec<_> =
-            self.actors.iter().map(|(model, actor)| (*model, actor.gaze_target(scene, *model))).collect();
-        for (model, target) in targets {
-            let Some(actor) = self.actors.get_mut(&model) else { continue };
-            let is_reaching = apply_reaches(scene, actions, &mut self.bent, model);
-            actor.gaze.apply(scene, clock, &mut self.bent, model, target);
-            actor.mouth.apply(scene, actions, clock, &mut self.bent, model);
-            actor.partner = actor.partner.and_then(|partner| partner.after_tick(scene, actions, clock, model));
-
-            let is_looking = target.is_some() || actor.partner.is_some() || actor.gaze.is_turned();
-            let is_talking = actor.mouth.is_moving() || actions.is_speaking(model);
-            if !(is_reaching || is_looking || is_talking || clip_choice::must_return_to_idle(actions, model)) {
-                self.actors.remove(&model);
+        masked_clips::apply_all(scene, actions, clock);
+        if !self.actors.is_empty() {
+            // Every goal is found before any head turns, so that two who look at each other do not chase each other.
+            for (model, actor) in &mut self.actors {
+                actor.gaze.update_goal(scene, clock, *model, actor.gaze_target(scene, *model));
             }
+            let step = GazeStep::of(clock);
+            self.actors.retain(|model, actor| actor.apply(scene, actions, clock, step, *model));
         }
-        self.bent.note_results(scene);
+        scene.note_results_of_bends();
     }
 
     /// `has_new_line` is whether the new top level says a line that the old one did not. `scene` is the result's.
     pub fn merge(&mut self, running: &Acting, counterparts: &Counterparts, scene: &Scene, has_new_line: bool) {
-        let Acting { actors, bent } = running;
+        let Acting { actors } = running;
         // The top level's lines draw looks again only if one of them begins with this save.
         if !has_new_line {
             for actor in self.actors.values_mut() {
@@ -122,22 +111,43 @@ impl Acting {
                 && is_model(scene, model)
             {
                 let partner = partner.and_then(|partner| partner.carried(counterparts));
-                self.actors.insert(model, Actor { gaze: *gaze, partner, mouth: *mouth });
+                self.actors.insert(model, Actor { gaze: gaze.carried(counterparts), partner, mouth: *mouth });
             }
         }
-        self.bent = bent.carried(counterparts);
     }
 }
 
 impl Actor {
-    /// The point that the model wants to look at: its `gaze`, or else its partner. An actor is looked in the eyes.
-    fn gaze_target(&self, scene: &Scene, model: NodeId) -> Option<DVec3> {
-        let own = scene.living(scene[model].model()?.gaze);
-        let partner = scene.living(self.partner.map(|partner| Target::Node(partner.node)));
-        Some(match own.or(partner)? {
-            Target::Node(other) => scene.eye_point(other),
-            Target::Point(point) => point,
-        })
+    /// What the model wants to look at: its `gaze`, or else its partner.
+    fn gaze_target(&self, scene: &Scene, model: NodeId) -> Option<Target> {
+        let own = scene.living(scene.get(model)?.model()?.gaze);
+        own.or_else(|| scene.living(self.partner.map(|partner| Target::Node(partner.node))))
+    }
+
+    /// One tick of reaching, looking and speaking. Returns whether the next tick has anything to do for the model.
+    fn apply(
+        &mut self,
+        scene: &mut Scene,
+        actions: &mut Actions,
+        clock: &Clock,
+        step: GazeStep,
+        model: NodeId,
+    ) -> bool {
+        if scene.get(model).is_none() {
+            return false;
+        }
+        let has_target = self.gaze_target(scene, model).is_some();
+        let is_reaching = apply_reaches(scene, actions, model);
+        self.gaze.apply(scene, step, model);
+        self.mouth.apply(scene, actions, clock, model);
+        self.partner = self.partner.and_then(|partner| partner.after_tick(scene, actions, clock, model));
+
+        let is_looking = has_target || self.partner.is_some() || self.gaze.is_turned();
+        is_reaching
+            || is_looking
+            || self.mouth.is_moving()
+            || actions.is_speaking(model)
+            || clip_choice::must_return_to_idle(actions, model)
     }
 }
 
@@ -146,7 +156,7 @@ fn is_model(scene: &Scene, node: NodeId) -> bool {
 }
 
 /// Bends each limb of a model that reaches, and removes the reaches that have let go. Returns whether it had any.
-fn apply_reaches(scene: &mut Scene, actions: &mut Actions, bent: &mut BentParts, model: NodeId) -> bool {
+fn apply_reaches(scene: &mut Scene, actions: &mut Actions, model: NodeId) -> bool {
     let ids: Vec<ActionId> = actions.reaches_of(model).collect();
     for &id in &ids {
         let Some(action) = actions.action_mut(id) else { continue };
@@ -155,8 +165,8 @@ fn apply_reaches(scene: &mut Scene, actions: &mut Actions, bent: &mut BentParts,
         let has_let_go = reach.target.is_none() && share >= 1.0;
         match reach.limb(scene) {
             Ok(limb) if !has_let_go => {
-                bent.note(scene, limb.top);
-                bent.note(scene, limb.middle);
+                scene.note_bend(limb.top);
+                scene.note_bend(limb.middle);
                 reach.bend(scene, limb, share);
             }
             _ => actions.remove(id),

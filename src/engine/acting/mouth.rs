@@ -2,7 +2,6 @@
 
 use glam::{DQuat, DVec3};
 
-use super::bent_parts::BentParts;
 use crate::engine::actions::Actions;
 use crate::engine::assets::Model;
 use crate::engine::clock::Clock;
@@ -42,11 +41,15 @@ impl Mouth {
     }
 
     /// One tick of speaking, or of falling silent.
-    pub fn apply(&mut self, scene: &mut Scene, actions: &Actions, clock: &Clock, bent: &mut BentParts, model: NodeId) {
-        let Some(asset) = scene[model].model().map(|body| body.asset.clone()) else { return };
-        let anatomy = asset.anatomy();
-        let has_mouth = anatomy.mouth.is_some() || anatomy.jaw.is_some();
+    pub fn apply(&mut self, scene: &mut Scene, actions: &Actions, clock: &Clock, model: NodeId) {
+        let Some(asset) = scene[model].model().map(|body| &body.asset) else { return };
+        let has_mouth = asset.anatomy().mouth.is_some() || asset.anatomy().jaw.is_some();
         let wanted = if has_mouth { wanted_opening(actions, model) } else { None };
+        if wanted.is_none() && !self.is_moving() {
+            return;
+        }
+        let asset = asset.clone();
+        let anatomy = asset.anatomy();
         let dt = clock.dt();
         let change = if wanted.is_some() { dt } else { -dt };
         self.weight = (self.weight + change / FADE_SECONDS).clamp(0.0, 1.0);
@@ -54,28 +57,28 @@ impl Mouth {
         if !self.is_moving() {
             *self = Mouth::default();
         } else if let Some(name) = &anatomy.mouth {
-            self.open_morph(scene, bent, model, name);
+            self.open_morph(scene, model, name);
         } else if let Some(index) = anatomy.jaw {
-            self.open_jaw(scene, bent, model, &asset, index);
+            self.open_jaw(scene, model, &asset, index);
         }
     }
 
-    fn open_morph(&self, scene: &mut Scene, bent: &mut BentParts, model: NodeId, name: &str) {
+    fn open_morph(&self, scene: &mut Scene, model: NodeId, name: &str) {
         for morph in scene.find_morphs(model, name) {
-            bent.note(scene, morph.mesh);
+            scene.note_bend(morph.mesh);
             scene.set_morph_weight(morph, lerp(scene.morph_weight(morph), self.opening, self.weight));
         }
     }
 
     /// `index` is the jaw's among the model's parts.
-    fn open_jaw(&self, scene: &mut Scene, bent: &mut BentParts, model: NodeId, asset: &Model, index: usize) {
+    fn open_jaw(&self, scene: &mut Scene, model: NodeId, asset: &Model, index: usize) {
         let Some(jaw) = scene.part(model, index) else { return };
         // The jaw turns about the model's own right, in the axes of the bone.
         let hinge =
             asset.anatomy().rest_rotations[index].inverse() * scene[model].facing().unwrap_or_default() * DVec3::X;
         let drop = DQuat::from_axis_angle(hinge, -(WIDEST_JAW_DEGREES * self.opening).to_radians());
         let open = asset.nodes[index].pose.rotation * drop;
-        bent.note(scene, jaw);
+        scene.note_bend(jaw);
         let pose = scene.pose_mut(jaw);
         pose.rotation = rotation::slerp(pose.rotation, open, self.weight);
     }

@@ -91,7 +91,11 @@ impl Actions {
     pub fn finish_tick(&mut self, scene: &mut Scene, clock: &Clock) {
         let mut models = Vec::new();
         let mut followers = Vec::new();
-        for (id, action) in self.active() {
+        let mut has_any_ended = false;
+        for &id in &self.active {
+            let action = self.action(id);
+            has_any_ended |= action.is_none_or(|action| action.ended.is_some());
+            let Some(action) = action else { continue };
             match &action.kind {
                 ActionKind::Follow(_) if !action.paused && !action.cancelled => followers.push(id),
                 ActionKind::Clip(play) if play.mask.is_none() && (!action.paused || play.is_fading(clock.world())) => {
@@ -100,7 +104,9 @@ impl Actions {
                 _ => {}
             }
         }
-        self.deactivate_ended(clock);
+        if has_any_ended {
+            self.deactivate_ended(clock);
+        }
         models.sort();
         models.dedup();
         for model in models {

@@ -30,8 +30,13 @@ impl Actions {
 
     /// A model's main clips, newest first.
     pub fn clip_stack(&self, model: NodeId) -> impl Iterator<Item = ActionId> {
-        let newest = self.holder_of(&Slot::Clip(model));
-        std::iter::successors(newest, |id| self.clip(*id)?.below).filter(|id| self.clip(*id).is_some())
+        self.stacked_clips(model).map(|(id, _)| id)
+    }
+
+    /// The same, with the clips themselves.
+    pub fn stacked_clips(&self, model: NodeId) -> impl Iterator<Item = (ActionId, &ClipPlay)> {
+        let with_clip = |id: Option<ActionId>| Some((id?, self.clip(id?)?));
+        std::iter::successors(with_clip(self.holder_of(&Slot::Clip(model))), move |(_, play)| with_clip(play.below))
     }
 
     /// Adds a clip's action. A main clip goes on top of its model's stack.
@@ -53,17 +58,23 @@ impl Actions {
 
     /// Poses a model by its stack, and removes the clips that no longer show.
     pub fn pose_model(&mut self, scene: &mut Scene, clock: &Clock, model: NodeId) {
-        let Some(parts) = scene.get(model).and_then(|node| Some(node.model()?.parts.clone())) else { return };
-        let ids: Vec<ActionId> = self.clip_stack(model).collect();
-        let oldest_first: Vec<&ClipPlay> = ids.iter().rev().filter_map(|id| self.clip(*id)).collect();
-        pose::pose_model(scene, clock, model, &parts, &oldest_first);
+        if scene.get(model).is_none() {
+            return;
+        }
+        let mut oldest_first: Vec<&ClipPlay> = self.stacked_clips(model).map(|(_, play)| play).collect();
+        oldest_first.reverse();
+        pose::pose_model(scene, clock, model, &oldest_first);
 
         // A clip that has faded in covers all that lie below it.
         let mut is_covered = false;
-        for id in ids {
+        let mut next = self.holder_of(&Slot::Clip(model));
+        while let Some(id) = next
+            && let Some(play) = self.clip_mut(id)
+        {
+            next = play.below;
             if is_covered {
                 self.remove(id);
-            } else if let Some(play) = self.clip_mut(id) {
+            } else {
                 play.posed_time = play.time;
                 is_covered = !play.is_fading(clock.world());
             }

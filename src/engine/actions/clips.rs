@@ -6,11 +6,11 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use super::slot::Slot;
-use crate::engine::assets::{Assets, Channel, Clip, ClipRole, Model, RootMotion};
+use crate::engine::assets::{Assets, Channel, Clip, ClipRole, ClipSet, Model, RootMotion};
 use crate::engine::clock::Clock;
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::math::{Time, smoothstep};
-use crate::engine::scene::Scene;
+use crate::engine::scene::{ClipLayer, Scene};
 use crate::engine::value::{ActionId, NodeId, Text, Value};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -57,8 +57,6 @@ pub struct ChosenClip {
 pub struct ChannelAt<'a> {
     pub channel: &'a Channel,
     pub time: f64,
-    /// Where it was read when the model was last posed.
-    pub posed_time: f64,
 }
 
 impl ClipPlay {
@@ -136,14 +134,18 @@ impl ClipPlay {
         }
     }
 
-    /// When all clips play, those that are alternatives to another are left out.
-    fn playing_clips(&self) -> impl Iterator<Item = &Clip> {
-        self.asset.clips[self.clips.clone()].iter().filter(|clip| self.clips.len() == 1 || !clip.is_alternative)
+    /// Whether it plays exactly one clip, whose name says that it is an idle clip.
+    pub fn is_idle_clip(&self) -> bool {
+        self.clips.len() == 1 && self.asset.anatomy().is_idle_clip[self.clips.start]
+    }
+
+    pub(super) fn clip_set(&self) -> &ClipSet {
+        self.asset.clip_set(&self.clips)
     }
 
     /// Seconds for one pass at a speed of 1.
     pub fn duration(&self) -> f64 {
-        self.playing_clips().map(|clip| clip.duration).fold(0.0, f64::max)
+        self.clip_set().duration
     }
 
     /// None if it would never end.
@@ -198,14 +200,58 @@ impl ClipPlay {
         travel.direction * (distance_at(self.time) - distance_at(self.posed_time))
     }
 
+    /// What it does to its model's pose, at the world's time `now`.
+    pub(super) fn layer(&self, now: Time) -> ClipLayer {
+        // A lone clip's time is wrapped round here, and not again for each bone.
+        let only_clip = self.only_clip();
+        ClipLayer {
+            asset: self.asset.clone(),
+            clips: self.clips.clone(),
+            time: only_clip.map_or(self.time, |clip| clip.time_within(self.time, self.looped)),
+            wraps: self.looped && only_clip.is_none(),
+            weight: self.weight,
+            faded_in: self.faded_in(now),
+            travel: self.travel,
+        }
+    }
+
     pub fn channels(&self) -> impl Iterator<Item = ChannelAt<'_>> {
-        self.playing_clips().flat_map(move |clip| {
-            let wraps = self.looped && clip.duration > 0.0;
-            let wrapped = |time: f64| if wraps { time.rem_euclid(clip.duration) } else { time };
-            let time = wrapped(self.time);
-            let posed_time = wrapped(self.posed_time);
-            clip.channels.iter().map(move |channel| ChannelAt { channel, time, posed_time })
+        self.clip_set().members.iter().flat_map(move |member| {
+            let clip = &self.asset.clips[member.clip];
+            let time = clip.time_within(self.time, self.looped);
+            clip.channels.iter().map(move |channel| ChannelAt { channel, time })
         })
+    }
+
+    /// The channels of morphs, visibility and lenses.
+    pub(super) fn channels_beyond_pose(&self) -> impl Iterator<Item = ChannelAt<'_>> {
+        self.clip_set().members.iter().flat_map(move |member| {
+            let clip = &self.asset.clips[member.clip];
+            let channels = member.beyond_pose.iter().map(|index| &clip.channels[*index]);
+            channels.map(|channel| ChannelAt { channel, time: clip.time_within(self.time, self.looped) })
+        })
+    }
+
+    /// Calls `visit` with the index of each part that a channel has moved by a jump since the model was last posed.
+    pub(super) fn visit_jumped_parts(&self, mut visit: impl FnMut(usize)) {
+        for member in &self.clip_set().members {
+            if member.jumping.is_empty() && (!self.looped || member.jumping_when_looped.is_empty()) {
+                continue;
+            }
+            let clip = &self.asset.clips[member.clip];
+            let time = clip.time_within(self.time, self.looped);
+            let posed_time = clip.time_within(self.posed_time, self.looped);
+            // The channels' time wraps round and the play's does not, so they move by different amounts at a loop's end.
+            let has_looped = (time - posed_time - (self.time - self.posed_time)).abs() > 1e-9;
+            for &index in if has_looped { &member.jumping_when_looped } else { &member.jumping } {
+                let channel = &clip.channels[index];
+                let has_travel = self.travel.as_ref().is_some_and(|travel| travel.channel == index);
+                let has_jumped = if has_looped { !has_travel } else { channel.jumps_between(posed_time, time) };
+                if has_jumped {
+                    visit(channel.node);
+                }
+            }
+        }
     }
 }
 

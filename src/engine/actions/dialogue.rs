@@ -18,7 +18,8 @@ pub struct LineUnderWay<'a> {
 impl Actions {
     /// Newest first.
     fn lines_under_way(&self) -> impl Iterator<Item = LineUnderWay<'_>> {
-        self.active().rev().filter_map(|(id, action)| match &action.kind {
+        let lines = self.lines.iter().rev().filter_map(|id| Some((*id, self.action(*id)?)));
+        lines.filter_map(|(id, action)| match &action.kind {
             ActionKind::Line(line) if action.ended.is_none() => Some(LineUnderWay { id, action, line }),
             _ => None,
         })

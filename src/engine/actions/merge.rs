@@ -33,6 +33,8 @@ impl Actions {
             all: _,
             slots: _,
             active: _,
+            lines: _,
+            masked_clips: _,
             retired: _,
             // These belong to the new top level.
             initial: _,

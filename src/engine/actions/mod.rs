@@ -26,6 +26,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::mem::discriminant;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use crate::engine::clock::Caller;
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
@@ -51,15 +53,21 @@ pub use way_search::Terrain;
 
 /// How many removed actions can still be read.
 const MAX_RETIRED: usize = 256;
+/// The table of actions is made smaller once it has room for this many times as many, since a copy takes all the room.
+const MAX_SPARE_ROOM: usize = 8;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Actions {
     pub sequence: sequence::Sequence,
-    all: BTreeMap<ActionId, Action>,
+    /// Its own order must never show: [`Actions::iter`] sorts them.
+    all: FxHashMap<ActionId, Action>,
     /// The newest action in each slot. A follower, a clip or a reach is kept for as long as it is here, done or not.
     slots: BTreeMap<Slot, ActionId>,
     /// The actions that the next tick must visit, oldest first.
     active: Vec<ActionId>,
+    /// The lines, and the masked clips, oldest first. A tick looks through these for each actor.
+    lines: Vec<ActionId>,
+    masked_clips: Vec<ActionId>,
     /// The last followers, clips, sounds and lines to be removed, newest first. A script may still hold and read one.
     retired: VecDeque<Retired>,
     /// The actions as the top level left them.
@@ -75,6 +83,13 @@ struct Retired {
     action: Rc<Action>,
 }
 
+/// Puts an id in a sorted list, unless it is there.
+fn insert_in_order(list: &mut Vec<ActionId>, id: ActionId) {
+    if let Err(index) = list.binary_search(&id) {
+        list.insert(index, id);
+    }
+}
+
 /// Reading.
 impl Actions {
     pub fn action(&self, id: ActionId) -> Option<&Action> {
@@ -88,7 +103,9 @@ impl Actions {
 
     /// Every action, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = (ActionId, &Action)> {
-        self.all.iter().map(|(id, action)| (*id, action))
+        let mut all: Vec<(ActionId, &Action)> = self.all.iter().map(|(id, action)| (*id, action)).collect();
+        all.sort_unstable_by_key(|(id, _)| *id);
+        all.into_iter()
     }
 
     /// The ids of the actions that the next tick will visit, oldest first.
@@ -99,6 +116,11 @@ impl Actions {
     /// Those actions themselves.
     pub fn active(&self) -> impl DoubleEndedIterator<Item = (ActionId, &Action)> {
         self.active.iter().filter_map(|id| Some((*id, self.action(*id)?)))
+    }
+
+    /// The ids of the masked clips, oldest first.
+    pub fn masked_clips(&self) -> &[ActionId] {
+        &self.masked_clips
     }
 
     /// The id of the newest action.
@@ -143,7 +165,10 @@ impl Actions {
 
     /// A model's reaches, in the order of their bones' names.
     pub fn reaches_of(&self, model: NodeId) -> impl Iterator<Item = ActionId> {
-        self.holders_from(Slot::Reach(model, "".into()))
+        // Most ticks have no reach at all, and the slots of reaches sort next to last.
+        let last = self.slots.keys().rfind(|slot| !matches!(slot, Slot::Overlay(_)));
+        let has_any = matches!(last, Some(Slot::Reach(..)));
+        has_any.then(|| self.holders_from(Slot::Reach(model, "".into()))).into_iter().flatten()
     }
 
     /// The holders of all of one node's slots of one kind. `first` is the one with an empty name, which sorts first.
@@ -193,7 +218,7 @@ impl Actions {
 
     /// Makes the present actions the ones that a node's `reset` goes back to.
     pub fn record_initial(&mut self) {
-        self.initial = Rc::new(self.all.clone());
+        self.initial = Rc::new(self.iter().map(|(id, action)| (id, action.clone())).collect());
     }
 
     /// An id that has not been used. With no action under it, it reads as done.
@@ -224,7 +249,19 @@ impl Actions {
         if !action.is_script() {
             self.activate(id);
         }
+        if let Some(list) = self.list_of(&action.kind) {
+            insert_in_order(list, id);
+        }
         self.all.insert(id, action);
+    }
+
+    /// The list that actions of a kind are kept in, if there is one.
+    fn list_of(&mut self, kind: &ActionKind) -> Option<&mut Vec<ActionId>> {
+        match kind {
+            ActionKind::Line(_) => Some(&mut self.lines),
+            ActionKind::Clip(play) if play.mask.is_some() => Some(&mut self.masked_clips),
+            _ => None,
+        }
     }
 
     /// Gives a slot back to an action that had lost it.
@@ -241,9 +278,7 @@ impl Actions {
 
     /// Has the next tick visit an action.
     fn activate(&mut self, id: ActionId) {
-        if let Err(index) = self.active.binary_search(&id) {
-            self.active.insert(index, id);
-        }
+        insert_in_order(&mut self.active, id);
     }
 
     pub fn action_mut(&mut self, id: ActionId) -> Option<&mut Action> {
@@ -273,7 +308,7 @@ impl Actions {
 
     pub fn source_lines(&self) -> impl Iterator<Item = &SourceLine> {
         let retired = self.retired.iter().map(|retired| &*retired.action);
-        self.all.values().chain(self.initial.values()).chain(retired).map(|action| &action.source)
+        self.iter().map(|(_, action)| action).chain(self.initial.values()).chain(retired).map(|action| &action.source)
     }
 
     pub fn move_lines(&mut self, moved: &MovedLines) {
@@ -299,6 +334,14 @@ impl Actions {
     /// Removes an action. One that has properties can still be read for a while.
     pub fn remove(&mut self, id: ActionId) {
         let Some(action) = self.all.remove(&id) else { return };
+        if self.all.capacity() > MAX_SPARE_ROOM * (self.all.len() + 1) {
+            self.all.shrink_to_fit();
+        }
+        if let Some(list) = self.list_of(&action.kind)
+            && let Ok(index) = list.binary_search(&id)
+        {
+            list.remove(index);
+        }
         for slot in action.kind.slots() {
             self.free_slot(&slot, id);
         }

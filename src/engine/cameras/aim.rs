@@ -80,7 +80,7 @@ pub fn aim_node(scene: &mut Scene, id: NodeId, dt: f64) {
     }
 
     scene.set_aim_rotation(id, heading);
-    scene.node_mut(id).aim.trail = Some(trail);
+    scene.set_aim_trail(id, Some(trail));
     if has_teleported && scene.has_any_jumped() {
         scene.mark_jump(id);
     }
@@ -100,7 +100,7 @@ pub fn set_aim(scene: &mut Scene, clock: &Clock, id: NodeId, target: Option<Targ
             lag: DVec3::ZERO,
         },
     };
-    scene.node_mut(id).aim.trail = (clock.tick > 0).then_some(trail);
+    scene.set_aim_trail(id, (clock.tick > 0).then_some(trail));
 }
 
 /// A number that changes whenever the node or its target is teleported.

@@ -46,7 +46,7 @@ impl Cameras {
         let epoch = scene.epoch();
         let is_correction_recent = camera.correction.epoch + 1 >= epoch;
         let correction_before = if is_correction_recent { camera.correction.total } else { Correction::NONE };
-        let pose_before = *scene[id].local();
+        let pose_before = scene.local(id);
         if self.stages_of(camera).any(|stage| stage.has_failed) {
             freeze(scene, id, correction_before);
             return None;

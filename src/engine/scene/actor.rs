@@ -14,28 +14,14 @@ impl Scene {
         (self.world_matrix(id).matrix3 * self[id].up()).length()
     }
 
-    /// How far a clip has moved a model's body from its rest pose, in the world.
-    fn body_displacement(&self, id: NodeId) -> DVec3 {
-        let Some(model) = self[id].model() else { return DVec3::ZERO };
-        let anatomy = model.asset.anatomy();
-        let matrix = self.world_matrix(id);
-        let mut displacements = Vec::with_capacity(anatomy.landmarks.len());
-        for &index in &anatomy.landmarks {
-            if let Some(part) = self.part(id, index) {
-                let at_rest = matrix.transform_point3(anatomy.rest_transforms[index].translation);
-                displacements.push(self.position(part) - at_rest);
-            }
-        }
-        // The median, so that a swinging limb, or one moving boat in a model of a harbour, counts for nothing.
-        median(&mut displacements)
-    }
-
     /// How far a clip has moved a model's body, beyond the sway of a clip that plays in place. It is in the world.
     pub fn root_motion(&self, id: NodeId) -> DVec3 {
         let Some(model) = self[id].model() else { return DVec3::ZERO };
-        let displacement = self.body_displacement(id);
-        let height = model.asset.rest_bounds().size().dot(self[id].up()).max(0.0);
-        let sway = displacement.clamp_length_max(IN_PLACE_HEIGHTS * height * self.unit_height(id));
+        let up = model.front.up();
+        let axes = self.world_matrix(id).matrix3;
+        let displacement = self.body_displacement(id, axes);
+        let height = model.asset.rest_bounds().size().dot(up).max(0.0);
+        let sway = displacement.clamp_length_max(IN_PLACE_HEIGHTS * height * (axes * up).length());
         displacement - sway
     }
 
@@ -65,17 +51,4 @@ impl Scene {
         let is_held = self[prop].part.is_none() && self.head(bone.model).is_some();
         is_held.then_some(bone.model)
     }
-}
-
-/// The median along each axis, or zero for no vectors. It reorders them.
-fn median(vectors: &mut [DVec3]) -> DVec3 {
-    let mut median = DVec3::ZERO;
-    if vectors.is_empty() {
-        return median;
-    }
-    for axis in 0..3 {
-        let (_, middle, _) = vectors.select_nth_unstable_by(vectors.len() / 2, |a, b| a[axis].total_cmp(&b[axis]));
-        median[axis] = middle[axis];
-    }
-    median
 }

@@ -94,8 +94,18 @@ impl Scene {
     }
 
     pub fn set_morph_weight(&mut self, morph: MorphSlot, weight: f64) {
-        if let Some(part) = &mut self.node_mut(morph.mesh).part {
-            part.weights[morph.index] = weight;
+        self.morph_weights_mut(morph.mesh)[morph.index] = weight;
+    }
+
+    /// Empty for a node that has no morphs.
+    pub fn morph_weights_mut(&mut self, id: NodeId) -> &mut [f64] {
+        self.node_mut_unmeasured(id).part.as_mut().map_or(&mut [], |part| &mut part.weights)
+    }
+
+    /// It leaves the node and the measures alone if that changes nothing, as is so in most ticks of a clip.
+    pub fn set_visible(&mut self, id: NodeId, visible: bool) {
+        if self[id].visible != visible {
+            self.node_mut(id).visible = visible;
         }
     }
 }

@@ -7,7 +7,6 @@ use glam::DVec3;
 
 use super::{Body, Node, Scene};
 use crate::engine::error::Result;
-use crate::engine::math::Bounds;
 use crate::engine::value::NodeId;
 
 const EYES: &str = "eyes";
@@ -15,14 +14,25 @@ const EYES: &str = "eyes";
 const EYE_HEIGHT_IN_SKULL: f64 = 0.48;
 /// How far before the skull's middle they are, as a share of its depth.
 const EYE_DEPTH_IN_SKULL: f64 = 0.35;
-/// With up to this many nodes named `eyes` in the scene, looking up from each is quicker than searching a skeleton.
-const FEW_EYES: usize = 12;
 
-/// The skull of a model whose eyes must be estimated from it.
-pub(super) struct Skull {
-    head: NodeId,
-    /// In the model's space, at rest.
-    bounds: Bounds,
+/// What an actor has for eyes.
+#[derive(Clone, Copy)]
+pub(super) struct Eyes {
+    /// Its descendant named `eyes`, which may be a stand-in.
+    node: Option<NodeId>,
+    pub place: EyePlace,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum EyePlace {
+    /// At a node that is no stand-in. `at_rest` is in the actor's own space, with no clip playing.
+    AtNode {
+        node: NodeId,
+        at_rest: DVec3,
+    },
+    InSkull(EyesInSkull),
+    /// At a fixed share of its height.
+    ByHeight,
 }
 
 /// The point between the eyes, as estimated from a skull.
@@ -47,18 +57,45 @@ impl Node {
 }
 
 impl Scene {
-    /// None unless the node is a model that has a head, and no node for its eyes other than a stand-in.
-    pub(super) fn skull(&self, id: NodeId) -> Option<Skull> {
-        let head = self.head(id)?;
-        if self.find_eyes(id).is_some_and(|eyes| !self[eyes].stands_for_eyes) {
-            return None;
+    #[inline]
+    pub(super) fn eyes_of(&self, id: NodeId) -> Eyes {
+        let node = &self[id];
+        if node.children.is_empty() && node.model().is_none() {
+            return Eyes { node: None, place: EyePlace::ByHeight };
         }
-        let bounds = self[id].model()?.asset.skull(self[id].up())?;
-        Some(Skull { head, bounds })
+        self.cached_eyes(id, || self.find_eyes(id))
     }
 
+    fn find_eyes(&self, id: NodeId) -> Eyes {
+        let node = self.find_eyes_node(id);
+        let place = match node.filter(|node| !self[*node].stands_for_eyes) {
+            Some(node) => EyePlace::AtNode { node, at_rest: self.rest_position(id, node) },
+            None => self.estimate_from_skull(id).map_or(EyePlace::ByHeight, EyePlace::InSkull),
+        };
+        Eyes { node, place }
+    }
+
+    /// Where one of an actor's descendants would be in the actor's space, with no clip playing.
+    fn rest_position(&self, actor: NodeId, descendant: NodeId) -> DVec3 {
+        let mut point = DVec3::ZERO;
+        for node in self.lineage(descendant).take_while(|node| !std::ptr::eq(*node, &self[actor])) {
+            let rest_pose = node.part.as_ref().map_or(&node.local, |part| &part.source().pose);
+            point = rest_pose.transform(point);
+        }
+        point
+    }
+
+    /// None unless the node is a model that has a head, and no node for its eyes other than a stand-in.
     pub(super) fn eyes_in_skull(&self, id: NodeId) -> Option<EyesInSkull> {
-        let Skull { head, bounds } = self.skull(id)?;
+        match self.eyes_of(id).place {
+            EyePlace::InSkull(eyes) => Some(eyes),
+            _ => None,
+        }
+    }
+
+    fn estimate_from_skull(&self, id: NodeId) -> Option<EyesInSkull> {
+        let head = self.head(id)?;
+        let bounds = self[id].model()?.asset.skull(self[id].up())?;
         let ahead = self[id].facing()? * DVec3::NEG_Z;
         let depth = bounds.size().dot(ahead).abs();
         let in_model = bounds.point_at_height(self[id].up(), EYE_HEIGHT_IN_SKULL) + ahead * EYE_DEPTH_IN_SKULL * depth;
@@ -69,8 +106,9 @@ impl Scene {
 
     /// The actor's descendant named `eyes`. A real one comes before a stand-in, and another node's stand-in never
     /// counts.
-    pub(super) fn find_eyes(&self, id: NodeId) -> Option<NodeId> {
-        let named = self.descendants_named_eyes(id);
+    fn find_eyes_node(&self, id: NodeId) -> Option<NodeId> {
+        self.names.get(EYES)?;
+        let named: Vec<NodeId> = self.subtree(id).skip(1).filter(|below| self[*below].is_named_eyes()).collect();
         if let Some(real) = named.iter().find(|eyes| !self[**eyes].stands_for_eyes) {
             return Some(*real);
         }
@@ -78,28 +116,11 @@ impl Scene {
         named.into_iter().find(|eyes| self[*eyes].parent.is_some_and(holds_own_stand_in))
     }
 
-    /// In the order of [`Scene::subtree`].
-    fn descendants_named_eyes(&self, id: NodeId) -> Vec<NodeId> {
-        if self[id].children.is_empty() {
-            return Vec::new();
-        }
-        let Some(in_scene) = self.names.get(EYES) else { return Vec::new() };
-        if in_scene.len() <= FEW_EYES {
-            let below: Vec<NodeId> =
-                in_scene.iter().copied().filter(|eyes| *eyes != id && self.is_within(*eyes, id)).collect();
-            // Several would be in order of creation, which may not be their order in the tree.
-            if below.len() <= 1 {
-                return below;
-            }
-        }
-        self.subtree(id).skip(1).filter(|descendant| self[*descendant].is_named_eyes()).collect()
-    }
-
     /// For the head of a model whose eyes are estimated from its skull, that model. For any other node, the node
     /// itself.
     pub fn owner_of_eyes(&self, id: NodeId) -> NodeId {
         match &self[id].part {
-            Some(part) if self.head(part.model) == Some(id) && self.skull(part.model).is_some() => part.model,
+            Some(part) if self.head(part.model) == Some(id) && self.eyes_in_skull(part.model).is_some() => part.model,
             _ => id,
         }
     }
@@ -107,7 +128,7 @@ impl Scene {
     /// The node at an actor's eyes. If the actor has none, a stand-in is made.
     pub fn eyes(&mut self, id: NodeId) -> Result<NodeId> {
         let id = self.owner_of_eyes(id);
-        let eyes = match self.find_eyes(id) {
+        let eyes = match self.eyes_of(id).node {
             Some(eyes) => eyes,
             None if self[id].is_bare_point() || self[id].is_named_eyes() => return Ok(id),
             None => {

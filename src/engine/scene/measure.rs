@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use super::eyes::EyePlace;
+use super::measure_cache::LayerChoice;
 use super::{Body, Scene};
 use crate::engine::math::Bounds;
 use crate::engine::value::NodeId;
@@ -45,12 +47,11 @@ pub struct EyePositions {
     pub steady: DVec3,
 }
 
-/// [`EyePositions`] before root motion is added.
-struct EyesAtNode {
-    /// None if no bone moves them.
-    posed: Option<DVec3>,
-    /// With no clip playing.
-    at_rest: DVec3,
+/// What is drawn of an actor.
+#[derive(Clone, Copy)]
+pub(super) struct DrawnBody {
+    rest_bounds: Bounds,
+    surface_count: usize,
 }
 
 impl Scene {
@@ -97,7 +98,23 @@ impl ActorMeasure<'_> {
 
     /// How many of an actor's surfaces are drawn.
     pub fn drawn_surfaces(self, actor: NodeId) -> usize {
-        self.scene.subtree(actor).filter(|id| self.scene[*id].has_surface() && self.is_drawn(actor, *id)).count()
+        self.drawn_body(actor).surface_count
+    }
+
+    #[inline]
+    fn drawn_body(self, actor: NodeId) -> DrawnBody {
+        let choice = LayerChoice { camera_layers: self.layers, actor_layer: self.scene.layer(actor) };
+        self.scene.cached_body(actor, choice, || self.measure_body(actor))
+    }
+
+    fn measure_body(self, actor: NodeId) -> DrawnBody {
+        let drawn = self.rest_bounds_of(actor, &|id| self.is_drawn(actor, id));
+        let surfaces =
+            self.scene.subtree(actor).filter(|id| self.scene[*id].has_surface() && self.is_drawn(actor, *id));
+        DrawnBody {
+            rest_bounds: if drawn.is_empty() { self.rest_bounds_of(actor, &|_| true) } else { drawn },
+            surface_count: surfaces.count(),
+        }
     }
 
     /// The box round the node and all below it, as posed in the world. With no surface, that is its position.
@@ -118,8 +135,7 @@ impl ActorMeasure<'_> {
 
     /// The box round the node and all below it, in its own space and with no clip playing.
     pub fn rest_bounds(self, actor: NodeId) -> Bounds {
-        let drawn = self.rest_bounds_of(actor, &|id| self.is_drawn(actor, id));
-        if drawn.is_empty() { self.rest_bounds_of(actor, &|_| true) } else { drawn }
+        self.drawn_body(actor).rest_bounds
     }
 
     fn rest_bounds_of(self, id: NodeId, counts: &dyn Fn(NodeId) -> bool) -> Bounds {
@@ -206,7 +222,7 @@ impl ActorMeasure<'_> {
 
     /// The proportions that a shot's named size adapts to. None for a model that has its own node for its eyes.
     pub fn proportions_for_shots(self, id: NodeId) -> Option<Proportions> {
-        self.scene.skull(id)?;
+        self.scene.eyes_in_skull(id)?;
         self.body_proportions(id)
     }
 
@@ -227,50 +243,41 @@ impl ActorMeasure<'_> {
     /// Where the actor's eyes are, as it is posed. This is cheaper than [`Self::eye_positions`].
     pub fn eye_point(self, id: NodeId) -> DVec3 {
         let id = self.scene.owner_of_eyes(id);
-        let eyes = self.eyes_at_node(id);
-        eyes.posed.unwrap_or_else(|| eyes.at_rest + self.scene.root_motion(id))
-    }
-
-    /// Where the actor's eyes would be with no clip playing. This poses none of its bones.
-    pub fn eyes_at_rest(self, id: NodeId) -> DVec3 {
-        self.eyes_at_node(self.scene.owner_of_eyes(id)).at_rest
+        let place = self.scene.eyes_of(id).place;
+        self.posed_eyes(place).unwrap_or_else(|| self.rest_eyes(id, place) + self.scene.root_motion(id))
     }
 
     pub fn eye_positions(self, id: NodeId) -> EyePositions {
         let id = self.scene.owner_of_eyes(id);
-        let eyes = self.eyes_at_node(id);
-        let steady = eyes.at_rest + self.scene.root_motion(id);
-        EyePositions { posed: eyes.posed.unwrap_or(steady), steady }
+        let place = self.scene.eyes_of(id).place;
+        let steady = self.rest_eyes(id, place) + self.scene.root_motion(id);
+        EyePositions { posed: self.posed_eyes(place).unwrap_or(steady), steady }
     }
 
-    fn eyes_at_node(self, id: NodeId) -> EyesAtNode {
-        let scene = self.scene;
-        if let Some(eyes) = scene.eyes_in_skull(id) {
-            return EyesAtNode {
-                posed: Some(scene.world_matrix(eyes.head).transform_point3(eyes.in_head)),
-                at_rest: scene.world_matrix(id).transform_point3(eyes.in_model),
-            };
+    /// Where the actor's eyes would be in the world with no clip playing. None of its bones is posed for this.
+    pub fn eyes_at_rest(self, id: NodeId) -> DVec3 {
+        let id = self.scene.owner_of_eyes(id);
+        self.rest_eyes(id, self.scene.eyes_of(id).place)
+    }
+
+    /// None if no bone moves them.
+    #[inline]
+    fn posed_eyes(self, place: EyePlace) -> Option<DVec3> {
+        match place {
+            EyePlace::AtNode { node, .. } => Some(self.scene.position(node)),
+            EyePlace::InSkull(eyes) => Some(self.scene.to_world(Some(eyes.head), eyes.in_head)),
+            EyePlace::ByHeight => None,
         }
-        match scene.find_eyes(id) {
-            Some(eyes) if !scene[eyes].stands_for_eyes => {
-                EyesAtNode { posed: Some(scene.position(eyes)), at_rest: self.rest_position(id, eyes) }
-            }
+    }
+
+    #[inline]
+    fn rest_eyes(self, id: NodeId, place: EyePlace) -> DVec3 {
+        let in_actor = match place {
+            EyePlace::AtNode { at_rest, .. } => return self.scene.to_world(Some(id), at_rest),
+            EyePlace::InSkull(eyes) => eyes.in_model,
             // A stand-in is at this height too, but only as the actor was when a script last asked for its eyes.
-            _ => EyesAtNode { posed: None, at_rest: scene.world_matrix(id).transform_point3(self.eyes_by_height(id)) },
-        }
-    }
-
-    /// Where one of an actor's descendants would be in the world with no clip playing.
-    fn rest_position(self, actor: NodeId, descendant: NodeId) -> DVec3 {
-        let scene = self.scene;
-        let mut point = DVec3::ZERO;
-        for node in scene.lineage(descendant).take_while(|node| !std::ptr::eq(*node, &scene[actor])) {
-            let rest_pose = node.part.as_ref().map_or(&node.local, |part| &part.source().pose);
-            point = rest_pose.transform(point);
-        }
-        for node in scene.lineage(actor) {
-            point = node.local.transform(point);
-        }
-        point
+            EyePlace::ByHeight => self.eyes_by_height(id),
+        };
+        self.scene.world_matrix(id).transform_point3(in_actor)
     }
 }

@@ -16,6 +16,8 @@ impl Scene {
             cameras: _,
             aiming: _,
             paths: _,
+            models: _,
+            measures: _,
             cast_index: _,
             // Each run has its own.
             work: _,
@@ -23,12 +25,16 @@ impl Scene {
             known_poses: _,
             // It is all properties.
             environment: _,
+            // See `merge_bends`.
+            bent_parts: _,
             epoch,
+            has_cut,
             last_jump_epoch,
             default_names,
             layers,
         } = running;
         self.epoch = *epoch;
+        self.has_cut = *has_cut;
         self.last_jump_epoch = *last_jump_epoch;
         self.default_names.merge(default_names);
         for (bit, name) in layers.iter() {
@@ -71,8 +77,13 @@ impl Scene {
                 }
             }
             Body::Model(model) => {
-                // Properties, or fixed at creation.
-                let ModelBody { source: _, asset: _, solid: _, front: _, gaze: _, gaze_limit: _, parts: _ } = &**model;
+                #[rustfmt::skip]
+                let ModelBody {
+                    // Properties, or fixed at creation.
+                    source: _, asset: _, solid: _, front: _, gaze: _, gaze_limit: _, parts: _,
+                    // These are stored in the parts before a merge.
+                    postures: _,
+                } = &**model;
             }
             // These are all properties.
             Body::Empty | Body::Shape(_) | Body::Light(_) | Body::Path(_) => {}

@@ -2,16 +2,19 @@
 
 mod actor;
 mod arena;
+mod bent_parts;
 mod bones;
 mod cache;
 mod camera;
 mod cast;
+mod clip_layer;
 mod convex;
 mod environment;
 mod eyes;
 mod geometry;
 mod layers;
 mod measure;
+mod measure_cache;
 mod merge;
 mod model;
 mod motion;
@@ -20,6 +23,7 @@ mod names;
 mod node;
 mod path;
 mod path_source;
+mod posture;
 mod shape;
 mod transform;
 mod tree;
@@ -36,8 +40,10 @@ use crate::engine::value::{NodeId, Target};
 use crate::engine::work::WorkCounter;
 pub use arena::Arena;
 pub use cache::Cache;
+use cache::SharedCache;
 pub use camera::{Camera, ChanPlayer, Focus, LastRigRun, Reframing, TickCorrection};
 pub use cast::{Casts, Filter, Hit, OwnScene};
+pub use clip_layer::ClipLayer;
 pub use environment::{Ambient, Environment, Sky, ToneMap};
 pub use layers::Layers;
 pub use measure::{ActorMeasure, Proportions};
@@ -45,6 +51,7 @@ pub use model::{Front, ModelBody, ModelSource, Part};
 pub use node::{AimTrail, Body, Node};
 pub use path::PathBody;
 pub use path_source::{PathSource, Waypoint};
+pub use posture::{HeadTurn, Sight};
 pub use shape::{Picture, Shape, ShapeKind, Stencil};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -56,10 +63,16 @@ pub struct Scene {
     cameras: Rc<Vec<NodeId>>,
     aiming: Vec<NodeId>,
     paths: Vec<NodeId>,
+    /// The models, likewise.
+    models: Rc<Vec<NodeId>>,
     /// The count of ticks begun. Each move is stamped with it, so that a frame can lie between this tick and the last.
     epoch: u64,
     /// The last epoch in which any node jumped.
     last_jump_epoch: u64,
+    /// Whether this tick has ended, and had a cut.
+    has_cut: bool,
+    bent_parts: bent_parts::BentParts,
+    measures: SharedCache<measure_cache::MeasureCache>,
     /// Empty between ticks.
     known_poses: Vec<motion::KnownPose>,
     cast_index: Cache<cast::CastIndex>,
@@ -94,9 +107,16 @@ impl Scene {
         self.nodes.get(id.0)
     }
 
-    /// The node, for any change. The next cast assumes that its geometry has changed.
+    /// The node, for any change. The next cast assumes that its geometry has changed, and so does the next measure.
     #[inline]
     pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        self.forget_measures(id);
+        self.node_mut_unmeasured(id)
+    }
+
+    /// The node, for a change that leaves every actor's size at rest as it is.
+    #[inline]
+    fn node_mut_unmeasured(&mut self, id: NodeId) -> &mut Node {
         let node = self.nodes.get_mut(id.0).expect("the node is alive");
         if node.has_surface() || node.part.is_some() || !node.children.is_empty() {
             self.cast_index.mark_dirty(id);
@@ -129,7 +149,9 @@ impl Scene {
     /// About how many bytes the scene takes beyond what it shares with another copy.
     pub fn bytes_beyond(&self, other: &Scene) -> usize {
         let of_cameras = if Rc::ptr_eq(&self.cameras, &other.cameras) { 0 } else { size_of_val(&**self.cameras) };
-        self.nodes.bytes_beyond(&other.nodes) + self.names.bytes_beyond(&other.names) + of_cameras
+        let unshared_models = self.nodes.unshared(&other.nodes).filter_map(|key| self.nodes.get(key)?.model());
+        let of_poses: usize = unshared_models.map(|model| model.parts.len() * posture::CACHE_BYTES_PER_PART).sum();
+        self.nodes.bytes_beyond(&other.nodes) + self.names.bytes_beyond(&other.names) + of_cameras + of_poses
     }
 
     pub fn len(&self) -> usize {
@@ -143,6 +165,10 @@ impl Scene {
 
     pub fn cameras(&self) -> &[NodeId] {
         &self.cameras
+    }
+
+    pub fn models(&self) -> &[NodeId] {
+        &self.models
     }
 
     /// The nodes that have an `aim`, but for cameras.
@@ -190,6 +216,9 @@ impl Scene {
             set_membership(&mut self.aiming, id, is_listed && node.aim.target.is_some());
         }
         set_membership(&mut self.paths, id, is_listed && node.path().is_some());
+        if node.model().is_some() {
+            set_membership(Rc::make_mut(&mut self.models), id, is_listed);
+        }
 
         if is_listed {
             self.names.insert(&node.name, id);
@@ -197,11 +226,13 @@ impl Scene {
             self.names.remove(&node.name, id);
         }
 
-        // Removing a joint changes how its model's meshes are skinned.
-        if let Some(part) = &node.part {
-            self.cast_index.mark_dirty(part.model);
+        // Removing a joint changes how its model's meshes are skinned, and removing a head where its eyes are.
+        if let Some(model) = node.part.as_ref().map(|part| part.model) {
+            self.cast_index.mark_dirty(model);
+            self.forget_measures(model);
         }
         self.cast_index.mark_dirty(id);
+        self.forget_measures(id);
     }
 
     /// Removes a node and all below it, and returns what was removed.
@@ -211,6 +242,11 @@ impl Scene {
         }
         self.link(id, None);
         let subtree: Vec<NodeId> = self.subtree(id).collect();
+        // A model may outlive some of its parts, and a part that is attached elsewhere may outlive its model.
+        for &id in &subtree {
+            self.store_pose(id);
+            self.store_posture(id);
+        }
         let mut removed = Vec::with_capacity(subtree.len());
         for id in subtree {
             self.set_listed(id, false);
@@ -227,6 +263,10 @@ impl Scene {
         set_membership(&mut self.aiming, id, is_listed);
     }
 
+    pub fn set_aim_trail(&mut self, id: NodeId, trail: Option<AimTrail>) {
+        self.node_mut_unmeasured(id).aim.trail = trail;
+    }
+
     /// Records the present state of the nodes from `first` on as the state that [`Scene::reset`] restores.
     pub fn record_initial(&mut self, first: NodeId) {
         self.nodes.record_initial(first.0);
@@ -241,6 +281,9 @@ impl Scene {
     pub fn reset(&mut self, id: NodeId) {
         let Some(initial) = self.initial(id).cloned() else { return };
         let initial_parent = initial.parent.filter(|parent| self.get(*parent).is_some());
+        self.store_pose(id);
+        self.store_posture(id);
+        self.forget_bend(id);
         self.set_listed(id, false);
         let node = self.node_mut(id);
         let children = std::mem::take(&mut node.children);

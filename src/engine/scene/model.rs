@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use glam::{DQuat, DVec3};
 
+use super::posture::Postures;
 use super::{Body, Camera, Node, Scene};
 use crate::engine::assets::{Assets, Lamp, Model, ModelNode};
 use crate::engine::error::{Result, invalid};
@@ -52,6 +53,7 @@ pub struct ModelBody {
     pub gaze_limit: f64,
     /// The scene's node for each of the asset's.
     pub parts: Rc<[NodeId]>,
+    pub(super) postures: Postures,
 }
 
 impl ModelBody {
@@ -120,6 +122,7 @@ impl Scene {
             gaze: None,
             gaze_limit: DEFAULT_GAZE_LIMIT,
             parts: Rc::default(),
+            postures: Postures::default(),
         };
         let light_scale = body.light_scale();
         let model = self.add(Node::new(name, Body::Model(Box::new(body))))?;

@@ -35,8 +35,7 @@ pub struct Motion {
     move_epoch: u64,
     /// Its local pose before that move. None if it was made, given another parent or made to jump in that epoch.
     previous_pose: Option<Pose>,
-    /// The share of that tick at which it had the previous pose. It is 0 unless the tick has a cut, and 1 for a node
-    /// that was placed for the cut.
+    /// The share of that tick at which it had the previous pose. It is 0 unless the tick has a cut.
     previous_share: f64,
     /// Its [`squared_move`] in the tick before that one.
     earlier_move: Vec3,
@@ -52,30 +51,12 @@ impl Motion {
         self.move_epoch = epoch;
         self.previous_pose = None;
     }
-
-    /// Remembers the pose from which the node is about to make its first move of this epoch.
-    #[inline]
-    fn begin_move(&mut self, epoch: u64, pose: &Pose) {
-        self.earlier_move = match &self.previous_pose {
-            Some(previous) if self.move_epoch + 1 == epoch => squared_move(previous, pose),
-            _ => Vec3::ZERO,
-        };
-        self.move_epoch = epoch;
-        self.previous_pose = Some(*pose);
-        self.previous_share = 0.0;
-    }
-
-    /// Whether the move to `pose` in this epoch is much larger than the node's move in the tick before.
-    fn is_sudden(&self, epoch: u64, pose: &Pose) -> bool {
-        let largest_steady = STEADY_RATIO * STEADY_RATIO * self.earlier_move + NEGLIGIBLE_MOVE;
-        self.move_epoch == epoch
-            && self.previous_pose.is_some_and(|previous| squared_move(&previous, pose).cmpgt(largest_steady).any())
-    }
 }
 
 impl Scene {
     pub fn begin_tick(&mut self) {
         self.epoch += 1;
+        self.has_cut = false;
         self.known_poses.clear();
     }
 
@@ -84,36 +65,83 @@ impl Scene {
         self.epoch
     }
 
+    /// The node's pose relative to its parent.
+    #[inline]
+    pub fn local(&self, id: NodeId) -> Pose {
+        self.local_of(&self[id])
+    }
+
+    #[inline]
+    pub(super) fn local_of(&self, node: &Node) -> Pose {
+        self.local_unless_moved(node, 0)
+    }
+
+    /// A node's local pose at the end of the tick that was `ticks_ago`, given that it has begun no move since.
+    #[inline]
+    fn local_unless_moved(&self, node: &Node, ticks_ago: usize) -> Pose {
+        match &node.part {
+            Some(part) => self.pose_by_posture(node, part, ticks_ago),
+            None => node.local,
+        }
+    }
+
     /// The node's local pose, for changing.
     #[inline]
     pub fn pose_mut(&mut self, id: NodeId) -> &mut Pose {
+        self.store_pose(id);
+        self.begin_move(id);
+        self.forget_measures_above(id);
+        &mut self.node_mut_unmeasured(id).local
+    }
+
+    /// Remembers the pose from which a node is about to make its first move of this epoch.
+    #[inline]
+    pub(super) fn begin_move(&mut self, id: NodeId) {
         let epoch = self.epoch;
-        let node = self.node_mut(id);
-        if node.motion.move_epoch != epoch {
-            node.motion.begin_move(epoch, &node.local);
+        let node = &self[id];
+        if node.motion.move_epoch == epoch {
+            return;
         }
-        &mut node.local
+        let previous = self.local_unless_moved(node, 1);
+        let earlier_move = self.earlier_move(node, &previous);
+        let motion = &mut self.node_mut_unmeasured(id).motion;
+        motion.move_epoch = epoch;
+        motion.previous_pose = Some(previous);
+        motion.previous_share = 0.0;
+        motion.earlier_move = earlier_move;
+    }
+
+    /// The [`squared_move`] of the last tick, which took a node to its `previous` pose.
+    #[inline]
+    fn earlier_move(&self, node: &Node, previous: &Pose) -> Vec3 {
+        let motion = &node.motion;
+        if motion.move_epoch == self.epoch {
+            motion.earlier_move
+        } else if motion.move_epoch + 1 == self.epoch {
+            motion.previous_pose.as_ref().map_or(Vec3::ZERO, |earlier| squared_move(earlier, previous))
+        } else {
+            squared_move(&self.local_unless_moved(node, 2), previous)
+        }
     }
 
     /// Makes the node's present pose hold for the whole of this tick.
     pub fn forget_previous_pose(&mut self, id: NodeId) {
+        self.store_pose(id);
         let epoch = self.epoch;
-        self.node_mut(id).motion.forget_previous_pose(epoch);
+        self.node_mut_unmeasured(id).motion.forget_previous_pose(epoch);
     }
 
     /// Declares that the node's move in this tick is a jump, so that no frame shows it on its way.
     pub fn mark_jump(&mut self, id: NodeId) {
-        let epoch = self.epoch;
-        let motion = &mut self.node_mut(id).motion;
-        motion.forget_previous_pose(epoch);
-        motion.jump_epoch = epoch;
-        self.last_jump_epoch = epoch;
+        self.forget_previous_pose(id);
+        self.last_jump_epoch = self.epoch;
+        self.node_mut_unmeasured(id).motion.jump_epoch = self.epoch;
     }
 
     /// Declares a jump that nothing trails either: damped rigs and aims go along at once.
     pub fn mark_teleport(&mut self, id: NodeId) {
         self.mark_jump(id);
-        let motion = &mut self.node_mut(id).motion;
+        let motion = &mut self.node_mut_unmeasured(id).motion;
         motion.teleports = motion.teleports.wrapping_add(1);
     }
 
@@ -135,7 +163,7 @@ impl Scene {
     /// Declares that the node's present pose is the one that it has at a share of this tick.
     pub fn note_pose(&mut self, id: NodeId, share: f64) {
         if let Some(node) = self.get(id) {
-            self.known_poses.push(KnownPose { node: id, share, pose: node.local });
+            self.known_poses.push(KnownPose { node: id, share, pose: self.local_of(node) });
         }
     }
 
@@ -143,19 +171,15 @@ impl Scene {
     /// way only if it was moving already, or has a known pose.
     pub fn end_tick(&mut self, has_cut: bool) {
         let known_poses = std::mem::take(&mut self.known_poses);
+        self.has_cut = has_cut;
         if !has_cut {
             return;
         }
         let epoch = self.epoch;
-        let moved_suddenly = self.iter().filter(|(_, node)| node.motion.is_sudden(epoch, &node.local));
-        let placed_for_cut: Vec<NodeId> = moved_suddenly.map(|(id, _)| id).collect();
-        for id in placed_for_cut {
-            self.node_mut(id).motion.previous_share = 1.0;
-        }
         let has_moved_without_jump = |node: &Node| node.motion.move_epoch == epoch && node.motion.jump_epoch != epoch;
         for KnownPose { node, share, pose } in known_poses {
             if self.get(node).is_some_and(has_moved_without_jump) {
-                let motion = &mut self.node_mut(node).motion;
+                let motion = &mut self.node_mut_unmeasured(node).motion;
                 motion.previous_pose = Some(pose);
                 motion.previous_share = share;
             }
@@ -164,13 +188,17 @@ impl Scene {
 
     /// Whether the node has come to its present pose at once in this tick, and not by moving there.
     pub fn was_placed_at_once(&self, id: NodeId) -> bool {
-        let motion = &self[id].motion;
-        motion.move_epoch == self.epoch && (motion.previous_pose.is_none() || motion.previous_share == 1.0)
+        let node = &self[id];
+        match self.previous_pose(node) {
+            Some(previous) => self.start_of_move(node, &previous) == 1.0,
+            None => node.motion.move_epoch == self.epoch,
+        }
     }
 
     /// Whether the node, or one above it, has moved since the top level.
     pub fn has_ever_moved(&self, id: NodeId) -> bool {
-        self.lineage(id).any(|node| node.motion.previous_pose.is_some() || node.motion.jump_epoch > 0)
+        let has_own_move = |node: &Node| node.motion.previous_pose.is_some() || node.motion.jump_epoch > 0;
+        self.lineage(id).any(|node| has_own_move(node) || self.is_moved_by_posture(node))
     }
 
     /// A number that changes whenever the target, or anything above it, is teleported.
@@ -179,19 +207,51 @@ impl Scene {
         self.lineage(id).fold(0, |sum, node| sum.wrapping_add(node.motion.teleports))
     }
 
+    /// The local pose from which a node has moved in this tick. None if it has not moved, or has jumped.
+    #[inline]
+    fn previous_pose(&self, node: &Node) -> Option<Pose> {
+        if node.motion.move_epoch == self.epoch {
+            return node.motion.previous_pose;
+        }
+        let part = node.part.as_ref().filter(|part| self.has_new_posture(part))?;
+        Some(self.pose_by_posture(node, part, 1))
+    }
+
+    /// The share of this tick at which a node left its `previous` pose. It is 1 for a node that was placed for a cut.
+    fn start_of_move(&self, node: &Node, previous: &Pose) -> f64 {
+        if !self.has_cut {
+            return 0.0;
+        }
+        if node.motion.move_epoch == self.epoch && node.motion.previous_share > 0.0 {
+            return node.motion.previous_share;
+        }
+        let largest_steady = STEADY_RATIO * STEADY_RATIO * self.earlier_move(node, previous) + NEGLIGIBLE_MOVE;
+        let is_sudden = squared_move(previous, &self.local_of(node)).cmpgt(largest_steady).any();
+        if is_sudden { 1.0 } else { 0.0 }
+    }
+
     /// A node's local pose, `share` of the way from the last tick to this one.
     #[inline]
     pub fn local_between(&self, node: &Node, share: f64) -> Pose {
-        let start = node.motion.previous_share;
-        if share == 1.0 || node.motion.move_epoch != self.epoch || (start == 1.0 && share > 0.0) {
-            return node.local;
+        let local = self.local_of(node);
+        if share == 1.0 {
+            return local;
         }
-        let Some(previous) = &node.motion.previous_pose else { return node.local };
+        match self.previous_pose(node) {
+            Some(previous) if previous != local => self.pose_on_the_way(node, &previous, &local, share),
+            _ => local,
+        }
+    }
+
+    fn pose_on_the_way(&self, node: &Node, previous: &Pose, local: &Pose, share: f64) -> Pose {
+        let start = self.start_of_move(node, previous);
         // A script may copy a teleported node's position to another node, and nothing declares that a jump.
-        if self.has_any_jumped() && previous.position.distance(node.local.position) > JUMP_ALONG_DISTANCE {
-            return node.local;
+        let has_jumped_along =
+            self.has_any_jumped() && previous.position.distance(local.position) > JUMP_ALONG_DISTANCE;
+        if has_jumped_along || (start == 1.0 && share > 0.0) {
+            return *local;
         }
         let share_of_move = if share > start { (share - start) / (1.0 - start) } else { 0.0 };
-        previous.lerp(&node.local, share_of_move)
+        previous.lerp(local, share_of_move)
     }
 }

@@ -22,7 +22,7 @@ pub struct Node {
     pub visible: bool,
     /// None for its parent's.
     pub layer: Option<u8>,
-    /// Its pose relative to its parent.
+    /// Its pose relative to its parent. A part's lacks what its model's posture adds, so read it by [`super::Scene::local`].
     pub(super) local: Pose,
     pub(super) motion: Motion,
     pub aim: Aim,
@@ -64,10 +64,6 @@ impl Node {
 
     pub fn children(&self) -> &[NodeId] {
         &self.children
-    }
-
-    pub fn local(&self) -> &Pose {
-        &self.local
     }
 
     /// The word for its body, as in `scene.box`.

@@ -15,21 +15,71 @@ const UNIFORM_SCALE_RATIO: f64 = 0.9999;
 
 impl Scene {
     /// The node's world matrix, `share` of the way from the last tick to this one.
+    #[inline]
     pub fn world_matrix_between(&self, id: NodeId, share: f64) -> DAffine3 {
-        let local_matrices = self.lineage(id).map(|node| self.local_between(node, share).affine());
-        local_matrices.reduce(|below, above| above * below).unwrap_or(DAffine3::IDENTITY)
+        let Some(node) = self.get(id) else { return DAffine3::IDENTITY };
+        let (mut matrix, mut above) = self.step_up(node, share);
+        while let Some(node) = above.and_then(|above| self.get(above)) {
+            let step;
+            (step, above) = self.step_up(node, share);
+            matrix = step * matrix;
+        }
+        matrix
+    }
+
+    /// The matrix from a node's space to that of a node above it, and that node, which is None for the world.
+    ///
+    /// A part goes straight to its model, whose posture keeps that matrix.
+    #[inline]
+    fn step_up(&self, node: &Node, share: f64) -> (DAffine3, Option<NodeId>) {
+        if let Some(part) = &node.part {
+            let in_model = if share == 1.0 { self.matrix_in_model(part) } else { self.in_model_between(node, share) };
+            if let Some(matrix) = in_model {
+                return (matrix, Some(part.model));
+            }
+        }
+        (self.local_between(node, share).affine(), node.parent)
+    }
+
+    /// [`Scene::matrix_in_model`] between two ticks. It multiplies in the same order, so a still part has the same bits.
+    fn in_model_between(&self, node: &Node, share: f64) -> Option<DAffine3> {
+        let part = node.part.as_ref()?;
+        let parent = self.model_of(part)?.parent_in_file(part.model, part.source());
+        if node.parent != Some(parent) {
+            return None;
+        }
+        let local = self.local_between(node, share).affine();
+        Some(if parent == part.model { local } else { self.in_model_between(&self[parent], share)? * local })
     }
 
     /// The matrix from the node's own space to the world.
+    #[inline]
     pub fn world_matrix(&self, id: NodeId) -> DAffine3 {
         self.world_matrix_between(id, 1.0)
     }
 
     /// The node's position in the world.
+    #[inline]
     pub fn position(&self, id: NodeId) -> DVec3 {
-        let mut lineage = self.lineage(id);
-        let local = lineage.next().map_or(DVec3::ZERO, |node| node.local.position);
-        lineage.fold(local, |point, ancestor| ancestor.local.transform(point))
+        match self.get(id) {
+            Some(node) if node.part.is_none() => self.to_world(node.parent, node.local.position),
+            _ => self.to_world(Some(id), DVec3::ZERO),
+        }
+    }
+
+    /// Takes a point from a node's space to the world. With no node, it is there already.
+    pub(super) fn to_world(&self, mut space: Option<NodeId>, mut point: DVec3) -> DVec3 {
+        while let Some(node) = space.and_then(|id| self.get(id)) {
+            if node.part.is_some() {
+                let matrix;
+                (matrix, space) = self.step_up(node, 1.0);
+                point = matrix.transform_point3(point);
+            } else {
+                space = node.parent;
+                point = node.local.transform(point);
+            }
+        }
+        point
     }
 
     /// The node's rotation in the world.
@@ -60,7 +110,7 @@ impl Scene {
     /// Whether the node, or one above it, is mirrored or is scaled more along one axis than another.
     fn is_distorted(&self, id: NodeId) -> bool {
         let distorts = |scale: DVec3| scale.min_element() < scale.max_element().abs() * UNIFORM_SCALE_RATIO;
-        self.lineage(id).any(|node| distorts(node.local.scale))
+        self.lineage(id).any(|node| distorts(self.local_of(node).scale))
     }
 
     /// The rotation whose -Z is the way that the node faces, whatever its `front`.

@@ -35,11 +35,11 @@ impl Scene {
 
     /// [`Scene::set_parent`] without its checks.
     pub(super) fn link(&mut self, id: NodeId, parent: Option<NodeId>) {
-        let epoch = self.epoch;
         self.cast_index.mark_dirty(id);
-        let node = self.node_mut(id);
-        node.motion.forget_previous_pose(epoch);
-        let old_parent = std::mem::replace(&mut node.parent, parent);
+        self.forget_previous_pose(id);
+        let old_parent = std::mem::replace(&mut self.node_mut(id).parent, parent);
+        // `node_mut` has done this for the old parent and those above it.
+        self.forget_measures(id);
         if let Some(old_parent) = old_parent.and_then(|old_parent| self.nodes.get_mut(old_parent.0)) {
             set_membership(&mut old_parent.children, id, false);
         }

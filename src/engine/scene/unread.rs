@@ -18,6 +18,7 @@ impl Scene {
     pub fn copy_node_from(&mut self, other: &Scene, id: NodeId) {
         self.nodes.copy_from(&other.nodes, id.0);
         self.cast_index.mark_dirty(id);
+        self.forget_measures(id);
     }
 }
 

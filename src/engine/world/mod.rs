@@ -118,6 +118,7 @@ impl World {
 
     /// Makes the present state the one that `reset` goes back to.
     pub fn end_top_level(&mut self) {
+        self.scene.store_postures();
         self.scene.record_initial(NodeId::default());
         self.cameras.record_initial();
         self.actions.record_initial();

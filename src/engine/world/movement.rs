@@ -50,7 +50,7 @@ impl World {
 
         // Each option places the node as it is set, while later ones, such as `orient`, still have their defaults.
         // So the pose is put back, and the node is placed once they are all set.
-        let pose_before = *self.scene[node].local();
+        let pose_before = self.scene.local(node);
         let configured = self.configure(Object::Action(id), options);
         *self.scene.pose_mut(node) = pose_before;
         configured.inspect_err(|_| self.actions.remove(id))?;

@@ -30,12 +30,18 @@ pub struct Anatomy {
     pub mouth: Option<Text>,
     /// For each node, whether it is a joint of a skin, or is the head.
     pub is_bone: Vec<bool>,
+    /// For each node, whether it is the head or lies above it.
+    pub carries_head: Vec<bool>,
     /// Each node's rotation at rest, in the model's space.
     pub rest_rotations: Vec<DQuat>,
     /// Each node's transform at rest, in the model's space.
     pub rest_transforms: Vec<DAffine3>,
     /// A few nodes from all over the body, by which to tell where a clip has taken it.
     pub landmarks: Vec<usize>,
+    /// For each clip, whether its name says that it is an idle clip.
+    pub is_idle_clip: Vec<bool>,
+    /// The clip for each of [`ClipRole::ALL`].
+    clips_for_roles: [Option<usize>; ClipRole::ALL.len()],
     pub(super) skull: CachedByUp<Option<Bounds>>,
     /// For each clip.
     pub(super) walk_speeds: Vec<CachedByUp<Option<f64>>>,
@@ -72,9 +78,14 @@ impl Anatomy {
         let landmarks = find_landmarks(model, &is_joint);
 
         let mut is_bone = is_joint;
+        let mut carries_head = vec![false; model.nodes.len()];
         if let Some(head) = head {
             is_bone[head] = true;
+            for node in model.lineage(head) {
+                carries_head[node] = true;
+            }
         }
+        let clip_words: Vec<Vec<String>> = model.clips.iter().map(|clip| words(&clip.name)).collect();
         let morphs = morph_names(model);
         Anatomy {
             head,
@@ -83,9 +94,12 @@ impl Anatomy {
             mouth: find_mouth(&morphs),
             morphs,
             is_bone,
+            carries_head,
             rest_rotations: rest_rotations(model),
             rest_transforms: model.rest_transforms(),
             landmarks,
+            is_idle_clip: clip_words.iter().map(|words| ClipRole::Idle.fits(words)).collect(),
+            clips_for_roles: ClipRole::ALL.map(|role| find_clip(&clip_words, role)),
             skull: CachedByUp::default(),
             walk_speeds: vec![CachedByUp::default(); model.clips.len()],
         }
@@ -95,9 +109,14 @@ impl Anatomy {
 impl Model {
     /// Of the clips whose names fit a role, the one with the fewest words.
     pub fn clip_for(&self, role: ClipRole) -> Option<usize> {
-        let fitting = (0..self.clips.len()).filter(|clip| role.fits(&self.clips[*clip].name));
-        fitting.min_by_key(|clip| words(&self.clips[*clip].name).len())
+        self.anatomy().clips_for_roles[role as usize]
     }
+}
+
+/// `clip_words` has the words of each clip's name.
+fn find_clip(clip_words: &[Vec<String>], role: ClipRole) -> Option<usize> {
+    let fitting = (0..clip_words.len()).filter(|clip| role.fits(&clip_words[*clip]));
+    fitting.min_by_key(|clip| clip_words[*clip].len())
 }
 
 /// Whether the last word of a node's name that means anything is `part`.

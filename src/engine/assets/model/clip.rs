@@ -33,6 +33,13 @@ impl Clip {
         }
         Clip { name, duration: ticks / TICKS_PER_SECOND, channels, is_alternative: false }
     }
+
+    /// Where to read the channels, for seconds that go on rising through loops.
+    #[inline]
+    pub fn time_within(&self, seconds: f64, is_looped: bool) -> f64 {
+        let wraps = is_looped && self.duration > 0.0;
+        if wraps { seconds.rem_euclid(self.duration) } else { seconds }
+    }
 }
 
 /// Which property of a node a channel animates.
@@ -74,45 +81,77 @@ pub struct Channel {
     pub width: usize,
 }
 
+/// A time, as the two keys that it lies between.
+#[derive(Clone, Copy)]
+struct BetweenKeys {
+    key: usize,
+    next: usize,
+    /// How far it is from the one toward the other, from 0 to 1.
+    share: f64,
+}
+
 impl Channel {
     /// Two keys that are fewer seconds apart than this are a jump.
     pub const JUMP_SECONDS: f32 = 2e-3;
 
     /// Replaces `out` with the value at `time`.
     pub fn sample(&self, time: f64, out: &mut Vec<f64>) {
-        let key = self.key_before(time);
-        let next = (key + 1).min(self.times.len() - 1);
-        let share = self.share_past(key, time);
-        let number = |entry: usize, axis: usize| f64::from(self.values[entry * self.width + axis]);
-        let axes = 0..self.width;
-
         out.clear();
+        if self.track == Track::Rotation {
+            out.extend(self.rotation_at(time).to_array());
+            return;
+        }
+        let between = self.keys_around(time);
+        out.extend((0..self.width).map(|axis| self.interpolate(between, axis)));
+    }
+
+    /// The value of a position or a scale.
+    pub fn vector_at(&self, time: f64) -> DVec3 {
+        let between = self.keys_around(time);
+        DVec3::from_array(std::array::from_fn(|axis| self.interpolate(between, axis)))
+    }
+
+    /// The value of a rotation.
+    pub fn rotation_at(&self, time: f64) -> DQuat {
+        let between = self.keys_around(time);
+        if self.interpolation != Interpolation::Linear {
+            return unit_quaternion(std::array::from_fn(|axis| self.interpolate(between, axis)));
+        }
+        let rotation_of = |key: usize| unit_quaternion(std::array::from_fn(|axis| self.number(key, axis)));
+        rotation::slerp(rotation_of(between.key), rotation_of(between.next), between.share)
+    }
+
+    /// One number of the value.
+    #[inline]
+    fn interpolate(&self, BetweenKeys { key, next, share }: BetweenKeys, axis: usize) -> f64 {
         match self.interpolation {
-            Interpolation::Step => out.extend(axes.map(|axis| number(key, axis))),
-            Interpolation::Linear if self.track == Track::Rotation => {
-                let rotation_at = |key: usize| unit_quaternion(std::array::from_fn(|axis| number(key, axis)));
-                out.extend(rotation::slerp(rotation_at(key), rotation_at(next), share).to_array());
-                return;
+            Interpolation::Step => self.number(key, axis),
+            Interpolation::Linear => {
+                let from = self.number(key, axis);
+                from + (self.number(next, axis) - from) * share
             }
-            Interpolation::Linear => out.extend(axes.map(|axis| {
-                let from = number(key, axis);
-                from + (number(next, axis) - from) * share
-            })),
             // A Hermite spline.
-            Interpolation::Cubic => out.extend(axes.map(|axis| {
-                let from = number(3 * key + 1, axis);
-                let slope_out = number(3 * key + 2, axis);
-                let slope_in = number(3 * next, axis);
-                let to = number(3 * next + 1, axis);
+            Interpolation::Cubic => {
+                let from = self.number(3 * key + 1, axis);
+                let slope_out = self.number(3 * key + 2, axis);
+                let slope_in = self.number(3 * next, axis);
+                let to = self.number(3 * next + 1, axis);
                 let seconds = f64::from(self.times[next] - self.times[key]);
                 let slopes = slope_out * (1.0 - share) - slope_in * share;
                 from + (to - from) * smoothstep(share) + slopes * share * (1.0 - share) * seconds
-            })),
+            }
         }
-        if self.track == Track::Rotation {
-            let normalized = unit_quaternion([out[0], out[1], out[2], out[3]]);
-            out.copy_from_slice(&normalized.to_array());
-        }
+    }
+
+    #[inline]
+    fn number(&self, entry: usize, axis: usize) -> f64 {
+        f64::from(self.values[entry * self.width + axis])
+    }
+
+    /// Whether it surely has one value at all times. Exporters key every track of every bone, moving or not.
+    pub(super) fn is_constant(&self) -> bool {
+        self.interpolation != Interpolation::Cubic
+            && (1..self.times.len()).all(|key| self.value_of_key(key) == self.value_of_key(0))
     }
 
     /// As [`Channel::sample`], into a new list.
@@ -124,11 +163,7 @@ impl Channel {
 
     /// For a position: from where it is at time 0 to where it is at `time`.
     pub(super) fn displacement(&self, time: f64) -> DVec3 {
-        let mut value = Vec::new();
-        self.sample(0.0, &mut value);
-        let start = DVec3::from_slice(&value);
-        self.sample(time, &mut value);
-        DVec3::from_slice(&value) - start
+        self.vector_at(time) - self.vector_at(0.0)
     }
 
     /// Whether the value jumps between two times: at a step, or at two keys too close together for any tick to part.
@@ -136,15 +171,22 @@ impl Channel {
         let first_key = self.key_before(from.min(to));
         let end = from.max(to) as f32;
         let mut passed = (first_key..self.times.len() - 1).take_while(|key| self.times[key + 1] <= end);
-        passed.any(|key| {
-            let seconds = self.times[key + 1] - self.times[key];
-            let is_sudden = self.interpolation == Interpolation::Step || seconds < Self::JUMP_SECONDS;
-            is_sudden && self.value_of_key(key) != self.value_of_key(key + 1)
-        })
+        passed.any(|key| self.jumps_after(key))
+    }
+
+    /// Whether the value jumps at any time within the clip.
+    pub(super) fn has_jump(&self) -> bool {
+        (0..self.times.len() - 1).any(|key| self.jumps_after(key))
+    }
+
+    fn jumps_after(&self, key: usize) -> bool {
+        let seconds = self.times[key + 1] - self.times[key];
+        let is_sudden = self.interpolation == Interpolation::Step || seconds < Self::JUMP_SECONDS;
+        is_sudden && self.value_of_key(key) != self.value_of_key(key + 1)
     }
 
     /// Whether a loop's step from its end back to its start is more than the motion on either side would explain.
-    pub fn jumps_when_looped(&self) -> bool {
+    pub(super) fn jumps_when_looped(&self) -> bool {
         let start_time = f64::from(self.times[0]);
         let end_time = f64::from(self.times[self.times.len() - 1]);
         let start = self.value_at(start_time);
@@ -160,6 +202,12 @@ impl Channel {
             Track::Rotation => rotation::degrees_between(DQuat::from_slice(a), DQuat::from_slice(b)).to_radians(),
             _ => a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max),
         }
+    }
+
+    #[inline]
+    fn keys_around(&self, time: f64) -> BetweenKeys {
+        let key = self.key_before(time);
+        BetweenKeys { key, next: (key + 1).min(self.times.len() - 1), share: self.share_past(key, time) }
     }
 
     /// The last key at or before `time`. They are compared in single precision, so that a key's own time lands on it.

@@ -1,6 +1,6 @@
 //! How a clip moves its model over the ground: by root motion, or by walking on the spot.
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DVec3};
 
 use super::Model;
 use super::clip::{Clip, Track};
@@ -31,13 +31,13 @@ pub struct RootMotion {
 impl RootMotion {
     /// The motion of the first node that travels. None for a clip that stays in place. `up` is the model's own.
     pub fn of(model: &Model, clip: &Clip, up: DVec3) -> Option<RootMotion> {
-        let transforms = model.rest_transforms();
+        let transforms = &model.anatomy().rest_transforms;
         let height = model.rest_bounds().size().dot(up).max(0.0);
         let least_distance = (MIN_TRAVEL_SHARE * height).max(MIN_TRAVEL);
 
         let mut travelling = Vec::new();
         for (index, channel) in clip.channels.iter().enumerate() {
-            if channel.track != Track::Position {
+            if channel.track != Track::Position || channel.is_constant() {
                 continue;
             }
             let parent = model.nodes[channel.node].parent;
@@ -101,12 +101,10 @@ impl Model {
     /// Where each node is at a moment of a clip, in the model's space.
     fn node_positions(&self, clip: &Clip, time: f64) -> Vec<DVec3> {
         let mut poses: Vec<_> = self.nodes.iter().map(|node| node.pose).collect();
-        let mut value = Vec::new();
         for channel in &clip.channels {
-            channel.sample(time, &mut value);
             match channel.track {
-                Track::Position => poses[channel.node].position = DVec3::from_slice(&value),
-                Track::Rotation => poses[channel.node].rotation = DQuat::from_slice(&value),
+                Track::Position => poses[channel.node].position = channel.vector_at(time),
+                Track::Rotation => poses[channel.node].rotation = channel.rotation_at(time),
                 _ => {}
             }
         }

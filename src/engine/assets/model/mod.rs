@@ -2,6 +2,7 @@
 
 mod anatomy;
 mod clip;
+mod clip_set;
 mod lamp;
 mod locomotion;
 mod material;
@@ -22,6 +23,8 @@ use crate::engine::value::Text;
 use anatomy::Anatomy;
 pub(super) use clip::unit_quaternion;
 pub use clip::{Channel, Clip, Interpolation, Track};
+use clip_set::ClipSets;
+pub use clip_set::{ClipSet, PoseTracks, TrackSource};
 pub use lamp::{Lamp, LightKind};
 pub use locomotion::RootMotion;
 pub use material::{Alpha, Map, Material, Wrap};
@@ -49,6 +52,7 @@ pub struct Model {
     rest_bounds: OnceCell<Bounds>,
     mesh_bounds: OnceCell<Vec<MeshBounds>>,
     anatomy: OnceCell<Anatomy>,
+    clip_sets: OnceCell<ClipSets>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -118,7 +122,7 @@ impl Model {
     }
 
     /// A node, then its parent, and so on up to the top.
-    pub(super) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |node| self.nodes[*node].parent)
     }
 

@@ -10,15 +10,17 @@ pub enum ClipRole {
 }
 
 impl ClipRole {
-    /// Whether a clip's name has a word for this role.
-    pub fn fits(self, clip_name: &str) -> bool {
+    pub(super) const ALL: [ClipRole; 4] = [ClipRole::Idle, ClipRole::Walk, ClipRole::Run, ClipRole::Talk];
+
+    /// Whether the words of a clip's name have one for this role.
+    pub(super) fn fits(self, words: &[String]) -> bool {
         let known: &[&str] = match self {
             ClipRole::Idle => &["idle", "stand", "standing"],
             ClipRole::Walk => &["walk", "walking"],
             ClipRole::Run => &["run", "running"],
             ClipRole::Talk => &["talk", "talking"],
         };
-        has_any(&words(clip_name), known)
+        has_any(words, known)
     }
 }
 

@@ -40,6 +40,7 @@ impl Runtime {
 
         let mut running_world = running.world.clone();
         running_world.stop_sequence();
+        running_world.scene.store_postures();
         let remade = objects_that_tasks_will_remake(snapshot, &rerun);
         cancel_scripts_and_sounds(&remade, &mut running_world);
 

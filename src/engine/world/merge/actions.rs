@@ -132,7 +132,8 @@ impl Merge<'_> {
     /// An edit of a follower's path shows as an edit of the pose that the top level left the node in.
     fn is_followers_node_moved(&self, running: &Action, new: &Action) -> bool {
         let (ActionKind::Follow(running), ActionKind::Follow(new)) = (&running.kind, &new.kind) else { return false };
-        self.running.scene.get(running.node).is_some_and(|node| node.local() != self.result.scene[new.node].local())
+        let scene = &self.running.scene;
+        scene.get(running.node).is_some() && scene.local(running.node) != self.result.scene.local(new.node)
     }
 
     /// A cut, or a follower that the top level itself replaced, was over before the top level was. It keeps its id.

@@ -125,6 +125,7 @@ impl<'a> Merge<'a> {
     fn merge_acting(&mut self) {
         let mut lines = self.new.actions.active().filter(|(_, action)| matches!(action.kind, ActionKind::Line(_)));
         let has_new_line = lines.any(|(id, _)| !self.has_counterpart(Object::Action(id)));
+        self.result.scene.merge_bends(&self.running.scene, &self.counterparts);
         self.result.acting.merge(&self.running.acting, &self.counterparts, &self.result.scene, has_new_line);
     }
 }

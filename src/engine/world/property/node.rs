@@ -17,7 +17,7 @@ macro_rules! pose_field {
         stored(
             $name,
             $kind,
-            |world, object| Node::of(world, object).local().$field.value(),
+            |world, object| world.scene.local(node_id(object)).$field.value(),
             |world, object, value| {
                 world.scene.pose_mut(node_id(object)).$field = value.to()?;
                 Ok(())
