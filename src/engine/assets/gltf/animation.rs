@@ -124,8 +124,8 @@ fn read_clip(file: &File, index: usize, hierarchy: &Hierarchy, pointers: &[Point
 }
 
 fn read_channel(file: &File, node: usize, track: Track, sampler: &Sampler) -> Result<Channel> {
-    let times = file.floats::<1>(sampler.input)?.concat();
-    let values: Vec<f32> = file.elements(sampler.output)?.numbers.into_iter().map(|number| number as f32).collect();
+    let times = file.floats::<1>(sampler.input)?.into_flattened();
+    let values: Vec<f32> = file.elements(sampler.output)?.numbers.iter().map(|number| *number as f32).collect();
     ensure!(!times.is_empty() && times.is_sorted(), "its key times are missing or out of order");
     let interpolation = match valid(&sampler.interpolation, "interpolation")? {
         animation::Interpolation::Step => Interpolation::Step,

@@ -57,7 +57,7 @@ impl Draco {
             if !attribute.buffer().try_read(offset, &mut element) {
                 return None;
             }
-            numbers.extend(layout.decode(&element));
+            layout.decode(&element, &mut numbers);
         }
         Some(Elements { numbers, width: layout.width })
     }

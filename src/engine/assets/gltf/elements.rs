@@ -22,22 +22,24 @@ impl Layout {
         self.component.size() * self.width
     }
 
-    /// The numbers in the bytes of one element.
-    pub fn decode(self, element: &[u8]) -> impl Iterator<Item = f64> {
-        element.chunks_exact(self.component.size()).map(move |bytes| self.decode_number(bytes))
-    }
-
-    fn decode_number(self, bytes: &[u8]) -> f64 {
+    /// Appends the numbers in the bytes of some elements, which have no gaps between them.
+    pub fn decode(self, bytes: &[u8], numbers: &mut Vec<f64>) {
         let scaled = |number: f64, largest: f64| if self.normalized { (number / largest).max(-1.0) } else { number };
         match self.component {
-            ComponentType::I8 => scaled((bytes[0] as i8).into(), i8::MAX.into()),
-            ComponentType::U8 => scaled(bytes[0].into(), u8::MAX.into()),
-            ComponentType::I16 => scaled(i16::from_le_bytes([bytes[0], bytes[1]]).into(), i16::MAX.into()),
-            ComponentType::U16 => scaled(u16::from_le_bytes([bytes[0], bytes[1]]).into(), u16::MAX.into()),
-            ComponentType::U32 => u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
-            ComponentType::F32 => f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
+            ComponentType::I8 => append(bytes, numbers, |it| scaled(i8::from_le_bytes(it).into(), i8::MAX.into())),
+            ComponentType::U8 => append(bytes, numbers, |it| scaled(u8::from_le_bytes(it).into(), u8::MAX.into())),
+            ComponentType::I16 => append(bytes, numbers, |it| scaled(i16::from_le_bytes(it).into(), i16::MAX.into())),
+            ComponentType::U16 => append(bytes, numbers, |it| scaled(u16::from_le_bytes(it).into(), u16::MAX.into())),
+            ComponentType::U32 => append(bytes, numbers, |it| u32::from_le_bytes(it).into()),
+            ComponentType::F32 => append(bytes, numbers, |it| f32::from_le_bytes(it).into()),
         }
     }
+}
+
+/// Appends a number for each `N` bytes.
+fn append<const N: usize>(bytes: &[u8], numbers: &mut Vec<f64>, decode: impl Fn([u8; N]) -> f64) {
+    let (groups, _) = bytes.as_chunks();
+    numbers.extend(groups.iter().copied().map(decode));
 }
 
 /// All the elements of an accessor, one after another.

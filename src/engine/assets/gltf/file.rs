@@ -1,5 +1,6 @@
 //! An open glTF file: its JSON, and its bytes by buffer, by view and by accessor.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::HashMap;
 
@@ -29,9 +30,10 @@ pub struct File<'a> {
     pub assets: &'a Assets,
     name: &'a str,
     pub root: &'a Root,
-    /// The same as `root`, but with all its extensions, and with its numbers in double precision.
+    /// The same as `root`, but with all its extensions, and with its numbers in double precision. It lacks the
+    /// accessors, views and animations, unless those have extensions.
     pub json: &'a Json,
-    buffers: Vec<Vec<u8>>,
+    buffers: Vec<Cow<'a, [u8]>>,
     /// The bytes of the views that meshopt had compressed, by the views' indices.
     decompressed_views: HashMap<usize, Vec<u8>>,
     /// In both of those.
@@ -60,7 +62,7 @@ impl<'a> File<'a> {
         name: &'a str,
         root: &'a Root,
         json: &'a Json,
-        binary: Option<Vec<u8>>,
+        binary: Option<Cow<'a, [u8]>>,
     ) -> Result<Self> {
         let mut file = File {
             assets,
@@ -81,19 +83,19 @@ impl<'a> File<'a> {
         Ok(file)
     }
 
-    fn load_buffers(&mut self, mut binary: Option<Vec<u8>>) -> Result<()> {
+    fn load_buffers(&mut self, mut binary: Option<Cow<'a, [u8]>>) -> Result<()> {
         for (index, buffer) in self.root.buffers.iter().enumerate() {
             // A fallback is for readers that cannot decompress, and need not exist.
             let is_marked = meshopt_extension(&self.json["buffers"][index])["fallback"] == true;
             let is_fallback = is_marked || (buffer.uri.is_none() && index > 0);
             if is_fallback {
-                self.buffers.push(Vec::new());
+                self.buffers.push(Cow::default());
                 continue;
             }
             let bytes = match &buffer.uri {
                 Some(uri) => match self.resolve_uri(uri)? {
-                    Resource::Bytes(bytes) => bytes,
-                    Resource::File(name) => self.assets.bytes(&name)?,
+                    Resource::Bytes(bytes) => bytes.into(),
+                    Resource::File(name) => self.assets.bytes(&name)?.into(),
                 },
                 None => binary.take().ok_or_else(|| invalid!("buffer {index} has no data"))?,
             };
@@ -217,7 +219,15 @@ impl<'a> File<'a> {
         let stride = stated_stride.max(element_bytes);
         let needed = if count == 0 { 0 } else { (count - 1).saturating_mul(stride).saturating_add(element_bytes) };
         ensure!(needed <= bytes.len(), "it runs past the end of buffer view {view}");
-        Ok(bytes.chunks(stride).take(count).flat_map(|element| layout.decode(&element[..element_bytes])).collect())
+        let mut numbers = Vec::with_capacity(count * layout.width);
+        if stride == element_bytes {
+            layout.decode(&bytes[..needed], &mut numbers);
+        } else {
+            for element in bytes.chunks(stride).take(count) {
+                layout.decode(&element[..element_bytes], &mut numbers);
+            }
+        }
+        Ok(numbers)
     }
 }
 

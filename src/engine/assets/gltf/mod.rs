@@ -10,6 +10,7 @@ mod extensions;
 mod file;
 mod hierarchy;
 mod instancing;
+mod long_lists;
 mod lookup;
 mod material;
 mod mesh;
@@ -21,6 +22,8 @@ mod meshopt_filters;
 mod no_decoders;
 mod node;
 
+use std::borrow::Cow;
+
 use gltf::json::Root;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -30,6 +33,7 @@ use crate::engine::error::{Error, Result, ensure, invalid};
 use crate::engine::limits;
 use file::File;
 use hierarchy::Hierarchy;
+use long_lists::LongLists;
 use lookup::{items, items_mut};
 #[cfg(not(feature = "decoders"))]
 use no_decoders::{self as draco, self as meshopt};
@@ -46,31 +50,37 @@ pub fn read(assets: &Assets, name: &str, bytes: &[u8]) -> Result<Model> {
     };
     let chunks = Chunks::of(bytes).map_err(name_the_file)?;
     let text = decode_file(name, &chunks.json)?;
-    let json = serde_json::from_str(&text).map_err(|error| Error::json(name, 1, &error))?;
-    read_model(assets, name, json, chunks.binary).map_err(name_the_file)
+    let (lists, json) = LongLists::split_from(&text).map_err(|error| Error::json(name, 1, &error))?;
+    read_model(assets, name, lists, json, chunks.binary).map_err(name_the_file)
 }
 
-struct Chunks {
-    json: Vec<u8>,
+struct Chunks<'a> {
+    json: Cow<'a, [u8]>,
     /// Only a GLB has one.
-    binary: Option<Vec<u8>>,
+    binary: Option<Cow<'a, [u8]>>,
 }
 
-impl Chunks {
-    fn of(bytes: &[u8]) -> Result<Chunks> {
+impl Chunks<'_> {
+    fn of(bytes: &[u8]) -> Result<Chunks<'_>> {
         ensure!(!bytes.is_empty(), "the file is empty");
         if !bytes.starts_with(b"glTF") {
-            return Ok(Chunks { json: bytes.to_vec(), binary: None });
+            return Ok(Chunks { json: bytes.into(), binary: None });
         }
         let length_field = bytes.get(8..).and_then(|rest| rest.first_chunk());
         let length = length_field.map_or(0, |field| u32::from_le_bytes(*field)) as usize;
         ensure!((GLB_HEADER_BYTES..=bytes.len()).contains(&length), "the file is cut short");
         let glb = gltf::Glb::from_slice(&bytes[..length]).map_err(|error| invalid!("the GLB is damaged: {error}"))?;
-        Ok(Chunks { json: glb.json.into_owned(), binary: glb.bin.map(|binary| binary.into_owned()) })
+        Ok(Chunks { json: glb.json, binary: glb.bin })
     }
 }
 
-fn read_model(assets: &Assets, name: &str, mut json: Json, binary: Option<Vec<u8>>) -> Result<Model> {
+fn read_model(
+    assets: &Assets,
+    name: &str,
+    lists: LongLists,
+    mut json: Json,
+    binary: Option<Cow<[u8]>>,
+) -> Result<Model> {
     let version = json["asset"]["version"].as_str().ok_or_else(|| invalid!("this is not a glTF file"))?;
     ensure!(version.starts_with("2."), "glTF {version} is not supported; export it as glTF 2.0");
     let extensions_note = extensions::check(&json)?;
@@ -83,7 +93,8 @@ fn read_model(assets: &Assets, name: &str, mut json: Json, binary: Option<Vec<u8
     for scene in items_mut(&mut json, "scenes").filter_map(Json::as_object_mut) {
         scene.entry("nodes").or_insert(serde_json::json!([]));
     }
-    let root = Root::deserialize(&json).map_err(|error| invalid!("this is not valid glTF: {error}"))?;
+    let mut root = Root::deserialize(&json).map_err(|error| invalid!("this is not valid glTF: {error}"))?;
+    lists.add_to(&mut root);
 
     let hierarchy = Hierarchy::of(&root)?;
     check_size(&root, &json, &hierarchy)?;
