@@ -88,6 +88,7 @@ impl Mixer {
         let last_frame = frame_at(end - 1).floor() as i64 + resampler.radius();
         self.read_frames(segment, first_frame..last_frame + 1)?;
 
+        let mut gain_keys = keys_from(&segment.gains, position_at(first));
         for (index, sample) in out.iter_mut().enumerate().take(end).skip(first) {
             let position = position_at(index);
             let fade_in = if from > origin { ((position - from) / RAMP).min(1.0) } else { 1.0 };
@@ -95,9 +96,13 @@ impl Mixer {
             let envelope = (fade_in * fade_out) as f32;
 
             let frame = frame_at(index);
-            let whole_frame = (frame.floor() as i64 - first_frame) as usize;
-            let value = resampler.value_at(&self.frames, whole_frame, frame - frame.floor());
-            let gains = gains_at(&segment.gains, position);
+            let whole_frame = frame.floor();
+            let value =
+                resampler.value_at(&self.frames, (whole_frame as i64 - first_frame) as usize, frame - whole_frame);
+            if gain_keys.get(1).is_some_and(|(time, _)| position_of(*time) <= position) {
+                gain_keys = keys_from(gain_keys, position);
+            }
+            let gains = gains_at(gain_keys, position);
             sample[0] += value[0] * gains[0] * envelope;
             sample[1] += value[1] * gains[1] * envelope;
         }
@@ -129,13 +134,22 @@ impl Mixer {
     }
 }
 
-/// Interpolates a segment's keys of gain at a sample of the soundtrack.
+/// A time in samples of the soundtrack.
+fn position_of(time: Time) -> f64 {
+    time.seconds() * f64::from(RATE)
+}
+
+/// A segment's keys of gain, from the last that is not after a sample of the soundtrack.
+fn keys_from(keys: &[(Time, Sample)], position: f64) -> &[(Time, Sample)] {
+    let passed = keys.partition_point(|(time, _)| position_of(*time) <= position);
+    &keys[passed.saturating_sub(1)..]
+}
+
+/// Interpolates between the first two of the keys that [`keys_from`] gives.
 fn gains_at(keys: &[(Time, Sample)], position: f64) -> Sample {
-    let position_of = |time: Time| time.seconds() * f64::from(RATE);
-    let next = keys.partition_point(|(time, _)| position_of(*time) <= position);
-    let (time_before, gains_before) = keys[next.saturating_sub(1)];
-    let (time_after, gains_after) = keys[next.min(keys.len() - 1)];
-    if gains_before == gains_after {
+    let (time_before, gains_before) = keys[0];
+    let (time_after, gains_after) = *keys.get(1).unwrap_or(&keys[0]);
+    if gains_before == gains_after || position < position_of(time_before) {
         return gains_before;
     }
     let share = (position - position_of(time_before)) / (position_of(time_after) - position_of(time_before));

@@ -6,13 +6,17 @@
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
-use super::{SILENCE, Sample};
+use glam::{Vec4, Vec4Swizzles};
+
+use super::Sample;
 use crate::engine::math::portable;
 
 /// The sinc's zero crossings on each side of its peak.
 const ZEROS: usize = 24;
 /// Entries of [`KERNEL`] from one zero crossing to the next.
 const ENTRIES_PER_ZERO: usize = 512;
+/// Rows of a resampler's weights from one zero crossing to the next. The error between two rows is under -90 dB.
+const ROWS_PER_ZERO: f64 = 128.0;
 /// The cutoff, as a share of half the lower rate. It is under 1 so that the filter has closed before aliasing begins.
 const CUTOFF: f64 = 0.9;
 
@@ -28,41 +32,76 @@ fn kernel_entry(index: usize) -> f32 {
     (window * portable::sin(angle) / angle) as f32
 }
 
+/// The kernel's value at some zero crossings from its peak.
+fn kernel_at(zeros: f64) -> f32 {
+    let place = zeros.abs() * ENTRIES_PER_ZERO as f64;
+    let entry = place as usize;
+    match KERNEL.get(entry..entry + 2) {
+        Some([before, after]) => before + (after - before) * (place - entry as f64) as f32,
+        _ => 0.0,
+    }
+}
+
+#[derive(Default)]
 pub struct Resampler {
-    /// None where the two rates are the same, so that frames pass through unchanged.
-    zeros_per_frame: Option<f64>,
+    /// It is even, so that a row has a multiple of four weights. It is 0 where the two rates are the same.
+    radius: usize,
+    /// The count of equal parts that the way from one frame to the next is divided into.
+    parts: usize,
+    /// A row for the start of each part, and one for the end of the last. It has a weight for each frame that is read.
+    weights: Vec<f32>,
 }
 
 impl Resampler {
     pub fn new(frames_per_sample: f64) -> Resampler {
         if frames_per_sample == 1.0 {
-            return Resampler { zeros_per_frame: None };
+            return Resampler::default();
         }
-        Resampler { zeros_per_frame: Some(CUTOFF / frames_per_sample.max(1.0)) }
+        let zeros_per_frame = CUTOFF / frames_per_sample.max(1.0);
+        let radius = ((ZEROS as f64 / zeros_per_frame).ceil() as usize).next_multiple_of(2);
+        let parts = (ROWS_PER_ZERO * zeros_per_frame).ceil() as usize;
+        let mut weights = Vec::with_capacity((parts + 1) * 2 * radius);
+        for row in 0..=parts {
+            let peak = (radius - 1) as f64 + row as f64 / parts as f64;
+            let weight_of = |frame: usize| kernel_at((frame as f64 - peak) * zeros_per_frame) * zeros_per_frame as f32;
+            weights.extend((0..2 * radius).map(weight_of));
+        }
+        Resampler { radius, parts, weights }
     }
 
-    /// The count of frames that [`Resampler::value_at`] reads on each side of its index.
+    /// The most frames that [`Resampler::value_at`] reads on each side of its index.
     pub fn radius(&self) -> i64 {
-        self.zeros_per_frame.map_or(0, |zeros_per_frame| (ZEROS as f64 / zeros_per_frame).ceil() as i64)
+        self.radius as i64
     }
 
     /// The value at `share` of the way from `frames[index]` to the next frame.
     pub fn value_at(&self, frames: &[Sample], index: usize, share: f64) -> Sample {
-        let Some(zeros_per_frame) = self.zeros_per_frame else { return frames[index] };
-        let radius = self.radius() as usize;
-        let kernel = &*KERNEL;
-        let mut sum = SILENCE;
-        for (tap, frame) in frames[index - radius..=index + radius].iter().enumerate() {
-            let frames_away = (tap as f64 - radius as f64 - share).abs();
-            let in_kernel = frames_away * zeros_per_frame * ENTRIES_PER_ZERO as f64;
-            let entry = in_kernel as usize;
-            if let Some([before, after]) = kernel.get(entry..entry + 2) {
-                let weight = before + (after - before) * (in_kernel - entry as f64) as f32;
-                sum[0] += frame[0] * weight;
-                sum[1] += frame[1] * weight;
-            }
+        if self.radius == 0 {
+            return frames[index];
         }
-        sum.map(|channel| channel * zeros_per_frame as f32)
+        let place = share * self.parts as f64;
+        let row = (place as usize).min(self.parts - 1);
+        let share_of_part = (place - row as f64) as f32;
+
+        // Each round takes four frames, as two vectors of left, right, left and right.
+        let (frames, _) = frames[index + 1 - self.radius..=index + self.radius].as_flattened().as_chunks::<8>();
+        let mut first_sum = Vec4::ZERO;
+        let mut second_sum = Vec4::ZERO;
+        for ((frames, before), after) in frames.iter().zip(self.row(row)).zip(self.row(row + 1)) {
+            let before = Vec4::from_array(*before);
+            let weights = before + (Vec4::from_array(*after) - before) * share_of_part;
+            first_sum += Vec4::from_slice(&frames[..4]) * weights.xxyy();
+            second_sum += Vec4::from_slice(&frames[4..]) * weights.zzww();
+        }
+        let sum = first_sum + second_sum;
+        (sum.xy() + sum.zw()).to_array()
+    }
+
+    /// A row of weights, in fours.
+    fn row(&self, row: usize) -> &[[f32; 4]] {
+        let length = 2 * self.radius;
+        let (fours, _) = self.weights[row * length..][..length].as_chunks();
+        fours
     }
 }
 
