@@ -48,7 +48,7 @@ impl Pad {
 }
 
 /// Players are counted from 0 here, and from 1 by users.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Player(u8);
 
 impl Player {

@@ -1,6 +1,7 @@
 //! A run's input: the events of an input file, and those that have happened live.
 
 mod chunks;
+mod combiner;
 mod file;
 mod interval;
 mod line;
@@ -14,6 +15,7 @@ use std::ops::Range;
 use crate::engine::error::{Result, ensure};
 use crate::engine::input::{Event, RecordedHit, TickInput, TimedEvent};
 use crate::engine::math::Time;
+use combiner::Combiner;
 pub use file::InputFile;
 use interval::Interval;
 pub use line::{ContextLine, GameError, InputLine, RecordingHeader};
@@ -27,6 +29,8 @@ pub struct Inputs {
     /// Where the game's steps in that file end, if it is a recorded playtest.
     pub playtest_end: Option<Time>,
     live: EventLog,
+    /// It must be reset by whatever changes `live` without it.
+    combiner: Combiner,
     /// The first step whose live input has not been forgotten.
     first_held_step: u64,
     /// How many live events came before those that are held.
@@ -123,13 +127,9 @@ impl Inputs {
         last_time.is_some_and(|time| self.schedule.step_at(time) >= step)
     }
 
-    /// Whether a step that has yet to run spawns a node.
+    /// Whether a node is spawned by the events that have been recorded for a step which has yet to run.
     pub(super) fn spawns_in(&self, step: u64) -> bool {
-        let until = self.schedule.time_of(step);
-        let mut spawns = false;
-        let interval = Interval { after: until - Time::INSTANT, until };
-        self.visit(interval, |event| spawns |= matches!(event, Event::Spawn(_))).ok();
-        spawns
+        self.combiner.has_spawn_at(self.schedule.time_of(step))
     }
 
     /// Adds a live event to a step that has yet to run. Returns whether that has dropped later events.
@@ -141,7 +141,7 @@ impl Inputs {
         if replaces_future && !is_deliberate(&event) {
             return false;
         }
-        let distance_from_end = add_or_combine(self.live.truncate_after(time), TimedEvent { time, event });
+        let distance_from_end = self.combiner.add(self.live.truncate_after(time), TimedEvent { time, event });
         self.note_changed_from(self.live.len() - 1 - distance_from_end);
         replaces_future
     }
@@ -149,6 +149,7 @@ impl Inputs {
     /// Adds live events to the latest step, and combines none.
     pub(super) fn append(&mut self, step: u64, events: impl IntoIterator<Item = Event>) {
         let time = self.schedule.time_of(step);
+        self.combiner = Combiner::default();
         self.live.truncate_after(time);
         self.note_changed_from(self.live.len());
         self.live.truncate_after(time).extend(events.into_iter().map(|event| TimedEvent { time, event }));
@@ -184,6 +185,7 @@ impl Inputs {
     pub(super) fn forget_before(&mut self, next_step: u64) {
         self.forgotten_count += self.live.len();
         self.live.clear();
+        self.combiner = Combiner::default();
         self.schedule.forget_past();
         self.first_held_step = next_step;
     }
@@ -216,57 +218,4 @@ impl Inputs {
         );
         self.live.visit_from(skipped - self.forgotten_count, visit)
     }
-}
-
-/// Adds an event to a list, or combines it with one of the same time, so that a fast mouse or a long pause cannot swell
-/// one step's events. Returns how many events follow the one that it has added or changed.
-fn add_or_combine(events: &mut Vec<TimedEvent>, new: TimedEvent) -> usize {
-    let same_time = events.iter_mut().rev().take_while(|earlier| earlier.time == new.time);
-    for (distance_from_end, earlier) in same_time.enumerate() {
-        if combine(&mut earlier.event, &new.event) {
-            return distance_from_end;
-        }
-        if !may_move_before(&new.event, &earlier.event) {
-            break;
-        }
-    }
-    events.push(new);
-    0
-}
-
-/// Makes `earlier` stand for both events, if one event can. Returns whether it has.
-fn combine(earlier: &mut Event, later: &Event) -> bool {
-    match (&mut *earlier, later) {
-        (Event::Mouse(sum), Event::Mouse(motion)) => *sum += *motion,
-        (Event::Pointer(_), Event::Pointer(_)) | (Event::Size(_), Event::Size(_)) => *earlier = later.clone(),
-        (Event::Axis(axis, tilt, player), Event::Axis(later_axis, later_tilt, later_player))
-            if axis == later_axis && player == later_player =>
-        {
-            *tilt = *later_tilt;
-        }
-        (Event::Game(name, value), Event::Game(later_name, later_value)) if name == later_name => {
-            value.clone_from(later_value);
-        }
-        (Event::Place(node, position, rotation), Event::Place(later_node, later_position, later_rotation))
-            if node == later_node =>
-        {
-            *position = later_position.or(*position);
-            *rotation = later_rotation.or(*rotation);
-        }
-        (
-            Event::Set { owner, property, value },
-            Event::Set { owner: later_owner, property: later_property, value: later_value },
-        ) if owner == later_owner && property == later_property => value.clone_from(later_value),
-        _ => return false,
-    }
-    true
-}
-
-/// Whether `event` can move to before `other` without changing what either does.
-fn may_move_before(event: &Event, other: &Event) -> bool {
-    let depends_on_order = |event: &Event| {
-        matches!(event, Event::Set { .. } | Event::Teleport(..) | Event::Call(..) | Event::Spawn(_) | Event::Despawn(_))
-    };
-    let is_from_window = matches!(event, Event::Mouse(_) | Event::Pointer(_) | Event::Size(_));
-    is_from_window || !(depends_on_order(event) || depends_on_order(other))
 }
