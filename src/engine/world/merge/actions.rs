@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Merge, ScriptSide};
-use crate::engine::actions::{Action, ActionKind, Destination, Slot, Tween, TweenChannel};
+use crate::engine::actions::{Action, ActionKind, Actions, Destination, Slot, Tween, TweenChannel};
 use crate::engine::counterparts::Pair;
 use crate::engine::value::{ActionId, Object};
 
@@ -69,17 +69,20 @@ impl Merge<'_> {
         let running = &self.running.actions;
         let mut unpaired: BTreeSet<_> =
             new.iter().filter(|(_, action)| !action.is_script()).map(|(id, _)| id).collect();
+        let by_first_slot = actions_by_first_slot(new);
         let mut edited = BTreeSet::new();
         let mut in_same_slot = Vec::new();
 
         for (old_id, old_action) in old.iter() {
             let Some(kind) = self.carry_action(old_action) else { continue };
-            let new_holder = kind.slots().first().and_then(|slot| new.holder_of(slot));
+            let first_slot = kind.slots().into_iter().next();
+            let new_holder = first_slot.as_ref().and_then(|slot| new.holder_of(slot));
             // If the old action had its slot, the new action in that slot is tried first.
             let had_slot = old_action.kind.slots().first().is_some_and(|slot| old.holder_of(slot) == Some(old_id));
             let likeliest = new_holder.filter(|id| had_slot && unpaired.contains(id));
             let is_same = |action: &Action| kind.is_same_action(&action.kind) && old_action.length == action.length;
-            let mut candidates = likeliest.into_iter().chain(unpaired.iter().copied());
+            let alike = by_first_slot.get(&first_slot).into_iter().flatten().copied();
+            let mut candidates = likeliest.into_iter().chain(alike.filter(|id| unpaired.contains(id)));
 
             if let Some(new_id) = candidates.find(|id| new.action(*id).is_some_and(is_same)) {
                 let ids = Pair { running: old_id, result: new_id };
@@ -238,4 +241,13 @@ impl Merge<'_> {
             }
         }
     }
+}
+
+/// An action can be the same only as one that has the same first slot, or likewise has none.
+fn actions_by_first_slot(actions: &Actions) -> BTreeMap<Option<Slot>, Vec<ActionId>> {
+    let mut by_first_slot = BTreeMap::<_, Vec<_>>::new();
+    for (id, action) in actions.iter() {
+        by_first_slot.entry(action.kind.slots().into_iter().next()).or_default().push(id);
+    }
+    by_first_slot
 }
