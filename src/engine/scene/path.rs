@@ -131,6 +131,9 @@ impl Scene {
 
     /// Whether the node is, or lies below, a waypoint that its path hides.
     pub fn is_waypoint(&self, id: NodeId) -> bool {
+        if self[id].parent().is_none() {
+            return false;
+        }
         self.paths.iter().any(|path| match self[*path].path() {
             Some(PathBody { source: PathSource::Root(root), hide_waypoints: true, .. }) => {
                 id != *root && self.is_within(id, *root)

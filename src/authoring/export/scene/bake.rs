@@ -6,6 +6,7 @@ use glam::UVec2;
 
 use super::baked_node::{BakedNode, SceneFrame};
 use super::blender::{self, Background};
+use super::changes::SceneChanges;
 use super::writer::SceneWriter;
 use crate::authoring::export::camera_bake::CameraBake;
 use crate::authoring::export::losses::Losses;
@@ -18,6 +19,7 @@ use crate::engine::value::NodeId;
 #[derive(Default)]
 pub struct SceneBake {
     nodes: BTreeMap<NodeId, BakedNode>,
+    changes: SceneChanges,
     frame_count: u32,
     /// As the first frame has it.
     background: Background,
@@ -41,16 +43,17 @@ impl SceneBake {
         self.record_losses(frame, seconds, &mut camera.losses);
 
         let scene_frame = SceneFrame::new(frame, self.frame_count, seconds);
-        for (id, node) in scene.iter() {
+        for id in self.changes.next_frame(scene, scene_frame.layers) {
+            let Some(node) = scene.get(id) else {
+                if let Some(baked) = self.nodes.get_mut(&id) {
+                    baked.add_absence(self.frame_count);
+                }
+                continue;
+            };
             self.has_light |= node.light().is_some();
             if is_exported(scene, id, node) {
                 let baked = self.nodes.entry(id).or_insert_with(|| BakedNode::new(scene, node));
                 baked.add_frame(&scene_frame, id, &mut camera.losses);
-            }
-        }
-        for (id, baked) in &mut self.nodes {
-            if scene.get(*id).is_none() {
-                baked.add_absence(self.frame_count);
             }
         }
         self.frame_count += 1;

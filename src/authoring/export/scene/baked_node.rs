@@ -21,7 +21,7 @@ pub struct SceneFrame<'a> {
     /// How far the frame lies from one tick to the next.
     share: f64,
     /// The mask of the layers that the main view sees.
-    layers: u32,
+    pub layers: u32,
     /// Counted from the first frame that is exported.
     pub number: u32,
     pub seconds: f64,

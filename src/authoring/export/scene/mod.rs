@@ -6,6 +6,7 @@
 mod bake;
 mod baked_node;
 mod blender;
+mod changes;
 mod materials;
 mod meshes;
 mod track;
