@@ -98,7 +98,7 @@ fn local_for_camera<'a>(source: &'a Source, entry: &Expr, camera: &str, made_at:
         return None;
     }
     let line = made_at.line?;
-    let mut locals = source.syntax.locals_at(entry.span.start);
+    let mut locals = source.syntax.locals_at(entry.span.start).into_iter();
     let local =
         locals.find(|local| local.value.as_ref().is_some_and(|value| makes_camera(source, value, line, camera)));
     Some(&local?.name)

@@ -90,7 +90,11 @@ impl<'a> Parser<'a> {
     /// Reads a name, and records it as the use of a variable.
     fn variable(&mut self) -> Parsed<&'a str> {
         let name = self.name()?;
-        self.syntax.uses.push(VariableUse { name: name.text.into(), offset: name.start });
+        let local = self.in_scope.iter().copied().rfind(|index| self.syntax.locals[*index].name == name.text);
+        if let Some(index) = local {
+            self.syntax.locals[index].use_count += 1;
+        }
+        self.syntax.uses.push(VariableUse { name: name.text.into(), offset: name.start, local });
         Ok(name.text)
     }
 
@@ -118,7 +122,7 @@ impl<'a> Parser<'a> {
     fn declare(&mut self, name: Token, value: Option<Expr>) {
         let scope = self.peek().start..usize::MAX;
         self.in_scope.push(self.syntax.locals.len());
-        self.syntax.locals.push(Local { name: name.text.into(), offset: name.start, scope, value });
+        self.syntax.locals.push(Local { name: name.text.into(), offset: name.start, scope, value, use_count: 0 });
     }
 
     /// Reads something that has a scope of its own. `names` are declared at its start, as parameters are.

@@ -66,7 +66,7 @@ impl Source {
     /// is returned as it is. An error calls the value `what`.
     pub fn resolve<'a>(&'a self, expr: &'a Expr, what: &str) -> Result<&'a Expr> {
         let Form::Name(name) = &expr.form else { return Ok(expr) };
-        let Some(declaration) = self.syntax.declaration(name, expr.span.start) else {
+        let Some(declaration) = self.syntax.declaration(expr) else {
             return Err(self.error_at(expr, format!("{what} is passed in, as `{name}`")));
         };
         if declaration.is_used_once {

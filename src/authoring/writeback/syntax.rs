@@ -14,6 +14,7 @@ pub struct Syntax {
     /// The span of each statement of the top level.
     pub statements: Vec<Range<usize>>,
     pub(super) locals: Vec<Local>,
+    /// In order of their offsets.
     pub(super) uses: Vec<VariableUse>,
 }
 
@@ -78,6 +79,8 @@ pub struct Local {
     pub scope: Range<usize>,
     /// The value in its declaration, if there is one.
     pub value: Option<Expr>,
+    /// How many places read it or assign it.
+    pub use_count: usize,
 }
 
 /// A place where a variable is read or assigned.
@@ -85,6 +88,8 @@ pub struct Local {
 pub(super) struct VariableUse {
     pub name: String,
     pub offset: usize,
+    /// Its index in `locals`. None for a global.
+    pub local: Option<usize>,
 }
 
 /// What a local was declared as.
@@ -201,33 +206,26 @@ impl Expr {
 }
 
 impl Syntax {
-    /// The index in `locals` of the one that a name means at an offset. None for a global.
-    fn local_index(&self, name: &str, offset: usize) -> Option<usize> {
-        let is_in_scope =
-            |index: &usize| self.locals[*index].name == name && self.locals[*index].scope.contains(&offset);
-        (0..self.locals.len()).filter(is_in_scope).max_by_key(|index| self.locals[*index].scope.start)
-    }
-
-    /// The declaration of the local that a name means at an offset. None for a global, and for a local with no value.
-    pub fn declaration(&self, name: &str, offset: usize) -> Option<Declaration<'_>> {
-        let index = self.local_index(name, offset)?;
-        let value = self.locals[index].value.as_ref()?;
-        let is_its_use = |used: &&VariableUse| used.name == name && self.local_index(name, used.offset) == Some(index);
-        Some(Declaration { value, is_used_once: self.uses.iter().filter(is_its_use).count() == 1 })
+    /// The declaration of the local that an expression names. None for a global, and for a local with no value.
+    pub fn declaration(&self, variable: &Expr) -> Option<Declaration<'_>> {
+        let local = &self.locals[self.uses_in(&variable.span).next()?.local?];
+        Some(Declaration { value: local.value.as_ref()?, is_used_once: local.use_count == 1 })
     }
 
     /// The locals that are in scope at an offset, and not shadowed.
-    pub fn locals_at(&self, offset: usize) -> impl Iterator<Item = &Local> {
-        let is_visible = move |index: &usize| self.local_index(&self.locals[*index].name, offset) == Some(*index);
-        (0..self.locals.len()).filter(is_visible).map(|index| &self.locals[index])
+    pub fn locals_at(&self, offset: usize) -> Vec<&Local> {
+        let mut visible = Vec::<&Local>::new();
+        for local in self.locals.iter().filter(|local| local.scope.contains(&offset)) {
+            visible.retain(|earlier| earlier.name != local.name);
+            visible.push(local);
+        }
+        visible
     }
 
     /// The indices in `statements` of those that declare the locals which a span uses.
     pub fn declarations_used_in(&self, span: &Range<usize>) -> impl Iterator<Item = usize> {
-        self.uses_in(span).filter_map(|used| {
-            let local = &self.locals[self.local_index(&used.name, used.offset)?];
-            self.statements.iter().position(|statement| statement.contains(&local.offset))
-        })
+        let locals = self.uses_in(span).filter_map(|used| Some(&self.locals[used.local?]));
+        locals.map(|local| self.statements.partition_point(|statement| statement.end <= local.offset))
     }
 
     /// Each name that a span declares or uses.
@@ -237,6 +235,7 @@ impl Syntax {
     }
 
     fn uses_in(&self, span: &Range<usize>) -> impl Iterator<Item = &VariableUse> {
-        self.uses.iter().filter(|used| span.contains(&used.offset))
+        let first = self.uses.partition_point(|used| used.offset < span.start);
+        self.uses[first..].iter().take_while(|used| used.offset < span.end)
     }
 }
