@@ -50,7 +50,8 @@ impl Default for Settings {
 impl Settings {
     fn apply_to(self, launch: Launch) -> Result<Launch, Error> {
         let size = input::checked_size(self.size)?;
-        Ok(Launch { size, seed: self.seed, sequence: self.sequence, ..launch.writing(self.writes_storage) })
+        let launch = launch.never_drawn().writing(self.writes_storage);
+        Ok(Launch { size, seed: self.seed, sequence: self.sequence, ..launch })
     }
 }
 

@@ -69,7 +69,7 @@ impl CheckCommand {
 
     /// Reads the script afresh, and checks it.
     fn review(&self) -> Result<ScriptReview, Stop> {
-        let launch = self.options.apply(Launch::of(&self.script)?)?;
+        let launch = self.options.apply(Launch::of(&self.script)?.never_drawn())?;
         let input = self.options.input()?;
         let playback = Playback::start(launch.clone(), input.clone())?;
         check_not_stuck(&playback)?;

@@ -47,7 +47,8 @@ fn parse_pace(text: &str) -> Result<f64, &'static str> {
 
 impl CoverCommand {
     pub fn run(self) -> Result<(), Stop> {
-        let launch = Launch { size: self.size, sequence: self.sequence.clone(), ..Launch::of(&self.script)? };
+        let launch =
+            Launch { size: self.size, sequence: self.sequence.clone(), ..Launch::of(&self.script)?.never_drawn() };
         let file = self.module_file(&launch)?;
         let path = real_path(&self.output);
         let old = self.read(&path)?;

@@ -79,7 +79,9 @@ impl Exported {
 impl ExportCommand {
     pub fn run(self) -> Result<(), Stop> {
         let content = self.content()?;
-        let mut playback = self.options.start(Launch::of(&self.script)?, self.sole.camera.as_deref())?;
+        let launch = Launch::of(&self.script)?;
+        let launch = if self.scene { launch } else { launch.never_drawn() };
+        let mut playback = self.options.start(launch, self.sole.camera.as_deref())?;
         let frames = self.options.frames(&playback)?;
         let blender_path = self.output.with_extension("py");
         let mut written = WrittenFiles::of(folder_of(&self.output));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engine::edit::MissedCue;
+use super::length::Rehearsal;
 use crate::engine::math::{Rate, Time};
 
 /// A time that is typed to six places, such as 0.041667, may be this much later than the frame that it means.
@@ -17,8 +17,8 @@ pub struct Frames {
     exact_time: Option<Time>,
     /// The end of the range, as it was asked for.
     pub end: Time,
-    /// If the frames run to the end of a sequence, the cues that its edit ends without.
-    pub missed_cues: Vec<MissedCue>,
+    /// Empty unless the frames run to the end of a sequence.
+    pub rehearsal: Rehearsal,
 }
 
 /// One frame to be made.
@@ -34,14 +34,20 @@ impl Frames {
     pub fn single(rate: Rate, time: Time) -> Frames {
         let number = rate.frame_at(time);
         let end = time + Time::TICK;
-        Frames { rate, numbers: number..number + 1, exact_time: Some(time), end, missed_cues: Vec::new() }
+        Frames { rate, numbers: number..number + 1, exact_time: Some(time), end, rehearsal: Rehearsal::default() }
     }
 
     /// Those from `from` up to `to`, which is left out.
     pub fn between(rate: Rate, from: Time, to: Time) -> Frames {
         let precision = Time::from_seconds(TYPED_PRECISION_SECONDS);
         let first_from = |time: Time| rate.frame_from((time - precision).max(Time::ZERO));
-        Frames { rate, numbers: first_from(from)..first_from(to), exact_time: None, end: to, missed_cues: Vec::new() }
+        Frames {
+            rate,
+            numbers: first_from(from)..first_from(to),
+            exact_time: None,
+            end: to,
+            rehearsal: Rehearsal::default(),
+        }
     }
 
     pub fn count(&self) -> u64 {

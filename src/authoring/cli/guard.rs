@@ -5,23 +5,30 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use super::frames::Frames;
 use crate::engine::error::{Error, invalid};
 use crate::engine::files::{real_path, refuse_to_replace};
 use crate::engine::math::Time;
 use crate::engine::playback::{Playback, Run, RunAhead};
 use crate::engine::script::{Fault, Launch};
+use crate::engine::value::Text;
 
 /// How far a sequence is followed beyond the frames that were asked for. The bound is for one that never ends.
 const LOOK_AHEAD_SECONDS: f64 = 300.0;
 /// The kinds of file that a command can write and a script can load.
 const ASSET_EXTENSIONS: [&str; 5] = ["png", "wav", "glb", "gltf", "chan"];
 
-/// Refuses to go on if a take or a cue is missing before `end`, or if one of `outputs` is the `input` file or a file
+/// Refuses to go on if a take or a cue is missing from the frames, or if one of `outputs` is the `input` file or a file
 /// that the script loads. `playback` must not have advanced yet.
 ///
 /// A script may load a file at any moment, and a cue is missed only when its sequence ends. So this plays the script
-/// in silence, unless there is nothing to find.
-pub fn check_outputs(playback: &Playback, end: Time, input: Option<&Path>, outputs: &[PathBuf]) -> Result<(), Fault> {
+/// in silence, unless there is nothing to find, or the search for the frames' end has done that already.
+pub fn check_outputs(
+    playback: &Playback,
+    frames: &Frames,
+    input: Option<&Path>,
+    outputs: &[PathBuf],
+) -> Result<(), Fault> {
     let existing = ExistingOutputs::among(outputs)?;
     if let Some(output) = input.and_then(|input| existing.find(input)) {
         return Err(refuse_to_replace(output, "this is the --input file").into());
@@ -31,12 +38,10 @@ pub fn check_outputs(playback: &Playback, end: Time, input: Option<&Path>, outpu
         return Ok(());
     }
 
-    let Ok(mut run) = playback.silent_run() else { return Ok(()) };
-    let has_reached_end = play_range(&mut run, end)?;
-    if has_reached_end {
-        // The rest of the sequence may load one of the outputs, or may end without a cue of its edit.
-        finish_sequence(&mut run, |run| !existing.is_empty() || run.world().edits.player.is_some())?;
-    }
+    let opening_sequence = match &frames.rehearsal.faultless_sequence {
+        Some(sequence) => Some(sequence.clone()),
+        None => rehearse(playback, frames.end, !existing.is_empty())?,
+    };
     if existing.is_empty() {
         return Ok(());
     }
@@ -44,7 +49,7 @@ pub fn check_outputs(playback: &Playback, end: Time, input: Option<&Path>, outpu
     let has_assets = existing.has_assets();
     // After the first save under `--watch`, the outputs are the command's own.
     if has_assets && playback.reloads == 0 {
-        play_other_sequences(playback, &run);
+        play_other_sequences(playback, opening_sequence);
     }
     // All those runs share the playback's cache of files, so it lists what any of them has loaded.
     if let Some(output) = playback.files().keys().find_map(|file| existing.find(file)) {
@@ -129,6 +134,18 @@ fn check_strings(launch: &Launch, existing: &ExistingOutputs) -> Result<(), Erro
     Ok(())
 }
 
+/// Plays the script in silence, and refuses a missing file or cue. Returns the sequence that played at time 0, if it has
+/// been the only one.
+fn rehearse(playback: &Playback, end: Time, replaces_files: bool) -> Result<Option<Text>, Fault> {
+    let Ok(mut run) = playback.silent_run() else { return Ok(None) };
+    let has_reached_end = play_range(&mut run, end)?;
+    if has_reached_end {
+        // The rest of the sequence may load one of the outputs, or may end without a cue of its edit.
+        finish_sequence(&mut run, |run| replaces_files || run.world().edits.player.is_some())?;
+    }
+    Ok(run.checkpoint().filter(|checkpoint| checkpoint.step == 0).map(|checkpoint| checkpoint.sequence.clone()))
+}
+
 /// Plays up to `end`, and refuses a missing file or cue. Returns whether the run has got there with no error.
 fn play_range(run: &mut Run, end: Time) -> Result<bool, Fault> {
     let last_step = run.step_at(end);
@@ -174,10 +191,9 @@ fn finish_sequence(run: &mut Run, is_needed: impl Fn(&Run) -> bool) -> Result<()
     }
 }
 
-/// Plays each sequence that `played` did not open with, only so that it loads its files. Its faults are ignored.
-fn play_other_sequences(playback: &Playback, played: &Run) {
-    let opening = played.checkpoint().filter(|checkpoint| checkpoint.step == 0).map(|checkpoint| &checkpoint.sequence);
-    for name in playback.run().sequences().iter().filter(|name| Some(*name) != opening) {
+/// Plays each sequence but one, only so that it loads its files. Its faults are ignored.
+fn play_other_sequences(playback: &Playback, played: Option<Text>) {
+    for name in playback.run().sequences().iter().filter(|name| Some(*name) != played.as_ref()) {
         let launch = playback.launch().silent().playing_alone(name);
         let Ok(mut alone) = Playback::start(launch, Vec::new()) else { continue };
         let until_it_ends = |alone: &mut Playback| {

@@ -8,6 +8,7 @@ mod export;
 mod frames;
 mod guard;
 mod interrupt;
+mod length;
 mod new;
 mod options;
 mod playing;

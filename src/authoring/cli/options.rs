@@ -10,6 +10,7 @@ use glam::UVec2;
 use super::console::{print_fault, print_note};
 use super::frames::Frames;
 use super::guard;
+use super::length::{Length, Rehearsal};
 use super::playing::wait_for_save;
 use super::stop::Stop;
 use crate::authoring::render::Quality;
@@ -178,7 +179,7 @@ impl PlayOptions {
         if has_camera(&run) {
             return Ok(());
         }
-        let sequence_end = || playback.length().ok()?.map(|(end, _)| end);
+        let sequence_end = || Length::of(playback).ok()?.map(|length| length.end);
         let end = self.end_time().or_else(sequence_end).unwrap_or_default();
         let found = run.run_ahead_before(run.step_at(end) + 1, |run| {
             if has_camera(run) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -200,22 +201,22 @@ impl PlayOptions {
             return Ok(Frames::single(self.fps, at));
         }
         let from = self.start_time();
-        let (to, missed_cues) = match self.to {
-            Some(to) => (to, Vec::new()),
-            None => playback.length()?.ok_or_else(|| no_end(playback))?,
+        let Length { end: to, rehearsal } = match self.to {
+            Some(end) => Length { end, rehearsal: Rehearsal::default() },
+            None => Length::of(playback)?.ok_or_else(|| no_end(playback))?,
         };
         let mut frames = Frames::between(self.fps, from, to);
         if frames.numbers.is_empty() {
             return Err(Stop::Usage(format!("there is no frame from {} s up to {} s", from.seconds(), to.seconds())));
         }
-        frames.missed_cues = missed_cues;
+        frames.rehearsal = rehearsal;
         Ok(frames)
     }
 
     /// Refuses outputs that would replace a file which the script needs, or would lack a take or a cue. Call it before
     /// the playback advances.
     pub fn check_outputs(&self, playback: &Playback, frames: &Frames, outputs: &[PathBuf]) -> Result<(), Fault> {
-        guard::check_outputs(playback, frames.end, self.input.as_deref(), outputs)
+        guard::check_outputs(playback, frames, self.input.as_deref(), outputs)
     }
 
     /// Does `job` now, and again on a fresh run after each save, for as long as the process lives.

@@ -34,7 +34,7 @@ pub struct ServeCommand {
 
 impl ServeCommand {
     pub fn run(self) -> Result<(), Stop> {
-        let launch = self.options.apply(Launch::of(&self.script)?.writing(true));
+        let launch = self.options.apply(Launch::of(&self.script)?.never_drawn().writing(true));
         check_script_exists(&launch)?;
         let mut director = Director::open(launch, true)?;
         director.watch_nodes(self.nodes);

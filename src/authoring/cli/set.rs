@@ -45,7 +45,7 @@ impl SetCommand {
         let value = Literal::parse(&self.value)?;
         let mut attempts = 1;
         loop {
-            let launch = Launch::of(&self.script)?;
+            let launch = Launch::of(&self.script)?.never_drawn();
             let result = self.write(&launch, &value);
             if result.is_ok() || attempts == MAX_ATTEMPTS || !has_changed_on_disk(&launch) {
                 return result;
@@ -77,12 +77,12 @@ impl SetCommand {
             Some((stage, path)) => (vec![Owner::Stage(name(), stage)], path),
             None => (vec![Owner::Node(name()), Owner::View(name())], &*self.property),
         };
-        for source_map in check.source_maps() {
+        for source_map in check.source_maps(&self.name) {
             if let Some(made) = owners.iter().find_map(|owner| source_map.find(owner)) {
                 return Ok(FoundOption { source_map, made, path });
             }
         }
-        let all_made = || check.source_maps().flat_map(|source_map| &source_map.constructor_calls);
+        let all_made = || check.source_maps(&self.name).flat_map(|source_map| &source_map.constructor_calls);
         Err(match all_made().find(|made| *made.name == self.name) {
             Some(made) => invalid!("{}: '{}' is made with no {}", made.place, self.name, self.property),
             None => Error::unknown("node", &self.name, all_made().map(|made| &made.name)),

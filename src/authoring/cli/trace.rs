@@ -44,7 +44,7 @@ impl TraceCommand {
     pub fn run(mut self) -> Result<(), Stop> {
         let mut distinct = BTreeSet::new();
         self.nodes.retain(|name| distinct.insert(name.clone()));
-        let launch = Launch::of(&self.script)?.writing(true);
+        let launch = Launch::of(&self.script)?.never_drawn().writing(true);
         let mut playback = self.options.start(launch, self.sole.camera.as_deref())?;
         if !self.watch {
             self.trace_frames(&mut playback)
@@ -71,7 +71,7 @@ impl TraceCommand {
         if playback.run().playtest_end() == Some(frames.end) && self.options.at.is_none() {
             reach(playback, frames.end)?;
         }
-        for missed in &frames.missed_cues {
+        for missed in &frames.rehearsal.missed_cues {
             print_note(missed);
         }
         if let Some(name) = unseen.first() {

@@ -11,6 +11,7 @@ mod options;
 mod parser;
 mod patch;
 mod patch_check;
+mod relevance;
 mod source;
 mod splice;
 mod syntax;

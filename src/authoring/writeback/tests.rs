@@ -19,7 +19,7 @@ fn patched(script: &str, plan: impl FnOnce(&mut Writer, &SourceMap) -> Result<Pa
     std::fs::write(folder.path().join("main.lua"), script).unwrap();
     let launch = Launch::of(folder.path()).unwrap();
     let check = PatchCheck::of(&launch, None).unwrap();
-    plan(&mut Writer::new(&launch.assets), check.source_maps().last().unwrap()).map(|patch| patch.after)
+    plan(&mut Writer::new(&launch.assets), check.source_maps("").last().unwrap()).map(|patch| patch.after)
 }
 
 fn changed(script: &str, changes: &[(&str, Change)]) -> String {
@@ -81,7 +81,7 @@ fn a_patch_and_its_undoing_leave_someone_elses_text_alone() {
     std::fs::hard_link(&path, &link).unwrap();
     let launch = Launch::of(folder.path()).unwrap();
     let check = PatchCheck::of(&launch, None).unwrap();
-    let source_map = check.source_maps().next().unwrap();
+    let source_map = check.source_maps("").next().unwrap();
     let patch = Writer::new(&launch.assets)
         .plan(source_map, &source_map.constructor_calls[0], &[("fov".into(), Change::Set(literal("9")))])
         .unwrap();
@@ -100,7 +100,7 @@ fn a_script_in_utf16_is_not_rewritten() {
     std::fs::write(&path, &bytes).unwrap();
     let launch = Launch::of(folder.path()).unwrap();
     let check = PatchCheck::of(&launch, None).unwrap();
-    let source_map = check.source_maps().next().unwrap();
+    let source_map = check.source_maps("").next().unwrap();
     let changes = [("fov".into(), Change::Set(literal("9")))];
     let patch = Writer::new(&launch.assets).plan(source_map, &source_map.constructor_calls[0], &changes).unwrap();
     assert!(patch.write().unwrap_err().to_string().contains("save the file as UTF-8"));
@@ -138,7 +138,7 @@ fn in_any_example_a_written_number_arrives_and_no_other_byte_changes() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut written = 0;
     let top_level = |launch: &Launch| {
-        PatchCheck::of(launch, Some(Duration::ZERO)).map(|it| it.source_maps().next().unwrap().clone())
+        PatchCheck::of(launch, Some(Duration::ZERO)).map(|it| it.source_maps("").next().unwrap().clone())
     };
     for script in scripts {
         let launch = Launch::of(&script).unwrap();

@@ -14,6 +14,9 @@ use crate::engine::math::{linear_from_srgb, srgb_from_linear};
 const FORMATS: &str =
     if cfg!(feature = "decoders") { "PNG, JPEG, TGA, BMP, WebP, KTX2" } else { "PNG, JPEG, TGA, BMP" };
 const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20";
+const PNG_SIGNATURE_BYTES: usize = 8;
+/// The marker that ends a JPEG file.
+const JPEG_END: &[u8] = b"\xff\xd9";
 /// The values of alpha that are neither nearly solid nor nearly clear.
 const PARTLY_CLEAR: Range<u8> = 32..224;
 
@@ -25,6 +28,8 @@ pub struct Image {
     pub pixels: Pixels,
     /// Whether any pixel is see-through.
     pub has_alpha: bool,
+    /// The count of pixels in its file, which counts against a model's limit even if they were not decoded.
+    pub(super) pixel_count: u64,
 }
 
 #[derive(Debug)]
@@ -62,7 +67,24 @@ impl Image {
             Pixels::Rgba(bytes) => bytes.chunks_exact(4).any(|pixel| pixel[3] < 255),
             Pixels::RgbFloat(_) => false,
         };
-        Image { width, height, pixels, has_alpha }
+        Image { width, height, pixels, has_alpha, pixel_count: u64::from(width) * u64::from(height) }
+    }
+
+    /// One white pixel in place of a PNG or a JPEG, for a run that is never drawn.
+    ///
+    /// None for other formats, and for a file that shows any sign of damage. Those must be decoded to find their errors.
+    pub(super) fn placeholder_for(bytes: &[u8]) -> Option<Image> {
+        let is_whole = match image::guess_format(bytes).ok()? {
+            ImageFormat::Png => has_intact_png_chunks(bytes),
+            ImageFormat::Jpeg => bytes.ends_with(JPEG_END),
+            _ => false,
+        };
+        if !is_whole {
+            return None;
+        }
+        let (width, height) = open_decoder("", bytes).ok()?.dimensions();
+        let pixel_count = u64::from(width) * u64::from(height);
+        (pixel_count > 0).then(|| Image { pixel_count, ..Image::new(1, 1, Pixels::Rgba(vec![255; 4])) })
     }
 
     /// `colors`, or plain white, with the alpha of `opacity`. If that has none, its green stands for its brightness.
@@ -82,10 +104,6 @@ impl Image {
 
     fn size(&self) -> UVec2 {
         UVec2::new(self.width, self.height)
-    }
-
-    pub(super) fn pixel_count(&self) -> u64 {
-        u64::from(self.width) * u64::from(self.height)
     }
 
     /// In sRGB, with alpha.
@@ -131,7 +149,7 @@ impl Image {
     pub(super) fn is_cut_out(&self) -> bool {
         let Pixels::Rgba(bytes) = &self.pixels else { return true };
         let partly_clear = bytes.chunks_exact(4).filter(|pixel| PARTLY_CLEAR.contains(&pixel[3])).count();
-        partly_clear as u64 <= self.pixel_count() / 10
+        partly_clear as u64 <= self.pixel_count / 10
     }
 }
 
@@ -145,8 +163,26 @@ fn too_large() -> String {
     format!("the image is over the limit of {} pixels a side", limits::PICTURE_SIDE)
 }
 
-/// Decodes any format but KTX2, and turns the picture as its Exif orientation says.
-fn decode_upright(name: &str, bytes: &[u8]) -> Result<DynamicImage, ImageError> {
+/// Whether each chunk of a PNG file has the right checksum, up to the one that ends it.
+fn has_intact_png_chunks(bytes: &[u8]) -> bool {
+    let mut rest = &bytes[PNG_SIGNATURE_BYTES..];
+    // A chunk is a length, a name of four letters, that many bytes of data, and a checksum of the name and the data.
+    while let Some((length, after_length)) = rest.split_first_chunk()
+        && let name_and_data = (u32::from_be_bytes(*length) as usize).saturating_add(b"IEND".len())
+        && let Some((chunk, after_chunk)) = after_length.split_at_checked(name_and_data)
+        && let Some((checksum, after_checksum)) = after_chunk.split_first_chunk()
+        && crc32fast::hash(chunk) == u32::from_be_bytes(*checksum)
+    {
+        if chunk == b"IEND" {
+            return true;
+        }
+        rest = after_checksum;
+    }
+    false
+}
+
+/// Reads the header of any format but KTX2, and refuses an image that is too large.
+fn open_decoder<'a>(name: &str, bytes: &'a [u8]) -> Result<impl ImageDecoder + use<'a>, ImageError> {
     let mut reader = ImageReader::new(Cursor::new(bytes));
     if let Ok(ImageFormat::Tga) = ImageFormat::from_path(name) {
         reader.set_format(ImageFormat::Tga);
@@ -157,8 +193,12 @@ fn decode_upright(name: &str, bytes: &[u8]) -> Result<DynamicImage, ImageError> 
     size_limits.max_image_width = Some(limits::PICTURE_SIDE);
     size_limits.max_image_height = Some(limits::PICTURE_SIDE);
     reader.limits(size_limits);
+    reader.into_decoder()
+}
 
-    let mut decoder = reader.into_decoder()?;
+/// Decodes any format but KTX2, and turns the picture as its Exif orientation says.
+fn decode_upright(name: &str, bytes: &[u8]) -> Result<DynamicImage, ImageError> {
+    let mut decoder = open_decoder(name, bytes)?;
     let orientation = decoder.orientation()?;
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);

@@ -8,6 +8,7 @@ mod fbx;
 mod font;
 mod gltf;
 mod image;
+mod image_loading;
 mod lines;
 mod model;
 mod obj;
@@ -20,7 +21,7 @@ mod textures;
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
@@ -34,7 +35,7 @@ pub use image::{Image, Pixels};
 pub use lines::{EarlierId, SCRATCH_LIST, ScratchVoice, VoiceFile, default_id, orphaned_voice_error};
 pub use model::*;
 pub use sound::{Sound, SoundReader};
-pub use source::{Files, Folder, Memory, Stamp};
+pub use source::{Files, Folder, Memory, Stamp, Stamps};
 pub use text::{decode_file, decode_utf8, numbered_lines};
 
 /// A decoded file is shared for as long as it is unchanged, so it equals only itself.
@@ -66,16 +67,19 @@ pub struct Assets {
     files: Rc<dyn Files>,
     cache: Rc<Cache>,
     work: WorkCounter,
+    /// False if nothing will draw the runs that use these.
+    needs_pixels: bool,
 }
 
 #[derive(Default)]
 struct Cache {
     /// Every file that has been asked for, found or not, as it was at the time.
-    stamps: RefCell<BTreeMap<PathBuf, Stamp>>,
+    stamps: RefCell<Rc<Stamps>>,
     /// None for a file that is absent.
     texts: RefCell<HashMap<PathBuf, Option<Rc<str>>>>,
     /// By the file, and the type that it was decoded to.
     decoded: RefCell<HashMap<(PathBuf, TypeId), Decoded>>,
+    embedded_images: RefCell<image_loading::EmbeddedImages>,
     sounds: RefCell<HashMap<PathBuf, OpenedSound>>,
     /// For each decoding under way, the files that it has read. Decodings nest, since a model decodes its images.
     decodings: RefCell<Vec<Vec<Dependency>>>,
@@ -105,17 +109,17 @@ struct OpenedSound {
 // Versions of a script, and what has changed between them.
 impl Assets {
     pub fn new(files: Rc<dyn Files>) -> Assets {
-        Assets { files, cache: Rc::default(), work: WorkCounter::default() }
+        Assets { files, cache: Rc::default(), work: WorkCounter::default(), needs_pixels: true }
     }
 
     /// The same files, for a run that is charged for decoding one of them again.
     pub fn charged_to(&self, work: WorkCounter) -> Assets {
-        Assets { files: self.files.clone(), cache: self.cache.clone(), work }
+        Assets { work, ..self.clone() }
     }
 
     /// The assets for the next version. What is still in use, and unchanged on disk, is not read again.
     pub fn refreshed(&self) -> Assets {
-        let next = Assets::new(self.files.clone());
+        let next = Assets { needs_pixels: self.needs_pixels, ..Assets::new(self.files.clone()) };
 
         let mut decoded = self.cache.decoded.borrow().clone();
         decoded.retain(|_, entry| {
@@ -123,6 +127,10 @@ impl Assets {
             is_in_use && entry.dependencies.iter().all(|file| self.files.stamp(&file.path) == file.stamp)
         });
         next.cache.decoded.replace(decoded);
+
+        let mut images = self.cache.embedded_images.borrow().clone();
+        images.retain(|_, image| image.strong_count() > 0);
+        next.cache.embedded_images.replace(images);
 
         let mut sounds = self.cache.sounds.borrow().clone();
         sounds.retain(|path, opened| self.files.stamp(path) == opened.stamp);
@@ -143,16 +151,16 @@ impl Assets {
         &self.files
     }
 
-    /// Each file on the disk that has been asked for, as it was at the time.
-    pub fn stamps(&self) -> BTreeMap<PathBuf, Stamp> {
+    /// Each file on the disk that has been asked for, as it was at the time. It is the same `Rc` until that changes.
+    pub fn stamps(&self) -> Rc<Stamps> {
         let is_on_disk = self.files.folder().is_some();
-        if is_on_disk { self.cache.stamps.borrow().clone() } else { BTreeMap::new() }
+        if is_on_disk { self.cache.stamps.borrow().clone() } else { Rc::default() }
     }
 
     /// Takes the file as it is at present for the one that was read, so that our own write causes no reload.
     pub fn accept_own_write(&self, name: &str) {
         let path = self.files.resolve(name);
-        if let Some(stamp) = self.cache.stamps.borrow_mut().get_mut(&path) {
+        if let Some(stamp) = Rc::make_mut(&mut self.cache.stamps.borrow_mut()).get_mut(&path) {
             *stamp = self.files.stamp(&path);
         }
     }
@@ -164,12 +172,12 @@ impl Assets {
             return true;
         }
         let stamps = earlier.cache.stamps.borrow().clone();
-        stamps.into_iter().all(|(path, stamp)| {
-            let Some(old_text) = earlier.cache.texts.borrow().get(&path).cloned() else {
-                return self.files.stamp(&path) == stamp;
+        stamps.iter().all(|(path, stamp)| {
+            let Some(old_text) = earlier.cache.texts.borrow().get(path).cloned() else {
+                return self.files.stamp(path) == *stamp;
             };
             let is_lua = path.extension().is_some_and(|extension| extension == "lua");
-            match (self.text_at("", path), old_text) {
+            match (self.text_at("", path.clone()), old_text) {
                 (Ok(Some(new)), Some(old)) => new == old || (is_lua && is_same_code(&new, &old)),
                 (Ok(None), None) => true,
                 _ => false,
@@ -179,7 +187,10 @@ impl Assets {
 
     /// Records that this version depends on a file, and so does each asset that is being decoded.
     fn add_dependency(&self, path: &Path, stamp: Stamp) {
-        self.cache.stamps.borrow_mut().entry(path.to_owned()).or_insert(stamp);
+        let mut stamps = self.cache.stamps.borrow_mut();
+        if !stamps.contains_key(path) {
+            Rc::make_mut(&mut stamps).insert(path.to_owned(), stamp);
+        }
         for dependencies in self.cache.decodings.borrow_mut().iter_mut() {
             dependencies.push(Dependency { path: path.to_owned(), stamp });
         }
@@ -205,10 +216,6 @@ impl Assets {
             Some("fbx") => Err(Error::file(name, decoders::not_built("FBX"))),
             _ => Err(Error::file(name, "a model must be a .gltf, .glb, .fbx or .obj file")),
         })
-    }
-
-    pub fn image(&self, name: &str) -> Result<Rc<Image>> {
-        self.cached_or_decoded(name, |bytes| Image::decode(name, &bytes).map_err(|cause| Error::file(name, cause)))
     }
 
     pub fn chan(&self, name: &str) -> Result<Rc<Chan>> {

@@ -18,6 +18,8 @@ pub struct Stamp {
     version: Option<Version>,
 }
 
+pub type Stamps = BTreeMap<PathBuf, Stamp>;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 struct Version {
     modified: Option<SystemTime>,

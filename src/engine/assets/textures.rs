@@ -83,7 +83,7 @@ impl<'a> Textures<'a> {
         if !self.counted.iter().any(|counted| Rc::ptr_eq(counted, image)) {
             self.counted.push(image.clone());
         }
-        check_model_pixels(self.counted.iter().map(|image| image.pixel_count()).sum())
+        check_model_pixels(self.counted.iter().map(|image| image.pixel_count).sum())
     }
 
     /// A material has no slot for a map of opacity, so this merges one into its map of colours.

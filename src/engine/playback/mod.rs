@@ -21,13 +21,10 @@ mod shortcuts;
 pub(crate) mod test_script;
 
 use std::cell::{Ref, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::engine::assets::{Assets, Stamp};
-use crate::engine::edit::MissedCue;
+use crate::engine::assets::{Assets, Stamps};
 use crate::engine::input::Event;
 use crate::engine::limits;
 use crate::engine::math::Time;
@@ -42,9 +39,6 @@ use resume::Purpose;
 pub use run::Run;
 pub use run_ahead::RunAhead;
 pub use sent::DeliveredMessages;
-
-/// The length of a script that fails reaches this far past the failure, so that whatever plays it comes to the fault.
-const SECONDS_PAST_FAILURE: f64 = 1000.0;
 
 /// The live run of a script, and the save or the seek that is about to replace it.
 pub struct Playback {
@@ -139,16 +133,15 @@ impl Playback {
     }
 
     /// Every file whose change is a save, as it was when it was read.
-    pub fn files(&self) -> BTreeMap<PathBuf, Stamp> {
-        let mut files = BTreeMap::new();
-        if let Some(attempted) = &self.attempted_files {
-            files.extend(attempted.stamps());
-        }
-        files.extend(self.launch().assets.stamps());
+    pub fn files(&self) -> Rc<Stamps> {
+        let live = self.launch().assets.stamps();
+        let Some(attempted) = &self.attempted_files else { return live };
+        let mut files = Stamps::clone(&attempted.stamps());
+        files.extend(Stamps::clone(&live));
         if let Some(saved) = self.run_of_save() {
-            files.extend(saved.launch.assets.stamps());
+            files.extend(Stamps::clone(&saved.launch.assets.stamps()));
         }
-        files
+        Rc::new(files)
     }
 
     /// Whether the present step is one of those that a game has recorded.
@@ -199,26 +192,5 @@ impl Playback {
     /// With no sequence, or in a playtest, it begins at time 0.
     pub fn silent_run(&self) -> Result<Run, Fault> {
         self.run.resume(Purpose::RunAhead)
-    }
-
-    /// The end of a playtest, or of the sequence that plays at time 0, with the cues that its edit never reached.
-    ///
-    /// None if there is neither. If the script fails first, the end lies beyond that failure.
-    pub fn length(&self) -> Result<Option<(Time, Vec<MissedCue>)>, Fault> {
-        self.fail_if_stuck()?;
-        if let Some(end) = self.run.playtest_end() {
-            return Ok(Some((end, Vec::new())));
-        }
-        let mut run = self.run.fresh(self.launch(), Mode::Replay)?;
-        let last_step = Time::from_seconds(limits::SEARCH_SECONDS as f64).tick();
-        let searched = run.run_ahead_before(last_step + 1, |run| match run.sequence_end() {
-            None if run.checkpoint().is_some() => ControlFlow::Continue(()),
-            end => ControlFlow::Break(end),
-        });
-        match searched {
-            Ok(Some(end)) => Ok(end.map(|end| (end, run.world().edits.missed.clone()))),
-            Ok(None) => Err(run.endless_sequence_fault()),
-            Err(_) => Ok(Some((Time::of_tick(run.next()) + Time::from_seconds(SECONDS_PAST_FAILURE), Vec::new()))),
-        }
     }
 }

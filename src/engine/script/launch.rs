@@ -1,7 +1,7 @@
 //! All that a run depends on, apart from its input: a few settings, and where its files, casts, storage and
 //! printed lines come from or go to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glam::UVec2;
@@ -82,6 +82,11 @@ impl Launch {
         Launch { storage: Rc::new(FileStorage { files: self.assets.files().clone(), writes }), ..self }
     }
 
+    /// The same, for runs that nothing will draw, and whose images therefore need not be decoded.
+    pub fn never_drawn(self) -> Launch {
+        Launch { assets: self.assets.without_pixels(), ..self }
+    }
+
     /// The same, but its runs print nothing, store nothing, and do not ask a game for casts.
     pub fn silent(&self) -> Launch {
         let launch = Launch { log: Rc::new(NoLog), casts: Rc::new(OwnScene), loads: Loads::default(), ..self.clone() };
@@ -93,14 +98,17 @@ impl Launch {
         Launch { sequence: Some(sequence.to_owned()), shields_sequence: true, ..self.clone() }
     }
 
-    /// The string literals in the Lua files read so far, each as its file's name and the string.
+    /// The Lua files on the disk that have been asked for so far.
+    pub fn lua_files(&self) -> Vec<PathBuf> {
+        let is_lua = |path: &&PathBuf| path.extension().is_some_and(|it| it == "lua") || path.ends_with(&self.main);
+        self.assets.stamps().keys().filter(is_lua).cloned().collect()
+    }
+
+    /// The string literals in those files, each as its file's name and the string.
     pub fn strings(&self) -> Vec<(String, String)> {
         let mut strings = Vec::new();
-        for path in self.assets.stamps().into_keys() {
+        for path in self.lua_files() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if !name.ends_with(".lua") && name != self.main {
-                continue;
-            }
             let Ok(Some(text)) = self.assets.text_if_present(&path.to_string_lossy()) else { continue };
             for string in tokens(&text).flatten().filter_map(|token| token.string()) {
                 strings.push((name.to_string(), string));

@@ -1,16 +1,13 @@
 //! Decides when files that have changed count as saved. It reads no clock and no file: its caller gives it both.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use notify::EventKind;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 
-use crate::engine::assets::Stamp;
-
-pub type Stamps = BTreeMap<PathBuf, Stamp>;
+use crate::engine::assets::Stamps;
 
 /// How long files must stay the same to count as saved.
 const SETTLE: Duration = Duration::from_millis(12);
@@ -103,7 +100,10 @@ impl Debouncer {
 
 #[cfg(test)]
 mod tests {
+    use std::path::PathBuf;
+
     use super::*;
+    use crate::engine::assets::Stamp;
     use crate::engine::watch::changed_files;
 
     /// One watched file, and a clock that the test moves.

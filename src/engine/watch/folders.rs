@@ -8,6 +8,7 @@ use std::time::Instant;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::FileEvent;
+use crate::engine::assets::Stamps;
 use crate::engine::error::{Error, Result, invalid};
 
 /// Folders are watched, and not files, since many editors save by putting a new file in the old one's place.
@@ -30,15 +31,12 @@ impl FolderWatches {
     }
 
     /// Watches each file's folder, and for a link its target's too. Returns the first refusal, after trying them all.
-    pub fn watch_folders_of(&mut self, files: &BTreeSet<PathBuf>) -> Result<()> {
+    pub fn watch_folders_of(&mut self, files: &Stamps) -> Result<()> {
         let watcher = self.watcher.as_mut().map_err(|cause| refusal("any folder", cause))?;
-        let mut folders = BTreeSet::new();
-        for file in files {
-            folders.extend(nearest_existing_folder(file));
-            if let Ok(target) = file.canonicalize() {
-                folders.extend(nearest_existing_folder(&target));
-            }
-        }
+        let links = files.keys().filter(|file| file.is_symlink());
+        let targets: Vec<PathBuf> = links.filter_map(|link| link.canonicalize().ok()).collect();
+        let parents: BTreeSet<&Path> = files.keys().chain(&targets).filter_map(|file| file.parent()).collect();
+        let folders: BTreeSet<PathBuf> = parents.into_iter().filter_map(nearest_existing_folder).collect();
         for unwanted in self.folders.difference(&folders) {
             watcher.unwatch(unwanted).ok();
         }
@@ -58,8 +56,8 @@ impl FolderWatches {
     }
 }
 
-fn nearest_existing_folder(file: &Path) -> Option<PathBuf> {
-    file.ancestors().skip(1).filter(|folder| folder.is_dir()).find_map(|folder| folder.canonicalize().ok())
+fn nearest_existing_folder(folder: &Path) -> Option<PathBuf> {
+    folder.ancestors().filter(|folder| folder.is_dir()).find_map(|folder| folder.canonicalize().ok())
 }
 
 fn is_missing(error: &notify::Error) -> bool {

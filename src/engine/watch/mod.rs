@@ -7,14 +7,13 @@ mod debounce;
 mod folders;
 mod polling;
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
 
-use crate::engine::assets::Stamp;
+use crate::engine::assets::{Stamp, Stamps};
 use crate::engine::error::Result;
-use debounce::{Debouncer, Stamps};
+use debounce::Debouncer;
 use folders::FolderWatches;
 use polling::PollingThread;
 
@@ -26,7 +25,8 @@ struct FileEvent {
 }
 
 pub struct Watcher {
-    files: BTreeSet<PathBuf>,
+    /// What the last poll was given.
+    files: Rc<Stamps>,
     folders: FolderWatches,
     polling: PollingThread,
     events: Receiver<FileEvent>,
@@ -43,16 +43,17 @@ impl Watcher {
             Ok(()) => FolderWatches::new(sender),
             Err(cause) => FolderWatches::refused(notify::Error::io(cause)),
         };
-        Watcher { files: BTreeSet::new(), folders, polling, events, debouncer: Debouncer::default(), is_refused: false }
+        Watcher { files: Rc::default(), folders, polling, events, debouncer: Debouncer::default(), is_refused: false }
     }
 
     /// Whether any of these files has been saved. `read` has their stamps from when they were read. It never blocks.
     ///
     /// A watch that the system refuses is an error once. Later calls go on finding saves, a little more slowly.
-    pub fn poll(&mut self, read: &Stamps) -> Result<bool> {
+    pub fn poll(&mut self, read: &Rc<Stamps>) -> Result<bool> {
         let mut last_event = self.take_events();
-        if !read.keys().eq(&self.files) {
-            self.files = read.keys().cloned().collect();
+        let has_same_files = Rc::ptr_eq(read, &self.files) || read.keys().eq(self.files.keys());
+        self.files = read.clone();
+        if !has_same_files {
             self.polling.set_files(read.keys().cloned().collect());
             last_event = Some(Instant::now());
         }

@@ -31,7 +31,7 @@ pub struct VoicesCommand {
 
 impl VoicesCommand {
     pub fn run(self) -> Result<(), Stop> {
-        let launch = self.options.apply(Launch::of(&self.script)?);
+        let launch = self.options.apply(Launch::of(&self.script)?.never_drawn());
         let script = ScriptLines::of(&launch)?;
         let choices = VoiceChoices::parse(&self.voices, &script.actors)?;
         let mut has_spoken = false;

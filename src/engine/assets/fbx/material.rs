@@ -109,8 +109,8 @@ impl<'a> MaterialReader<'a> {
             // alone.
             return self.textures.load(self.file, name).or_else(|_| self.textures.load(self.file, file_name_of(name)));
         }
-        let embedded = Image::decode(name, &texture.content).map(Rc::new).map_err(|cause| Error::file(name, cause));
-        self.textures.add_decoded(embedded)
+        let embedded = self.textures.assets.decode_image(name, &texture.content);
+        self.textures.add_decoded(embedded.map(Rc::new).map_err(|cause| Error::file(name, cause)))
     }
 }
 

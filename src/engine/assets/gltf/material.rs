@@ -148,7 +148,7 @@ impl MaterialReader<'_> {
         }
         let source = get(&self.file.root.images, index, "image")?;
         let resource = source.uri.as_deref().map(|uri| self.file.resolve_uri(uri)).transpose()?;
-        let decode = |bytes: &[u8]| Image::decode("", bytes).map(Rc::new).map_err(Error::Invalid);
+        let decode = |bytes: &[u8]| self.file.assets.embedded_image(bytes).map_err(Error::Invalid);
         let image = match (source.buffer_view, resource) {
             (Some(view), _) => decode(self.file.view_bytes(view)?),
             (None, Some(Resource::Bytes(bytes))) => decode(&bytes),
@@ -156,7 +156,7 @@ impl MaterialReader<'_> {
             (None, None) => Err(invalid!("it has no data")),
         };
         let image = image.map_err(|error| error.within(format_args!("image {index}")))?;
-        self.pixels += image.pixel_count();
+        self.pixels += image.pixel_count;
         check_model_pixels(self.pixels)?;
         self.images.insert(index, image.clone());
         Ok(image)
