@@ -102,7 +102,7 @@ impl Views {
         view.last_change = change;
 
         if inputs.actions.playing().is_some() {
-            view.shot_ids.end_tick(view.announced != view.entrance.serial);
+            view.shot_ids.end_tick(view.announced != view.entrance.serial, inputs.clock.now());
             picture.shot.clone_from(&view.shot_ids.present);
         }
         view.shot_ids.asked = None;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use crate::engine::math::Time;
 use crate::engine::value::Text;
 
 /// Shots count in tens, which leaves room to put one between two others.
@@ -11,6 +12,8 @@ const STEP: u64 = 10;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ShotIds {
     pub present: Option<Text>,
+    /// The tick in which the present shot got its id.
+    pub present_since: Time,
     /// The id that the script gave to this tick's change of camera.
     pub(super) asked: Option<Text>,
     /// The last number that was counted.
@@ -32,11 +35,12 @@ impl ShotIds {
     }
 
     /// Gives a shot that has begun in this tick its id.
-    pub(super) fn end_tick(&mut self, is_new_shot: bool) {
+    pub(super) fn end_tick(&mut self, is_new_shot: bool, now: Time) {
         let asked = self.asked.take();
         if !is_new_shot && self.present.is_some() {
             return;
         }
+        self.present_since = now;
         self.present = Some(match asked {
             Some(id) => {
                 self.reserve(&id);

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use super::outline::{Ending, Outline};
 use crate::authoring::timeline::TimelineShot;
 use crate::engine::math::Time;
-use crate::engine::value::Text;
+use crate::engine::playback::Run;
+use crate::engine::value::{Text, ViewId};
 
 /// How long the old picture stays while the shot is looked for in the new version.
 const PICTURE_HOLD: Duration = Duration::from_millis(700);
@@ -50,6 +51,19 @@ impl Bookmark {
     /// Whether the window should keep its old picture, since the clock may be about to move.
     pub fn holds_picture(&self, clock_time: Time) -> bool {
         self.was_set_at(clock_time) && self.created.elapsed() < PICTURE_HOLD
+    }
+
+    /// Whether a new version's run shows a shot of the same camera that began at the same time. The playhead can then
+    /// stay, with no wait for the outline.
+    pub fn is_unmoved_in(&self, run: &Run) -> bool {
+        let world = run.world();
+        let shot_ids = &world.views[ViewId::MAIN].shot_ids;
+        let camera = world.live_camera(ViewId::MAIN).map(|id| world.scene[id].name());
+        // After a skip, the world's clock is ahead of the steps' times.
+        let shot_start = run.time() - (world.clock.now() - shot_ids.present_since);
+        shot_ids.present.is_some()
+            && camera == self.camera.as_ref()
+            && shot_start + self.time_into_shot == self.clock_time
     }
 
     /// The same place in the same shot of a new outline.

@@ -14,6 +14,8 @@ use crate::engine::value::Text;
 /// long, and at least this many times as long as the last one took.
 const MIN_REST: Duration = Duration::from_millis(400);
 const REST_FACTOR: u32 = 4;
+/// A partial outline is made again after this much scanning. Each one costs a frame, which the scan must wait for.
+const PARTIAL_OUTLINE_PERIOD: Duration = Duration::from_millis(100);
 /// The deadline is looked at only this often, since most steps are very short.
 const STEPS_PER_DEADLINE_CHECK: u64 = 8;
 
@@ -41,6 +43,8 @@ struct Scan {
     run: Run,
     observer: Observer,
     time_spent: Duration,
+    /// The `time_spent` from which the next partial outline is due.
+    next_partial_outline: Duration,
 }
 
 /// What a scan has seen so far.
@@ -119,9 +123,11 @@ impl Outliner {
             return true;
         }
         // A partial outline is shown only while there is no whole one.
-        if self.outline.as_ref().is_some_and(|outline| outline.ending != Ending::Unknown) {
+        let has_whole_outline = self.outline.as_ref().is_some_and(|outline| outline.ending != Ending::Unknown);
+        if has_whole_outline || scan.time_spent < scan.next_partial_outline {
             return false;
         }
+        scan.next_partial_outline = scan.time_spent + PARTIAL_OUTLINE_PERIOD;
         let end = End { time: live.time_of(scan.observer.next_step), ending: Ending::Unknown };
         self.outline = Some(subject.outline(live, &scan.observer.checker, end));
         true
@@ -155,7 +161,7 @@ impl Subject {
 impl Scan {
     fn new(run: Run, first_step: u64) -> Scan {
         let observer = Observer { checker: Checker::default(), first_step, next_step: first_step, waiting_since: None };
-        Scan { run, observer, time_spent: Duration::ZERO }
+        Scan { run, observer, time_spent: Duration::ZERO, next_partial_outline: Duration::ZERO }
     }
 
     /// Returns None if the deadline comes before the end is found.

@@ -73,6 +73,7 @@ impl Player {
         print_line("reloaded");
         self.notices.confirm(RELOADED);
         self.outliner.start_over();
+        self.bookmark.take_if(|bookmark| bookmark.is_unmoved_in(self.playback.run()));
         self.audio.observe_after_gap(&self.playback);
         if self.clock_step() != self.world_step() {
             self.seek_world_to_clock();
