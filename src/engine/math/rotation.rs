@@ -63,7 +63,7 @@ pub fn yaw_of(rotation: DQuat) -> DQuat {
 #[inline]
 pub fn level_along(direction: DVec3) -> DQuat {
     let pan = Angle::of(-direction.x, -direction.z);
-    panned_and_tilted(pan, elevation_of(direction), DVec3::X)
+    if direction.y == 0.0 { panned(pan) } else { panned_and_tilted(pan, elevation_of(direction), DVec3::X) }
 }
 
 /// The angle of a direction above the horizontal.

@@ -6,6 +6,9 @@ use super::Knot;
 use crate::engine::math::portable;
 use crate::engine::value::choice;
 
+/// A bend is sharp where the acceleration is over this many times the speed. There a short series is not exact enough.
+const SHARP_BEND: f64 = 2.0;
+
 choice!(
     /// The first three are Catmull-Rom splines. A quadratic curve passes near its inner knots, and not through them.
     CurveKind {
@@ -68,7 +71,25 @@ impl Cubic {
         let half = (to - from) / 2.0;
         let outer = half * 0.6f64.sqrt();
         let [early, late, at_middle, at_end] = self.speeds([middle - outer, middle + outer, middle, to]);
-        (half * (5.0 * (early + late) + 8.0 * at_middle) / 9.0, at_end)
+        (half * (5.0 / 9.0) * (early + late) + half * (8.0 / 9.0) * at_middle, at_end)
+    }
+
+    /// What must be added to a short `step` of t, which goes by the speed at `t` alone, to allow for the change of speed.
+    ///
+    /// It is the second and the third term of the series for t as a function of length. None in a sharp bend.
+    #[inline]
+    pub fn allowance_for_acceleration(&self, t: f64, step: f64) -> Option<f64> {
+        let velocity = self.velocity(t);
+        let acceleration = 2.0 * self.c + 6.0 * t * self.d;
+        let per_speed_squared = velocity.length_squared().recip();
+        if acceleration.length_squared() * per_speed_squared > SHARP_BEND.powi(2) {
+            return None;
+        }
+        // A step of x covers speed × (x + second x² + third x³).
+        let second = velocity.dot(acceleration) * per_speed_squared / 2.0;
+        let third = (acceleration.length_squared() * (1.0 / 6.0) + velocity.dot(self.d)) * per_speed_squared
+            - (2.0 / 3.0) * second * second;
+        Some(step * step * ((2.0 * second * second - third) * step - second))
     }
 
     /// The lengths of four velocities. They are worked out side by side, which a processor does two at a time.

@@ -17,6 +17,10 @@ const INTERVAL_WIDTH: f64 = 1.0 / INTERVALS as f64;
 const MAX_ITERATIONS: usize = 40;
 /// The speed in an interval is steady where it is within this share of the interval's mean.
 const STEADY_SPEED_TOLERANCE: f64 = 0.05;
+/// There a step of t below the first of these leaves an error of about its own square, and ends the search. So does one
+/// below the second, once the change of speed is allowed for.
+const NEGLIGIBLE_STEP: f64 = 1e-4;
+const SHORT_STEP: f64 = 5e-4;
 /// The sine of the steepest climb on which a frame is made exactly level.
 const MAX_LEVEL_SINE: f64 = 0.99;
 
@@ -32,6 +36,9 @@ pub struct Curve {
     segments_per_piece: f64,
     /// The distance to the start of each interval, and then to the curve's end.
     distances: Vec<f64>,
+    /// The curve's length in as many equal parts as it has intervals. This has the interval in which each part begins.
+    first_intervals: Vec<usize>,
+    parts_per_metre: f64,
     /// The traveller's right at the ends of the intervals. Each piece has both of its own ends, since a corner has two.
     rights: Vec<DVec3>,
 }
@@ -81,6 +88,8 @@ impl Curve {
                 }
             }
         }
+        let parts_per_metre = (distances.len() - 1) as f64 / distance;
+        let first_intervals = first_intervals(&distances, parts_per_metre);
         let rights = frames::rights(&samples, &knots, closed);
         Curve {
             knots,
@@ -89,6 +98,8 @@ impl Curve {
             pieces_per_segment,
             segments_per_piece: 1.0 / pieces_per_segment,
             distances,
+            first_intervals,
+            parts_per_metre,
             rights,
         }
     }
@@ -197,10 +208,22 @@ impl Curve {
         if distance >= self.length() {
             return self.segments();
         }
-        let intervals_begun = self.distances.partition_point(|start| *start <= distance);
-        let interval = self.interval(intervals_begun.clamp(1, self.interval_count()) - 1);
+        let interval = self.interval(self.interval_index_at(distance));
         let t = interval.t_at_length(distance - self.distances[interval.index], self.length_of(&interval));
         self.point_of(&interval, t)
+    }
+
+    /// The last interval that begins at or before a distance, which must be within the curve.
+    #[inline]
+    fn interval_index_at(&self, distance: f64) -> usize {
+        let part = ((distance * self.parts_per_metre) as usize).min(self.interval_count() - 1);
+        let first = self.first_intervals[part];
+        // Most distances are in that interval or the next, unless the knots are very uneven.
+        match self.distances[first + 1..] {
+            [next, ..] if distance < next => first,
+            [_, after_next, ..] if distance < after_next => first + 1,
+            _ => self.distances.partition_point(|start| *start <= distance).clamp(1, self.interval_count()) - 1,
+        }
     }
 
     /// The point closest to `target`.
@@ -236,6 +259,19 @@ impl Curve {
     }
 }
 
+/// For each equal part of a curve's length, the last interval that begins in an earlier part, or else the first.
+fn first_intervals(distances: &[f64], parts_per_metre: f64) -> Vec<usize> {
+    let starts = &distances[..distances.len() - 1];
+    let mut interval = 0;
+    let first_in = |part: usize| {
+        while starts.get(interval + 1).is_some_and(|start| start * parts_per_metre < part as f64) {
+            interval += 1;
+        }
+        interval
+    };
+    (0..starts.len()).map(first_in).collect()
+}
+
 impl Interval<'_> {
     /// The t at `wanted` metres into the interval, whose whole length is `length`.
     ///
@@ -252,13 +288,20 @@ impl Interval<'_> {
             } else {
                 low = t;
             }
-            let next = t - excess / speed;
+            let step = -excess * speed.recip();
+            let next = t + step;
             let is_next_in_range = (low..=high).contains(&next);
-            // Where the speed is steady, a step this short leaves an error of about its own square.
             let is_steady = (speed / INTERVALS as f64 - length).abs() < STEADY_SPEED_TOLERANCE * length;
-            let has_converged = (is_steady && (next - t).abs() < 1e-4) || excess.abs() < 1e-9 * length;
+            let has_converged = (is_steady && step.abs() < NEGLIGIBLE_STEP) || excess.abs() < 1e-9 * length;
             if has_converged {
                 return if is_next_in_range { next } else { t };
+            }
+            if is_steady
+                && is_next_in_range
+                && step.abs() < SHORT_STEP
+                && let Some(allowance) = self.piece.allowance_for_acceleration(t, step)
+            {
+                return next + allowance;
             }
             t = if is_next_in_range { next } else { (low + high) / 2.0 };
         }
@@ -313,6 +356,36 @@ mod tests {
             }
             assert!((walked / curve.length() - 1.0).abs() < 2e-3, "case {case}");
         }
+    }
+
+    #[test]
+    fn the_table_of_parts_finds_the_interval_that_a_search_finds() {
+        let mut random = Random::new(10);
+        for case in 0..60 {
+            let curve = wandering(&mut random, case);
+            let starts = &curve.distances[..curve.interval_count()];
+            let between = (0..200).map(|_| random.between(0.0, curve.length()));
+            for distance in starts.iter().copied().chain(between) {
+                assert_eq!(curve.interval_index_at(distance), starts.partition_point(|start| *start <= distance) - 1);
+            }
+        }
+    }
+
+    #[test]
+    fn a_short_step_with_its_allowance_covers_the_length_that_it_was_meant_to() {
+        let mut random = Random::new(11);
+        let mut steps = 0;
+        for case in 0..60 {
+            for piece in wandering(&mut random, case).pieces {
+                let t = random.between(0.2, 0.8);
+                let step = random.between(-SHORT_STEP, SHORT_STEP);
+                let Some(allowance) = piece.allowance_for_acceleration(t, step) else { continue };
+                steps += 1;
+                let covered = piece.length(t, t + step + allowance);
+                assert!((covered - step * piece.velocity(t).length()).abs() < 1e-9, "case {case}");
+            }
+        }
+        assert!(steps > 200, "{steps}");
     }
 
     #[test]
