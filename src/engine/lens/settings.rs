@@ -1,5 +1,6 @@
 //! A lens as a script sets it, before the picture's aspect ratio is known.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use glam::{DMat4, DVec2};
@@ -42,6 +43,33 @@ pub struct Lens {
     pub ortho_size: f64,
     /// A projection matrix that overrides all of the above.
     pub projection: Option<DMat4>,
+    pub last_tangent: LastTangent,
+}
+
+/// The degrees of view that were last asked for, and the tangent of half of them. It is no part of a lens's state.
+#[derive(Clone, Default)]
+pub struct LastTangent(Cell<(f64, f64)>);
+
+impl LastTangent {
+    #[inline]
+    fn of_half(&self, degrees: f64) -> f64 {
+        if self.0.get().0 != degrees {
+            self.0.set((degrees, portable::tan(degrees.to_radians() / 2.0)));
+        }
+        self.0.get().1
+    }
+}
+
+impl PartialEq for LastTangent {
+    fn eq(&self, _: &LastTangent) -> bool {
+        true
+    }
+}
+
+impl std::fmt::Debug for LastTangent {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("LastTangent")
+    }
 }
 
 impl Default for Lens {
@@ -57,6 +85,7 @@ impl Default for Lens {
             orthographic: false,
             ortho_size: 5.0,
             projection: None,
+            last_tangent: LastTangent::default(),
         }
     }
 }
@@ -85,7 +114,7 @@ impl Lens {
     /// The tangent of half the vertical angle of view.
     pub fn slope(&self, aspect: f64) -> f64 {
         match self.zoom {
-            Zoom::Fov(degrees) => portable::tan(degrees.to_radians() / 2.0) / self.fov_side(aspect),
+            Zoom::Fov(degrees) => self.last_tangent.of_half(degrees) / self.fov_side(aspect),
             Zoom::FocalLength(length) => self.sensor_height(aspect) / (2.0 * length),
         }
     }
@@ -115,16 +144,37 @@ impl Lens {
         }
     }
 
+    #[inline]
     pub fn optics(&self, aspect: f64) -> Optics {
+        let is_shifted = self.shift != DVec2::ZERO;
         Optics {
             base: if self.orthographic { self.ortho_size } else { 0.0 },
             slope: if self.orthographic { 0.0 } else { self.slope(aspect) },
             aspect,
-            shift: 2.0 * self.shift * self.fitted_side(aspect) / DVec2::new(aspect, 1.0),
+            shift: if is_shifted {
+                2.0 * self.shift * self.fitted_side(aspect) / DVec2::new(aspect, 1.0)
+            } else {
+                self.shift
+            },
             near: self.near,
             // Two tweens may move the clipping planes past each other, so the far one is kept just beyond the near one.
             far: self.far.max(self.near * (1.0 + 1e-6)),
             custom: self.projection.map(Rc::new),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_slope_follows_each_change_of_the_angle_and_asking_for_it_changes_nothing() {
+        let mut lens = Lens::default();
+        for degrees in [60.0, 60.0, 35.0, 60.0] {
+            lens.zoom = Zoom::Fov(degrees);
+            assert_eq!(lens.slope(1.5), portable::tan(degrees.to_radians() / 2.0));
+        }
+        assert_eq!(lens, Lens::default());
     }
 }

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::StageInfo;
 use crate::engine::error::Result;
-use crate::engine::value::{Kind, Text, Value};
+use crate::engine::value::{Kind, Object, Target, Text, Value};
 
 /// The index of `target`, which every Lua stage has before the options that it declares.
 const TARGET: usize = 0;
@@ -72,8 +72,15 @@ impl Scripted {
     }
 
     pub(super) fn info(&self) -> StageInfo<'_> {
-        let target = self.values[TARGET].to().unwrap_or_default();
-        let offset = self.subject_offset.and_then(|index| self.values[index].to().ok()).unwrap_or(DVec3::ZERO);
+        // This runs several times in each tick, so the usual kinds of value are read directly.
+        let target = match self.values[TARGET] {
+            Value::Object(Object::Node(id)) => Some(Target::Node(id)),
+            ref other => other.to().unwrap_or_default(),
+        };
+        let offset = match self.subject_offset.map(|index| &self.values[index]) {
+            Some(Value::Vec3(offset)) => *offset,
+            other => other.and_then(|value| value.to().ok()).unwrap_or(DVec3::ZERO),
+        };
         StageInfo { target, offset, ..StageInfo::default() }
     }
 }
