@@ -147,7 +147,7 @@ impl Anticipation {
         let turn = DQuat::from_rotation_y(angle);
         let future = Boom { pivot, back: turn * now.back, shoulder: turn * now.shoulder, ..*now };
         let retraction = future.obstruction(sphere)?.retraction;
-        let collides = sphere.sweep(now.point_at(free_length), future.point_at(free_length)).is_some();
+        let collides = sphere.is_blocked(now.point_at(free_length), future.point_at(free_length));
         Some(Forecast { seconds_ahead, retraction, collides })
     }
 }

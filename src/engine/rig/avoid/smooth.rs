@@ -117,8 +117,7 @@ impl Smooth {
         };
         // From here on, the boom and its lengths end at the sphere's centre, and not at the eye.
         let EnclosingSphere { lead, radius } = EnclosingSphere::new(context, options.radius, arm.length());
-        let cast = |from, to, radius| context.casts.cast(context.scene, from, to, radius, solids);
-        let sphere = CameraSphere { cast: &cast, radius };
+        let sphere = CameraSphere { casts: context.casts, scene: context.scene, solids, radius };
         let boom = Boom { pivot, back, length: arm.length() - lead, shoulder };
         let min_length = (options.min_distance - lead).max(MIN_LENGTH).min(boom.length);
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::engine::scene::Hit;
+use crate::engine::scene::{Casts, Filter, Hit, Scene};
 
 /// The most surfaces that the sphere deals with at once: those of a corner.
 const MAX_SURFACES: usize = 3;
@@ -11,8 +11,9 @@ const SKIN: f64 = 2e-4;
 
 #[derive(Clone, Copy)]
 pub struct CameraSphere<'a> {
-    /// Takes a start, an end and a radius.
-    pub cast: &'a dyn Fn(DVec3, DVec3, f64) -> Option<Hit>,
+    pub casts: &'a dyn Casts,
+    pub scene: &'a Scene,
+    pub solids: Filter<'a>,
     pub radius: f64,
 }
 
@@ -27,12 +28,17 @@ pub struct Slide {
 impl CameraSphere<'_> {
     /// The first thing that the sphere meets between two points.
     pub fn sweep(&self, from: DVec3, to: DVec3) -> Option<Hit> {
-        if from.distance_squared(to) > 1e-12 { (self.cast)(from, to, self.radius) } else { None }
+        if are_apart(from, to) { self.casts.cast(self.scene, from, to, self.radius, self.solids) } else { None }
+    }
+
+    /// Whether it meets anything between two points.
+    pub fn is_blocked(&self, from: DVec3, to: DVec3) -> bool {
+        are_apart(from, to) && self.casts.is_blocked(self.scene, from, to, self.radius, self.solids)
     }
 
     /// Whether a solid hides one point from another.
     pub fn is_sight_blocked(&self, from: DVec3, to: DVec3) -> bool {
-        (self.cast)(from, to, 0.0).is_some()
+        self.casts.is_blocked(self.scene, from, to, 0.0, self.solids)
     }
 
     /// Moves toward a point, and slides along whatever it meets.
@@ -71,6 +77,11 @@ impl CameraSphere<'_> {
         }
         position
     }
+}
+
+/// Whether a move is long enough to have a direction.
+fn are_apart(from: DVec3, to: DVec3) -> bool {
+    from.distance_squared(to) > 1e-12
 }
 
 fn stop_short(from: DVec3, to: DVec3, hit: &Hit) -> DVec3 {
