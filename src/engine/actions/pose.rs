@@ -134,11 +134,7 @@ pub fn write_track(scene: &mut Scene, part: NodeId, track: Track, value: &[f64])
         (Track::Position, _) => scene.pose_mut(part).position = DVec3::from_slice(value),
         (Track::Rotation, _) => scene.pose_mut(part).rotation = DQuat::from_slice(value),
         (Track::Scale, _) => scene.pose_mut(part).scale = DVec3::from_slice(value),
-        (Track::Weights, _) => {
-            for (weight, new) in scene.morph_weights_mut(part).iter_mut().zip(value) {
-                *weight = *new;
-            }
-        }
+        (Track::Weights, _) => scene.set_morph_weights(part, value),
         // In a fade from one clip to another, visibility switches half-way.
         (Track::Visible, _) => scene.set_visible(part, value[0] >= 0.5),
         (Track::Fov, Some(lens)) => lens.zoom = Zoom::Fov(Range::FOV.clamp(value[0].to_degrees())),

@@ -98,11 +98,20 @@ impl Scene {
     }
 
     /// Empty for a node that has no morphs.
-    pub fn morph_weights_mut(&mut self, id: NodeId) -> &mut [f64] {
+    pub(super) fn morph_weights_mut(&mut self, id: NodeId) -> &mut [f64] {
         self.node_mut_unmeasured(id).part.as_mut().map_or(&mut [], |part| &mut part.weights)
     }
 
-    /// It leaves the node and the measures alone if that changes nothing, as is so in most ticks of a clip.
+    /// Sets the first weights of a mesh's morphs. It leaves the node alone if they are the same, as in most ticks.
+    pub fn set_morph_weights(&mut self, id: NodeId, weights: &[f64]) {
+        let Some(part) = &self[id].part else { return };
+        let count = weights.len().min(part.weights.len());
+        if part.weights[..count] != weights[..count] {
+            self.morph_weights_mut(id)[..count].copy_from_slice(&weights[..count]);
+        }
+    }
+
+    /// Likewise, it leaves the node and the measures alone if nothing would change.
     pub fn set_visible(&mut self, id: NodeId, visible: bool) {
         if self[id].visible != visible {
             self.node_mut(id).visible = visible;

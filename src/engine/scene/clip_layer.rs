@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glam::{DQuat, DVec3};
 
-use crate::engine::assets::{ClipSet, Model, PoseTracks, RootMotion, TrackSource};
+use crate::engine::assets::{ClipSet, Model, PoseRange, PoseTracks, RootMotion, TrackSource};
 use crate::engine::math::{Pose, lerp, rotation};
 
 /// One of the clips that pose a model. Each is mixed over the result of those before it.
@@ -34,6 +34,18 @@ impl ClipLayer {
 
     pub(super) fn has_clips_of(&self, other: &ClipLayer) -> bool {
         self.asset == other.asset && self.clips == other.clips
+    }
+
+    /// The poses that it gives a part at any time, at full weight.
+    pub(super) fn pose_range(&self, part: usize) -> PoseRange {
+        let mut range = self.clip_set().pose_range(&self.asset, part);
+        if let Some(travel) = &self.travel
+            && let clip = &self.asset.clips[self.clips.start]
+            && clip.channels[travel.channel].node == part
+        {
+            range.position = range.position.transformed(&travel.removal(clip));
+        }
+        range
     }
 
     #[inline]

@@ -65,6 +65,7 @@ impl Scene {
             body,
             part,
         } = running;
+        self.store_pose(id);
         let node = self.node_mut(id);
         node.motion = *motion;
         node.aim.trail = *trail;

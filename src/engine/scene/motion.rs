@@ -179,6 +179,7 @@ impl Scene {
         let has_moved_without_jump = |node: &Node| node.motion.move_epoch == epoch && node.motion.jump_epoch != epoch;
         for KnownPose { node, share, pose } in known_poses {
             if self.get(node).is_some_and(has_moved_without_jump) {
+                self.store_pose(node);
                 let motion = &mut self.node_mut_unmeasured(node).motion;
                 motion.previous_pose = Some(pose);
                 motion.previous_share = share;

@@ -33,23 +33,13 @@ impl Scene {
     #[inline]
     fn step_up(&self, node: &Node, share: f64) -> (DAffine3, Option<NodeId>) {
         if let Some(part) = &node.part {
-            let in_model = if share == 1.0 { self.matrix_in_model(part) } else { self.in_model_between(node, share) };
+            let in_model =
+                if share == 1.0 { self.matrix_in_model(part) } else { self.matrix_in_model_between(node, share) };
             if let Some(matrix) = in_model {
                 return (matrix, Some(part.model));
             }
         }
         (self.local_between(node, share).affine(), node.parent)
-    }
-
-    /// [`Scene::matrix_in_model`] between two ticks. It multiplies in the same order, so a still part has the same bits.
-    fn in_model_between(&self, node: &Node, share: f64) -> Option<DAffine3> {
-        let part = node.part.as_ref()?;
-        let parent = self.model_of(part)?.parent_in_file(part.model, part.source());
-        if node.parent != Some(parent) {
-            return None;
-        }
-        let local = self.local_between(node, share).affine();
-        Some(if parent == part.model { local } else { self.in_model_between(&self[parent], share)? * local })
     }
 
     /// The matrix from the node's own space to the world.

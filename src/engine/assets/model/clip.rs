@@ -117,8 +117,13 @@ impl Channel {
         if self.interpolation != Interpolation::Linear {
             return unit_quaternion(std::array::from_fn(|axis| self.interpolate(between, axis)));
         }
-        let rotation_of = |key: usize| unit_quaternion(std::array::from_fn(|axis| self.number(key, axis)));
-        rotation::slerp(rotation_of(between.key), rotation_of(between.next), between.share)
+        rotation::slerp(self.rotation_of_key(between.key), self.rotation_of_key(between.next), between.share)
+    }
+
+    /// For a rotation that is not cubic.
+    #[inline]
+    pub(super) fn rotation_of_key(&self, key: usize) -> DQuat {
+        unit_quaternion(std::array::from_fn(|axis| self.number(key, axis)))
     }
 
     /// One number of the value.

@@ -6,7 +6,8 @@ use std::ops::Range;
 use glam::{DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::{Channel, Clip, Model, Track};
+use super::{Channel, Clip, Model, PoseRange, RotationRange, Track};
+use crate::engine::math::Bounds;
 
 /// One of a model's clips, all of them, or none.
 #[derive(Debug, Default)]
@@ -20,6 +21,7 @@ pub struct ClipSet {
     /// Whether any morph, visibility or lens is.
     pub has_tracks_beyond_pose: bool,
     pose_tracks: FxHashMap<usize, PoseTracks>,
+    pose_ranges: OnceCell<FxHashMap<usize, PoseRange>>,
 }
 
 /// One clip of a set, with the indices of its few channels that need attention in every tick.
@@ -120,6 +122,32 @@ impl ClipSet {
     #[inline]
     pub fn pose_tracks(&self, node: usize) -> Option<&PoseTracks> {
         self.pose_tracks.get(&node)
+    }
+
+    /// The poses that these clips of `model` give a node. A track that they leave alone is at rest.
+    pub fn pose_range(&self, model: &Model, node: usize) -> PoseRange {
+        let ranges = self
+            .pose_ranges
+            .get_or_init(|| self.nodes.iter().map(|node| (*node, self.find_range(model, *node))).collect());
+        ranges.get(&node).copied().unwrap_or_else(|| PoseRange::of(&model.nodes[node].pose))
+    }
+
+    fn find_range(&self, model: &Model, node: usize) -> PoseRange {
+        let tracks = self.pose_tracks[&node];
+        let rest = PoseRange::of(&model.nodes[node].pose);
+        let vector_range = |source| match source {
+            TrackSource::Constant(vector) => Bounds::around([vector]),
+            TrackSource::Keyed { clip, channel } => model.clips[clip].channels[channel].vector_range(),
+        };
+        let rotation_range = |source| match source {
+            TrackSource::Constant(rotation) => RotationRange::of(rotation),
+            TrackSource::Keyed { clip, channel } => model.clips[clip].channels[channel].rotation_range(),
+        };
+        PoseRange {
+            position: tracks.position.map_or(rest.position, vector_range),
+            rotation: tracks.rotation.map_or(rest.rotation, rotation_range),
+            scale: tracks.scale.map_or(rest.scale, vector_range),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! How a clip moves its model over the ground: by root motion, or by walking on the spot.
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use super::Model;
 use super::clip::{Clip, Track};
@@ -55,6 +55,15 @@ impl RootMotion {
     /// How far the model has come at a time within the clip.
     pub fn distance_at(&self, clip: &Clip, time: f64) -> f64 {
         (self.parent_to_model * clip.channels[self.channel].displacement(time)).dot(self.direction)
+    }
+
+    /// The matrix that takes the travel off a value of its channel.
+    pub fn removal(&self, clip: &Clip) -> DAffine3 {
+        // The distance that the model comes for a unit along each axis of the bone's parent.
+        let rates = self.parent_to_model.transpose() * self.direction;
+        let along = self.local_direction;
+        let travel = DMat3::from_cols(along * rates.x, along * rates.y, along * rates.z);
+        DAffine3::from_mat3_translation(DMat3::IDENTITY - travel, travel * clip.channels[self.channel].vector_at(0.0))
     }
 }
 

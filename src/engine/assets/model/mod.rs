@@ -7,6 +7,8 @@ mod lamp;
 mod locomotion;
 mod material;
 mod names;
+mod pieces;
+mod pose_range;
 mod primitive;
 mod skull;
 mod triangle_tree;
@@ -30,6 +32,8 @@ pub use locomotion::RootMotion;
 pub use material::{Alpha, Map, Material, Wrap};
 pub use names::ClipRole;
 pub(super) use names::without_namespace;
+pub use pieces::MeshPiece;
+pub use pose_range::{PoseRange, RotationRange};
 pub use primitive::{Influence, Morph, Primitive, Topology};
 pub use triangle_tree::SkinTree;
 
@@ -51,6 +55,7 @@ pub struct Model {
     pub(super) retargeted: RefCell<BTreeMap<String, Retargeted>>,
     rest_bounds: OnceCell<Bounds>,
     mesh_bounds: OnceCell<Vec<MeshBounds>>,
+    mesh_pieces: OnceCell<Vec<MeshPiece>>,
     anatomy: OnceCell<Anatomy>,
     clip_sets: OnceCell<ClipSets>,
 }

@@ -143,8 +143,4 @@ impl Scene {
     pub(super) fn is_part_of(&self, id: NodeId, model: NodeId) -> bool {
         self[id].part.as_ref().is_some_and(|part| part.model == model)
     }
-
-    pub(super) fn clip_bounds(&self, _: NodeId) -> Option<Rc<[Bounds]>> {
-        None
-    }
 }

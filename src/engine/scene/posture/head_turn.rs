@@ -116,7 +116,8 @@ impl HeadTurn {
         let nod = rotation::slerp(DQuat::IDENTITY, trunk_facing.inverse() * facing, nod_share);
         let direction = self.front * HeadTurn::direction_of(self.angles);
         let looking = rotation::look(direction, trunk_facing * DVec3::Y, facing) * nod;
-        rotation::slerp(facing, looking, self.weight)
+        // Of the two quaternions for that rotation, the one nearer to the clip's keeps the head's from changing sign.
+        rotation::slerp(facing, looking * looking.dot(facing).signum(), self.weight)
     }
 }
 

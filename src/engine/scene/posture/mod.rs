@@ -3,6 +3,7 @@
 //! A tick changes only those numbers. A part's pose is worked out from them when something asks for it
 //! (`posed_model.rs`), and is stored in the part's node only when something else is about to change it (`store.rs`).
 
+mod clip_bounds;
 mod head_turn;
 mod posed_model;
 mod store;
@@ -11,6 +12,7 @@ mod tests;
 
 use std::rc::Rc;
 
+use super::cache::SharedCache;
 use super::clip_layer::AnimatedTracks;
 use super::{Cache, ClipLayer, Node, Scene};
 use crate::engine::value::NodeId;
@@ -42,6 +44,8 @@ pub struct Postures {
     /// Copies of a scene share this along with the model's node, so whatever changes a part's pose or its parent must
     /// take that node for changing too.
     cache: Cache<Box<PoseCache>>,
+    /// These follow from the model's files alone.
+    recent_bounds: SharedCache<clip_bounds::RecentBounds>,
 }
 
 impl Postures {
@@ -67,7 +71,7 @@ impl Postures {
             last.clone_from(present);
             self.epoch = epoch;
             if let Some(cache) = self.cache.get_mut() {
-                cache.forget_all();
+                cache.forget_poses();
             }
         }
         present
@@ -90,26 +94,27 @@ impl Scene {
     }
 
     /// The clips that pose a model, oldest first.
-    pub fn clip_layers(&self, model: NodeId) -> &[ClipLayer] {
+    fn clip_layers(&self, model: NodeId) -> &[ClipLayer] {
         self.postures(model).map_or(&[], |postures| &postures.present().layers)
     }
 
     /// Poses a model by these clips, oldest first. A track that they do not animate stays as it is.
     pub fn set_clip_layers(&mut self, model: NodeId, layers: Rc<[ClipLayer]>) {
-        self.store_tracks_left_out(model, &layers);
+        let moves_alike = clip_bounds::move_alike(self.clip_layers(model), &layers);
+        if !moves_alike {
+            self.store_tracks_left_out(model, &layers);
+        }
         let epoch = self.epoch;
         let Some(postures) = self.postures_mut(model) else { return };
         let posture = postures.present_mut(epoch);
+        let has_same_bounds = moves_alike && posture.stored_parts.is_empty();
         posture.layers = layers;
         posture.stored_parts.clear();
         if let Some(cache) = postures.cache.get_mut() {
-            cache.forget_all();
+            cache.forget_poses();
+            cache.clip_bounds.take_if(|_| !has_same_bounds);
         }
         self.cast_index.mark_dirty(model);
-    }
-
-    pub fn is_head_turned(&self, model: NodeId) -> bool {
-        self.postures(model).is_some_and(|postures| postures.present().head_turn.is_some())
     }
 
     /// Turns a model's head and neck from whatever pose they have, or with None, lets them go back to it.
@@ -119,16 +124,6 @@ impl Scene {
         postures.has_ever_turned_head |= turn.is_some();
         postures.present_mut(epoch).head_turn = turn;
         self.cast_index.mark_dirty(model);
-    }
-
-    /// Whether a part's pose follows from its file and its model's posture alone.
-    pub fn is_posed_by_clips(&self, id: NodeId) -> bool {
-        let node = &self[id];
-        let Some(part) = &node.part else { return false };
-        let Some(posture) = self.postures(part.model).map(Postures::present) else { return false };
-        let rest = &part.source().pose;
-        posture.stored_parts.binary_search(&part.index).is_err()
-            && AnimatedTracks::of(&posture.layers, part.index).choose(rest, &node.local) == *rest
     }
 
     /// Whether a node is a part that its model's posture moves, or has turned.

@@ -5,6 +5,7 @@ use std::cell::RefMut;
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::KEPT_POSTURES;
+use super::clip_bounds::KnownBounds;
 use super::head_turn::TurnedBones;
 use crate::engine::math::Pose;
 use crate::engine::scene::cache::SparseList;
@@ -12,8 +13,8 @@ use crate::engine::scene::clip_layer::mixed_pose;
 use crate::engine::scene::{ModelBody, Node, Part, Scene};
 use crate::engine::value::NodeId;
 
-/// About what the cache takes once a frame has been drawn: two poses and a matrix.
-pub const CACHE_BYTES_PER_PART: usize = 2 * size_of::<Pose>() + size_of::<DAffine3>();
+/// About what the cache takes once a frame has been drawn: two poses and two matrices.
+pub const CACHE_BYTES_PER_PART: usize = 2 * (size_of::<Pose>() + size_of::<DAffine3>());
 
 /// What has been worked out so far. Parts are known by their indices.
 #[derive(Default)]
@@ -24,7 +25,20 @@ pub(super) struct PoseCache {
     pub turned_bones: [Option<TurnedBones>; KEPT_POSTURES],
     /// From each part's space to the model's, in the present posture.
     matrices: SparseList<DAffine3>,
+    /// The same at one moment between two ticks, for the frame that lies there.
+    matrices_between: SparseList<DAffine3>,
+    moment: Option<Moment>,
     displacement: Option<Displacement>,
+    pub clip_bounds: Option<KnownBounds>,
+}
+
+/// All from outside a model that decides where its parts are between two ticks.
+#[derive(Clone, Copy, PartialEq)]
+struct Moment {
+    epoch: u64,
+    share: f64,
+    has_cut: bool,
+    has_any_jumped: bool,
 }
 
 /// How far a body is from its rest pose in the world, while its model has these axes there.
@@ -40,11 +54,12 @@ impl PoseCache {
     pub fn forget_chains(&mut self) {
         self.turned_bones.fill(None);
         self.matrices.clear();
+        self.moment = None;
         self.displacement = None;
     }
 
     #[inline]
-    pub fn forget_all(&mut self) {
+    pub fn forget_poses(&mut self) {
         self.forget_chains();
         for poses in &mut self.clip_poses {
             poses.clear();
@@ -147,24 +162,27 @@ impl Scene {
         PosedModel::of(self, part.model)?.matrix(part.index)
     }
 
-    /// Replaces `matrices` with the world matrix of each of a model's parts.
-    pub fn part_matrices(&self, model: NodeId, matrices: &mut Vec<DAffine3>) {
-        matrices.clear();
-        let model_matrix = self.world_matrix(model);
-        let Some(mut posed) = PosedModel::of(self, model) else { return };
+    /// The same, `share` of the way from the last tick to this one. A part that is still gets the same bits.
+    pub(in crate::engine::scene) fn matrix_in_model_between(&self, node: &Node, share: f64) -> Option<DAffine3> {
+        let part = node.part.as_ref()?;
+        let moment = Moment { epoch: self.epoch, share, has_cut: self.has_cut, has_any_jumped: self.has_any_jumped() };
+        let mut posed = PosedModel::of(self, part.model)?;
+        if posed.cache.moment.replace(moment) != Some(moment) {
+            posed.cache.matrices_between.clear();
+        }
+        if let Some(matrix) = posed.cache.matrices_between.get(part.index) {
+            return Some(*matrix);
+        }
         let parts = &posed.body.parts;
-        let mut displaced = Vec::new();
-        for index in 0..parts.len() {
-            let in_model = posed.matrix(index);
-            if in_model.is_none() {
-                displaced.push(index);
-            }
-            matrices.push(model_matrix * in_model.unwrap_or_default());
-        }
+        let parent = posed.parent_as_in_file(part.index)?;
         drop(posed);
-        for index in displaced {
-            matrices[index] = self.world_matrix(parts[index]);
+
+        let mut matrix = self.local_between(node, share).affine();
+        if let Some(parent) = parent {
+            matrix = self.matrix_in_model_between(&self[parts[parent]], share)? * matrix;
         }
+        PosedModel::of(self, part.model)?.cache.matrices_between.insert(part.index, parts.len(), matrix);
+        Some(matrix)
     }
 
     /// How far a model's body is from its rest pose, in the world. `axes` are the model's own there.

@@ -36,7 +36,11 @@ impl Scene {
     }
 
     fn store_unturned_pose(&mut self, id: NodeId, model: NodeId, index: usize) {
-        let Some(posture) = self.postures_mut(model).map(|postures| postures.present()) else { return };
+        let Some(postures) = self.postures_mut(model) else { return };
+        if let Some(cache) = postures.cache.get_mut() {
+            cache.clip_bounds = None;
+        }
+        let posture = postures.present();
         if posture.layers.is_empty() {
             return;
         }

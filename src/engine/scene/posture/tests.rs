@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use fastrand::Rng;
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{DVec2, DVec3};
 
 use super::HeadTurn;
-use crate::engine::assets::{Assets, Embedded, Track};
+use crate::engine::assets::{Assets, Channel, Clip, Embedded, Interpolation, Model, ModelNode, RootMotion, Track};
 use crate::engine::math::{Pose, rotation};
+use crate::engine::scene::clip_layer::mixed_pose;
 use crate::engine::scene::{Body, ClipLayer, ModelSource, Node, Scene, Shape, ShapeKind};
 use crate::engine::value::NodeId;
 
@@ -128,13 +129,49 @@ fn a_clip_poses_each_part_as_its_channels_say_and_changes_no_part_s_node() {
         match channel.track {
             Track::Position => poses[channel.node].position = channel.vector_at(time),
             Track::Rotation => poses[channel.node].rotation = channel.rotation_at(time),
-            _ => poses[channel.node].scale = channel.vector_at(time),
+            Track::Scale => poses[channel.node].scale = channel.vector_at(time),
+            _ => {}
         }
     }
     assert!(parts.iter().map(|part| scene.local(*part)).eq(poses));
-    assert!(parts.iter().all(|part| scene.shares(&before, *part) && scene.is_posed_by_clips(*part)));
+    assert!(parts.iter().all(|part| scene.shares(&before, *part)));
+}
 
-    let mut matrices: Vec<DAffine3> = Vec::new();
-    scene.part_matrices(model, &mut matrices);
-    assert!(parts.iter().map(|part| scene.world_matrix(*part)).eq(matrices));
+#[test]
+fn a_model_s_meshes_stay_within_the_boxes_of_its_clips() {
+    let mut checked = 0;
+    for seed in 0..12 {
+        let mut random = Rng::with_seed(seed);
+        let mut stage = stage();
+        for round in 0..40 {
+            change(&mut stage, &mut random);
+            let Stage { scene, model, parts, .. } = &stage;
+            let Some(boxes) = scene.clip_bounds(*model) else { continue };
+            for (part, bounds) in parts.iter().zip(boxes.iter()).filter(|(part, _)| scene[**part].has_surface()) {
+                let in_world = bounds.transformed(&scene.world_matrix(*model));
+                assert!(in_world.contains(&scene.tight_surface_bounds(*part)), "{seed}: {round}");
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 100, "{checked}");
+}
+
+#[test]
+fn taking_the_travel_off_a_range_takes_it_off_each_pose() {
+    let values = vec![1.0, 0.0, 0.0, 2.0, 0.5, 2.0, 4.0, 0.0, 3.0];
+    let times = vec![0.0, 1.0, 2.0];
+    let channel =
+        Channel { node: 0, track: Track::Position, interpolation: Interpolation::Linear, times, values, width: 3 };
+    let asset =
+        Rc::new(Model::new(vec![ModelNode::default()], Vec::new(), vec![Clip::new("run".into(), vec![channel])]));
+    let travel = RootMotion::of(&asset, &asset.clips[0], DVec3::Y);
+    for step in 0..=20 {
+        let time = f64::from(step) / 10.0;
+        let layer =
+            ClipLayer { asset: asset.clone(), clips: 0..1, time, wraps: false, weight: 1.0, faded_in: 1.0, travel };
+        let range = layer.pose_range(0);
+        let pose = mixed_pose(&[layer], 0, &Pose::default());
+        assert!(pose.position.length() < 1.5 && range.holds_position_and_scale(&pose), "{time}");
+    }
 }
