@@ -6,6 +6,7 @@ use glam::{DAffine3, DQuat};
 
 use super::{Cache, Node, PathSource, Scene, Waypoint};
 use crate::engine::error::{Result, ensure, invalid};
+use crate::engine::math::Pose;
 use crate::engine::path::{Curve, CurveKind, Knot};
 use crate::engine::value::{NodeId, Target};
 
@@ -33,7 +34,8 @@ struct BuiltCurve {
     curve: Rc<Curve>,
     kind: CurveKind,
     is_closed: bool,
-    matrix: DAffine3,
+    /// The path's own pose, and its parent's world matrix. These are quicker to get than its own matrix.
+    placement: (Pose, Option<DAffine3>),
     source: PathSource,
     /// The knots, kept only if some come from nodes. Those can move while the path itself stays the same.
     movable_knots: Option<Vec<Knot>>,
@@ -62,12 +64,12 @@ impl Scene {
         let path = self.get(id)?.path()?;
         let kind = path.curve;
         let is_closed = path.is_closed();
-        let matrix = self.world_matrix(id);
+        let placement = (self.local(id), self[id].parent.map(|parent| self.world_matrix(parent)));
         let mut cache = path.built.borrow_mut();
         if let Some(built) = cache.as_ref()
             && built.kind == kind
             && built.is_closed == is_closed
-            && built.matrix == matrix
+            && built.placement == placement
             && built.source.is_identical(&path.source)
             && built.movable_knots.as_ref().is_none_or(|knots| *knots == self.knots(id, path))
         {
@@ -80,7 +82,7 @@ impl Scene {
         self.work.charge_budget(KNOT_COST * knots.len());
         let curve = Rc::new(Curve::new(knots, kind, is_closed));
         let source = path.source.clone();
-        *cache = Some(BuiltCurve { curve: curve.clone(), kind, is_closed, matrix, source, movable_knots });
+        *cache = Some(BuiltCurve { curve: curve.clone(), kind, is_closed, placement, source, movable_knots });
         Some(curve)
     }
 
