@@ -118,7 +118,7 @@ fn a_shot_follows_a_body_that_leaves_its_node_smoothly_and_all_the_way() {
     for (metres_a_second, largest_lag) in [(1.0, 1e-3), (0.03, 0.01)] {
         let script = format!(
             "{CAST} local body = ann.children[1] local start = body.position
-            director.cut(shots.group {{ on = {{ ann }} }})
+            director.cut(shots.group {{ on = {{ ann }}, avoid = false }})
             play(function() while time.now < 3 do
               body.position = start + vec3(0, 0, 1 + {metres_a_second} * math.max(time.now - 1, 0)) wait()
             end end)"

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::engine::input::RecordedHit;
 use crate::engine::limits::MAGNITUDE;
+use crate::engine::math::Bounds;
 use crate::engine::scene::{self, Casts, Filter, Scene};
 
 /// A game's own physics, which answers what is in a camera's way.
@@ -166,5 +167,9 @@ impl Casts for GameCasts {
 
     fn is_surely_clear(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool {
         !self.may_have_answers() && self.own.is_surely_clear(scene, from, to, radius, filter)
+    }
+
+    fn is_box_surely_clear(&self, scene: &Scene, bounds: &Bounds, filter: Filter) -> bool {
+        !self.may_have_answers() && self.own.is_box_surely_clear(scene, bounds, filter)
     }
 }

@@ -216,9 +216,9 @@ fn blend(
     // A near plane is wider than the gaps that a camera fits through. One that is set far out is meant to cut solids.
     let near = state.optics.near;
     let is_perspective = state.optics.slope > 0.0;
-    let corners = state.near_corners();
-    if is_perspective && near <= Lens::default().near + 1e-9 && scene.solid_cut_by(corners, filter).is_some() {
-        state.optics.near = near.min(TIGHT_NEAR);
+    let may_be_too_wide = is_perspective && TIGHT_NEAR < near && near <= Lens::default().near + 1e-9;
+    if may_be_too_wide && scene.solid_cut_by(state.near_corners(), filter).is_some() {
+        state.optics.near = TIGHT_NEAR;
     }
     state
 }

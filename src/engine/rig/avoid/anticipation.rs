@@ -73,34 +73,63 @@ impl Forecast {
     }
 }
 
+/// How the boom is moving in one tick, and the future moment that the tick tests.
+pub struct Outlook {
+    /// The metres a second at which the boom's middle goes by things.
+    speed: f64,
+    /// The seconds from one future moment to the next.
+    interval: f64,
+    seconds_ahead: f64,
+    /// The boom at that moment, if nothing stops its pivot. None while the boom counts as still.
+    pub future: Option<Boom>,
+}
+
 impl Anticipation {
-    /// Advances by one tick, and returns how far the boom should have retracted by now.
-    ///
-    /// `free_length` is a length of the boom at which the camera is not inside anything.
-    pub fn update(&mut self, sphere: &CameraSphere, boom: &Boom, free_length: f64, dt: f64) -> Retraction {
+    /// Advances by one tick, and chooses the moment to test. It makes no casts.
+    pub fn advance(&mut self, boom: &Boom, dt: f64) -> Outlook {
         self.measure_motion(boom.pivot, boom.back, dt);
-        // How fast the boom's middle goes by things. A slow boom looks further ahead, to tell thin from wide.
+        for forecast in self.forecasts.iter_mut().flatten() {
+            forecast.seconds_ahead -= dt;
+        }
+        // A slow boom looks further ahead, to tell thin from wide.
         let speed = self.velocity.length() + self.turn_rate.abs() * boom.length / 2.0;
         let horizon = (HORIZON_METRES / speed).clamp(MIN_HORIZON_SECONDS, MAX_HORIZON_SECONDS);
         let interval = horizon / MOMENTS as f64;
-
-        let mut was_any_blocked = false;
-        for forecast in self.forecasts.iter_mut().flatten() {
-            forecast.seconds_ahead -= dt;
-            was_any_blocked = true;
-        }
         self.last_tested = (self.last_tested + 1) % MOMENTS;
         let seconds_ahead = (self.last_tested + 1) as f64 * interval;
-        self.forecasts[self.last_tested] =
-            if speed > MIN_SPEED { self.forecast(sphere, boom, free_length, seconds_ahead) } else { None };
-        if !was_any_blocked && self.forecasts[self.last_tested].is_none() {
+        let future = (speed > MIN_SPEED).then(|| self.boom_after(boom, seconds_ahead));
+        Outlook { speed, interval, seconds_ahead, future }
+    }
+
+    fn boom_after(&self, now: &Boom, seconds: f64) -> Boom {
+        let angle = (self.turn_rate * seconds).clamp(-MAX_PREDICTED_TURN, MAX_PREDICTED_TURN);
+        let turn = DQuat::from_rotation_y(angle);
+        Boom {
+            pivot: now.pivot + self.velocity * seconds,
+            back: turn * now.back,
+            shoulder: turn * now.shoulder,
+            ..*now
+        }
+    }
+
+    /// Whether none of the future moments was blocked when it was last tested.
+    pub fn is_all_clear(&self) -> bool {
+        self.forecasts.iter().all(Option::is_none)
+    }
+
+    /// Tests the moment that [`Anticipation::advance`] chose, and returns how far the boom should have retracted by now.
+    ///
+    /// `free_length` is a length of the boom at which the camera is not inside anything.
+    pub fn test(&mut self, outlook: &Outlook, sphere: &CameraSphere, boom: &Boom, free_length: f64) -> Retraction {
+        self.forecasts[self.last_tested] = outlook.forecast(sphere, boom, free_length);
+        if self.is_all_clear() {
             return Retraction::default();
         }
 
         // Moments that are blocked one after another are taken to be one obstacle.
         let mut due = Retraction::default();
         for obstacle in self.forecasts.split(Option::is_none) {
-            let width = obstacle.len() as f64 * interval * speed;
+            let width = obstacle.len() as f64 * outlook.interval * outlook.speed;
             let is_wide = width > THIN_OBSTACLE + 2.0 * sphere.radius;
             if is_wide || obstacle.iter().flatten().any(|forecast| forecast.collides) {
                 for forecast in obstacle.iter().flatten() {
@@ -133,21 +162,19 @@ impl Anticipation {
         let turn_rate = (turned / dt).clamp(-MAX_TURN_RATE, MAX_TURN_RATE);
         self.turn_rate += (turn_rate - self.turn_rate) * (1.0 - kept);
     }
+}
 
-    /// None if nothing will be in the way then.
-    fn forecast(&self, sphere: &CameraSphere, now: &Boom, free_length: f64, seconds_ahead: f64) -> Option<Forecast> {
+impl Outlook {
+    /// None if nothing will be in the way at its moment.
+    fn forecast(&self, sphere: &CameraSphere, now: &Boom, free_length: f64) -> Option<Forecast> {
+        let mut future = self.future?;
         // The target fits through narrower gaps than the camera does.
         let narrow = CameraSphere { radius: sphere.radius / 2.0, ..*sphere };
-        let unhindered = now.pivot + self.velocity * seconds_ahead;
-        let pivot = match narrow.sweep(now.pivot, unhindered) {
-            Some(hit) => now.pivot.move_towards(unhindered, hit.distance - PIVOT_CLEARANCE),
-            None => unhindered,
-        };
-        let angle = (self.turn_rate * seconds_ahead).clamp(-MAX_PREDICTED_TURN, MAX_PREDICTED_TURN);
-        let turn = DQuat::from_rotation_y(angle);
-        let future = Boom { pivot, back: turn * now.back, shoulder: turn * now.shoulder, ..*now };
+        if let Some(hit) = narrow.sweep(now.pivot, future.pivot) {
+            future.pivot = now.pivot.move_towards(future.pivot, hit.distance - PIVOT_CLEARANCE);
+        }
         let retraction = future.obstruction(sphere)?.retraction;
         let collides = sphere.is_blocked(now.point_at(free_length), future.point_at(free_length));
-        Some(Forecast { seconds_ahead, retraction, collides })
+        Some(Forecast { seconds_ahead: self.seconds_ahead, retraction, collides })
     }
 }

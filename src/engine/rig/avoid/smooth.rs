@@ -3,14 +3,14 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::anticipation::Anticipation;
+use super::anticipation::{Anticipation, Outlook};
 use super::boom::{Boom, Retraction};
 use super::options::Avoid;
 use super::request::{AvoidRequest, Outcome, near_plane_radius};
 use super::sphere::{CameraSphere, Slide};
 use crate::engine::lens::Correction;
 use crate::engine::math::damping::{Spring, remaining};
-use crate::engine::math::{portable, rotation};
+use crate::engine::math::{Bounds, portable, rotation};
 use crate::engine::rig::StageContext;
 use crate::engine::scene::Filter;
 
@@ -117,7 +117,8 @@ impl Smooth {
         };
         // From here on, the boom and its lengths end at the sphere's centre, and not at the eye.
         let EnclosingSphere { lead, radius } = EnclosingSphere::new(context, options.radius, arm.length());
-        let sphere = CameraSphere { casts: context.casts, scene: context.scene, solids, radius };
+        let mut sphere =
+            CameraSphere { casts: context.casts, scene: context.scene, solids, radius, open_space: Bounds::EMPTY };
         let boom = Boom { pivot, back, length: arm.length() - lead, shoulder };
         let min_length = (options.min_distance - lead).max(MIN_LENGTH).min(boom.length);
 
@@ -125,8 +126,18 @@ impl Smooth {
         if dt.is_none() || self.last.is_none() {
             *self = Smooth::default();
         }
-        let situation = self.look_around(options, &sphere, &boom, dt.unwrap_or_default());
-        let goal = self.choose_retraction(options, &sphere, &boom, &situation, min_length);
+        let dt = dt.unwrap_or_default();
+        let outlook = options.anticipate.then(|| self.anticipation.advance(&boom, dt));
+        // On the move in the open, one test spares the four casts of a tick.
+        if let (Some(Outlook { future: Some(future), .. }), Some(last)) = (&outlook, &self.last)
+            && !self.is_in_contact
+            && self.anticipation.is_all_clear()
+        {
+            let [end, future_end] = [&boom, future].map(|boom| boom.point_at(boom.length));
+            sphere.look_for_open_space([pivot, end, future.pivot, future_end, last.position]);
+        }
+        let situation = self.look_around(options, &sphere, &boom, dt);
+        let goal = self.choose_retraction(outlook.as_ref(), &sphere, &boom, &situation, min_length);
         self.ease_toward(goal, options, &situation);
 
         let retracted = self.swung(&boom);
@@ -197,7 +208,7 @@ impl Smooth {
     /// The retraction that the boom should ease toward.
     fn choose_retraction(
         &mut self,
-        options: &Avoid,
+        outlook: Option<&Outlook>,
         sphere: &CameraSphere,
         boom: &Boom,
         situation: &Situation,
@@ -212,9 +223,9 @@ impl Smooth {
         // An obstacle that is being waited out keeps the camera from moving out, and no more.
         self.demanded = if situation.must_react { needed } else { needed.min(self.demanded.max(present)) };
         let mut goal = self.demanded;
-        if options.anticipate {
+        if let Some(outlook) = outlook {
             let safe_length = situation.free_length.max(boom.length - present.length);
-            goal = goal.max(self.anticipation.update(sphere, boom, safe_length, situation.dt));
+            goal = goal.max(self.anticipation.test(outlook, sphere, boom, safe_length));
         }
 
         // With less room than `min_length`, the camera climbs the wall that is behind it.

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::engine::math::Bounds;
 use crate::engine::scene::{Casts, Filter, Hit, Scene};
 
 /// The most surfaces that the sphere deals with at once: those of a corner.
@@ -15,6 +16,8 @@ pub struct CameraSphere<'a> {
     pub scene: &'a Scene,
     pub solids: Filter<'a>,
     pub radius: f64,
+    /// Wherever its centre is within this box, it is known to touch nothing.
+    pub open_space: Bounds,
 }
 
 /// The end of a move.
@@ -26,14 +29,29 @@ pub struct Slide {
 }
 
 impl CameraSphere<'_> {
+    /// Tests the box round some points. If that is open, the moves between them will need no casts.
+    pub fn look_for_open_space(&mut self, points: impl IntoIterator<Item = DVec3>) {
+        let bounds = Bounds::around(points);
+        if self.casts.is_box_surely_clear(self.scene, &bounds.grown(self.radius + SKIN), self.solids) {
+            self.open_space = bounds;
+        }
+    }
+
+    /// False for a move that is too short to have a direction, or that stays in open space.
+    #[inline]
+    fn needs_cast(&self, from: DVec3, to: DVec3) -> bool {
+        let travelled = Bounds { min: from.min(to), max: from.max(to) };
+        from.distance_squared(to) > 1e-12 && !self.open_space.contains(&travelled)
+    }
+
     /// The first thing that the sphere meets between two points.
     pub fn sweep(&self, from: DVec3, to: DVec3) -> Option<Hit> {
-        if are_apart(from, to) { self.casts.cast(self.scene, from, to, self.radius, self.solids) } else { None }
+        if self.needs_cast(from, to) { self.casts.cast(self.scene, from, to, self.radius, self.solids) } else { None }
     }
 
     /// Whether it meets anything between two points.
     pub fn is_blocked(&self, from: DVec3, to: DVec3) -> bool {
-        are_apart(from, to) && self.casts.is_blocked(self.scene, from, to, self.radius, self.solids)
+        self.needs_cast(from, to) && self.casts.is_blocked(self.scene, from, to, self.radius, self.solids)
     }
 
     /// Whether a solid hides one point from another.
@@ -77,11 +95,6 @@ impl CameraSphere<'_> {
         }
         position
     }
-}
-
-/// Whether a move is long enough to have a direction.
-fn are_apart(from: DVec3, to: DVec3) -> bool {
-    from.distance_squared(to) > 1e-12
 }
 
 fn stop_short(from: DVec3, to: DVec3, hit: &Hit) -> DVec3 {

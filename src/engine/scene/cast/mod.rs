@@ -3,6 +3,7 @@
 mod animated;
 mod entries;
 mod index;
+mod open_space;
 mod overlap;
 mod probe;
 mod skin;
@@ -15,6 +16,7 @@ use glam::DVec3;
 
 use super::Scene;
 use super::convex::Contact;
+use crate::engine::math::Bounds;
 use crate::engine::value::NodeId;
 use entries::Entry;
 pub(super) use index::CastIndex;
@@ -57,6 +59,9 @@ pub trait Casts {
 
     /// A cheap test that can spare several casts. It may say no when the way is clear, but never yes when it is not.
     fn is_surely_clear(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool;
+
+    /// The same for all the casts that stay within a box.
+    fn is_box_surely_clear(&self, scene: &Scene, bounds: &Bounds, filter: Filter) -> bool;
 }
 
 /// Answers from the script's own scene.
@@ -74,6 +79,10 @@ impl Casts for OwnScene {
     fn is_surely_clear(&self, scene: &Scene, from: DVec3, to: DVec3, radius: f64, filter: Filter) -> bool {
         let probe = Probe::new(from, to, radius);
         !scene.is_any_solid(&probe.sweep(), probe.reach, filter, |_| true)
+    }
+
+    fn is_box_surely_clear(&self, scene: &Scene, bounds: &Bounds, filter: Filter) -> bool {
+        scene.is_open_space(bounds, filter)
     }
 }
 

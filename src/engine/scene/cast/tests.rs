@@ -46,6 +46,8 @@ pub fn check_a_cast(scene: &Scene, random: &mut fastrand::Rng, centre: DVec3, ha
     assert!(found == expected || (found - expected).abs() < 1e-9, "{found}, not {expected}");
     assert_eq!(scene.is_blocked(from, to, radius, filter), found.is_finite());
     assert!(!(found.is_finite() && OwnScene.is_surely_clear(scene, from, to, radius, filter)));
+    let round_cast = Bounds::around([from, to]).grown(radius);
+    assert!(!(found.is_finite() && OwnScene.is_box_surely_clear(scene, &round_cast, filter)));
     found.is_finite()
 }
 
