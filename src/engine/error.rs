@@ -53,6 +53,7 @@ impl Error {
     }
 
     /// Names the property, option or argument at fault.
+    #[cold]
     pub fn within(self, place: impl Display) -> Self {
         Error::Within { place: place.to_string(), cause: Box::new(self) }
     }

@@ -10,6 +10,11 @@ fn prints(script: &str, expected: &[&str]) {
 }
 
 #[test]
+fn a_table_joined_to_a_vector_shows_no_address() {
+    prints("print(vec3(1, 2, 3) .. {}, print .. quat())", &["vec3(1, 2, 3)table: 1\tfunction: 2quat(0, 0, 0, 1)"]);
+}
+
+#[test]
 fn pairs_and_next_have_a_fixed_order() {
     let script = "local a, b = scene.box { name = 'a' }, scene.box { name = 'b' }
         local t, seen = { [b] = 1, z = 1, [true] = 1, [2.5] = 1, m = 1, [a] = 1, [false] = 1, [-1] = 1, 1 }, {}

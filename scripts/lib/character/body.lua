@@ -9,6 +9,7 @@ local CLIMB_SPEED = 2.5 -- How fast it rises onto a step, in metres a second.
 local MAX_SPHERES = 4
 local MAX_SLIDES = 3 -- The walls that one tick's motion can slide along.
 local MIN_RADIUS = 0.05 -- Metres.
+local MIN_RISE = 1e-9 -- Metres. A character that is nearer to the ground than this stays where it is.
 local PERSON = { height = 1.7, origin = 0, radius = 0.3 } -- In metres, for a node that has no extent.
 
 ---@class CharacterBody
@@ -167,6 +168,8 @@ function body.move(self, motion, fall, dt)
   ground = ground or ground_below(self, feet)
 
   local rise = ground and ground.position.y - feet.y or 0
+  local stands_still = covered == 0 and fall == 0 and -MIN_RISE <= rise and rise <= MIN_RISE
+  if stands_still then return 0, 0 end
   local is_falling = rise < -self.step or (fall > 0 and rise < 0)
   if is_falling then
     fall = fall + GRAVITY * dt
@@ -179,7 +182,7 @@ function body.move(self, motion, fall, dt)
     rise = math.max(-max_rise, math.min(rise, max_rise))
     fall = 0
   end
-  if covered > 0 or math.abs(rise) > 1e-9 then self.node.world_position = feet + UP * rise + self.origin end
+  if covered > 0 or math.abs(rise) > MIN_RISE then self.node.world_position = feet + UP * rise + self.origin end
   return covered, fall
 end
 

@@ -9,6 +9,7 @@ local turntable = require("rigs.turntable")
 local keys = {}
 
 local UP = vec3(0, 1, 0)
+local NO_TILT = vec3(0, 0, 0)
 local SAME_DIRECTION = math.cos(math.rad(30)) -- A stick that wanders by less than this angle keeps its direction.
 
 ---What is known for as long as the same keys are held under the same camera.
@@ -124,8 +125,8 @@ function keys.way(view, node, motion, controls)
   motion.held = false
   motion.latch = false
   local tilt = read_tilt(controls.player)
+  if tilt == NO_TILT then return nil, 0 end
   local share_of_speed = math.min(tilt:length(), 1)
-  if share_of_speed == 0 then return nil, 0 end
 
   local camera = view.camera or false
   local ahead = away_from(view)

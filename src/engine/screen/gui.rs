@@ -1,7 +1,6 @@
 //! The GUI as data: handlers emit widgets, and what the user does to them comes back as input.
 
 use std::collections::BTreeSet;
-use std::mem::take;
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
@@ -88,8 +87,9 @@ struct Name {
     uses: usize,
     /// `name#2`, `name#3` and so on.
     numbered: Vec<Text>,
-    /// `(name)`, and whether that has been asked for in this tick.
+    /// `(name)`.
     bracketed: Option<Text>,
+    /// Whether that has been asked for in this tick.
     was_bracketed: bool,
 }
 
@@ -102,7 +102,7 @@ impl Reused {
     fn clear(&mut self, widgets: &mut Vec<Widget>) {
         for widget in widgets.iter_mut().filter(|widget| widget.control.is_container()) {
             self.clear(&mut widget.children);
-            self.lists.push(take(&mut widget.children));
+            self.lists.push(std::mem::take(&mut widget.children));
         }
         widgets.clear();
     }
@@ -119,7 +119,12 @@ impl Gui {
         if let Some(reused) = self.reused.get_mut() {
             reused.lists.clear();
             reused.clear(&mut self.widgets);
-            reused.names.retain(|_, name| (take(&mut name.uses) > 0) | take(&mut name.was_bracketed));
+            reused.names.retain(|_, name| {
+                let was_used = name.uses > 0 || name.was_bracketed;
+                name.uses = 0;
+                name.was_bracketed = false;
+                was_used
+            });
         }
         self.widgets.clear();
         self.open.clear();
@@ -130,23 +135,22 @@ impl Gui {
         self.reused.get_mut().get_or_insert_default()
     }
 
-    /// Makes a unique key: the name itself the first time that it is used in a tick, then `name#2` and so on.
-    pub fn key(&mut self, name: Text) -> Text {
-        let Name { uses, numbered, .. } = self.reused().name(&name);
+    /// A key stays as it is the first time that it is used in a tick, and then becomes `key#2` and so on.
+    pub fn make_unique(&mut self, key: &mut Text) {
+        let Name { uses, numbered, .. } = self.reused().name(key);
         *uses += 1;
-        let Some(index) = uses.checked_sub(2) else { return name };
+        let Some(index) = uses.checked_sub(2) else { return };
         if index == numbered.len() {
-            numbered.push(format!("{name}#{uses}").into());
+            numbered.push(format!("{key}#{uses}").into());
         }
-        numbered[index].clone()
+        *key = numbered[index].clone();
     }
 
-    /// The key of a widget that cannot be operated. It is in brackets, so that it never takes the key of one that can.
-    pub fn bracketed_key(&mut self, name: &Text) -> Text {
+    /// The name in brackets. That is the key of a widget that cannot be operated, so it never takes that of one that can.
+    pub fn bracketed(&mut self, name: &Text) -> Text {
         let known = self.reused().name(name);
         known.was_bracketed = true;
-        let bracketed = known.bracketed.get_or_insert_with(|| format!("({name})").into()).clone();
-        self.key(bracketed)
+        known.bracketed.get_or_insert_with(|| format!("({name})").into()).clone()
     }
 
     /// The names that have been used in this tick, sorted.
@@ -157,13 +161,14 @@ impl Gui {
     }
 
     /// Adds a widget. A panel or a row holds all that follow, until [`Gui::close`].
-    pub fn add(&mut self, widget: Widget) -> Result<()> {
+    #[inline]
+    pub fn add(&mut self, mut widget: Widget) -> Result<()> {
         self.count += 1;
         ensure!(self.count <= limits::DRAWN_PER_TICK, "over the limit of {} widgets in a tick", limits::DRAWN_PER_TICK);
         ensure!(self.open.len() < limits::TABLE_DEPTH, "rows cannot be nested more than {} deep", limits::TABLE_DEPTH);
         if widget.control.is_container() {
-            let children = self.reused().lists.pop().unwrap_or_default();
-            self.open.push(Widget { children, ..widget });
+            widget.children = self.reused().lists.pop().unwrap_or_default();
+            self.open.push(widget);
         } else {
             self.place(widget);
         }
@@ -177,6 +182,7 @@ impl Gui {
         }
     }
 
+    #[inline]
     fn place(&mut self, widget: Widget) {
         // A panel floats over the picture even when it is declared inside another.
         let is_panel = matches!(widget.control, Control::Panel { .. });
@@ -197,7 +203,8 @@ mod tests {
         for _ in 0..random.usize(..20) {
             let label = Text::from(random.choice(["a", "b", "(a)", ""]).unwrap());
             let control = random.choice([Control::Button, Control::Button, Control::Label, Control::Row]).unwrap();
-            let key = if control == Control::Button { gui.key(label.clone()) } else { gui.bracketed_key(&label) };
+            let mut key = if control == Control::Button { label.clone() } else { gui.bracketed(&label) };
+            gui.make_unique(&mut key);
             gui.add(Widget { key, label, rect: None, height: None, control, children: Vec::new() }).unwrap();
             if random.u8(..3) == 0 {
                 gui.close();

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use glam::DMat4;
 use mlua::{AnyUserData, Lua, Table, Value as LuaValue};
 
 use super::host::Host;
@@ -51,8 +52,23 @@ pub fn simple(value: &LuaValue) -> Option<Value> {
 fn from_userdata(data: &AnyUserData, value: &LuaValue) -> Option<Value> {
     let lua = data.weak_lua().upgrade();
     let metatables = lua.app_data_ref::<Rc<Metatables>>()?;
-    let read = |slot: Slot| if let Item::Value(value) = slot.read(&metatables) { Some(value) } else { None };
-    stack::with_slot(&lua, value, read).ok()?
+    stack::with_slot(&lua, value, |slot| plain_item(slot.read(&metatables))).ok()?
+}
+
+/// None for a string, a table, and what cannot leave Lua.
+#[inline(always)]
+fn plain_item(item: Item) -> Option<Value> {
+    Some(match item {
+        Item::Nil => Value::Nil,
+        Item::Bool(flag) => Value::Bool(flag),
+        Item::Integer(integer) => Value::Integer(integer),
+        Item::Number(number) => Value::Number(number),
+        Item::Vec3(vector) => Value::Vec3(vector),
+        Item::Quat(quat) => Value::Quat(quat),
+        Item::Mat4(columns) => Value::Mat4(Rc::new(DMat4::from_cols_array(columns))),
+        Item::Handle(object) => Value::Object(object),
+        Item::String(_) | Item::Table | Item::Other => return None,
+    })
 }
 
 /// The keys of a table that are strings or numbers, as sorted text.
@@ -80,14 +96,15 @@ struct Converter<'a> {
 
 impl Converter<'_> {
     /// `depth` counts the tables round the value. Within a `rig`, a function is a stage.
-    #[inline(always)]
     fn value(&mut self, slot: Slot, depth: usize, in_rig: bool) -> Result<Value> {
         match slot.read(&self.host.bridge.metatables) {
-            Item::Value(Value::Object(object)) => self.object(object),
-            Item::Value(value) => Ok(value),
+            Item::Handle(object) => self.object(object),
             Item::String(bytes) => self.text(bytes),
             Item::Table => self.table_or_handle(slot, depth, in_rig),
-            Item::Other => self.other(slot, in_rig),
+            item => match plain_item(item) {
+                Some(value) => Ok(value),
+                None => self.other(slot, in_rig),
+            },
         }
     }
 
@@ -109,6 +126,7 @@ impl Converter<'_> {
         Ok(Value::Text(text))
     }
 
+    #[cold]
     fn other(&self, slot: Slot, in_rig: bool) -> Result<Value> {
         match slot.to_lua() {
             LuaValue::Function(function) if in_rig => {
@@ -118,6 +136,7 @@ impl Converter<'_> {
         }
     }
 
+    #[inline(never)]
     fn table_or_handle(&mut self, table: Slot, depth: usize, in_rig: bool) -> Result<Value> {
         if !table.metatable_address().is_null()
             && let Some(Value::Object(object)) = simple(&table.to_lua())
@@ -138,8 +157,8 @@ impl Converter<'_> {
         let has_plain_keys = table.all_entries(|key, value| {
             self.count_entry()?;
             match key.read(&self.host.bridge.metatables) {
-                Item::Value(Value::Integer(index)) if in_rig => rig_items.push((index, value.to_lua())),
-                Item::Value(Value::Integer(index)) => items.push((index, self.value(value, depth, false))),
+                Item::Integer(index) if in_rig => rig_items.push((index, value.to_lua())),
+                Item::Integer(index) => items.push((index, self.value(value, depth, false))),
                 Item::String(bytes) if let Some(name) = self.host.texts.text(bytes) => {
                     let converted = self.value(value, depth, &*name == "rig");
                     fields.push((name, converted));
@@ -205,7 +224,7 @@ impl Host {
     }
 
     /// The same for a value on the stack.
-    #[inline(always)]
+    #[inline]
     pub fn slot_value(&self, slot: Slot) -> Result<Value> {
         Converter { host: self, entries: 0 }.value(slot, 0, false)
     }

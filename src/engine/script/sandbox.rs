@@ -18,7 +18,6 @@ use super::stack::Item;
 use crate::engine::error::Result;
 use crate::engine::lexer::without_shebang;
 use crate::engine::limits;
-use crate::engine::value::Value;
 
 /// The files in `lua/`, in the order that they run. Each sees the standard functions that those before it replaced.
 const LUA_FILES: [(&str, &str); 8] = [
@@ -87,8 +86,8 @@ pub fn install(api: &Api) -> Result<()> {
 /// Takes a number of instructions.
 fn charge(call: &Call) -> Result<()> {
     let instructions = match call.item(0) {
-        Item::Value(Value::Integer(integer)) => integer,
-        Item::Value(Value::Number(number)) => number as i64,
+        Item::Integer(integer) => integer,
+        Item::Number(number) => number as i64,
         _ => 0,
     };
     call.host.charge(instructions)

@@ -17,9 +17,8 @@
 //!   Whatever nests, or runs outside a callback, asks for room first.
 
 use std::ffi::{c_int, c_void};
-use std::rc::Rc;
 
-use glam::{DMat4, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 use mlua::state::RawLua;
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, RegistryKey, Table, Thread, Value as LuaValue, ffi};
 
@@ -70,10 +69,18 @@ pub struct Slot<'a> {
     index: c_int,
 }
 
-/// What a slot holds.
+/// What a slot holds. Unlike a [`Value`] it owns nothing, so it can stay in the processor's registers.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Item<'a> {
-    /// Nil, a boolean, a number, a vector, a rotation, a matrix or a handle.
-    Value(Value),
+    Nil,
+    Bool(bool),
+    Integer(i64),
+    Number(f64),
+    Vec3(DVec3),
+    Quat(DQuat),
+    /// Column by column.
+    Mat4(&'a [f64; 16]),
+    Handle(Object),
     String(&'a [u8]),
     Table,
     Other,
@@ -205,46 +212,46 @@ impl<'a> Slot<'a> {
     pub fn read(self, metatables: &Metatables) -> Item<'a> {
         let Slot { stack: Stack { state, .. }, index } = self;
         if index == MISSING {
-            return Item::Value(Value::Nil);
+            return Item::Nil;
         }
         // SAFETY: each value is read as its own type. A string's bytes stay in place while it is on the stack.
         unsafe {
-            Item::Value(match ffi::lua_type(state, index) {
-                ffi::LUA_TNIL => Value::Nil,
-                ffi::LUA_TBOOLEAN => Value::Bool(ffi::lua_toboolean(state, index) != 0),
+            match ffi::lua_type(state, index) {
+                ffi::LUA_TNIL => Item::Nil,
+                ffi::LUA_TBOOLEAN => Item::Bool(ffi::lua_toboolean(state, index) != 0),
                 ffi::LUA_TNUMBER if ffi::lua_isinteger(state, index) != 0 => {
-                    Value::Integer(ffi::lua_tointeger(state, index))
+                    Item::Integer(ffi::lua_tointeger(state, index))
                 }
-                ffi::LUA_TNUMBER => Value::Number(ffi::lua_tonumber(state, index)),
-                ffi::LUA_TUSERDATA => return self.read_userdata(metatables),
+                ffi::LUA_TNUMBER => Item::Number(ffi::lua_tonumber(state, index)),
+                ffi::LUA_TUSERDATA => self.read_userdata(metatables),
                 ffi::LUA_TSTRING => {
                     let mut length = 0;
                     let start = ffi::lua_tolstring(state, index, &mut length);
-                    return Item::String(std::slice::from_raw_parts(start.cast(), length));
+                    Item::String(std::slice::from_raw_parts(start.cast(), length))
                 }
-                ffi::LUA_TTABLE => return Item::Table,
-                _ => return Item::Other,
-            })
+                ffi::LUA_TTABLE => Item::Table,
+                _ => Item::Other,
+            }
         }
     }
 
     #[inline(always)]
     fn read_userdata(self, metatables: &Metatables) -> Item<'a> {
         let metatable = self.metatable_address();
-        // SAFETY: see the top of the file.
+        // SAFETY: see the top of the file. Lua aligns a userdata for an `f64`, and never moves it.
         unsafe {
             let data = ffi::lua_touserdata(self.stack.state, self.index);
-            Item::Value(if metatable == metatables.vec3.address {
-                Value::Vec3(data.cast::<DVec3>().read_unaligned())
+            if metatable == metatables.vec3.address {
+                Item::Vec3(data.cast::<DVec3>().read_unaligned())
             } else if metatable == metatables.handle.address {
-                Value::Object(data.cast::<Object>().read_unaligned())
+                Item::Handle(data.cast::<Object>().read_unaligned())
             } else if metatable == metatables.quat.address {
-                Value::Quat(data.cast::<DQuat>().read_unaligned())
+                Item::Quat(data.cast::<DQuat>().read_unaligned())
             } else if metatable == metatables.mat4.address {
-                Value::Mat4(Rc::new(data.cast::<DMat4>().read_unaligned()))
+                Item::Mat4(&*data.cast())
             } else {
-                return Item::Other;
-            })
+                Item::Other
+            }
         }
     }
 
@@ -340,7 +347,7 @@ impl<'a> Stack<'a> {
                 Value::Text(text) => self.push_text(host, text)?,
                 Value::Vec3(vector) => self.push_userdata(host, &metatables.vec3, *vector)?,
                 Value::Quat(quat) => self.push_userdata(host, &metatables.quat, *quat)?,
-                Value::Mat4(matrix) => self.push_userdata(host, &metatables.mat4, **matrix)?,
+                Value::Mat4(matrix) => self.push_userdata(host, &metatables.mat4, matrix.to_cols_array())?,
                 Value::Object(object) => self.push_handle(host, *object)?,
                 Value::List(items) => self.push_list(host, items)?,
                 Value::Record(fields) => return self.push_record(host, fields),

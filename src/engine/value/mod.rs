@@ -70,7 +70,7 @@ impl Value {
     }
 
     /// Converts it to a Rust type.
-    #[inline]
+    #[inline(always)]
     pub fn to<T: Plain>(&self) -> Result<T> {
         T::parse(self)
     }
@@ -119,6 +119,7 @@ impl Value {
     }
 
     /// The field `name`. It is nil if there is no such field, or if this is no record.
+    #[inline]
     pub fn field(&self, name: &str) -> &Value {
         if let Value::Record(fields) = self
             && let Some((_, value)) = fields.iter().find(|(key, _)| **key == *name)
@@ -134,6 +135,7 @@ impl Value {
     }
 
     /// Like [`Value::option`], for a field that must also be of a `kind`, such as a number within a range.
+    #[inline]
     pub fn option_of<T: Plain>(&self, name: &str, kind: Kind) -> Result<Option<T>> {
         match self.field(name) {
             Value::Nil => Ok(None),

@@ -49,7 +49,7 @@ impl Plain for bool {
         Value::Bool(*self)
     }
 
-    #[inline]
+    #[inline(always)]
     fn parse(value: &Value) -> Result<Self> {
         match value {
             Value::Bool(flag) => Ok(*flag),
@@ -64,7 +64,7 @@ impl Plain for f64 {
         Value::Number(*self)
     }
 
-    #[inline]
+    #[inline(always)]
     fn parse(value: &Value) -> Result<Self> {
         let number = value.as_number().ok_or_else(|| value.mismatch("a number"))?;
         finite(number)
@@ -145,15 +145,21 @@ impl Plain for DVec3 {
         Value::Vec3(*self)
     }
 
-    #[inline]
+    #[inline(always)]
     fn parse(value: &Value) -> Result<Self> {
         match value {
-            Value::Vec3(vector) => Ok(DVec3::new(finite(vector.x)?, finite(vector.y)?, finite(vector.z)?)),
+            Value::Vec3(vector) => {
+                for component in vector.to_array() {
+                    finite(component)?;
+                }
+                Ok(*vector)
+            }
             other => vec3_from_table(other),
         }
     }
 }
 
+#[inline(never)]
 fn vec3_from_table(value: &Value) -> Result<DVec3> {
     match value {
         Value::List(items) if items.len() == 3 => value.to().map(DVec3::from_array),

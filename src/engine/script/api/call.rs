@@ -51,8 +51,20 @@ impl<'a> Call<'a> {
         self.host.slot_value(self.arguments.slot(index))
     }
 
+    /// An argument as a `T`. An error does not name the argument.
+    #[inline(always)]
+    pub fn parse<T: Plain>(&self, index: usize) -> Result<T> {
+        // The last arm would do for all. The others let the compiler leave out the `Value` for numbers and vectors.
+        match self.item(index) {
+            Item::Integer(integer) => Value::Integer(integer).to(),
+            Item::Number(number) => Value::Number(number).to(),
+            Item::Vec3(vector) => Value::Vec3(vector).to(),
+            _ => self.value(index)?.to(),
+        }
+    }
+
     pub fn get<T: Plain>(&self, index: usize, name: &str) -> Result<T> {
-        self.value(index).and_then(|value| value.to()).map_err(|error| error.within(name))
+        self.parse(index).map_err(|error| error.within(name))
     }
 
     /// An argument that must be of a kind, such as a number within a range.
@@ -62,7 +74,11 @@ impl<'a> Call<'a> {
 
     /// The object that a method was called on.
     pub fn this<T: Plain>(&self) -> Result<T> {
-        self.value(0)?.to().map_err(|error| invalid!("{error}; call a method with a colon, not a dot"))
+        self.parse(0).or_else(|error| {
+            // A destroyed node is no sign of a dot.
+            self.value(0)?;
+            Err(invalid!("{error}; call a method with a colon, not a dot"))
+        })
     }
 
     /// Where in the world an argument that is a target is now.

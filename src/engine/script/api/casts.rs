@@ -5,7 +5,7 @@ use crate::engine::error::Result;
 use crate::engine::scene::Filter;
 use crate::engine::script::budget::SEARCH_COST;
 use crate::engine::script::stack::Pushed;
-use crate::engine::value::{Kind, NodeId, Plain, Value};
+use crate::engine::value::{Kind, NodeId, Object, Plain, Value};
 
 const ALL_LAYERS: u32 = u32::MAX;
 
@@ -24,9 +24,10 @@ fn cast(call: &Call, radius: f64, options_index: usize) -> Result<Pushed> {
     let options = call.value(options_index)?;
     call.host.charge(SEARCH_COST)?;
     options.check_option_names(&["layers", "ignore"])?;
-    let ignore: Vec<NodeId> = match options.field("ignore") {
-        Value::Object(_) => Vec::from_iter(options.option::<NodeId>("ignore")?),
-        _ => options.option("ignore")?.unwrap_or_default(),
+    let ignore: &[NodeId] = match options.field("ignore") {
+        Value::Object(Object::Node(node)) => std::slice::from_ref(node),
+        other @ Value::Object(_) => return Err(other.mismatch("a node").within("ignore")),
+        _ => &options.option::<Vec<NodeId>>("ignore")?.unwrap_or_default(),
     };
     let world = call.host.world();
     let layers = match options.field("layers") {
@@ -34,7 +35,7 @@ fn cast(call: &Call, radius: f64, options_index: usize) -> Result<Pushed> {
         given => world.scene.layers.mask(given)?,
     };
 
-    let hit = world.casts.cast(&world.scene, from, to, radius, Filter { layers, ignore: &ignore });
+    let hit = world.casts.cast(&world.scene, from, to, radius, Filter { layers, ignore });
     drop(world);
     let Some(hit) = hit else { return call.reply(()) };
     let fields = [

@@ -89,17 +89,17 @@ fn install_time(api: &Api) -> Result<()> {
 #[inline(always)]
 fn own_object(call: &Call) -> Result<Object> {
     match call.item(0) {
-        Item::Value(Value::Object(object)) => Ok(object),
+        Item::Handle(object) => Ok(object),
         _ => Err(invalid!("expected a scene object")),
     }
 }
 
 /// The name of the property that the key stands for, if it can stand for one. A morph also goes by its number.
-#[inline]
+#[inline(always)]
 fn property_name<'a>(call: &Call<'a>, object: Object) -> Result<Option<Cow<'a, str>>> {
     Ok(match (call.item(KEY), object) {
         (Item::String(bytes), _) => str::from_utf8(bytes).ok().map(Cow::from),
-        (Item::Value(Value::Integer(number)), Object::Morphs(_)) => Some(morph_name(call.host, object, number)?.into()),
+        (Item::Integer(number), Object::Morphs(_)) => Some(morph_name(call.host, object, number)?.into()),
         _ => None,
     })
 }

@@ -38,7 +38,7 @@ pub fn install(api: &Api) -> Result<()> {
 }
 
 fn ask_about_key(call: &Call, question: fn(&Input, Key) -> bool) -> Result<bool> {
-    let key = call.value(0)?.to()?;
+    let key = call.parse(0)?;
     Ok(question(&call.host.world().input, key))
 }
 

@@ -8,6 +8,7 @@ use mlua::ffi;
 use super::{Api, Call};
 use crate::engine::error::{Result, ensure};
 use crate::engine::math::{Random, damping, lerp, noise, portable, rotation, wrap_angle};
+use crate::engine::script::stack::Item;
 use crate::engine::value::{Kind, Plain, Value};
 
 /// Replaces one of Lua's functions of one or two numbers. The body gets the first number, and a closure that reads the
@@ -118,8 +119,9 @@ fn clamp(call: &Call) -> Result<Value> {
 }
 
 fn number_or_infinity(call: &Call, index: usize, name: &str) -> Result<f64> {
-    match call.value(index)?.as_number() {
-        Some(number) if !number.is_nan() => Ok(number),
+    match call.item(index) {
+        Item::Number(number) if !number.is_nan() => Ok(number),
+        Item::Integer(integer) => Ok(integer as f64),
         // This gives the usual error.
         _ => call.get(index, name),
     }

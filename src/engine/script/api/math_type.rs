@@ -5,9 +5,9 @@ use mlua::{Table, Value as LuaValue};
 use super::{Api, Call};
 use crate::engine::error::{Error, Result, invalid};
 use crate::engine::script::budget::CALL_COST;
-use crate::engine::script::convert::{key_text, simple, sorted_names};
+use crate::engine::script::convert::{key_text, sorted_names};
 use crate::engine::script::stack::{Item, Metatables, Pushed, RegisteredTable};
-use crate::engine::value::{Plain, Value};
+use crate::engine::value::Plain;
 
 const COMPONENT_NAMES: [&str; 4] = ["x", "y", "z", "w"];
 
@@ -30,29 +30,23 @@ impl MathType {
             Err(invalid!("a {name} cannot be changed; assign a new one, as in {how_to_change}"))
         })?;
         api.metamethod(metatable, "__tostring", |call| Ok(call.value(0)?.to_string()))?;
-        api.metamethod(metatable, "__eq", |call| match (call.item(0), call.item(1)) {
-            (Item::Value(a), Item::Value(b)) => Ok(a == b),
-            _ => Ok(false),
-        })?;
-        api.metamethod(metatable, "__concat", |call| {
-            let text = |index| call.raw(index).to_string().unwrap_or_default();
-            Ok(call.lua.create_string(text(0) + &text(1))?)
-        })?;
+        api.metamethod(metatable, "__eq", |call| Ok(call.item(0) == call.item(1)))?;
+        api.metamethod(metatable, "__concat", |call| Ok(joined_text(call, 0)? + &joined_text(call, 1)?))?;
 
         let constructor = api.closure(name, move |call| call.reply(construct(call)?))?;
         Ok(api.seal(name)?.raw_set("__call", constructor)?)
     }
 
     /// Adds an operator, by its metamethod's name, such as `__add`.
-    pub fn operator<R: Plain>(
+    pub fn operator<A: Plain, B: Plain, R: Plain>(
         &self,
         api: &Api,
         metamethod: &str,
-        apply: impl Fn(&Value, &Value) -> Result<R> + 'static,
+        apply: impl Fn(A, B) -> Result<R> + 'static,
     ) -> Result<()> {
         api.metamethod(self.metatable(api), metamethod, move |call| {
             call.host.charge(CALL_COST)?;
-            call.reply(apply(&call.value(0)?, &call.value(1)?)?)
+            call.reply(apply(call.parse(0)?, call.parse(1)?)?)
         })
     }
 
@@ -61,12 +55,22 @@ impl MathType {
     }
 }
 
+/// An operand of `..` as text.
+fn joined_text(call: &Call, index: usize) -> Result<String> {
+    match call.raw(index) {
+        // The sandbox's `tostring` shows no address, which would differ from run to run.
+        value @ (LuaValue::Table(_) | LuaValue::Function(_) | LuaValue::Thread(_)) => {
+            Ok(call.host.bridge.glue_function("tostring")?.call(value)?)
+        }
+        other => Ok(other.to_string().unwrap_or_default()),
+    }
+}
+
 /// Takes a value and a key. Returns a component or a method.
-#[inline]
+#[inline(always)]
 fn read_member(call: &Call, type_name: &str, methods: &RegisteredTable) -> Result<Pushed> {
     if let Some(index) = component_index(call.item(1))
-        && let Item::Value(this) = call.item(0)
-        && let Some(number) = component(&this, index)
+        && let Some(number) = component(call.item(0), index)
     {
         return call.reply(number);
     }
@@ -85,24 +89,23 @@ fn read_member(call: &Call, type_name: &str, methods: &RegisteredTable) -> Resul
 fn component_index(key: Item) -> Option<usize> {
     match key {
         Item::String(key) => COMPONENT_NAMES.iter().position(|name| name.as_bytes() == key),
-        Item::Value(Value::Integer(number)) => usize::try_from(number).ok()?.checked_sub(1),
+        Item::Integer(number) => usize::try_from(number).ok()?.checked_sub(1),
         _ => None,
     }
 }
 
 #[inline]
-fn component(value: &Value, index: usize) -> Option<f64> {
-    match value {
-        Value::Vec3(vector) => vector.to_array().get(index).copied(),
-        Value::Quat(quat) => quat.to_array().get(index).copied(),
+fn component(item: Item, index: usize) -> Option<f64> {
+    match item {
+        Item::Vec3(vector) => vector.to_array().get(index).copied(),
+        Item::Quat(quat) => quat.to_array().get(index).copied(),
         _ => None,
     }
 }
 
 #[cold]
 fn unknown_field(call: &Call, type_name: &str, methods: &Table) -> Error {
-    let this = simple(call.raw(0)).unwrap_or_default();
-    let count = (0..).take_while(|index| component(&this, *index).is_some()).count();
+    let count = (0..).take_while(|index| component(call.item(0), *index).is_some()).count();
     let known = COMPONENT_NAMES[..count].iter().map(|name| name.to_string()).chain(sorted_names(methods));
     Error::unknown(format_args!("field of a {type_name}"), &key_text(call.raw(1)), known)
 }

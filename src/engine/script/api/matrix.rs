@@ -76,8 +76,8 @@ fn install_methods(api: &Api) -> Result<()> {
     })
 }
 
-fn multiply(a: &Value, b: &Value) -> Result<Value> {
-    match (a, b) {
+fn multiply(a: Value, b: Value) -> Result<Value> {
+    match (&a, &b) {
         (Value::Mat4(a), Value::Mat4(b)) => Ok((**a * **b).value()),
         (Value::Mat4(_), Value::Vec3(_) | Value::List(_)) => {
             Err(b.mismatch("a mat4 or a number (for a point, use m:transform_point)"))

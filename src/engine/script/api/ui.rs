@@ -1,13 +1,11 @@
 //! `ui`. Each call adds a widget to the list that is drawn later, and returns what this tick's input did to the widget.
 
-use glam::DVec2;
-
 use super::call::text_or_number;
 use super::{Api, Call};
 use crate::engine::error::{Error, Result, ensure};
 use crate::engine::screen::{Control, Widget};
 use crate::engine::script::stack::{Item, Pushed};
-use crate::engine::value::{Kind, Plain, Range, Text, Value};
+use crate::engine::value::{Kind, Range, Text, Value};
 
 const PIXELS: Range = Range::new(-1e5, 1e5, "pixels");
 /// The options that every widget takes.
@@ -52,8 +50,8 @@ fn open_panel(call: &Call) -> Result<()> {
         _ => (read_options(call, 0, PANEL_OPTIONS)?, None),
     };
     call.function(1, "body")?;
-    let at = pixel_option::<DVec2>(&options, "at", Kind::Pair(PIXELS))?;
-    let size = pixel_option(&options, "size", Kind::Pair(PIXELS))?;
+    let at = options.option_of("at", Kind::Pair(PIXELS))?;
+    let size = options.option_of("size", Kind::Pair(PIXELS))?;
     let anchor = options.option("anchor")?.unwrap_or_default();
     let title = options.option("title")?.or(plain_title).unwrap_or_default();
     add_static(call, title, &options, Control::Panel { anchor, at, size })
@@ -65,21 +63,23 @@ fn open_row(call: &Call) -> Result<()> {
 }
 
 fn button(call: &Call) -> Result<bool> {
-    let button = Interactive::begin(call, 1)?;
-    let is_clicked = button.event.is_some();
-    button.finish(call, Control::Button)?;
+    let mut is_clicked = false;
+    add_interactive(call, 1, |event| {
+        is_clicked = event.is_some();
+        Ok(Control::Button)
+    })?;
     Ok(is_clicked)
 }
 
 fn checkbox(call: &Call) -> Result<bool> {
     let mut is_checked: bool = call.get(1, "value")?;
-    let checkbox = Interactive::begin(call, 2)?;
-    if let Some(event) = &checkbox.event {
-        // An event with no value is a click.
-        let given: Option<bool> = event.to().map_err(|error| error.within(EVENT_VALUE))?;
-        is_checked = given.unwrap_or(!is_checked);
-    }
-    checkbox.finish(call, Control::Checkbox(is_checked))?;
+    add_interactive(call, 2, |event| {
+        if let Some(event) = event {
+            // An event with no value is a click.
+            is_checked = event.to::<Option<bool>>()?.unwrap_or(!is_checked);
+        }
+        Ok(Control::Checkbox(is_checked))
+    })?;
     Ok(is_checked)
 }
 
@@ -90,12 +90,13 @@ fn slider(call: &Call) -> Result<Value> {
     let max: f64 = call.get(3, "max")?;
     let mut value: f64 = call.get(1, "value")?;
     ensure!(min <= max, "min ({min}) cannot be above max ({max})");
-    let slider = Interactive::begin(call, 4)?;
-    if let Some(event) = &slider.event {
-        value = event.to::<f64>().map_err(|error| error.within(EVENT_VALUE))?.clamp(min, max);
-        result = Value::Number(value);
-    }
-    slider.finish(call, Control::Slider { value, min, max })?;
+    add_interactive(call, 4, |event| {
+        if let Some(event) = event {
+            value = event.to::<f64>()?.clamp(min, max);
+            result = Value::Number(value);
+        }
+        Ok(Control::Slider { value, min, max })
+    })?;
     Ok(result)
 }
 
@@ -108,13 +109,14 @@ fn choice(call: &Call) -> Result<Pushed> {
         Value::Nil => Text::default(),
         value => choice_name(call, value).map_err(|error| error.within("value"))?,
     };
-    let choice = Interactive::begin(call, 3)?;
-    if let Some(event) = &choice.event {
-        let index = find_choice(&names, event).map_err(|error| error.within(EVENT_VALUE))?;
-        chosen = names[index].clone();
-        result = values[index].clone();
-    }
-    choice.finish(call, Control::Choice { chosen, choices: names })?;
+    add_interactive(call, 3, |event| {
+        if let Some(event) = event {
+            let index = find_choice(&names, event)?;
+            chosen = names[index].clone();
+            result = values[index].clone();
+        }
+        Ok(Control::Choice { chosen, choices: names })
+    })?;
     call.reply(result)
 }
 
@@ -130,43 +132,40 @@ fn find_choice(names: &[Text], event: &Value) -> Result<usize> {
     names.iter().position(|name| *name == wanted).ok_or_else(|| Error::unknown("choice", &wanted, names))
 }
 
-/// A widget that the user can operate, before it is added.
-struct Interactive {
-    widget: Widget,
-    /// The value of the last event that this tick has for it.
-    event: Option<Value>,
-}
-
-impl Interactive {
-    /// Reads the label, which is the first argument, and the options. It takes the widget's events from the input.
-    fn begin(call: &Call, options_index: usize) -> Result<Interactive> {
-        let label = call.text(0, "label")?;
-        let mut widget = new_widget(call, label, &read_options(call, options_index, COMMON_OPTIONS)?)?;
-        let mut world = call.world();
-        widget.key = world.screen.gui.key(widget.key.clone());
-        let events = world.input.widgets.extract_if(.., |event| event.key == widget.key || event.key == widget.label);
-        let event = events.last().map(|event| event.value);
-        Ok(Interactive { widget, event })
-    }
-
-    fn finish(self, call: &Call, control: Control) -> Result<()> {
-        call.world().screen.gui.add(Widget { control, ..self.widget })
-    }
+/// Adds a widget that the user can operate. Its label is the first argument.
+///
+/// `operate` gets the value of the last event that this tick has for the widget, and makes its control.
+fn add_interactive(
+    call: &Call,
+    options_index: usize,
+    operate: impl FnOnce(Option<&Value>) -> Result<Control>,
+) -> Result<()> {
+    let label = call.text(0, "label")?;
+    let mut widget = new_widget(call, label, &read_options(call, options_index, COMMON_OPTIONS)?)?;
+    let mut world = call.world();
+    world.screen.gui.make_unique(&mut widget.key);
+    let events = world.input.widgets.extract_if(.., |event| event.key == widget.key || event.key == widget.label);
+    let event = events.last();
+    widget.control = operate(event.as_ref().map(|event| &event.value)).map_err(|error| error.within(EVENT_VALUE))?;
+    world.screen.gui.add(widget)
 }
 
 /// Adds a widget that cannot be operated.
 fn add_static(call: &Call, label: Text, options: &Value, control: Control) -> Result<()> {
-    let widget = new_widget(call, label, options)?;
+    let mut widget = new_widget(call, label, options)?;
     let gui = &mut call.world().screen.gui;
-    let key = gui.bracketed_key(&widget.key);
-    gui.add(Widget { key, control, ..widget })
+    widget.key = gui.bracketed(&widget.key);
+    gui.make_unique(&mut widget.key);
+    widget.control = control;
+    gui.add(widget)
 }
 
 /// Its key is its `id`, or else its label. The caller makes that unique, and sets the control.
+#[inline(always)]
 fn new_widget(call: &Call, label: Text, options: &Value) -> Result<Widget> {
     ensure!(call.host.handlers.in_gui.get(), "widgets belong in a handler: director.on(\"gui\", function() ... end)");
-    let rect = pixel_option(options, "rect", Kind::List(&Kind::Number(PIXELS)))?;
-    let height = pixel_option(options, "height", Kind::Number(PIXELS))?;
+    let rect = options.option_of("rect", Kind::List(&Kind::Number(PIXELS)))?;
+    let height = options.option_of("height", Kind::Number(PIXELS))?;
     let key = match options.field("id") {
         Value::Nil => label.clone(),
         id => text_or_number(id).map_err(|error| error.within("id"))?,
@@ -174,15 +173,12 @@ fn new_widget(call: &Call, label: Text, options: &Value) -> Result<Widget> {
     Ok(Widget { key, label, rect, height, control: Control::Label, children: Vec::new() })
 }
 
+#[inline(always)]
 fn read_options(call: &Call, index: usize, known: &[&str]) -> Result<Value> {
+    if call.item(index) == Item::Nil {
+        return Ok(Value::Nil);
+    }
     let options = call.value(index)?;
     options.check_option_names(known)?;
     Ok(options)
-}
-
-fn pixel_option<T: Plain>(options: &Value, name: &str, kind: Kind) -> Result<Option<T>> {
-    match options.field(name) {
-        Value::Nil => Ok(None),
-        given => kind.coerce(given).and_then(|value| value.to()).map(Some).map_err(|error| error.within(name)),
-    }
 }

@@ -30,12 +30,12 @@ pub fn install(api: &Api) -> Result<()> {
 
 fn install_vec3(api: &Api) -> Result<()> {
     VEC3.install(api, construct_vec3)?;
-    VEC3.operator(api, "__add", |a, b| Ok(a.to::<DVec3>()? + b.to::<DVec3>()?))?;
-    VEC3.operator(api, "__sub", |a, b| Ok(a.to::<DVec3>()? - b.to::<DVec3>()?))?;
-    VEC3.operator(api, "__mul", |a, b| Ok(vector_or_number(a)? * vector_or_number(b)?))?;
-    VEC3.operator(api, "__div", |a, b| Ok(vector_or_number(a)? / vector_or_number(b)?))?;
+    VEC3.operator(api, "__add", |a: DVec3, b: DVec3| Ok(a + b))?;
+    VEC3.operator(api, "__sub", |a: DVec3, b: DVec3| Ok(a - b))?;
+    VEC3.operator(api, "__mul", |VectorOrNumber(a), VectorOrNumber(b)| Ok(a * b))?;
+    VEC3.operator(api, "__div", |VectorOrNumber(a), VectorOrNumber(b)| Ok(a / b))?;
     // Subtracting from zero never gives -0, as negating would.
-    VEC3.operator(api, "__unm", |a, _| Ok(DVec3::ZERO - a.to::<DVec3>()?))?;
+    VEC3.operator(api, "__unm", |a: DVec3, (): ()| Ok(DVec3::ZERO - a))?;
 
     let this = |call: &Call| call.this::<DVec3>();
     let other = |call: &Call| call.get::<DVec3>(1, "other");
@@ -86,7 +86,7 @@ fn construct_vec3(call: &Call) -> Result<DVec3> {
     // The first argument is the table `vec3` itself.
     match call.arguments.count {
         1 => Ok(DVec3::ZERO),
-        2 => vector_or_number(&call.value(1)?),
+        2 => call.parse(1).map(|VectorOrNumber(vector)| vector),
         _ => Ok(DVec3::new(call.get(1, "x")?, call.get(2, "y")?, call.get(3, "z")?)),
     }
 }
@@ -100,18 +100,26 @@ fn construct_quat(call: &Call) -> Result<DQuat> {
     Ok(quat)
 }
 
-fn multiply_quat(a: &Value, b: &Value) -> Result<Value> {
-    let quat: DQuat = a.to()?;
-    match b {
-        Value::Quat(other) => Ok((quat * *other).value()),
+fn multiply_quat(quat: DQuat, other: Value) -> Result<Value> {
+    match other {
+        Value::Quat(other) => Ok((quat * other).value()),
         vector => Ok((quat * vector.to::<DVec3>()?).value()),
     }
 }
 
 /// A number stands for all three axes.
-#[inline]
-fn vector_or_number(value: &Value) -> Result<DVec3> {
-    if value.as_number().is_some() { value.to().map(DVec3::splat) } else { value.to() }
+struct VectorOrNumber(DVec3);
+
+impl Plain for VectorOrNumber {
+    fn value(&self) -> Value {
+        self.0.value()
+    }
+
+    #[inline(always)]
+    fn parse(value: &Value) -> Result<VectorOrNumber> {
+        let vector = if value.as_number().is_some() { DVec3::splat(value.to()?) } else { value.to()? };
+        Ok(VectorOrNumber(vector))
+    }
 }
 
 /// The rotation that two arguments give: an axis at the index `first`, and then degrees.

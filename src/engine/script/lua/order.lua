@@ -92,6 +92,7 @@ function tostring(...)
 end
 
 local tostring_without_address = tostring
+glue.tostring = tostring
 
 function string.format(pattern, ...)
   local values = pack(...)

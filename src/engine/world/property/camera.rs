@@ -214,7 +214,7 @@ pub const SHOT_POSE: &str = "a shot places itself; move it with `offset`, `azimu
 /// Refuses a property that is part of a pose which a shot's framing would overwrite.
 pub fn refuse_shot_pose(scene: &Scene, object: Object, name: &str) -> Result<()> {
     let Object::Node(id) = object else { return Ok(()) };
-    let is_pose = matches!(name.trim_start_matches("world_"), "position" | "rotation");
+    let is_pose = matches!(name, "position" | "rotation" | "world_position" | "world_rotation");
     ensure!(!(is_pose && is_placed_by_shot(scene, id)), "{name}: {SHOT_POSE}");
     Ok(())
 }

@@ -126,6 +126,7 @@ impl World {
     }
 
     /// A stage's option hides a row of the same name.
+    #[inline]
     pub(super) fn find_property(&self, object: Object, name: &str) -> Option<Declaration> {
         if let Object::Morphs(model) = object {
             let index = self.morph_names(object).iter().position(|known| **known == *name)?;

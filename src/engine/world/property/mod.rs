@@ -53,6 +53,7 @@ impl World {
         Some(self.value_of(object, self.find_property(object, name)?))
     }
 
+    #[inline]
     fn value_of(&self, object: Object, found: Declaration) -> Value {
         match found {
             Declaration::Row(row) => (row.get)(self, object),
@@ -97,9 +98,9 @@ impl World {
 impl World {
     /// Writes a property for a script, which may write only some. A value that clashes with another is taken back.
     pub fn assign(&mut self, object: Object, name: &str, value: &Value) -> Result<()> {
-        self.writable(object, name)?;
+        let found = self.find_writable(object, name)?;
         if !camera::LINKED.contains(&name) {
-            return self.set(object, name, value);
+            return self.set_found(object, name, found, value);
         }
         let before = self.get(object, name)?;
         self.set(object, name, value)?;
@@ -112,12 +113,17 @@ impl World {
 
     /// Writes any property, hidden or not. A follower or a clip goes on from what it now says.
     pub fn set(&mut self, object: Object, name: &str, value: &Value) -> Result<()> {
+        let found = self.require_property(object, name).map_err(|error| error.within(name))?;
+        self.set_found(object, name, found, value)
+    }
+
+    fn set_found(&mut self, object: Object, name: &str, found: Declaration, value: &Value) -> Result<()> {
         self.wake_object(object);
         // A view only lists cameras. Anything else that is given one will read its pose.
         if !matches!(object, Object::View(_)) {
             self.keep_awake(value);
         }
-        self.store(object, name, value)?;
+        self.write(object, found, value).map_err(|error| error.within(name))?;
         if let Object::Action(id) = object {
             self.actions.resume_after_change(&mut self.scene, id, self.clock.caller.moment);
         }
@@ -173,10 +179,15 @@ impl World {
 impl World {
     /// The kind of a property that scripts may write, or else the reason why they may not.
     pub fn writable(&self, object: Object, name: &str) -> Result<Kind> {
+        self.find_writable(object, name).map(Declaration::kind)
+    }
+
+    #[inline]
+    fn find_writable(&self, object: Object, name: &str) -> Result<Declaration> {
         camera::refuse_shot_pose(&self.scene, object, name)?;
         let found = self.require_property(object, name)?;
         match found.role() {
-            Role::Stored | Role::Derived => Ok(found.kind()),
+            Role::Stored | Role::Derived => Ok(found),
             Role::ReadOnly => Err(invalid!("{name} is read-only")),
             Role::Fixed => Err(invalid!("{name} is fixed at creation")),
             Role::Hidden => Err(self.unknown_name(object, "property", name)),
