@@ -10,6 +10,8 @@ use super::Bounds;
 
 /// More than rounding can put a test in single precision out by, as a share of the largest number in it.
 pub const SINGLE_ROUNDING: f32 = 1e-5;
+/// The index of the branch that all the others are below.
+pub const ROOT: usize = 0;
 /// Below this many levels a range is simply halved, which bounds the depth of a search's recursion.
 const DEEPEST_UNEVEN_SPLIT: usize = 24;
 
@@ -93,24 +95,24 @@ impl BoxTree {
         &self.region
     }
 
-    /// The root is first, and each branch comes before those below it.
+    /// Each branch comes before those below it.
     pub fn branches(&self) -> &[Branch] {
         &self.branches
     }
 
     /// Visits the items whose boxes a search enters within the distance `limit`, the nearer ones first.
     ///
-    /// `entries` is given a branch's index and boxes, and says how far along its way the search enters each box.
+    /// `entries` is given a branch's index, its boxes and the limit, and says how far along its way the search enters each box.
     /// `visit` may lower the limit. Items that the search starts in come in the order of the list.
     #[inline]
     pub fn search(
         &self,
         limit: &mut f64,
-        entries: impl Fn(usize, &FourBoxes) -> Vec4,
+        entries: impl Fn(usize, &FourBoxes, f32) -> Vec4,
         mut visit: impl FnMut(usize, &mut f64),
     ) {
         if !self.branches.is_empty() {
-            self.search_branch(0, limit, &entries, &mut visit);
+            self.search_branch(ROOT, limit, &entries, &mut visit);
         }
     }
 
@@ -118,12 +120,12 @@ impl BoxTree {
         &self,
         mut index: usize,
         limit: &mut f64,
-        entries: &impl Fn(usize, &FourBoxes) -> Vec4,
+        entries: &impl Fn(usize, &FourBoxes, f32) -> Vec4,
         visit: &mut impl FnMut(usize, &mut f64),
     ) {
         loop {
             let branch = &self.branches[index];
-            let distances = entries(index, &branch.boxes);
+            let distances = entries(index, &branch.boxes, *limit as f32);
             let lanes_within = |limit: f64| distances.cmple(Vec4::splat(limit as f32)).bitmask();
             // A bit for each lane that has yet to be visited.
             let mut lanes = lanes_within(*limit) & ((1 << branch.child_count) - 1);
@@ -239,25 +241,30 @@ impl Builder {
     /// Divides a range where the sum, over both sides, of the area times the number of items is least.
     fn split(&mut self, items: Range<usize>, depth: usize) -> [Group; 2] {
         let Range { start, end } = items;
-        let mut best = start.midpoint(end);
-        if depth < DEEPEST_UNEVEN_SPLIT && items.len() > 2 {
-            let mut later = Corners::EMPTY;
-            for item in items.rev() {
-                later = later.union(self.boxes[item]);
-                self.later_boxes[item] = later;
-            }
-            // What any split costs if all the boxes are the same. They are then halved.
-            let mut least_cost = later.area() * (end - start) as f32;
-            let mut earlier = Corners::EMPTY;
-            for at in start + 1..end {
-                earlier = earlier.union(self.boxes[at - 1]);
-                let cost = earlier.area() * (at - start) as f32 + self.later_boxes[at].area() * (end - at) as f32;
-                if cost < least_cost {
-                    least_cost = cost;
-                    best = at;
-                }
+        let middle = start.midpoint(end);
+        let halves = |builder: &Builder| [builder.group(start..middle), builder.group(middle..end)];
+        if depth >= DEEPEST_UNEVEN_SPLIT || items.len() == 2 {
+            return halves(self);
+        }
+        let mut later = Corners::EMPTY;
+        for item in items.rev() {
+            later = later.union(self.boxes[item]);
+            self.later_boxes[item] = later;
+        }
+        // What any split costs if all the boxes are the same. They are then halved.
+        let mut least_cost = later.area() * (end - start) as f32;
+        let mut best = None;
+        let mut earlier = Corners::EMPTY;
+        for at in start + 1..end {
+            earlier = earlier.union(self.boxes[at - 1]);
+            let cost = earlier.area() * (at - start) as f32 + self.later_boxes[at].area() * (end - at) as f32;
+            if cost < least_cost {
+                least_cost = cost;
+                best = Some(Group { items: start..at, corners: earlier });
             }
         }
-        [self.group(start..best), self.group(best..end)]
+        let Some(first) = best else { return halves(self) };
+        let at = first.items.end;
+        [first, Group { items: at..end, corners: self.later_boxes[at] }]
     }
 }

@@ -4,10 +4,12 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use glam::{DAffine3, Vec4};
+
 use super::solid::Solid;
 use super::sweep::{LocalSpace, Sweep};
 use crate::engine::math::Bounds;
-use crate::engine::math::box_tree::{BoxTree, spatial_order};
+use crate::engine::math::box_tree::{BoxTree, FourBoxes, spatial_order};
 use crate::engine::scene::tree::VISIT_COST;
 use crate::engine::scene::{ModelBody, Scene};
 use crate::engine::value::NodeId;
@@ -21,7 +23,9 @@ pub struct AnimatedModel {
     pub is_hittable: bool,
     /// That of the model's own node.
     layer: u8,
-    own_space: LocalSpace,
+    /// The model's world matrix, and the way back, which a model that is scaled flat lacks.
+    place: DAffine3,
+    own_space: OnceCell<Option<LocalSpace>>,
     pub parts: Rc<ShownParts>,
     /// One for each of the tree's items, once a cast has met any.
     posed: OnceCell<Box<[OnceCell<Box<Solid>>]>>,
@@ -91,25 +95,19 @@ impl ShownParts {
 }
 
 impl AnimatedModel {
-    /// None for a model that is scaled flat.
-    pub fn new(
-        scene: &Scene,
-        id: NodeId,
-        is_hittable: bool,
-        layer: u8,
-        parts: Rc<ShownParts>,
-    ) -> Option<AnimatedModel> {
+    pub fn new(scene: &Scene, id: NodeId, is_hittable: bool, layer: u8, parts: Rc<ShownParts>) -> AnimatedModel {
         let place = scene.world_matrix(id);
         let bounds = parts.bounds.transformed(&place);
-        Some(AnimatedModel {
+        AnimatedModel {
             id,
             bounds,
             is_hittable,
             layer,
-            own_space: LocalSpace::new(&place)?,
+            place,
+            own_space: OnceCell::new(),
             parts,
             posed: OnceCell::new(),
-        })
+        }
     }
 
     /// Visits the parts that the sweep may meet within `limit` metres. Those that `is_wanted` refuses, by their id and
@@ -123,7 +121,12 @@ impl AnimatedModel {
         mut visit: impl FnMut(&Solid, &mut f64),
     ) {
         let ShownParts { shown, tree, items, .. } = &*self.parts;
-        let local_sweep = sweep.within(&self.own_space).in_single_precision(tree.region());
+        let own_space = self.own_space.get_or_init(|| LocalSpace::new(&self.place));
+        let local_sweep = own_space.as_ref().map(|space| sweep.within(space).in_single_precision(tree.region()));
+        let entries = |_, boxes: &FourBoxes, limit: f32| match &local_sweep {
+            Some(local_sweep) => local_sweep.entries(boxes, limit),
+            None => Vec4::ZERO,
+        };
         let visit_item = |item: usize, limit: &mut f64| {
             let ShownPart { id, layer, .. } = shown[items[item]];
             let layer = layer.unwrap_or(self.layer);
@@ -134,7 +137,7 @@ impl AnimatedModel {
                 visit(solid, limit);
             }
         };
-        tree.search(limit, |_, boxes| local_sweep.entries(boxes), visit_item);
+        tree.search(limit, entries, visit_item);
     }
 }
 

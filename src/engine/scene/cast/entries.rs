@@ -158,7 +158,7 @@ impl Entries {
             };
             visit(entry, limit);
         };
-        tree.search(&mut limit, |_, boxes| single_sweep.entries(boxes), visit_item);
+        tree.search(&mut limit, |_, boxes, limit| single_sweep.entries(boxes, limit), visit_item);
         for (slot, bounds) in &self.strays {
             if sweep.meets(bounds, limit)
                 && let Some(entry) = self.get(*slot)

@@ -169,9 +169,7 @@ impl CastIndex {
     fn update_model(&mut self, scene: &Scene, id: NodeId, model: &ModelBody, inherited: Inherited) -> bool {
         let can_animate = !(model.asset.skins.is_empty() && model.asset.clips.is_empty());
         let parts = if can_animate { self.shown_parts(scene, id, model) } else { None };
-        let is_hittable = model.solid && inherited.is_visible;
-        let Some(animated) = parts.and_then(|parts| AnimatedModel::new(scene, id, is_hittable, inherited.layer, parts))
-        else {
+        let Some(parts) = parts else {
             // Its clips and its properties also reach the parts that have been attached elsewhere.
             for part in model.parts.iter() {
                 if scene.get(*part).is_some_and(|part| !scene.has_parent_from_file(part)) {
@@ -180,9 +178,11 @@ impl CastIndex {
             }
             return false;
         };
-        for carried in &animated.parts.carried {
+        for carried in &parts.carried {
             self.dirty.insert(carried.0.slot());
         }
+        let is_hittable = model.solid && inherited.is_visible;
+        let animated = AnimatedModel::new(scene, id, is_hittable, inherited.layer, parts);
         self.entries.set(id.0.slot(), Entry::Animated(animated));
         true
     }

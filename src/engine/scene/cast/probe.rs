@@ -1,6 +1,6 @@
 //! A ray or a moving sphere, and exactly where it meets one shape or one triangle.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 use parry3d_f64::math::Pose;
 use parry3d_f64::query::details::cast_shapes_support_map_support_map;
 use parry3d_f64::query::{PointQuery, Ray, RayCast, ShapeCastOptions, ShapeCastStatus};
@@ -74,23 +74,21 @@ impl Probe {
             let hit = face.cast_local_ray_and_get_normal(&Ray::new(self.from, self.direction), reach, false)?;
             return Some(Contact { distance: hit.time_of_impact, normal: hit.normal });
         }
-        if self.passes_beside(face) { None } else { self.sphere_against_triangle(face, reach) }
+        if self.surely_misses(face, reach) { None } else { self.sphere_against_triangle(face, reach) }
     }
 
-    /// A quick test that spares most triangles the exact one. Seen along the sphere's way, it is a disc, and this is
-    /// whether a line parallel to an edge lies between that disc and the triangle.
+    /// A quick test that spares most small triangles the exact one. From the point of its way that is nearest to the
+    /// triangle's middle, all three corners must lie more than the radius away in the direction of that middle.
     #[inline]
-    fn passes_beside(&self, face: &Triangle) -> bool {
-        let (right, up) = self.direction.any_orthonormal_pair();
-        let [a, b, c] =
-            face.vertices().map(|corner| DVec2::new((corner - self.from).dot(right), (corner - self.from).dot(up)));
+    fn surely_misses(&self, face: &Triangle, reach: f64) -> bool {
+        let [a, b, c] = face.vertices().map(|corner| corner - self.from);
+        let middle = (a + b + c) * (1.0 / 3.0);
+        let nearest = self.direction * middle.dot(self.direction).max(0.0).min(reach);
+        let away = middle - nearest;
+        // In metres, times the length of `away`.
+        let gap = DVec3::new(a.dot(away), b.dot(away), c.dot(away)).min_element() - nearest.dot(away);
         let radius = self.radius + QUICK_TEST_MARGIN;
-        let is_apart_across = |edge: DVec2| {
-            let offsets = DVec3::new(edge.perp_dot(a), edge.perp_dot(b), edge.perp_dot(c));
-            let gap = offsets.min_element().max(-offsets.max_element());
-            gap > 0.0 && gap * gap > radius * radius * edge.length_squared()
-        };
-        is_apart_across(b - a) || is_apart_across(c - b) || is_apart_across(a - c)
+        gap * gap.abs() > radius * radius * away.length_squared()
     }
 
     /// This is solved in closed form. parry iterates, as it does for any two shapes, which takes fifty times as long.
@@ -112,7 +110,7 @@ impl Probe {
             if is_over_face {
                 return self.sphere_contact(distance, normal, false);
             }
-        } else {
+        } else if !self.surely_misses(face, 0.0) {
             let from_nearest_point = from - face.project_local_point(from, true).point;
             if from_nearest_point.length_squared() <= radius * radius {
                 return self.sphere_contact(0.0, from_nearest_point, true);

@@ -4,7 +4,7 @@ use glam::{Affine3A, DAffine3, DVec3};
 
 use crate::engine::assets::{Primitive, SkinTree};
 use crate::engine::math::Bounds;
-use crate::engine::math::box_tree::{FourBoxes, Region, SINGLE_ROUNDING};
+use crate::engine::math::box_tree::{FourBoxes, ROOT, Region, SINGLE_ROUNDING};
 use crate::engine::scene::{Part, Scene};
 
 /// What posing one joint costs the script's budget, in Lua instructions.
@@ -17,6 +17,8 @@ pub struct SkinPose {
     single_joints: Vec<Affine3A>,
     /// Its origin is the node's.
     pub region: Region,
+    /// For each mesh that is searched as posed, the boxes of its tree's root, which has the most joints.
+    roots: Vec<Option<FourBoxes>>,
 }
 
 impl SkinPose {
@@ -49,7 +51,12 @@ impl SkinPose {
                 }
             }
         }
-        SkinPose { joints, single_joints, region: Region { origin: place.translation, extent } }
+        SkinPose {
+            joints,
+            single_joints,
+            region: Region { origin: place.translation, extent },
+            roots: vec![None; part.source().mesh.len()],
+        }
     }
 
     /// Metres by which rounding may have made a posed box too small.
@@ -66,10 +73,16 @@ impl SkinPose {
         tree.posed_boxes(branch, matrix_of, displacement as f32)
     }
 
-    /// A box in the world that holds a mesh's triangles.
-    pub fn bounds_of(&self, mesh: &Primitive, weights: &[f64]) -> Bounds {
-        let Some(root) = mesh.skin_tree().at_rest.tree.branches().first() else { return Bounds::EMPTY };
-        let boxes = self.posed_boxes(mesh.skin_tree(), 0, mesh.morph_displacement(weights));
+    /// None for a mesh that [`SkinPose::pose_root`] has not been called for.
+    pub fn root_boxes(&self, number: usize) -> Option<&FourBoxes> {
+        self.roots[number].as_ref()
+    }
+
+    /// Readies the part's mesh of this number for searches, and returns a box in the world that holds its triangles.
+    pub fn pose_root(&mut self, number: usize, mesh: &Primitive, weights: &[f64]) -> Bounds {
+        let Some(root) = mesh.skin_tree().at_rest.tree.branches().get(ROOT) else { return Bounds::EMPTY };
+        let boxes = self.posed_boxes(mesh.skin_tree(), ROOT, mesh.morph_displacement(weights));
+        self.roots[number] = Some(boxes);
         let mut bounds = Bounds::EMPTY;
         for lane in 0..root.children().len() {
             let centre = self.region.origin + DVec3::from(boxes.centres.map(|axis| f64::from(axis[lane])));

@@ -1,5 +1,7 @@
 //! One shape, or one part of a model, as it lies in the world, and the search for its triangles near a cast.
 
+use std::cell::OnceCell;
+
 use glam::{DAffine3, DVec3};
 use parry3d_f64::shape::Triangle;
 
@@ -7,7 +9,7 @@ use super::probe::Probe;
 use super::skin::SkinPose;
 use super::sweep::{LocalSpace, Sweep};
 use crate::engine::math::Bounds;
-use crate::engine::math::box_tree::FourBoxes;
+use crate::engine::math::box_tree::{FourBoxes, ROOT};
 use crate::engine::scene::convex::{Contact, Convex};
 use crate::engine::scene::{Node, Part, Scene};
 use crate::engine::value::NodeId;
@@ -33,8 +35,7 @@ pub struct Solid {
     pub bounds: Bounds,
     /// The node's world matrix.
     pub place: DAffine3,
-    /// None if the node is scaled flat.
-    own_space: Option<LocalSpace>,
+    own_space: OnceCell<Option<LocalSpace>>,
     /// None if no mesh is searched in the world.
     skin: Option<Box<SkinPose>>,
 }
@@ -42,7 +43,7 @@ pub struct Solid {
 impl Solid {
     pub fn new(scene: &Scene, id: NodeId, node: &Node, layer: u8) -> Solid {
         let place = scene.world_matrix(id);
-        let own_space = LocalSpace::new(&place);
+        let own_space = OnceCell::new();
         let mut solid = Solid { id, layers: 1 << layer, bounds: Bounds::EMPTY, place, own_space, skin: None };
         if let Some(shape) = node.shape() {
             solid.bounds = shape.bounds().transformed(&place).grown(SHAPE_MARGIN);
@@ -52,15 +53,19 @@ impl Solid {
         solid
     }
 
+    /// None if the node is scaled flat.
+    fn own_space(&self) -> Option<&LocalSpace> {
+        self.own_space.get_or_init(|| LocalSpace::new(&self.place)).as_ref()
+    }
+
     fn pose_meshes(&mut self, scene: &Scene, part: &Part) {
+        let is_flat = self.own_space().is_none();
         let may_deform = part.source().skin.is_some() || part.weights.iter().any(|weight| *weight != 0.0);
-        if may_deform || self.own_space.is_none() {
-            self.skin = Some(Box::new(SkinPose::new(scene, part, &self.place)));
-        }
-        for mesh in part.source().mesh.iter() {
-            let bounds = match &self.skin {
-                Some(skin) if self.own_space.is_none() || mesh.deforms(&skin.joints, &part.weights) => {
-                    skin.bounds_of(mesh, &part.weights)
+        self.skin = (may_deform || is_flat).then(|| Box::new(SkinPose::new(scene, part, &self.place)));
+        for (number, mesh) in part.source().mesh.iter().enumerate() {
+            let bounds = match &mut self.skin {
+                Some(skin) if is_flat || mesh.deforms(&skin.joints, &part.weights) => {
+                    skin.pose_root(number, mesh, &part.weights)
                 }
                 _ => mesh.bounds().transformed(&self.place),
             };
@@ -72,14 +77,15 @@ impl Solid {
     pub fn shape_near(&self, scene: &Scene, sweep: &Sweep, limit: f64) -> Option<Convex> {
         let shape = scene[self.id].shape()?;
         let meets_own_box = |space: &LocalSpace| sweep.grown(SHAPE_MARGIN).within(space).meets(&shape.bounds(), limit);
-        self.own_space.as_ref().is_none_or(meets_own_box).then(|| Convex::new(shape, self.place))
+        self.own_space().is_none_or(meets_own_box).then(|| Convex::new(shape, self.place))
     }
 
     /// Where a probe, whose sweep this is, first meets it. A contact beyond `limit` metres may be left out.
     pub fn first_contact(&self, scene: &Scene, probe: &Probe, sweep: &Sweep, limit: f64) -> Option<Contact> {
         match self.shape_near(scene, sweep, limit) {
             Some(shape) => probe.against_shape(&shape),
-            None => self.nearest_triangle(scene, sweep, limit, |face, limit| probe.against_triangle(face, limit)),
+            None => self
+                .nearest_triangle(scene, &sweep.only_ahead(), limit, |face, limit| probe.against_triangle(face, limit)),
         }
     }
 
@@ -140,33 +146,35 @@ impl Solid {
                     visit(&Triangle::new(a, b, c), (number, triangle), limit);
                 }
             };
-            let deformed = self.skin.as_ref().filter(|skin| mesh.deforms(&skin.joints, &part.weights));
-            if let (None, Some(own_space)) = (deformed, &self.own_space) {
+            if let Some((skin, root_boxes)) = self.skin.as_ref().and_then(|skin| Some((skin, skin.root_boxes(number)?)))
+            {
+                let skin_tree = mesh.skin_tree();
+                let displacement = mesh.morph_displacement(&part.weights);
+                let sweep = sweep.grown(skin.rounding()).in_single_precision(&skin.region);
+                let entries = |branch: usize, _: &FourBoxes, limit: f32| {
+                    scene.work.charge_budget(BRANCH_COST);
+                    let boxes =
+                        if branch == ROOT { *root_boxes } else { skin.posed_boxes(skin_tree, branch, displacement) };
+                    sweep.entries(&boxes, limit)
+                };
+                let in_world = |corner: u32| mesh.posed_position(corner, &self.place, &skin.joints, &part.weights);
+                skin_tree.at_rest.tree.search(&mut limit, entries, |triangle, limit| {
+                    visit_corners(skin_tree.at_rest.triangles[triangle].map(in_world), triangle, limit);
+                });
+            } else if let Some(own_space) = self.own_space() {
                 let local_sweep = sweep.within(own_space);
                 if !local_sweep.meets(&mesh.bounds(), limit) {
                     continue;
                 }
                 let rigid = mesh.triangle_tree();
                 let local_sweep = local_sweep.in_single_precision(rigid.tree.region());
-                let entries = |_, boxes: &FourBoxes| {
+                let entries = |_, boxes: &FourBoxes, limit: f32| {
                     scene.work.charge_budget(BRANCH_COST);
-                    local_sweep.entries(boxes)
+                    local_sweep.entries(boxes, limit)
                 };
                 let in_world = |corner: u32| self.place.transform_point3(mesh.positions[corner as usize].into());
                 rigid.tree.search(&mut limit, entries, |triangle, limit| {
                     visit_corners(rigid.triangles[triangle].map(in_world), triangle, limit);
-                });
-            } else if let Some(skin) = &self.skin {
-                let skin_tree = mesh.skin_tree();
-                let displacement = mesh.morph_displacement(&part.weights);
-                let sweep = sweep.grown(skin.rounding()).in_single_precision(&skin.region);
-                let entries = |branch: usize, _: &FourBoxes| {
-                    scene.work.charge_budget(BRANCH_COST);
-                    sweep.entries(&skin.posed_boxes(skin_tree, branch, displacement))
-                };
-                let in_world = |corner: u32| mesh.posed_position(corner, &self.place, &skin.joints, &part.weights);
-                skin_tree.at_rest.tree.search(&mut limit, entries, |triangle, limit| {
-                    visit_corners(skin_tree.at_rest.triangles[triangle].map(in_world), triangle, limit);
                 });
             }
         }

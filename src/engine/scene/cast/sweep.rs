@@ -24,6 +24,8 @@ pub struct Sweep {
     radius: f64,
     /// Whether it is thick enough for the test with the sphere to be worth making.
     has_volume: bool,
+    /// It may pass over a box that lies wholly more than this behind its start.
+    farthest_behind: f64,
 }
 
 /// The way from the world into a node's own space.
@@ -49,8 +51,15 @@ impl Sweep {
     /// `direction` is of length 1.
     #[inline]
     pub fn new(from: DVec3, direction: DVec3, half_size: DVec3, radius: f64) -> Sweep {
-        let margin = MARGIN + DOUBLE_ROUNDING * from.abs().max_element();
-        Sweep { from, direction, half_size: half_size + margin, radius: radius + margin, has_volume: radius > 0.0 }
+        let margin = rounding_margin(from);
+        Sweep {
+            from,
+            direction,
+            half_size: half_size + margin,
+            radius: radius + margin,
+            has_volume: radius > 0.0,
+            farthest_behind: f64::INFINITY,
+        }
     }
 
     pub fn is_finite(&self) -> bool {
@@ -67,12 +76,24 @@ impl Sweep {
             half_size: (space.from_world.matrix3.abs() * self.half_size).min(DVec3::splat(radius)),
             radius,
             has_volume: self.has_volume,
+            // An uneven scale changes what is behind.
+            farthest_behind: f64::INFINITY,
         }
     }
 
     /// The same, with each side moved out by `margin`.
     pub fn grown(&self, margin: f64) -> Sweep {
-        Sweep { half_size: self.half_size + margin, radius: self.radius + margin, ..*self }
+        Sweep {
+            half_size: self.half_size + margin,
+            radius: self.radius + margin,
+            farthest_behind: self.farthest_behind + margin,
+            ..*self
+        }
+    }
+
+    /// The same for a sphere that is cast at triangles, which hits none that it moves away from.
+    pub fn only_ahead(&self) -> Sweep {
+        Sweep { farthest_behind: rounding_margin(self.from), ..*self }
     }
 
     /// Whether its box touches another within `limit` metres. This is the slab test.
@@ -102,6 +123,7 @@ impl Sweep {
             inverse: inverse.to_array().map(Vec4::splat),
             half_size: (self.half_size + margin).as_vec3().to_array().map(Vec4::splat),
             radius: self.has_volume.then_some((self.radius + margin) as f32),
+            farthest_behind: (self.farthest_behind + margin) as f32,
             metres_per_unit: metres_per_unit as f32,
             is_in_range: largest + region.extent < LARGEST_SINGLE && (metres_per_unit as f32).is_normal(),
         }
@@ -118,14 +140,16 @@ pub struct SingleSweep {
     half_size: [Vec4; 3],
     /// None for a ray.
     radius: Option<f32>,
+    farthest_behind: f32,
     metres_per_unit: f32,
     is_in_range: bool,
 }
 
 impl SingleSweep {
-    /// For each box, the metres after which the sweep first touches it, or fewer. Infinity if it never does.
+    /// For each box, the metres after which the sweep first touches it, or fewer. It may be infinity for a box that the
+    /// sweep does not touch within `limit` metres.
     #[inline(always)]
-    pub fn entries(&self, boxes: &FourBoxes) -> Vec4 {
+    pub fn entries(&self, boxes: &FourBoxes, limit: f32) -> Vec4 {
         if !self.is_in_range {
             return Vec4::ZERO;
         }
@@ -138,18 +162,34 @@ impl SingleSweep {
             enters = enters.max(middle - half_stay);
             leaves = leaves.min(middle + half_stay);
         }
-        // The corners of the sweep's own box meet many small boxes that its sphere passes by.
+        let mut is_met = enters.cmple(leaves);
+        // The corners of the sweep's own box meet many small boxes that its sphere passes by, or meets only later.
         if let Some(radius) = self.radius {
-            let middle = dot(&to_centres, &self.direction);
-            let aside = std::array::from_fn(|axis| to_centres[axis] - self.direction[axis] * middle);
+            let from_way_at =
+                |distance: Vec4| std::array::from_fn(|axis| to_centres[axis] - self.direction[axis] * distance);
+            // It cannot touch a box before it touches the sphere round that box.
+            let abreast = dot(&to_centres, &self.direction);
+            let aside = from_way_at(abreast);
             let both_radii = sqrt(dot(&boxes.half_sizes, &boxes.half_sizes)) + radius;
-            let half_stay_squared = both_radii * both_radii - dot(&aside, &aside);
-            let half_stay = sqrt(half_stay_squared.max(Vec4::ZERO));
-            enters = enters.max(middle - half_stay);
-            leaves = Vec4::select(half_stay_squared.cmplt(Vec4::ZERO), Vec4::NEG_ONE, leaves.min(middle + half_stay));
+            enters = enters.max(abreast - sqrt((both_radii * both_radii - dot(&aside, &aside)).max(Vec4::ZERO)));
+
+            // From the nearest point of its way, the box must come within the radius in the direction of its centre.
+            let away = from_way_at(abreast.max(Vec4::ZERO).min(Vec4::splat(limit / self.metres_per_unit)));
+            let distance_squared = dot(&away, &away);
+            let gap_times_distance = distance_squared - dot(&away.map(Vec4::abs), &boxes.half_sizes);
+            is_met &= (gap_times_distance * gap_times_distance.abs()).cmple(distance_squared * (radius * radius));
+
+            let front = abreast + dot(&self.direction.map(Vec4::abs), &boxes.half_sizes);
+            is_met &= front.cmpge(Vec4::splat(-self.farthest_behind));
         }
-        Vec4::select(enters.cmple(leaves), enters * self.metres_per_unit, Vec4::INFINITY)
+        Vec4::select(is_met, enters * self.metres_per_unit, Vec4::INFINITY)
     }
+}
+
+/// The metres that a sweep from this point is made larger by.
+#[inline]
+fn rounding_margin(from: DVec3) -> f64 {
+    MARGIN + DOUBLE_ROUNDING * from.abs().max_element()
 }
 
 /// Four dot products at once.
