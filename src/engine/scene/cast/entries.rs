@@ -3,6 +3,7 @@
 //! Most are in a tree of boxes, which is never changed, so copies of the world share it. One that leaves its box in the
 //! tree is tested by itself, until such tests have cost as much as a new tree.
 
+use std::collections::hash_map::Entry::Vacant;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -26,6 +27,10 @@ pub enum Entry {
 }
 
 impl Entry {
+    fn is_surely_like(&self, other: &Entry) -> bool {
+        matches!((self, other), (Entry::Solid(own), Entry::Solid(other)) if own.is_surely_like(other))
+    }
+
     fn bounds(&self) -> &Bounds {
         match self {
             Entry::Solid(solid) => &solid.bounds,
@@ -105,7 +110,11 @@ impl Entries {
         if bounds.is_empty() {
             return self.remove(slot);
         }
-        let change = self.changes.entry(slot).or_default();
+        let change = match self.changes.entry(slot) {
+            // Most changes to a node that stands still, such as of its colour, leave its entry as it is.
+            Vacant(_) if self.built.item_in(slot).is_some_and(|item| item.entry.is_surely_like(&entry)) => return,
+            place => place.or_default(),
+        };
         match change.entry.as_mut().and_then(Rc::get_mut) {
             Some(unshared) => *unshared = entry,
             None => change.entry = Some(Rc::new(entry)),

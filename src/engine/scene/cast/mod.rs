@@ -115,8 +115,9 @@ impl Scene {
         let sweep = probe.sweep();
         self.is_any_solid(&sweep, probe.reach, filter, |solid| match solid.shape_near(self, &sweep, probe.reach) {
             Some(shape) => probe.against_shape(&shape).is_some(),
-            None => solid
-                .is_any_triangle(self, &sweep, probe.reach, |face| probe.against_triangle(face, probe.reach).is_some()),
+            None => solid.is_any_triangle(self, &sweep.only_ahead(), probe.reach, |face| {
+                probe.against_triangle(face, probe.reach).is_some()
+            }),
         })
     }
 

@@ -53,6 +53,13 @@ impl Solid {
         solid
     }
 
+    /// Whether either would serve for the other. It says no for any that is deformed.
+    pub fn is_surely_like(&self, other: &Solid) -> bool {
+        let is_rigid = self.skin.is_none() && other.skin.is_none();
+        is_rigid
+            && (self.id, self.layers, self.bounds, self.place) == (other.id, other.layers, other.bounds, other.place)
+    }
+
     /// None if the node is scaled flat.
     fn own_space(&self) -> Option<&LocalSpace> {
         self.own_space.get_or_init(|| LocalSpace::new(&self.place)).as_ref()

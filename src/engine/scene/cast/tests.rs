@@ -8,7 +8,7 @@ use super::*;
 use crate::engine::assets::{Assets, Embedded};
 use crate::engine::math::rotation;
 use crate::engine::scene::convex::Convex;
-use crate::engine::scene::{Body, ModelSource, Node, Shape, ShapeKind};
+use crate::engine::scene::{Body, ClipLayer, ModelBody, ModelSource, Node, Shape, ShapeKind};
 
 /// The distance of the first contact, or infinity.
 fn cast_at_everything(scene: &Scene, probe: &Probe, filter: Filter) -> f64 {
@@ -34,7 +34,7 @@ fn cast_at_everything(scene: &Scene, probe: &Probe, filter: Filter) -> f64 {
 }
 
 /// Casts through the box round `centre` that has this half size, checks the answer, and returns whether it is a hit.
-pub fn check_a_cast(scene: &Scene, random: &mut fastrand::Rng, centre: DVec3, half_size: f64) -> bool {
+fn check_a_cast(scene: &Scene, random: &mut fastrand::Rng, centre: DVec3, half_size: f64) -> bool {
     let from = centre + spread(random) * half_size * 2.0;
     let to = centre + spread(random) * half_size * 0.7;
     let radius = spread(random).x.max(0.0) * 0.3;
@@ -70,7 +70,7 @@ fn add_shape(scene: &mut Scene, random: &mut fastrand::Rng, near: DVec3, half_si
 }
 
 /// Makes one of the changes that the index must notice, to any node.
-pub fn change_something(scene: &mut Scene, random: &mut fastrand::Rng) {
+fn change_something(scene: &mut Scene, random: &mut fastrand::Rng) {
     let ids: Vec<NodeId> = scene.iter().map(|(id, _)| id).collect();
     let id = ids[random.usize(..ids.len())];
     let other = ids[random.usize(..ids.len())];
@@ -79,7 +79,7 @@ pub fn change_something(scene: &mut Scene, random: &mut fastrand::Rng) {
         0 | 1 => scene.pose_mut(id).position += spread(random) * 0.2,
         2 => scene.pose_mut(id).rotation = rotation::from_euler(spread(random) * 50.0),
         3 => scene.pose_mut(id).scale = 1.0 + spread(random) * 0.2,
-        4 => scene.node_mut(id).visible = random.u8(..4) > 0,
+        4 => scene.set_visible(id, random.u8(..4) > 0),
         5 => scene.node_mut(id).layer = random.bool().then_some(0),
         6 if !is_from_file || random.u8(..4) == 0 => drop(scene.attach(id, Some(other))),
         7 if !is_from_file && scene[id].children().is_empty() => {
@@ -109,6 +109,42 @@ fn a_cast_at_a_bent_model_finds_what_a_look_at_every_triangle_does() {
         }
     }
     assert!(hits > 50, "{hits}");
+}
+
+#[test]
+fn a_cast_at_an_actor_who_plays_clips_and_carries_things_finds_what_a_look_at_every_triangle_does() {
+    let mut random = fastrand::Rng::with_seed(8);
+    let mut scene = Scene::default();
+    let actor = add_model(&mut scene, "explorer.glb");
+    let holder = scene.add(Node::new("holder".into(), Body::Empty)).unwrap();
+    let prop = add_shape(&mut scene, &mut random, DVec3::ZERO, 0.2);
+    let ModelBody { asset, parts, .. } = scene[actor].model().unwrap().clone();
+    let mut clip = 0;
+    let mut hits = 0;
+    let mut times_as_one_entry = 0;
+    for _ in 0..400 {
+        let part = parts[random.usize(..parts.len())];
+        scene.begin_tick();
+        match random.u8(..10) {
+            0 => clip = random.usize(..asset.clips.len()),
+            1 => scene.pose_mut(actor).position = spread(&mut random) * 0.5,
+            2 => scene.pose_mut(actor).scale = 1.0 + spread(&mut random) * 0.3,
+            3 => scene.set_parent(holder, [Some(part), Some(actor), None][random.usize(..3)]).unwrap(),
+            4 => scene.set_parent(prop, [Some(part), Some(holder)][random.usize(..2)]).unwrap(),
+            5 => scene.set_visible([part, actor][random.usize(..2)], random.u8(..8) > 0),
+            6 => scene.node_mut([part, actor][random.usize(..2)]).layer = random.bool().then_some(0),
+            _ => {}
+        }
+        let time = random.f64() * asset.clips[clip].duration;
+        let clips = clip..clip + 1;
+        let layer =
+            ClipLayer { asset: asset.clone(), clips, time, wraps: true, weight: 1.0, faded_in: 1.0, travel: None };
+        scene.set_clip_layers(actor, Rc::new([layer]));
+        hits += usize::from(check_a_cast(&scene, &mut random, DVec3::Y, 0.7));
+        times_as_one_entry +=
+            usize::from(matches!(scene.updated_index().entries.get(actor.0.slot()), Some(Entry::Animated(_))));
+    }
+    assert!(hits > 60 && times_as_one_entry > 300, "{hits} {times_as_one_entry}");
 }
 
 #[test]
