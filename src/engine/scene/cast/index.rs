@@ -167,9 +167,7 @@ impl CastIndex {
 
     /// Makes a model one entry if that spares posing it, and returns whether it has.
     fn update_model(&mut self, scene: &Scene, id: NodeId, model: &ModelBody, inherited: Inherited) -> bool {
-        let can_animate = !(model.asset.skins.is_empty() && model.asset.clips.is_empty());
-        let parts = if can_animate { self.shown_parts(scene, id, model) } else { None };
-        let Some(parts) = parts else {
+        let Some(parts) = self.shown_parts(scene, id, model) else {
             // Its clips and its properties also reach the parts that have been attached elsewhere.
             for part in model.parts.iter() {
                 if scene.get(*part).is_some_and(|part| !scene.has_parent_from_file(part)) {
