@@ -250,7 +250,7 @@ function character.control(given)
 
     local direction, share_of_speed = keys.way(view, node, motion, controls)
     -- The character stands in most ticks of a long replay, so that case makes as few calls as it can.
-    local is_standing = not direction and rawequal(motion.velocity, STILL)
+    local is_standing = not direction and motion.velocity == STILL
     local wants_to_run = not is_standing and (player == 1 and input.down("shift") or input.pad("left_stick", player))
     if direction then motion.heading = yaw_of(direction) end
     turn(node, motion, self.turn_time, dt)

@@ -21,6 +21,16 @@ local PERSON = { height = 1.7, origin = 0, radius = 0.3 } -- In metres, for a no
 ---@field max_slope number Degrees.
 ---@field centres vec3[] From the feet to each sphere.
 ---@field filter table The options of its casts.
+---@field spot StandingSpot|false
+
+---Where a character last stood. It is kept so that standing makes no new vectors.
+---@class StandingSpot
+---@field position vec3 The node's.
+---@field origin vec3 The body's `origin` and `rise`, which a save may change.
+---@field rise vec3
+---@field height number Of the feet.
+---@field top vec3 The ends of the ray that finds the ground.
+---@field bottom vec3
 
 ---A vector without its vertical part.
 ---@param vector vec3
@@ -75,14 +85,37 @@ function body.new(node, given)
     max_slope = given.max_slope,
     centres = sphere_centres(size.height, radius, step),
     filter = { ignore = node, layers = given.layers },
+    spot = false,
   }
+end
+
+---The ends of the ray that finds the ground.
+---@param self CharacterBody
+---@param feet vec3
+---@return vec3 top, vec3 bottom
+local function ray_to_ground(self, feet)
+  return feet + self.rise, feet - DEEPEST_DROP
 end
 
 ---@param self CharacterBody
 ---@param feet vec3
 ---@return Hit?
 local function ground_below(self, feet)
-  return scene.raycast(feet + self.rise, feet - DEEPEST_DROP, self.filter)
+  local top, bottom = ray_to_ground(self, feet)
+  return scene.raycast(top, bottom, self.filter)
+end
+
+---@param self CharacterBody
+---@param position vec3 The node's.
+---@return StandingSpot
+local function spot_at(self, position)
+  local spot = self.spot
+  if spot and spot.position == position and spot.origin == self.origin and spot.rise == self.rise then return spot end
+  local feet = position - self.origin
+  local top, bottom = ray_to_ground(self, feet)
+  spot = { position = position, origin = self.origin, rise = self.rise, height = feet.y, top = top, bottom = bottom }
+  self.spot = spot
+  return spot
 end
 
 ---How far the feet can go along `motion`, and the normal of the wall that stops them, if one does.
@@ -157,19 +190,25 @@ end
 ---@return number covered Metres, on the level.
 ---@return number fall
 function body.move(self, motion, fall, dt)
-  local start = self.node.world_position - self.origin
-  local feet = start
+  local position = self.node.world_position
+  local feet = nil
   local covered = 0
-  local ground = nil
+  local rise = 0
   if motion then
+    local start = position - self.origin
+    local ground = nil
     feet, ground = slide(self, start, motion)
     covered = feet:distance(start)
+    ground = ground or ground_below(self, feet)
+    if ground then rise = ground.position.y - feet.y end
+  else
+    local spot = spot_at(self, position)
+    local ground = scene.raycast(spot.top, spot.bottom, self.filter)
+    if ground then rise = ground.position.y - spot.height end
+    if fall == 0 and -MIN_RISE <= rise and rise <= MIN_RISE then return 0, 0 end
+    feet = position - self.origin
   end
-  ground = ground or ground_below(self, feet)
 
-  local rise = ground and ground.position.y - feet.y or 0
-  local stands_still = covered == 0 and fall == 0 and -MIN_RISE <= rise and rise <= MIN_RISE
-  if stands_still then return 0, 0 end
   local is_falling = rise < -self.step or (fall > 0 and rise < 0)
   if is_falling then
     fall = fall + GRAVITY * dt

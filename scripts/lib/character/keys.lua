@@ -79,8 +79,9 @@ end
 ---@param player integer
 ---@return vec3
 local function read_tilt(player)
-  local right = (input.down("d") and 1 or 0) - (input.down("a") and 1 or 0)
-  local forward = (input.down("w") and 1 or 0) - (input.down("s") and 1 or 0)
+  local down = input.down
+  local right = (down("d") and 1 or 0) - (down("a") and 1 or 0)
+  local forward = (down("w") and 1 or 0) - (down("s") and 1 or 0)
   if player == 1 and (right ~= 0 or forward ~= 0) then return vec3(right, forward, 0) end
   return input.axis("move", player)
 end

@@ -22,13 +22,13 @@ glue.function_stages = setmetatable({}, { __mode = "k" })
 local function make_step(handle, options, definition)
   local update = definition.update
   local changed = definition.changed
-  return function(...)
+  return function(self, camera, dt, snap, steered)
     local has_changed = changed and options[HAS_CHANGED]
     if has_changed then
       options[HAS_CHANGED] = false
       changed(handle)
     end
-    local first, second = update(...)
+    local first, second = update(self, camera, dt, snap, steered)
     if not has_changed then return first, second end
     -- `changed` may have done anything, so the stage cannot rest in this tick.
     if first ~= REST then return first end
