@@ -25,19 +25,18 @@ const OPERATIONS: [Operation; 11] = [
     ("vec3(a, 2, b)[3]", |a, b| a.to::<f64>().and(b.to()).map(Value::Number)),
     ("turn.inverse(a)", |a, _| Ok(a.to::<DQuat>()?.inverse().value())),
     ("vector == a", |a, _| Ok((*a == VECTOR.value()).value())),
-    ("store(a)", |a, _| Ok(a.to::<DVec3>()?.value())),
+    ("(function() node.position = a return node.position end)()", |a, _| Ok(a.to::<DVec3>()?.value())),
 ];
 
 const VECTOR: DVec3 = DVec3::new(1.0, 2.0, 3.0);
-const SCRIPT: &str = "vector, turn, node = vec3(1, 2, 3), quat(), scene.empty {}
-    function store(position) node.position = position return node.position end
-    scene.box {}";
+const SCRIPT: &str = "vector, turn, node = vec3(1, 2, 3), quat(), scene.empty {} scene.box {}";
 
 /// The places that code is called from. Each has it on its second line.
 const PLACES: [&str; 4] = [
     "local a, b = ...\nreturn CODE",
     "local a, b = ... return coroutine.wrap(function()\nlocal result = CODE return result end)()",
-    "local a, b = ... local ok, result = pcall(function()\nreturn CODE end) assert(ok, result) return result",
+    "local a, b = ... local ok, result = pcall(function()\nreturn CODE end)
+     if ok then return result end error(result, 0)",
     "local a, b = ... return setmetatable({}, { __index = function()\nreturn CODE end }).any",
 ];
 
@@ -107,8 +106,7 @@ fn any_operands_give_the_right_result_or_an_error_at_their_line() {
                 results += 1;
             }
             (Err(fault), Err(_)) => {
-                let place = if operation == "store(a)" { ("main.lua", 2) } else { ("case.lua", 2) };
-                assert_eq!(fault.place(), Some(place), "{code} with {a} and {b}: {fault}");
+                assert_eq!(fault.place(), Some(("case.lua", 2)), "{code} with {a} and {b}: {fault}")
             }
             (outcome, expected) => panic!("{code} with {a} and {b} gives {outcome:?}, and not {expected:?}"),
         }

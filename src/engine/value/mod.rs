@@ -29,6 +29,8 @@ pub use target::Target;
 pub type Text = Rc<str>;
 
 #[derive(Debug, Clone, Default, PartialEq)]
+// With a tag as wide as a number it is no larger, and is copied in aligned pieces, which is quicker.
+#[repr(u64)]
 pub enum Value {
     #[default]
     Nil,

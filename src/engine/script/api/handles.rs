@@ -127,11 +127,12 @@ fn read_member(call: &Call, methods: Option<&RegisteredTable>, object: Object) -
             let is_alive = host.world().is_alive(object);
             return call.reply(!is_alive);
         }
-        let value = host.world_mut().read(object, &name)?;
-        if let Some(value) = value {
+        let read = host.world_mut().read(object, &name);
+        // It is borrowed, since moving a value that has just been written stalls the processor.
+        if let Some(value) = read.as_ref().map_err(Error::clone)? {
             let needs_measuring = matches!(&*name, "height" | "eyes" | "length");
             host.charge(if needs_measuring { SEARCH_COST } else { 0 })?;
-            return call.reply_with(&value);
+            return call.reply_with(value);
         }
     }
     host.require_alive(object)?;

@@ -126,7 +126,7 @@ impl World {
     }
 
     /// A stage's option hides a row of the same name.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_property(&self, object: Object, name: &str) -> Option<Declaration> {
         if let Object::Morphs(model) = object {
             let index = self.morph_names(object).iter().position(|known| **known == *name)?;
@@ -140,6 +140,7 @@ impl World {
         self.rows(object).by_name.get(name).map(|row| Declaration::Row(row))
     }
 
+    #[inline]
     pub(super) fn require_property(&self, object: Object, name: &str) -> Result<Declaration> {
         self.find_property(object, name).ok_or_else(|| self.unknown_name(object, "property", name))
     }

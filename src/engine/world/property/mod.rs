@@ -53,7 +53,7 @@ impl World {
         Some(self.value_of(object, self.find_property(object, name)?))
     }
 
-    #[inline]
+    #[inline(always)]
     fn value_of(&self, object: Object, found: Declaration) -> Value {
         match found {
             Declaration::Row(row) => (row.get)(self, object),
@@ -78,10 +78,13 @@ impl World {
     }
 
     /// What has been destroyed reads as nil, and drops out of lists.
+    #[inline(always)]
     pub(super) fn without_dead(&self, value: Value) -> Value {
-        if self.all_alive(&value) {
-            return value;
-        }
+        if self.all_alive(&value) { value } else { self.living_part(value) }
+    }
+
+    #[cold]
+    fn living_part(&self, value: Value) -> Value {
         // A table of options outlasts an item of one of its lists, but not one of its own fields.
         let lasts = |field: &Value| matches!(field, Value::List(_)) || self.all_alive(field);
         match value {
