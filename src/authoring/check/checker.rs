@@ -11,7 +11,7 @@ use crate::engine::edit::MissedCue;
 use crate::engine::framing::ShotMeasure;
 use crate::engine::math::Time;
 use crate::engine::playback::Run;
-use crate::engine::value::{Text, ViewId};
+use crate::engine::value::{NodeId, Text, ViewId};
 use crate::engine::views::Rule;
 use crate::engine::world::World;
 
@@ -27,6 +27,8 @@ const FULL_FADE: f64 = 0.98;
 #[derive(Default)]
 pub struct Checker {
     pub timeline: Timeline,
+    /// The camera of each of the timeline's shots.
+    pub shot_cameras: Vec<Option<NodeId>>,
     sequence_changes: Vec<SequenceChange>,
     found: Vec<ShotFinding>,
     /// The index in `found` of each rule's latest finding.
@@ -57,6 +59,9 @@ impl Checker {
         // A missed cue belongs to the shot that has just ended, so this comes before the timeline moves on.
         self.report_missed_cues(&world.edits.missed);
         let begins_shot = self.timeline.observe(world, run.span());
+        if begins_shot {
+            self.shot_cameras.push(world.live_camera(ViewId::MAIN));
+        }
         self.observe_sequence(world, time);
         if world.screen.frame_overlays().fade.0.w > FULL_FADE {
             self.previous = None;

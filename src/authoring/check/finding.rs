@@ -21,3 +21,15 @@ pub struct Finding {
     /// What is wrong, and what to try.
     pub message: String,
 }
+
+impl Finding {
+    /// Whether it is about what a camera shows, and not about how long something lasts or when it comes.
+    pub fn is_about_picture(&self) -> bool {
+        !matches!(self.rule, Rule::ShortShot | Rule::SubtitleTooFast | Rule::MissingCue)
+    }
+
+    /// Whether two findings of one play are the same fault. Those of two shots in a row only touch, and so are not.
+    pub fn is_same_fault(&self, other: &Finding) -> bool {
+        self.rule == other.rule && (self.from == other.from || (self.from < other.to && other.from < self.to))
+    }
+}

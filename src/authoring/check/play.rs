@@ -6,12 +6,13 @@ use super::checker::Checker;
 use super::finding::Finding;
 use crate::authoring::timeline::TimelineShot;
 use crate::engine::actions::Request;
+use crate::engine::assets::Assets;
 use crate::engine::limits;
 use crate::engine::math::Time;
 use crate::engine::messages::Message;
 use crate::engine::playback::{InputFile, Playback, Run, RunAhead};
-use crate::engine::script::{Fault, Launch};
-use crate::engine::value::Text;
+use crate::engine::script::{Fault, Launch, SourceMap};
+use crate::engine::value::{NodeId, Text};
 
 /// A sequence that has waited on a function for this many seconds is taken to be waiting for the user.
 pub const INPUT_WAIT_SECONDS: f64 = 60.0;
@@ -45,7 +46,12 @@ pub enum Extent {
 #[derive(Default)]
 pub struct PlayReport {
     pub shots: Vec<TimelineShot>,
+    /// The camera of each of those.
+    pub shot_cameras: Vec<Option<NodeId>>,
+    /// In order of their starts.
     pub findings: Vec<Finding>,
+    /// Empty unless the launch asked for one.
+    pub source_map: SourceMap,
     /// The sequences that began, in order.
     pub begun: Vec<SequenceStart>,
     /// The sequences that the script had defined by the end.
@@ -77,6 +83,11 @@ impl PlayPlan {
         PlayPlan { launch, input: InputFile::default(), from: Time::ZERO, extent: Extent::ChainUpToInput }
     }
 
+    /// The same play of another version of the script.
+    pub fn with_assets(&self, assets: &Assets) -> PlayPlan {
+        PlayPlan { launch: Launch { assets: assets.clone(), ..self.launch.clone() }, ..self.clone() }
+    }
+
     pub fn start(&self) -> Result<Playback, Fault> {
         Playback::start(self.launch.clone(), self.input.clone())
     }
@@ -101,6 +112,7 @@ impl PlayPlan {
             PlayEnding::Fails(fault, playback.run().present())
         });
         report.defined = playback.run().sequences();
+        report.source_map = playback.run().source_map().as_deref().cloned().unwrap_or_default();
         report.findings.retain(|finding| finding.to > self.from || finding.from >= self.from);
         report
     }
@@ -215,6 +227,28 @@ impl PlayReport {
     fn add_results(&mut self, checker: Checker, has_ended: bool) {
         self.findings.extend(checker.findings(has_ended));
         self.shots.extend(checker.timeline.shots);
+        self.shot_cameras.extend(checker.shot_cameras);
+    }
+
+    /// The index of the last shot to have begun by a moment, or else 0.
+    pub fn shot_at(&self, time: Time) -> usize {
+        self.shots.partition_point(|shot| shot.from <= time).saturating_sub(1)
+    }
+
+    /// Whether a cut leads to the shot at `index`, from another shot of the same sequence.
+    pub fn is_cut_to(&self, index: usize) -> bool {
+        let Some(shot) = self.shots.get(index) else { return false };
+        let follows_another = index > 0 && self.shots[index - 1].to == shot.from;
+        follows_another && self.sequence_start(shot.from) != shot.from && shot.entrance.length == Time::ZERO
+    }
+
+    /// Its findings that are the same fault as one of another run of the same play.
+    pub fn same_faults(&self, finding: &Finding) -> impl Iterator<Item = &Finding> {
+        // A finding ends with its shot, so those of earlier shots need no look.
+        let shot_start = self.shots.get(self.shot_at(finding.from)).map_or(Time::ZERO, |shot| shot.from);
+        let first = self.findings.partition_point(|own| own.from < shot_start.min(finding.from));
+        let near = self.findings[first..].iter().take_while(|own| own.from <= finding.to);
+        near.filter(|own| own.is_same_fault(finding))
     }
 
     pub fn has_begun(&self, sequence: &str) -> bool {

@@ -36,10 +36,10 @@ struct SequencePlay<'a> {
 impl ScriptReview {
     /// With `checks_others`, every sequence that `first` does not play is played too, from time 0 and with no input.
     ///
-    /// `playback` is the start of `first`. It lives to the end, so that the other plays share its models.
-    pub fn of(first: PlayPlan, mut playback: Playback, checks_others: bool) -> Result<ScriptReview, Fault> {
+    /// `playback` is the start of `first`. For as long as it lives, other plays share its models.
+    pub fn of(first: PlayPlan, playback: &mut Playback, checks_others: bool) -> Result<ScriptReview, Fault> {
         let top_level_sequences = playback.run().sequences();
-        let report = first.check_started(&mut playback);
+        let report = first.check_started(playback);
         let mut review = ScriptReview::default();
         match &report.ending {
             PlayEnding::Fails(fault, _) => review.faults.push(fault.clone()),

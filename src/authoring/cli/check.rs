@@ -42,10 +42,12 @@ enum ReportFormat {
 
 impl CheckCommand {
     pub fn run(self) -> Result<(), Stop> {
-        let mut review = self.review()?;
+        let launch = self.launch()?;
+        // The first playback lives to the end, so that no model is read twice.
+        let (mut review, _first_playback) = self.review(Launch { keeps_source_map: self.fix, ..launch.clone() })?;
         if self.fix && review.faults.is_empty() {
             Mender::of(review)?.mend(print_message)?;
-            review = self.review()?;
+            (review, _) = self.review(Launch { assets: launch.assets.refreshed(), ..self.launch()? })?;
         }
         let has_script_notes = print_notes_once(&review);
         for gap in &review.gaps {
@@ -67,14 +69,17 @@ impl CheckCommand {
         Ok(written?)
     }
 
-    /// Reads the script afresh, and checks it.
-    fn review(&self) -> Result<ScriptReview, Stop> {
-        let launch = self.options.apply(Launch::of(&self.script)?.never_drawn())?;
+    fn launch(&self) -> Result<Launch, Stop> {
+        Ok(self.options.apply(Launch::of(&self.script)?.never_drawn())?)
+    }
+
+    /// Checks the script. Also returns the playback of its first play.
+    fn review(&self, launch: Launch) -> Result<(ScriptReview, Playback), Stop> {
         let input = self.options.input()?;
-        let playback = Playback::start(launch.clone(), input.clone())?;
+        let mut playback = Playback::start(launch.clone(), input.clone())?;
         check_not_stuck(&playback)?;
         let first = PlayPlan { launch, input, from: self.options.start_time(), extent: self.extent(&playback)? };
-        Ok(ScriptReview::of(first, playback, !self.is_one_sequence())?)
+        Ok((ScriptReview::of(first, &mut playback, !self.is_one_sequence())?, playback))
     }
 
     /// Whether `--sequence` was given. A recording that names its sequence does not count.

@@ -21,7 +21,7 @@ mod writer;
 
 pub use kept::KeptCode;
 pub use literal::Literal;
-pub use options::Change;
+pub use options::{Change, OptionsEdit};
 pub use patch::{Patch, changed_since_read};
 pub use patch_check::PatchCheck;
 pub use source::line_number;

@@ -1,6 +1,7 @@
 //! Patches of the options that a constructor was given, such as the `fov` in `scene.camera { fov = 40 }`.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::literal::Literal;
 use super::patch::Patch;
@@ -8,7 +9,7 @@ use super::source::{Lookup, Source, line_number};
 use super::splice::{self, Splice};
 use super::syntax::{Expr, Field};
 use super::writer::Writer;
-use crate::engine::error::{Error, Result};
+use crate::engine::error::{Error, Result, ensure};
 use crate::engine::lexer::tokens;
 use crate::engine::script::{ConstructorCall, SourceMap};
 use crate::engine::world::SHOT_POSE;
@@ -29,6 +30,13 @@ pub enum Change {
     /// Puts an item into a list, after the one at the path.
     InsertAfter(Literal),
     Remove,
+}
+
+/// Changes of the options that one call was given. Each comes with the dotted path of its option.
+pub struct OptionsEdit<'a> {
+    pub source_map: &'a SourceMap,
+    pub made: &'a ConstructorCall,
+    pub changes: &'a [(String, Change)],
 }
 
 impl Writer {
@@ -52,6 +60,21 @@ impl Writer {
         patch.is_respelling = changes.iter().all(|(path, change)| constructor.has_already(path, change));
         patch.is_guess = constructor.is_guess;
         Ok(patch)
+    }
+
+    /// Plans one patch of each file that the edits are in. It refuses two edits that write to the same place.
+    pub fn plan_together<'a>(&mut self, edits: impl Iterator<Item = OptionsEdit<'a>>) -> Result<Vec<Patch>> {
+        let mut by_file = BTreeMap::<String, (Rc<Source>, Vec<Splice>)>::new();
+        for OptionsEdit { source_map, made, changes } in edits {
+            let source = self.source_of(&made.place)?;
+            let splices = Constructor::find(&source, source_map, made)?.splices(changes)?;
+            let (_, planned) = by_file.entry(source.file.clone()).or_insert((source, Vec::new()));
+            let touches = |a: &Splice, b: &Splice| a.span.start <= b.span.end && b.span.start <= a.span.end;
+            let is_taken = splices.iter().any(|splice| planned.iter().any(|other| touches(splice, other)));
+            ensure!(!is_taken, "{}: another edit writes to the same place", made.place);
+            planned.extend(splices);
+        }
+        Ok(by_file.into_values().map(|(source, splices)| self.patch(&source, splices)).collect())
     }
 }
 

@@ -11,8 +11,6 @@ pub enum Verdict<T> {
     Better { choice: T, cost: f64 },
     /// It will do, so the search ends with it.
     GoodEnough(T),
-    /// Neither it nor any later candidate is worth trying.
-    Stop,
 }
 
 /// Tries candidates in order, so the smallest changes should come first, and returns the best.
@@ -34,7 +32,6 @@ pub fn search<C, T>(
                 cost_to_beat = cost;
             }
             Verdict::GoodEnough(choice) => return Some(choice),
-            Verdict::Stop => break,
         }
     }
     best
@@ -98,14 +95,13 @@ pub(super) fn cheapest(
 mod tests {
     use super::*;
 
-    /// A candidate is its own cost. 0 is good enough, and a negative one stops the search.
+    /// A candidate is its own cost. 0 is good enough.
     fn run(costs: &[f64], limit: f64) -> (Option<f64>, usize) {
         let mut tried = 0;
         let best = search(costs.iter().copied(), limit, |cost, cost_to_beat| {
             tried += 1;
             match cost {
                 0.0 => Verdict::GoodEnough(cost),
-                ..0.0 => Verdict::Stop,
                 _ if cost < cost_to_beat => Verdict::Better { choice: cost, cost },
                 _ => Verdict::Rejected,
             }
@@ -118,7 +114,6 @@ mod tests {
         assert_eq!(run(&[3.0, 1.0, 2.0], 5.0), (Some(1.0), 3));
         assert_eq!(run(&[3.0, 1.0, 2.0], 1.0), (None, 3));
         assert_eq!(run(&[3.0, 0.0, 2.0], 5.0), (Some(0.0), 2));
-        assert_eq!(run(&[3.0, -1.0, 2.0], 5.0), (Some(3.0), 2));
     }
 
     #[test]

@@ -64,7 +64,7 @@ impl World {
     /// If a camera is a shot, gives it a reframing that is `known` already, or else the one that is clearest now.
     ///
     /// Returns for how long it is foreseen to stay clear.
-    pub(super) fn choose_framing(&mut self, id: NodeId, known: Option<Reframing>) -> Time {
+    pub fn choose_framing(&mut self, id: NodeId, known: Option<Reframing>) -> Time {
         let Some(about) = self.about_shot(id) else { return Time::ZERO };
         // With no line of action, a pair of actors stays the way round that it was last shown.
         let is_side_free = about.may_swap && self.cameras.living_line(&self.scene).is_none();

@@ -27,7 +27,6 @@ pub type NewOptions = Vec<(&'static str, Value)>;
 
 /// `given` is the table of options that the camera was made with.
 pub fn changes_to_try(world: &World, id: NodeId, given: &Value, rule: Rule) -> Vec<NewOptions> {
-    let world = &*world.with_awake([id]);
     let (Some(camera), Some(shot)) = (world.scene.camera(id), world.measure_camera(id)) else { return Vec::new() };
     let mut reframings = shot.reframings();
     // The first is no change.
