@@ -168,11 +168,11 @@ impl Dialogue<'_> {
             return OPENING_WEIGHT;
         }
         let so_far = &self.candidates.stagings[..=self.candidates.staging_at(middle)];
-        let last_move = so_far.iter().rfind(|staging| staging.has_moved);
-        match last_move.map(|staging| (middle - staging.from).seconds()) {
-            Some(since) if since < DURING_MOVE_SECONDS => DURING_MOVE_WEIGHT,
-            Some(since) if since < AFTER_MOVE_SECONDS => AFTER_MOVE_WEIGHT,
-            _ => 0.0,
+        let mut recent = so_far.iter().rev().take_while(|it| (middle - it.from).seconds() < AFTER_MOVE_SECONDS);
+        match recent.find(|staging| staging.has_moved) {
+            Some(last_move) if (middle - last_move.from).seconds() < DURING_MOVE_SECONDS => DURING_MOVE_WEIGHT,
+            Some(_) => AFTER_MOVE_WEIGHT,
+            None => 0.0,
         }
     }
 }

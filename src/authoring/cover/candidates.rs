@@ -2,6 +2,8 @@
 //!
 //! A *camera* in `cover` is an index: first come the proposed set-ups, and then one for each locked cut.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 
 use super::performance::Performance;
@@ -16,6 +18,9 @@ use crate::engine::world::World;
 /// A set-up is also measured this long before it was proposed, and a locked camera this long either side of its cut.
 /// The bound keeps a long scene quick.
 const REACH_SECONDS: f64 = 60.0;
+/// A set-up is measured for that long after a moment has called for it. Beyond that, only this many are, those that were
+/// called for last. So a staging costs no more late in a long scene than early.
+const MAX_OLD_SET_UPS: usize = 100;
 /// New set-ups are proposed for each line, and this often while the actors move within one.
 const PROPOSAL_SECONDS: f64 = 2.0;
 /// An actor has moved among the others once it has gone this share of an actor's height, relative to them.
@@ -44,23 +49,26 @@ pub struct MeasuredStaging {
     pub company: Vec<usize>,
     /// Whether anyone has come, gone, or moved among the others since the staging before.
     pub has_moved: bool,
-    /// What each camera shows. None if its view is not clear, or was not measured.
-    pub measures: Vec<Option<CastMeasure>>,
+    /// What each camera shows, but for those whose view is not clear, or was not measured.
+    pub measures: BTreeMap<usize, CastMeasure>,
 }
 
 impl Candidates {
     pub fn of(performance: &Performance, mut stagings: Vec<Staging>) -> Candidates {
         let mut proposer = Proposer::new(performance);
-        let mut measured: Vec<MeasuredStaging> = stagings.iter_mut().map(|staging| proposer.measure(staging)).collect();
+        let mut measured = Vec::new();
+        visit_in_turn(&mut stagings, |staging| measured.push(proposer.measure(staging)));
         // A set-up that was proposed later may serve an earlier moment too.
-        for (staging, Staging { mut world, .. }) in measured.iter_mut().zip(stagings) {
-            proposer.measure_later_set_ups(staging, &mut world);
-            for cut in &performance.locked_cuts {
-                staging.measures.push(measure_locked(cut, staging.from, &world, &performance.cast));
+        let mut in_order = measured.iter_mut();
+        visit_in_turn(&mut stagings, |Staging { world, .. }| {
+            let Some(staging) = in_order.next() else { return };
+            proposer.measure_later_set_ups(staging, world);
+            for (camera, cut) in (proposer.set_ups.len()..).zip(&performance.locked_cuts) {
+                let measure = measure_locked(cut, staging.from, world, &performance.cast);
+                staging.measures.extend(measure.map(|measure| (camera, measure)));
             }
-        }
-        let set_ups = proposer.offers.into_iter().map(|offer| offer.set_up).collect();
-        Candidates { set_ups, stagings: measured }
+        });
+        Candidates { set_ups: proposer.set_ups, stagings: measured }
     }
 
     /// The camera of a locked cut, given its index among those.
@@ -79,7 +87,7 @@ impl Candidates {
     }
 
     pub fn measure(&self, staging: usize, camera: usize) -> Option<&CastMeasure> {
-        self.stagings[staging].measures[camera].as_ref()
+        self.stagings[staging].measures.get(&camera)
     }
 
     /// The cost of how far a camera moves to follow its actors into a staging. One that swings round costs most.
@@ -99,15 +107,36 @@ impl Candidates {
     }
 }
 
+/// Passes one index of the solids from each staging's world to the next, which is far quicker than building one for each.
+fn visit_in_turn(stagings: &mut [Staging], mut visit: impl FnMut(&mut Staging)) {
+    let mut last: Option<&mut Staging> = None;
+    for staging in stagings {
+        if let Some(last) = last {
+            staging.world.scene.take_index(&mut last.world.scene);
+        }
+        visit(staging);
+        last = Some(staging);
+    }
+}
+
 /// Goes through the stagings in order, and gathers the set-ups that they call for.
 struct Proposer<'a> {
     performance: &'a Performance,
-    offers: Vec<Offer>,
-    /// For each offer, the start of the staging that called for it.
+    /// All so far, and for each the start of the staging that first called for it.
+    set_ups: Vec<SetUp>,
     proposed_at: Vec<Time>,
+    /// The set-ups that are still being measured, and what is known of each of those.
+    offers: Vec<Offer>,
+    offered: Vec<Offered>,
     last_proposal: Option<Proposal>,
     /// Where the company stood in the staging before.
     last_positions: Option<Vec<ActorPosition>>,
+}
+
+struct Offered {
+    /// The set-up's index among all.
+    camera: usize,
+    last_called_for: Time,
 }
 
 #[derive(Clone, Copy)]
@@ -124,7 +153,15 @@ struct ActorPosition {
 
 impl<'a> Proposer<'a> {
     fn new(performance: &'a Performance) -> Proposer<'a> {
-        Proposer { performance, offers: Vec::new(), proposed_at: Vec::new(), last_proposal: None, last_positions: None }
+        Proposer {
+            performance,
+            set_ups: Vec::new(),
+            offers: Vec::new(),
+            offered: Vec::new(),
+            proposed_at: Vec::new(),
+            last_proposal: None,
+            last_positions: None,
+        }
     }
 
     /// Measures the set-ups so far in the next staging, and adds those that it lacks.
@@ -135,17 +172,53 @@ impl<'a> Proposer<'a> {
         let line = self.performance.line_at(from);
         let talk = self.performance.talk(&world.scene, line);
         let company = talk.company(&world.scene, cast);
+        self.withdraw_oldest_offers(from);
         for offer in &mut self.offers {
+            offer.is_called_for = false;
             offer.measure = try_out(world, &offer.set_up, cast);
         }
         if self.last_proposal.is_none_or(|last| last.line != line || (from - last.time).seconds() > PROPOSAL_SECONDS) {
             propose(world, cast, &plain_dialogue(talk, &company), &mut self.offers);
-            self.proposed_at.resize(self.offers.len(), from);
+            self.note_calls(from);
             self.last_proposal = Some(Proposal { line, time: from });
         }
         let has_moved = self.update_positions(world, &company);
-        let measures = self.offers.iter_mut().map(|offer| offer.measure.take()).collect();
+        let offers = self.offers.iter_mut().zip(&self.offered);
+        let measures = offers.filter_map(|(offer, offered)| Some((offered.camera, offer.measure.take()?))).collect();
         MeasuredStaging { from, talk, company, has_moved, measures }
+    }
+
+    /// Notes which offers a moment has called for, and numbers the new ones.
+    fn note_calls(&mut self, now: Time) {
+        for (offer, offered) in self.offers.iter().zip(&mut self.offered) {
+            if offer.is_called_for {
+                offered.last_called_for = now;
+            }
+        }
+        for Offer { set_up, .. } in &self.offers[self.offered.len()..] {
+            // One that has been withdrawn keeps its number.
+            let is_withdrawn = |camera: &usize| self.offered.iter().all(|offered| offered.camera != *camera);
+            let withdrawn =
+                (0..self.set_ups.len()).filter(|camera| self.set_ups[*camera] == *set_up).find(is_withdrawn);
+            let camera = withdrawn.unwrap_or(self.set_ups.len());
+            if withdrawn.is_none() {
+                self.set_ups.push(set_up.clone());
+                self.proposed_at.push(now);
+            }
+            self.offered.push(Offered { camera, last_called_for: now });
+        }
+    }
+
+    /// Keeps the offers that have not been called for of late to [`MAX_OLD_SET_UPS`].
+    fn withdraw_oldest_offers(&mut self, now: Time) {
+        loop {
+            let is_old = |index: &usize| (now - self.offered[*index].last_called_for).seconds() > REACH_SECONDS;
+            let old: Vec<usize> = (0..self.offered.len()).filter(is_old).collect();
+            let oldest = old.iter().min_by_key(|index| self.offered[**index].last_called_for);
+            let Some(&oldest) = oldest.filter(|_| old.len() > MAX_OLD_SET_UPS) else { return };
+            self.offers.remove(oldest);
+            self.offered.remove(oldest);
+        }
     }
 
     /// Returns whether the company has changed, or has moved among each other.
@@ -161,10 +234,11 @@ impl<'a> Proposer<'a> {
     }
 
     fn measure_later_set_ups(&self, staging: &mut MeasuredStaging, world: &mut World) {
-        for index in staging.measures.len()..self.offers.len() {
-            let is_in_reach = (self.proposed_at[index] - staging.from).seconds() < REACH_SECONDS;
-            let set_up = &self.offers[index].set_up;
-            staging.measures.push(if is_in_reach { try_out(world, set_up, &self.performance.cast) } else { None });
+        let first = self.proposed_at.partition_point(|time| *time <= staging.from);
+        let end = self.proposed_at.partition_point(|time| (*time - staging.from).seconds() < REACH_SECONDS);
+        for camera in first..end {
+            let measure = try_out(world, &self.set_ups[camera], &self.performance.cast);
+            staging.measures.extend(measure.map(|measure| (camera, measure)));
         }
     }
 }

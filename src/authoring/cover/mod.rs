@@ -2,9 +2,9 @@
 //!
 //! 1. `recorder.rs` plays the scene once. It keeps the world wherever the *staging*, which is where everyone and
 //!    everything stands, has changed.
-//! 2. `candidates.rs` proposes camera *set-ups* for each staging, and measures each of them in every staging.
+//! 2. `candidates.rs` proposes camera *set-ups* for each staging, and measures each of them in the stagings that it may serve.
 //! 3. `beats.rs` divides the scene into *beats*: the spans between the moments at which a cut may come.
-//! 4. `planner.rs` gives each camera a cost in each beat, and `solver.rs` finds the cheapest edit.
+//! 4. `planner.rs` gives each camera a cost in each beat, and `solver/` finds the cheapest edit.
 //! 5. `lua.rs` writes the module. It is replayed under `check`, and any shot that fails is ruled out for another round.
 
 mod beats;
@@ -74,8 +74,11 @@ impl CoverOptions {
 }
 
 pub fn cover(launch: &Launch, options: &CoverOptions) -> Result<CoverResult, Fault> {
-    let sequence = choose_sequence(options.launch_with(launch, ""))?;
-    let launch = Launch { sequence: Some(sequence.clone()), ..launch.clone() };
+    // This lives to the end, so that the other runs share its models.
+    let mut first_run = Playback::start(options.launch_with(launch, ""), Vec::new())?;
+    let sequence = choose_sequence(&mut first_run)?;
+    let launch =
+        Launch { sequence: Some(sequence.clone()), assets: first_run.launch().assets.clone(), ..launch.clone() };
     let kept = KeptCode::of(&options.file, &options.old_text, &sequence)?;
     let locked_only = options.launch_with(&launch, &lua::locked_only(&sequence, &kept));
     let recording = recorder::record(locked_only, &options.file)?;
@@ -114,8 +117,7 @@ pub fn cover(launch: &Launch, options: &CoverOptions) -> Result<CoverResult, Fau
 }
 
 /// The sequence that the launch names, or the one that plays at time 0, or the only one.
-fn choose_sequence(launch: Launch) -> Result<String, Fault> {
-    let mut playback = Playback::start(launch, Vec::new())?;
+fn choose_sequence(playback: &mut Playback) -> Result<String, Fault> {
     playback.step_once()?;
     if let Some(checkpoint) = playback.run().checkpoint() {
         return Ok(checkpoint.sequence.to_string());

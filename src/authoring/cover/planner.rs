@@ -31,7 +31,7 @@ pub struct Planner<'a> {
     candidates: &'a Candidates,
     /// The mean length of a shot to aim at, in seconds.
     pace: f64,
-    /// For each camera, the cost a second that the seed has added.
+    /// For each set-up, the cost a second that the seed has added.
     random_costs: Vec<f64>,
     /// Where `check` has found a fault.
     ruled_out: BTreeSet<CameraInBeat>,
@@ -53,8 +53,7 @@ impl<'a> Planner<'a> {
     pub fn new(performance: &Performance, candidates: &'a Candidates, pace: f64, seed: u64) -> Planner<'a> {
         let mut random = Random::new(seed);
         let beats = beats(performance, candidates, pace, &mut random);
-        let camera_count = candidates.set_ups.len() + performance.locked_cuts.len();
-        let random_costs = (0..camera_count).map(|_| random.between(0.0, MAX_RANDOM_COST)).collect();
+        let random_costs = candidates.set_ups.iter().map(|_| random.between(0.0, MAX_RANDOM_COST)).collect();
         Planner { beats, candidates, pace, random_costs, ruled_out: BTreeSet::new() }
     }
 
@@ -81,16 +80,25 @@ impl<'a> Planner<'a> {
     fn beat_costs(&self, index: usize, face_weight: f64) -> BeatCosts {
         let beat = &self.beats[index];
         let needs = with_face_weight(&beat.needs, face_weight);
-        let mut by_camera = Vec::new();
-        for camera in 0..self.random_costs.len() {
-            let mut cost: f64 = self.parts_of(beat).map(|part| self.part_cost(beat, &part, &needs, camera)).sum();
+        let parts: Vec<BeatPart> = self.parts_of(beat).collect();
+        let measured = parts.iter().flat_map(|part| self.candidates.stagings[part.staging].measures.keys().copied());
+        let mut by_set_up = Vec::new();
+        for camera in measured.filter(|camera| !self.candidates.is_locked(*camera)).collect::<BTreeSet<usize>>() {
+            let mut cost: f64 = parts.iter().map(|part| self.part_cost(beat, part, &needs, camera)).sum();
             if self.ruled_out.contains(&CameraInBeat { beat: index, camera }) {
                 cost += UNUSABLE;
             }
-            by_camera.push(cost);
+            by_set_up.push((camera, cost));
         }
-        let locked_camera = beat.locked_cut.map(|cut| self.candidates.locked_camera(cut));
-        BeatCosts { span: beat.span.clone(), locked_camera, by_camera }
+        let seconds: f64 = parts.iter().map(|part| part.seconds).sum();
+        BeatCosts {
+            span: beat.span.clone(),
+            locked_camera: beat.locked_cut.map(|cut| self.candidates.locked_camera(cut)),
+            cut_cost: beat.cut_cost,
+            by_set_up,
+            of_other_set_ups: UNUSABLE * seconds,
+            of_locked_camera: LOCKED_COST * seconds,
+        }
     }
 
     fn parts_of(&self, beat: &Beat) -> impl Iterator<Item = BeatPart> {
@@ -106,9 +114,6 @@ impl<'a> Planner<'a> {
     }
 
     fn part_cost(&self, beat: &Beat, part: &BeatPart, needs: &ShotNeeds, camera: usize) -> f64 {
-        if self.candidates.is_locked(camera) {
-            return LOCKED_COST * part.seconds;
-        }
         let Some(measure) = self.candidates.measure(part.staging, camera) else { return UNUSABLE * part.seconds };
         let cost = (needs.cost(measure) + self.random_costs[camera]) * part.seconds;
         // A camera's move into a staging is paid for once, by the beat in which that staging begins.
@@ -116,16 +121,15 @@ impl<'a> Planner<'a> {
         if begins_in_beat { cost + self.candidates.following_cost(part.staging, camera) } else { cost }
     }
 
-    /// The cost of a cut between two cameras, at the start of a beat.
+    /// What two cameras add to the cost of a cut at the start of a beat.
     fn cut_cost(&self, index: usize, from: usize, to: usize) -> f64 {
         let beat = &self.beats[index];
         let staging = self.candidates.staging_at(beat.span.start);
         let talks = [beat.needs.talk, self.beats[index - 1].needs.talk];
-        let cost = match (self.candidates.measure(staging, from), self.candidates.measure(staging, to)) {
+        match (self.candidates.measure(staging, from), self.candidates.measure(staging, to)) {
             (Some(from), Some(to)) => from.cut_cost(to, &talks),
             _ => UNMEASURED_CUT_COST,
-        };
-        beat.cut_cost + cost
+        }
     }
 
     /// The share of the speech for which an edit shows the speaker's face.

@@ -21,7 +21,7 @@ const TIGHT_LENSES: [i64; 3] = [24, 20, 16];
 impl Proposer<'_> {
     /// Returns whether there is a clear shot of the whole group, be it new or on offer already.
     pub fn offer_masters(&mut self, group: &[usize]) -> bool {
-        let known_flaws = self.flaws_of_best_master(group);
+        let known_flaws = self.call_for_best_master(group);
         if group.is_empty() || known_flaws.is_some_and(|flaws| flaws <= BEARABLE_FLAWS) {
             return true;
         }
@@ -40,15 +40,18 @@ impl Proposer<'_> {
             }
         }
         let has_master = known_flaws.is_some() || !chosen.is_empty();
-        self.offers.extend(chosen.into_iter().map(|(set_up, measure)| Offer { set_up, measure: Some(measure) }));
+        self.offers.extend(chosen.into_iter().map(|(set_up, measure)| Offer::new(set_up, measure)));
         has_master
     }
 
-    /// Of those on offer that are of just this group, and show all of it.
-    fn flaws_of_best_master(&self, group: &[usize]) -> Option<f64> {
-        let masters = self.offers.iter().filter(|offer| offer.set_up.framing == Framing::Group);
+    /// Calls for the best on offer that is of just this group, and shows all of it. Returns its flaws.
+    fn call_for_best_master(&mut self, group: &[usize]) -> Option<f64> {
+        let masters = self.offers.iter_mut().filter(|offer| offer.set_up.framing == Framing::Group);
         let shows_all = |it: &&CastMeasure| it.left_out(group) == 0.0 && it.shot.subjects.len() == group.len();
-        masters.filter_map(|offer| offer.measure.as_ref()).filter(shows_all).map(CastMeasure::flaws).reduce(f64::min)
+        let with_flaws = masters.filter_map(|offer| Some((offer.measure.as_ref().filter(shows_all)?.flaws(), offer)));
+        let (flaws, best) = with_flaws.min_by(|(a, _), (b, _)| a.total_cmp(b))?;
+        best.is_called_for = true;
+        Some(flaws)
     }
 
     /// The best lens at each azimuth from which the group is clear.

@@ -69,8 +69,9 @@ impl Proposer<'_> {
             let is_alike = || old.measure.as_ref().is_some_and(|old| will_do_for(old, &measure));
             old.set_up == set_up || (old.set_up.name == set_up.name && is_alike())
         };
-        if !self.offers.iter().any(will_do) {
-            self.offers.push(Offer { set_up, measure: Some(measure) });
+        match self.offers.iter().position(will_do) {
+            Some(index) => self.offers[index].is_called_for = true,
+            None => self.offers.push(Offer::new(set_up, measure)),
         }
     }
 }

@@ -18,6 +18,14 @@ pub struct SetUp {
 pub struct Offer {
     pub set_up: SetUp,
     pub measure: Option<CastMeasure>,
+    /// Whether the present moment has called for it, or for one like it.
+    pub is_called_for: bool,
+}
+
+impl Offer {
+    pub(super) fn new(set_up: SetUp, measure: CastMeasure) -> Offer {
+        Offer { set_up, measure: Some(measure), is_called_for: true }
+    }
 }
 
 impl SetUp {
