@@ -2,6 +2,9 @@
 //!
 //! Each review looks at the present. It looks ahead, or searches, only if that could tell it something new.
 
+#[cfg(test)]
+mod tests;
+
 use super::World;
 use super::foresight::Foresight;
 use crate::engine::framing::Forecast;
