@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use crate::engine::assets::Memory;
-use crate::engine::math::Time;
+use crate::engine::math::{Bounds, Time};
 use crate::engine::playback::Playback;
 use crate::engine::scene::{Casts, Filter, Hit, Scene};
 use crate::engine::script::Launch;
@@ -22,6 +22,10 @@ impl Casts for CountedRays {
     }
 
     fn is_surely_clear(&self, _: &Scene, _: DVec3, _: DVec3, _: f64, _: Filter) -> bool {
+        false
+    }
+
+    fn is_box_surely_clear(&self, _: &Scene, _: &Bounds, _: Filter) -> bool {
         false
     }
 }
