@@ -9,7 +9,7 @@ use crate::engine::lens::Correction;
 use crate::engine::math::rotation;
 use crate::engine::rig::StageContext;
 use crate::engine::rig::avoid::{ShotAvoid, ShotRequest};
-use crate::engine::scene::Filter;
+use crate::engine::scene::{ActorMeasure, Filter};
 use crate::engine::value::NodeId;
 
 /// The camera looks for solids along this many seconds of its present motion, with a sphere this many times its own.
@@ -55,6 +55,13 @@ struct Look {
 }
 
 impl Look {
+    fn new(context: &StageContext, last_position: Option<DVec3>) -> Look {
+        let position = context.position();
+        let moved = last_position.map_or(DVec3::ZERO, |last| position - last);
+        let velocity = if moved.length() < STILL { DVec3::ZERO } else { moved / context.dt.max(1e-9) };
+        Look { seconds: context.seconds, position, velocity }
+    }
+
     /// Whether the camera has left the motion that it had then, by more than `tolerance` metres or by setting off.
     fn is_outdated(&self, now: &Look, tolerance: f64) -> bool {
         let expected = self.position + self.velocity * (now.seconds - self.seconds);
@@ -79,83 +86,78 @@ impl LiveAvoidance {
         }
         let position = context.position();
         let last_position = self.last_position.replace(position);
-        let moved = last_position.map_or(DVec3::ZERO, |last| position - last);
-        let velocity = if moved.length() < STILL { DVec3::ZERO } else { moved / context.dt.max(1e-9) };
-        let look = Look { seconds: context.seconds, position, velocity };
+        let look = Look::new(context, last_position);
         let full_radius = RADIUS.min(MAX_RADIUS_SHARE * position.distance(centre));
         let is_look_due = last_position.is_none()
             || context.is_sample_due(LOOKS_PER_SECOND)
             || self.last_look.is_outdated(&look, OFF_COURSE_SHARE * full_radius);
-        if self.engaged.is_none() && !is_look_due {
+        let seconds_since_look = look.seconds - self.last_look.seconds;
+        if is_look_due {
+            self.last_look = look;
+        } else if self.engaged.is_none() {
             return;
         }
 
         let ignored = ignored_nodes(shot, context);
-        let filter = Filter { layers: context.camera_body().layers, ignore: &ignored };
+        let solids = Filter { layers: context.camera_body().layers, ignore: &ignored };
         let is_threatened = |context: &StageContext| match last_position {
             // A camera that stands still is left alone, whatever passes before it, unless that runs into it.
-            Some(_) if velocity == DVec3::ZERO => is_touched_by_moving_solid(context, full_radius, filter),
-            Some(last) if will_meet_solid(context, last, velocity, full_radius, filter) => true,
-            _ => are_all_eyes_hidden(shot, context, filter),
+            Some(_) if look.velocity == DVec3::ZERO => is_touched_by_moving_solid(context, full_radius, solids),
+            Some(last) if will_meet_solid(context, last, look.velocity, full_radius, solids) => true,
+            _ => are_all_eyes_hidden(shot, context, solids),
         };
         let was_engaged = self.engaged.is_some();
-        let engaged = match self.engaged {
-            Some(Engaged { actor, radius_share }) => {
-                Engaged { actor, radius_share: (radius_share + context.dt / RADIUS_GROWTH_SECONDS).min(1.0) }
-            }
-            None => {
-                let last_look = std::mem::replace(&mut self.last_look, look);
-                self.avoid.track(centre, position, look.seconds - last_look.seconds);
-                if !is_threatened(context) {
-                    return;
-                }
+        if let Some(engaged) = &mut self.engaged {
+            engaged.radius_share = (engaged.radius_share + context.dt / RADIUS_GROWTH_SECONDS).min(1.0);
+        } else {
+            self.avoid.track(centre, position, seconds_since_look);
+            if is_threatened(context) {
                 self.avoid.engage(last_position);
                 let radius_share = if last_position.is_some() { FIRST_RADIUS_SHARE } else { 1.0 };
-                Engaged { actor: actor_with_most_room(shot, context, filter), radius_share }
+                self.engaged = Some(Engaged { actor: actor_with_most_room(shot, context, solids), radius_share });
             }
-        };
-        self.engaged = Some(engaged);
+        }
+        let Some(engaged) = self.engaged else { return };
 
-        let radius = full_radius * engaged.radius_share;
-        let has_moved = self.keep_clear(shot, context, centre, engaged.actor, radius, filter);
-        if was_engaged && !has_moved && is_look_due {
-            self.last_look = look;
-            if !is_threatened(context) {
-                self.engaged = None;
-                self.avoid.disengage();
-            }
+        let actor = shot.actors[engaged.actor.min(shot.shown_count() - 1)];
+        let measure = context.measure();
+        let request = ShotRequest {
+            pivot: pivot_of(shot, measure, centre, actor),
+            solids,
+            min_distance: (MIN_DISTANCE_IN_HEIGHTS * measure.height(actor)).max(measure.prop_distance(actor)),
+            radius: full_radius * engaged.radius_share,
+            // While its radius grows, it has only now engaged and has yet to learn its surroundings.
+            may_skip_look: !is_look_due && engaged.radius_share == 1.0,
+        };
+        let has_moved = self.keep_clear(context, &request, centre);
+        if was_engaged && is_look_due && !has_moved && !is_threatened(context) {
+            self.engaged = None;
+            self.avoid.disengage();
         }
     }
 
-    /// Moves the camera in toward one of its actors as far as the solids demand. Returns whether it had to move.
-    fn keep_clear(
-        &mut self,
-        shot: &ShotStage,
-        context: &mut StageContext,
-        centre: DVec3,
-        actor_index: usize,
-        radius: f64,
-        solids: Filter,
-    ) -> bool {
+    /// Moves the camera in as far as the solids demand. Returns whether it had to move.
+    fn keep_clear(&mut self, context: &mut StageContext, request: &ShotRequest, centre: DVec3) -> bool {
         let camera = context.camera_body_mut();
         if camera.picks_near {
-            camera.lens.near = camera.lens.near.min(radius / 2.0).max(MIN_NEAR);
+            camera.lens.near = camera.lens.near.min(request.radius / 2.0).max(MIN_NEAR);
         }
+        let shift = self.avoid.shift(context, request);
+        let must_move = shift != DVec3::ZERO;
+        if must_move {
+            move_keeping_framing(context, shift, centre, request.pivot);
+        }
+        must_move
+    }
+}
 
-        // The way to the eyes is clear of the furniture that the way to a body's middle meets.
-        let actor = shot.actors[actor_index.min(shot.shown_count() - 1)];
-        let measure = context.measure();
-        let pivot = match shot.framing {
-            Framing::Single if shot.size.centring() > 0.0 => centre.with_y(measure.eye_point(actor).y),
-            Framing::Single | Framing::OverShoulder => centre,
-            Framing::Two | Framing::Group => measure.eye_point(actor),
-        };
-        let min_distance = (MIN_DISTANCE_IN_HEIGHTS * measure.height(actor)).max(measure.prop_distance(actor));
-        let shift = self.avoid.shift(context, &ShotRequest { pivot, solids, min_distance, radius });
-        if shift != DVec3::ZERO {
-            move_keeping_framing(context, shift, centre, pivot);
-        }
-        shift != DVec3::ZERO
+/// The point that the camera moves in toward. The way to the eyes is clear of the furniture that the way to a body's
+/// middle meets.
+fn pivot_of(shot: &ShotStage, measure: ActorMeasure, centre: DVec3, actor: NodeId) -> DVec3 {
+    match shot.framing {
+        Framing::Single if shot.size.centring() > 0.0 => centre.with_y(measure.eye_point(actor).y),
+        Framing::Single | Framing::OverShoulder => centre,
+        Framing::Two | Framing::Group => measure.eye_point(actor),
     }
 }
 

@@ -7,7 +7,7 @@ use super::sphere::CameraSphere;
 use crate::engine::math::damping::remaining;
 use crate::engine::math::rotation;
 
-/// The number of future moments that are tested. Each tick tests one of them, in turn.
+/// The number of future moments that are tested. Each look tests one of them, in turn.
 const MOMENTS: usize = 10;
 /// The last moment lies this many metres of travel ahead, but within the two limits in seconds.
 const HORIZON_METRES: f64 = 2.5;
@@ -79,14 +79,19 @@ pub struct Outlook {
     speed: f64,
     /// The seconds from one future moment to the next.
     interval: f64,
+    /// None if the boom counts as still, or the tick tests nothing.
+    pub moment: Option<Moment>,
+}
+
+pub struct Moment {
     seconds_ahead: f64,
-    /// The boom at that moment, if nothing stops its pivot. None while the boom counts as still.
-    pub future: Option<Boom>,
+    /// The boom as it will be then, if nothing stops its pivot.
+    pub boom: Boom,
 }
 
 impl Anticipation {
-    /// Advances by one tick, and chooses the moment to test. It makes no casts.
-    pub fn advance(&mut self, boom: &Boom, dt: f64) -> Outlook {
+    /// Advances by one tick, and if it `will_look` chooses the next moment to test. It makes no casts.
+    pub fn advance(&mut self, boom: &Boom, dt: f64, will_look: bool) -> Outlook {
         self.measure_motion(boom.pivot, boom.back, dt);
         for forecast in self.forecasts.iter_mut().flatten() {
             forecast.seconds_ahead -= dt;
@@ -95,10 +100,14 @@ impl Anticipation {
         let speed = self.velocity.length() + self.turn_rate.abs() * boom.length / 2.0;
         let horizon = (HORIZON_METRES / speed).clamp(MIN_HORIZON_SECONDS, MAX_HORIZON_SECONDS);
         let interval = horizon / MOMENTS as f64;
+        if !will_look {
+            return Outlook { speed, interval, moment: None };
+        }
         self.last_tested = (self.last_tested + 1) % MOMENTS;
+        self.forecasts[self.last_tested] = None;
         let seconds_ahead = (self.last_tested + 1) as f64 * interval;
-        let future = (speed > MIN_SPEED).then(|| self.boom_after(boom, seconds_ahead));
-        Outlook { speed, interval, seconds_ahead, future }
+        let moment = (speed > MIN_SPEED).then(|| Moment { seconds_ahead, boom: self.boom_after(boom, seconds_ahead) });
+        Outlook { speed, interval, moment }
     }
 
     fn boom_after(&self, now: &Boom, seconds: f64) -> Boom {
@@ -121,7 +130,9 @@ impl Anticipation {
     ///
     /// `free_length` is a length of the boom at which the camera is not inside anything.
     pub fn test(&mut self, outlook: &Outlook, sphere: &CameraSphere, boom: &Boom, free_length: f64) -> Retraction {
-        self.forecasts[self.last_tested] = outlook.forecast(sphere, boom, free_length);
+        if let Some(moment) = &outlook.moment {
+            self.forecasts[self.last_tested] = moment.forecast(sphere, boom, free_length);
+        }
         if self.is_all_clear() {
             return Retraction::default();
         }
@@ -164,10 +175,10 @@ impl Anticipation {
     }
 }
 
-impl Outlook {
-    /// None if nothing will be in the way at its moment.
+impl Moment {
+    /// None if nothing will be in the way then.
     fn forecast(&self, sphere: &CameraSphere, now: &Boom, free_length: f64) -> Option<Forecast> {
-        let mut future = self.future?;
+        let mut future = self.boom;
         // The target fits through narrower gaps than the camera does.
         let narrow = CameraSphere { radius: sphere.radius / 2.0, ..*sphere };
         if let Some(hit) = narrow.sweep(now.pivot, future.pivot) {

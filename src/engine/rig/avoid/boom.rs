@@ -60,7 +60,7 @@ impl Retraction {
 }
 
 /// Something is in a boom's way, and this is what the boom must do about it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Obstruction {
     pub retraction: Retraction,
     /// The metres that are free once the shoulder and the pitch have given way, with no sliding.

@@ -17,6 +17,8 @@ pub struct ShotRequest<'a> {
     pub min_distance: f64,
     /// The nearest that it comes to surfaces.
     pub radius: f64,
+    /// See [`AvoidRequest::may_skip_look`].
+    pub may_skip_look: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -48,6 +50,7 @@ impl ShotAvoid {
             wanted: context.position(),
             facing: context.rotation(),
             shoulder: DVec3::ZERO,
+            may_skip_look: shot.may_skip_look,
         };
         let outcome = self.smooth.run(&options, context, &request, shot.solids);
         outcome.log(context);

@@ -115,7 +115,7 @@ impl Avoid {
             ignored.to_mut().extend(self.ignore.iter().filter(|id| scene.get(**id).is_some()));
         }
         let filter = Filter { layers: self.layers, ignore: &ignored };
-        let request = AvoidRequest { pivot, wanted, facing, shoulder };
+        let request = AvoidRequest { pivot, wanted, facing, shoulder, may_skip_look: false };
 
         let outcome = if self.is_smooth() {
             memory.instant = None;

@@ -16,6 +16,8 @@ pub struct AvoidRequest {
     pub facing: DQuat,
     /// The part of the way from the pivot to the camera that is a sideways offset.
     pub shoulder: DVec3,
+    /// Whether smooth avoidance may go by what it last found along the boom. The camera's own move is always tested.
+    pub may_skip_look: bool,
 }
 
 pub struct Outcome {

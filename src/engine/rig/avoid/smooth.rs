@@ -1,13 +1,13 @@
 //! Avoidance that takes its time. The boom's length, shoulder offset and pitch ease toward what is free. The camera
 //! follows the boom's end as a sphere that slides along solids, so however slow the easing is, it never enters one.
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DQuat, DVec3};
 
-use super::anticipation::{Anticipation, Outlook};
-use super::boom::{Boom, Retraction};
+use super::anticipation::{Anticipation, Moment, Outlook};
+use super::boom::{Boom, Obstruction, Retraction};
 use super::options::Avoid;
-use super::request::{AvoidRequest, Outcome, near_plane_radius};
-use super::sphere::{CameraSphere, Slide};
+use super::request::{AvoidRequest, Outcome};
+use super::sphere::{CameraSphere, EnclosingSphere, Slide};
 use crate::engine::lens::Correction;
 use crate::engine::math::damping::{Spring, remaining};
 use crate::engine::math::{Bounds, portable, rotation};
@@ -18,9 +18,8 @@ use crate::engine::scene::Filter;
 const MAX_PITCH: f64 = 1.45;
 /// A boom that has risen by more than this many radians is climbing a wall.
 const CLIMBING_RISE: f64 = 0.01;
-/// The least length of the boom and the least radius of the sphere, in metres.
+/// The least length of the boom, in metres.
 const MIN_LENGTH: f64 = 1e-3;
-const MIN_RADIUS: f64 = 0.01;
 /// A boom that is no more than this many metres too long counts as free.
 const FREE_TOLERANCE: f64 = 0.05;
 /// The metres by which a solid may hold the camera back before the camera jumps past it.
@@ -38,6 +37,9 @@ const FIRST_DAMPED_EPOCH: u64 = 3;
 pub struct Smooth {
     /// None before the first tick.
     last: Option<LastTick>,
+    /// What the last look along the boom found.
+    obstruction: Option<Obstruction>,
+    is_target_hidden: bool,
     /// What the solids that are in the way now ask of the boom.
     demanded: Retraction,
     /// The metres by which the boom has shortened.
@@ -84,33 +86,10 @@ struct Situation {
     must_react: bool,
 }
 
-/// The smallest sphere that holds both the near plane and the `radius` round the eye.
-struct EnclosingSphere {
-    /// The metres by which its centre lies before the eye.
-    lead: f64,
-    radius: f64,
-}
-
-impl EnclosingSphere {
-    fn new(context: &StageContext, eye_radius: f64, boom_length: f64) -> EnclosingSphere {
-        let optics = context.optics();
-        let has_perspective = optics.slope > 0.0;
-        // A near plane that is very deep is taken to be a quarter of the way to the pivot.
-        let near = if has_perspective { optics.near.min(boom_length / 4.0) } else { 0.0 };
-        let true_corner = if has_perspective { near_plane_radius(&optics, context.aspect) } else { 0.0 };
-        let corner = true_corner * near / optics.near;
-        // At this lead, the near plane's corners and the back of the eye's sphere are equally far from the centre.
-        let balanced = (corner * corner + near * near - eye_radius * eye_radius) / (2.0 * (eye_radius + near));
-        let lead = balanced.max(0.0).min(near);
-        let radius = (eye_radius + lead).max(DVec2::new(corner, near - lead).length()).max(MIN_RADIUS);
-        EnclosingSphere { lead, radius }
-    }
-}
-
 impl Smooth {
     /// Advances by one tick.
     pub fn run(&mut self, options: &Avoid, context: &StageContext, request: &AvoidRequest, solids: Filter) -> Outcome {
-        let &AvoidRequest { pivot, wanted, facing, shoulder } = request;
+        let &AvoidRequest { pivot, wanted, facing, shoulder, may_skip_look } = request;
         let arm = wanted - shoulder - pivot;
         let Some(back) = arm.try_normalize() else {
             return Outcome { correction: Correction::NONE, has_jumped: false, is_waiting: false };
@@ -127,16 +106,15 @@ impl Smooth {
             *self = Smooth::default();
         }
         let dt = dt.unwrap_or_default();
-        let outlook = options.anticipate.then(|| self.anticipation.advance(&boom, dt));
-        // On the move in the open, one test spares the four casts of a tick.
-        if let (Some(Outlook { future: Some(future), .. }), Some(last)) = (&outlook, &self.last)
-            && !self.is_in_contact
-            && self.anticipation.is_all_clear()
-        {
-            let [end, future_end] = [&boom, future].map(|boom| boom.point_at(boom.length));
-            sphere.look_for_open_space([pivot, end, future.pivot, future_end, last.position]);
+        let will_look = !may_skip_look || self.last.is_none() || self.is_in_contact;
+        let outlook = options.anticipate.then(|| self.anticipation.advance(&boom, dt, will_look));
+        if let Some(Outlook { moment: Some(moment), .. }) = &outlook {
+            self.look_for_open_space(&mut sphere, &boom, moment);
         }
-        let situation = self.look_around(options, &sphere, &boom, dt);
+        if will_look {
+            self.look_along(&sphere, &boom);
+        }
+        let situation = self.assess(options, &boom, dt);
         let goal = self.choose_retraction(outlook.as_ref(), &sphere, &boom, &situation, min_length);
         self.ease_toward(goal, options, &situation);
 
@@ -177,12 +155,28 @@ impl Smooth {
         self.anticipation.forget_pivot();
     }
 
-    fn look_around(&mut self, options: &Avoid, sphere: &CameraSphere, boom: &Boom, dt: f64) -> Situation {
+    /// On the move in the open, one test spares the four casts of a tick.
+    fn look_for_open_space(&self, sphere: &mut CameraSphere, boom: &Boom, moment: &Moment) {
+        let was_in_the_clear = self.obstruction.is_none() && !self.is_in_contact && self.anticipation.is_all_clear();
+        if was_in_the_clear && let Some(last) = self.last {
+            let [end, future_end] = [boom, &moment.boom].map(|boom| boom.point_at(boom.length));
+            sphere.look_for_open_space([boom.pivot, end, moment.boom.pivot, future_end, last.position]);
+        }
+    }
+
+    fn look_along(&mut self, sphere: &CameraSphere, boom: &Boom) {
+        self.obstruction = boom.obstruction(sphere);
+        self.is_target_hidden =
+            self.is_near_solid() && self.last.is_some_and(|last| sphere.is_sight_blocked(boom.pivot, last.position));
+    }
+
+    fn is_near_solid(&self) -> bool {
+        self.obstruction.is_some() || self.is_in_contact
+    }
+
+    fn assess(&mut self, options: &Avoid, boom: &Boom, dt: f64) -> Situation {
+        let &mut Smooth { obstruction, is_target_hidden, .. } = self;
         let is_first = self.last.is_none();
-        let obstruction = boom.obstruction(sphere);
-        let is_near_solid = obstruction.is_some() || self.is_in_contact;
-        let is_target_hidden =
-            is_near_solid && self.last.is_some_and(|last| sphere.is_sight_blocked(boom.pivot, last.position));
         self.hidden_for = if is_target_hidden { self.hidden_for + dt } else { 0.0 };
         let is_hidden_too_long = is_target_hidden && self.hidden_for >= options.min_time;
 
@@ -198,7 +192,7 @@ impl Smooth {
             needed,
             free_length,
             is_wall_behind: obstruction.is_some_and(|obstruction| obstruction.is_wall),
-            is_near_solid,
+            is_near_solid: self.is_near_solid(),
             is_target_hidden,
             is_hidden_too_long,
             must_react: is_first || self.is_in_contact || is_hidden_too_long || options.min_time == 0.0,

@@ -1,14 +1,41 @@
 //! The camera as a sphere that solids stop and push. It knows them only by casts, so a game's physics serves as well.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
+use super::request::near_plane_radius;
 use crate::engine::math::Bounds;
+use crate::engine::rig::StageContext;
 use crate::engine::scene::{Casts, Filter, Hit, Scene};
 
 /// The most surfaces that the sphere deals with at once: those of a corner.
 const MAX_SURFACES: usize = 3;
 /// Metres that it stops short of a surface, so that the next cast does not begin in touch.
 const SKIN: f64 = 2e-4;
+/// In metres.
+const MIN_RADIUS: f64 = 0.01;
+
+/// The smallest sphere that holds both the near plane and the `radius` round the eye.
+pub struct EnclosingSphere {
+    /// The metres by which its centre lies before the eye.
+    pub lead: f64,
+    pub radius: f64,
+}
+
+impl EnclosingSphere {
+    pub fn new(context: &StageContext, eye_radius: f64, boom_length: f64) -> EnclosingSphere {
+        let optics = context.optics();
+        let has_perspective = optics.slope > 0.0;
+        // A near plane that is very deep is taken to be a quarter of the way to the pivot.
+        let near = if has_perspective { optics.near.min(boom_length / 4.0) } else { 0.0 };
+        let true_corner = if has_perspective { near_plane_radius(&optics, context.aspect) } else { 0.0 };
+        let corner = true_corner * near / optics.near;
+        // At this lead, the near plane's corners and the back of the eye's sphere are equally far from the centre.
+        let balanced = (corner * corner + near * near - eye_radius * eye_radius) / (2.0 * (eye_radius + near));
+        let lead = balanced.max(0.0).min(near);
+        let radius = (eye_radius + lead).max(DVec2::new(corner, near - lead).length()).max(MIN_RADIUS);
+        EnclosingSphere { lead, radius }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct CameraSphere<'a> {
