@@ -227,6 +227,7 @@ impl PlayOptions {
     ) -> Result<(), Stop> {
         let mut watcher = Watcher::new();
         let mut jobs_done = 0;
+        let mut replaced: Option<Playback> = None;
         playback.expect_replays();
         loop {
             playback.reloads = jobs_done;
@@ -235,8 +236,11 @@ impl PlayOptions {
                 Err(Stop::Fault(fault)) => print_fault(&fault),
                 Err(other) => return Err(other),
             }
+            // Freeing a large scene takes a while, so that is left until the job's result is out.
+            drop(replaced.take());
             wait_for_save(&mut watcher, &playback);
-            playback = playback.restarted(playback.launch().assets.refreshed(), self.open_input()?)?;
+            let restarted = playback.restarted(playback.launch().assets.refreshed(), self.open_input()?)?;
+            replaced = Some(std::mem::replace(&mut playback, restarted));
         }
     }
 }

@@ -13,6 +13,8 @@ use crate::engine::watch::Watcher;
 
 /// How often a command that waits for a save looks for one.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(4);
+/// The same, once a file has changed and is about to count as saved.
+const SETTLING_POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 /// Fails with the fault that has stopped a playback, if one has.
 pub fn check_not_stuck(playback: &Playback) -> Result<(), Fault> {
@@ -60,6 +62,6 @@ pub fn poll_for_save(watcher: &mut Watcher, playback: &Playback) -> bool {
 
 pub fn wait_for_save(watcher: &mut Watcher, playback: &Playback) {
     while !poll_for_save(watcher, playback) {
-        std::thread::sleep(POLL_INTERVAL);
+        std::thread::sleep(if watcher.is_settling() { SETTLING_POLL_INTERVAL } else { POLL_INTERVAL });
     }
 }
