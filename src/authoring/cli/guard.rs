@@ -143,7 +143,7 @@ fn rehearse(playback: &Playback, end: Time, replaces_files: bool) -> Result<Opti
         // The rest of the sequence may load one of the outputs, or may end without a cue of its edit.
         finish_sequence(&mut run, |run| replaces_files || run.world().edits.player.is_some())?;
     }
-    Ok(run.checkpoint().filter(|checkpoint| checkpoint.step == 0).map(|checkpoint| checkpoint.sequence.clone()))
+    Ok(run.opening_sequence())
 }
 
 /// Plays up to `end`, and refuses a missing file or cue. Returns whether the run has got there with no error.

@@ -60,7 +60,6 @@ impl Rehearsal {
         let world = run.world();
         let missed_cues = world.edits.missed.clone();
         let is_faultless = missed_cues.is_empty() && run.missing_file().is_none() && world.actions.playing().is_none();
-        let first_checkpoint = run.checkpoint().filter(|checkpoint| is_faultless && checkpoint.step == 0);
-        Rehearsal { missed_cues, faultless_sequence: first_checkpoint.map(|checkpoint| checkpoint.sequence.clone()) }
+        Rehearsal { missed_cues, faultless_sequence: run.opening_sequence().filter(|_| is_faultless) }
     }
 }

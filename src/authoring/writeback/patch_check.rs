@@ -56,7 +56,7 @@ impl PatchCheck {
             return Err(fault.clone());
         }
 
-        let opening_sequence = playback.run().checkpoint().filter(|it| it.step == 0).map(|it| it.sequence.clone());
+        let opening_sequence = playback.run().opening_sequence();
         let names = playback.run().sequences().into_iter().filter(|name| opening_sequence.as_ref() != Some(name));
         let others = names.map(|name| OtherSequence { name, baseline: OnceCell::new() }).collect();
         Ok(PatchCheck { playback, first, others, deadline })

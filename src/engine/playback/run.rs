@@ -134,6 +134,11 @@ impl Run {
         self.checkpoint.as_ref()
     }
 
+    /// The sequence that began at time 0, unless another has begun since.
+    pub fn opening_sequence(&self) -> Option<Text> {
+        self.checkpoint().filter(|checkpoint| checkpoint.step == 0).map(|checkpoint| checkpoint.sequence.clone())
+    }
+
     /// If a sequence ended in the present step, the moment of that, counted as [`Run::time`] is.
     pub fn sequence_end(&self) -> Option<Time> {
         let world = self.world();

@@ -39,14 +39,17 @@ impl ScriptLines {
     /// If the launch names a sequence, only that one is played.
     pub fn of(launch: &Launch) -> Result<ScriptLines, Fault> {
         let mut lines = ScriptLines::default();
-        let sequences = lines.play(launch.clone())?;
+        // This lives to the end, so that the other runs share its models.
+        let first = Playback::start(launch.clone(), Vec::new())?;
+        let sequences = lines.play(&first)?;
         if launch.sequence.is_some() {
             return Ok(lines);
         }
         for name in sequences {
             // A sequence that needs arguments may fail when it is played by itself.
             if !lines.sequences_played.contains(&name)
-                && let Err(fault) = lines.play(launch.playing_alone(&name))
+                && let Err(fault) =
+                    Playback::start(launch.playing_alone(&name), Vec::new()).and_then(|it| lines.play(&it))
             {
                 print_note(format_args!("sequence '{name}' was heard only up to this: {fault}"));
             }
@@ -55,10 +58,10 @@ impl ScriptLines {
     }
 
     /// Adds the lines of one run. Returns the sequences that the script defines.
-    fn play(&mut self, launch: Launch) -> Result<Vec<Text>, Fault> {
-        let min_step = if launch.sequence.is_some() { 0 } else { Time::from_seconds(MIN_PLAY_SECONDS).tick() };
-        let playback = Playback::start(launch, Vec::new())?;
-        check_not_stuck(&playback)?;
+    fn play(&mut self, playback: &Playback) -> Result<Vec<Text>, Fault> {
+        let min_step =
+            if playback.launch().sequence.is_some() { 0 } else { Time::from_seconds(MIN_PLAY_SECONDS).tick() };
+        check_not_stuck(playback)?;
         let mut run = playback.silent_run()?;
         let played = run.run_ahead(|run| {
             self.add_step(run);
