@@ -6,7 +6,7 @@ use crate::engine::clock::{Caller, Clock};
 use crate::engine::error::Result;
 use crate::engine::math::Time;
 use crate::engine::scene::Scene;
-use crate::engine::value::NodeId;
+use crate::engine::value::{ActionId, NodeId};
 
 /// How long a chosen clip takes to fade in.
 const FADE_SECONDS: f64 = 0.25;
@@ -26,12 +26,21 @@ struct Wanted {
 
 /// Has an actor walk, talk or stand, unless the script has given it something else to do.
 pub fn choose_clip(scene: &Scene, actions: &mut Actions, clock: &Clock, model: NodeId) -> Result<()> {
-    if is_free_to_choose(actions, model) { play_wanted_clip(scene, actions, clock, model) } else { Ok(()) }
+    let playing = actions.stacked_clips(model).next();
+    if !playing.is_none_or(|(id, play)| gives_way(actions, id, play)) {
+        return Ok(());
+    }
+    let wanted = clip_to_begin(scene, actions, clock, model, playing.map(|(_, play)| play));
+    wanted.map_or(Ok(()), |play| begin_clip(scene, actions, clock, play))
 }
 
 /// A walk takes over from whatever clip plays, even from one that the script began.
 pub fn choose_clip_for_new_walk(scene: &Scene, actions: &mut Actions, clock: &Clock, model: NodeId) -> Result<()> {
-    if walking_speed(actions, model).is_some() { play_wanted_clip(scene, actions, clock, model) } else { Ok(()) }
+    if walking_speed(actions, model).is_none() {
+        return Ok(());
+    }
+    let wanted = clip_to_begin(scene, actions, clock, model, main_clip(actions, model));
+    wanted.map_or(Ok(()), |play| begin_clip(scene, actions, clock, play))
 }
 
 /// Whether a model plays a clip that it must leave when its walk or its line is over.
@@ -44,10 +53,10 @@ fn main_clip(actions: &Actions, model: NodeId) -> Option<&ClipPlay> {
     actions.stacked_clips(model).next().map(|(_, play)| play)
 }
 
-fn is_free_to_choose(actions: &Actions, model: NodeId) -> bool {
-    let Some((id, play)) = actions.stacked_clips(model).next() else { return true };
+/// Whether a model may choose another clip in place of the one that it plays.
+fn gives_way(actions: &Actions, id: ActionId, play: &ClipPlay) -> bool {
     // A clip of the script's that has ended keeps its last pose, until the actor speaks.
-    play.chosen.is_some() || play.is_idle_clip() || (actions.is_done(id) && actions.is_speaking(model))
+    play.chosen.is_some() || play.is_idle_clip() || (actions.is_done(id) && actions.is_speaking(play.model))
 }
 
 /// The speed of a node's walk, while its feet should be moving.
@@ -90,29 +99,38 @@ fn present_choice(playing: Option<&ClipPlay>) -> ChosenClip {
     ChosenClip { role: ClipRole::Idle, idle: idle.map(|clip| clip.name.clone()) }
 }
 
-fn play_wanted_clip(scene: &Scene, actions: &mut Actions, clock: &Clock, model: NodeId) -> Result<()> {
-    let Some(body) = scene.get(model).and_then(|node| node.model()) else { return Ok(()) };
-    let asset = &body.asset;
+/// None if the clip that is `playing` is the one that is wanted.
+fn clip_to_begin(
+    scene: &Scene,
+    actions: &Actions,
+    clock: &Clock,
+    model: NodeId,
+    playing: Option<&ClipPlay>,
+) -> Option<ClipPlay> {
+    let asset = &scene.get(model)?.model()?.asset;
     let wanted = wanted_clip(scene, actions, model, asset);
-    let playing = main_clip(actions, model);
     let ChosenClip { role, idle } = present_choice(playing);
     let has_right_speed =
         role != ClipRole::Walk || playing.is_none_or(|play| (play.speed - wanted.speed).abs() < SAME_CLIP_SPEED);
     if wanted.role == role && has_right_speed {
-        return Ok(());
+        return None;
     }
 
     let earlier_idle = idle.as_ref().and_then(|name| clip_named(asset, name));
     let clip = wanted.clip.or(earlier_idle).or_else(|| asset.clip_for(ClipRole::Idle));
     // With no idle clip, the model goes back to its rest pose.
     let clips = clip.map_or(0..0, |index| index..index + 1);
-    let play = ClipPlay {
+    Some(ClipPlay {
         looped: clip.is_some(),
         speed: wanted.speed,
         fade: Time::from_seconds(FADE_SECONDS),
         chosen: Some(ChosenClip { role: wanted.role, idle }),
         ..ClipPlay::new(clock, model, asset.clone(), clips)
-    };
+    })
+}
+
+fn begin_clip(scene: &Scene, actions: &mut Actions, clock: &Clock, play: ClipPlay) -> Result<()> {
+    let model = play.model;
     // The clip belongs to no sequence, so that a stop does not freeze it.
     let caller = Caller { in_sequence: false, ..clock.caller.clone() };
     actions.add_clip(scene, &caller, play)?;

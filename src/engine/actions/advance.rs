@@ -13,6 +13,7 @@ impl Actions {
     /// Counts an action's time on to `until`, or to its end if that comes first.
     ///
     /// Returns how much of its own time has passed, for the caller to apply. None if it is paused or done.
+    #[inline]
     pub fn count_to(&mut self, scene: &Scene, clock: &Clock, id: ActionId, until: Time) -> Option<Time> {
         let action = self.all.get_mut(&id).filter(|action| action.ended.is_none())?;
         let end = action.end(scene, clock).filter(|end| *end <= until);
@@ -87,32 +88,34 @@ impl Actions {
         }
     }
 
-    /// Once every action has moved on: drops those that are over, mixes the clips, and settles the followers.
+    /// Once every action has moved on: mixes the clips, settles the followers, and drops the actions that are over.
     pub fn finish_tick(&mut self, scene: &mut Scene, clock: &Clock) {
         let mut models = Vec::new();
-        let mut followers = Vec::new();
+        let mut has_followers = false;
         let mut has_any_ended = false;
         for &id in &self.active {
             let action = self.action(id);
             has_any_ended |= action.is_none_or(|action| action.ended.is_some());
             let Some(action) = action else { continue };
             match &action.kind {
-                ActionKind::Follow(_) if !action.paused && !action.cancelled => followers.push(id),
+                ActionKind::Follow(_) => has_followers = true,
                 ActionKind::Clip(play) if play.mask.is_none() && (!action.paused || play.is_fading(clock.world())) => {
                     models.push(play.model);
                 }
                 _ => {}
             }
         }
-        if has_any_ended {
-            self.deactivate_ended(clock);
-        }
         models.sort();
         models.dedup();
         for model in models {
             self.pose_model(scene, clock, model);
         }
-        self.settle_followers(scene, &followers);
+        if has_followers {
+            self.settle_followers(scene);
+        }
+        if has_any_ended {
+            self.deactivate_ended(clock);
+        }
     }
 
     fn deactivate_ended(&mut self, clock: &Clock) {
@@ -137,11 +140,11 @@ impl Actions {
     }
 
     /// Puts nodes back on paths that have moved since their followers ran. That may move further paths.
-    fn settle_followers(&mut self, scene: &mut Scene, ids: &[ActionId]) {
+    fn settle_followers(&mut self, scene: &mut Scene) {
         for _ in 0..limits::CHAIN {
             let mut has_any_moved = false;
-            for id in ids {
-                if let Some(action) = self.action_mut(*id)
+            for id in &self.active {
+                if let Some(action) = self.all.get_mut(id).filter(|action| !action.paused && !action.cancelled)
                     && let ActionKind::Follow(follower) = &mut action.kind
                 {
                     has_any_moved |= follower.place_if_path_moved(scene);

@@ -61,13 +61,18 @@ impl Actions {
         if scene.get(model).is_none() {
             return;
         }
-        let mut oldest_first: Vec<&ClipPlay> = self.stacked_clips(model).map(|(_, play)| play).collect();
-        oldest_first.reverse();
-        pose::pose_model(scene, clock, model, &oldest_first);
+        let Some((newest_id, newest)) = self.stacked_clips(model).next() else { return };
+        if newest.below.is_none_or(|below| self.clip(below).is_none()) {
+            pose::pose_model(scene, clock, model, &[newest]);
+        } else {
+            let mut oldest_first: Vec<&ClipPlay> = self.stacked_clips(model).map(|(_, play)| play).collect();
+            oldest_first.reverse();
+            pose::pose_model(scene, clock, model, &oldest_first);
+        }
 
         // A clip that has faded in covers all that lie below it.
         let mut is_covered = false;
-        let mut next = self.holder_of(&Slot::Clip(model));
+        let mut next = Some(newest_id);
         while let Some(id) = next
             && let Some(play) = self.clip_mut(id)
         {

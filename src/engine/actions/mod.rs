@@ -92,6 +92,7 @@ fn insert_in_order(list: &mut Vec<ActionId>, id: ActionId) {
 
 /// Reading.
 impl Actions {
+    #[inline]
     pub fn action(&self, id: ActionId) -> Option<&Action> {
         self.all.get(&id)
     }
@@ -281,6 +282,7 @@ impl Actions {
         insert_in_order(&mut self.active, id);
     }
 
+    #[inline]
     pub fn action_mut(&mut self, id: ActionId) -> Option<&mut Action> {
         self.all.get_mut(&id)
     }

@@ -10,13 +10,21 @@ const IN_PLACE_HEIGHTS: f64 = 0.15;
 
 impl Scene {
     /// The metres in the world that one unit along the node's own up comes to.
+    #[inline]
     pub fn unit_height(&self, id: NodeId) -> f64 {
-        (self.world_matrix(id).matrix3 * self[id].up()).length()
+        let node = &self[id];
+        if node.is_plain_root() {
+            return node.local.scale.dot(node.up()).abs();
+        }
+        (self.world_matrix(id).matrix3 * node.up()).length()
     }
 
     /// How far a clip has moved a model's body, beyond the sway of a clip that plays in place. It is in the world.
     pub fn root_motion(&self, id: NodeId) -> DVec3 {
         let Some(model) = self[id].model() else { return DVec3::ZERO };
+        if model.asset.anatomy().landmarks.is_empty() {
+            return DVec3::ZERO;
+        }
         let up = model.front.up();
         let axes = self.world_matrix(id).matrix3;
         let displacement = self.body_displacement(id, axes);

@@ -265,7 +265,7 @@ impl ActorMeasure<'_> {
     fn posed_eyes(self, place: EyePlace) -> Option<DVec3> {
         match place {
             EyePlace::AtNode { node, .. } => Some(self.scene.position(node)),
-            EyePlace::InSkull(eyes) => Some(self.scene.to_world(Some(eyes.head), eyes.in_head)),
+            EyePlace::InSkull(eyes) => Some(self.scene.point_in_world(Some(eyes.head), eyes.in_head)),
             EyePlace::ByHeight => None,
         }
     }
@@ -273,7 +273,7 @@ impl ActorMeasure<'_> {
     #[inline]
     fn rest_eyes(self, id: NodeId, place: EyePlace) -> DVec3 {
         let in_actor = match place {
-            EyePlace::AtNode { at_rest, .. } => return self.scene.to_world(Some(id), at_rest),
+            EyePlace::AtNode { at_rest, .. } => return self.scene.point_in_world(Some(id), at_rest),
             EyePlace::InSkull(eyes) => eyes.in_model,
             // A stand-in is at this height too, but only as the actor was when a script last asked for its eyes.
             EyePlace::ByHeight => self.eyes_by_height(id),

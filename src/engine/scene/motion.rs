@@ -14,6 +14,7 @@ const STEADY_RATIO: f32 = 2.0;
 const NEGLIGIBLE_MOVE: f32 = 1e-12;
 
 /// The size of a move, as three squares: of the metres, of the change of the quaternion, and of the change of scale.
+#[inline]
 fn squared_move(from: &Pose, to: &Pose) -> Vec3 {
     let shift = from.position.distance_squared(to.position);
     let turn = 2.0 * (1.0 - from.rotation.dot(to.rotation).abs());
@@ -50,6 +51,28 @@ impl Motion {
     pub(super) fn forget_previous_pose(&mut self, epoch: u64) {
         self.move_epoch = epoch;
         self.previous_pose = None;
+    }
+
+    /// The [`squared_move`] of the tick before this epoch's, which took the node to its `previous` pose. None if no move
+    /// was begun in either tick.
+    #[inline]
+    fn recorded_earlier_move(&self, epoch: u64, previous: &Pose) -> Option<Vec3> {
+        if self.move_epoch == epoch {
+            Some(self.earlier_move)
+        } else if self.move_epoch + 1 == epoch {
+            Some(self.previous_pose.as_ref().map_or(Vec3::ZERO, |earlier| squared_move(earlier, previous)))
+        } else {
+            None
+        }
+    }
+
+    /// Remembers the pose from which the node is about to make its first move of this epoch.
+    #[inline]
+    fn begin_move(&mut self, epoch: u64, previous: &Pose, earlier_move: Vec3) {
+        self.move_epoch = epoch;
+        self.previous_pose = Some(*previous);
+        self.previous_share = 0.0;
+        self.earlier_move = earlier_move;
     }
 }
 
@@ -88,40 +111,34 @@ impl Scene {
     /// The node's local pose, for changing.
     #[inline]
     pub fn pose_mut(&mut self, id: NodeId) -> &mut Pose {
-        self.store_pose(id);
-        self.begin_move(id);
-        self.forget_measures_above(id);
-        &mut self.node_mut_unmeasured(id).local
+        if !self[id].is_plain_root() {
+            self.store_pose(id);
+            self.forget_measures_above(id);
+        }
+        let epoch = self.epoch;
+        let Node { motion, local, .. } = self.node_mut_unmeasured(id);
+        if motion.move_epoch != epoch {
+            let earlier_move = motion.recorded_earlier_move(epoch, local).unwrap_or_default();
+            motion.begin_move(epoch, local, earlier_move);
+        }
+        local
     }
 
-    /// Remembers the pose from which a node is about to make its first move of this epoch.
-    #[inline]
-    pub(super) fn begin_move(&mut self, id: NodeId) {
+    /// Has a part's node remember how its model's posture has moved it, unless it has begun a move in this epoch.
+    pub(super) fn store_motion(&mut self, id: NodeId) {
         let epoch = self.epoch;
         let node = &self[id];
-        if node.motion.move_epoch == epoch {
-            return;
+        if node.motion.move_epoch != epoch {
+            let previous = self.local_unless_moved(node, 1);
+            let earlier_move = self.earlier_move(node, &previous);
+            self.node_mut_unmeasured(id).motion.begin_move(epoch, &previous, earlier_move);
         }
-        let previous = self.local_unless_moved(node, 1);
-        let earlier_move = self.earlier_move(node, &previous);
-        let motion = &mut self.node_mut_unmeasured(id).motion;
-        motion.move_epoch = epoch;
-        motion.previous_pose = Some(previous);
-        motion.previous_share = 0.0;
-        motion.earlier_move = earlier_move;
     }
 
     /// The [`squared_move`] of the last tick, which took a node to its `previous` pose.
-    #[inline]
     fn earlier_move(&self, node: &Node, previous: &Pose) -> Vec3 {
-        let motion = &node.motion;
-        if motion.move_epoch == self.epoch {
-            motion.earlier_move
-        } else if motion.move_epoch + 1 == self.epoch {
-            motion.previous_pose.as_ref().map_or(Vec3::ZERO, |earlier| squared_move(earlier, previous))
-        } else {
-            squared_move(&self.local_unless_moved(node, 2), previous)
-        }
+        let recorded = node.motion.recorded_earlier_move(self.epoch, previous);
+        recorded.unwrap_or_else(|| squared_move(&self.local_unless_moved(node, 2), previous))
     }
 
     /// Makes the node's present pose hold for the whole of this tick.

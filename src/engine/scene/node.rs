@@ -88,6 +88,12 @@ impl Node {
         self.model().map_or(DVec3::Y, |model| model.front.up())
     }
 
+    /// Whether its stored pose is its pose in the world, as is so of most actors and cameras.
+    #[inline]
+    pub(super) fn is_plain_root(&self) -> bool {
+        self.parent.is_none() && self.part.is_none()
+    }
+
     /// Whether it is a camera or a light, whose direction a parent's scale does not distort.
     pub(super) fn is_rigid(&self) -> bool {
         matches!(self.body, Body::Camera(_) | Body::Light(_))

@@ -18,6 +18,13 @@ impl Scene {
     #[inline]
     pub fn world_matrix_between(&self, id: NodeId, share: f64) -> DAffine3 {
         let Some(node) = self.get(id) else { return DAffine3::IDENTITY };
+        if share == 1.0 && node.is_plain_root() {
+            return node.local.affine();
+        }
+        self.matrix_through_tree(node, share)
+    }
+
+    fn matrix_through_tree(&self, node: &Node, share: f64) -> DAffine3 {
         let (mut matrix, mut above) = self.step_up(node, share);
         while let Some(node) = above.and_then(|above| self.get(above)) {
             let step;
@@ -52,13 +59,14 @@ impl Scene {
     #[inline]
     pub fn position(&self, id: NodeId) -> DVec3 {
         match self.get(id) {
-            Some(node) if node.part.is_none() => self.to_world(node.parent, node.local.position),
-            _ => self.to_world(Some(id), DVec3::ZERO),
+            Some(node) if node.part.is_none() => self.point_in_world(node.parent, node.local.position),
+            _ => self.point_in_world(Some(id), DVec3::ZERO),
         }
     }
 
     /// Takes a point from a node's space to the world. With no node, it is there already.
-    pub(super) fn to_world(&self, mut space: Option<NodeId>, mut point: DVec3) -> DVec3 {
+    #[inline]
+    pub(super) fn point_in_world(&self, mut space: Option<NodeId>, mut point: DVec3) -> DVec3 {
         while let Some(node) = space.and_then(|id| self.get(id)) {
             if node.part.is_some() {
                 let matrix;
@@ -75,7 +83,10 @@ impl Scene {
     /// The node's rotation in the world.
     #[inline]
     pub fn rotation(&self, id: NodeId) -> DQuat {
-        self.rotation_between(id, 1.0)
+        match self.get(id) {
+            Some(node) if node.is_plain_root() => node.local.rotation,
+            _ => self.rotation_between(id, 1.0),
+        }
     }
 
     /// The node's rotation in the world, `share` of the way from the last tick to this one.
@@ -104,6 +115,7 @@ impl Scene {
     }
 
     /// The rotation whose -Z is the way that the node faces, whatever its `front`.
+    #[inline]
     pub fn heading(&self, id: NodeId) -> DQuat {
         let rotation = self.rotation(id);
         self.get(id).and_then(Node::facing).map_or(rotation, |facing| rotation * facing)

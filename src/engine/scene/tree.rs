@@ -77,6 +77,7 @@ impl Scene {
     }
 
     /// The node's own layer, or else that of the nearest ancestor that has one.
+    #[inline]
     pub fn layer(&self, id: NodeId) -> u8 {
         self.lineage(id).find_map(|node| node.layer).unwrap_or(Layers::DEFAULT)
     }

@@ -1,6 +1,6 @@
 //! Keyed animation: a clip, its channels, and a channel's value at any time.
 
-use glam::{DQuat, DVec3, DVec4};
+use glam::{DQuat, DVec3, DVec4, Vec4};
 
 use crate::engine::math::{rotation, smoothstep};
 use crate::engine::value::Text;
@@ -108,14 +108,14 @@ impl Channel {
     /// The value of a position or a scale.
     pub fn vector_at(&self, time: f64) -> DVec3 {
         let between = self.keys_around(time);
-        DVec3::from_array(std::array::from_fn(|axis| self.interpolate(between, axis)))
+        DVec3::new(self.interpolate(between, 0), self.interpolate(between, 1), self.interpolate(between, 2))
     }
 
     /// The value of a rotation.
     pub fn rotation_at(&self, time: f64) -> DQuat {
         let between = self.keys_around(time);
         if self.interpolation != Interpolation::Linear {
-            return unit_quaternion(std::array::from_fn(|axis| self.interpolate(between, axis)));
+            return unit_quaternion([0, 1, 2, 3].map(|axis| self.interpolate(between, axis)));
         }
         rotation::slerp(self.rotation_of_key(between.key), self.rotation_of_key(between.next), between.share)
     }
@@ -123,7 +123,7 @@ impl Channel {
     /// For a rotation that is not cubic.
     #[inline]
     pub(super) fn rotation_of_key(&self, key: usize) -> DQuat {
-        unit_quaternion(std::array::from_fn(|axis| self.number(key, axis)))
+        unit_quaternion(Vec4::from_slice(&self.values[key * self.width..]).as_dvec4().to_array())
     }
 
     /// One number of the value.
@@ -216,11 +216,20 @@ impl Channel {
     }
 
     /// The last key at or before `time`. They are compared in single precision, so that a key's own time lands on it.
+    #[inline]
     fn key_before(&self, time: f64) -> usize {
-        self.times.partition_point(|key_time| *key_time <= time as f32).saturating_sub(1)
+        let time = time as f32;
+        // Most clips have evenly spaced keys from time 0, and need no search.
+        let last = self.times.len() - 1;
+        let guess = (time * (last as f32 / self.times[last])) as usize;
+        if guess < last && self.times[guess] <= time && time < self.times[guess + 1] {
+            return guess;
+        }
+        self.times.partition_point(|key_time| *key_time <= time).saturating_sub(1)
     }
 
     /// How far `time` is from a key toward the next, from 0 to 1.
+    #[inline]
     fn share_past(&self, key: usize, time: f64) -> f64 {
         let Some(end) = self.times.get(key + 1) else { return 0.0 };
         let start = f64::from(self.times[key]);
@@ -236,6 +245,31 @@ impl Channel {
 }
 
 /// Files round their quaternions, and a damaged one may be all zeros.
+#[inline]
 pub fn unit_quaternion(xyzw: [f64; 4]) -> DQuat {
     DQuat::from_vec4(DVec4::from_array(xyzw).normalize_or(DVec4::W))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_key_before_a_time_is_the_last_that_is_not_after_it() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for round in 0..200 {
+            let is_even = round % 2 == 0;
+            let time_of = |key: usize| if is_even { key as f32 / 30.0 } else { f32::from(random.u8(..30)) / 30.0 };
+            let mut times: Vec<f32> = (0..=round % 31).map(time_of).collect();
+            times.sort_by(f32::total_cmp);
+            let values = times.clone();
+            let channel =
+                Channel { node: 0, track: Track::Fov, interpolation: Interpolation::Step, times, values, width: 1 };
+            for tick in -2..125 {
+                let time = f64::from(tick) / TICKS_PER_SECOND;
+                let expected = channel.times.iter().rposition(|key_time| *key_time <= time as f32);
+                assert_eq!(channel.key_before(time), expected.unwrap_or(0));
+            }
+        }
+    }
 }

@@ -87,19 +87,21 @@ impl<'a> PosedModel<'a> {
     }
 
     /// None if the part has been destroyed.
+    #[inline]
     fn node(&self, index: usize) -> Option<&'a Node> {
         self.scene.get(self.body.parts[index])
     }
 
     /// A part's pose before the head is turned.
     pub fn unturned_pose(&mut self, place: usize, index: usize) -> Pose {
-        let stored = self.node(index).map_or(&self.body.asset.nodes[index].pose, |node| &node.local);
         let posture = &self.body.postures.newest_first[place];
-        if posture.layers.is_empty() || posture.stored_parts.binary_search(&index).is_ok() {
-            return *stored;
-        }
-        if let Some(pose) = self.cache.clip_poses[place].get(index) {
+        let is_stored = posture.layers.is_empty() || posture.stored_parts.binary_search(&index).is_ok();
+        if !is_stored && let Some(pose) = self.cache.clip_poses[place].get(index) {
             return *pose;
+        }
+        let stored = self.node(index).map_or(&self.body.asset.nodes[index].pose, |node| &node.local);
+        if is_stored {
+            return *stored;
         }
         let pose = mixed_pose(&posture.layers, index, stored);
         self.cache.clip_poses[place].insert(index, self.body.parts.len(), pose);
@@ -117,20 +119,27 @@ impl<'a> PosedModel<'a> {
     }
 
     /// From a part's space to the model's. None if it, or a part above it, is gone or has been given another parent.
-    fn matrix(&mut self, index: usize) -> Option<DAffine3> {
-        if let Some(matrix) = self.cache.matrices.get(index) {
-            return Some(*matrix);
+    #[inline]
+    fn matrix(&mut self, index: usize) -> Option<&DAffine3> {
+        if self.cache.matrices.get(index).is_none() {
+            self.add_matrix(index)?;
         }
-        let matrix = match self.parent_as_in_file(index)? {
-            Some(parent) => self.matrix(parent)? * self.pose(0, index).affine(),
-            None => self.pose(0, index).affine(),
-        };
+        self.cache.matrices.get(index)
+    }
+
+    fn add_matrix(&mut self, index: usize) -> Option<()> {
+        let parent = self.parent_as_in_file(index)?;
+        let mut matrix = self.pose(0, index).affine();
+        if let Some(parent) = parent {
+            matrix = *self.matrix(parent)? * matrix;
+        }
         self.cache.matrices.insert(index, self.body.parts.len(), matrix);
-        Some(matrix)
+        Some(())
     }
 
     /// The index of a part's parent, if that is another part. The outer None is for a part that is not where its file
     /// has it in the tree.
+    #[inline]
     fn parent_as_in_file(&self, index: usize) -> Option<Option<usize>> {
         let source = &self.body.asset.nodes[index];
         let is_in_place = self.node(index)?.parent == Some(self.body.parent_in_file(self.id, source));
@@ -159,7 +168,7 @@ impl Scene {
     /// From a part's space to its model's. None if the tree between the two is not as their file has it.
     #[inline]
     pub(in crate::engine::scene) fn matrix_in_model(&self, part: &Part) -> Option<DAffine3> {
-        PosedModel::of(self, part.model)?.matrix(part.index)
+        PosedModel::of(self, part.model)?.matrix(part.index).copied()
     }
 
     /// The same, `share` of the way from the last tick to this one. A part that is still gets the same bits.

@@ -31,7 +31,7 @@ impl Scene {
         if body.postures.has_recent_head_turn(self.epoch) && body.asset.anatomy().carries_head[index] {
             self.store_head_turn(model);
         }
-        self.begin_move(id);
+        self.store_motion(id);
         self.store_unturned_pose(id, model, index);
     }
 
@@ -59,7 +59,7 @@ impl Scene {
         let bones: Vec<(NodeId, usize, Pose)> = living.map(|(id, index)| (id, index, self.local(id))).collect();
         // Each bone's earlier poses depend on the other's node, so both are worked out before either node changes.
         for (id, _, _) in &bones {
-            self.begin_move(*id);
+            self.store_motion(*id);
         }
         let turn = self.postures_mut(model).and_then(|postures| postures.newest_first[0].head_turn.take());
         for (id, index, turned_pose) in bones {
