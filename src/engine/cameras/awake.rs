@@ -110,6 +110,10 @@ impl Cameras {
         if has_damped_aim || !node.children().is_empty() {
             return false;
         }
+        // A shot that has lost an actor stays where it is, and so cannot be put in place again.
+        if self.stages_of(camera).flat_map(|stage| stage.info().actors).any(|actor| scene.get(*actor).is_none()) {
+            return false;
+        }
         // A disabled camera's rig does not run while no view shows it.
         !camera.enabled || (camera.player.is_none() && self.stages_of(camera).all(Stage::can_sleep))
     }

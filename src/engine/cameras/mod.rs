@@ -11,6 +11,7 @@ mod state;
 
 use crate::engine::error::{Result, ensure};
 use crate::engine::limits;
+use crate::engine::math::Time;
 use crate::engine::rig::{AvoidLog, Stage};
 use crate::engine::scene::{Arena, Camera, Scene};
 use crate::engine::value::{Key, NodeId, StageId, Target, Value};
@@ -31,13 +32,32 @@ pub struct Cameras {
     /// How many times a camera has been enabled. It breaks ties of priority.
     pub times_enabled: i64,
     pub awake: AwakeCameras,
+    /// The cameras whose pictures a replay leaves out: see `world/unfilmed.rs`.
+    pub unfilmed: Vec<UnfilmedCamera>,
     /// The last epoch in which the rigs began to run.
     pub rigs_epoch: u64,
     /// Whether a game is running this tick.
     pub is_hosted: bool,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct UnfilmedCamera {
+    pub camera: NodeId,
+    /// When it went live.
+    pub since: Time,
+}
+
 impl Cameras {
+    pub fn unfilmed_since(&self, camera: NodeId) -> Option<Time> {
+        self.unfilmed.iter().find(|it| it.camera == camera).map(|it| it.since)
+    }
+
+    pub fn leave_unfilmed(&mut self, camera: NodeId, now: Time) {
+        if self.unfilmed_since(camera).is_none() {
+            self.unfilmed.push(UnfilmedCamera { camera, since: now });
+        }
+    }
+
     /// Makes the present state of every stage the one that it is reset to.
     pub fn record_initial(&mut self) {
         self.stages.record_initial(Key::default());

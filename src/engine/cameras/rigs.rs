@@ -84,6 +84,15 @@ impl Cameras {
         freeze(scene, run.camera, run.correction_before);
     }
 
+    /// Forgets how a camera was corrected in earlier ticks, since nothing takes its picture.
+    pub fn forget_corrections(&mut self, scene: &mut Scene, id: NodeId) {
+        self.avoid_log.forget(id);
+        let epoch = scene.epoch();
+        if let Some(camera) = scene.camera_mut(id).filter(|camera| camera.correction.epoch != epoch) {
+            camera.correction = TickCorrection::NONE;
+        }
+    }
+
     /// A camera that `avoid` had pulled in stays in when its target is destroyed, rather than springing back.
     pub fn keep_pull(&mut self, scene: &mut Scene, id: NodeId) {
         let Some(camera) = scene.camera(id) else { return };

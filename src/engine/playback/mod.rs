@@ -19,6 +19,7 @@ mod sent;
 mod shortcuts;
 #[cfg(test)]
 pub(crate) mod test_script;
+mod unfilmed;
 
 use std::cell::{Ref, RefCell};
 use std::collections::BTreeSet;
@@ -50,6 +51,8 @@ pub struct Playback {
     /// The files that the last save read, until that save has gone live.
     attempted_files: Option<Assets>,
     replay: Option<Replay>,
+    /// See [`unfilmed::FILMED_STEPS`].
+    filmed_steps: u64,
     /// How many saves have gone live.
     pub reloads: u64,
 }
@@ -72,6 +75,7 @@ impl Playback {
             survived_causes: BTreeSet::new(),
             attempted_files: None,
             replay: None,
+            filmed_steps: unfilmed::FILMED_STEPS,
             reloads: 0,
         })
     }
@@ -87,6 +91,7 @@ impl Playback {
         let launch = Launch { assets, casts, loads: Default::default(), ..self.launch().clone() };
         let mut playback = Playback::start(launch, input)?;
         playback.run.shortcuts.clone_from(&self.run.shortcuts);
+        playback.filmed_steps = self.filmed_steps;
         Ok(playback)
     }
 
@@ -174,6 +179,9 @@ impl Playback {
 
     /// Steps on until the world shows `step`.
     pub fn advance(&mut self, step: u64) -> Result<(), Fault> {
+        if self.stuck.is_none() && self.run.next() == 0 && self.run.origin.is_none() {
+            self.stuck = self.advance_unfilmed(step).err();
+        }
         while self.stuck.is_none() && self.run.next() <= step {
             self.stuck = self.run.step_toward(step).err();
         }

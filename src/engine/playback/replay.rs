@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::Playback;
 use super::resume::{Purpose, Save};
 use super::run::Run;
+use super::unfilmed::Guess;
 use crate::engine::input::Event;
 use crate::engine::script::{Fault, Launch, Mode};
 
@@ -79,12 +80,15 @@ impl Playback {
         let under_way = self.replay.take().and_then(|replay| replay.run);
         // A step that has failed does not count as reached, so a seek to it runs it again.
         let last_reachable = if self.stuck.is_some() { goal } else { goal + 1 };
-        let run = match under_way {
+        let mut run = match under_way {
             Some(run) if run.can_step_to(goal) => Some(run),
             Some(run) if is_save => Some(run.resume(Purpose::Seek(goal))?),
             _ if self.run.next() <= last_reachable => None,
             _ => Some(self.run.resume(Purpose::Seek(goal))?),
         };
+        if let Some(run) = &mut run {
+            run.guess_for(goal, self.filmed_steps);
+        }
         self.replay = Some(Replay { run, goal, is_save });
         Ok(())
     }
@@ -107,7 +111,9 @@ impl Playback {
         let resumed = self.run_of_save().unwrap_or(&self.run).resume(Purpose::Seek(goal));
         // The earlier replay lacks the event, so it is dropped even if no new one can begin.
         self.replay = None;
-        self.replay = Some(Replay { run: Some(resumed?), goal, is_save });
+        let mut run = resumed?;
+        run.guess_for(goal, self.filmed_steps);
+        self.replay = Some(Replay { run: Some(run), goal, is_save });
         Ok(())
     }
 
@@ -115,7 +121,7 @@ impl Playback {
     pub fn work_on_replay(&mut self, deadline: Option<Instant>) -> Option<ReplayOutcome> {
         let replay = self.replay.as_mut()?;
         let progress = match (&mut replay.run, &self.stuck) {
-            (Some(run), _) => step_to(run, replay.goal, deadline),
+            (Some(run), _) => step_to_exactly(run, replay.goal, deadline),
             (None, Some(fault)) => Progress::Failed(fault.clone()),
             (None, None) => {
                 self.run.runtime.set_mode(Mode::Replay);
@@ -156,6 +162,7 @@ impl Playback {
     fn go_live(&mut self, replay: Replay, stuck: Option<Fault>) {
         if let Some(run) = replay.run {
             self.run = run;
+            self.run.guess = Guess::default();
         }
         self.run.runtime.set_mode(Mode::Live);
         self.stuck = stuck;
@@ -168,8 +175,25 @@ enum Progress {
     Failed(Fault),
 }
 
+/// Steps a run that may leave shots unfilmed. If it turns out to need one, another run takes its place and starts over.
+fn step_to_exactly(run: &mut Run, goal: u64, deadline: Option<Instant>) -> Progress {
+    loop {
+        let progress = step_to(run, goal, deadline);
+        if matches!(progress, Progress::OutOfTime) {
+            return progress;
+        }
+        let Some(guess) = run.better_guess() else { return progress };
+        match run.resume(Purpose::Seek(goal)) {
+            Ok(again) => *run = again,
+            Err(fault) => return Progress::Failed(fault),
+        }
+        run.guess = guess;
+    }
+}
+
+/// It also stops early, as if it had arrived, once the run has guessed wrong.
 fn step_to(run: &mut Run, goal: u64, deadline: Option<Instant>) -> Progress {
-    while run.next() <= goal {
+    while run.next() <= goal && !run.has_guessed_wrong() {
         if let Err(fault) = run.step_toward(goal) {
             return Progress::Failed(fault);
         }

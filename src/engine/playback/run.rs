@@ -10,6 +10,7 @@ use super::hand_edits::HandEdits;
 use super::input::Inputs;
 use super::sent::SequenceMessages;
 use super::shortcuts::{Boundary, Shortcuts, SpanRecorder};
+use super::unfilmed::Guess;
 use crate::engine::actions::Request;
 use crate::engine::error::Error;
 use crate::engine::input::RecordedHit;
@@ -42,6 +43,9 @@ pub struct Run {
     /// All the runs of a playback that expects seeks or saves share these.
     pub(super) shortcuts: Option<Rc<RefCell<Shortcuts>>>,
     recorder: SpanRecorder,
+    pub(super) guess: Guess,
+    /// Whether a sequence has begun while a camera was left unfilmed, so that its checkpoint could not be kept.
+    pub(super) has_unfilmed_checkpoint: bool,
     pub(super) hand_edits: HandEdits,
 }
 
@@ -62,6 +66,8 @@ impl Run {
             answers: Vec::new(),
             shortcuts: None,
             recorder: SpanRecorder::default(),
+            guess: Guess::default(),
+            has_unfilmed_checkpoint: false,
             hand_edits: HandEdits::default(),
         }
     }
@@ -172,6 +178,7 @@ impl Run {
         let was_mid_step = std::mem::take(&mut self.is_mid_step);
         self.next_step += 1;
         self.runtime.shield_sequence(self.is_sequence_shielded_in(step));
+        self.runtime.allow_unfilmed(step < self.guess.before_step);
         self.sent.clear();
 
         let input = self.inputs.borrow().at(step, |event| self.hand_edits.is_overruled(event, step))?;
@@ -222,7 +229,7 @@ impl Run {
         let step = self.present();
         let lua = self.runtime.take_lua_activity();
         let is_playing = self.world().actions.playing().is_some() && !self.world().actions.is_skipping();
-        if !is_playing || self.inputs.borrow().schedule.has_game_steps() {
+        if !is_playing || self.inputs.borrow().schedule.has_game_steps() || self.has_guessed_wrong() {
             self.recorder.break_off();
             // Once the last sequence is over, no later span is of any use.
             shortcuts.forget(step..=if self.has_last_sequence_just_ended() { u64::MAX } else { step });
@@ -234,11 +241,17 @@ impl Run {
         self.recorder.note_step(&mut shortcuts, &self.runtime, step, activity, &mut here);
 
         // The goal itself is always simulated, so that the run has that step's messages and widgets.
-        let may_skip_to = |end: u64| end < goal && self.inputs.borrow().has_none_in(step + 1..end + 1);
+        let now = self.world().clock.now();
+        let may_skip_to = |end: u64, later: &World| {
+            let is_filmed_enough =
+                end < self.guess.before_step || later.unfilmed_since().is_none_or(|since| since < now);
+            end < goal && is_filmed_enough && self.inputs.borrow().has_none_in(step + 1..end + 1)
+        };
         if let Some(landing) = shortcuts.take(&mut self.runtime, step, may_skip_to, &mut here) {
             self.next_step = landing.step + 1;
             self.sent.clear();
             self.recorder.note_skip(landing.activity);
+            self.runtime.allow_unfilmed(landing.step < self.guess.before_step);
         }
         self.recorder.open_if_due(&shortcuts, &self.runtime, self.next_step - 1, here);
     }
@@ -265,6 +278,10 @@ impl Run {
     /// Keeps the snapshot that the runtime has taken, if a sequence began in the present step.
     fn take_checkpoint(&mut self, was_mid_step: bool) {
         let Some(snapshot) = self.runtime.checkpoint.take() else { return };
+        if snapshot.world().unfilmed_since().is_some() || self.world().has_read_unfilmed() {
+            self.has_unfilmed_checkpoint = true;
+            return;
+        }
         // A run that was resumed at a checkpoint keeps that one.
         if was_mid_step && self.checkpoint.is_some() {
             return;

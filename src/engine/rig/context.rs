@@ -36,6 +36,8 @@ pub struct StageContext<'a> {
     pub is_shown: bool,
     /// Whether anything takes the camera's corrections. If not, a stage that only adds a correction need not run.
     pub is_picture_used: bool,
+    /// Whether a replay leaves the camera's picture out. A shot must still raise any error that it would have raised.
+    pub is_unfilmed: bool,
     /// Whether a view has shown the camera since before this tick, so that a sudden move would be seen.
     pub was_shown: bool,
     /// The camera's subject, for a stage that works on it and has no target of its own.

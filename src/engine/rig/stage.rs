@@ -134,6 +134,14 @@ impl Stage {
         count
     }
 
+    /// Makes a native stage as it was before it first ran.
+    pub fn forget_memory(&mut self) {
+        self.has_run = false;
+        if let Body::Native(native) = &mut self.body {
+            native.forget_memory();
+        }
+    }
+
     /// Notes that it is about to run, and returns whether that is its first time.
     pub fn begin_run(&mut self) -> bool {
         !std::mem::replace(&mut self.has_run, true)
@@ -184,6 +192,7 @@ trait AnyNative: Any + Debug {
     fn run(&mut self, context: &mut StageContext) -> Result<()>;
     fn has_memory(&self) -> bool;
     fn can_sleep(&self) -> bool;
+    fn forget_memory(&mut self);
     fn take_memory(&mut self, from: &dyn Any);
     fn equals(&self, other: &dyn Any) -> bool;
 }
@@ -254,6 +263,10 @@ impl<S: Native> AnyNative for WithMemory<S> {
 
     fn equals(&self, other: &dyn Any) -> bool {
         other.downcast_ref::<Self>().is_some_and(|other| self.options == other.options && self.memory == other.memory)
+    }
+
+    fn forget_memory(&mut self) {
+        self.memory = S::Memory::default();
     }
 
     fn take_memory(&mut self, from: &dyn Any) {

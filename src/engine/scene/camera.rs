@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use super::{Body, Node, Scene};
 use crate::engine::assets::{Chan, RotationOrder};
 use crate::engine::lens::{Correction, Exposure, Lens};
 use crate::engine::source_line::SourceLine;
-use crate::engine::value::{StageId, Target, Text};
+use crate::engine::value::{NodeId, StageId, Target, Text};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Camera {
@@ -56,6 +57,27 @@ impl Camera {
     }
 }
 
+impl Scene {
+    /// Puts all that a shot chooses for its camera back as it was when the camera was made.
+    pub fn forget_framing(&mut self, id: NodeId) {
+        let Some(Node { local, body: Body::Camera(initial), .. }) = self.initial(id).cloned() else { return };
+        let node = self.node_mut(id);
+        node.local.position = local.position;
+        node.local.rotation = local.rotation;
+        node.motion.forget_moves();
+        let Some(camera) = node.camera_mut() else { return };
+        camera.reframing = Reframing::default();
+        camera.correction = TickCorrection::NONE;
+        camera.last_rig_run = None;
+        if camera.picks_near {
+            camera.lens.near = initial.lens.near;
+        }
+        if camera.picks_far {
+            camera.lens.far = initial.lens.far;
+        }
+    }
+}
+
 impl Default for Camera {
     fn default() -> Camera {
         Camera {
@@ -75,7 +97,7 @@ impl Default for Camera {
             rig: Vec::new(),
             roll: 0.0,
             subject: None,
-            correction: TickCorrection { epoch: 0, total: Correction::NONE },
+            correction: TickCorrection::NONE,
             last_rig_run: None,
             frozen_epoch: 0,
             player: None,
@@ -91,6 +113,10 @@ impl Default for Camera {
 pub struct TickCorrection {
     pub epoch: u64,
     pub total: Correction,
+}
+
+impl TickCorrection {
+    pub const NONE: TickCorrection = TickCorrection { epoch: 0, total: Correction::NONE };
 }
 
 /// When a camera's rig last ran.

@@ -47,6 +47,11 @@ pub struct Motion {
 }
 
 impl Motion {
+    /// Leaves only the count of teleports.
+    pub(super) fn forget_moves(&mut self) {
+        *self = Motion { teleports: self.teleports, ..Motion::default() };
+    }
+
     /// Makes the present pose hold for the whole of this epoch's tick.
     pub(super) fn forget_previous_pose(&mut self, epoch: u64) {
         self.move_epoch = epoch;

@@ -128,8 +128,22 @@ impl Runtime {
         self.host.tasks.borrow().sequences.contains_key(name)
     }
 
+    pub fn mode(&self) -> Mode {
+        self.host.outside.mode.get()
+    }
+
     pub fn set_mode(&mut self, mode: Mode) {
         self.host.outside.mode.set(mode);
+    }
+
+    /// Whether the run has printed, noted anything or used the storage since the last call, or would have if it were live.
+    pub fn take_outside_use(&self) -> bool {
+        self.host.outside.has_been_used.take()
+    }
+
+    /// Whether the cameras that go live from here on may be left unfilmed.
+    pub fn allow_unfilmed(&mut self, is_allowed: bool) {
+        self.world_mut().may_leave_unfilmed = is_allowed;
     }
 
     /// Keeps `update` and `gui` handlers, and tasks, from starting a sequence over the one that plays.

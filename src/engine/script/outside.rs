@@ -50,6 +50,8 @@ pub struct Outside {
     pub store: RefCell<Store>,
     /// Whether this tick is part of a game's step, and so goes on after an error.
     pub is_hosted: Cell<bool>,
+    /// Whether the script has printed or used the storage, or there has been a note, since this was last cleared.
+    pub has_been_used: Cell<bool>,
     pub source_map: Option<RefCell<SourceMap>>,
     /// The errors that the run has gone on after.
     faults: RefCell<Vec<Fault>>,
@@ -65,6 +67,7 @@ impl Outside {
             mode: Cell::new(mode),
             store: RefCell::new(Store::new(launch)),
             is_hosted: Cell::new(false),
+            has_been_used: Cell::new(false),
             source_map: launch.keeps_source_map.then(RefCell::default),
             faults: RefCell::default(),
             log: launch.log.clone(),
@@ -74,12 +77,14 @@ impl Outside {
     }
 
     pub fn print(&self, line: &[u8]) {
+        self.has_been_used.set(true);
         if self.mode.get() != Mode::Replay {
             self.log.print(line);
         }
     }
 
     pub fn note(&self, note: String) {
+        self.has_been_used.set(true);
         let mut notes = self.notes.borrow_mut();
         if self.mode.get() != Mode::Replay && !notes.contains(&note) && notes.len() < MAX_NOTES {
             notes.push(note);

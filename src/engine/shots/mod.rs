@@ -99,13 +99,18 @@ impl Native for ShotStage {
         if self.actors.is_empty() || self.actors.iter().any(|actor| context.scene.get(*actor).is_none()) {
             return Ok(());
         }
+        // Only a shot that begins afresh can be found impossible, so that one is placed all the same.
+        if context.is_unfilmed && !context.snap {
+            return self.check_actor_and_lens(context);
+        }
         let goal = if self.avoid { context.camera_body().reframing } else { Reframing::default() };
         let reframing = memory.reframing.follow(goal, context);
+        self.check_actor_and_lens(context)?;
         let optics = context.optics();
         let has_perspective = optics.slope > 0.0;
         self.place_camera(context, &mut memory.solver, reframing, optics)?;
         memory.resizing.run(self, context);
-        if self.avoid && context.is_shown && has_perspective {
+        if self.avoid && context.is_shown && !context.is_unfilmed && has_perspective {
             memory.avoidance.get_or_insert_default().run(self, context, memory.solver.centre);
         } else {
             memory.avoidance = None;

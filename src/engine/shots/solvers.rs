@@ -97,6 +97,23 @@ pub struct SolverMemory {
 }
 
 impl ShotStage {
+    /// Refuses what its solver cannot work with, wherever the actors stand.
+    pub(super) fn check_actor_and_lens(&self, context: &StageContext) -> Result<()> {
+        match self.framing {
+            Framing::Single | Framing::OverShoulder => {
+                let actor = self.actors[0];
+                let has_height = context.measure().height(actor) > 1e-9;
+                let name = context.scene[actor].name();
+                ensure!(has_height, "'{name}' has no height to size a shot by; give it a shape or a model");
+            }
+            Framing::Two => {
+                ensure!(context.optics().slope > 0.0, "a two-shot needs a perspective lens");
+            }
+            Framing::Group => {}
+        }
+        Ok(())
+    }
+
     /// None if the shot cannot be had for the moment, as when two actors pass through each other. On a tick with no
     /// earlier pose to stay at, that is an error.
     pub(super) fn solve(
@@ -131,8 +148,6 @@ impl ShotStage {
     fn depth_for_size(&self, context: &mut StageContext, setup: &mut Setup) -> Result<f64> {
         let actor = self.actors[0];
         let height = context.measure().height(actor);
-        let name = context.scene[actor].name();
-        ensure!(height > 1e-9, "'{name}' has no height to size a shot by; give it a shape or a model");
         let half_height = self.size_for(context.measure()).0 / setup.tightening * height / 2.0 / context.safe.y;
         let slope = setup.optics.slope;
         if slope > 0.0 {
@@ -187,7 +202,6 @@ impl ShotStage {
         let left = self.steady_eyes(context, memory, 0);
         let right = self.steady_eyes(context, memory, 1);
         let optics = &setup.optics;
-        ensure!(optics.slope > 0.0, "a two-shot needs a perspective lens");
         memory.centre = (left + right) / 2.0;
         memory.other_eyes = left;
 

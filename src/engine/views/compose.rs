@@ -66,15 +66,23 @@ impl Views {
 
     /// Drops the layers that a finished blend covers, and blends the rest.
     fn update_layers(&mut self, inputs: ViewInputs, id: ViewId) -> ViewPicture {
-        let mut layers = std::mem::take(&mut self[id].layers);
+        let view = &mut self[id];
         let has_arrived = |layer: &BlendLayer| {
             layer.stalled_at.is_none() && layer.action.is_none_or(|action| inputs.actions.is_done(action))
         };
-        let covered = layers.iter().rposition(has_arrived).unwrap_or(0);
+        let covered = view.layers.iter().rposition(has_arrived).unwrap_or(0);
         if covered > 0 {
-            layers.drain(..covered);
+            view.layers.drain(..covered);
+            view.layers[0].forget_blend();
+        }
+        // Any picture will do for one that nothing may read.
+        if view.update_unfilmed(inputs)
+            && let Some(picture) = view.picture.take()
+        {
+            return picture;
         }
 
+        let mut layers = std::mem::take(&mut view.layers);
         let mut picture = self.compose(inputs, id, &mut layers);
         let camera = layers.last().and_then(|top| inputs.scene.camera(top.camera?));
         let aspect = picture.state.optics.aspect;

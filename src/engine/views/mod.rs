@@ -15,6 +15,7 @@ mod rule;
 mod shot_ids;
 mod sides;
 mod transition;
+mod unfilmed;
 mod view;
 
 use std::ops::{Index, IndexMut};

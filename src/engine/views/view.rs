@@ -44,6 +44,16 @@ pub struct View {
     /// The serial number of the last shot that the script was told of.
     pub announced: u64,
     pub shot_ids: ShotIds,
+    /// Present while its picture, or what it remembers of the last ones, comes from a camera that is left unfilmed.
+    pub unfilmed: Option<UnfilmedView>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct UnfilmedView {
+    /// When that camera went live.
+    pub since: Time,
+    /// How many more pictures it must work out before it remembers none that it has not.
+    pub pictures_left: u8,
 }
 
 /// How the present shot began.
@@ -83,6 +93,8 @@ pub struct BlendLayer {
     pub result: Option<CameraState>,
     pub moved: DVec3,
     pub turned: DQuat,
+    /// If its result comes from a camera that is left unfilmed, when that went live.
+    pub unfilmed_since: Option<Time>,
 }
 
 /// When a live shot with `avoid` is next checked for a blocked view, and what earlier checks have found.
@@ -101,6 +113,18 @@ impl BlendLayer {
     pub fn new(scene: &Scene, camera: Option<NodeId>, action: Option<ActionId>, transition: Transition) -> BlendLayer {
         let name = camera.map(|camera| scene[camera].name().clone());
         BlendLayer { camera, name, is_new: true, action, transition, ..BlendLayer::default() }
+    }
+
+    /// Forgets its blend, once there is nothing below it.
+    pub(super) fn forget_blend(&mut self) {
+        let BlendLayer { turns, detour, result, moved, turned, .. } = BlendLayer::default();
+        self.turns = turns;
+        self.detour = detour;
+        if !self.is_coasting {
+            self.result = result;
+            self.moved = moved;
+            self.turned = turned;
+        }
     }
 }
 

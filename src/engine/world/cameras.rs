@@ -24,6 +24,11 @@ impl World {
 
     /// What a camera shows in that shape.
     pub fn state_of(&self, camera: NodeId) -> Option<CameraState> {
+        self.note_pose_read(camera);
+        // Before the rigs have run, a camera has none of this tick's corrections.
+        if self.cameras.have_rigs_begun(&self.scene) {
+            self.note_picture_read(camera);
+        }
         self.cameras.state(&self.scene, camera, self.aspect_of(camera))
     }
 
@@ -106,8 +111,20 @@ impl World {
                 return Ok(Some(LuaStageDue { stage: id, snap: stage.begin_run() || run.snap }));
             }
         }
-        self.cameras.keep_pull(&mut self.scene, run.camera);
+        if self.is_picture_used(run.camera, self.views.is_filming(run.camera)) {
+            self.cameras.keep_pull(&mut self.scene, run.camera);
+        } else {
+            self.cameras.forget_corrections(&mut self.scene, run.camera);
+        }
         Ok(None)
+    }
+
+    /// Whether anything takes a camera's corrections.
+    fn is_picture_used(&self, camera: NodeId, is_shown: bool) -> bool {
+        // A game's recorded hits answer only the casts that its play made, so in a game every rig goes on casting.
+        (is_shown && self.cameras.unfilmed_since(camera).is_none())
+            || self.cameras.is_hosted
+            || self.cameras.awake.is_referred_to(camera)
     }
 
     /// Runs a native stage on behalf of a Lua one.
@@ -153,8 +170,8 @@ impl World {
             dt: self.clock.dt(),
             snap,
             is_shown,
-            // A game's recorded hits answer only the casts that its play made, so in a game every rig goes on casting.
-            is_picture_used: is_shown || self.cameras.is_hosted || self.cameras.awake.is_referred_to(camera),
+            is_picture_used: self.is_picture_used(camera, is_shown),
+            is_unfilmed: self.cameras.unfilmed_since(camera).is_some(),
             was_shown: self.views.was_filming(camera),
             subject: subject.map(|(target, offset)| TargetPoint { target, offset }),
             sources: &sources,

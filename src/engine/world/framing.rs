@@ -13,6 +13,13 @@ use crate::engine::value::{NodeId, ViewId};
 const FIRST_MOMENTS: usize = 10;
 const FIRST_INTERVAL: f64 = 0.5;
 
+/// Which shoulder a shot looks over, where neither its `side` nor a line of action says.
+struct SideChoice {
+    is_left: bool,
+    /// Whether the search for a clear framing may take the other one.
+    may_swap: bool,
+}
+
 impl World {
     pub fn surroundings(&self) -> Surroundings<'_> {
         Surroundings { scene: &self.scene, casts: &*self.casts, cameras: &self.cameras }
@@ -52,6 +59,10 @@ impl World {
             top.review = first_review(self.clock.now());
             // One that is still on screen, in a blend, must not jump.
             if below.iter().all(|layer| layer.camera != Some(id)) {
+                // The side that a search chooses for a pair lasts beyond the shot.
+                if self.may_leave_unfilmed && !self.side_choice(id).may_swap {
+                    self.leave_unfilmed(view, id);
+                }
                 let clear_for = self.choose_framing(id, None);
                 if let Some(top) = self.views[view].layers.last_mut() {
                     top.review.clear_until = self.clock.now() + clear_for;
@@ -66,15 +77,14 @@ impl World {
     /// Returns for how long it is foreseen to stay clear.
     pub fn choose_framing(&mut self, id: NodeId, known: Option<Reframing>) -> Time {
         let Some(about) = self.about_shot(id) else { return Time::ZERO };
-        // With no line of action, a pair of actors stays the way round that it was last shown.
-        let is_side_free = about.may_swap && self.cameras.living_line(&self.scene).is_none();
-        let pair = about.left_to_right.filter(|_| is_side_free);
-        let was_swapped = pair.and_then(|pair| self.views.sides.is_swapped(pair));
-        let own = Reframing { is_left: was_swapped.unwrap_or_default(), ..Reframing::default() };
-        let may_swap = pair.is_some() && was_swapped.is_none();
+        let SideChoice { is_left, may_swap } = self.side_choice(id);
+        let own = Reframing { is_left, ..Reframing::default() };
+        if may_swap {
+            self.note_picture_read(id);
+        }
         let (reframing, clear_for) = match known {
             Some(reframing) => (reframing, Time::ZERO),
-            None if about.avoids => {
+            None if about.avoids && self.cameras.unfilmed_since(id).is_none() => {
                 self.foresee(id, |world, foresight| world.first_clear_framing(foresight, id, own, may_swap))
             }
             None => (own, Time::ZERO),
@@ -85,6 +95,14 @@ impl World {
             camera.last_rig_run = None;
         }
         clear_for
+    }
+
+    /// With no line of action, a pair of actors stays the way round that it was last shown.
+    fn side_choice(&self, id: NodeId) -> SideChoice {
+        let is_side_free = |about: &StageInfo| about.may_swap && self.cameras.living_line(&self.scene).is_none();
+        let pair = self.about_shot(id).filter(is_side_free).and_then(|about| about.left_to_right);
+        let was_swapped = pair.and_then(|pair| self.views.sides.is_swapped(pair));
+        SideChoice { is_left: was_swapped.unwrap_or_default(), may_swap: pair.is_some() && was_swapped.is_none() }
     }
 
     pub(super) fn about_shot(&self, id: NodeId) -> Option<StageInfo<'_>> {

@@ -20,9 +20,11 @@ mod sounds_and_lines;
 mod source_lines;
 mod switching;
 mod tweens;
+mod unfilmed;
 mod unread;
 mod views;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use glam::UVec2;
@@ -49,6 +51,9 @@ pub struct World {
     /// The run's files, and what it casts rays against. They are no part of its state.
     pub assets: Assets,
     pub casts: Rc<dyn Casts>,
+    /// These two are the run's as well: see `unfilmed.rs`.
+    pub may_leave_unfilmed: bool,
+    has_read_unfilmed: Rc<Cell<bool>>,
     pub clock: Clock,
     pub input: Input,
     pub scene: Scene,
@@ -67,6 +72,8 @@ impl PartialEq for World {
         let World {
             assets: _,
             casts: _,
+            may_leave_unfilmed: _,
+            has_read_unfilmed: _,
             clock,
             input,
             scene,
@@ -98,6 +105,8 @@ impl World {
         World {
             assets: assets.charged_to(scene.work.clone()),
             casts,
+            may_leave_unfilmed: false,
+            has_read_unfilmed: Rc::default(),
             clock: Clock::new(seed),
             input: Input::default(),
             scene,
@@ -123,7 +132,9 @@ impl World {
         self.cameras.record_initial();
         self.actions.record_initial();
         // The top level's own reads are no reason to run a camera in the first tick, which has epoch 1.
-        self.let_cameras_sleep(2);
+        for id in self.idle_cameras(2) {
+            self.cameras.awake.forget(id);
+        }
     }
 
     pub fn begin_tick(&mut self, length: Time) {
@@ -162,6 +173,8 @@ impl World {
         let before = std::mem::replace(self, other.clone());
         self.assets = before.assets.clone();
         self.casts = before.casts.clone();
+        self.may_leave_unfilmed = before.may_leave_unfilmed;
+        self.has_read_unfilmed = before.has_read_unfilmed.clone();
         self.scene.work = before.scene.work.clone();
         before
     }

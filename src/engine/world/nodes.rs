@@ -158,6 +158,7 @@ impl World {
 
     /// Destroys a node and all below it, with their actions and their shots.
     pub fn destroy(&mut self, id: NodeId) {
+        self.wake_cameras_on(id);
         for (destroyed, node) in self.scene.destroy(id) {
             self.actions.discard_actions_of(destroyed);
             self.cameras.avoid_log.forget(destroyed);

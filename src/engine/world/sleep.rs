@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::World;
 use crate::engine::cameras;
-use crate::engine::value::{NodeId, Object, StageId, Value};
+use crate::engine::value::{NodeId, Object, StageId, Target, Value};
 
 /// A script may read these of a sleeping camera without waking it, since sleep changes none of them.
 const READ_IN_SLEEP: [&str; 5] = ["name", "tag", "live", "enabled", "priority"];
@@ -18,11 +18,14 @@ impl World {
         }
     }
 
-    /// Call this before a script reads or writes an object.
+    /// Call this before a script reads an object, or hands it to a function.
     #[inline]
     pub fn wake_object(&mut self, object: Object) {
         match object {
-            Object::Node(id) => self.wake(id),
+            Object::Node(id) => {
+                self.note_pose_read(id);
+                self.wake(id);
+            }
             // A replay takes a stage that is still shared with an earlier copy of the world for one that nothing read.
             Object::Stage(id) => drop(self.cameras.stage_mut(id)),
             _ => {}
@@ -41,6 +44,7 @@ impl World {
     pub fn keep_awake(&mut self, value: &Value) {
         match value {
             Value::Object(Object::Node(id)) if self.scene.camera(*id).is_some() => {
+                self.note_picture_read(*id);
                 self.wake(*id);
                 self.cameras.awake.note_referred_to(*id);
             }
@@ -83,20 +87,44 @@ impl World {
         while let Some(camera) = self.first_shown_in_sleep() {
             self.wake(camera);
         }
-        self.let_cameras_sleep(self.scene.epoch());
+        for id in self.idle_cameras(self.scene.epoch()) {
+            self.put_to_sleep(id);
+        }
+        self.forget_unfilmed_off_air();
     }
 
-    /// Lets each camera sleep that can, unless it is shown or is needed in this epoch.
-    pub(super) fn let_cameras_sleep(&mut self, epoch: u64) {
-        let is_idle = |id: NodeId| {
-            !self.views.cameras_in_use().any(|camera| camera == id)
-                && self.cameras.can_sleep(&self.scene, id)
-                && !self.actions.is_moving_node(id)
+    /// The awake cameras that can sleep, and that are neither shown nor needed in this epoch.
+    pub(super) fn idle_cameras(&self, epoch: u64) -> Vec<NodeId> {
+        let is_idle = |id: &NodeId| {
+            !self.views.cameras_in_use().any(|camera| camera == *id)
+                && self.cameras.can_sleep(&self.scene, *id)
+                && !self.actions.is_moving_node(*id)
         };
-        let idle: Vec<NodeId> = self.cameras.awake.unneeded_in(epoch).filter(|id| is_idle(*id)).collect();
-        for id in idle {
-            self.cameras.awake.forget(id);
-            self.cameras.avoid_log.forget(id);
+        self.cameras.awake.unneeded_in(epoch).filter(is_idle).collect()
+    }
+
+    /// A shot keeps nothing of the time that it was awake, so what follows is the same however that went.
+    fn put_to_sleep(&mut self, id: NodeId) {
+        self.cameras.awake.forget(id);
+        self.cameras.avoid_log.forget(id);
+        if let Some(shot) = self.scene.camera(id).and_then(|camera| camera.shot) {
+            self.scene.forget_framing(id);
+            if let Some(stage) = self.cameras.stage_mut(shot) {
+                stage.forget_memory();
+            }
+        }
+    }
+
+    /// Wakes the cameras that frame or face a node that is about to be destroyed, so that they stay where they then are.
+    pub(super) fn wake_cameras_on(&mut self, node: NodeId) {
+        let is_on_node = |id: &NodeId| {
+            let actors = self.about_shot(*id).map(|about| about.actors).unwrap_or_default();
+            let aim = self.scene[*id].aim.target().and_then(Target::node);
+            actors.iter().chain(&aim).any(|target| self.scene.is_within(*target, node))
+        };
+        self.scene.work.charge_budget(self.scene.cameras().len());
+        for id in self.scene.cameras().iter().copied().filter(is_on_node).collect::<Vec<_>>() {
+            self.wake(id);
         }
     }
 
@@ -109,7 +137,8 @@ impl World {
         // Its rig starts afresh. This write also ends the node's sharing with earlier copies of the world, which is how
         // a replay knows that the camera was needed.
         camera.last_rig_run = None;
-        let stages: Vec<StageId> = if camera.enabled { camera.stages().collect() } else { Vec::new() };
+        // A disabled camera's rig does not run, but a shot has no pose of its own to stay at.
+        let stages: Vec<StageId> = if camera.enabled { camera.stages().collect() } else { Vec::from_iter(camera.shot) };
         if stages.is_empty() && self.scene[id].aim.target().is_none() {
             return;
         }

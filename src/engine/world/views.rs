@@ -49,6 +49,7 @@ impl World {
 
     /// What a view shows, with its blends.
     pub fn shown(&self, id: ViewId) -> CameraState {
+        self.note_view_read(id);
         self.views.shown(self.view_inputs(), id)
     }
 
@@ -64,6 +65,10 @@ impl World {
 
     /// The last phase of a tick: each view blends its picture.
     pub fn run_views(&mut self) {
+        // Whether such a cut begins a new shot depends on the picture.
+        for id in self.views.ids().filter(|id| self.views[*id].cut_to_same_camera.is_some()) {
+            self.note_view_read(id);
+        }
         let World { scene, casts, clock, actions, cameras, screen, .. } = self;
         let inputs = ViewInputs { scene, casts: &**casts, clock, actions, cameras, screen };
         self.views.compose_all(inputs, self.input.is_steered(), &mut self.messages.for_handlers);

@@ -21,6 +21,10 @@ use script::{STEPS, Style};
 /// Spans so short, and memory so tight, that a script of a few seconds has spans joined and dropped.
 const SMALL_LIMITS: ShortcutLimits = ShortcutLimits { span_steps: 16, bytes: 1 << 19 };
 
+/// So few that a script of a few seconds has shots that are left unfilmed, and so many that it has none.
+const FILMED_STEPS: u64 = 40;
+const FILM_EVERYTHING: u64 = STEPS;
+
 /// A main script in memory, among the built-in models.
 #[derive(Default)]
 struct Project {
@@ -137,12 +141,15 @@ impl Fixture {
     fn start(&self, events: Vec<TimedEvent>) -> TestResult<Playback> {
         let assets = self.launch.assets.refreshed();
         let launch = Launch { assets, loads: Default::default(), ..self.launch.clone() };
-        Playback::start(launch, events).map_err(|fault| fault.to_string())
+        let mut playback = Playback::start(launch, events).map_err(|fault| fault.to_string())?;
+        playback.filmed_steps = FILM_EVERYTHING;
+        Ok(playback)
     }
 
     fn start_with_shortcuts(&self, events: Vec<TimedEvent>) -> TestResult<Playback> {
         let mut playback = self.start(events)?;
         playback.run.shortcuts = Some(Rc::new(RefCell::new(Shortcuts::new(self.limits))));
+        playback.filmed_steps = FILMED_STEPS;
         Ok(playback)
     }
 
@@ -164,6 +171,7 @@ impl Fixture {
 
         // A range of its own, from an input file, with no frame looked at before it.
         let mut split = self.start(events)?;
+        split.filmed_steps = FILMED_STEPS;
         let first = random.u64(..STEPS);
         expected.history = vec![format!("a split at {first}")];
         split.advance(first).map_err(|fault| fault.to_string())?;

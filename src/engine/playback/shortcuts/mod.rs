@@ -160,15 +160,15 @@ impl Shortcuts {
 
     /// Takes a run that is in the middle of `step` over as many spans as it can.
     ///
-    /// `may_skip_to` says whether the run may go on to a later step. `here` becomes the boundary where it lands.
+    /// `may_skip_to` says whether the run may go on to a later step and its world. `here` becomes the boundary where it lands.
     pub fn take(
         &mut self,
         runtime: &mut Runtime,
         step: u64,
-        may_skip_to: impl Fn(u64) -> bool,
+        may_skip_to: impl Fn(u64, &World) -> bool,
         here: &mut Boundary,
     ) -> Option<Landing> {
-        let span_from = |step: u64| self.spans.get(&step).filter(|span| may_skip_to(span.end));
+        let span_from = |step: u64| self.spans.get(&step).filter(|span| may_skip_to(span.end, &span.to));
         let first = span_from(step)?;
         if first.wake_conditions != runtime.wake_conditions() || first.resting_before != runtime.resting_callees() {
             return None;

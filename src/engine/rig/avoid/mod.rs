@@ -43,6 +43,8 @@ pub struct Memory {
     last_offset: DVec3,
     /// Whether it was left out in the last tick, since nothing used its camera's picture.
     was_left_out: bool,
+    /// The epoch in which it last corrected the camera.
+    last_epoch: Option<u64>,
 }
 
 impl Native for Avoid {
@@ -79,15 +81,19 @@ impl Avoid {
         shoulder: DVec3,
     ) {
         if !context.is_picture_used {
-            memory.was_left_out = true;
+            if !memory.was_left_out {
+                *memory = Memory { was_left_out: true, ..Memory::default() };
+            }
             return;
         }
         // Nobody has seen where the camera was, so it goes to a clear place at once.
         let rig_snaps = context.snap;
-        if memory.was_left_out {
+        let epoch = context.scene.epoch();
+        if memory.was_left_out || memory.last_epoch.is_some_and(|last| last + 1 < epoch) {
             *memory = Memory::default();
             context.snap = true;
         }
+        memory.last_epoch = Some(epoch);
         self.correct_camera(context, memory, point, shoulder);
         context.snap = rig_snaps;
     }

@@ -20,6 +20,7 @@ pub fn install(api: &Api) -> Result<()> {
         let data = call.value(1)?;
         call.host.charge(SAVE_COST)?;
         let outside = &call.host.outside;
+        outside.has_been_used.set(true);
         outside.store.borrow_mut().save(&file, &data, outside.mode.get())
     })?;
     api.function("storage.load", |call| {
@@ -27,6 +28,7 @@ pub fn install(api: &Api) -> Result<()> {
         let epoch = call.host.world().scene.epoch();
         call.host.charge(LOAD_COST)?;
         let outside = &call.host.outside;
+        outside.has_been_used.set(true);
         outside.store.borrow_mut().load(&file, outside.mode.get(), epoch)
     })?;
     api.seal("storage")?;

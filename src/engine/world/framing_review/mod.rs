@@ -36,7 +36,8 @@ impl World {
             let Some(top) = self.views[view].layers.last() else { continue };
             let Some(id) = top.camera else { continue };
             let is_due = self.views[view].enabled && top.review.due <= self.clock.now();
-            if is_due && self.about_shot(id).is_some_and(|about| about.avoids) {
+            let is_filmed = self.cameras.unfilmed_since(id).is_none();
+            if is_due && is_filmed && self.about_shot(id).is_some_and(|about| about.avoids) {
                 let review = top.review;
                 let next = self.foresee(id, |world, foresight| world.review_shot(id, review, foresight));
                 if let Some(top) = self.views[view].layers.last_mut() {

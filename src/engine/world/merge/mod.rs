@@ -58,6 +58,8 @@ impl<'a> Merge<'a> {
             // These are the new version's.
             assets: _,
             casts: _,
+            may_leave_unfilmed: _,
+            has_read_unfilmed: _,
             clock,
             input,
             scene,

@@ -10,8 +10,8 @@ use crate::engine::world::{Merge, World};
 
 impl Merge<'_> {
     pub fn merge_cameras(&mut self) {
-        // Each stage is merged by itself.
-        let Cameras { line, stages: _, avoid_log, times_enabled, awake: _, rigs_epoch, is_hosted } =
+        // Each stage is merged by itself. No camera is unfilmed in a world that is merged.
+        let Cameras { line, stages: _, avoid_log, times_enabled, awake: _, unfilmed: _, rigs_epoch, is_hosted } =
             &self.running.cameras;
         self.result.cameras.rigs_epoch = *rigs_epoch;
         self.result.cameras.is_hosted = *is_hosted;
@@ -81,6 +81,8 @@ impl Merge<'_> {
             // These last only while a sequence plays, and none does in a world that is merged.
             cut_to_same_camera: _,
             shot_ids: _,
+            // And this only within a replay.
+            unfilmed: _,
             holds,
             layers,
             picture,
@@ -131,6 +133,8 @@ impl Merge<'_> {
     /// A layer whose camera the save has taken away coasts to a stop from its last picture.
     fn carry_layer(&self, running: &BlendLayer) -> BlendLayer {
         let BlendLayer {
+            // No camera is unfilmed in a world that is merged.
+            unfilmed_since: _,
             // These go on as they are.
             name: _,
             stalled_at: _,

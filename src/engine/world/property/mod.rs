@@ -121,7 +121,9 @@ impl World {
     }
 
     fn set_found(&mut self, object: Object, name: &str, found: Declaration, value: &Value) -> Result<()> {
-        self.wake_object(object);
+        if let Object::Node(id) = object {
+            self.wake(id);
+        }
         // A view only lists cameras. Anything else that is given one will read its pose.
         if !matches!(object, Object::View(_)) {
             self.keep_awake(value);
