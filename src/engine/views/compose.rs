@@ -75,11 +75,9 @@ impl Views {
             view.layers.drain(..covered);
             view.layers[0].forget_blend();
         }
-        // Any picture will do for one that nothing may read.
-        if view.update_unfilmed(inputs)
-            && let Some(picture) = view.picture.take()
-        {
-            return picture;
+        // Nothing may read this picture. It is always the same one, so that two such replays have equal worlds.
+        if view.update_unfilmed(inputs) {
+            return ViewPicture::of(None, CameraState::at_origin(1.0));
         }
 
         let mut layers = std::mem::take(&mut view.layers);

@@ -47,6 +47,8 @@ pub struct Shortcuts {
     bytes: usize,
     /// How many steps have been skipped.
     pub skipped_steps: u64,
+    /// How many steps of a sequence have been simulated.
+    pub simulated_steps: u64,
 }
 
 struct Span {
@@ -105,7 +107,7 @@ impl Default for Shortcuts {
 
 impl Shortcuts {
     pub fn new(limits: ShortcutLimits) -> Shortcuts {
-        Shortcuts { limits, spans: BTreeMap::new(), spacing: limits.span_steps, bytes: 0, skipped_steps: 0 }
+        Shortcuts { limits, spans: BTreeMap::new(), spacing: limits.span_steps, bytes: 0, skipped_steps: 0, simulated_steps: 0 }
     }
 
     fn insert(&mut self, first: u64, span: Span) {

@@ -69,6 +69,7 @@ impl SpanRecorder {
         activity: LuaActivity,
         here: &mut Boundary,
     ) {
+        shortcuts.simulated_steps += 1;
         self.last_activity = std::mem::replace(&mut self.activity, activity);
         let Some(open) = &mut self.open else { return };
         let is_broken = match activity {

@@ -1,5 +1,6 @@
 //! Each kind of edit simulates only the steps that it changes, and gives the world that a cold run gives.
 
+use crate::engine::playback::RunAhead;
 use crate::engine::playback::test_script::EditedScript;
 
 /// Four shots of 10 s, of an actor who moves in every tick.
@@ -38,12 +39,14 @@ fn steps_simulated(script: &str, old: &str, new: &str) -> u64 {
     saved.playback.expect_replays();
     saved.playback.advance(GOAL).unwrap();
     let edited = script.replacen(old, new, 1);
+    let shortcuts = saved.playback.run.shortcuts.clone().unwrap();
+    shortcuts.borrow_mut().simulated_steps = 0;
     saved.save(&edited);
 
     let mut cold = EditedScript::new(&edited, Vec::new());
-    cold.playback.advance(GOAL).unwrap();
+    cold.playback.observe_before(GOAL + 1, |_| {}).unwrap();
     assert!(*saved.playback.world() == *cold.playback.world(), "the worlds differ after {new}");
-    GOAL - saved.playback.run.shortcuts.as_ref().unwrap().borrow().skipped_steps
+    shortcuts.borrow().simulated_steps
 }
 
 #[test]
@@ -82,7 +85,7 @@ fn an_edit_of_how_things_look_or_of_where_lines_stand_simulates_next_to_nothing(
 
 #[test]
 fn an_edit_of_the_performance_simulates_all_of_it() {
-    assert_eq!(steps_simulated(SCRIPT, "{ 0, 1, 0 }", "{ 1, 1, 0 }"), GOAL);
+    assert_eq!(steps_simulated(SCRIPT, "{ 0, 1, 0 }", "{ 1, 1, 0 }"), GOAL + 1);
 }
 
 #[test]
@@ -135,6 +138,6 @@ fn an_edit_of_a_handler_or_of_what_it_reads_is_simulated() {
           if time.now > 5 then ball.position = ball.position + vec3(speed, 0.0, 0) end
         end)";
     let script = format!("{SCRIPT}\n{handler}");
-    assert_eq!(steps_simulated(&script, "}, 0", "}, 0.01"), GOAL);
-    assert_eq!(steps_simulated(&script, "0.0, 0)", "0.01, 0)"), GOAL);
+    assert_eq!(steps_simulated(&script, "}, 0", "}, 0.01"), GOAL + 1);
+    assert_eq!(steps_simulated(&script, "0.0, 0)", "0.01, 0)"), GOAL + 1);
 }
