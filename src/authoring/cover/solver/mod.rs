@@ -20,7 +20,7 @@ const MAX_SHOT_SECONDS: f64 = 8.0;
 /// A camera may stay on beyond that, as a new shot that costs this in place of a cut.
 const OVERLONG_COST: f64 = 6.0;
 /// A cut to a set-up is weighed only from this many cameras, those with the cheapest edits so far.
-const MAX_CUTS_WEIGHED: usize = 16;
+const MAX_CUTS_WEIGHED: usize = 32;
 
 // The bias is a cost that is added to every cut. It is searched for, so that the mean shot has the length of the pace.
 const MAX_BIAS_TRIES: usize = 9;
@@ -39,8 +39,8 @@ const SET_UP_COST_PER_SECOND: f64 = 0.008;
 const MAX_SET_UP_COST: f64 = 10.0;
 /// No set-up is dropped from an edit that has only this many, which is a master and a shot each way.
 const MIN_SET_UPS: usize = 3;
-/// Dropping a set-up is taken to change nothing further than this many beats from those in which it is clear.
-const BEATS_OF_INFLUENCE: usize = 40;
+/// What a set-up saves is worked out for each run of this many beats by itself, and only for the runs that use it.
+const SECTION_BEATS: usize = 200;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct PlannedShot {
@@ -176,32 +176,35 @@ impl Solver<'_> {
         let mut least_used_first = kept.clone();
         least_used_first.sort_by_key(|camera| uses[camera]);
         let set_up_cost = (SET_UP_COST + SET_UP_COST_PER_SECOND * self.scene_seconds()).min(MAX_SET_UP_COST);
-        let clear_beats = self.clear_beats();
-        for dropped in least_used_first {
+        let solve_section = |set_ups: &[usize], section: usize| {
+            let first = section * SECTION_BEATS;
+            self.solve(set_ups, edit.bias, first..self.beats.len().min(first + SECTION_BEATS))
+        };
+        let section_count = self.beats.len().div_ceil(SECTION_BEATS);
+        let mut sections: Vec<Solution> = (0..section_count).map(|section| solve_section(&kept, section)).collect();
+        'set_ups: for dropped in least_used_first {
             if kept.len() <= MIN_SET_UPS {
                 break;
             }
-            let clear = clear_beats.get(&dropped).cloned().unwrap_or_default();
-            let near =
-                clear.start.saturating_sub(BEATS_OF_INFLUENCE)..self.beats.len().min(clear.end + BEATS_OF_INFLUENCE);
             let others: Vec<usize> = kept.iter().copied().filter(|camera| *camera != dropped).collect();
-            let cost_with = |set_ups: &[usize]| self.solve(set_ups, edit.bias, near.clone()).cost;
-            if cost_with(&others) < cost_with(&kept) + set_up_cost {
-                kept = others;
+            let mut saving = 0.0;
+            let mut changed_sections = Vec::new();
+            for (index, section) in sections.iter().enumerate() {
+                if section.shots.iter().any(|shot| shot.camera == dropped) {
+                    let without = solve_section(&others, index);
+                    saving += without.cost - section.cost;
+                    if saving >= set_up_cost {
+                        continue 'set_ups;
+                    }
+                    changed_sections.push((index, without));
+                }
+            }
+            kept = others;
+            for (index, without) in changed_sections {
+                sections[index] = without;
             }
         }
         kept
-    }
-
-    /// For each set-up, the beats from the first in which it is clear to the last.
-    fn clear_beats(&self) -> BTreeMap<usize, Range<usize>> {
-        let mut clear = BTreeMap::new();
-        for (index, beat) in self.beats.iter().enumerate() {
-            for (camera, _) in &beat.by_set_up {
-                clear.entry(*camera).or_insert(index..index).end = index + 1;
-            }
-        }
-        clear
     }
 
     /// The cheapest edit of some beats with these sorted set-ups and the locked cameras, if each cut costs `bias` more.
