@@ -1,8 +1,10 @@
 //! A shot's `avoid`: the nearest framing that stays clear for as long as can be foreseen.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 
-use super::forecast::PartialCost;
+use super::forecast::{KnownWalls, PartialCost};
 use super::search::{KnownCost, cheapest};
 use super::{Forecast, ShotMeasure, Surroundings};
 use crate::engine::math::portable;
@@ -31,6 +33,8 @@ const SINGLE_TIGHTENINGS: [f64; 5] = [1.3, 1.7, 2.3, 3.5, 6.0];
 const FULL_SHOT: f64 = 1.15;
 /// The tightening, and so a loosening, for a prop in a hand.
 const HELD_PROP_TIGHTENING: f64 = 0.35;
+
+const REJECTED: KnownCost = KnownCost::Exactly(f64::INFINITY);
 
 impl ShotMeasure {
     /// Whether a shot that is going live can keep the framing which the script asked for.
@@ -61,12 +65,24 @@ pub struct ShotAvoidance<'a> {
 struct Candidate {
     reframing: Reframing,
     change_cost: f64,
-    /// None until it has been tried.
-    picture_cost: Option<PartialCost>,
+    picture_cost: PartialCost,
+}
+
+impl Candidate {
+    fn known_cost(&self) -> KnownCost {
+        let cost = self.change_cost + self.picture_cost.estimate();
+        if self.picture_cost.is_whole() { KnownCost::Exactly(cost) } else { KnownCost::Estimated(cost) }
+    }
+}
+
+/// What the candidates of one angle, which differ only in their distance, have found out for each other.
+struct Angle {
+    crosses_line: bool,
+    walls: KnownWalls,
 }
 
 impl ShotAvoidance<'_> {
-    /// The framing of least cost below a limit, counting the change itself. It keeps to its side of the line.
+    /// The framing of about the least cost below a limit, counting the change itself. It keeps to its side of the line.
     pub fn clearest(&self, forecast: &mut impl Forecast, cost_limit: f64) -> Option<Reframing> {
         let (own, _) = forecast.measure(0, Reframing { is_left: self.present.is_left, ..Reframing::default() })?;
         let line = own.line.or_else(|| self.implied_line());
@@ -80,28 +96,31 @@ impl ShotAvoidance<'_> {
         };
 
         let moment_count = forecast.moment_count();
-        let mut candidates = self.candidates(&own);
-        let change_costs: Vec<f64> = candidates.iter().map(|candidate| candidate.change_cost).collect();
-        let best = cheapest(change_costs, cost_limit, |index| {
-            let Candidate { reframing, change_cost, picture_cost } = &mut candidates[index];
-            let picture_cost = match picture_cost {
-                Some(cost) => {
-                    cost.measure_more(forecast);
-                    cost
-                }
-                None => {
-                    let now = forecast.measure(0, *reframing).filter(|(now, _)| !crosses_line(now, *reframing));
-                    let Some(now) = now else { return KnownCost::Exactly(f64::INFINITY) };
-                    *change_cost += RESIZE_COST * f64::from(is_resized(&own, &now.0, *reframing));
-                    let cost = picture_cost.insert(PartialCost::new(*reframing, moment_count));
-                    cost.add_moment(Some(&now));
-                    cost
-                }
-            };
-            let cost = *change_cost + picture_cost.so_far();
-            if picture_cost.is_whole() { KnownCost::Exactly(cost) } else { KnownCost::AtLeast(cost) }
-        })?;
-        Some(candidates[best].reframing)
+        let mut candidates = self.candidates(&own, moment_count);
+        let mut angles = BTreeMap::new();
+        let first_costs: Vec<KnownCost> = candidates.iter().map(Candidate::known_cost).collect();
+        let best = cheapest(first_costs, cost_limit, |index| {
+            let candidate = &mut candidates[index];
+            let reframing = candidate.reframing;
+            let angle = angles
+                .entry((reframing.azimuth.to_bits(), reframing.elevation.to_bits(), reframing.is_left))
+                .or_insert_with(|| Angle { crosses_line: false, walls: KnownWalls::new(moment_count) });
+            if candidate.picture_cost.is_begun() || angle.walls.blocked_cost(0, reframing).is_some() {
+                candidate.picture_cost.measure_more(forecast, &mut angle.walls);
+                return candidate.known_cost();
+            }
+            // Its first look at the present also tells whether it is allowed, and what the change does to the size.
+            let seen = if angle.crosses_line { None } else { forecast.measure(0, reframing) };
+            let Some((now, around)) = seen else { return REJECTED };
+            if crosses_line(&now, reframing) {
+                angle.crosses_line = true;
+                return REJECTED;
+            }
+            candidate.change_cost += RESIZE_COST * f64::from(is_resized(&own, &now, reframing));
+            candidate.picture_cost.add_moment(Some((now, around)), &mut angle.walls);
+            candidate.known_cost()
+        });
+        Some(candidates[best?].reframing)
     }
 
     /// With no line of action, two actors make one between them, and one alone along the way that it faces.
@@ -115,7 +134,7 @@ impl ShotAvoidance<'_> {
     }
 
     /// Every framing that is worth trying.
-    fn candidates(&self, own: &ShotMeasure) -> Vec<Candidate> {
+    fn candidates(&self, own: &ShotMeasure, moment_count: usize) -> Vec<Candidate> {
         let reframings = own.reframings();
         let on_shoulder = |is_left: bool| reframings.iter().map(move |reframing| Reframing { is_left, ..*reframing });
         let mut full_size: Vec<Reframing> = on_shoulder(self.present.is_left).collect();
@@ -134,7 +153,11 @@ impl ShotAvoidance<'_> {
         if own.actors().any(|actor| self.scene.holder_of(actor).is_some()) {
             all.extend(full_size.iter().map(|reframing| Reframing { tightening: HELD_PROP_TIGHTENING, ..*reframing }));
         }
-        let untried = |reframing| Candidate { reframing, change_cost: self.change_cost(reframing), picture_cost: None };
+        let untried = |reframing| Candidate {
+            reframing,
+            change_cost: self.change_cost(reframing),
+            picture_cost: PartialCost::new(reframing, moment_count),
+        };
         all.into_iter().map(untried).collect()
     }
 
@@ -147,7 +170,7 @@ impl ShotAvoidance<'_> {
     }
 
     /// What it costs to take another framing in place of the present one.
-    fn change_cost(&self, to: Reframing) -> f64 {
+    pub(super) fn change_cost(&self, to: Reframing) -> f64 {
         let from = self.present;
         TURN_COST * (to.azimuth - from.azimuth).abs()
             + TILT_COST * (to.elevation - from.elevation).abs()

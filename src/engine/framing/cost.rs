@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{ShotMeasure, Subject, Surroundings};
+use super::{ShotMeasure, Surroundings};
 use crate::engine::value::NodeId;
 
 /// The least that a moment costs in which the shot is not clear. Clutter costs from 0 to about 1.
@@ -22,40 +22,69 @@ const TURNED_AWAY_COSINE: f64 = -0.25;
 /// A wall rises above an actor by at least this share of the actor's height.
 const WALL_ABOVE_HEAD: f64 = 0.2;
 
+/// What a few rays tell of a moment's cost.
+pub(super) struct LeastCost {
+    /// For a shot that is blocked, which is one that costs [`BLOCKED_COST`] or more, this is the whole cost.
+    pub cost: f64,
+    /// The share of the way to the camera from which any actor's eyes could be seen. It is 1 unless solids hide them all.
+    pub free_share: f64,
+}
+
+impl LeastCost {
+    /// For a shot that is not blocked by a solid between the camera and its subjects.
+    pub fn of(cost: f64) -> LeastCost {
+        LeastCost { cost, free_share: 1.0 }
+    }
+}
+
+/// Of two blocked framings, the better has more room for the camera to move in to.
+pub(super) fn blocked_cost(blocked_share: f64) -> f64 {
+    BLOCKED_COST * (1.0 + blocked_share)
+}
+
+/// A clear shot's cost, with one more term.
+pub(super) fn add_clear_cost(cost: f64, term: f64) -> f64 {
+    (cost + term).min(MAX_CLEAR_COST)
+}
+
 impl ShotMeasure {
-    /// A lower bound on the cost, which takes only a few rays. For a shot that is blocked, which is one that costs
-    /// [`BLOCKED_COST`] or more, it is the whole cost.
-    pub(super) fn least_cost(&self, around: Surroundings) -> f64 {
-        if !self.is_clear(around) {
-            // Of two blocked framings, the better has more room for the camera to move in to.
-            let blocked = self.subjects.iter().map(|subject| self.blocked_share(around, subject));
-            return BLOCKED_COST * (1.0 + blocked.sum::<f64>() / self.subjects.len().max(1) as f64);
-        }
+    /// The terms of the cost that take only a few rays. A clear shot also has its clutter and its foreground.
+    pub(super) fn least_cost(&self, around: Surroundings) -> LeastCost {
         if self.subjects.is_empty() {
-            return BLOCKED_COST;
+            return LeastCost::of(BLOCKED_COST);
+        }
+        if !self.is_clear(around) {
+            return self.cost_when_blocked(around);
         }
         if self.actors().any(|actor| self.looks_over_wall(around, actor)) {
-            return MAX_COST;
+            return LeastCost::of(MAX_COST);
         }
         let of_actors = self.actors().map(|actor| self.actor_cost(around, actor)).sum::<f64>();
         let cropped = CROPPED_COST * f64::from(self.cropped_actor(around.scene).is_some());
-        (of_actors / self.subjects.len() as f64 + cropped).min(MAX_CLEAR_COST)
+        LeastCost::of(add_clear_cost(of_actors / self.subjects.len() as f64, cropped))
     }
 
-    /// The whole cost of a shot that is not blocked, given its [`Self::least_cost`]. It takes some tens of rays.
-    pub(super) fn cost_with_clutter(&self, around: Surroundings, least_cost: f64) -> f64 {
-        let clutter = self.clutter_when_clear(around).unwrap_or_default();
-        (least_cost + clutter + FOREGROUND_COST * self.foreground(around, true)).min(MAX_CLEAR_COST)
+    pub(super) fn foreground_cost(&self, around: Surroundings) -> f64 {
+        FOREGROUND_COST * self.foreground(around, true)
     }
 
-    /// The share of the way from a subject to the camera that lies beyond the first solid.
-    fn blocked_share(&self, around: Surroundings, subject: &Subject) -> f64 {
+    /// It goes by the share of the way from each subject to the camera that lies beyond the first solid.
+    fn cost_when_blocked(&self, around: Surroundings) -> LeastCost {
         let camera = self.viewpoint.state.position;
-        let filter = self.viewpoint.filter(subject.actor.as_slice());
-        match around.casts.cast(around.scene, subject.point, camera, 0.0, filter) {
-            Some(hit) => 1.0 - hit.distance / camera.distance(subject.point).max(1e-9),
-            None => 0.0,
+        let mut blocked_shares = 0.0;
+        let mut most_free = 0.0_f64;
+        for subject in &self.subjects {
+            let filter = self.viewpoint.filter(subject.actor.as_slice());
+            let hit = around.casts.cast(around.scene, subject.point, camera, 0.0, filter);
+            let free_share = hit.map_or(1.0, |hit| hit.distance / camera.distance(subject.point).max(1e-9));
+            blocked_shares += 1.0 - free_share;
+
+            let is_glass = hit.and_then(|hit| hit.node).is_some_and(|node| around.scene[node].is_see_through());
+            let eyes = subject.actor.map(|actor| self.viewpoint.measure(around.scene).eye_point(actor));
+            let hides_eyes = !is_glass && eyes == Some(subject.point);
+            most_free = most_free.max(if hides_eyes { free_share } else { 1.0 });
         }
+        LeastCost { cost: blocked_cost(blocked_shares / self.subjects.len() as f64), free_share: most_free }
     }
 
     /// The cost of a person who is seen from behind, or of a prop that is seen from too near.

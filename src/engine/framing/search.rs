@@ -40,7 +40,7 @@ pub fn search<C, T>(
 /// What is known of a candidate's cost.
 #[derive(Clone, Copy)]
 pub(super) enum KnownCost {
-    AtLeast(f64),
+    Estimated(f64),
     Exactly(f64),
 }
 
@@ -50,6 +50,13 @@ struct Contender {
     cost: f64,
     index: usize,
     is_cost_exact: bool,
+}
+
+impl Contender {
+    fn new(index: usize, known: KnownCost) -> Contender {
+        let (KnownCost::Estimated(cost) | KnownCost::Exactly(cost)) = known;
+        Contender { cost, index, is_cost_exact: matches!(known, KnownCost::Exactly(_)) }
+    }
 }
 
 impl Eq for Contender {}
@@ -68,15 +75,16 @@ impl PartialOrd for Contender {
 
 /// The index of the first candidate of least cost, if that is below a limit.
 ///
-/// It is given a lower bound on each one's cost, and `measure_more` raises that of one. Only the candidate with the
-/// lowest bound is measured further, so each is measured only until it is known to lose.
+/// It is given an estimate of each one's cost, and `measure_more` improves that of one. Only the candidate with the lowest
+/// estimate is measured further, so each is measured only until it looks like losing. If no estimate is ever too high,
+/// the answer is exact.
 pub(super) fn cheapest(
-    least_costs: impl IntoIterator<Item = f64>,
+    first_costs: impl IntoIterator<Item = KnownCost>,
     cost_limit: f64,
     mut measure_more: impl FnMut(usize) -> KnownCost,
 ) -> Option<usize> {
-    let unmeasured = |(index, cost)| Reverse(Contender { cost, index, is_cost_exact: false });
-    let mut contenders: BinaryHeap<_> = least_costs.into_iter().enumerate().map(unmeasured).collect();
+    let contenders = first_costs.into_iter().enumerate().map(|(index, cost)| Reverse(Contender::new(index, cost)));
+    let mut contenders: BinaryHeap<_> = contenders.collect();
     loop {
         // The heap is put back in order when this is dropped.
         let mut lowest = contenders.peek_mut().filter(|lowest| lowest.0.cost < cost_limit)?;
@@ -84,10 +92,7 @@ pub(super) fn cheapest(
         if contender.is_cost_exact {
             return Some(contender.index);
         }
-        (contender.cost, contender.is_cost_exact) = match measure_more(contender.index) {
-            KnownCost::AtLeast(cost) => (cost, false),
-            KnownCost::Exactly(cost) => (cost, true),
-        };
+        *contender = Contender::new(contender.index, measure_more(contender.index));
     }
 }
 
@@ -126,11 +131,11 @@ mod tests {
             let limit = f64::from(random.u8(..8));
             let best = (0..terms.len()).min_by(|a, b| sum(*a, 4).total_cmp(&sum(*b, 4))).unwrap();
             let mut counts = vec![1; terms.len()];
-            let found = cheapest(terms.iter().map(|terms| terms[0]), limit, |index| {
+            let found = cheapest(terms.iter().map(|terms| KnownCost::Estimated(terms[0])), limit, |index| {
                 assert!(sum(index, counts[index]) <= sum(best, 4).min(limit));
                 counts[index] += 1;
                 let cost = sum(index, counts[index]);
-                if counts[index] == 4 { KnownCost::Exactly(cost) } else { KnownCost::AtLeast(cost) }
+                if counts[index] == 4 { KnownCost::Exactly(cost) } else { KnownCost::Estimated(cost) }
             });
             assert_eq!(found, (sum(best, 4) < limit).then_some(best));
         }

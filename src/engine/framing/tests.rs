@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec2, DVec3};
 
 use super::cost::BLOCKED_COST;
+use super::forecast::USUAL_CLUTTER;
 use super::*;
 use crate::engine::lens::CameraState;
 use crate::engine::math::rotation;
@@ -214,4 +215,50 @@ fn avoidance_takes_the_long_way_round_rather_than_cross_the_line() {
     assert!(avoid(&set, 85.0, f64::INFINITY).unwrap().azimuth > 0.0);
     set.cameras.line = Some([Target::Point(DVec3::NEG_X), Target::Point(DVec3::X)]);
     assert!(avoid(&set, 85.0, f64::INFINITY).unwrap().azimuth <= -45.0);
+}
+
+/// A still shot, which takes the turn of a reframing and moves in for its lens. It counts the framings that are tried.
+struct InRoom<'a> {
+    set: &'a Set,
+    tries: usize,
+}
+
+impl Forecast for InRoom<'_> {
+    fn moment_count(&self) -> usize {
+        1
+    }
+
+    fn measure(&mut self, _: usize, reframing: Reframing) -> Option<(ShotMeasure, Surroundings<'_>)> {
+        self.tries += 1;
+        let mut shot = self.set.shot_from(reframing.azimuth, 8.0 / reframing.widening / reframing.tightening);
+        shot.viewpoint.state.optics.slope = 0.15 * reframing.widening;
+        shot.subjects[0].point = self.set.scene.eye_point(self.set.actor);
+        Some((shot, self.set.around()))
+    }
+}
+
+#[test]
+fn avoidance_finds_about_the_best_framing_and_tries_few() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut tries = 0;
+    let mut candidate_count = 0;
+    for round in 0..30 {
+        let mut set = Set::new();
+        for _ in 0..6 {
+            let place = round_actor(180.0 * random.f64() - 90.0, 1.5 + 3.0 * random.f64());
+            set.add_box(place, DVec3::new(0.2 + random.f64(), 1.0 + 3.0 * random.f64(), 0.2 + random.f64()), 1.0);
+        }
+        let avoidance =
+            ShotAvoidance { scene: &set.scene, actors: &[], present: Reframing::default(), may_swap: false };
+        let mut room = InRoom { set: &set, tries: 0 };
+        let chosen = avoidance.clearest(&mut room, f64::INFINITY).unwrap();
+        tries += room.tries;
+
+        let all = room.measure(0, Reframing::default()).unwrap().0.reframings();
+        candidate_count += all.len();
+        let mut whole_cost = |reframing| avoidance.change_cost(reframing) + room.cost(reframing);
+        let least = all.into_iter().map(&mut whole_cost).fold(f64::INFINITY, f64::min);
+        assert!(whole_cost(chosen) <= least + USUAL_CLUTTER, "round {round}");
+    }
+    assert!(tries < candidate_count / 4, "{tries} of {candidate_count}");
 }
