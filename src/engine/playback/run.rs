@@ -241,11 +241,8 @@ impl Run {
         self.recorder.note_step(&mut shortcuts, &self.runtime, step, activity, &mut here);
 
         // The goal itself is always simulated, so that the run has that step's messages and widgets.
-        let now = self.world().clock.now();
         let may_skip_to = |end: u64, later: &World| {
-            let is_filmed_enough =
-                end < self.guess.before_step || later.unfilmed_since().is_none_or(|since| since < now);
-            end < goal && is_filmed_enough && self.inputs.borrow().has_none_in(step + 1..end + 1)
+            end < goal && self.guess.allows(later, end) && self.inputs.borrow().has_none_in(step + 1..end + 1)
         };
         if let Some(landing) = shortcuts.take(&mut self.runtime, step, may_skip_to, &mut here) {
             self.next_step = landing.step + 1;

@@ -8,6 +8,7 @@ use super::run::Run;
 use crate::engine::math::Time;
 use crate::engine::script::{Fault, Mode};
 use crate::engine::views::OffAir;
+use crate::engine::world::World;
 
 /// The shots that begin in this many steps before the goal are filmed. Few shots last longer than these 10 s.
 pub const FILMED_STEPS: u64 = 1200;
@@ -24,6 +25,21 @@ pub struct Guess {
     /// How long a camera that is no shot may stay unfilmed.
     rig_steps: u64,
     wrong_guesses: u8,
+}
+
+impl Guess {
+    /// Whether a run with this guess may take a world that another run had in this step.
+    pub fn allows(&self, world: &World, step: u64) -> bool {
+        first_unfilmed_step(world, step).is_none_or(|first| first < self.before_step)
+    }
+}
+
+/// The step in which the earliest of the pictures that are unknown in `step` went live.
+///
+/// After a `skip` there have been more ticks than steps, so this may be too early, but is never too late.
+fn first_unfilmed_step(world: &World, step: u64) -> Option<u64> {
+    let ticks = (world.clock.now() - world.unfilmed_since()?).tick();
+    Some(step.saturating_sub(ticks))
 }
 
 impl Run {
@@ -47,16 +63,14 @@ impl Run {
 
     /// For a run that has stopped: None if it is exact, and otherwise the guess with which another should start over.
     pub(super) fn better_guess(&self) -> Option<Guess> {
-        let world = self.world();
-        let since = world.unfilmed_since();
-        if since.is_none() && !self.has_guessed_wrong() {
-            return None;
-        }
         let wrong_guesses = self.guess.wrong_guesses + 1;
-        let Some(since) = since.filter(|_| wrong_guesses < MAX_WRONG_GUESSES) else { return Some(Guess::default()) };
-        // After a `skip` there are more ticks than steps, so this may be too early, but never too late.
-        let first_step = self.present().saturating_sub((world.clock.now() - since).tick());
-        Some(Guess { before_step: first_step.min(self.guess.before_step), wrong_guesses, ..self.guess })
+        match first_unfilmed_step(&self.world(), self.present()) {
+            Some(first) if wrong_guesses < MAX_WRONG_GUESSES => {
+                Some(Guess { before_step: first.min(self.guess.before_step), wrong_guesses, ..self.guess })
+            }
+            None if !self.has_guessed_wrong() => None,
+            _ => Some(Guess::default()),
+        }
     }
 }
 

@@ -107,7 +107,14 @@ impl Default for Shortcuts {
 
 impl Shortcuts {
     pub fn new(limits: ShortcutLimits) -> Shortcuts {
-        Shortcuts { limits, spans: BTreeMap::new(), spacing: limits.span_steps, bytes: 0, skipped_steps: 0, simulated_steps: 0 }
+        Shortcuts {
+            limits,
+            spans: BTreeMap::new(),
+            spacing: limits.span_steps,
+            bytes: 0,
+            skipped_steps: 0,
+            simulated_steps: 0,
+        }
     }
 
     fn insert(&mut self, first: u64, span: Span) {
