@@ -27,14 +27,11 @@ pub(super) fn pose_model(scene: &mut Scene, clock: &Clock, model: NodeId, stack:
         write_tracks_beyond_pose(scene, now, model, stack);
     }
 
-    let mut root_motion = DVec3::ZERO;
     for play in stack {
         play.visit_jumped_parts(|index| mark_jump(scene, model, index));
-        root_motion = root_motion.lerp(play.root_motion_since_posed() * play.weight, play.faded_in(now));
     }
-    if root_motion != DVec3::ZERO && root_motion.is_finite() {
-        let pose = scene.pose_mut(model);
-        pose.position = pose.transform(root_motion);
+    if stack.iter().any(|play| play.root_motion) {
+        apply_root_motion(scene, now, model, stack);
     }
 
     // With no fade, the pose of the last clip gives way to the new one's at once.
@@ -44,6 +41,17 @@ pub(super) fn pose_model(scene: &mut Scene, clock: &Clock, model: NodeId, stack:
                 scene.mark_jump(part);
             }
         }
+    }
+}
+
+fn apply_root_motion(scene: &mut Scene, now: Time, model: NodeId, stack: &[&ClipPlay]) {
+    let mut root_motion = DVec3::ZERO;
+    for play in stack {
+        root_motion = root_motion.lerp(play.root_motion_since_posed() * play.weight, play.faded_in(now));
+    }
+    if root_motion != DVec3::ZERO && root_motion.is_finite() {
+        let pose = scene.pose_mut(model);
+        pose.position = pose.transform(root_motion);
     }
 }
 

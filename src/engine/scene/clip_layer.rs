@@ -109,7 +109,7 @@ impl AnimatedTracks {
     }
 
     pub fn includes(self, other: AnimatedTracks) -> bool {
-        self.position >= other.position && self.rotation >= other.rotation && self.scale >= other.scale
+        (self.position || !other.position) && (self.rotation || !other.rotation) && (self.scale || !other.scale)
     }
 
     /// The tracks of `animated` that are among these, and the rest of `other`.
