@@ -110,11 +110,11 @@ impl Cameras {
         if has_damped_aim || !node.children().is_empty() {
             return false;
         }
-        // A shot that has lost an actor stays where it is, and so cannot be put in place again.
-        if self.stages_of(camera).flat_map(|stage| stage.info().actors).any(|actor| scene.get(*actor).is_none()) {
+        // A disabled camera's rig does not run while no view shows it.
+        if camera.enabled && (camera.player.is_some() || !self.stages_of(camera).all(Stage::can_sleep)) {
             return false;
         }
-        // A disabled camera's rig does not run while no view shows it.
-        !camera.enabled || (camera.player.is_none() && self.stages_of(camera).all(Stage::can_sleep))
+        // A shot that has lost an actor stays where it is, and so cannot be put in place again.
+        self.stages_of(camera).flat_map(|stage| stage.info().actors).all(|actor| scene.get(*actor).is_some())
     }
 }

@@ -8,7 +8,7 @@ use crate::engine::clock::Clock;
 use crate::engine::lens::Correction;
 use crate::engine::math::{Pose, noise, rotation};
 use crate::engine::rig::{self, Stage};
-use crate::engine::scene::{LastRigRun, Scene, TickCorrection};
+use crate::engine::scene::{Camera, LastRigRun, Scene, TickCorrection};
 use crate::engine::value::{NodeId, Target};
 
 /// How fast the noise of an impulse changes, in its units a second.
@@ -59,10 +59,7 @@ impl Cameras {
 
         let camera = scene.camera(id)?;
         camera.stages().next()?;
-        let mut teleports = scene.teleports(Some(Target::Node(id)));
-        for stage in self.stages_of(camera) {
-            teleports = teleports.wrapping_add(stage.teleports(scene));
-        }
+        let teleports = self.count_teleports(scene, id, camera);
         let last_run = scene.camera_mut(id)?.last_rig_run.replace(LastRigRun { epoch, teleports });
         let ran_last_tick = last_run.is_some_and(|run| run.epoch + 1 == epoch);
         // The count also changes with a new target that was teleported long ago.
@@ -71,6 +68,15 @@ impl Cameras {
             scene.mark_jump(id);
         }
         Some(RigRun { camera: id, snap: !ran_last_tick || has_teleported, next: 0, pose_before, correction_before })
+    }
+
+    /// A number that changes whenever a camera, or anything that its stages follow, is teleported.
+    fn count_teleports(&self, scene: &Scene, id: NodeId, camera: &Camera) -> u32 {
+        if !scene.has_any_ever_teleported() {
+            return 0;
+        }
+        let own = scene.teleports(Some(Target::Node(id)));
+        self.stages_of(camera).fold(own, |count, stage| count.wrapping_add(stage.teleports(scene)))
     }
 
     /// Turns off the stage that has just failed. Until a save, its camera stays as it was before this tick.

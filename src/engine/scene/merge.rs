@@ -30,12 +30,14 @@ impl Scene {
             epoch,
             has_cut,
             last_jump_epoch,
+            has_any_ever_teleported,
             default_names,
             layers,
         } = running;
         self.epoch = *epoch;
         self.has_cut = *has_cut;
         self.last_jump_epoch = *last_jump_epoch;
+        self.has_any_ever_teleported |= *has_any_ever_teleported;
         self.default_names.merge(default_names);
         for (bit, name) in layers.iter() {
             let was_defined_during_play = !old.layers.is_defined(bit);

@@ -69,6 +69,7 @@ pub struct Scene {
     epoch: u64,
     /// The last epoch in which any node jumped.
     last_jump_epoch: u64,
+    has_any_ever_teleported: bool,
     /// Whether this tick has ended, and had a cut.
     has_cut: bool,
     bent_parts: bent_parts::BentParts,

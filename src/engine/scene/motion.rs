@@ -162,6 +162,7 @@ impl Scene {
 
     /// Declares a jump that nothing trails either: damped rigs and aims go along at once.
     pub fn mark_teleport(&mut self, id: NodeId) {
+        self.has_any_ever_teleported = true;
         self.mark_jump(id);
         let motion = &mut self.node_mut_unmeasured(id).motion;
         motion.teleports = motion.teleports.wrapping_add(1);
@@ -175,6 +176,10 @@ impl Scene {
     /// Whether any node has jumped in this tick.
     pub fn has_any_jumped(&self) -> bool {
         self.last_jump_epoch == self.epoch
+    }
+
+    pub fn has_any_ever_teleported(&self) -> bool {
+        self.has_any_ever_teleported
     }
 
     /// Whether any node has jumped in this tick or in the last.

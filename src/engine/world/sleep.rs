@@ -96,8 +96,8 @@ impl World {
     /// The awake cameras that can sleep, and that are neither shown nor needed in this epoch.
     pub(super) fn idle_cameras(&self, epoch: u64) -> Vec<NodeId> {
         let is_idle = |id: &NodeId| {
-            !self.views.cameras_in_use().any(|camera| camera == *id)
-                && self.cameras.can_sleep(&self.scene, *id)
+            self.cameras.can_sleep(&self.scene, *id)
+                && !self.views.cameras_in_use().any(|camera| camera == *id)
                 && !self.actions.is_moving_node(*id)
         };
         self.cameras.awake.unneeded_in(epoch).filter(is_idle).collect()
