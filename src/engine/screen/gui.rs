@@ -146,7 +146,7 @@ impl Gui {
         *key = numbered[index].clone();
     }
 
-    /// The name in brackets. That is the key of a widget that cannot be operated, so it never takes that of one that can.
+    /// The key of a widget that cannot be operated. It is in brackets, so that it never takes the key of one that can.
     pub fn bracketed(&mut self, name: &Text) -> Text {
         let known = self.reused().name(name);
         known.was_bracketed = true;

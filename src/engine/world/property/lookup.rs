@@ -137,7 +137,7 @@ impl World {
         {
             return Some(Declaration::StageOption { stage: id, index, kind });
         }
-        self.rows(object).by_name.get(name).map(|row| Declaration::Row(row))
+        self.rows(object).by_name.get(name).copied().map(Declaration::Row)
     }
 
     #[inline]
