@@ -94,8 +94,8 @@ impl CastIndex {
         index
     }
 
-    /// Brings the entries of all dirty nodes up to date.
-    fn update(&mut self, scene: &Scene) {
+    /// Marks each model that is one entry, and has a dirty part or carries something dirty.
+    fn mark_models_with_dirty_parts(&mut self, scene: &Scene) {
         for next in 0..self.dirty.slots.len() {
             let Some(node) = scene.get(scene.node_in_slot(self.dirty.slots[next])) else { continue };
             let parent = node.parent().map(|parent| &scene[parent]);
@@ -106,6 +106,11 @@ impl CastIndex {
                 }
             }
         }
+    }
+
+    /// Brings the entries of all dirty nodes up to date.
+    fn update(&mut self, scene: &Scene) {
+        self.mark_models_with_dirty_parts(scene);
         // The list grows as it is walked.
         let mut next = 0;
         while let Some(&slot) = self.dirty.slots.get(next) {

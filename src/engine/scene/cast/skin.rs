@@ -1,5 +1,7 @@
 //! How a part that a skin or morphs deform is posed, in the form in which a cast searches its meshes.
 
+use std::cell::{Cell, OnceCell};
+
 use glam::{Affine3A, DAffine3, DVec3};
 
 use crate::engine::assets::{Primitive, SkinTree};
@@ -9,6 +11,8 @@ use crate::engine::scene::{Part, Scene};
 
 /// What posing one joint costs the script's budget, in Lua instructions.
 const JOINT_COST: usize = 10;
+/// Making room to keep this many branches' boxes costs about as much as posing one branch.
+const BRANCHES_KEPT_PER_POSED: usize = 8;
 
 pub struct SkinPose {
     /// One for each joint of the skin. Those that move no vertex of this part are not worked out.
@@ -17,8 +21,19 @@ pub struct SkinPose {
     single_joints: Vec<Affine3A>,
     /// Its origin is the node's.
     pub region: Region,
-    /// For each mesh that is searched as posed, the boxes of its tree's root, which has the most joints.
-    roots: Vec<Option<FourBoxes>>,
+    /// For each of the part's meshes. None for one that is searched as rigid.
+    pub meshes: Vec<Option<PosedMesh>>,
+}
+
+/// The posed boxes of one mesh's tree, as far as they are known.
+pub struct PosedMesh {
+    /// The farthest that morphs move a vertex.
+    displacement: f64,
+    /// Every search begins with these, and they have the most joints.
+    root: FourBoxes,
+    /// How many branches searches have posed. Once that has cost as much as room to keep them all, they are kept.
+    posed_count: Cell<usize>,
+    kept: OnceCell<Box<[OnceCell<FourBoxes>]>>,
 }
 
 impl SkinPose {
@@ -55,7 +70,7 @@ impl SkinPose {
             joints,
             single_joints,
             region: Region { origin: place.translation, extent },
-            roots: vec![None; part.source().mesh.len()],
+            meshes: part.source().mesh.iter().map(|_| None).collect(),
         }
     }
 
@@ -64,25 +79,36 @@ impl SkinPose {
         f64::from(SINGLE_ROUNDING) * self.region.extent
     }
 
-    /// Boxes that hold a branch's children, relative to the origin of `region`. Morphs move a vertex by at most
-    /// `displacement`.
+    /// Boxes that hold the children of a branch of a mesh's tree, relative to the origin of `region`.
     #[inline]
-    pub fn posed_boxes(&self, tree: &SkinTree, branch: usize, displacement: f64) -> FourBoxes {
+    pub fn boxes_of(&self, mesh: &PosedMesh, tree: &SkinTree, branch: usize) -> FourBoxes {
+        if branch == ROOT {
+            return mesh.root;
+        }
+        let pose = || self.pose_branch(tree, branch, mesh.displacement);
+        let branch_count = tree.at_rest.tree.branches().len();
+        if mesh.posed_count.get() * BRANCHES_KEPT_PER_POSED < branch_count {
+            mesh.posed_count.update(|count| count + 1);
+            return pose();
+        }
+        let kept = mesh.kept.get_or_init(|| vec![OnceCell::new(); branch_count].into());
+        *kept[branch].get_or_init(pose)
+    }
+
+    #[inline]
+    fn pose_branch(&self, tree: &SkinTree, branch: usize, displacement: f64) -> FourBoxes {
         // A joint that the skin lacks is taken for the node.
         let matrix_of = |joint: usize| &self.single_joints[joint.min(self.joints.len())];
         tree.posed_boxes(branch, matrix_of, displacement as f32)
     }
 
-    /// None for a mesh that [`SkinPose::pose_root`] has not been called for.
-    pub fn root_boxes(&self, number: usize) -> Option<&FourBoxes> {
-        self.roots[number].as_ref()
-    }
-
     /// Readies the part's mesh of this number for searches, and returns a box in the world that holds its triangles.
     pub fn pose_root(&mut self, number: usize, mesh: &Primitive, weights: &[f64]) -> Bounds {
         let Some(root) = mesh.skin_tree().at_rest.tree.branches().get(ROOT) else { return Bounds::EMPTY };
-        let boxes = self.posed_boxes(mesh.skin_tree(), ROOT, mesh.morph_displacement(weights));
-        self.roots[number] = Some(boxes);
+        let displacement = mesh.morph_displacement(weights);
+        let boxes = self.pose_branch(mesh.skin_tree(), ROOT, displacement);
+        self.meshes[number] =
+            Some(PosedMesh { displacement, root: boxes, posed_count: Cell::new(0), kept: OnceCell::new() });
         let mut bounds = Bounds::EMPTY;
         for lane in 0..root.children().len() {
             let centre = self.region.origin + DVec3::from(boxes.centres.map(|axis| f64::from(axis[lane])));

@@ -9,7 +9,7 @@ use super::probe::Probe;
 use super::skin::SkinPose;
 use super::sweep::{LocalSpace, Sweep};
 use crate::engine::math::Bounds;
-use crate::engine::math::box_tree::{FourBoxes, ROOT};
+use crate::engine::math::box_tree::FourBoxes;
 use crate::engine::scene::convex::{Contact, Convex};
 use crate::engine::scene::{Node, Part, Scene};
 use crate::engine::value::NodeId;
@@ -153,16 +153,14 @@ impl Solid {
                     visit(&Triangle::new(a, b, c), (number, triangle), limit);
                 }
             };
-            if let Some((skin, root_boxes)) = self.skin.as_ref().and_then(|skin| Some((skin, skin.root_boxes(number)?)))
+            if let Some(skin) = &self.skin
+                && let Some(posed) = &skin.meshes[number]
             {
                 let skin_tree = mesh.skin_tree();
-                let displacement = mesh.morph_displacement(&part.weights);
                 let sweep = sweep.grown(skin.rounding()).in_single_precision(&skin.region);
                 let entries = |branch: usize, _: &FourBoxes, limit: f32| {
                     scene.work.charge_budget(BRANCH_COST);
-                    let boxes =
-                        if branch == ROOT { *root_boxes } else { skin.posed_boxes(skin_tree, branch, displacement) };
-                    sweep.entries(&boxes, limit)
+                    sweep.entries(&skin.boxes_of(posed, skin_tree, branch), limit)
                 };
                 let in_world = |corner: u32| mesh.posed_position(corner, &self.place, &skin.joints, &part.weights);
                 skin_tree.at_rest.tree.search(&mut limit, entries, |triangle, limit| {

@@ -148,6 +148,16 @@ fn a_cast_at_an_actor_who_plays_clips_and_carries_things_finds_what_a_look_at_ev
 }
 
 #[test]
+fn the_boxes_that_many_casts_at_one_pose_keep_change_no_answer() {
+    let mut random = fastrand::Rng::with_seed(9);
+    let mut scene = Scene::default();
+    add_model(&mut scene, "explorer.glb");
+    scene.pose_mut(scene.find("hand_R").unwrap()).rotation = rotation::from_euler(DVec3::splat(50.0));
+    let hits = (0..150).filter(|_| check_a_cast(&scene, &mut random, DVec3::Y, 0.5)).count();
+    assert!(hits > 30, "{hits}");
+}
+
+#[test]
 fn a_cast_at_a_turned_and_stretched_set_finds_what_a_look_at_every_triangle_does() {
     let mut random = fastrand::Rng::with_seed(6);
     let mut scene = Scene::default();
