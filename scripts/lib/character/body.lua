@@ -191,12 +191,12 @@ end
 ---@return number fall
 function body.move(self, motion, fall, dt)
   local position = self.node.world_position
-  local feet = nil
+  local feet
   local covered = 0
   local rise = 0
   if motion then
     local start = position - self.origin
-    local ground = nil
+    local ground
     feet, ground = slide(self, start, motion)
     covered = feet:distance(start)
     ground = ground or ground_below(self, feet)

@@ -151,9 +151,9 @@ impl SkinTree {
             for axis in 0..3 {
                 let mut centre = Vec4::splat(translation[axis]);
                 let mut half_size = -*absence;
-                for column in 0..3 {
+                for (column, half_size_at_rest) in half_sizes.into_iter().enumerate() {
                     centre += boxes.centres[column] * matrix3.col(column)[axis];
-                    half_size += half_sizes[column] * stretch.col(column)[axis];
+                    half_size += half_size_at_rest * stretch.col(column)[axis];
                 }
                 mins[axis] = mins[axis].min(centre - half_size);
                 maxes[axis] = maxes[axis].max(centre + half_size);
