@@ -3,7 +3,24 @@
 use super::{Body, Camera, Node, Scene, Shape};
 use crate::engine::value::NodeId;
 
+/// The properties of a shape that only the renderer reads.
+const LOOKS: [&str; 5] = ["color", "opacity", "texture", "unlit", "stencil"];
+
 impl Scene {
+    /// If a property is part of how a node looks, ends the node's sharing with earlier copies of the scene. That is how
+    /// a replay knows that a script has read it.
+    #[inline]
+    pub fn note_looks_read(&mut self, id: NodeId, property: &str) {
+        let is_of_looks = match self.get(id).map(|node| &node.body) {
+            Some(Body::Light(_)) => true,
+            Some(Body::Shape(_)) => LOOKS.contains(&property),
+            _ => false,
+        };
+        if is_of_looks {
+            self.nodes.get_mut(id.0);
+        }
+    }
+
     /// The nodes that are not equal to another scene's. None if the two do not have the same nodes.
     pub fn differing_nodes(&self, other: &Scene) -> Option<Vec<NodeId>> {
         Some(self.nodes.differences(&other.nodes)?.into_iter().map(NodeId).collect())

@@ -35,9 +35,13 @@ impl World {
     /// The same before a script reads one property.
     #[inline]
     pub(super) fn wake_for_property(&mut self, object: Object, name: &str) {
-        if !(matches!(object, Object::Node(_)) && READ_IN_SLEEP.contains(&name)) {
-            self.wake_object(object);
+        if let Object::Node(id) = object {
+            if READ_IN_SLEEP.contains(&name) {
+                return;
+            }
+            self.scene.note_looks_read(id, name);
         }
+        self.wake_object(object);
     }
 
     /// Keeps awake for good each camera within a value, because something is going to follow it or face it.

@@ -81,14 +81,10 @@ impl Differences {
 
     /// Whether a span neither read nor wrote any of them. `to` must have come from `from` by ticks.
     ///
-    /// Waking a camera, running a stage and writing to a node each end its sharing between the two.
+    /// Waking a camera, running a stage, and writing to a node or reading its looks each end its sharing between the two.
     pub fn are_unread_between(&self, from: &World, to: &World, has_lua_run: bool) -> bool {
-        let has_other_looks = self.has_other_environment || !self.restyled_nodes.is_empty();
-        // A script can read how things look, and leave no sign of it.
-        if has_other_looks && has_lua_run {
-            return false;
-        }
-        if self.has_other_environment && from.scene.environment != to.scene.environment {
+        // A script can read the environment, and leave no sign of it.
+        if self.has_other_environment && (has_lua_run || from.scene.environment != to.scene.environment) {
             return false;
         }
         let is_untouched = |id: &NodeId| from.scene.shares(&to.scene, *id);

@@ -51,6 +51,7 @@ pub const SLEEPING_CAMERAS: &[&str] = &[
 pub const TWEAKED_SET: &[&str] = &[
     "scene.light { intensity = #, position = @ } scene.environment { fog = { near = #, far = 99 } }",
     "scene.box { position = @, size = #, opacity = $ }",
+    "local pane = scene.box { opacity = $ } director.on('update', function() post.position = @ * pane.opacity end)",
     "scene.box { name = 'spark', position = @, aim = camera(#) }",
     "scene.path { root = post } camera(#).parent = post",
     "s.view = director.view { camera = camera(#), enabled = <true|false>, rect = { 0, 0, 0.5, $ } }",

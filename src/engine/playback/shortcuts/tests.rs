@@ -109,6 +109,14 @@ fn handlers_that_keep_no_state_are_skipped() {
 }
 
 #[test]
+fn a_gui_makes_an_edit_of_a_colour_dearer_only_if_it_reads_that_colour() {
+    let gui = |label: &str| format!("{SCRIPT}\ndirector.on('gui', function() ui.label({label}) end)");
+    assert!(steps_simulated(&gui("time.now"), "#102030", "#112233") < ALWAYS_SIMULATED);
+    assert_eq!(steps_simulated(&gui("tostring(scene.find('box1').color)"), "#102030", "#112233"), GOAL + 1);
+    assert_eq!(steps_simulated(&gui("scene.find('light1').intensity"), "intensity = 1.1", "intensity = 2"), GOAL + 1);
+}
+
+#[test]
 fn a_handler_is_not_skipped_if_that_would_lose_anything() {
     let ball = "local ball = scene.sphere { solid = false }";
     let handlers = [
