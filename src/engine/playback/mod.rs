@@ -18,6 +18,8 @@ mod run_ahead;
 mod sent;
 mod shortcuts;
 #[cfg(test)]
+mod sleep_tests;
+#[cfg(test)]
 pub(crate) mod test_script;
 mod unfilmed;
 

@@ -147,11 +147,6 @@ impl Scene {
         self.nodes.shares(&other.nodes, id.0)
     }
 
-    /// The ids of its nodes that it does not share with another copy. Some may be those of destroyed nodes.
-    pub fn unshared<'a>(&'a self, other: &'a Scene) -> impl Iterator<Item = NodeId> + 'a {
-        self.nodes.unshared(&other.nodes).map(NodeId)
-    }
-
     /// About how many bytes the scene takes beyond what it shares with another copy.
     pub fn bytes_beyond(&self, other: &Scene) -> usize {
         let of_cameras = if Rc::ptr_eq(&self.cameras, &other.cameras) { 0 } else { size_of_val(&**self.cameras) };

@@ -27,6 +27,8 @@ impl Scene {
     }
 
     /// The nodes that have been written to since another copy was made, or that were made apart from it.
+    ///
+    /// Some may have been destroyed.
     pub fn unshared_nodes<'a>(&'a self, other: &'a Scene) -> impl Iterator<Item = NodeId> + 'a {
         self.nodes.unshared(&other.nodes).map(NodeId)
     }

@@ -18,13 +18,13 @@ impl SceneChanges {
     /// Takes the next frame's scene, and the mask of the layers that it shows. Some of the result may be destroyed.
     pub fn next_frame(&mut self, scene: &Scene, layers: u32) -> BTreeSet<NodeId> {
         let mut changed = BTreeSet::new();
-        for id in scene.unshared(&self.last_scene) {
+        for id in scene.unshared_nodes(&self.last_scene) {
             add_with_dependants(scene, id, &mut changed);
         }
         // A path says which nodes are its waypoints.
         let is_path = |scene: &Scene, id: NodeId| scene.get(id).is_some_and(|node| node.path().is_some());
         let mut affects_all = self.last_layers != Some(layers) || changed.iter().any(|id| is_path(scene, *id));
-        for id in self.last_scene.unshared(scene).filter(|id| scene.get(*id).is_none()) {
+        for id in self.last_scene.unshared_nodes(scene).filter(|id| scene.get(*id).is_none()) {
             affects_all |= is_path(&self.last_scene, id);
             changed.insert(id);
         }
