@@ -1,25 +1,26 @@
-//! Rounds of mending, with no file written.
+//! Rounds of mending, up to where the script would be written.
 
-use std::rc::Rc;
+use tempfile::TempDir;
 
 use super::*;
-use crate::engine::assets::Memory;
 
 /// A post stands between this camera and its point.
 const HIDDEN: &str = "scene.camera { position = { 0, 1.5, 6 }, aim = { 0, 1.5, 0 }, enabled = false }";
 
-/// For a sequence that has a post, and a camera called `clear`.
-fn mender_of(body: &str) -> Mender {
+/// For a sequence that has a post, and a camera called `clear`. Also returns the script's folder.
+fn mender_of(body: &str) -> (Mender, TempDir) {
     let script = format!(
         "local clear = scene.camera {{ position = {{ 9, 9, 9 }} }}
         scene.box {{ position = {{ 0, 1.5, 3 }}, size = 0.3 }}
         director.sequence('s', function()\n{body}\nend) director.play('s')"
     );
-    let files = Rc::new(Memory::new("", [("main.lua", script.as_str())]));
-    let launch = Launch { keeps_source_map: true, ..Launch::within(files, "main.lua") };
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("main.lua");
+    std::fs::write(&path, script).unwrap();
+    let launch = Launch { keeps_source_map: true, ..Launch::of(&path).unwrap() };
     let plan = PlayPlan { extent: Extent::Chain, ..PlayPlan::without_input(launch) };
     let mut playback = plan.start().unwrap();
-    Mender::of(ScriptReview::of(plan, &mut playback, true).unwrap()).unwrap()
+    (Mender::of(ScriptReview::of(plan, &mut playback, true).unwrap()).unwrap(), folder)
 }
 
 fn first_trials(mender: &mut Mender) -> (Vec<Trial>, Writer) {
@@ -37,7 +38,7 @@ fn hidden_then_clear(camera: &str) -> String {
 #[test]
 fn one_replay_mends_any_number_of_faulty_shots() {
     for count in [2, 20] {
-        let mut mender = mender_of(&hidden_then_clear(HIDDEN).repeat(count));
+        let (mut mender, _folder) = mender_of(&hidden_then_clear(HIDDEN).repeat(count));
         assert_eq!(mender.plays[0].report.findings.len(), count);
         let (trials, mut writer) = first_trials(&mut mender);
         let Ok(patched) = replay(&mender.plays, &trials, &mut writer) else { panic!("the first replay is refused") };
@@ -51,7 +52,7 @@ fn harm_in_a_shot_is_put_down_to_its_camera_alone() {
     let trap = "if second.position ~= vec3(0, 1.5, 6) then scene.box { position = second.position } end";
     let shots = [HIDDEN, "second", HIDDEN].map(hidden_then_clear).concat();
     let again = "director.cut(second) director.allow('subject_hidden') wait(1)";
-    let mut mender = mender_of(&format!("local second = {HIDDEN}\n{shots}{trap} {again}"));
+    let (mut mender, _folder) = mender_of(&format!("local second = {HIDDEN}\n{shots}{trap} {again}"));
     let (trials, mut writer) = first_trials(&mut mender);
     assert_eq!(trials.len(), 3);
     assert!(
@@ -62,7 +63,8 @@ fn harm_in_a_shot_is_put_down_to_its_camera_alone() {
 #[test]
 fn a_change_that_makes_the_script_fail_does_not_hold_up_the_others() {
     let shots = [HIDDEN, HIDDEN, "last"].map(hidden_then_clear).concat();
-    let mut mender = mender_of(&format!("local last = {HIDDEN}\n{shots}assert(last.position == vec3(0, 1.5, 6))"));
+    let (mut mender, _folder) =
+        mender_of(&format!("local last = {HIDDEN}\n{shots}assert(last.position == vec3(0, 1.5, 6))"));
     for _ in 0..3 {
         let (mut trials, mut writer) = first_trials(&mut mender);
         if let Some(patched) = mender.replay_until_passed(&mut trials, &mut writer) {
@@ -81,7 +83,7 @@ fn an_excerpt_refuses_the_changes_that_a_whole_replay_does() {
         wait(0.05) solid:destroy() else wait(0.05) end";
     let second = format!("director.cut(second) wait(0.05) {trap} wait(1) director.cut(clear) wait(0.5)\n");
     let plain = hidden_then_clear(HIDDEN);
-    let mut mender = mender_of(&format!("local second = {HIDDEN}\n{plain}{second}{plain}"));
+    let (mut mender, _folder) = mender_of(&format!("local second = {HIDDEN}\n{plain}{second}{plain}"));
     let (trials, mut writer) = first_trials(&mut mender);
     let refused = refused_by_excerpts(&mender.plays, &trials, &[0, 1, 2].into(), &mut mender.playbacks, &mut writer);
     assert_eq!(refused, Some([1].into()));

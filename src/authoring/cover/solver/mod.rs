@@ -66,14 +66,18 @@ impl BeatCosts {
         found.map_or(self.of_other_set_ups, |index| self.by_set_up[index].1)
     }
 
-    /// The cameras that a shot may begin with, given the sorted set-ups that the edit may use.
-    fn first_cameras(&self, set_ups: &[usize]) -> Vec<usize> {
+    /// The cameras that a shot may begin with, given the sorted set-ups that the edit may use, and the open shots.
+    fn first_cameras(&self, set_ups: &[usize], open: &BTreeMap<usize, OpenShots>) -> Vec<usize> {
         if let Some(camera) = self.locked_camera {
             return vec![camera];
         }
-        let clear = self.by_set_up.iter().map(|(camera, _)| *camera);
-        let usable: Vec<usize> = clear.filter(|camera| set_ups.binary_search(camera).is_ok()).collect();
-        if usable.is_empty() { set_ups.to_vec() } else { usable }
+        let is_set_up = |camera: &usize| set_ups.binary_search(camera).is_ok();
+        let mut cameras: Vec<usize> = self.by_set_up.iter().map(|(camera, _)| *camera).filter(is_set_up).collect();
+        // Where none is clear, those that were clear last will do.
+        if cameras.is_empty() {
+            cameras.extend(open.keys().copied().filter(is_set_up));
+        }
+        if cameras.is_empty() { set_ups.to_vec() } else { cameras }
     }
 }
 
@@ -219,7 +223,7 @@ impl Solver<'_> {
             if is_locked {
                 open.clear();
             }
-            for camera in beat.first_cameras(set_ups) {
+            for camera in beat.first_cameras(set_ups, &open) {
                 let shot = if index == beats.start {
                     OpenShot { first_beat: index, previous: None, cost: 0.0 }
                 } else {

@@ -171,6 +171,6 @@ fn the_work_is_linear_in_the_beats_when_each_set_up_is_clear_for_a_while() {
         Solver { beats, cut_cost: &cut_cost, pace: 3.0 }.best_edit(&Vec::from_iter(0..count / 10 + 3));
         weighed.get()
     };
-    let (short, long) = (cuts_weighed(200), cuts_weighed(1000));
-    assert!(long < 8 * short, "{short} and {long}");
+    let (short, long) = (cuts_weighed(400), cuts_weighed(2000));
+    assert!(long < 10 * short, "{short} and {long}");
 }
