@@ -250,7 +250,8 @@ impl Run {
             self.recorder.note_skip(landing.activity);
             self.runtime.allow_unfilmed(landing.step < self.guess.before_step);
         }
-        self.recorder.open_if_due(&shortcuts, &self.runtime, self.next_step - 1, here);
+        let step = self.present();
+        self.recorder.open_if_due(&shortcuts, &self.runtime, step, step >= self.guess.before_step, here);
     }
 
     fn is_sequence_shielded_in(&self, step: u64) -> bool {

@@ -58,6 +58,7 @@ impl SpanRecorder {
     pub fn note_skip(&mut self, activity: LuaActivity) {
         self.open = None;
         self.activity = activity;
+        self.last_activity = activity;
     }
 
     /// Takes what Lua has done since the middle of the last step, and closes the open span if that is due.
@@ -103,7 +104,16 @@ impl SpanRecorder {
     /// Begins a span in the middle of this step, unless one is open or it would be too short.
     ///
     /// The span ends before a task is expected to run, since by the time that one has run, the world has moved on.
-    pub fn open_if_due(&mut self, shortcuts: &Shortcuts, runtime: &Runtime, step: u64, mut here: Boundary) {
+    ///
+    /// `is_filming` says whether a shot that goes live in this step is filmed.
+    pub fn open_if_due(
+        &mut self,
+        shortcuts: &Shortcuts,
+        runtime: &Runtime,
+        step: u64,
+        is_filming: bool,
+        mut here: Boundary,
+    ) {
         if self.open.is_some() {
             return;
         }
@@ -122,6 +132,12 @@ impl SpanRecorder {
             return;
         }
         let may_lua_run = self.activity != LuaActivity::None && runtime.has_tick_callees();
+        // A task wakes all that rests, which mostly rests again after one call. Those steps are quicker to simulate
+        // than the heap is to digest, unless a new shot searches for its framing in them.
+        let has_just_woken = self.activity == LuaActivity::Effects || self.last_activity == LuaActivity::Effects;
+        if may_lua_run && has_just_woken && !is_filming {
+            return;
+        }
         let mut digest = None;
         if may_lua_run && step >= self.digest_backoff.next_step {
             digest = here.digest(runtime);

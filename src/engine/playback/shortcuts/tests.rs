@@ -109,6 +109,20 @@ fn handlers_that_keep_no_state_are_skipped() {
 }
 
 #[test]
+fn a_stage_that_rests_again_at_once_costs_no_digest_where_shots_are_unfilmed() {
+    let script = format!("{SCRIPT}\nscene.camera {{ rig = {{ require('rigs').orbit {{}} }} }}");
+    let mut played = EditedScript::new(&script, Vec::new());
+    played.playback.expect_replays();
+    played.playback.advance(GOAL).unwrap();
+    let shortcuts = played.playback.run.shortcuts.clone().unwrap();
+    let shortcuts = shortcuts.borrow();
+    let digested = shortcuts.spans.iter().filter(|(_, span)| span.lua_contents.is_some());
+    // The last shot is the only one that is filmed.
+    assert_eq!(digested.map(|(first, _)| *first).collect::<Vec<_>>(), [3 * SHOT_STEPS]);
+    assert!(steps_simulated(&script, "focal_length = 34", "focal_length = 44") < MAX_FOR_ONE_SHOT);
+}
+
+#[test]
 fn a_gui_makes_an_edit_of_a_colour_dearer_only_if_it_reads_that_colour() {
     let gui = |label: &str| format!("{SCRIPT}\ndirector.on('gui', function() ui.label({label}) end)");
     assert!(steps_simulated(&gui("time.now"), "#102030", "#112233") < ALWAYS_SIMULATED);
