@@ -225,8 +225,9 @@ fn cover_says_why_it_cannot_and_replaces_nothing_else() {
 fn the_speaker_switch_opens_wide_in_the_lines_own_tick_and_lets_go_afterward() {
     let before = "scene.camera { name = 'play', position = { 0, 2, 3 } } require('switch').speaker { actors = { ann, bo, cy } } ";
     let project = scene(before, &dialogue("ann bo cy bo"), "");
-    let live = |time: &str| view(&project.at(time))["camera"].as_str().unwrap().split(' ').next().unwrap().to_owned();
-    assert_eq!(["0", "4", "8", "11", "12.5"].map(live), ["wide", "bo", "cy", "bo", "play"]);
+    let live = |time: &str| view(&project.at(time))["camera"].clone();
+    // The two-shot shows Bo's second line too, so that needs no cut.
+    assert_eq!(["0", "4", "8", "11", "12.5"].map(live), ["wide", "bo over ann", "cy and bo", "cy and bo", "play"]);
     assert_eq!(findings(&project, ""), [] as [Json; 0]);
 }
 

@@ -22,6 +22,8 @@ pub use talk::Talk;
 
 /// How much less than the live camera another must cost, for a switch to go to it.
 const WORTH_A_CUT: f64 = 0.15;
+/// Costs are rounded to this, so that of two equal set-ups the earlier is taken, whatever their last digits.
+const COST_PRECISION: f64 = 1e-4;
 
 /// The set-up to cut to now, unless the main view's picture will do as well.
 pub fn next_set_up(world: &World, cast: &[NodeId], needs: &ShotNeeds) -> Option<SetUp> {
@@ -33,7 +35,8 @@ pub fn next_set_up(world: &World, cast: &[NodeId], needs: &ShotNeeds) -> Option<
     let costs = offers.into_iter().filter_map(|offer| {
         let measure = offer.measure?;
         let cut_cost = live.as_ref().map_or(0.0, |live| live.cut_cost(&measure, &[needs.talk]));
-        Some((needs.cost(&measure) + cut_cost, offer.set_up))
+        let cost = needs.cost(&measure) + cut_cost;
+        Some(((cost / COST_PRECISION).round() * COST_PRECISION, offer.set_up))
     });
     let (cost, best) = costs.min_by(|(a, _), (b, _)| a.total_cmp(b))?;
     (cost + WORTH_A_CUT < cost_of_staying).then_some(best)
