@@ -6,6 +6,8 @@
 
 mod casts;
 mod checkpoint;
+#[cfg(test)]
+mod framing_review_tests;
 mod game;
 #[cfg(test)]
 mod generated;
