@@ -113,7 +113,7 @@ fn save(folder: &Path) {
     const LENS: [&str; 2] = ["FIRST_MARK = 50,", "FIRST_MARK = 3#,"];
     const GUI: &str = "director.on('gui', function() if ui.button('Again') then director.play('play') end end)";
     let floor = Watched::start(folder, PLAY, 0).time_saves(PLAY, LENS[0], LENS[1]);
-    println!("save, the play at time 0: {floor:.0?}");
+    println!("save, the play at time 0: {floor:.1?}");
     for minutes in [1, 10, 100] {
         let script = lasting(PLAY, 12 * minutes);
         let mut watched = Watched::start(folder, &script, 60 * minutes - 1);
@@ -127,8 +127,8 @@ fn save(folder: &Path) {
         let script = format!("{script}{GUI}");
         let gui = Watched::start(folder, &script, 60 * minutes - 1).time_saves(&script, LENS[0], LENS[1]);
         println!(
-            "save, {minutes} min: a lens {lens:.0?}, with a GUI {gui:.0?}, the last line {line:.0?}, a mark {mark:.0?}; \
-             {cold:.0?} cold; {held} held"
+            "save, {minutes} min: a lens {lens:.1?}, with a GUI {gui:.1?}, the last line {line:.1?}, a mark {mark:.1?}; \
+             {cold:.1?} cold; {held} held"
         );
     }
 }
